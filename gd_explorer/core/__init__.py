@@ -1,0 +1,1 @@
+"""The mathematics: scenes, data, objectives, optimizers and verdicts. No Qt and no files."""

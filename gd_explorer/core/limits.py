@@ -1,0 +1,13 @@
+"""How large a scene may be. Anything larger is refused before memory is taken."""
+
+ROWS = 2_000_000
+FEATURES = 50
+DEGREE = 15
+STEPS = 2_000_000
+RUNS = 12
+
+CELLS = 40_000_000  # rows × features
+RECORDED = 50_000_000  # steps × parameters, over all runs
+BATCH_WORK = 20_000_000_000  # steps × batch size × parameters, over all runs
+
+MAGNITUDE = 1e100  # of any value or power of x, so that squares and their sums stay finite

@@ -1,0 +1,227 @@
+"""A scene: everything the user chose, frozen. `validation.py` builds one from a file's plain values."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from gd_explorer.core import limits
+from gd_explorer.core.landscapes import LANDSCAPES
+from gd_explorer.core.optimizers import OPTIMIZERS
+from gd_explorer.core.schedules import SCHEDULES
+from gd_explorer.i18n import N_, _
+
+FORMAT = 1
+
+LOSSES = {"mse": N_("Mean of squares"), "sse": N_("Sum of squares"), "half-mse": N_("Half the mean")}
+SCALINGS = {
+    "none": N_("None"),
+    "center": N_("Center"),
+    "standardize": N_("Standardize"),
+    "min-max": N_("Min-max"),
+    "whiten": N_("Whiten"),
+}
+PANELS = (
+    *("fit", "contour", "loss", "step", "results"),
+    *("raw-contour", "slices", "taylor", "rates", "sweep", "momentum-map", "surface"),
+    *("weights", "errors", "by-degree", "by-lambda", "weight-paths", "ghosts", "dartboard"),
+    *("bias-variance", "bias-variance-lambda"),
+)
+LAYERS = {
+    "data": N_("Data points"),
+    "line": N_("Current fit"),
+    "earlier": N_("Earlier fits"),
+    "residuals": N_("Residuals"),
+    "squares": N_("Residual squares"),
+    "best-fit": N_("Exact fit"),
+    "truth": N_("True curve"),
+    "contours": N_("Contours"),
+    "optimum": N_("Optimum"),
+    "path": N_("Path"),
+    "ahead": N_("Path ahead"),
+    "arrow": N_("Next step"),
+    "bowl-axes": N_("Axes of the bowl"),
+    "penalty": N_("Penalty circles"),
+    "basins": N_("Basins"),
+}
+
+if TYPE_CHECKING:
+    OptimizerName = ScheduleName = LandscapeName = LossName = ScalingName = PanelName = LayerName = str
+else:
+    OptimizerName, ScheduleName, LandscapeName, LossName, ScalingName, PanelName, LayerName = (
+        Literal[tuple(table)] for table in (OPTIMIZERS, SCHEDULES, LANDSCAPES, LOSSES, SCALINGS, PANELS, LAYERS)
+    )
+
+# Bounds also keep out NaN and infinity.
+Real = Annotated[float, Meta(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+NonNegative = Annotated[float, Meta(ge=0, le=limits.MAGNITUDE)]
+Positive = Annotated[float, Meta(gt=0, le=limits.MAGNITUDE)]
+Fraction = Annotated[float, Meta(ge=0, lt=1)]
+Seed = Annotated[int, Meta(ge=0, le=2**32 - 1)]
+Steps = Annotated[int, Meta(ge=0, le=limits.STEPS)]
+Rows = Annotated[int, Meta(ge=0, le=limits.ROWS)]
+Index = Annotated[int, Meta(ge=0, le=limits.FEATURES)]
+Bound = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
+Name = Annotated[str, Meta(max_length=500)]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Generated(Section, frozen=True, tag_field="kind", tag="generated"):
+    truth: Literal["line", "sine", "polynomial"] = "line"
+    w: Annotated[tuple[Real, ...], Meta(min_length=1, max_length=limits.FEATURES)] = (3.0,)
+    b: Real = 4.0
+    n: Annotated[int, Meta(ge=1, le=limits.ROWS)] = 100
+    noise: NonNegative = 1.0
+    x_range: tuple[Real, Real] = (0.0, 2.0)
+    spacing: Literal["random", "even"] = "random"
+    n_test: Rows = 0
+    seed: Seed = 666
+    scales: tuple[Positive, ...] = ()  # one factor per feature
+    correlation: Annotated[float, Meta(ge=0, le=1)] = 0.0  # between any two features
+
+
+class Points(Section, frozen=True, tag_field="kind", tag="points"):
+    x: Annotated[tuple[Real | tuple[Real, ...], ...], Meta(max_length=limits.ROWS)] = ()
+    y: Annotated[tuple[Real, ...], Meta(max_length=limits.ROWS)] = ()
+    x_names: tuple[Name, ...] = ()
+    y_name: Name = "y"
+    test_fraction: Fraction = 0.0
+    seed: Seed = 0  # of the split
+
+
+class Reading(Section, frozen=True):
+    """How to read a table. What is None is worked out from the file."""
+
+    sheet: Name | None = None
+    separator: Annotated[str, Meta(min_length=1, max_length=1)] | None = None  # " " is any run of blanks
+    decimal: Literal[".", ","] | None = None
+    header_row: Rows | None = None  # counted from 1; 0 for none
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    encoding: Name | None = None
+
+
+class File(Section, frozen=True, tag_field="kind", tag="file"):
+    path: str = ""
+    x: Annotated[tuple[Name | int, ...], Meta(max_length=limits.FEATURES)] = ()  # empty: the suggested column
+    y: Name | int | None = None
+    reading: Reading = Reading()
+    sha256: str | None = None  # of the table when the scene was made
+    test_fraction: Fraction = 0.0
+    seed: Seed = 0  # of the split
+
+
+class Landscape(Section, frozen=True, tag_field="kind", tag="landscape"):
+    name: LandscapeName = "double-well"
+
+
+Data = Generated | Points | File | Landscape
+
+
+class Model(Section, frozen=True):
+    degree: Annotated[int, Meta(ge=0, le=limits.DEGREE)] = 1
+    loss: LossName = "mse"
+    l2: NonNegative = 0.0
+    penalize: Literal["weights", "standardized-weights"] = "weights"
+    fixed_b: Real | None = None
+
+
+class Start(Section, frozen=True):
+    w: tuple[Real, ...] = ()  # empty: zeros, or a landscape's own start
+    b: Real = 0.0
+
+
+class Run(Section, frozen=True):
+    name: Name = ""  # empty: named after what sets it apart
+    optimizer: OptimizerName = "gd"
+    learning_rate: Positive = 0.01
+    intercept_rate_factor: NonNegative = 1.0
+    schedule: ScheduleName = "constant"
+    warmup: Steps = 0
+    batch_size: Rows = 0
+    seed: Seed = 0
+    scaling: ScalingName = "none"
+    start: Start = Start()
+    max_steps: Steps = 10_000
+    tolerance: NonNegative | None = None
+    hidden: bool = False
+    # None: the default of the optimizer or the schedule.
+    beta: Fraction | None = None
+    rho: Fraction | None = None
+    beta1: Fraction | None = None
+    beta2: Fraction | None = None
+    epsilon: Annotated[float, Meta(ge=1e-100, le=limits.MAGNITUDE)] | None = None
+    decay: Annotated[float, Meta(gt=0, le=1)] | None = None
+    period: Annotated[int, Meta(ge=1, le=limits.STEPS)] | None = None
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """The keys that this optimizer and schedule use, defaults filled in."""
+        defaults = {**OPTIMIZERS[self.optimizer].settings, **SCHEDULES[self.schedule].settings}
+        return {key: default if getattr(self, key) is None else getattr(self, key) for key, default in defaults.items()}
+
+
+class Zoom(Section, frozen=True):
+    """The ranges that the user gave one panel."""
+
+    panel: PanelName
+    x: tuple[Bound, Bound]
+    y: tuple[Bound, Bound]
+
+
+class View(Section, frozen=True):
+    panels: Annotated[tuple[PanelName, ...], Meta(min_length=1, max_length=6)] = ("fit", "contour", "loss", "step")
+    layers: tuple[LayerName, ...] = ("data", "line", "earlier", "contours", "optimum", "path", "ahead", "arrow")
+    step: Steps | None = None
+    run: Annotated[int, Meta(ge=0, lt=limits.RUNS)] = 0  # the chosen one
+    zooms: tuple[Zoom, ...] = ()
+    equal_axes: bool | None = None  # None: equal unless that would hide a canyon's floor
+    parameters: tuple[Index, Index] = (0, 1)  # on the contour's axes
+    others: Literal["best", "current"] = "best"  # where the contour puts the remaining parameters
+    log_loss: bool = False
+    above_best: bool = False
+    log_steps: bool = False
+    clock: Literal["steps", "epochs"] = "steps"
+    notation: Literal["w", "theta"] = "w"
+    taylor_radius: Positive | None = None
+    taylor_angle: Real | None = None  # degrees; None: straight downhill
+    turn: Real = -60.0  # of 3D views, in degrees
+    tilt: Annotated[float, Meta(ge=0, le=90)] = 30.0
+    data_sets: Annotated[int, Meta(ge=1, le=5000)] = 100  # drawn for bias and variance
+    redraw_x: bool = False
+
+
+class Scene(Section, frozen=True):
+    data: Data = Generated()
+    model: Model = Model()
+    runs: Annotated[tuple[Run, ...], Meta(max_length=limits.RUNS)] = (Run(),)
+    view: View = View()
+
+    @property
+    def run(self) -> Run:
+        """The chosen run."""
+        return self.runs[self.view.run]
+
+
+def run_names(runs: tuple[Run, ...]) -> tuple[str, ...]:
+    """Each run's own name, or else the settings that set it apart from the others."""
+    traits = [
+        (
+            _(OPTIMIZERS[run.optimizer].title),
+            _(SCALINGS[run.scaling]) if run.scaling != "none" else _("Raw"),
+            _("Batch of {size}").format(size=run.batch_size) if run.batch_size else _("Full batch"),
+            _(SCHEDULES[run.schedule].title),
+            f"η = {run.learning_rate:.6g}",
+        )
+        for run in runs
+    ]
+    names = [""] * len(runs)
+    for column in zip(*traits, strict=True):
+        if len(set(column)) > 1 and len(set(names)) < len(runs):
+            names = [f"{name}, {trait}" if name else trait for name, trait in zip(names, column, strict=True)]
+    names = [run.name or name or trait[0] for run, name, trait in zip(runs, names, traits, strict=True)]
+    return tuple(
+        f"{name} ({index + 1})" if names.count(name) > 1 and not runs[index].name else name
+        for index, name in enumerate(names)
+    )

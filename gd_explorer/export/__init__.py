@@ -1,0 +1,1 @@
+"""Scenes as pictures, movies, slides and numbers."""

@@ -1,0 +1,1 @@
+"""What is drawn. The screen and every export share this code."""

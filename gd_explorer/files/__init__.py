@@ -1,0 +1,1 @@
+"""Scenes, tables and lessons, in and out. No Qt."""
