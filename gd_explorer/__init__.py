@@ -1,1 +1,51 @@
-"""See gradient descent."""
+"""See gradient descent.
+
+>>> import gd_explorer as gd
+>>> gd.solve(gd.Scene()).runs[0].verdict
+'converged'
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gd_explorer.api import edit, export, load, save, show, solve
+    from gd_explorer.core.errors import InputError
+    from gd_explorer.core.estimator import ConvergenceWarning, LinearRegression
+    from gd_explorer.core.scene import File, Generated, Landscape, Model, Points, Reading, Run, Scene, Start, View
+
+__all__ = [
+    "ConvergenceWarning",
+    "File",
+    "Generated",
+    "InputError",
+    "Landscape",
+    "LinearRegression",
+    "Model",
+    "Points",
+    "Reading",
+    "Run",
+    "Scene",
+    "Start",
+    "View",
+    "edit",
+    "export",
+    "load",
+    "save",
+    "show",
+    "solve",
+]
+
+_HOMES = ("core.errors", "core.scene", "api", "core.estimator")
+
+
+def __getattr__(name: str) -> Any:
+    """Names load on first use, so that importing the package costs nothing."""
+    for home in _HOMES if name in __all__ else ():
+        if hasattr(module := import_module(f"{__name__}.{home}"), name):
+            return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,65 @@
+"""The Python interface. Qt loads only for `show` and for pictures."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gd_explorer.core import edits
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.scene import Reading, Scene
+from gd_explorer.core.solution import Solution
+from gd_explorer.core.validation import convert, plain, scene_from
+from gd_explorer.files import sources
+from gd_explorer.i18n import _
+
+if TYPE_CHECKING:
+    from gd_explorer.ui.window import MainWindow
+
+Column = str | int
+
+
+def load(source: str | Path, x: Column | Sequence[Column] = (), y: Column | None = None, **reading: Any) -> Scene:
+    """A scene file, a table or a lesson. `x`, `y` and the keys of `Reading` say how to read a table."""
+    columns = (x,) if isinstance(x, str | int) else x
+    return sources.load(source, columns, y, convert(reading, Reading))
+
+
+def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
+    """A changed copy, such as `edit(scene, {"run.learning_rate": 0.1, "data.n": 20})`."""
+    return edits.edit(_checked(scene), changes)
+
+
+def solve(scene: Scene | None = None) -> Solution:
+    return sources.solve(_checked(scene))
+
+
+def save(scene: Scene, path: str | Path) -> None:
+    from gd_explorer.files.saving import save_scene
+
+    save_scene(solve(scene), Path(path))
+
+
+def export(scene: Scene, path: str | Path, **options: Any) -> list[Path]:
+    """Write a picture, a movie, slides or numbers, by the path's suffix. Returns the files written."""
+    raise NotImplementedError
+
+
+def show(scene: Scene | None = None, block: bool = True) -> "MainWindow":
+    """Open the main window. With `block`, return once it is closed."""
+    from gd_explorer.ui.application import application
+
+    app = application()
+    from gd_explorer.ui.window import MainWindow
+
+    window = MainWindow(solve(scene))
+    window.show()
+    if block:
+        app.exec()
+    return window
+
+
+def _checked(scene: Scene | None) -> Scene:
+    """A Scene's constructor checks nothing, so one made in Python takes the same way in as a file."""
+    if scene is not None and not isinstance(scene, Scene):
+        raise InputError(_("Expected a Scene, not {kind}. Use load() for a file.").format(kind=type(scene).__name__))
+    return scene_from(plain(scene)) if scene else Scene()

@@ -1,0 +1,39 @@
+"""The command line. Heavy libraries load only once the arguments are understood."""
+
+import locale
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from gd_explorer import i18n
+from gd_explorer.cli.parsing import COMMANDS, Parser, language_in
+from gd_explorer.core.errors import InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small: more threads only spin
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")  # η must not crash a legacy console
+    try:
+        language, arguments = language_in(arguments)
+        chinese = (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
+        i18n.set_language(language or ("zh" if chinese else "en"))
+        name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "window"
+        command = import_module(f"gd_explorer.cli.{name}")
+        parser = Parser(name)
+        command.add_arguments(parser)
+        options = parser.parse_args(arguments)
+        options.language = language
+        command.run(options)
+    except InputError as error:
+        print(f"gd-explorer: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("gd-explorer: " + i18n._("Cancelled."), file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

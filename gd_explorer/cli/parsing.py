@@ -1,0 +1,100 @@
+"""The commands, and the arguments that they share. Each command is a module with `add_arguments` and `run`."""
+
+import argparse
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from gd_explorer.core.errors import InputError, Progress, unwatched
+from gd_explorer.core.optimizers import OPTIMIZERS
+from gd_explorer.core.scene import LOSSES, SCALINGS, Reading
+from gd_explorer.core.schedules import SCHEDULES
+from gd_explorer.i18n import LANGUAGES, N_, _
+
+if TYPE_CHECKING:
+    from gd_explorer.core.scene import Scene
+
+COMMANDS = {
+    "run": N_("Solve a scene and print how each run ended."),
+    "export": N_("Write a picture, a movie, slides or numbers."),
+    "lessons": N_("List the lessons."),
+}
+
+# An option's name is the last part of its key.
+_OVERRIDES: dict[str, dict[str, Any]] = {
+    "model.degree": {"type": int},
+    "model.loss": {"choices": tuple(LOSSES)},
+    "model.l2": {"type": float},
+    "model.fixed_b": {"type": float},
+    "data.test_fraction": {"type": float},
+    "every_run.optimizer": {"choices": tuple(OPTIMIZERS)},
+    "every_run.learning_rate": {"type": float},
+    "every_run.schedule": {"choices": tuple(SCHEDULES)},
+    "every_run.scaling": {"choices": tuple(SCALINGS)},
+    "every_run.batch_size": {"type": int},
+    "every_run.max_steps": {"type": int},
+    "every_run.tolerance": {"type": float},
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str) -> None:
+        others = "\n".join(f"  gd-explorer {name:8} {_(summary)}" for name, summary in COMMANDS.items())
+        super().__init__(
+            prog=f"gd-explorer {command}" if command in COMMANDS else "gd-explorer",
+            description=_(COMMANDS[command]) if command in COMMANDS else _("Open the window. Also:") + "\n\n" + others,
+            usage="%(prog)s [options]" if command == "lessons" else "%(prog)s [SOURCE] [options]",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        self.add_argument("--language", choices=tuple(LANGUAGES))
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def language_in(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The language is needed before anything else is said, and may stand anywhere."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--language", choices=tuple(LANGUAGES))
+    try:
+        known, rest = parser.parse_known_args(arguments)
+    except argparse.ArgumentError as error:
+        raise InputError(str(error)) from None
+    return known.language, rest
+
+
+def add_source(parser: Parser) -> None:
+    parser.add_argument("source", nargs="?", metavar="SOURCE", help=_("a scene file, a table or a lesson's name"))
+    table = parser.add_argument_group(_("reading a table"))
+    table.add_argument(
+        "--x", action="append", default=[], metavar="COLUMN", help=_("a name, or a number from 1; repeatable")
+    )
+    table.add_argument("--y", metavar="COLUMN")
+    table.add_argument("--sheet", metavar="NAME")
+    table.add_argument("--separator", type=_separator, metavar="CHARACTER", help=_("one character, tab or space"))
+    table.add_argument("--decimal", choices=(".", ","), metavar="MARK")
+    table.add_argument("--header-row", type=int, metavar="N", help=_("counted from 1; 0 for none"))
+    table.add_argument("--date-order", choices=("dmy", "mdy", "ymd"))
+    table.add_argument("--encoding", metavar="NAME")
+    overrides = parser.add_argument_group(_("overriding the scene, in every run"))
+    for key, details in _OVERRIDES.items():
+        flag = "--" + key.rpartition(".")[2].replace("_", "-")
+        overrides.add_argument(flag, dest=key, **details, **({} if "choices" in details else {"metavar": "N"}))
+
+
+def overrides_of(options: argparse.Namespace) -> dict[str, Any]:
+    return {key: getattr(options, key) for key in _OVERRIDES if getattr(options, key) is not None}
+
+
+def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> "Scene":
+    from gd_explorer.core.edits import edit
+    from gd_explorer.core.validation import convert
+    from gd_explorer.files import sources
+
+    reading = convert({key: getattr(options, key) for key in Reading.__struct_fields__}, Reading)
+    changes = overrides_of(options)
+    degree = min(max(changes.get("model.degree", 1), 1), 2)
+    return edit(sources.load(options.source, options.x, options.y, reading, degree, progress), changes)
+
+
+def _separator(text: str) -> str:
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(text.lower(), text)

@@ -1,0 +1,163 @@
+"""A scene, solved: its data, the exact optimum and every run's whole path."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.core import limits
+from gd_explorer.core.data import Dataset, dataset_of
+from gd_explorer.core.descent import Descent
+from gd_explorer.core.errors import InputError, Progress, part_of, unwatched
+from gd_explorer.core.notes import notes_on
+from gd_explorer.core.problem import Problem
+from gd_explorer.core.regression import Regression
+from gd_explorer.core.scene import File, Landscape, Run, Scene, run_names
+from gd_explorer.core.terrain import TerrainProblem
+from gd_explorer.i18n import _
+
+TableReader = Callable[[File, Progress], Dataset]
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Time is a `step` on one timeline for all runs. When the view's clock is epochs, it counts the steps of the run
+    with the smallest batches, and `step_of` gives each other run's step after as many epochs."""
+
+    scene: Scene
+    problem: Problem
+    runs: tuple[Descent, ...]
+
+    @property
+    def run(self) -> Descent:
+        """The chosen run."""
+        return self.runs[self.scene.view.run]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return run_names(self.scene.runs)
+
+    @property
+    def regression(self) -> Regression | None:
+        """The problem, unless it is a landscape."""
+        return self.problem if isinstance(self.problem, Regression) else None
+
+    @property
+    def notes(self) -> list[str]:
+        """Rows left out, and whatever is odd about the data."""
+        return notes_on(self.regression) if self.regression else []
+
+    @cached_property
+    def shown(self) -> tuple[int, ...]:
+        """Indices of the runs that are not hidden, with the chosen one last so that it is drawn on top."""
+        visible = (index for index, run in enumerate(self.scene.runs) if not run.hidden)
+        return tuple(sorted(visible, key=lambda index: index == self.scene.view.run))
+
+    @cached_property
+    def _pace(self) -> tuple[int, tuple[int, ...]]:
+        """Steps per epoch, of the timeline and of each run."""
+        by_epochs = self.scene.view.clock == "epochs"
+        each = tuple(run.batches.per_epoch if run.batches and by_epochs else 1 for run in self.runs)
+        return max((each[index] for index in self.shown), default=1), each
+
+    @cached_property
+    def last_step(self) -> int:
+        fastest, each = self._pace
+        return max((-(-self.runs[index].steps * fastest // each[index]) for index in self.shown), default=0)
+
+    def step_of(self, index: int, step: int) -> int:
+        """Where one run stands at a step of the timeline."""
+        fastest, each = self._pace
+        return self.runs[index].clamp(step * each[index] // fastest)
+
+    @property
+    def saved_step(self) -> int:
+        """The step that a still shows."""
+        step = self.scene.view.step
+        return self.last_step if step is None else min(step, self.last_step)
+
+    @property
+    def log_steps(self) -> bool:
+        chosen = self.scene.view.log_steps
+        return max(run.max_steps for run in self.scene.runs) > 300 if chosen is None else chosen
+
+    def equal_axes(self, scaling: str) -> bool:
+        chosen = self.scene.view.equal_axes
+        return not 1000 < self.problem.surface(scaling).condition < np.inf if chosen is None else chosen
+
+    def summary(self) -> dict[str, Any]:
+        """Plain numbers for `run --json`; None where one is not finite."""
+        regression = self.regression
+
+        def figures(theta: Any, loss: float, fit: Any) -> dict[str, Any]:
+            w, b = self.problem.w_and_b(theta)
+            found = {"w": [_finite(value) for value in w], "b": _finite(b), "loss": _finite(loss)}
+            if regression:
+                found["r2"] = _finite(regression.r2(fit))
+            if regression and regression.has_test:
+                found["test_mse"] = _finite(regression.test_mse(fit))
+            return found
+
+        return {
+            "rows": regression.rows if regression else 0,
+            **({"x": regression.dataset.x_names, "y": regression.dataset.y_name} if regression else {}),
+            "notes": self.notes,
+            "optimum": figures(self.problem.optimum, self.problem.best_loss, regression and regression.best_fit),
+            "runs": [
+                {
+                    **{"name": name, "steps": run.steps, "epochs": float(run.epochs(run.steps))},
+                    **{"scaling": run.spec.scaling, "verdict": run.verdict, "explanation": run.explanation},
+                    **figures(run.theta[-1], run.loss[-1], regression and run.fit(-1)),
+                    "stable_below": _finite(run.stable_below),
+                }
+                for name, run in zip(self.names, self.runs, strict=True)
+            ],
+        }
+
+
+def solve(
+    scene: Scene,
+    previous: Solution | None = None,
+    progress: Progress = unwatched,
+    read_table: TableReader | None = None,
+) -> Solution:
+    """Solve a checked scene, reusing whatever `previous` has that is still right."""
+    problem = _problem(scene, previous, progress, read_table)
+    if isinstance(problem, Regression):
+        work = sum(run.max_steps * run.batch_size for run in scene.runs if run.batch_size < problem.rows)
+        if work * problem.parameters > limits.BATCH_WORK:
+            message = _("max_steps × batch_size × parameters, over all runs, may be at most {limit:,}.")
+            raise InputError(message.format(limit=limits.BATCH_WORK))
+    known = {run.spec: run for run in previous.runs} if previous and previous.problem is problem else {}
+    for index, spec in enumerate(map(_essence, scene.runs)):
+        if spec not in known:
+            known[spec] = Descent(problem, spec, part_of(progress, index, len(scene.runs)))
+    return Solution(scene, problem, tuple(known[_essence(spec)] for spec in scene.runs))
+
+
+def _problem(scene: Scene, previous: Solution | None, progress: Progress, read_table: TableReader | None) -> Problem:
+    same_data = previous is not None and (previous.scene.data is scene.data or previous.scene.data == scene.data)
+    if previous and same_data and previous.scene.model == scene.model:
+        return previous.problem
+    if isinstance(scene.data, Landscape):
+        return TerrainProblem(scene.data.name)
+    if previous and same_data and previous.regression:
+        dataset = previous.regression.dataset
+    elif isinstance(scene.data, File):
+        assert read_table, "a scene that points to a table is solved through files.sources"
+        dataset = read_table(scene.data, progress)
+    else:
+        dataset = dataset_of(scene.data)
+    return Regression(dataset, scene.model, progress)
+
+
+def _essence(run: Run) -> Run:
+    """The run without what cannot change its path."""
+    return replace(run, name="", hidden=False)
+
+
+def _finite(value: Any) -> float | None:
+    return float(value) if np.isfinite(value) else None

@@ -1,0 +1,170 @@
+"""The loss over two parameters, with the paths on it."""
+
+from functools import cached_property, partial
+
+import numpy as np
+
+from gd_explorer.core.basins import Basins, basins
+from gd_explorer.core.data import Array
+from gd_explorer.core.numbers import number
+from gd_explorer.core.problem import Surface
+from gd_explorer.core.regression import Bowl
+from gd_explorer.core.scene import SCALINGS
+from gd_explorer.core.solution import Solution
+from gd_explorer.core.terrain import TerrainProblem
+from gd_explorer.figures import overlays
+from gd_explorer.figures.axes import nice_step
+from gd_explorer.figures.canvas import Canvas
+from gd_explorer.figures.figure import Changes, Drag, Path, Pointer, Study
+from gd_explorer.figures.levels import draw_bowl, draw_landscape
+from gd_explorer.figures.plane import PlaneFigure
+from gd_explorer.figures.theme import text_width
+from gd_explorer.i18n import N_, _
+
+
+class Contour(PlaneFigure):
+    title = N_("Loss contours")
+    result: Basins | None
+
+    @cached_property
+    def surface(self) -> Surface:
+        """The chosen run's; but beside the raw contours, a scaled run's, so that the two always differ."""
+        scaled = [run.surface for run in (self.run, *self.solution.runs) if run.spec.scaling != "none"]
+        return scaled[0] if scaled and "raw-contour" in self.view.panels else self.run.surface
+
+    def heading(self) -> str:
+        return _("Loss over ({first}, {second})").format(first=self.plane_symbols[0], second=self.plane_symbols[1])
+
+    def subtitle(self, step: int) -> str:
+        notes = []
+        if self.surface.scaling != "none":
+            notes.append(_("Scaling: {scaling}").format(scaling=_(SCALINGS[self.surface.scaling])))
+        if self._sliced:
+            notes.append(_("a slice: the other parameters are held where the run is now"))
+        elif self.rest:
+            notes.append(_("the path's shadow, over the least loss that the other parameters allow"))
+        elif isinstance(self.surface, Bowl) and self.surface.condition == np.inf:
+            notes.append(_("a whole line of minima"))
+        elif isinstance(self.surface, Bowl) and (
+            self.shows("bowl-axes") or not self.solution.equal_axes(self.surface.scaling)
+        ):
+            notes += [] if self.solution.equal_axes(self.surface.scaling) else [_("unequal axes")]
+            notes.append(_("condition number {value}").format(value=number(self.surface.condition, 3)))
+        return " · ".join(notes)
+
+    @cached_property
+    def _sliced(self) -> bool:
+        return bool(self.rest) and self.view.others == "current"
+
+    def _held(self, step: int) -> Array | None:
+        own = self.own_step(step)
+        return self.points(self.chosen, slice(own, own + 1))[0] if self._sliced else None
+
+    def study(self) -> Study | None:
+        if self.shows("basins") and isinstance(self.problem, TerrainProblem):
+            return Study(basins, (self.problem, Basins.essence(self.run.spec)))
+        return None
+
+    def backdrop_key(self) -> object:
+        return self.surface, self.pair, self._sliced, self.result
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        optimum = self.surface.optimum[self.pair]
+        if self.shows("optimum"):
+            canvas.reserve(canvas.px(*optimum), 12)
+        if isinstance(self.problem, TerrainProblem):
+            if self.shows("contours"):
+                draw_landscape(canvas, lambda spots: self.surface.excess(self.completed(spots)), self.problem.best_loss)
+            if self.result:
+                overlays.draw_basins(self, canvas, self.result)
+        elif not self._sliced:
+            if self.shows("contours"):
+                draw_bowl(canvas, *self.section())
+            if self.shows("bowl-axes"):
+                overlays.draw_bowl_axes(self, canvas)
+            if self.shows("penalty"):
+                overlays.draw_penalty(self, canvas)
+
+    def paths(self) -> list[Path]:
+        return [Path(index, *self.points(index)[:, self.pair].T) for index in self.solution.shown]
+
+    def draw_under_paths(self, canvas: Canvas, step: int) -> None:
+        if self.shows("contours"):
+            draw_bowl(canvas, *self.section(self._held(step)))
+
+    @property
+    def ground_moves(self) -> bool:
+        return self._sliced
+
+    def draw_runs(self, canvas: Canvas) -> None:
+        if self.shows("path"):
+            for index in self.solution.shown:
+                start = self._spot(canvas, index, 0)
+                canvas.marker(start, canvas.theme.paper, 6.5, edge=canvas.theme.run(index))
+            if self.solution.shown:
+                x, y = self._spot(canvas, self.solution.shown[-1], 0)
+                canvas.reserve((x, y), 7)
+                aside = text_width(_("start")) / 2 + 12
+                canvas.label(_("start"), [(x - aside, y), (x, y + 17), (x + aside, y)], canvas.theme.muted)
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        theme = canvas.theme
+        if self.shows("optimum"):
+            minima = self.problem.minima if isinstance(self.problem, TerrainProblem) else [self.surface.optimum]
+            for minimum in minima:
+                lowest = not isinstance(self.problem, TerrainProblem) or self.surface.excess(minimum) < 1e-9
+                fill, edge = (theme.best, None) if lowest else (theme.paper, theme.best)
+                canvas.marker(canvas.px(*minimum[self.pair]), fill, 10 if lowest else 8, "star", edge)
+        own = self.own_step(step)
+        if self.shows("path") and self.shows("arrow") and own < self.run.steps and not self.scene.run.hidden:
+            here = self._spot(canvas, self.chosen, own)
+            if self.run.batches:
+                overlays.draw_gradients(self, canvas, own)
+            elif canvas.holds(here):
+                self._draw_next_step(canvas, here, self._spot(canvas, self.chosen, own + 1) - here)
+
+    def _draw_next_step(self, canvas: Canvas, here: Array, hop: Array) -> None:
+        """A step too short to see is drawn longer, and says by how much."""
+        length = float(np.hypot(*hop))
+        if length >= 20:
+            canvas.arrow(here, here + hop, canvas.theme.ink)
+        elif length > 1e-3:
+            factor = nice_step(26 / length)
+            x, y = tip = here + factor * hop
+            canvas.arrow(here, tip, canvas.theme.ink, 1.4)
+            text = _("next step ×{factor:,.0f}").format(factor=factor)
+            aside = text_width(text) / 2 + 10
+            canvas.label(text, [(x + aside, y + 8), (x - aside, y - 8), (x, y + 18), (x, y - 18)], canvas.theme.muted)
+
+    def _spot(self, canvas: Canvas, index: int, step: int) -> Array:
+        return canvas.px(*self.points(index, slice(step, step + 1))[0, self.pair])
+
+    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
+        for index in reversed(self.solution.shown):
+            if pointer.near(self._spot(canvas, index, 0)):
+                return partial(self._start_at, canvas, index)
+        return None
+
+    def _start_at(self, canvas: Canvas, index: int, position: Array) -> Changes:
+        start = self.completed(np.array(canvas.value(position)), self.points(index, slice(1))[0])
+        return self.move_start(self.surface.to_data(start), index)
+
+    def hover(self, canvas: Canvas, pointer: Pointer) -> str:
+        point = self.completed(np.array(canvas.value(pointer.position)), self._held(pointer.step))
+        theta = self.surface.to_data(point)
+        values = [f"{self.symbols[index]} = {number(theta[index], 4)}" for index in self.pair]
+        return ",  ".join([f"{self.loss_symbol} = {number(float(self.surface.loss(point)), 5)}", *values])
+
+
+class RawContour(Contour):
+    """The same in the data's own units, to stand beside a scaled one."""
+
+    title = N_("Contours in the data's units")
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return super().applies(solution) and any(run.scaling != "none" for run in solution.scene.runs)
+
+    @cached_property
+    def surface(self) -> Surface:
+        return self.problem.surface("none")

@@ -1,0 +1,79 @@
+"""What the contour can show on request."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
+
+from gd_explorer.core.basins import Basins
+from gd_explorer.core.numbers import number
+from gd_explorer.core.regression import Bowl
+from gd_explorer.figures.canvas import Canvas
+from gd_explorer.figures.levels import Ellipses
+from gd_explorer.figures.plane import PlaneFigure
+from gd_explorer.figures.theme import DASHED, DOTTED
+from gd_explorer.i18n import _
+
+
+def draw_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
+    """The steepest and the gentlest direction, each with its curvature."""
+    factor, centre, _floor = figure.section()
+    _left, sizes, directions = np.linalg.svd(np.vstack([factor, np.zeros((2, 2))]))
+    names = _("steep: curvature {value}"), _("gentle: curvature {value}")
+    for name, size, direction in zip(names, sizes, directions, strict=True):
+        towards = direction * canvas.pixels_per_unit
+        ends = canvas.px(*centre) + np.outer((-1e4, 1e4), towards / np.hypot(*towards))
+        canvas.curve(ends, canvas.theme.ink, 1.1, DASHED)
+        canvas.label_along(name.format(value=number(2 * size**2, 4)), ends, canvas.theme.ink)
+
+
+def draw_penalty(figure: PlaneFigure, canvas: Canvas) -> None:
+    """The penalized optimum is where a contour of the penalty touches a contour of the data's own loss."""
+    bowl = figure.surface
+    if not (isinstance(bowl, Bowl) and bowl.problem.model.l2):
+        return
+    problem, theme = bowl.problem, canvas.theme
+    # Both over the plane through the optimum, with the other parameters held there.
+    penalty = (problem.penalized[:, None] * bowl.data_from_z[: problem.weights], np.zeros(problem.weights))
+    data = (
+        problem.triangle[:, :-1] @ bowl.fit_from_z,
+        problem.triangle[:, -1] + problem.triangle[:, :-1] @ problem.level,
+    )
+    for (matrix, target), colour, name in ((penalty, theme.truth, _("penalty")), (data, theme.data, _("data alone"))):
+        factor = matrix[:, figure.pair]
+        away = np.linalg.lstsq(factor, matrix @ bowl.optimum - target)[0]
+        level, centre = float(np.sum((factor @ away) ** 2)), bowl.optimum[figure.pair] - away
+        if level > 0:
+            ellipses = Ellipses(canvas, factor, centre)
+            for share in (1 / 9, 4 / 9):
+                canvas.curve(ellipses.outline(level * share), colour, 1.0, DOTTED)
+            canvas.curve(ellipses.outline(level), colour, 1.8)
+            canvas.marker(canvas.px(*centre), colour, 4, "plus")
+            canvas.label_along(name, ellipses.outline(level), colour, 0.3)
+
+
+def draw_gradients(figure: PlaneFigure, canvas: Canvas, step: int) -> None:
+    """Downhill by the batch and by all rows, to one scale: the longer is 60 pixels."""
+    run, theme = figure.run, canvas.theme
+    gradients = np.array([run.updates(step).gradient[0], run.surface.gradient(run.z[step])])
+    here = canvas.px(*figure.surface.adopt(run.z[step], run.surface)[figure.pair])
+    with np.errstate(all="ignore"):
+        arrows = figure.surface.adopt(-gradients, run.surface)[:, figure.pair] * canvas.pixels_per_unit
+        arrows *= 60 / np.hypot(*arrows.T).max()
+    if canvas.holds(here) and np.isfinite(arrows).all():
+        looks = ((theme.run(figure.chosen), _("−∇ of the batch")), (theme.truth, _("−∇ of all rows")))
+        for row, (arrow, (colour, name)) in enumerate(zip(arrows, looks, strict=True)):
+            canvas.arrow(here, here + arrow, colour, 1.6)
+            canvas.label("→ " + name, [(canvas.right - 3, canvas.bottom - 20 + 17 * row)], colour, (1, 1))
+
+
+def basin_colour(canvas: Canvas, minimum: int) -> str:
+    return canvas.theme.run(minimum + 1)
+
+
+def draw_basins(figure: PlaneFigure, canvas: Canvas, basins: Basins) -> None:
+    colours = [QColor(basin_colour(canvas, index)) for index in range(basins.ends.max() + 1)]
+    palette = np.array([*((each.red(), each.green(), each.blue(), 70) for each in colours), (0, 0, 0, 0)], np.uint8)
+    ends = basins.ends.transpose(figure.pair[::-1])[::-1]
+    (left, right), (bottom, top) = (basins.box[index] for index in figure.pair)
+    # A start that leads nowhere is −1, and so takes the last, clear colour.
+    canvas.image(palette[ends], QRectF(QPointF(*canvas.px(left, top)), QPointF(*canvas.px(right, bottom))))

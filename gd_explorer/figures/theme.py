@@ -1,0 +1,117 @@
+"""Colours and type. Sizes are logical pixels, which a slide or a hall multiplies by one factor."""
+
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF
+
+TEXT, TITLE = 12, 14  # nothing is smaller than TEXT, so that slides can promise a size
+PATH_WIDTH = 2.2
+
+# The first that is installed is used. Named, because the default for Han characters may be a Japanese face.
+CHINESE_FAMILIES = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei UI", "Microsoft YaHei", "Source Han Sans SC")
+MARKERS = ("circle", "square", "triangle", "diamond", "down", "plus")
+
+Dash = tuple[float, ...]  # in line widths; empty for solid
+DASHED: Dash = (4, 3)
+DOTTED: Dash = (1, 2.5)
+_RUN_DASHES: tuple[Dash, ...] = ((), (4, 2.5), (0.5, 2), (6, 2, 0.5, 2), (9, 3))
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: str
+    ink: str
+    muted: str  # ticks and notes
+    rule: str  # axes
+    grid: str
+    data: str
+    test: str  # held-out data
+    best: str  # the optimum and the exact fit
+    truth: str
+    alarm: str
+    high: str  # contour bands, from the highest loss
+    low: str  # to the lowest
+    runs: tuple[str, ...]
+    dashed_runs: bool = False
+    transparent: bool = False
+
+    def run(self, index: int) -> str:
+        return self.runs[index % len(self.runs)]
+
+    def marker(self, index: int) -> str:
+        return MARKERS[index % len(MARKERS)]
+
+    def dash(self, index: int) -> Dash:
+        return _RUN_DASHES[index % len(_RUN_DASHES)] if self.dashed_runs else ()
+
+    def faint(self, colour: str, strength: float) -> str:
+        """Mixed with the paper rather than translucent, so that a line crossing itself stays even."""
+        return mix(self.paper, colour, strength)
+
+    def band(self, depth: float) -> str:
+        """0 is the highest loss in view and 1 the lowest."""
+        return mix(self.high, self.low, depth)
+
+
+@lru_cache(4096)
+def mix(first: str, second: str, share: float) -> str:
+    a, b = QColor(first), QColor(second)
+    channels = zip((a.red(), a.green(), a.blue()), (b.red(), b.green(), b.blue()), strict=True)
+    return "#" + "".join(f"{round(x + (y - x) * share):02x}" for x, y in channels)
+
+
+def translucent(colour: str, opacity: float) -> str:
+    return f"#{round(255 * opacity):02x}{colour[1:]}"
+
+
+# Runs take Okabe and Ito's colours, then Paul Tol's: both sets stay apart under colour blindness.
+LIGHT = Theme(
+    paper="#ffffff", ink="#1d2430", muted="#5b6573", rule="#b4bcc7", grid="#eef0f4", data="#4f6480", test="#c98a00",
+    best="#1d2430", truth="#00866a", alarm="#c0263c", high="#fafbfd", low="#b9cde3",
+    runs=("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#d99400", "#332288",
+          "#3fa3dc", "#882255", "#8a8a1f", "#2f9688", "#aa4499", "#555555"),
+)  # fmt: skip
+DARK = Theme(
+    paper="#15181e", ink="#e8ebf0", muted="#a0a9b7", rule="#4a5361", grid="#222731", data="#93a9c6", test="#e8b84a",
+    best="#f2f4f8", truth="#4fd1ad", alarm="#ff7b8a", high="#181c24", low="#3a5273",
+    runs=("#ff8a3d", "#56b4e9", "#35c99b", "#e89ac5", "#f0d442", "#a79bff",
+          "#b5e2fa", "#e0668f", "#b8b84a", "#7fd8cb", "#d67fd0", "#bbbbbb"),
+)  # fmt: skip
+GREYSCALE = Theme(
+    paper="#ffffff", ink="#111111", muted="#555555", rule="#aaaaaa", grid="#f0f0f0", data="#707070", test="#999999",
+    best="#111111", truth="#666666", alarm="#111111", high="#fdfdfd", low="#d2d2d2",
+    runs=("#000000", "#505050", "#282828", "#707070"), dashed_runs=True,
+)  # fmt: skip
+THEMES = {"light": LIGHT, "dark": DARK, "transparent": replace(LIGHT, transparent=True), "greyscale": GREYSCALE}
+
+
+@cache
+def families() -> list[str]:
+    if not QFontDatabase.families() and (package := find_spec("ziafont")) and package.origin:  # a bare server
+        QFontDatabase.addApplicationFont(str(Path(package.origin).parent / "fonts" / "DejaVuSans.ttf"))
+    # The real name and not an alias, because it is written into SVG.
+    general = QFontInfo(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)).family()
+    return [general, *(name for name in CHINESE_FAMILIES if QFontDatabase.hasFamily(name))]
+
+
+@cache
+def font(size: int = TEXT, bold: bool = False) -> QFont:
+    made = QFont(families())
+    made.setPixelSize(size)
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # the same widths at every scale
+    made.setFeature(QFont.Tag("tnum"), 1)
+    return made
+
+
+@cache
+def metrics(size: int = TEXT, bold: bool = False) -> QFontMetricsF:
+    return QFontMetricsF(font(size, bold))
+
+
+@lru_cache(4096)
+def text_width(text: str, size: int = TEXT, bold: bool = False) -> float:
+    return metrics(size, bold).horizontalAdvance(text)

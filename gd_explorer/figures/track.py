@@ -1,0 +1,73 @@
+"""A run's path laid on one canvas: the faint way ahead, the solid way behind, its head, and where it left the view."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gd_explorer.core.data import Array
+from gd_explorer.figures import thinning
+from gd_explorer.figures.canvas import DENSE, Canvas
+from gd_explorer.figures.figure import Path
+from gd_explorer.figures.theme import PATH_WIDTH
+
+_DOTTED_STEPS = 150  # only the first steps get dots, and only where they stand apart
+
+
+class Track:
+    def __init__(self, canvas: Canvas, path: Path) -> None:
+        self.canvas, self.path, self.points = canvas, path, canvas.px(path.x, path.y)
+        self.colour, self.shape = canvas.theme.run(path.run), canvas.theme.marker(path.run)
+        self.dash = path.dash or canvas.theme.dash(path.run)
+        self.segments = thinning.thin(self.points, canvas.box)
+        self._ends = np.ascontiguousarray(self.segments[:, 4])
+        self.dense = len(self.segments) > DENSE
+
+    @cached_property
+    def _dots(self) -> Array:
+        """The steps that get one."""
+        first = self.points[: _DOTTED_STEPS if self.path.dots and not self.dense else 1]
+        with np.errstate(all="ignore"):
+            apart = np.abs(np.diff(first, axis=0)).max(axis=1) >= 7
+        return np.flatnonzero(apart & self.canvas.holds(first[1:])) + 1.0
+
+    def draw_ahead(self) -> None:
+        faint = self.canvas.theme.faint(self.colour, 0.42)
+        self.canvas.stroke(self.segments, faint, 1.3, self.dash, self.dense or len(self.segments) > DENSE / 4)
+        self.canvas.scatter(self.points[self._dots.astype(int)], faint, 2.0, self.shape)
+
+    def draw_behind(self, since: int, step: int) -> None:
+        """What the steps after `since`, up to `step`, add."""
+        first, last = self._ends.searchsorted((since, step), side="right")
+        self.canvas.stroke(self.segments[first:last], self.colour, PATH_WIDTH, self.dash, self.dense)
+        first, last = self._dots.searchsorted((since, step), side="right")
+        if first < last:
+            self.canvas.scatter(self.points[self._dots[first:last].astype(int)], self.colour, 2.7, self.shape)
+
+    def draw_head(self, step: int) -> None:
+        canvas, here = self.canvas, self.points[step]
+        # Thinning joins many steps into one segment, and the run may be part of the way along it.
+        index = self._ends.searchsorted(step, side="right")
+        if step and index < len(self._ends) and not self.dense and (not index or self._ends[index - 1] < step):
+            x0, y0, x1, y1 = self.segments[index, :4]
+            if min(x0, x1) - 1 <= here[0] <= max(x0, x1) + 1 and min(y0, y1) - 1 <= here[1] <= max(y0, y1) + 1:
+                canvas.line((x0, y0), here, self.colour, PATH_WIDTH, self.dash)
+        if canvas.holds(here):
+            with canvas.unclipped():
+                canvas.marker(here, self.colour, 5.5, self.shape, canvas.theme.paper)
+        elif len(seen := self._seen[: self._seen.searchsorted(step)]):
+            inner = (canvas.left, canvas.top, canvas.right, canvas.bottom)
+            left_at = seen[-1]
+            for x0, y0, x1, y1 in thinning.clip(self.points[left_at:][:1], self.points[left_at + 1 :][:1], inner):
+                canvas.arrowhead((x1, y1), (x1 - x0, y1 - y0), self.colour, 14)
+
+    @cached_property
+    def _seen(self) -> Array:
+        """The steps after which the run leaves the view."""
+        inside = self.canvas.holds(self.points)
+        return np.flatnonzero(inside[:-1] & ~inside[1:])
+
+    def draw_label(self, order: int) -> None:
+        if self.path.label:
+            shown = self.segments[:: len(self.segments) // 200 + 1]
+            corners = np.vstack([shown[:1, :2], shown[:, 2:4]])
+            self.canvas.label_along(self.path.label, corners, self.colour, 0.3 + 0.15 * (order % 4))

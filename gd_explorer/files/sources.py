@@ -1,0 +1,86 @@
+"""From what the user names (a scene, a table or a lesson) to a Scene, and from a Scene to its Solution."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gd_explorer.core import solution as engine
+from gd_explorer.core.data import Dataset, split
+from gd_explorer.core.edits import edit
+from gd_explorer.core.errors import InputError, Progress, unwatched
+from gd_explorer.core.presets import scene_for_table
+from gd_explorer.core.scene import File, Reading, Scene
+from gd_explorer.core.validation import plain
+from gd_explorer.files import tables
+from gd_explorer.files.disk import read_bytes
+from gd_explorer.files.scenes import read_toml, scene_in
+from gd_explorer.i18n import _
+
+Column = str | int
+
+# The tables last read, by content and reading: choosing other columns, or undoing, does not go back to the disk.
+_recent: dict[tuple[str, Reading], tables.Table] = {}
+_RECENT_TABLES = 3
+
+
+def is_scene(path: Path) -> bool:
+    return path.suffix.lower() == ".toml"
+
+
+def load(
+    source: str | Path | None,
+    x: Sequence[Column] = (),
+    y: Column | None = None,
+    reading: Reading | None = None,
+    degree: int = 1,
+    progress: Progress = unwatched,
+) -> Scene:
+    """`degree` is what a table will be fitted with, which decides the scaling that it opens with."""
+    reading, path = reading or Reading(), Path(source or "")
+    if source is not None and not is_scene(path):
+        return scene_for_table(pinned(File(str(path.absolute()), tuple(x), y, reading), progress), degree)
+    scene = Scene() if source is None else scene_in(read_toml(path), path.parent)
+    changes = {f"data.reading.{key}": value for key, value in plain(reading).items()}
+    changes |= {key: value for key, value in (("data.x", tuple(x)), ("data.y", y)) if value not in ((), None)}
+    if changes and not isinstance(scene.data, File):
+        raise InputError(_("Columns and reading options apply only to a table, and this scene has none."))
+    return edit(scene, changes) if changes else scene
+
+
+def pinned(data: File, progress: Progress = unwatched) -> File:
+    """The same source with nothing left to guess: its columns by name, and the table's fingerprint."""
+    table, fingerprint = table_of(data, progress)
+    x, y = table.select(data.x, data.y).columns
+    return replace(data, x=tuple(x), y=y, sha256=fingerprint)
+
+
+def table_of(data: File, progress: Progress = unwatched) -> tuple[tables.Table, str]:
+    """The table and its fingerprint."""
+    if data.sha256 and (table := _recent.get((data.sha256, data.reading))):
+        return table, data.sha256
+    path = Path(data.path)
+    content = read_bytes(path, tables.MAX_BYTES)
+    # Line endings are left out, because version control changes them between systems.
+    fingerprint = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+    if data.sha256 not in (None, fingerprint):
+        message = _(
+            "{path} has changed since this scene was saved. Delete data.sha256 from the scene to use it as it is."
+        )
+        raise InputError(message.format(path=path))
+    key = fingerprint, data.reading
+    table = _recent.pop(key, None) or tables.read_table(content, path.name, data.reading, progress)
+    _recent[key] = table
+    for old in list(_recent)[:-_RECENT_TABLES]:
+        _recent.pop(old, None)
+    return table, fingerprint
+
+
+def _dataset(data: File, progress: Progress) -> Dataset:
+    chosen = table_of(data, progress)[0].select(data.x, data.y)
+    return split(chosen.x, chosen.y, tuple(chosen.x_names), chosen.y_name, data.test_fraction, data.seed, chosen.report)
+
+
+def solve(scene: Scene, previous: engine.Solution | None = None, progress: Progress = unwatched) -> engine.Solution:
+    return engine.solve(scene, previous, progress, _dataset)
