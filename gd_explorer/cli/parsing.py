@@ -78,7 +78,7 @@ def add_source(parser: Parser) -> None:
     overrides = parser.add_argument_group(_("overriding the scene, in every run"))
     for key, details in _OVERRIDES.items():
         flag = "--" + key.rpartition(".")[2].replace("_", "-")
-        overrides.add_argument(flag, dest=key, **details, **({} if "choices" in details else {"metavar": "N"}))
+        overrides.add_argument(flag, dest=key, metavar=None if "choices" in details else "N", **details)
 
 
 def overrides_of(options: argparse.Namespace) -> dict[str, Any]:

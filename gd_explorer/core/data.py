@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from gd_explorer.core.scene import Generated, Points
 from gd_explorer.core.validation import feature_count
 from gd_explorer.i18n import _
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]  # float64, unless a comment says otherwise
 
 
 @dataclass(frozen=True, eq=False)

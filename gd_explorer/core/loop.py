@@ -51,7 +51,7 @@ class _Compiled(types.WrapperAddressProtocol):
         self._function = cfunc(signature, cache=True, error_model="numpy")(function)
         self._numba_type_ = types.FunctionType(signature)
 
-    def __wrapper_address__(self) -> int:
+    def __wrapper_address__(self) -> Any:
         return self._function.address
 
     def signature(self) -> Any:

@@ -16,7 +16,8 @@ from gd_explorer.i18n import N_
 MEMORY = ("m", "v", "u", "c1", "c2", "t")
 SETTINGS = {"beta": "β", "rho": "ρ", "beta1": "β₁", "beta2": "β₂", "epsilon": "ε"}
 
-Memory = Settings = Any  # records with the fields above
+Memory = Any  # a record with the fields of MEMORY
+Settings = Any  # and one with those of SETTINGS
 Rule = Callable[[float, Memory, Settings], tuple[float, float]]
 
 

@@ -58,7 +58,7 @@ class Regression(Problem):
             stacked = np.empty((size + len(y[rows]), size), order="F")
             stacked[:size], stacked[size:, :-1], stacked[size:, -1] = triangle, self.design(x[rows]), y[rows]
             stacked[size:, -1] -= self._y_offset
-            triangle = np.linalg.qr(stacked, mode="r")
+            triangle = _triangle(stacked)
         return triangle
 
     def _minimize(self) -> None:
@@ -74,7 +74,7 @@ class Regression(Problem):
         if len(penalty):
             stacked = np.vstack([np.column_stack([factor, target]), penalty, np.zeros_like(scaled)])
             # With the heaviest rows first, a reflection does not drown the light ones.
-            reduced = np.linalg.qr(stacked[np.argsort(-np.abs(stacked[:, :-1]).max(axis=1))], mode="r")
+            reduced = _triangle(stacked[np.argsort(-np.abs(stacked[:, :-1]).max(axis=1))])
             self.rank = min(
                 rank + len(penalty), self.parameters - int((self.penalized == 0).sum() * self.has_intercept)
             )
@@ -204,6 +204,10 @@ def _squares(table: Array, vectors: Array) -> Array:
     with np.errstate(all="ignore"):
         residuals = vectors @ table[:, :-1].T - table[:, -1]
         return np.einsum("...i,...i->...", residuals, residuals)
+
+
+def _triangle(matrix: Array) -> Array:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def _least_norm(matrix: Array, target: Array) -> Array:

@@ -45,11 +45,21 @@ LAYERS = {
 }
 
 if TYPE_CHECKING:
-    OptimizerName = ScheduleName = LandscapeName = LossName = ScalingName = PanelName = LayerName = str
-else:
-    OptimizerName, ScheduleName, LandscapeName, LossName, ScalingName, PanelName, LayerName = (
-        Literal[tuple(table)] for table in (OPTIMIZERS, SCHEDULES, LANDSCAPES, LOSSES, SCALINGS, PANELS, LAYERS)
-    )
+    OptimizerName = str
+    ScheduleName = str
+    LandscapeName = str
+    LossName = str
+    ScalingName = str
+    PanelName = str
+    LayerName = str
+else:  # the tables say which names a file may use
+    OptimizerName = Literal[tuple(OPTIMIZERS)]
+    ScheduleName = Literal[tuple(SCHEDULES)]
+    LandscapeName = Literal[tuple(LANDSCAPES)]
+    LossName = Literal[tuple(LOSSES)]
+    ScalingName = Literal[tuple(SCALINGS)]
+    PanelName = Literal[tuple(PANELS)]
+    LayerName = Literal[tuple(LAYERS)]
 
 # Bounds also keep out NaN and infinity.
 Real = Annotated[float, Meta(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]

@@ -11,7 +11,9 @@ import numpy as np
 
 from gd_explorer.i18n import N_
 
-Updates = Factor = Settings = Any  # one t or an array of them; the run's settings and its max_steps
+Updates = Any  # one t, or an array of them
+Factor = Any  # likewise
+Settings = Any  # the run's settings and its max_steps, as attributes
 
 
 def constant(t: Updates, s: Settings) -> Factor:

@@ -176,7 +176,7 @@ class Canvas:
             sprite = sprite_of(colour, size * scale, shape)
             stamps = np.empty((len(points), 10))  # x, y, the source's box, two scales, rotation, opacity
             stamps[:, :2], stamps[:, 2:] = points, (0, 0, sprite.width(), sprite.height(), 1 / scale, 1 / scale, 0, 1)
-            self.painter.drawPixmapFragments(*filled(STAMPS, stamps).drawargs(), sprite)
+            self.painter.drawPixmapFragments(*filled(STAMPS, stamps).drawargs(), sprite)  # type: ignore[call-arg]
         else:
             self._style(colour, None)
             for x, y in points.tolist():

@@ -181,7 +181,7 @@ class Fit(Figure):
             slope = w[0] * canvas.pixels_per_unit[1] / canvas.pixels_per_unit[0]
             on_line = abs(canvas.px(x, w[0] * x + b)[1] - pointer.position[1]) <= (REACH - 3) * np.hypot(1, slope)
         if not self.problem.has_intercept and (on_line or any(grabbed)):
-            return lambda position: self._through((0.0, b), canvas.value(position))
+            return lambda position: self._through((0.0, float(b)), canvas.value(position))
         if any(grabbed):
             pivot = canvas.value(handles[1 - grabbed.index(True)])
             own_x = canvas.value(handles[grabbed.index(True)])[0]

@@ -75,7 +75,7 @@ class PlaneFigure(Figure):
         return factor, centre, float(bowl.loss(self.completed(centre, held)))
 
     def axes(self) -> Axes:
-        """Round the starts and the optimum. The rate has no say in it, so the picture stays put while that is dragged."""
+        """Round the starts and the optimum. The rate has no say, so the picture stays put while it is dragged."""
         starts = np.array([self.points(index, slice(1))[0] for index in self.solution.shown or (self.chosen,)])
         if isinstance(self.problem, TerrainProblem):
             spots = np.vstack([np.array(self.problem.terrain.box).T, starts])[:, self.pair]
