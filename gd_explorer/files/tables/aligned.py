@@ -1,0 +1,64 @@
+"""Text lined up with spaces, in which cells may hold spaces themselves or be empty."""
+
+import re
+from itertools import pairwise
+
+from gd_explorer.core.errors import Progress
+from gd_explorer.files.tables.cells import UNIT_SEPARATOR, Text, blocks
+from gd_explorer.files.tables.forms import form_of
+from gd_explorer.files.tables.header import HEAD_BYTES, HEAD_ROWS, is_comment
+
+
+def cut_at_gaps(text: Text, progress: Progress) -> bytearray | None:
+    """The text cut at the gaps that run down all its rows. None if splitting at every blank does as well."""
+    head = [line.expandtabs() for line in text[:HEAD_BYTES].decode(errors="replace").split("\n")[:-1][:HEAD_ROWS]]
+    lines = [line for line in head if re.search(r"\w", line) and not is_comment(line.split())]
+    # Titles and notes have single spaces only, and would close the gaps.
+    padded = [index for index, line in enumerate(lines) if "  " in line.rstrip()]
+    if 2 * len(padded) < len(lines) or len(padded) < 2:
+        return None
+    for first in sorted({max(padded[0] - 1, 0), *padded[:2]}):
+        block = lines[first : padded[-1] + 1]
+        if len({len(line.split()) for line in block}) == 1 and first <= padded[0]:
+            return None
+        if cuts := _cuts(block):
+            break
+    else:
+        return None
+    result, done = bytearray(), 0
+    for chunk in blocks(text, UNIT_SEPARATOR, size=HEAD_BYTES):
+        for line in chunk.text[: chunk.size - 1].decode(errors="replace").split("\n"):
+            result += f"{UNIT_SEPARATOR.join(_cells(line.expandtabs(), cuts))}\n".encode()
+        done += chunk.size
+        progress(done / len(text))
+    return result
+
+
+def _cuts(lines: list[str]) -> list[int]:
+    """Where the columns begin, but for the first. Empty unless each column holds at most one number a row."""
+    inked = {at for line in lines for word in re.finditer(r"\S+", line) for at in range(*word.span())}
+    starts = sorted(at for at in inked if at - 1 not in inked)
+    top, below = lines[0], lines[1:]
+    headed = not any(form_of(word).readers for word in top.split())
+    cuts: list[int] = []
+    for start, end in pairwise([*starts[1:], max(inked) + 1]):
+        left = cuts[-1] if cuts else 0
+        narrow = start - 2 in inked
+        lone_word = not all(any(line[a:b].strip() for line in below) for a, b in ((left, start), (start, end)))
+        if not (headed and narrow and (lone_word or not top[start:end].strip())):  # else one name, or one text
+            cuts.append(start - 1)
+    cells = [line[a:b].strip() for line in below for a, b in pairwise([0, *cuts, len(line)])]
+    crowded = any(
+        not form_of(cell).readers and len(words := cell.split()) > 1 and all(form_of(word).readers for word in words)
+        for cell in cells
+    )
+    return [] if crowded else cuts
+
+
+def _cells(line: str, cuts: list[int]) -> list[str]:
+    if is_comment(line.split()):
+        return [line.strip()]
+    if any(line[cut : cut + 1].strip() for cut in cuts):  # a cell is wider than its column, or this is a note
+        words = line.split()
+        return words if len(words) == len(cuts) + 1 and form_of(words[-1]).readers else [line.strip()]
+    return [line[start:end].strip() for start, end in pairwise([0, *cuts, len(line)])]
