@@ -21,7 +21,10 @@ def cut_at_gaps(text: Text, progress: Progress) -> bytearray | None:
         block = lines[first : padded[-1] + 1]
         if len({len(line.split()) for line in block}) == 1 and first <= padded[0]:
             return None
-        if cuts := _cuts(block):
+        widths = {len(_cells(line, [])) for line in block}
+        even = len(widths) == 1 and widths != {1}
+        cuts = [] if even else _cuts(block)
+        if (cuts or even) and not any(_is_crowded(cell) for line in block[1:] for cell in _cells(line, cuts)):
             break
     else:
         return None
@@ -35,7 +38,7 @@ def cut_at_gaps(text: Text, progress: Progress) -> bytearray | None:
 
 
 def _cuts(lines: list[str]) -> list[int]:
-    """Where the columns begin, but for the first. Empty unless each column holds at most one number a row."""
+    """Where the columns begin, but for the first."""
     inked = {at for line in lines for word in re.finditer(r"\S+", line) for at in range(*word.span())}
     starts = sorted(at for at in inked if at - 1 not in inked)
     top, below = lines[0], lines[1:]
@@ -47,17 +50,20 @@ def _cuts(lines: list[str]) -> list[int]:
         lone_word = not all(any(line[a:b].strip() for line in below) for a, b in ((left, start), (start, end)))
         if not (headed and narrow and (lone_word or not top[start:end].strip())):  # else one name, or one text
             cuts.append(start - 1)
-    cells = [line[a:b].strip() for line in below for a, b in pairwise([0, *cuts, len(line)])]
-    crowded = any(
-        not form_of(cell).readers and len(words := cell.split()) > 1 and all(form_of(word).readers for word in words)
-        for cell in cells
-    )
-    return [] if crowded else cuts
+    return cuts
+
+
+def _is_crowded(cell: str) -> bool:
+    words = cell.split()
+    return not form_of(cell).readers and sum(bool(form_of(word).readers) for word in words) > len(words) / 2
 
 
 def _cells(line: str, cuts: list[int]) -> list[str]:
+    """Without `cuts`, two or more spaces separate cells."""
     if is_comment(line.split()):
         return [line.strip()]
+    if not cuts:
+        return re.split(" {2,}", line.strip())
     if any(line[cut : cut + 1].strip() for cut in cuts):  # a cell is wider than its column, or this is a note
         words = line.split()
         return words if len(words) == len(cuts) + 1 and form_of(words[-1]).readers else [line.strip()]

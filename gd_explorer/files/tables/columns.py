@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from gd_explorer.files.tables.dates import disguised_dates
 from gd_explorer.files.tables.forms import DATE, NINES, NUMBER, SUMMARY, TEXT, form_of_shape
 from gd_explorer.files.tables.numbers import is_currency
 from gd_explorer.i18n import N_
@@ -37,7 +38,7 @@ _UNFIT = {
     NUMBER: N_("Column “{column}” has “{value}” on line {line}, which does not fit the decimal mark (--decimal)."),
     DATE: N_("Column “{column}” has “{value}” on line {line}, which does not fit the date order (--date-order)."),
 }
-_MIXED_UNITS = N_(
+MIXED_UNITS = N_(
     "Column “{column}” mixes units: “{value}” on line {line} and “{other}” on line {other_line}. "
     "Write the whole column in one unit."
 )
@@ -104,7 +105,7 @@ class Gatherer:
         self._kinds.append(kinds)
         self._rows += len(matrix)
 
-    def column(self, chosen: dict[int, str | None]) -> Column:
+    def column(self, heading: str, chosen: dict[int, str | None]) -> Column:
         """`chosen` holds the user's decimal mark and date order."""
         kinds = np.concatenate(self._kinds)
         counts = np.bincount(kinds, minlength=DATE + 1)
@@ -121,10 +122,14 @@ class Gatherer:
             return Column(kinds)
         if kind == DATE:
             candidates = _likely_orders(candidates, dotted=list(notes) == ["."])
+        elif (
+            len(candidates) == 1 and not fault and (dates := disguised_dates(heading, *candidates.values())) is not None
+        ):
+            kind, candidates = DATE, {"": dates}
         if any(map(is_currency, units)):
             units.pop("", None)  # people leave out a currency sign, but 0.5 among 50% is another scale
         if len(units) > 1:
-            fault = Fault(_MIXED_UNITS, *sorted(units.values())[:2])
+            fault = Fault(MIXED_UNITS, *sorted(units.values())[:2])
         return Column(kinds, kind, next(iter(units), ""), candidates, fault)
 
     def _values(self, kind: int, convention: str) -> np.ndarray:
@@ -150,8 +155,8 @@ def _by_shape(matrix: np.ndarray) -> Iterator[tuple[bytes, np.ndarray]]:
         return shapes[row].tobytes().rstrip(b"\0")
 
     groups = np.arange(len(bounds) - 1)
-    probes = range(0, len(keys), 1 + len(keys) // 16)
-    if len(groups) > _MANY_SHAPES and not any(form_of_shape(shape(row)).readers for row in probes):
+    probes = (form_of_shape(shape(row)).kind for row in range(0, len(keys), 1 + len(keys) // 32))
+    if len(groups) > _MANY_SHAPES and sum((kind == TEXT) - 2 * (kind >= NUMBER) for kind in probes) > 0:
         commonest = np.argsort(np.diff(bounds))[-_MANY_SHAPES:]
         groups = np.union1d(commonest, np.searchsorted(ordered[bounds[:-1]], np.append(keys[-8:], keys[0])))
     for group in groups:

@@ -93,3 +93,19 @@ def _reader(match: re.Match[str]) -> Reader:
         return np.where(valid, seconds + fraction, np.nan)
 
     return read
+
+
+def disguised_dates(heading: str, values: np.ndarray) -> np.ndarray | None:
+    """The dates in a column that is headed as such but holds 20240131, or a spreadsheet's day numbers."""
+    if not re.search(r"(?<![a-z])(?:date|datum|fecha)$|日期$", heading.lower()):
+        return None
+    low, high = np.nanmin(values), np.nanmax(values)
+    if 10_000 <= low <= high < 80_000:
+        return (values - 25_569) * DAY  # the day number of 1970-01-01
+    if not 1600_00_00 < low <= high < 2200_00_00:
+        return None
+    known = ~np.isnan(values)
+    numbers, dates = values[known].astype(np.int32), values.copy()
+    digits = np.column_stack([(numbers // 10**place % 10).astype(np.uint8) for place in reversed(range(8))])
+    dates[known] = date_readers("9999-99-99")[""](digits)
+    return None if np.isnan(dates[known]).any() else dates

@@ -18,7 +18,7 @@ NINES = bytes.maketrans(b"012345678", b"999999999")
 
 _PLAIN = str.maketrans("−–—‐‒’‘", "-----''")
 _MISSING = re.compile(
-    r"[-.*?_/:x…]+|\W ?-|[-+]?(?:nan|inf|infinity|∞)|#.*[!?]|#+|<na>|\\n|#?n[./]?[adv]\.?|k\.? ?a\.?|"
+    r"[-.*?_/:…]+|\W ?-|[-+]?(?:nan|inf|infinity|∞)|#.*[!?]|#+|<na>|\\n|#?n[./]?[adv]\.?|k\.? ?a\.?|"
     r"nat|null|none|nil|missing|unknown|undefined|no data|not available|无|缺失|暂无|未知"
 )
 # The labels of rows that sum up other rows, by the statistic that they stand for.

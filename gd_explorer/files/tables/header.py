@@ -15,11 +15,13 @@ from gd_explorer.i18n import _
 HEAD_BYTES = 200_000
 HEAD_ROWS = 1_000
 
-_REMARK = re.compile(r"(?:#+(?!N/A|\w+[!?]| of )|%+ |//|```)\s*")
+_REMARK = re.compile(r"(?:#+(?!N/A|\w+[!?]| of )|%+$|//|```)\s*")
 _RULE = re.compile(r"[-=:+_ ]*")
 _UNIT = re.compile(
-    r"|[(\[（].*[)\]）]|in .+|\W+|units?|(?:°|deg ?)[CF]?|[kcmµμnMG]?(?:m|g|s|l|L|Hz|Pa|Wh?|V|A|N|J|mol)[23²³]?(?:/\w+)?|"
-    r"K|h|min|sec|(?:year|yr|day|hour|second|lb|meter|metre|dollar)s?|pp[mb]|(?:sq ?)?ft|in|mph|pcs|[万亿]元|平方米|yyyy\S*"
+    r"|[(\[（].*[)\]）]|in .+|\W+|units?|text|(?:°|deg ?)[CF]?|K|h|min|sec|pp[mb]|(?:sq ?)?ft|in|mph|pcs|"
+    r"[kcmµμnMG]?(?:m|g|s|l|L|Hz|Pa|Wh?|V|A|N|J|mol)[23²³]?(?:/\w+)?|"
+    r"(?:year|yr|month|week|day|hour|minute|second|lb|meter|metre|mile|knot|degree|dollar|euro)s?|"
+    r"[万亿]元|平方米|yyyy\S*"
 )
 
 
@@ -46,6 +48,8 @@ def find_header(text: Text, name: str, separator: str, header_row: int | None) -
     check_size(name, columns=int(block.counts[len(block.counts) // 2]))
     head = _Head([block.row(index) for index in range(min(len(block.counts), HEAD_ROWS))], bool(header_row))
     at = 0 if header_row else head.header() if header_row is None else None
+    if separator == " " and at is not None and len(head.names(at)) > head.width and not header_row:
+        at = None  # a title, or names that hold spaces and cannot be told apart
     first = head.first_row() if at is None else head.row_below(at)
     names = [] if at is None else head.names(at)
     lines = [*(block.lines + skipped + 1).tolist(), block.line_count + skipped + 1]
@@ -58,6 +62,8 @@ def find_header(text: Text, name: str, separator: str, header_row: int | None) -
                 "Choose the separator (--separator) or the header row (--header-row; 0 for none)."
             )
             raise InputError(message.format(line=lines[at], name=name, names=len(names), cells=head.filled_width))
+    if at is not None and not header_row:  # so that passing the row back gives the same table
+        return find_header(text, name, separator, lines[at])
     names += [""] * ((head.widest if at is None and separator != " " else head.width) - len(names))
     offset = int(block.offsets[first]) if first < len(block.offsets) else block.size
     return Header(0 if at is None else lines[at], names, start + offset, lines[first])
@@ -111,8 +117,9 @@ class _Head:
     def _is_names(self, at: int) -> bool:
         row = self.rows[at]
         named = sum(bool(row[index]) for index in self.expected if index < len(row))
-        clashes = self._tally(at)[1] or (self.sorts[at] and {"x", "X", "na", "Na"} & set(row))
-        return bool(clashes) and 2 * named >= len(self.expected) and self._filled(at) >= min(2, self.filled_width)
+        return (
+            self._tally(at)[1] > 0 and 2 * named >= len(self.expected) and self._filled(at) >= min(2, self.filled_width)
+        )
 
     def first_row(self) -> int:
         """The first row of data. Details such as “Rows,120” above a header only look like one."""
@@ -122,8 +129,7 @@ class _Head:
                 if not self._is_names(at) or self._tally(at)[0] or self.rows[at] in self.rows[:at]:
                     continue
                 fuller = self._filled(at) > max(self._filled(row) for row in range(at) if self.sorts[row])
-                apart = not any(self.rows[at - 1]) or not any(map(self._is_names, range(at)))
-                if fuller or (apart and 2 * count < len(data) and self._filled(at) >= self.filled_width):
+                if fuller or (2 * count < len(data) and not any(map(self._is_names, range(at)))):
                     return below
         return data[0] if data else self.body[0] if self.body else 0
 
@@ -145,7 +151,7 @@ class _Head:
         if not self._is_data(first):
             return first if self._is_names(first) else None
         above = next((at for at in reversed(range(first)) if re.search(r"\w", "".join(self.rows[at]))), None)
-        if above is None or not is_comment(self.rows[above]) or len(names := self.names(above)) != self.width:
+        if above is None or len(names := self.names(above)) != self.width or not names[-1]:
             return None
         return above if any(_sort(names[index]) == "text" for index in self.expected) else None
 
@@ -189,6 +195,8 @@ class _Head:
         if is_comment(row) and not (row[0] == "#" and len(row) == self.width):
             row[0] = _REMARK.sub("", row[0], count=1)
             row = row if row[0] else row[1:]
+        while len(row) > self.width and (units := [i for i, cell in enumerate(row) if i and cell[:1] in ("(", "[")]):
+            row[units[0] - 1] += " " + row.pop(units[0])  # “time (s)”, split at its blank
         return [" ".join(cell.split()) for cell in row]
 
     def has_row_labels(self, first: int) -> bool:

@@ -82,8 +82,8 @@ def _read_text(
     header = find_header(text, name, separator, reading.header_row)
     rows, gatherers = read_rows(text, name, separator, header, _between(progress, 0, 0.9))
     columns = []
-    while gatherers:  # each is let go as soon as its column is made
-        columns.append(gatherers.pop(0).column({NUMBER: reading.decimal, DATE: reading.date_order}))
+    for heading in header.names:  # each gatherer is let go as soon as its column is made
+        columns.append(gatherers.pop(0).column(heading, {NUMBER: reading.decimal, DATE: reading.date_order}))
         progress(0.9 + 0.1 * len(columns) / rows.width)
     shown = rows.ragged.copy()
     for column in columns:

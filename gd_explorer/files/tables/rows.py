@@ -46,4 +46,6 @@ def read_rows(text: Text, name: str, separator: str, header: Header, progress: P
             gatherer.add(block.column(index, rows), ragged[-1])
             progress((start + block.size * (index + 1) / width) / len(text))
         start, line = start + block.size, line + block.line_count
-    return Rows(text, separator, width, *map(np.concatenate, (bounds, lines, ragged))), gatherers
+    return Rows(
+        text, separator, width, np.concatenate(bounds), np.concatenate(lines), np.concatenate(ragged)
+    ), gatherers

@@ -18,7 +18,7 @@ def find_separator(text: Text) -> str:
 
 def _merit(text: Text, separator: str) -> float:
     """High when rows are equally long, their digits end up in numbers and dates, and a header fits them."""
-    if separator.encode() not in text[:HEAD_BYTES]:
+    if separator != " " and separator.encode() not in text[:HEAD_BYTES]:
         return -1
     block = next(blocks(text, separator, size=HEAD_BYTES))
     count = min(len(block.counts), HEAD_ROWS)
@@ -28,7 +28,9 @@ def _merit(text: Text, separator: str) -> float:
     if not numeric:
         return sum(len(row) > 1 for row in sample) / (len(sample) + 1) / 100
     width, regular = Counter(map(len, numeric)).most_common(1)[0]
-    read = sum(_digits(cell) for row in numeric for cell in row if form_of(cell).readers)
+    values = [cell for row in numeric for cell in row if form_of(cell).readers]
+    # In “1,5 200,5” the commas are decimal marks, and “5 200” is no number.
+    read = sum(_digits(cell) for cell in values if separator != "," or not re.fullmatch(r"\d+ \d+", cell))
     share = read / sum(_digits(cell) for row in sample for cell in row)
     first = next(index for index, row in enumerate(sample) if len(row) == width and row in numeric)
     headed = first > 0 and len(sample[first - 1]) == width

@@ -10,7 +10,7 @@ import numpy as np
 from gd_explorer.core import limits
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.scene import Reading
-from gd_explorer.files.tables.columns import Column
+from gd_explorer.files.tables.columns import MIXED_UNITS, Column
 from gd_explorer.files.tables.dates import DAY
 from gd_explorer.files.tables.forms import DATE, MISSING, TEXT
 from gd_explorer.files.tables.numbers import is_currency
@@ -116,20 +116,22 @@ class Table:
         ranks = {name: self._dullness(name) for name in free}
         worst = sorted(ranks.values())[needed - 1]
         if not y:
-            y = min(
-                reversed(free),
-                key=lambda name: (max(ranks[name], worst), self._columns[name].kind == DATE, ranks[name]),
-            )
+            good = [name for name in free if ranks[name] <= worst]
+            y = min(reversed(good), key=lambda name: (self._is_time(name), ranks[name]))
         return x or (min((name for name in free if name != y), key=ranks.__getitem__),), y
 
+    def _is_time(self, name: str) -> bool:
+        return self._columns[name].kind == DATE or _folded(name) in ("year", "jahr", "年", "年份")
+
     def _dullness(self, name: str) -> int:
-        """0 for a measurement, 1 for a column that numbers the rows, 2 for a constant."""
+        """0 for a measurement, 1 for a column that numbers the rows or holds codes such as 136A, 2 for a constant."""
         values = self._columns[name].values[self._points]
         values = values[~np.isnan(values)]
         if not len(values) or (len(values) > 1 and values.min() == values.max()):
             return 2
         counts = name == self.names[0] and len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
-        return int(counts or name in self._unnamed or bool(_IDENTIFIER.fullmatch(name)))
+        coded = (fault := self._columns[name].fault) is not None and fault.message == MIXED_UNITS
+        return int(counts or coded or name in self._unnamed or bool(_IDENTIFIER.fullmatch(name)))
 
     def _axis(self, name: str, kept: np.ndarray) -> tuple[np.ndarray, str]:
         column = self._columns[name]
@@ -180,7 +182,7 @@ def _places(headings: list[str], columns: list[Column]) -> dict[str, int]:
 
 
 def _folded(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", name).casefold().lstrip("#").split())
 
 
 def _listed(names: Sequence[str]) -> str:
