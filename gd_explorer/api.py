@@ -41,7 +41,11 @@ def save(scene: Scene, path: str | Path) -> None:
 
 def export(scene: Scene, path: str | Path, **options: Any) -> list[Path]:
     """Write a picture, a movie, slides or numbers, by the path's suffix. Returns the files written."""
-    raise NotImplementedError
+    from gd_explorer.exporting import writing
+    from gd_explorer.exporting.options import options_from
+
+    checked = options_from(options)
+    return writing.export(solve(scene), Path(path), checked)
 
 
 def show(scene: Scene | None = None, block: bool = True) -> "MainWindow":

@@ -1,0 +1,68 @@
+"""PNG, SVG and PDF. Qt writes into memory and Python writes the file, because Qt keeps quiet about a full disk."""
+
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from gd_explorer.exporting.pages import Page
+from gd_explorer.exporting.slide import Look, Slide
+from gd_explorer.figures.qt import start_qt
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def xml_safe(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text)
+
+
+def png_bytes(image: QImage) -> bytes:
+    buffer = _buffer()
+    image.save(buffer, "PNG", 70)  # type: ignore[call-overload]  # light compression: twice as quick
+    return bytes(buffer.data().data())
+
+
+def write_png(page: Page, path: Path, look: Look) -> None:
+    path.write_bytes(png_bytes(Slide(page, look).image()))
+
+
+def write_svg(page: Page, path: Path, look: Look) -> None:
+    slide, buffer = Slide(page, look), _buffer()
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    generator.setOutputDevice(buffer)
+    generator.setSize(QSize(look.width, look.height))
+    generator.setViewBox(QRect(0, 0, look.width, look.height))
+    generator.setResolution(96)
+    generator.setTitle(page.title)
+    generator.setDescription(slide.alt_text)
+    with QPainter(generator) as painter:
+        slide.paint(painter)
+    path.write_text(xml_safe(bytes(buffer.data().data()).decode()), encoding="utf-8")
+
+
+def write_pdf(pages: Iterable[Page], path: Path, look: Look, title: str = "") -> None:
+    start_qt(window=False)
+    buffer = _buffer()
+    writer = QPdfWriter(buffer)
+    writer.setTitle(title)
+    writer.setCreator("gd-explorer")
+    writer.setResolution(144)  # 1080p is then as large as a PowerPoint slide
+    points = QSizeF(math.ceil(look.width / 2), math.ceil(look.height / 2))
+    writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
+        for index, page in enumerate(pages):
+            if index:
+                writer.newPage()
+            Slide(page, look).paint(painter)
+    path.write_bytes(buffer.data().data())
+
+
+def _buffer() -> QBuffer:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    return buffer

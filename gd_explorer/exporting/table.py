@@ -1,0 +1,60 @@
+"""Every step of every run as CSV, with all the digits."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gd_explorer.core.data import Array
+from gd_explorer.core.descent import Descent
+from gd_explorer.core.errors import Progress, part_of
+from gd_explorer.core.solution import Solution
+from gd_explorer.exporting.options import Options
+from gd_explorer.exporting.timing import chosen_steps
+
+_BLOCK = 4096  # steps at a time
+
+
+def write_csv(solution: Solution, options: Options, path: Path, progress: Progress) -> None:
+    chosen = chosen_steps(options, max(run.steps for run in solution.runs))
+    problem = solution.problem
+    weights = [f"w{index + 1}" for index in range(problem.weights)] if problem.weights != 1 else ["w"]
+    free = [*weights, "b"] if problem.has_intercept else weights
+    header = ["run", "step", *weights, *["b"] * bool(solution.regression), *(f"gradient_{name}" for name in free)]
+    header += ["rate", "loss"]
+    # Under scaling or mini-batches an update follows another gradient than the loss's own.
+    inner = any(run.batches or run.spec.scaling != "none" for run in solution.runs)
+    header += ["epoch", *(f"{kind}_{name}" for kind in ("own", "own_gradient") for name in free)] if inner else []
+    names = [_as_text(name) for name in solution.names]
+    # Excel needs the byte-order mark to read anything beyond ASCII.
+    with path.open("w", encoding="ascii" if "".join(names).isascii() else "utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        for index, (name, run) in enumerate(zip(names, solution.runs, strict=True)):
+            for steps in _blocks(run, chosen):
+                part_of(progress, index, len(names))(steps.start / (run.steps + 1))
+                values = _values(solution, run, steps, inner)
+                cells = np.where(np.isfinite(values), values.astype(object), "").tolist()
+                writer.writerows([name, step, *row] for step, row in zip(steps, cells, strict=True))
+
+
+def _blocks(run: Descent, chosen: tuple[int, ...]) -> Iterator[range]:
+    if chosen:
+        return (range(step, step + 1) for step in dict.fromkeys(map(run.clamp, chosen)))
+    return (range(first, min(first + _BLOCK, run.steps + 1)) for first in range(0, run.steps + 1, _BLOCK))
+
+
+def _values(solution: Solution, run: Descent, steps: range, inner: bool) -> Array:
+    rows = slice(steps.start, steps.stop)
+    w, b = run.problem.w_and_b(run.theta[rows])
+    columns = [w, b] if solution.regression else [w]
+    columns += [run.data_gradient(rows), run.rates(steps.start, len(steps)), run.loss[rows]]
+    if inner:
+        columns += [run.epochs(np.array(steps)), run.z[rows], run.updates(steps.start, len(steps)).gradient]
+    return np.column_stack(columns)
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet would run a name such as =1+1 as a formula."""
+    return "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name
