@@ -109,6 +109,9 @@ def test_every_quirk_gives_the_clean_points(name):
         ("t (s) v (m/s)\n1 2\n3 4", ("t (s)", "v (m/s)"), [1, 3], [2, 4]),
         ("My first data\n1 2\n3 4", ("Column 1", "Column 2"), [1, 3], [2, 4]),
         ("x\t\ty\n1\t\t2\n300000000\t4", ("x", "y"), [1, 3e8], [2, 4]),
+        ("x,y\n1 000,2\n2 000,3", ("x", "y"), [1000, 2000], [2, 3]),
+        ("面积，价格\n1，2\n3，4", ("面积", "价格"), [1, 3], [2, 4]),
+        ("c,2019,2020\nA,1900,2000\nB,5,6", ("c", "2019", "2020"), [1900, 5], [2000, 6]),
         ("x,y\n1,4\n3,5\nTotal,9", ("x", "y"), [1, 3], [4, 5]),
     ],
 )
@@ -215,6 +218,7 @@ def test_the_user_overrules_the_guesses():
         (b"", Reading(), "empty"),
         (b"x,y\n", Reading(), "no rows"),
         (b"x\n1\n2\n", Reading(), "two columns"),
+        (b"season,y\n2010-11,1\n2011-12,2\n", Reading(), "two columns"),
         (b"x,y\n1,\n,2\n", Reading(), "No row"),
         (b"x,y\n1,5,2,5\n3,5,4,5\n", Reading(), "2 names.*4 cells"),
         (b"x,y\n1,2\n2,1e200\n", Reading(), "line 3.*too large"),

@@ -85,6 +85,8 @@ def _reader(match: re.Match[str]) -> Reader:
         first, following = ((months + n).astype("M8[M]").astype("M8[D]").astype(np.int64) for n in (0, 1))
         valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
         valid &= (hour <= 24) & (minute < 60) & (second <= 60)
+        if "d" not in found and "m" in found and len(year) > 1 and (month == (year + 1) % 100).all():
+            valid[:] = False  # 2010-11 and 2011-12 are seasons
         if "half" in found:
             hour = hour % 12 + 12 * (found["half"] == "pm")
         zone = (whole(part("zone_hour")) * 60 + whole(part("zone_minute"))) * (-1 if found.get("zone") == "-" else 1)

@@ -178,7 +178,8 @@ class _Head:
             return not any(100 <= other < 100_000 for other in others)
         steps = {second - first for first, second in pairwise(years)}
         in_order = all(0 < step <= 20 for step in steps) or all(-20 <= step < 0 for step in steps)
-        return in_order and 2 * sum(1800 <= other <= 2100 for other in others) < len(below) * len(columns)
+        alike = sum(1800 <= other <= 2100 for other in others) / (len(below) * len(columns))
+        return in_order and alike < (0.9 if "text" in self.sorts[at] else 0.5)
 
     def row_below(self, header: int) -> int:
         """The first row after the header, its units and its underlining."""

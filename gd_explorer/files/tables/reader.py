@@ -36,6 +36,8 @@ def read_table(content: bytes, name: str, reading: Reading = _AS_FOUND, progress
         raise InputError(_("{separator!r} cannot be the separator.").format(separator=reading.separator))
     encoding = reading.encoding or detect_encoding(content, name)
     text: Text = decode(content, name, encoding, _between(progress, 0, 0.1))
+    if not any(mark in text for mark in b",;\t"):
+        text = text.replace("，".encode(), b",")  # as a Chinese keyboard types it
     separator = reading.separator or find_separator(text)
     reading = replace(reading, sheet=None, separator=separator, encoding=encoding)
     if separator == " " and (cut := cut_at_gaps(text, _between(progress, 0.1, 0.2))):

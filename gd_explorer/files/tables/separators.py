@@ -29,8 +29,8 @@ def _merit(text: Text, separator: str) -> float:
         return sum(len(row) > 1 for row in sample) / (len(sample) + 1) / 100
     width, regular = Counter(map(len, numeric)).most_common(1)[0]
     values = [cell for row in numeric for cell in row if form_of(cell).readers]
-    # In “1,5 200,5” the commas are decimal marks, and “5 200” is no number.
-    read = sum(_digits(cell) for cell in values if separator != "," or not re.fullmatch(r"\d+ \d+", cell))
+    # “1,5 200,5” holds two numbers, though commas would also make three of it.
+    read = sum(_digits(cell) - 0.01 * (separator == "," and " " in cell) for cell in values)
     share = read / sum(_digits(cell) for row in sample for cell in row)
     first = next(index for index, row in enumerate(sample) if len(row) == width and row in numeric)
     headed = first > 0 and len(sample[first - 1]) == width
