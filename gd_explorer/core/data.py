@@ -27,6 +27,8 @@ class Dataset:
     y_name: str
     rows: NDArray[np.intp] | None = None  # where each training row stood before a split
     report: str = ""  # which of a table's rows were left out
+    columns: tuple[tuple[str, ...], str] = ((), "")  # the table's own names for x and y
+    offered: tuple[str, ...] = ()  # and for all its columns of numbers
 
     @cached_property
     def extent(self) -> tuple[tuple[float, float], ...]:
@@ -77,18 +79,16 @@ def truth(data: Generated, x: Array) -> Array:
         return x @ data.w + data.b
 
 
-def split(
-    x: Array, y: Array, x_names: tuple[str, ...], y_name: str, test_fraction: float, seed: int, report: str = ""
-) -> Dataset:
+def split(x: Array, y: Array, x_names: tuple[str, ...], y_name: str, test_fraction: float, seed: int) -> Dataset:
     """Hold a seeded share of the rows back for testing. Both parts keep their order."""
     check_magnitude(x, y)
     x_names = x_names or _default_names(x.shape[1])
     held = min(round(test_fraction * len(y)), len(y) - 1)
     if not held:
-        return Dataset(x, y, x[:0], y[:0], x_names, y_name, report=report)
+        return Dataset(x, y, x[:0], y[:0], x_names, y_name)
     order = np.random.RandomState(seed).permutation(len(y))
     test, train = np.sort(order[:held]), np.sort(order[held:])
-    return Dataset(x[train], y[train], x[test], y[test], x_names, y_name, train, report)
+    return Dataset(x[train], y[train], x[test], y[test], x_names, y_name, train)
 
 
 def check_magnitude(*arrays: Array) -> None:

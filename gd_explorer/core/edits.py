@@ -89,11 +89,10 @@ def _pruned(run: Run, asked: set[str], weights: int | None) -> Run:
 
 
 def _units(scene: Scene, panel: str) -> tuple[object, ...]:
-    """What a panel's axes measure. A zoom outlives any edit that leaves this alone."""
-    view = scene.view
-    subject = (type(scene.data), feature_count(scene.data), getattr(scene.data, "name", None))
+    """What a panel is framed on. A zoom outlives any edit that leaves this alone."""
+    view, model = scene.view, scene.model
     if panel == "fit":
-        return subject
+        return (scene.data,)
     if panel in ("contour", "raw-contour", "taylor"):
-        return (*subject, scene.model.degree, scene.model.fixed_b is None, scene.run.scaling, view.parameters)
-    return (*subject, scene.model.loss, view.log_loss, view.above_best, view.log_steps, view.clock)
+        return scene.data, model.degree, model.fixed_b is None, scene.run.scaling, scene.run.start, view.parameters
+    return scene.data, model.loss, view.log_loss, view.above_best, view.log_steps, view.clock

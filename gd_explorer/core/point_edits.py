@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from gd_explorer.core.data import Array
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.regression import Regression
 from gd_explorer.core.scene import File, Points
@@ -31,10 +32,16 @@ def as_points(solution: Solution) -> Points:
         held = np.setdiff1d(np.arange(len(y) + len(dataset.test_y)), dataset.rows)
         order = np.argsort(np.append(dataset.rows, held))
         x, y = np.vstack([x, dataset.test_x])[order], np.append(y, dataset.test_y)[order]
-    rows = tuple(x[:, 0].tolist()) if x.shape[1] == 1 else tuple(map(tuple, x.tolist()))
     if isinstance(data, File):
-        return Points(rows, tuple(y.tolist()), dataset.x_names, dataset.y_name, data.test_fraction, data.seed)
-    return Points(rows, tuple(y.tolist()))
+        return replace(
+            points_of(x, y, dataset.x_names, dataset.y_name), test_fraction=data.test_fraction, seed=data.seed
+        )
+    return points_of(x, y)
+
+
+def points_of(x: Array, y: Array, x_names: tuple[str, ...] = (), y_name: str = "y") -> Points:
+    rows = tuple(x[:, 0].tolist()) if x.shape[1] == 1 else tuple(map(tuple, x.tolist()))
+    return Points(rows, tuple(y.tolist()), x_names, y_name)
 
 
 def with_point_added(solution: Solution, x: float, y: float) -> dict[str, Any]:

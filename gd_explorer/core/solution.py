@@ -151,7 +151,7 @@ def _problem(scene: Scene, previous: Solution | None, progress: Progress, read_t
         dataset = read_table(scene.data, progress)
     else:
         dataset = dataset_of(scene.data)
-    return Regression(dataset, scene.model, progress)
+    return Regression(dataset, scene.model, progress, previous.regression if previous else None)
 
 
 def _essence(run: Run) -> Run:

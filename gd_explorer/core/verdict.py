@@ -153,6 +153,9 @@ def _short_of_it(run: "Descent", numbers: dict[str, str]) -> Finding:
         text = N_(
             "Unfinished after {steps}, {gap} above the best: the rate has decayed too soon. Raise η or decay less."
         )
+    elif limit is None and run.steps and rate < _adaptive_rate(run) / 10:
+        text = N_("Still crawling after {steps}, {gap} above the best: η is small. Try η = {cure}.")
+        cure = _adaptive_rate(run)
     elif isinstance(run.problem, Regression) and 1000 < run.surface.condition < np.inf and run.steps >= 50:
         numbers["condition"] = number(run.surface.condition, 3)
         if run.spec.scaling in ("none", "center") and run.problem.model.degree == 1:
@@ -165,6 +168,13 @@ def _short_of_it(run: "Descent", numbers: dict[str, str]) -> Finding:
     else:
         text = N_("Unfinished after {steps}, {gap} above the best: allow more steps.")
     return "unfinished", text, cure
+
+
+def _adaptive_rate(run: "Descent") -> float:
+    """These rules move each parameter by about η a step, so the distance to go sets the rate."""
+    distance = float(np.abs(run.z[0] - run.surface.optimum).max())
+    share = {"adagrad": 0.1, "adadelta": 1.0}.get(run.spec.optimizer, 0.01)
+    return round_down(min(max(share * distance, 1e-100), 1e100))
 
 
 def _gentle_rate(run: "Descent", limit: float) -> float:

@@ -1,6 +1,6 @@
 """The panels of one solution, laid out in a rectangle. The window and every export paint a Board."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -31,7 +31,7 @@ class Place:
 class Board:
     """`rect` is in the painter's pixels, and `scale` of them make one logical pixel.
 
-    `studies` gives a study's result, or None if it is not ready. `held` are axes to keep, by panel.
+    `studies` gives a study's result, or None if it is not ready.
     """
 
     def __init__(
@@ -42,7 +42,6 @@ class Board:
         scale: float = 1.0,
         on_screen: bool = False,
         studies: Callable[[Study], Any] = lambda study: study.run(unwatched),
-        held: Mapping[str, Axes] | None = None,
     ) -> None:
         self.solution, self.rect, self.theme, self.scale = solution, rect, theme, scale
         self._key_entries = _key_entries(solution, rect.width() / scale)
@@ -56,7 +55,7 @@ class Board:
             figure.result = studies(study) if study else None
             panel = None
             if not study or figure.result is not None:
-                axes = (held or {}).get(name) or _zoomed(figure, name)
+                axes = _zoomed(figure, name)
                 panel = Panel(figure, cell.width() / scale, cell.height() / scale, theme, on_screen, axes)
             self.places[name] = Place(cell, panel)
 

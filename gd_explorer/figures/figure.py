@@ -127,6 +127,10 @@ class Figure:
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         return ""
 
+    def is_framed(self, canvas: Canvas) -> bool:
+        """Whether a canvas that was held still during a drag still shows what matters."""
+        return False
+
     def shows(self, layer: str) -> bool:
         return layer in self.view.layers
 

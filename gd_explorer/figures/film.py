@@ -38,7 +38,13 @@ class Film:
             with self._on(self._behind) as inner:
                 panel.paint_behind(inner, self._step, step)
             self._step = step
+        self.paint_last(painter, rect)
+
+    def paint_last(self, painter: QPainter, rect: QRect) -> None:
+        """Whatever was developed last, if anything."""
+        ratio = painter.device().devicePixelRatioF()
         painter.save()
+        painter.setClipRect(rect)
         painter.translate(rect.topLeft())
         painter.scale(1 / ratio, 1 / ratio)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)

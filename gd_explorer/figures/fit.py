@@ -51,6 +51,9 @@ class Fit(Figure):
             around([x_low, x_high], self.dataset.x_names[0]), around([y_low, y_high, *start], self.dataset.y_name)
         )
 
+    def is_framed(self, canvas: Canvas) -> bool:
+        return bool(canvas.holds(canvas.px(*np.array(self.dataset.extent))).all())
+
     def backdrop_key(self) -> object:
         return self.dataset
 
@@ -103,6 +106,8 @@ class Fit(Figure):
             canvas.scatter(canvas.px(self.dataset.x[rows, 0], self.dataset.y[rows]), colour, self._size + 1.6)
         if not self.shows("line"):
             return
+        if not own and self.shows("ahead") and self.solution.shown == (self.chosen,) and self.run.verdict != "diverged":
+            canvas.label_along(_("where it ends"), self._curves(canvas, self.run.fit(-1)), colour, 0.55)
         if visible and self.shows("earlier") and own and len(self.solution.shown) == 1:
             # One by one at first, then further apart, so that they never all hide under the current line.
             steps = np.unique(np.maximum(own - max(1, own // 8) * np.arange(1, _EARLIER + 1), 0))

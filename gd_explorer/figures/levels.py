@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPainterPath
+from PySide6.QtGui import QPainterPath
 
 from gd_explorer.core.data import Array
 from gd_explorer.core.numbers import number
@@ -94,14 +94,12 @@ def _draw_bands(canvas: Canvas, bands: list[list[Array]], losses: Array, floor: 
     """Each band is the rings that enclose everything below one level, and is painted over the one before."""
     theme, painter = canvas.theme, canvas.painter
     fills = [theme.band((index + 1) / len(bands)) for index in range(len(bands))]
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the lines cover the edges
     for rings, fill in zip(bands, fills, strict=True):
         area = QPainterPath()
         area.setFillRule(Qt.FillRule.OddEvenFill)
         for ring in rings:
             area.addPolygon(polygon_of(ring))
         painter.fillPath(area, brush_of(fill))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for rings, fill in zip(bands, fills, strict=True):
         for ring in rings:
             canvas.curve(ring, mix(fill, theme.data, 0.28), 0.9)

@@ -19,7 +19,7 @@ _PAD = 10.0
 
 
 class Panel:
-    """Drawn in logical pixels from (0, 0). `axes` overrides the figure's own, for a zoom or during a drag."""
+    """Drawn in logical pixels from (0, 0). `axes` overrides the figure's own, for a zoom."""
 
     def __init__(
         self, figure: Figure, width: float, height: float, theme: Theme, on_screen: bool, axes: Axes | None = None

@@ -10,6 +10,7 @@ from gd_explorer.core.regression import Bowl
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.terrain import TerrainProblem
 from gd_explorer.figures.axes import Axes, Axis
+from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.figure import Figure
 
 
@@ -85,6 +86,10 @@ class PlaneFigure(Figure):
             low, high = centre - reach, centre + reach
         x, y = (Axis(0, 1, symbol).spanning(*ends) for symbol, *ends in zip(self.plane_symbols, low, high, strict=True))
         return Axes(x, y, equal=self.solution.equal_axes(self.surface.scaling), grid=False)
+
+    def is_framed(self, canvas: Canvas) -> bool:
+        spots = np.array([self.surface.optimum, *(self.points(index, slice(1))[0] for index in self.solution.shown)])
+        return bool(canvas.holds(canvas.px(*spots[:, self.pair].T)).all())
 
     def _reach(self, starts: Array) -> Array:
         """Far enough for the starts, and for where they would be after sliding down the steepest wall or over it."""

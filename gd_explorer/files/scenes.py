@@ -8,7 +8,7 @@ import tomli_w
 from msgspec.structs import replace
 
 from gd_explorer.core.errors import InputError
-from gd_explorer.core.scene import File, Scene
+from gd_explorer.core.scene import File, Points, Scene
 from gd_explorer.core.validation import scene_from, values_of
 from gd_explorer.files.disk import read_bytes
 from gd_explorer.i18n import _
@@ -39,4 +39,7 @@ def scene_in(values: dict[str, Any], folder: Path) -> Scene:
 
 
 def scene_text(scene: Scene) -> str:
-    return tomli_w.dumps(values_of(scene))
+    values = values_of(scene)
+    if isinstance(scene.data, Points):  # the long lists go last
+        values["data"] = values.pop("data")
+    return tomli_w.dumps(values)

@@ -1,5 +1,6 @@
 """From what the user names (a scene, a table or a lesson) to a Scene, and from a Scene to its Solution."""
 
+import dataclasses
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -78,8 +79,10 @@ def table_of(data: File, progress: Progress = unwatched) -> tuple[tables.Table, 
 
 
 def _dataset(data: File, progress: Progress) -> Dataset:
-    chosen = table_of(data, progress)[0].select(data.x, data.y)
-    return split(chosen.x, chosen.y, tuple(chosen.x_names), chosen.y_name, data.test_fraction, data.seed, chosen.report)
+    table = table_of(data, progress)[0]
+    chosen = table.select(data.x, data.y)
+    dataset = split(chosen.x, chosen.y, chosen.x_names, chosen.y_name, data.test_fraction, data.seed)
+    return dataclasses.replace(dataset, report=chosen.report, columns=chosen.columns, offered=table.usable)
 
 
 def solve(scene: Scene, previous: engine.Solution | None = None, progress: Progress = unwatched) -> engine.Solution:

@@ -1,0 +1,139 @@
+"""The classic comparisons, set up for whatever problem is at hand, and other changes to the list of runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.core import limits, loop
+from gd_explorer.core.descent import Descent
+from gd_explorer.core.errors import Progress, part_of
+from gd_explorer.core.numbers import round_down
+from gd_explorer.core.optimizers import OPTIMIZERS
+from gd_explorer.core.problem import Problem
+from gd_explorer.core.scene import Run, Scene
+from gd_explorer.core.solution import Solution
+from gd_explorer.core.verdict import near_enough
+from gd_explorer.i18n import N_
+
+Changes = dict[str, Any]
+_TRIAL_STEPS = 5000
+
+
+def suitable_rate(problem: Problem, run: Run, progress: Progress) -> float:
+    """By trial: the gentlest rate that is nearly as quick as the quickest, or else the one that gets furthest."""
+    trial = replace(run, max_steps=min(run.max_steps, _TRIAL_STEPS), tolerance=None)
+    at_start = Descent(problem, replace(trial, max_steps=0))
+    distance = float(np.abs(at_start.z[0] - at_start.surface.optimum).max()) or 1.0
+    top = at_start.rate_limit or distance * (1000 if run.optimizer == "adadelta" else 1)
+    rates = sorted({round_down(min(top, 1e99) * share) for share in np.geomspace(0.999, 1e-4, 17) if top > 1e-290})
+    scores = []
+    for index, rate in enumerate(rates):
+        progress(index / len(rates))
+        descent = Descent(problem, replace(trial, learning_rate=rate))
+        far = np.flatnonzero(descent.excess > near_enough(descent))
+        wild = descent.ending == loop.OVERFLOW or descent.excess.max() > 1.5 * descent.excess[0]
+        settled = not len(far) or far[-1] < descent.steps
+        left = descent.excess[-max(descent.steps // 10, 1) :].max()
+        scores.append((wild, not settled, far.max(initial=0) + 1 if settled else left))
+    best = min(scores, default=None)
+    good = (rate for rate, score in zip(rates, scores, strict=True) if best and score <= (*best[:2], 1.3 * best[2]))
+    return next(good, run.learning_rate)
+
+
+def _plain(solution: Solution) -> Run:
+    """Plain descent from where the chosen run starts."""
+    run = solution.scene.run
+    return Run(start=run.start, scaling=run.scaling, max_steps=min(run.max_steps, 100_000) or 100)
+
+
+def _tuned(solution: Solution, runs: list[Run], progress: Progress) -> tuple[Run, ...]:
+    rates = (suitable_rate(solution.problem, run, part_of(progress, i, len(runs))) for i, run in enumerate(runs))
+    return tuple(replace(run, learning_rate=rate) for run, rate in zip(runs, rates, strict=True))
+
+
+def _rates(solution: Solution, progress: Progress) -> Changes:
+    run = replace(_plain(solution), max_steps=50, tolerance=0.0)
+    limit = min(Descent(solution.problem, replace(run, max_steps=0)).stable_below, 1e99)
+    rates = round_down(limit / 100), round_down(limit * 0.7), round_down(limit * 1.1, 2)
+    rates = rates if rates[2] > limit * 1.02 else (*rates[:2], round_down(limit * 1.2, 2))
+    return {"runs": tuple(replace(run, learning_rate=rate) for rate in rates), "view.run": 1}
+
+
+def _scalings(solution: Solution, progress: Progress) -> Changes:
+    runs = [replace(_plain(solution), scaling=scaling) for scaling in ("none", "standardize")]
+    panels = ("raw-contour", "contour", "loss", "results")
+    return {"runs": _tuned(solution, runs, progress), "view.run": 1, "view.panels": panels}
+
+
+def _adagrad(solution: Solution, progress: Progress) -> Changes:
+    runs = [replace(_plain(solution), optimizer=name) for name in ("gd", "adagrad")]
+    return {"runs": _tuned(solution, runs, progress), "view.run": 1}
+
+
+def _batches(solution: Solution, progress: Progress) -> Changes:
+    assert solution.regression
+    rows, run = solution.regression.rows, _plain(solution)
+    # One rate for all three: the one that suits the noisiest.
+    rate = suitable_rate(solution.problem, replace(run, batch_size=1, max_steps=min(10 * rows, 2000)), progress)
+    most = min(limits.STEPS, limits.RECORDED // (4 * solution.problem.parameters + 4))
+    epochs = max(1, min(20, most // rows))
+    runs = (
+        replace(run, learning_rate=rate, batch_size=size % rows, max_steps=min(epochs * -(-rows // size), most))
+        for size in (rows, max(2, min(rows // 10, 256)), 1)
+    )
+    return {"runs": tuple(runs), "view.run": 1, "view.clock": "epochs"}
+
+
+def _optimizers(solution: Solution, progress: Progress) -> Changes:
+    run = _plain(solution)
+    runs = [replace(run, optimizer=name, max_steps=min(run.max_steps, 30_000)) for name in OPTIMIZERS]
+    return {"runs": _tuned(solution, runs, progress), "view.run": 0}
+
+
+@dataclass(frozen=True)
+class Race:
+    title: str
+    _changes: Callable[[Solution, Progress], Changes]
+    applies: Callable[[Solution], bool] = lambda solution: True
+
+    def changes(self, solution: Solution, progress: Progress) -> Changes:
+        shown = ("fit", "contour", "loss", "results")
+        return {"view.panels": shown, "view.clock": "steps", "view.zooms": ()} | self._changes(solution, progress)
+
+
+RACES = {
+    "rates": Race(N_("Slow, right and too fast"), _rates),
+    "scalings": Race(N_("Raw against standardized"), _scalings, lambda solution: solution.regression is not None),
+    "adagrad": Race(N_("Plain against Adagrad"), _adagrad),
+    "batches": Race(
+        N_("Batch, mini-batch and one sample"),
+        _batches,
+        lambda solution: solution.regression is not None and solution.regression.rows > 2,
+    ),
+    "optimizers": Race(N_("All optimizers"), _optimizers),
+}
+
+
+def with_run_added(scene: Scene, copy: bool) -> Changes:
+    """A copy of the chosen run, or plain descent from the same start."""
+    run = replace(scene.run, name="", hidden=False)
+    if not copy:
+        run = Run(learning_rate=run.learning_rate / 2, start=run.start, scaling=run.scaling, max_steps=run.max_steps)
+    return {"runs": (*scene.runs, run), "view.run": len(scene.runs)}
+
+
+def without_run(scene: Scene) -> Changes:
+    index = scene.view.run
+    return {"runs": scene.runs[:index] + scene.runs[index + 1 :], "view.run": max(index - 1, 0)}
+
+
+def continued(solution: Solution) -> Changes | None:
+    """What lets the chosen run go on for as long again, along the same path. None if it cannot."""
+    run = solution.run
+    if run.ending == loop.OVERFLOW or run.steps >= limits.STEPS or run.spec.schedule == "cosine":
+        return None
+    steps = min(max(2 * run.steps, run.steps + 10), limits.STEPS)
+    return {"run.max_steps": steps} | ({} if run.ending == loop.RUNNING else {"run.tolerance": 0.0})

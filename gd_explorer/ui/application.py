@@ -1,0 +1,109 @@
+"""Starting the app. Nothing heavy is imported here, so that the very first launch can say at once that it is busy."""
+
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+from gd_explorer import i18n
+from gd_explorer.core.scene import Scene
+from gd_explorer.figures.qt import start_qt
+from gd_explorer.i18n import _
+from gd_explorer.resources import RESOURCES
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication, QWidget
+
+
+def application() -> "QApplication":
+    app = start_qt(window=True)
+    from PySide6.QtGui import QIcon
+
+    from gd_explorer.figures import theme
+
+    app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "gd-explorer.svg")))
+    font = app.font()
+    font.setFamilies(theme.families())
+    app.setFont(font)
+    return app
+
+
+def launch(scene: Callable[[], Scene], source: str | None, as_saved: bool, language: str | None) -> None:
+    """Run the window until it closes. `as_saved` says that the scene is just what `source` holds."""
+    app = application()
+    from PySide6.QtCore import QLocale
+
+    from gd_explorer.ui.preferences import settings
+
+    system = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
+    remembered = str(settings().value("language"))
+    i18n.set_language(language or (remembered if remembered in i18n.LANGUAGES else system))
+    compiled = any((Path(__file__).parents[1] / "core" / "__pycache__").glob("loop.descend*.nbi"))
+    splash = None if compiled else _splash()
+
+    from gd_explorer.files import sources
+    from gd_explorer.ui.recovery import Recovery
+    from gd_explorer.ui.window import MainWindow
+
+    window = MainWindow(sources.solve(scene()))
+    if splash:
+        _compile_every_rule()
+        splash.close()
+    if source:
+        own_file = as_saved and sources.is_scene(Path(source))
+        window.document.settle(Path(source).absolute() if own_file else None, Path(source).name)
+    window.show()
+    window.activateWindow()
+    recovery = Recovery(window)
+    if as_saved and not source:
+        recovery.restore()
+    sys.excepthook = report_unexpected
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal; the scene comes back next time
+    app.exec()
+
+
+def _splash() -> "QWidget":
+    from PySide6.QtCore import Qt
+    from PySide6.QtGui import QPixmap
+    from PySide6.QtWidgets import QApplication, QSplashScreen
+
+    picture = QPixmap(460, 130)
+    picture.fill(Qt.GlobalColor.white)
+    splash = QSplashScreen(picture)
+    splash.show()
+    text = _("Preparing gd-explorer for this computer.\nThis takes a few seconds, the first time only.")
+    splash.showMessage(text, Qt.AlignmentFlag.AlignCenter)
+    QApplication.processEvents()
+    return splash
+
+
+def _compile_every_rule() -> None:
+    """Now rather than in the middle of a lecture."""
+    from gd_explorer.core import landscapes, loop, optimizers
+
+    for optimizer in optimizers.OPTIMIZERS.values():
+        loop.compiled_rule(optimizer.rule)
+    for terrain in landscapes.LANDSCAPES.values():
+        loop.compiled_height(terrain.height)
+
+
+_report: list["QWidget"] = []
+
+
+def report_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Show the error with details to copy, one at a time, and carry on with the scene as it was."""
+    from PySide6.QtWidgets import QApplication
+
+    from gd_explorer.ui.dialogs import complain
+
+    details = "".join(traceback.format_exception(kind, error, trace))
+    print(details, file=sys.stderr)
+    if not _report:
+        text = _("Something went wrong inside gd-explorer. Your scene is unharmed. Please report the details.")
+        box = complain(QApplication.activeWindow(), text, details)
+        box.finished.connect(_report.clear)
+        _report.append(box)

@@ -1,0 +1,138 @@
+"""The board on screen: painting it, and getting its studies done in the background."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QElapsedTimer, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QGraphicsView, QWidget
+
+from gd_explorer.core.errors import Progress, part_of
+from gd_explorer.figures.board import Board, Films
+from gd_explorer.figures.figure import Study
+from gd_explorer.figures.theme import Theme, font, translucent
+from gd_explorer.i18n import _
+from gd_explorer.ui.gestures import Gestures
+from gd_explorer.ui.player import Player
+from gd_explorer.ui.store import Store
+from gd_explorer.ui.worker import Worker
+
+_KEPT_STUDIES = 12
+_UNNOTICED = 200  # milliseconds for which the old picture may stand in for one that is being worked out
+
+
+class BoardView(pg.GraphicsView):
+    def __init__(self, store: Store, player: Player, theme: Theme, parent: QWidget | None = None) -> None:
+        super().__init__(parent, background=None)
+        self.store, self.player, self.theme, self.zoom = store, player, theme, 1.0
+        self.worker = Worker(self)
+        self._board: Board | None = None
+        self._films: Films = {}
+        self._results: dict[Study, Any] = {}
+        self._missing: list[Study] = []
+        self._refusal, self._fraction, self._waiting = "", 0.0, QElapsedTimer()
+        self.gestures = _Surface(self)
+        self.addItem(self.gestures)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setAcceptDrops(False)  # the window takes them
+        self.setMinimumSize(420, 300)
+        store.solved.connect(self.refresh)
+        player.moved.connect(self.redraw)
+        self.worker.progressed.connect(self._show_progress)
+
+    @property
+    def board(self) -> Board:
+        """Laid out when first needed, so that several edits between two frames cost one layout."""
+        if self._board is None:
+            missing: list[Study] = []
+            self._board = self._laid_out(missing)
+            if missing and (missing != self._missing or not (self.worker.busy or self._refusal)):
+                self._missing, self._refusal, laid_out = missing, "", self._board
+                self._waiting.start()
+                self.worker.submit(lambda progress: _results_of(missing, progress), self._learn, self._refuse, 0.025)
+                self._board = self._laid_out([]) if not self.worker.busy else laid_out
+            elif not missing:
+                self.worker.cancel()
+            self._films = {name: film for name, film in self._films.items() if name in self._board.places}
+        return self._board
+
+    def _laid_out(self, missing: list[Study]) -> Board:
+        def result_of(study: Study) -> Any:
+            if study not in self._results:
+                missing.append(study)
+                return None
+            return self._results.setdefault(study, self._results.pop(study))  # now the most recently used
+
+        rect = QRect(0, 0, self.viewport().width(), self.viewport().height())
+        return Board(self.store.solution, rect, self.theme, self.zoom, on_screen=True, studies=result_of)
+
+    def _learn(self, results: dict[Study, Any]) -> None:
+        self._results = dict(list((self._results | results).items())[-_KEPT_STUDIES:])
+        self.refresh()
+
+    def _refuse(self, message: str) -> None:
+        self._refusal = message
+        self.redraw()
+
+    def _show_progress(self, fraction: float) -> None:
+        if self._waiting.elapsed() > _UNNOTICED and round(fraction * 20) != round(self._fraction * 20):
+            self._fraction = fraction
+            self.redraw()
+
+    def set_look(self, theme: Theme, zoom: float = 1.0) -> None:
+        self.theme, self.zoom = theme, zoom
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._board = None
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def paint_board(self, painter: QPainter) -> None:
+        board = self.board
+        if board.key_rect.height():
+            painter.fillRect(board.key_rect, self.theme.paper)
+            board.paint_key(painter)
+        for name, place in board.places.items():
+            if place.panel:
+                board.paint_panel(painter, name, self.player.step, self._films, self.gestures.remark(name))
+            else:
+                self._paint_waiting(painter, name, place.rect)
+
+    def _paint_waiting(self, painter: QPainter, name: str, rect: QRect) -> None:
+        painter.fillRect(rect, self.theme.paper)
+        if name in self._films and not self._refusal:
+            self._films[name].paint_last(painter, rect)
+        if self._refusal or self._waiting.elapsed() > _UNNOTICED or name not in self._films:
+            painter.fillRect(rect, QColor(translucent(self.theme.paper, 0.8)))
+            painter.setPen(self.theme.muted)
+            painter.setFont(font())
+            text = self._refusal or _("Working… {share:.0%}").format(share=self._fraction)
+            painter.drawText(
+                rect.adjusted(20, 0, -20, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text
+            )
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if hasattr(self, "gestures"):  # pyqtgraph calls this while it is being set up
+            self.refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()  # arrows are for the player, not for scrolling
+
+
+class _Surface(Gestures):
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, 1e5, 1e5)
+
+    def paint(self, painter: QPainter, *_options: object) -> None:
+        self.view.paint_board(painter)
+
+
+def _results_of(studies: list[Study], progress: Progress) -> dict[Study, Any]:
+    return {study: study.run(part_of(progress, index, len(studies))) for index, study in enumerate(studies)}

@@ -1,0 +1,219 @@
+"""Every command, as a row in one table that feeds the menus, the buttons, the shortcuts and the help."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QApplication
+
+from gd_explorer.core import limits, races
+from gd_explorer.core.edits import edit
+from gd_explorer.core.point_edits import can_edit_points
+from gd_explorer.core.presets import PRESETS
+from gd_explorer.core.scene import PANELS, File, Generated, View
+from gd_explorer.figures.catalog import figure_for, title_of
+from gd_explorer.i18n import LANGUAGES, N_, language
+from gd_explorer.ui.style import APPEARANCES, chosen_appearance
+
+if TYPE_CHECKING:
+    from gd_explorer.ui.window import MainWindow
+
+Act = Callable[["MainWindow"], object]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    text: str
+    run: Act
+    keys: tuple[str, ...] = ()
+    tip: str = ""
+    applies: Act | None = None
+    checked: Act | None = None
+
+
+@dataclass(frozen=True)
+class Menu:
+    name: str
+    text: str
+    items: tuple["Command | Menu | None", ...] = ()  # None is a separator
+
+
+def _later(module: str, function: str) -> Act:
+    """A function whose module loads only when the command is first used."""
+    return lambda w: getattr(import_module(f"gd_explorer.ui.{module}"), function)(w)
+
+
+def _copy_worked_step(form: str) -> Act:
+    def copy(w: "MainWindow") -> None:
+        text = getattr(import_module("gd_explorer.core.worked"), form)(w.store.solution, w.player.step)
+        QApplication.clipboard().setText(text)
+
+    return copy
+
+
+def _compute(changes: Callable[..., dict[str, Any]]) -> Act:
+    """An edit that takes some working out."""
+
+    def run(w: "MainWindow") -> None:
+        solution = w.store.solution
+        w.store.open(lambda progress: edit(solution.scene, changes(solution, progress)))
+
+    return run
+
+
+def _suited(solution: Any, progress: Any) -> dict[str, Any]:
+    return {"run.learning_rate": races.suitable_rate(solution.problem, solution.scene.run, progress)}
+
+
+def _continue(w: "MainWindow") -> None:
+    if changes := races.continued(w.store.solution):
+        w.player.resume()
+        w.store.edit(changes)
+
+
+def _reset(w: "MainWindow") -> None:
+    w.store.edit({"view.zooms": (), "view.step": 0})
+
+
+def _next_sample(w: "MainWindow") -> None:
+    data = w.store.scene.data
+    assert isinstance(data, Generated)
+    w.store.edit({"data.seed": (data.seed + 1) % 2**32})
+
+
+def _editable(w: "MainWindow") -> bool:
+    return (problem := w.store.solution.regression) is not None and can_edit_points(problem)
+
+
+def _has_room(w: "MainWindow") -> bool:
+    return len(w.store.scene.runs) < limits.RUNS
+
+
+def _toggle_panel(w: "MainWindow", panel: str) -> None:
+    """Six fit on the board; a seventh takes the last one's place."""
+    shown = [name for name in w.store.scene.view.panels if figure_for(name, w.store.solution)]
+    panels = [name for name in shown if name != panel] if panel in shown else [*shown[:5], panel]
+    w.store.edit({"view.panels": tuple(panels or shown)})
+
+
+def _panel(panel: str) -> Command:
+    return Command(
+        f"panel-{panel}", title_of(panel), lambda w: _toggle_panel(w, panel),
+        applies=lambda w: figure_for(panel, w.store.solution), checked=lambda w: panel in w.store.scene.view.panels,
+    )  # fmt: skip
+
+
+def _layout(name: str, text: str, *panels: str) -> Command:
+    return Command(
+        f"layout-{name}", text, lambda w: w.store.edit({"view.panels": panels}),
+        applies=lambda w: figure_for(panels[-1], w.store.solution),
+    )  # fmt: skip
+
+
+def _example(title: str) -> Command:
+    return Command(f"example-{title}", title, lambda w: w.document.begin_from(PRESETS[title], title))
+
+
+def _race(name: str, race: races.Race) -> Command:
+    return Command(f"race-{name}", race.title, _compute(race.changes), applies=lambda w: race.applies(w.store.solution))
+
+
+def _option(name: str, text: str, choose: str, current: Callable[[], str]) -> Command:
+    return Command(f"{choose}-{name}", text, lambda w: getattr(w, choose)(name), checked=lambda w: current() == name)
+
+
+_EXPLAINING, _MODELLING = PANELS.index("raw-contour"), PANELS.index("weights")
+
+VIEWS = Menu("views", N_("Views"), (
+    _layout("usual", N_("The usual four"), *View().panels),
+    _layout("why", N_("Why this step"), "contour", "taylor", "step", "slices"),
+    _layout("rate", N_("Choosing the rate"), "loss", "contour", "rates", "sweep"),
+    _layout("overfitting", N_("Overfitting"), "fit", "errors", "weights", "by-degree"),
+    _layout("penalty", N_("Regularization"), "fit", "contour", "weight-paths", "by-lambda"),
+    _layout("resampling", N_("Bias and variance"), "ghosts", "dartboard", "bias-variance"),
+    None,
+    *map(_panel, PANELS[:_EXPLAINING]),
+    Menu("descent-panels", N_("About descent"), tuple(map(_panel, PANELS[_EXPLAINING:_MODELLING]))),
+    Menu("model-panels", N_("About the model"), tuple(map(_panel, PANELS[_MODELLING:]))),
+    None,
+    Command("step-table", N_("Table of steps"), lambda w: w.docks.toggle("steps"), ("Ctrl+T",),
+            checked=lambda w: w.docks.is_open("steps")),
+    Command("point-table", N_("Table of points"), lambda w: w.docks.toggle("points"), applies=_editable,
+            checked=lambda w: w.docks.is_open("points")),
+))  # fmt: skip
+
+_LANDSCAPES = [title for title, scene in PRESETS.items() if scene.data.__struct_config__.tag == "landscape"]
+
+MENUS = (
+    Menu("file", N_("&File"), (
+        Command("new", N_("New"), lambda w: w.document.new(), ("Ctrl+N",)),
+        Command("open", N_("Open a scene or a table…"), lambda w: w.document.choose_and_open(), ("Ctrl+O",),
+                N_("Open a table of your own, or a saved scene. You can also drop or paste one")),
+        Menu("recent", N_("Open recent")),
+        Menu("examples", N_("Examples"), (
+            *(_example(title) for title in PRESETS if title not in _LANDSCAPES), None, *map(_example, _LANDSCAPES),
+        )),
+        Command("columns", N_("Choose columns…"), _later("table_dialog", "reopen_table"),
+                tip=N_("Choose other columns, or change how the table is read"),
+                applies=lambda w: isinstance(w.store.scene.data, File)),
+        None,
+        Command("save", N_("Save"), lambda w: w.document.save(), ("Ctrl+S",)),
+        Command("save-as", N_("Save as…"), lambda w: w.document.save_as(), ("Ctrl+Shift+S",)),
+        Command("export", N_("Export…"), _later("export_dialog", "show_export_dialog"), ("Ctrl+E",),
+                N_("Make a picture, a movie or slides")),
+        None,
+        Command("quit", N_("Quit"), lambda w: w.close(), ("Ctrl+Q",)),
+    )),
+    Menu("edit", N_("&Edit"), (
+        Command("undo", N_("Undo"), lambda w: w.store.history.undo(), ("Ctrl+Z",),
+                applies=lambda w: w.store.history.canUndo()),
+        Command("redo", N_("Redo"), lambda w: w.store.history.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"),
+                applies=lambda w: w.store.history.canRedo()),
+        None,
+        Command("copy-picture", N_("Copy the picture"), _later("export_dialog", "copy_picture"), ("Ctrl+Shift+C",)),
+        Command("copy-scene", N_("Copy the scene as text"), lambda w: w.document.copy(), ("Ctrl+C",)),
+        Command("copy-step", N_("Copy this step as text"), _copy_worked_step("worked_text")),
+        Command("copy-latex", N_("Copy this step as LaTeX"), _copy_worked_step("worked_latex")),
+        Command("paste", N_("Paste a table or a scene"), lambda w: w.document.paste(), ("Ctrl+V",)),
+        None,
+        Command("new-sample", N_("New sample"), _next_sample, ("N",), N_("Draw other points from the same truth"),
+                lambda w: isinstance(w.store.scene.data, Generated)),
+        Command("edit-points", N_("Edit points"), lambda w: w.toggle_point_editing(), ("E",),
+                N_("On the fit: click to add a point, drag to move one, right-click to delete one"), _editable,
+                lambda w: w.board_view.gestures.editing_points),
+    )),
+    Menu("run", N_("&Run"), (
+        Command("play", N_("Play or pause"), lambda w: w.player.toggle(), ("Space",)),
+        Command("forward", N_("One step forward"), lambda w: w.player.move(1), ("Right", "PgDown")),
+        Command("back", N_("One step back"), lambda w: w.player.move(-1), ("Left", "PgUp")),
+        Command("first", N_("First step"), lambda w: w.player.go_to(0), ("Home",)),
+        Command("last", N_("Last step"), lambda w: w.player.go_to(math.inf), ("End",)),
+        Command("reset", N_("Reset the step and the zoom"), _reset, ("R",)),
+        Command("continue", N_("Continue"), _continue, tip=N_("Let this run go on for as long again"),
+                applies=lambda w: races.continued(w.store.solution)),
+        None,
+        Command("suit-rate", N_("Find a rate that suits this run"), _compute(_suited)),
+        Menu("races", N_("Compare"), tuple(_race(name, race) for name, race in races.RACES.items())),
+        Command("add-run", N_("Add a run"), lambda w: w.store.edit(races.with_run_added(w.store.scene, copy=False)),
+                tip=N_("Add a run of plain descent from the same start"), applies=_has_room),
+        Command("duplicate-run", N_("Duplicate this run"),
+                lambda w: w.store.edit(races.with_run_added(w.store.scene, copy=True)), ("Ctrl+D",), applies=_has_room),
+        Command("remove-run", N_("Remove this run"), lambda w: w.store.edit(races.without_run(w.store.scene)),
+                applies=lambda w: len(w.store.scene.runs) > 1),
+    )),
+    Menu("view", N_("&View"), (
+        VIEWS,
+        None,
+        Command("zoom-in", N_("Zoom in"), lambda w: w.board_view.gestures.zoom_by(0.7), ("+", "=")),
+        Command("zoom-out", N_("Zoom out"), lambda w: w.board_view.gestures.zoom_by(1 / 0.7), ("-",)),
+        Command("fit-to-view", N_("Fit to view"), lambda w: w.store.edit({"view.zooms": ()}), ("F",)),
+        None,
+        Menu("appearance", N_("Appearance"),
+             tuple(_option(name, text, "set_appearance", chosen_appearance) for name, text in APPEARANCES.items())),
+        Menu("language", "Language / 语言",
+             tuple(_option(code, text, "set_language", language) for code, text in LANGUAGES.items())),
+    )),
+)  # fmt: skip

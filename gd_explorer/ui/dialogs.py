@@ -1,0 +1,58 @@
+"""Messages and file choosers. None blocks: each answers through a callback."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from gd_explorer.i18n import _
+from gd_explorer.ui.preferences import settings
+
+
+def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "gd-explorer", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def complain(parent: QWidget | None, text: str, details: str = "") -> QMessageBox:
+    box = _box(parent, QMessageBox.Icon.Warning, text)
+    box.setDetailedText(details)
+    box.addButton(_("OK"), QMessageBox.ButtonRole.AcceptRole)
+    box.open()
+    return box
+
+
+def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """The first answer is the default, and Cancel is always offered."""
+    box = _box(parent, QMessageBox.Icon.Question, text)
+    actions = {box.addButton(label, QMessageBox.ButtonRole.ActionRole): action for label, action in answers.items()}
+    box.setDefaultButton(next(iter(actions)))
+    box.setEscapeButton(box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    box.finished.connect(lambda: next((act for each, act in actions.items() if each is box.clickedButton()), bool)())
+    box.open()
+
+
+def choose_file(
+    parent: QWidget, title: str, filters: list[str], then: Callable[[Path], object], save_as: str = ""
+) -> None:
+    """With `save_as`, a name to suggest for a new file."""
+    dialog = QFileDialog(parent, title, str(settings().value("folder", "")))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setNameFilters(filters)
+    if save_as:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(Path(save_as).suffix)
+        dialog.selectFile(save_as)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+
+    def chosen() -> None:
+        path = Path(dialog.selectedFiles()[0])
+        settings().setValue("folder", str(path.parent))
+        then(path)
+
+    dialog.accepted.connect(chosen)
+    dialog.open()

@@ -1,0 +1,96 @@
+"""The controls beside the board: data, model, runs, and what to show."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from gd_explorer.core.scene import File
+from gd_explorer.i18n import _
+from gd_explorer.ui import controls
+from gd_explorer.ui.form import Form, row_of
+from gd_explorer.ui.run_list import RunList
+from gd_explorer.ui.style import plain_label
+from gd_explorer.ui.view_controls import VIEW
+
+if TYPE_CHECKING:
+    from gd_explorer.ui.window import MainWindow
+
+WIDTH = 296
+ALL_CONTROLS = (*controls.DATA, *controls.MODEL, *controls.RUN, *VIEW)
+
+
+class Sidebar(QScrollArea):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._store = store = window.store
+        button, menu_button = window.commands.button, window.commands.menu_button
+        self.setFixedWidth(WIDTH)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        content = QWidget()
+        self._column = QVBoxLayout(content)
+        self._column.setContentsMargins(10, 4, 10, 8)
+        self._column.setSpacing(5)
+        self._order: list[QWidget | Form] = []  # for the Tab key
+        self._tabbed: list[QWidget] = []
+        self._notes = plain_label(role="muted", wrap=True)
+
+        examples = menu_button("examples", _("Examples"), _("Begin from a ready scene"))
+        self._section(
+            _("Data"),
+            Form(controls.DATA, store),
+            above=[row_of(examples, button("open", _("Open…")), button("columns", _("Table…")), None)],
+            below=[row_of(button("new-sample"), button("edit-points"), None), self._notes],
+        )
+        self._model = self._section(_("Model"), Form(controls.MODEL, store))
+        races = menu_button("races", _("Compare"), _("Set up a classic race with one click"))
+        self._section(
+            _("Descent"),
+            Form(controls.RUN, store),
+            above=[RunList(store, window.theme)],
+            below=[row_of(races, button("add-run", _("Add run")), button("remove-run", _("Remove")), None)],
+        )
+        self._section(_("Show"), Form(VIEW, store))
+        self._column.addStretch()
+        self.setWidget(content)
+        store.solved.connect(self.refresh)
+        self.refresh()
+
+    def _section(
+        self, title: str, form: Form, above: list[QWidget] | None = None, below: list[QWidget] | None = None
+    ) -> QWidget:
+        section = QWidget()
+        layout = QVBoxLayout(section)
+        layout.setContentsMargins(0, 5, 0, 0)
+        layout.setSpacing(5)
+        for widget in (row_of(plain_label(title, "heading"), None, form.more), *(above or ()), form, *(below or ())):
+            hidden = widget.isHidden() and widget.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)
+            layout.addWidget(widget)
+            widget.setHidden(hidden)
+            self._order += [form] if widget is form else [widget, *widget.findChildren(QWidget)]
+        form.more.toggled.connect(self.refresh)
+        self._column.addWidget(section)
+        return section
+
+    def refresh(self) -> None:
+        solution = self._store.solution
+        notes = solution.notes
+        if isinstance(solution.scene.data, File) and solution.regression:
+            notes.insert(0, _("Training rows: {rows:,}.").format(rows=solution.regression.rows))
+        self._notes.setText(" ".join(notes))
+        self._notes.setVisible(bool(notes))
+        self._model.setVisible(solution.regression is not None)
+        tabbed = [widget for item in self._order for widget in (item.inputs if isinstance(item, Form) else [item])]
+        if tabbed != self._tabbed:  # rows are made as they are needed, which is not the order that they stand in
+            self._tabbed = tabbed
+            for first, second in pairwise(
+                widget for widget in tabbed if widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+            ):
+                QWidget.setTabOrder(first, second)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()  # arrows are for the player, not for scrolling

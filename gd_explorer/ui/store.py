@@ -1,0 +1,124 @@
+"""The scene and its solution, with undo. Every change passes through here."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from gd_explorer.core.edits import edit
+from gd_explorer.core.errors import InputError, Progress
+from gd_explorer.core.scene import Scene
+from gd_explorer.core.solution import Solution
+from gd_explorer.files.sources import solve
+from gd_explorer.ui.worker import Worker
+
+
+class Store(QObject):
+    """A scene takes effect, and enters the history, only once it is solved: bad input changes nothing.
+
+    The step is the player's, so the scenes kept here have none.
+    """
+
+    solved = Signal()
+    failed = Signal(str)
+    step_wanted = Signal(int)
+
+    def __init__(self, solution: Solution, parent: QObject) -> None:
+        super().__init__(parent)
+        self.solution = Solution(at_step(solution.scene, None), solution.problem, solution.runs)
+        self.history = QUndoStack(self)
+        self.history.setUndoLimit(500)
+        self.worker = Worker(self)
+        self._wanted: Scene | None = None  # while it is being solved
+
+    @property
+    def scene(self) -> Scene:
+        """The newest scene, which the solution may not have caught up with."""
+        return self._wanted if self._wanted and self.worker.busy else self.solution.scene
+
+    def edit(self, changes: Mapping[str, Any], gesture: object = None) -> None:
+        """Consecutive edits with equal gestures are undone as one."""
+        changes = dict(changes)
+        step = changes.pop("view.step", None)
+        try:
+            scene = edit(self.scene, changes)
+        except InputError as error:
+            self.failed.emit(str(error))
+            return
+        if scene != self.scene:
+            self._solve(scene, lambda solution: self._record(solution, gesture))
+        if step is not None:
+            self.step_wanted.emit(step)
+
+    def open(
+        self,
+        source: Scene | Callable[[Progress], Scene],
+        then: Callable[[], object] = lambda: None,
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        """Take a whole other scene, at its saved step or at 0. Making it may take long. `then` runs if it worked."""
+
+        def opened(solution: Solution) -> None:
+            self._record(Solution(at_step(solution.scene, None), solution.problem, solution.runs), None)
+            self.step_wanted.emit(solution.scene.view.step or 0)
+            then()
+
+        self._solve(source, opened, failed)
+
+    def _solve(
+        self,
+        source: Scene | Callable[[Progress], Scene],
+        done: Callable[[Solution], object],
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        previous = self.solution
+        self._wanted = at_step(source, None) if isinstance(source, Scene) else None
+        self.worker.submit(
+            lambda progress: solve(source if isinstance(source, Scene) else source(progress), previous, progress),
+            done,
+            failed or self.failed.emit,
+        )
+
+    def _record(self, solution: Solution, gesture: object) -> None:
+        before = self.solution.scene
+        self._show(solution)
+        if solution.scene != before:
+            self.history.push(_Change(self, before, solution.scene, gesture))
+
+    def _show(self, solution: Solution) -> None:
+        self.solution = solution
+        self.solved.emit()
+
+    def revisit(self, scene: Scene) -> None:
+        """Go to a scene of the history."""
+        self._solve(scene, self._show)
+
+
+class _Change(QUndoCommand):
+    def __init__(self, store: Store, before: Scene, after: Scene, gesture: object) -> None:
+        super().__init__()
+        self.store, self.before, self.after, self.gesture = store, before, after, gesture
+        self._done = True  # pushing calls redo, but the scene is already shown
+
+    def id(self) -> int:
+        return 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Change) or self.gesture is None or other.gesture != self.gesture:
+            return False
+        self.after = other.after
+        return True
+
+    def undo(self) -> None:
+        self._done = False
+        self.store.revisit(self.before)
+
+    def redo(self) -> None:
+        if not self._done:
+            self.store.revisit(self.after)
+
+
+def at_step(scene: Scene, step: int | None) -> Scene:
+    return scene if scene.view.step == step else replace(scene, view=replace(scene.view, step=step))

@@ -1,0 +1,147 @@
+"""The main window: it puts the parts together and holds no logic of its own."""
+
+from PySide6.QtCore import QByteArray, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+
+from gd_explorer import i18n
+from gd_explorer.core.solution import Solution
+from gd_explorer.i18n import _
+from gd_explorer.ui import style
+from gd_explorer.ui.board_view import BoardView
+from gd_explorer.ui.docks import Docks
+from gd_explorer.ui.document import Document
+from gd_explorer.ui.menus import Commands
+from gd_explorer.ui.player import Player
+from gd_explorer.ui.preferences import settings
+from gd_explorer.ui.sidebar import Sidebar
+from gd_explorer.ui.status import Readouts, StatusLine
+from gd_explorer.ui.store import Store, at_step
+from gd_explorer.ui.transport import Transport
+from gd_explorer.ui.worker import Worker
+
+_open_windows: set["MainWindow"] = set()  # a window stays alive until it is closed, whoever holds it
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    store: Store
+    player: Player
+    document: Document
+    docks: Docks
+    board_view: BoardView
+
+    def __init__(self, solution: Solution) -> None:
+        super().__init__()
+        self.theme, self._may_close = style.current_theme(), False
+        self.store = Store(solution, self)
+        self.player = Player(self.store, self)
+        self.document = Document(self)
+        self.docks = Docks(self)
+        self.board_view = BoardView(self.store, self.player, self.theme)
+        self.player.go_to(solution.scene.view.step or 0)
+        self._build()
+        self.setAcceptDrops(True)
+        self.resize(1280, 720)
+        geometry = settings().value("geometry")
+        if isinstance(geometry, QByteArray):
+            self.restoreGeometry(geometry)
+        self.store.failed.connect(lambda message: self.status.say(message, alarming=True))
+        self.document.changed.connect(self._show_title)
+        self.board_view.gestures.menu_wanted.connect(lambda panel: self.commands.show_panel_menu(panel))
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        _open_windows.add(self)
+
+    def _build(self) -> None:
+        """Everything that has words or colours in it, so that a new language or theme just builds it again."""
+        self.theme = style.current_theme()
+        QApplication.setPalette(style.palette_of(self.theme))
+        self.setPalette(QApplication.palette())
+        self.setStyleSheet(style.sheet_of(self.theme))
+        self.commands = Commands(self)
+        self.sidebar = Sidebar(self)
+        self.transport, self.readouts, self.status = Transport(self), Readouts(self), StatusLine(self)
+        central = QWidget()
+        self.beside_board, self.under_board = QHBoxLayout(central), QVBoxLayout()
+        for layout in (self.beside_board, self.under_board):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
+        self.beside_board.addWidget(self.sidebar)
+        self.beside_board.addLayout(self.under_board, 1)
+        self.under_board.addWidget(self.board_view, 1)
+        for widget in (self.transport, self.readouts, self.status):
+            self.under_board.addWidget(widget)
+        self.setCentralWidget(central)  # which deletes the one before
+        self.board_view.setAccessibleName(_("The plots"))
+        self.board_view.set_look(self.theme)
+        self.board_view.setFocus()
+        self.commands.refresh()
+        self.status.refresh()
+        self._show_title()
+
+    def rebuild(self) -> None:
+        self.docks.close()
+        self.commands.dispose()
+        self._build()
+
+    def set_appearance(self, appearance: str) -> None:
+        settings().setValue("appearance", appearance)
+        self.rebuild()
+
+    def _follow_system(self) -> None:
+        if style.current_theme() != self.theme:
+            self.rebuild()
+
+    def set_language(self, code: str) -> None:
+        settings().setValue("language", code)
+        i18n.set_language(code)
+        self.rebuild()
+
+    def still(self) -> Solution:
+        """The solution with its view at the current step, for saving and exporting."""
+        solution = self.store.solution
+        return Solution(at_step(solution.scene, self.player.step), solution.problem, solution.runs)
+
+    def notify(self, message: str) -> None:
+        self.status.say(message)
+
+    def toggle_point_editing(self) -> None:
+        gestures, problem = self.board_view.gestures, self.store.solution.regression
+        if problem and problem.dataset.x.shape[1] > 1:  # these cannot be pointed at
+            self.docks.toggle("points")
+            return
+        gestures.editing_points = not gestures.editing_points
+        if gestures.editing_points:
+            self.notify(_("On the fit: click to add a point, drag to move one, right-click to delete one"))
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(self.document.name.replace("[*]", "[*][*]") + "[*] — gd-explorer")
+        self.setWindowModified(self.document.is_modified)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.commands.run_for_key(event):
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasText())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.document.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.document.is_modified and not self._may_close:
+            event.ignore()
+            self.document.leave(self.close_without_asking)
+            return
+        self.player.pause()
+        for worker in self.findChildren(Worker):
+            worker.stop()
+        settings().setValue("geometry", self.saveGeometry())
+        self.closed.emit()
+        _open_windows.discard(self)
+
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()

@@ -1,0 +1,139 @@
+"""Driving the window as a person does."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QToolButton, QWidget
+
+from gd_explorer.ui.worker import Worker
+
+LEFT, RIGHT, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.KeyboardModifier.NoModifier
+
+
+class User:
+    def __init__(self, window):
+        self.window = window
+
+    @property
+    def scene(self):
+        return self.window.store.scene
+
+    @property
+    def solution(self):
+        return self.window.store.solution
+
+    @property
+    def status(self):
+        return self.window.status.label.text()
+
+    def wait(self):
+        """Until no work is pending and the picture is painted."""
+        while True:
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            QApplication.processEvents()
+            busy = [worker for worker in self.window.findChildren(Worker) if worker.busy]
+            if not busy:
+                return
+            busy[0].finish()
+
+    def widget(self, name):
+        found = [widget for widget in self.window.findChildren(QWidget, name) if widget.isVisible()]
+        assert found, f"{name} is not on screen"
+        return found[0]
+
+    def sees(self, name):
+        return any(widget.isVisible() for widget in self.window.findChildren(QWidget, name))
+
+    def unfold(self):
+        for button in self.window.sidebar.findChildren(QToolButton):
+            if button.isCheckable() and not button.isChecked():
+                QTest.mouseClick(button, LEFT)
+        self.wait()
+
+    def press(self, *keys):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(
+                QApplication.focusWidget() or self.window, combination.key(), combination.keyboardModifiers()
+            )
+            self.wait()
+
+    def click(self, name):
+        widget = self.widget(name)
+        QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
+        self.wait()
+
+    def type(self, name, text):
+        field = self.widget(name)
+        field.setFocus(Qt.FocusReason.MouseFocusReason)
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Backspace)
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.wait()
+
+    def choose(self, name, text):
+        box = self.widget(name)
+        assert box.findText(text) >= 0, f"{text} is not offered"
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        self.wait()
+
+    def menu(self, command):
+        self.window.commands.actions[command].trigger()
+        self.wait()
+
+    def dialog(self):
+        shown = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
+        return shown[-1] if shown else None
+
+    def answer(self, text):
+        buttons = self.dialog().findChildren(QAbstractButton)
+        QTest.mouseClick(next(button for button in buttons if button.text().replace("&", "") == text), LEFT)
+        self.wait()
+        self.window.activateWindow()
+        self.wait()
+
+    def spot(self, panel, x, y):
+        """Where a pair of values is on the board."""
+        board = self.window.board_view.board
+        place = board.places[panel]
+        return QPointF(*(place.panel.canvas.px(x, y) * board.scale)) + QPointF(place.rect.topLeft())
+
+    def _mouse(self, widget, kind, point, button, buttons):
+        point = QPointF(point)
+        QApplication.sendEvent(widget, QMouseEvent(kind, point, widget.mapToGlobal(point), button, buttons, PLAIN))
+
+    def hover(self, point):
+        QTest.qWait(11)  # pyqtgraph passes on a hundred moves a second at most
+        nothing = Qt.MouseButton.NoButton
+        self._mouse(self.window.board_view.viewport(), QEvent.Type.MouseMove, point, nothing, nothing)
+        self.wait()
+
+    def click_at(self, point, button=LEFT):
+        QTest.mouseClick(self.window.board_view.viewport(), button, pos=point.toPoint())
+        self.wait()
+
+    def drag(self, start, end, widget=None, during=lambda: None):
+        widget, start, end = widget or self.window.board_view.viewport(), QPointF(start), QPointF(end)
+        self._mouse(widget, QEvent.Type.MouseButtonPress, start, LEFT, LEFT)
+        for share in np.linspace(0, 1, 4)[1:].tolist():
+            QTest.qWait(11)
+            self._mouse(widget, QEvent.Type.MouseMove, start + (end - start) * share, Qt.MouseButton.NoButton, LEFT)
+            self.wait()
+            during()
+        self._mouse(widget, QEvent.Type.MouseButtonRelease, end, LEFT, Qt.MouseButton.NoButton)
+        self.wait()
+
+    def wheel(self, point, notches):
+        viewport, none = self.window.board_view.viewport(), Qt.MouseButton.NoButton
+        where, phase = viewport.mapToGlobal(point), Qt.ScrollPhase.NoScrollPhase
+        QApplication.sendEvent(
+            viewport, QWheelEvent(point, where, QPoint(), QPoint(0, 120 * notches), none, PLAIN, phase, False)
+        )
+        self.wait()
+
+    def picture(self):
+        return self.window.board_view.viewport().grab().toImage()
