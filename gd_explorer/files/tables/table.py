@@ -172,7 +172,7 @@ def _places(headings: list[str], columns: list[Column]) -> dict[str, int]:
     places: dict[str, int] = {}
     for index, (heading, column) in enumerate(zip(headings, columns, strict=True)):
         if heading or column.kinds.any():
-            name = stem = heading[:200].strip() or _("Column {number}").format(number=len(places) + 1)
+            name = stem = heading[:200].strip() or f"Column {len(places) + 1}"  # scenes save it: not translated
             copy = 1
             while name in places:
                 copy += 1
