@@ -175,12 +175,12 @@ def _explain(error: str, value: Any, kind: inspect.Type) -> str:
         known, prefix = [field.name for field in kind.fields], f"{key}." if key else ""
         for name in value:
             if name not in (*known, kind.tag_field):
-                return _("Unknown key {key}.").format(key=f"{prefix}{name!s:.80}") + _hint(name, known)
+                return _("Unknown key {key}.").format(key=f"{prefix}{name!s:.80}") + suggestion(name, known)
         for field in kind.fields:
             if field.required and field.name not in value:
                 return _("{key} is missing.").format(key=prefix + field.name)
     message = _("{key} must be {wanted}, not {given}.").format(key=key, wanted=_wanted(kind), given=_shown(value))
-    return message + (_hint(value, list(map(str, kind.values))) if isinstance(kind, inspect.LiteralType) else "")
+    return message + (suggestion(value, list(map(str, kind.values))) if isinstance(kind, inspect.LiteralType) else "")
 
 
 def _narrowed(kind: inspect.Type, value: object) -> inspect.Type:
@@ -230,6 +230,6 @@ def _shown(value: object) -> str:
     return f'"{value:.60}"' if isinstance(value, str) else f"{value!s:.60}".lower()
 
 
-def _hint(given: object, known: list[str]) -> str:
+def suggestion(given: object, known: list[str]) -> str:
     close = difflib.get_close_matches(given, known, 1) if isinstance(given, str) else []
     return " " + _('Did you mean "{name}"?').format(name=close[0]) if close else ""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,10 +12,11 @@ from gd_explorer.core import solution as engine
 from gd_explorer.core.data import Dataset, split
 from gd_explorer.core.edits import edit
 from gd_explorer.core.errors import InputError, Progress, unwatched
+from gd_explorer.core.lecture import Lecture
 from gd_explorer.core.presets import scene_for_table
 from gd_explorer.core.scene import File, Reading, Scene
-from gd_explorer.core.validation import plain
-from gd_explorer.files import tables
+from gd_explorer.core.validation import plain, suggestion
+from gd_explorer.files import lessons, tables
 from gd_explorer.files.disk import read_bytes
 from gd_explorer.files.scenes import read_toml, scene_in
 from gd_explorer.i18n import _
@@ -30,6 +32,26 @@ def is_scene(path: Path) -> bool:
     return path.suffix.lower() == ".toml"
 
 
+def is_lesson(source: str | Path) -> bool:
+    """A file of the same name comes first."""
+    return str(source) in (*lessons.lesson_paths(), lessons.COURSE) and not os.path.isfile(source)
+
+
+def identify(source: str | Path) -> Scene | Lecture | Path:
+    """What a source holds. A table is not read yet: its path stands for it."""
+    path = Path(source)
+    if is_lesson(source):
+        return lessons.lesson(str(source))
+    if is_scene(path):
+        values = read_toml(path)
+        return lessons.lecture_in(values, path.parent) if lessons.is_lecture(values) else scene_in(values, path.parent)
+    if str(source) == path.stem and not os.path.lexists(path):
+        message = _('There is no lesson or file named {name}. "gd-explorer lessons" lists the lessons.')
+        names = [*lessons.lesson_paths(), lessons.COURSE]
+        raise InputError(message.format(name=source) + suggestion(path.stem.lower(), names))
+    return path
+
+
 def load(
     source: str | Path | None,
     x: Sequence[Column] = (),
@@ -37,12 +59,15 @@ def load(
     reading: Reading | None = None,
     degree: int = 1,
     progress: Progress = unwatched,
+    page: int | None = None,
 ) -> Scene:
     """`degree` is what a table will be fitted with, which decides the scaling that it opens with."""
-    reading, path = reading or Reading(), Path(source or "")
-    if source is not None and not is_scene(path):
-        return scene_for_table(pinned(File(str(path.absolute()), tuple(x), y, reading), progress), degree)
-    scene = Scene() if source is None else scene_in(read_toml(path), path.parent)
+    reading, found = reading or Reading(), Scene() if source is None else identify(source)
+    if page is not None and not isinstance(found, Lecture):
+        raise InputError(_("Only a lesson or a lecture has pages to choose from."))
+    if isinstance(found, Path):
+        return scene_for_table(pinned(File(str(found.absolute()), tuple(x), y, reading), progress), degree)
+    scene = found.page(page).still if isinstance(found, Lecture) else found
     changes = {f"data.reading.{key}": value for key, value in plain(reading).items()}
     changes |= {key: value for key, value in (("data.x", tuple(x)), ("data.y", y)) if value not in ((), None)}
     if changes and not isinstance(scene.data, File):

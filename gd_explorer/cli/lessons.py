@@ -1,0 +1,28 @@
+"""`gd-explorer lessons`."""
+
+import argparse
+import json
+
+from gd_explorer.cli.parsing import Parser
+from gd_explorer.i18n import _
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help=_("print strict JSON"))
+
+
+def run(options: argparse.Namespace) -> None:
+    from gd_explorer.core.lecture import said
+    from gd_explorer.files.lessons import lesson, lesson_paths
+
+    lessons = {name: lesson(name) for name in lesson_paths()}
+    if options.json:
+        rows = [
+            {"name": name, "title": said(each.title), "summary": said(each.summary), "pages": len(each.pages)}
+            for name, each in lessons.items()
+        ]
+        print(json.dumps(rows, indent=1))
+        return
+    width = max(map(len, lessons), default=0)
+    for number, (name, each) in enumerate(lessons.items(), 1):
+        print(f"{number:2}  {name:{width}}  {said(each.title)}")

@@ -1,0 +1,116 @@
+"""A lecture: pages that each hold a scene and the words that go with it. A built-in lesson is a short lecture."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from gd_explorer.core.edits import edit
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.scene import Name, Real, Scene, Section, Steps
+from gd_explorer.core.solution import Solution
+from gd_explorer.core.validation import convert
+from gd_explorer.i18n import _, language
+
+MOST_PAGES = 500
+UNSET = "unset"  # TOML has no null
+
+Words = Annotated[str, Meta(max_length=10_000)]
+Latex = Annotated[str, Meta(max_length=1000)]
+Ordinal = Annotated[int, Meta(ge=1, le=MOST_PAGES)]
+Changes = dict[str, Any]
+
+
+class Translated(Section, frozen=True):
+    en: Words = ""
+    zh: Words = ""
+
+
+Text = Translated | Words
+
+
+def said(text: Text) -> str:
+    """In the current language, or else in the one that it was written in."""
+    return text if isinstance(text, str) else getattr(text, language()) or text.en or text.zh
+
+
+class Prediction(Section, frozen=True):
+    question: Text
+    choices: Annotated[tuple[Text, ...], Meta(min_length=2, max_length=6)]
+    answer: Ordinal
+    explanation: Text = ""
+    before: Changes = {}  # noqa: RUF012 (msgspec copies it)
+
+
+class Condition(Section, frozen=True):
+    value: Name
+    equals: Real | Name | None = None
+    at_least: Real | Name | None = None
+    at_most: Real | Name | None = None
+    times: Real = 1.0
+    within: Annotated[float, Meta(ge=0, le=1)] = 1e-9
+
+
+class Task(Section, frozen=True):
+    text: Text
+    conditions: Annotated[tuple[Condition, ...], Meta(min_length=1, max_length=10)]
+    hint: Text = ""
+    success: Text = ""
+    may_change: tuple[Name, ...] | None = None  # None: the page's controls
+    answer: Changes = {}  # noqa: RUF012
+
+
+class Page(Section, frozen=True):
+    title: Text = ""
+    text: Text = ""
+    formulas: Annotated[tuple[Translated | Latex, ...], Meta(max_length=6)] = ()
+    notes: Text = ""
+    controls: Annotated[tuple[Name, ...], Meta(max_length=30)] = ()
+    steps: Annotated[tuple[Steps | Literal["last"], ...], Meta(max_length=50)] = ()
+    prediction: Prediction | None = None
+    task: Task | None = None
+    scene: Scene = Scene()
+
+    def stops(self, solution: Solution) -> list[int]:
+        """The steps to pause at, in order."""
+        last = solution.last_step
+        return sorted({last if step == "last" else min(step, last) for step in self.steps}) or [solution.saved_step]
+
+    @property
+    def still(self) -> Scene:
+        """The scene at the last stop."""
+        if not self.steps:
+            return self.scene
+        return edit(self.scene, {"view.step": None if "last" in self.steps else max(self.steps)})
+
+
+class Lecture(Section, frozen=True):
+    title: Text = ""
+    summary: Text = ""
+    part: Text = ""  # the heading that the gallery lists it under
+    cover: Ordinal = 1
+    pages: Annotated[tuple[Page, ...], Meta(max_length=MOST_PAGES)] = ()
+
+    def page(self, number: int | None = None) -> Page:
+        """Counted from 1. With no number, the page that stands for the whole."""
+        number = self.cover if number is None else number
+        if not 1 <= number <= len(self.pages):
+            message = _("There is no page {number}: the pages go from 1 to {count}.")
+            raise InputError(message.format(number=number, count=len(self.pages)))
+        return self.pages[number - 1]
+
+
+def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
+    """The scene after changes as a file writes them, where dotted keys have become tables within tables."""
+    flat = dict(_flattened(changes))
+    whole = {key: flat.pop(key) for key in list(flat) if "." not in key}
+    typed = convert(whole, Scene)
+    return edit(scene, {key: getattr(typed, key) for key in whole} | flat)
+
+
+def _flattened(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in changes.items():
+        if isinstance(value, dict) and "kind" not in value and prefix.count(".") < 3:
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, None if value == UNSET else value

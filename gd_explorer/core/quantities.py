@@ -1,0 +1,140 @@
+"""The numbers that a lecture's words and tasks can name. docs/lessons.md lists them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.core.data import Array
+from gd_explorer.core.descent import Descent, Updates
+from gd_explorer.core.regression import Regression
+from gd_explorer.core.solution import Solution
+
+
+@dataclass(frozen=True)
+class Where:
+    """What a quantity is asked of. One that does not exist there raises LookupError."""
+
+    solution: Solution
+    run: Descent
+    step: int  # of that run
+    index: int  # of a parameter: the weights, then the intercept
+    row: int  # among the training rows
+
+    @property
+    def regression(self) -> Regression:
+        if not self.solution.regression:
+            raise LookupError
+        return self.solution.regression
+
+    @property
+    def tested(self) -> Regression:
+        if not self.regression.has_test:
+            raise LookupError
+        return self.regression
+
+    @property
+    def fit(self) -> Array:
+        if not self.solution.regression:
+            raise LookupError
+        return self.run.fit(self.step)
+
+    @property
+    def z(self) -> Array:
+        return self.run.z[self.step]
+
+    @property
+    def best(self) -> tuple[Array, Array]:
+        return self.run.problem.w_and_b(self.run.problem.optimum)
+
+    @property
+    def update(self) -> Updates:
+        """The one that leaves the step."""
+        return self.run.updates(self.step)
+
+
+def _residuals(at: Where, fit: Array) -> Array:
+    return at.regression.predict(fit, at.regression.dataset.x) - at.regression.dataset.y
+
+
+def _share(at: Where, fit: Array) -> float:
+    squares = _residuals(at, fit) ** 2
+    return float(100 * squares[at.row] / squares.sum())
+
+
+def _best_degree(at: Where) -> int:
+    """By the test error of exact fits, from degree 0 to 9 or the scene's own."""
+    problem = at.tested
+    if problem.dataset.x.shape[1] > 1:
+        raise LookupError
+    widest = Regression(problem.dataset, replace(problem.model, degree=max(problem.model.degree, 9)))
+    fits = (widest.exact(replace(problem.model, degree=degree))[0] for degree in range(widest.model.degree + 1))
+    return int(np.argmin([widest.test_mse(fit) for fit in fits]))
+
+
+def _taylor(at: Where) -> tuple[float, float]:
+    """The change in the loss that the tangent plane promises at the edge of the view's circle, and the true change."""
+    view, surface = at.solution.scene.view, at.run.surface
+    if view.taylor_radius is None:
+        raise LookupError
+    gradient, move, plane = surface.gradient(at.z), np.zeros_like(at.z), list(view.parameters)
+    angle = np.arctan2(*-gradient[plane[::-1]]) if view.taylor_angle is None else np.radians(view.taylor_angle)
+    move[plane] = view.taylor_radius * np.array([np.cos(angle), np.sin(angle)])
+    return float(gradient @ move), float(surface.excess(at.z + move) - surface.excess(at.z))
+
+
+QUANTITIES: dict[str, Callable[[Where], Any]] = {
+    # The scene
+    "rows": lambda at: at.regression.rows,
+    "degree": lambda at: at.solution.scene.model.degree,
+    "l2": lambda at: at.solution.scene.model.l2,
+    "x": lambda at: at.regression.dataset.x[at.row, at.index],
+    "y": lambda at: at.regression.dataset.y[at.row],
+    # The exact optimum
+    "best_w": lambda at: at.best[0][at.index],
+    "best_b": lambda at: at.best[1],
+    "best_loss": lambda at: at.run.problem.best_loss,
+    "best_mse": lambda at: at.regression.mse(at.regression.best_fit),
+    "best_rmse": lambda at: np.sqrt(at.regression.mse(at.regression.best_fit)),
+    "best_test_mse": lambda at: at.tested.test_mse(at.tested.best_fit),
+    "best_test_rmse": lambda at: np.sqrt(at.tested.test_mse(at.tested.best_fit)),
+    "best_r2": lambda at: at.regression.r2(at.regression.best_fit),
+    "best_share": lambda at: _share(at, at.regression.best_fit),
+    "best_weight_norm": lambda at: np.linalg.norm(at.best[0]),
+    "best_degree": _best_degree,
+    # A run
+    "rate": lambda at: at.run.spec.learning_rate,
+    "batch_size": lambda at: at.run.spec.batch_size,
+    "steps": lambda at: int(at.run.steps),
+    "verdict": lambda at: at.run.verdict,
+    "stable_below": lambda at: at.run.stable_below,
+    "condition": lambda at: at.run.surface.condition,
+    # A run at a step
+    "w": lambda at: at.run.w[at.step, at.index],
+    "b": lambda at: at.run.b[at.step],
+    "loss": lambda at: at.run.loss[at.step],
+    "excess": lambda at: at.run.excess[at.step],
+    "epochs": lambda at: float(at.run.epochs(at.step)),
+    "mse": lambda at: at.regression.mse(at.fit),
+    "rmse": lambda at: np.sqrt(at.regression.mse(at.fit)),
+    "test_mse": lambda at: at.tested.test_mse(at.fit),
+    "test_rmse": lambda at: np.sqrt(at.tested.test_mse(at.fit)),
+    "r2": lambda at: at.regression.r2(at.fit),
+    "residual": lambda at: _residuals(at, at.fit)[at.row],
+    "share": lambda at: _share(at, at.fit),
+    "distance": lambda at: abs(at.z - at.run.surface.optimum)[at.index],
+    "gradient": lambda at: at.run.surface.gradient(at.z)[at.index],
+    "gradient_norm": lambda at: np.linalg.norm(at.run.surface.gradient(at.z)),
+    "curvature": lambda at: at.run.surface.hessian(at.z)[at.index, at.index],
+    "steepest_curvature": lambda at: at.run.surface.curvatures(at.z)[0][0],
+    "gentlest_curvature": lambda at: at.run.surface.curvatures(at.z)[0][-1],
+    "scheduled_rate": lambda at: at.update.rate[0],
+    "effective_rate": lambda at: at.update.effective_rate[0, at.index],
+    "effective_rate_ratio": lambda at: np.divide(*at.update.effective_rate[0, [0, 1]]),
+    "move": lambda at: (at.update.after[0] - at.z)[at.index],
+    "taylor_promise": lambda at: _taylor(at)[0],
+    "taylor_change": lambda at: _taylor(at)[1],
+    "taylor_error": lambda at: abs(np.subtract(*_taylor(at))),
+}

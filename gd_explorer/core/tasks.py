@@ -1,0 +1,75 @@
+"""Whether a page's task is done."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gd_explorer.core.lecture import Condition, Page
+from gd_explorer.core.placeholders import Numbers, Value, placeholder
+from gd_explorer.core.scene import Scene, Section
+from gd_explorer.core.solution import Solution
+from gd_explorer.core.validation import OPTIONAL_RUN_KEYS
+
+# Keys that an edit of another key carries along.
+_FOLLOWERS = {
+    "run.optimizer": tuple(f"run.{key}" for key in OPTIONAL_RUN_KEYS),
+    "run.schedule": ("run.decay", "run.period"),
+    "model.degree": ("run.start.w",),
+    "runs": ("run",),
+}
+_ALWAYS_FREE = ("run.name", "run.hidden")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    done: bool
+    strayed: tuple[str, ...] = ()  # keys that were changed though the task does not allow it
+
+
+def outcome(page: Page, solution: Solution, numbers: Numbers) -> Outcome:
+    assert page.task
+    allowed = page.controls if page.task.may_change is None else page.task.may_change
+    free = (*_ALWAYS_FREE, *allowed, *(follower for key in allowed for follower in _FOLLOWERS.get(key, ())))
+    strayed = tuple(
+        key
+        for key in dict.fromkeys(_differences(page.scene, solution.scene))
+        if not any(f"{key}.".startswith(f"{prefix}.") for prefix in free)
+    )
+    done = not strayed and all(_holds(condition, solution, numbers) for condition in page.task.conditions)
+    return Outcome(done, strayed)
+
+
+def _differences(old: Scene, new: Scene) -> Iterator[str]:
+    yield from _different_keys("data", old.data, new.data)
+    yield from _different_keys("model", old.model, new.model)
+    if len(old.runs) != len(new.runs):
+        yield "runs"
+    for old_run, new_run in zip(old.runs, new.runs, strict=False):
+        yield from _different_keys("run", old_run, new_run)
+
+
+def _different_keys(key: str, old: object, new: object) -> Iterator[str]:
+    if isinstance(old, Section) and type(old) is type(new):
+        for name in old.__struct_fields__:
+            yield from _different_keys(f"{key}.{name}", getattr(old, name), getattr(new, name))
+    elif old != new:
+        yield key
+
+
+def _holds(condition: Condition, solution: Solution, numbers: Numbers) -> bool:
+    def value_of(side: Value) -> Value:
+        asked = placeholder(side) if isinstance(side, str) else None
+        return numbers.value(asked, solution) if asked else side
+
+    value = value_of(condition.value)
+    for side, signs in ((condition.equals, (1, -1)), (condition.at_least, (1,)), (condition.at_most, (-1,))):
+        if side is None:
+            continue
+        bound = value_of(side)
+        if isinstance(value, str) or isinstance(bound, str):
+            if value != bound:
+                return False
+        else:
+            bound *= condition.times
+            if not all(sign * (value - bound) >= -condition.within * abs(bound) for sign in signs):
+                return False
+    return True

@@ -1,0 +1,139 @@
+"""Lecture files, and the lessons that come with the program. docs/lessons.md describes the format."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from msgspec.structs import replace
+
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.lecture import Condition, Lecture, Page, changed
+from gd_explorer.core.placeholders import placeholder, placeholders_in
+from gd_explorer.core.scene import FORMAT, File, Scene, Section
+from gd_explorer.core.validation import check_format, convert, plain
+from gd_explorer.files.scenes import read_toml, scene_in
+from gd_explorer.i18n import _
+from gd_explorer.resources import RESOURCES
+
+COURSE = "course"  # the name of all the lessons together
+_SAME = "same"  # as a scene's data: that of the page before
+
+
+def lesson_paths() -> dict[str, Path]:
+    """By name, in the order of the course."""
+    return {re.sub(r"^\d+-", "", path.stem): path for path in sorted((RESOURCES / "lessons").glob("*.toml"))}
+
+
+@cache
+def lesson(name: str) -> Lecture:
+    if name == COURSE:
+        return Lecture(pages=tuple(page for each in lesson_paths() for page in lesson(each).pages))
+    return read_lecture(lesson_paths()[name])
+
+
+def is_lecture(values: dict[str, Any]) -> bool:
+    return "pages" in values
+
+
+def read_lecture(path: Path) -> Lecture:
+    return lecture_in(read_toml(path), path.parent)
+
+
+def lecture_in(values: dict[str, Any], folder: Path) -> Lecture:
+    """The lecture that a file's values describe, with every page's scene worked out in full."""
+    values = dict(values)
+    check_format(values.pop("format", FORMAT))
+    entries = values.get("pages")
+    if isinstance(entries, list):
+        values["pages"] = [_without_scene(entry) for entry in entries]
+    lecture = convert(values, Lecture)
+    if not entries:
+        raise InputError(_("A lecture needs at least one page."))
+    lecture.page()  # the cover must exist
+    pages, scene = [], Scene()
+    for number, (page, entry) in enumerate(zip(lecture.pages, entries, strict=True), 1):
+        try:
+            scene = _scene_of(entry, scene, folder)
+            pages.append(checked(replace(page, scene=scene), lecture))
+        except InputError as error:
+            raise InputError(_("Page {number}: {cause}").format(number=number, cause=error)) from None
+    return replace(lecture, pages=tuple(pages))
+
+
+def lecture_text(lecture: Lecture) -> str:
+    """The reverse of `lecture_in`."""
+    entries, previous = [], None
+    for page in lecture.pages:
+        entry = plain(replace(page, scene=Scene()))
+        if previous and page.scene != previous and page.scene.data == previous.data != Scene().data:
+            entry["scene"] = {**plain(replace(page.scene, data=Scene().data)), "data": _SAME}
+        elif page.scene != previous:
+            entry["scene"] = plain(page.scene)
+        entries.append(entry)
+        previous = page.scene
+    head = tomli_w.dumps({"format": FORMAT, **plain(replace(lecture, pages=()))}, multiline_strings=True)
+    # Under a key of its own, a page is written as tables however short it is.
+    pages = (tomli_w.dumps({"pages": entry}, multiline_strings=True).removeprefix("[pages]\n") for entry in entries)
+    return head + "".join(f"\n[[pages]]\n{page}" for page in pages)
+
+
+def checked(page: Page, lecture: Lecture) -> Page:
+    """Refuse what is valid key by key, but makes no sense together."""
+    prediction, task = page.prediction, page.task
+    if prediction:
+        if prediction.answer > len(prediction.choices):
+            raise InputError(_("prediction.answer counts from 1 and must be one of the choices."))
+        changed(page.scene, prediction.before)
+    if task:
+        changed(page.scene, task.answer)
+        for condition in task.conditions:
+            _check_condition(condition)
+    for text in _texts((page.title, page.text, page.notes, prediction, task)):
+        for asked in placeholders_in(text):
+            if asked.options.page:
+                lecture.page(asked.options.page)
+            elif asked.changes:
+                changed(page.scene, asked.changes)
+    return page
+
+
+def _check_condition(condition: Condition) -> None:
+    if not placeholder(condition.value):
+        raise InputError(_("A condition's value must be a quantity in braces, such as {steps}."))
+    bounds = (condition.at_least, condition.at_most)
+    if condition.equals is None and bounds == (None, None):
+        raise InputError(_("A condition needs equals, at_least or at_most."))
+    if any(isinstance(bound, str) and not placeholder(bound) for bound in bounds):
+        raise InputError(_("at_least and at_most must be numbers, or quantities in braces."))
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Section):
+        yield from _texts(tuple(getattr(value, name) for name in value.__struct_fields__))
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _texts(item)
+
+
+def _without_scene(entry: object) -> object:
+    return {key: entry[key] for key in entry if key not in ("scene", "changes")} if isinstance(entry, dict) else entry
+
+
+def _scene_of(entry: dict[str, Any], previous: Scene, folder: Path) -> Scene:
+    for key in ("scene", "changes"):
+        if not isinstance(entry.get(key, {}), dict):
+            raise InputError(_("{key} must be a table.").format(key=key))
+    scene = previous
+    if (values := entry.get("scene")) is not None:
+        same = values.get("data") == _SAME
+        scene = scene_in({**values, "data": plain(previous.data)} if same else values, folder)
+        scene = replace(scene, data=previous.data) if same else scene
+    scene = changed(scene, entry.get("changes", {}))
+    if isinstance(scene.data, File):
+        return replace(scene, data=replace(scene.data, path=str((folder / scene.data.path).absolute())))
+    return scene
