@@ -184,7 +184,7 @@ class View(Section, frozen=True):
     panels: Annotated[tuple[PanelName, ...], Meta(min_length=1, max_length=6)] = ("fit", "contour", "loss", "step")
     layers: tuple[LayerName, ...] = ("data", "line", "earlier", "contours", "optimum", "path", "ahead", "arrow")
     step: Steps | None = None
-    run: Annotated[int, Meta(ge=0, lt=limits.RUNS)] = 0  # the chosen one
+    run: Annotated[int, Meta(ge=0, le=limits.RUNS - 1)] = 0  # the chosen one
     zooms: tuple[Zoom, ...] = ()
     equal_axes: bool | None = None  # None: equal unless that would hide a canyon's floor
     parameters: tuple[Index, Index] = (0, 1)  # on the contour's axes

@@ -118,8 +118,9 @@ class Fit(Figure):
             canvas.curve(curve, theme.run(index), PATH_WIDTH + 0.4, theme.dash(index))
             self._draw_sign(canvas, curve, index)
         if canvas.on_screen and self._draggable:
-            for handle in self._handles(canvas):
-                canvas.marker(handle, theme.paper, 4.5, edge=colour)
+            for x, y in self._handles(canvas):  # at an edge, a handle points to where its line is
+                shape = "triangle" if y <= canvas.top + 5 else "down" if y >= canvas.bottom - 5 else "circle"
+                canvas.marker((x, y), theme.paper, 4.5 if shape == "circle" else 3.5, shape, colour)
 
     def _draw_sign(self, canvas: Canvas, curve: Array, index: int) -> None:
         """The run's marker on its line, or an arrow to where the line is when it is out of view."""
