@@ -113,7 +113,7 @@ class Camera:
         name = elided(axis.label, canvas.rect.width() / 3)
         half = np.array([text_width(name) + 6, LINE]) / 2
         if index == 2:
-            places = [end + np.array([shift, -LINE]) for shift in (0, half[0] - 12, half[0] + 4)]
+            places = [end + np.array([shift, -LINE]) for shift in (8 - half[0], 0, half[0] - 12, half[0] + 4)]
         else:
             widest = max((text_width(text) for _value, text in ticks), default=0)
             clear = np.abs(outward) @ (half + np.array([widest + 6, LINE])) + 4

@@ -1,0 +1,199 @@
+"""The stages in which one run's step is worked out: each a formula, and lines with slots for `worked.py` to fill."""
+
+import re
+from typing import NamedTuple
+
+from gd_explorer.core.arithmetic import as_latex, with_slots
+from gd_explorer.core.descent import Descent
+from gd_explorer.core.regression import Regression
+from gd_explorer.core.schedules import SCHEDULES
+from gd_explorer.core.terrain import TerrainProblem
+from gd_explorer.i18n import _
+
+_SETTINGS = {r"\beta": "beta", r"\rho": "rho", r"\beta_1": "beta1", r"\beta_2": "beta2", r"\epsilon": "epsilon"}
+_SCHEDULE = {r"\eta": "first_rate", "t": "step", r"\gamma": "decay", "k": "period", "T": "max_steps", "W": "warmup"}
+# What an optimizer's formula may define and the engine can tell: its slot, and its name in plain text.
+_DEFINED = {
+    **{letter: (letter, letter) for letter in "mvud"},
+    **{r"\hat{m}": ("direction", "m̂"), r"\hat{v}": ("v_hat", "v̂"), r"\rho_t": ("u", "ρₜ")},
+}
+
+
+class Line(NamedTuple):
+    """Read as: name sign working = result."""
+
+    name: str
+    working: str  # may be empty
+    result: str  # a slot
+    parameter: int | None = None
+    sign: str = "="
+
+
+class Stage(NamedTuple):
+    kind: str
+    caption: str
+    formulas: tuple[str, ...]  # LaTeX, with no number that an edit could change
+    lines: tuple[Line, ...] = ()
+
+
+class Stages:
+    def __init__(self, run: Descent, notation: str) -> None:
+        self.run, self.problem, self.spec = run, run.problem, run.spec
+        self.prime = "′" * (run.spec.scaling != "none")
+        self.raw = run.problem.symbols(notation)
+        self.own = [symbol + self.prime for symbol in self.raw]
+        self.letter, self.loss, self.intercept = ("w", "L", "b") if notation == "w" else (r"\theta", "J", r"\theta_0")
+        self.count = "m" if notation != "w" and "m" not in run.optimizer.memory else "n"
+        self.many = run.problem.weights > 1
+        # The symbols that stand for any weight, and for its feature.
+        self.weight = self.letter + "_j" if self.many else as_latex(self.raw[0])
+        self.tick = "'" * len(self.prime)
+        polynomial = isinstance(run.problem, Regression) and run.problem.model.degree > 1
+        self.feature = "x_i^j" if polynomial and not self.prime else f"x{self.tick}_{{{'ij' if self.many else 'i'}}}"
+
+    def in_order(self) -> tuple[Stage, ...]:
+        problem = self.problem
+        if isinstance(problem, Regression):
+            first = [self._predictions(problem), self._loss(problem), self._gradient(problem)]
+        else:
+            assert isinstance(problem, TerrainProblem)
+            formula = problem.terrain.formula.replace("w", self.letter if self.many else self.weight)
+            first = [
+                Stage("loss", _("Loss"), (f"{self.loss} = {formula}",), (Line(self.loss, "", "loss"),)),
+                Stage("gradient", _("Gradient"), self._gradient_names(), self._each(self._slope, "", "g")),
+            ]
+        outcome = Stage("outcome", _("Result"), (), (Line(self.loss, "{loss} → {new_loss}", "change", sign=":"),))
+        return (*first, *self._schedule(), *self._optimizer(), *self._conversion(), outcome)
+
+    def _each(self, name: str, working: str, result: str, sign: str = "=") -> tuple[Line, ...]:
+        return tuple(Line(name.format(symbol), working, result, index, sign) for index, symbol in enumerate(self.own))
+
+    @property
+    def _slope(self) -> str:
+        return f"∂{self.loss}/∂{{}}"
+
+    def _partial(self, symbol: str) -> str:
+        return rf"\frac{{\partial {self.loss}}}{{\partial {symbol}{self.tick}}}"
+
+    def _gradient_names(self) -> tuple[str, ...]:
+        return () if self.spec.optimizer == "gd" else (f"g = {self._partial(self.weight)}",)
+
+    def _predictions(self, problem: Regression) -> Stage:
+        terms = [r"\sum_j " * self.many + rf"{self.weight}{self.tick}\, {self.feature}"] * bool(problem.weights)
+        terms += [self.intercept + self.tick * problem.has_intercept]
+        return Stage("rows", _("Predict"), (r"\hat{y}_i = " + " + ".join(terms), r"r_i = \hat{y}_i - y_i"))
+
+    def _loss(self, problem: Regression) -> Stage:
+        factor, working = {
+            "sse": ("", "{squares}"),
+            "mse": (rf"\frac{{1}}{{{self.count}}}", "{squares} / {rows}"),
+            "half-mse": (rf"\frac{{1}}{{2{self.count}}}", "{squares} / (2 · {rows})"),
+        }[problem.model.loss]
+        formulas = [rf"{self.loss} = {factor} \sum r_i^2"]
+        if problem.model.l2 and problem.weights:
+            spread = r"\sigma" + "_j" * self.many + " " if problem.model.penalize != "weights" else ""
+            term = f"({spread}{self.weight})^2" if spread else self.weight + "^2"
+            formulas = [formulas[0] + " + P", r"P = \lambda " + r"\sum " * self.many + term]
+            working += " + {penalty}"
+        line = Line(self.loss, "" if working == "{squares}" else working, "loss")
+        return Stage("loss", _("Loss"), tuple(formulas), (line,))
+
+    def _gradient(self, problem: Regression) -> Stage:
+        count = "|B|" if self.run.batches else self.count
+        factor, working = {
+            "sse": ("2", "2 · {sums}"),
+            "mse": (rf"\frac{{2}}{{{count}}}", "2/{batch} · {sums}"),
+            "half-mse": (rf"\frac{{1}}{{{count}}}", "1/{batch} · {sums}"),
+        }[problem.model.loss]
+        total = factor + (r" \sum\nolimits_B" if self.run.batches else r" \sum")
+        pull, pulled = "", ""
+        if problem.model.l2 and (self.prime or problem.model.penalize != "weights"):
+            pull, pulled = rf" + \frac{{\partial P}}{{\partial {self.weight}{self.tick}}}", " + {pull}"
+        elif problem.model.l2:
+            pull, pulled = rf" + 2 \lambda {self.weight}", " + 2 · {l2} · {z}"
+        formulas = [rf"{self._partial(self.weight)} = {total} r_i\, {self.feature}{pull}"] * bool(problem.weights)
+        formulas += [rf"{self._partial(self.intercept)} = {total} r_i"] * problem.has_intercept
+        formulas[0] = "g = " * (self.spec.optimizer != "gd") + formulas[0]
+        lines = self._each(self._slope, working, "g")
+        weights = [line._replace(working=working + pulled) for line in lines[: problem.weights]]
+        caption = _("Batch gradient") if self.run.batches else _("Gradient")
+        return Stage("gradient", caption, (*formulas, r"r_i = \hat{y}_i - y_i"), (*weights, *lines[problem.weights :]))
+
+    @property
+    def _own_intercept_rate(self) -> bool:
+        return self.problem.has_intercept and self.spec.intercept_rate_factor != 1
+
+    @property
+    def _scheduled(self) -> bool:
+        return self.spec.schedule != "constant" or self.spec.warmup > 0
+
+    def _schedule(self) -> list[Stage]:
+        formulas: list[str] = []
+        lines = []
+        if self._scheduled:
+            formula = SCHEDULES[self.spec.schedule].formula + r"\, \min(1, \frac{t + 1}{W})" * bool(self.spec.warmup)
+            formulas, lines = [r"\eta_t = " + formula], [Line("ηₜ", with_slots(formula, _SCHEDULE), "rate")]
+        if self._own_intercept_rate:
+            lines.append(Line(f"η({self.own[-1]})", "{intercept_factor} · {rate}", "intercept_rate"))
+        return [Stage("rate", _("Rate"), tuple(formulas), tuple(lines))] if lines else []
+
+    def _optimizer(self) -> list[Stage]:
+        slots = {**_SETTINGS, r"\theta": "z", r"\eta": "rates", "g": "g", "t": "t", **{x: f"old_{x}" for x in "mvu"}}
+        updates = [formula for formula in self.run.optimizer.formulas if r"\theta" in formula]
+        stages: list[Stage] = []
+        waiting: tuple[str, ...] = ()  # formulas whose values the engine does not keep
+        for formula in (formula for formula in self.run.optimizer.formulas if formula not in updates):
+            left, sign, right = re.split(r" (=|\\leftarrow) ", formula, maxsplit=1)
+            waiting += (self._retimed(formula),)
+            if left in _DEFINED:
+                slot, name = _DEFINED[left]
+                lines = self._each(name + "({})", with_slots(right, slots), slot, "=" if sign == "=" else "←")
+                kind, caption = ("derived", _("Derived")) if sign == "=" else ("memory", _("Memory"))
+                stages.append(Stage(kind, caption, waiting, lines))
+                slots[left], waiting = slot, ()
+        working = with_slots(updates[0].partition(r"\leftarrow")[2], slots)
+        if self.run.optimizer.stability is None:  # adaptive: each parameter has a rate of its own
+            fraction = re.search(r"\\frac.*(?=\\,)", updates[0])
+            if fraction or not working:
+                working = "{z} − {effective} · {direction}"
+            formulas = (*waiting, self._rated(r"\eta_{\mathrm{eff}} = " + fraction[0])) if fraction else waiting
+            lines = self._each("η({})", with_slots(fraction[0], slots) if fraction else "", "effective")
+            stages.append(Stage("effective", _("Effective rate"), formulas, lines))
+        plain = self.spec.optimizer == "gd"
+        written = [self._update_of(self.weight, formula, plain) for formula in updates]
+        if plain and self.problem.has_intercept and self.problem.weights:
+            written.append(self._update_of(self.intercept, updates[0], plain))
+        return [*stages, Stage("update", _("Update"), tuple(written), self._each("{}", working, "new_z", "←"))]
+
+    def _retimed(self, formula: str) -> str:
+        """An optimizer counts t from 1 and a schedule from 0, so beside a schedule the optimizer's is called s."""
+        return re.sub(r"(?<![a-z\\])t(?![a-z])", "s", formula) if self._scheduled else formula
+
+    def _rated(self, formula: str) -> str:
+        return re.sub(r"\\eta(?!_)", r"\\eta_t", formula) if self._scheduled else formula
+
+    def _update_of(self, symbol: str, formula: str, plain: bool) -> str:
+        formula = self._rated(self._retimed(formula)).replace(r"\theta", symbol + self.tick)
+        if symbol == self.intercept and self._own_intercept_rate:
+            formula = re.sub(r"\\eta(_t)?", lambda found: rf"\eta({symbol}{self.tick})", formula)
+        return formula.removesuffix("g") + self._partial(symbol) if plain else formula
+
+    def _conversion(self) -> list[Stage]:
+        problem, scaling = self.problem, self.spec.scaling
+        if scaling == "none" or not problem.weights:
+            return []
+        j, weight = "_j" * self.many, self.weight
+        middle, size = (letter + j for letter in (("c", "h") if scaling == "min-max" else (r"\mu", r"\sigma")))
+        shifted = f"x{j} - {middle}" if problem.has_intercept else f"x{j}"
+        feature, back, working = {
+            "center": (f"x'{j} = {shifted}", f"{weight} = {weight}'", ""),
+            "whiten": (rf"x' = A^T ({shifted.replace('_j', '')})", rf"{self.letter} = A {self.letter}'", ""),
+        }.get(scaling, (f"x'{j} = ({shifted}) / {size}", f"{weight} = {weight}' / {size}", "{new_z} / {divisor}"))
+        formulas, lines = [back], [Line(self.raw[i], working, "new_theta", i) for i in range(problem.weights)]
+        if problem.has_intercept:
+            formulas.append(
+                rf"{self.intercept} = {self.intercept}' - " + r"\sum " * self.many + rf"{middle}\, {weight}"
+            )
+            working = "{new_z} − {shifted}" if self.many else "{new_z} − {shift} · {new_weight}"
+            lines.append(Line(self.raw[-1], working, "new_theta", problem.weights))
+        return [Stage("units", _("Data's units"), (*formulas, feature), tuple(lines))]

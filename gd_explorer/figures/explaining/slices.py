@@ -1,0 +1,121 @@
+"""A slice of the loss along each of two parameters, through the current point: steep is not the same as far."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from gd_explorer.core.numbers import number
+from gd_explorer.core.solution import Solution
+from gd_explorer.core.taylor import slope
+from gd_explorer.core.terrain import TerrainProblem
+from gd_explorer.figures.axes import Axes, Axis
+from gd_explorer.figures.canvas import Canvas
+from gd_explorer.figures.explaining.profile import Profile
+from gd_explorer.figures.panel import Panel
+from gd_explorer.figures.plane import PlaneFigure
+from gd_explorer.figures.text import LINE, elided
+from gd_explorer.figures.theme import DASHED, text_width
+from gd_explorer.i18n import N_, _
+
+
+class Slice(Profile):
+    """One of the plots. Its numbers stand where a heading would."""
+
+    def __init__(self, solution: Solution, parameter: int) -> None:
+        super().__init__(solution)
+        self.parameter = parameter
+
+    def own_span(self) -> tuple[float, float]:
+        start = self.run.z[0]
+        landing = start[self.parameter] - (slope(self.run.surface, start, self.parameter).distance or 0)
+        bowl = not isinstance(self.problem, TerrainProblem)
+        return self.span(np.array([start[self.parameter], *[landing] * bowl]))
+
+    def axes_over(self, low: float, high: float) -> Axes:
+        top = self.problem.best_loss + 1.35 * float(self.run.excess[0])
+        return Axes(Axis(0, 1, self.symbol).spanning(low, high), self.loss_axis(top, self.loss_symbol), grid=False)
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        theme, own = canvas.theme, self.own_step(step)
+        z = self.run.z[own]
+        curve, here = self.curve(canvas, z), self.on_curve(canvas, z, z[self.parameter])
+        canvas.curve(curve, theme.data, 1.8)
+        if not canvas.holds(curve).any() and not canvas.holds(here):
+            canvas.label(_("far above"), [(canvas.rect.center().x(), canvas.top + LINE)], theme.muted)
+        self.draw_tangent(canvas, z)
+        distance = slope(self.run.surface, z, self.parameter).distance
+        if distance is not None:
+            landing = self.on_curve(canvas, z, z[self.parameter] - distance)
+            canvas.line(landing, (landing[0], canvas.bottom), theme.rule, 1.0, DASHED)
+            canvas.marker(landing, theme.paper, 4.5, "diamond", theme.ink)
+        self.draw_hop(canvas, own)
+        canvas.marker(here, theme.run(self.chosen), 5.5, theme.marker(self.chosen), theme.paper)
+
+    def notes(self, step: int, room: float) -> tuple[str, str]:
+        found = slope(self.run.surface, self.run.z[self.own_step(step)], self.parameter)
+        first, second = (number(value, 4 if room > 200 and abs(value) < 1e6 else 3) for value in found)
+        both = _("slope {slope}, curvature {curvature}").format(slope=first, curvature=second)
+        if room < 200 or text_width(both) > room:
+            return _("slope {slope}").format(slope=first), _("curvature {curvature}").format(curvature=second)
+        if found.distance is None:
+            return both, _("no bottom to land on")
+        return both, _("◇ lies {distance} away").format(distance=number(abs(found.distance), 4))
+
+
+class Slices(PlaneFigure):
+    title = N_("Slices of the loss")
+    zoomable = False
+
+    def subtitle(self, step: int) -> str:
+        return _("◇ where slope ÷ curvature would land")
+
+    def axes(self) -> None:  # type: ignore[override]
+        return None
+
+    @cached_property
+    def slices(self) -> list[Slice]:
+        return [Slice(self.solution, parameter) for parameter in self.pair]
+
+    @cached_property
+    def _axes(self) -> tuple[Axes, ...]:
+        """Both to one scale if the contour's axes are, so that slopes and distances can be compared by eye."""
+        spans = np.array([each.own_span() for each in self.slices])
+        if self.solution.equal_axes(self.surface.scaling):
+            spans = spans.mean(axis=1, keepdims=True) + np.ptp(spans, axis=1).max() * np.array([-0.5, 0.5])
+        return tuple(each.axes_over(*span) for each, span in zip(self.slices, spans, strict=True))
+
+    def backdrop_key(self) -> object:
+        return self._axes
+
+    @cached_property
+    def _laid_out(self) -> list[Panel]:
+        return []
+
+    def _panels(self, canvas: Canvas) -> Iterator[Panel]:
+        """Each in turn, with the painter at its corner."""
+        stacked = canvas.rect.height() > 0.9 * canvas.rect.width() and canvas.rect.height() > 360
+        width, height = canvas.right + canvas.left, canvas.rect.height() + 10
+        width, height = (width, height / 2) if stacked else (width / 2, height)
+        if not self._laid_out:
+            for each, axes in zip(self.slices, self._axes, strict=True):
+                self._laid_out.append(Panel(each, width, height, canvas.theme, canvas.on_screen, axes))
+        for index, panel in enumerate(self._laid_out):
+            canvas.painter.save()
+            try:
+                canvas.painter.translate(index * width * (not stacked), canvas.top + index * height * stacked)
+                yield panel
+            finally:
+                canvas.painter.restore()
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        for panel in self._panels(canvas):
+            panel.paint_backdrop(canvas.painter)
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        for each, panel in zip(self.slices, self._panels(canvas), strict=True):
+            panel.paint_step(canvas.painter, step)
+            left = panel.canvas.left if panel.width > 300 else 16
+            for line, text in enumerate(each.notes(step, panel.width - left - 6)):
+                colour = canvas.theme.muted if line else canvas.theme.ink
+                canvas.text(elided(text, panel.width - left - 6), (left, 5 + LINE * line), colour)

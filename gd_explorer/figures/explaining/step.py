@@ -1,0 +1,172 @@
+"""The worked step: each formula, and beneath it the same with the run's own numbers."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property, partial
+
+from gd_explorer.core.stages import Line
+from gd_explorer.core.worked import Values, Worked, result_of, table_of, working_of
+from gd_explorer.figures.canvas import Canvas
+from gd_explorer.figures.explaining.step_layout import PITCH, Block, Form, Layout, Outline, lay_out
+from gd_explorer.figures.figure import Figure
+from gd_explorer.figures.formula import typeset
+from gd_explorer.figures.text import elided, wrapped
+from gd_explorer.figures.theme import text_width
+from gd_explorer.i18n import N_, _, ngettext
+
+_SIGN = 16.0  # pixels for = or ←
+_ROW_NUMBER = 56.0
+
+
+class Step(Figure):
+    title = N_("Worked step")
+    zoomable = False
+
+    @cached_property
+    def worked(self) -> Worked:
+        return Worked(self.solution)
+
+    @cached_property
+    def outline(self) -> Outline:
+        count, batches = self.problem.parameters, self.run.batches
+        order = dict.fromkeys(index for index in (*self.view.parameters, count - 1, *range(count)) if index < count)
+        rows = batches.size if batches else self.solution.regression.rows if self.solution.regression else 0
+        return Outline(self.worked.stages, tuple(order), rows)
+
+    def subtitle(self, step: int) -> str:
+        caption = self.worked.caption(self.own_step(step))
+        return f"{caption} · {self._name}" if self._name else caption
+
+    @cached_property
+    def _name(self) -> str:
+        return elided(self.solution.names[self.chosen], 150) if len(self.solution.runs) > 1 else ""
+
+    def backdrop_key(self) -> object:
+        return self.outline
+
+    def layout(self, canvas: Canvas) -> Layout:
+        return lay_out(self.outline, canvas.rect.width(), canvas.rect.height())
+
+    def _blocks(self, canvas: Canvas, layout: Layout) -> Iterator[Block]:
+        """Each block in turn, with the painter at its corner."""
+        for block in layout.blocks:
+            with _moved(canvas, layout.zoom, block):
+                yield block
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        layout, theme, previous = self.layout(canvas), canvas.theme, ""
+        for block in self._blocks(canvas, layout):
+            if block.stage.caption != previous or not block.top:
+                self._draw_caption(canvas, layout, block)
+            previous = block.stage.caption
+            for latex, left, baseline, scale in block.formulas:
+                typeset(latex).draw(canvas.painter, left, baseline, theme.ink, scale)
+            for line, left, y in _spots(layout, block):
+                sign = line.sign if block.form == Form.FULL or line.result == "change" else "="
+                _draw_name(canvas, line.name + ":" * (sign == ":"), left - _SIGN - 5, y)
+                canvas.text(sign.strip(":"), (left - _SIGN / 2 - 2.5, y), theme.muted, (0.5, 0.5))
+            if block.stage.kind == "update" and (more := self.problem.parameters - len(layout.parameters)):
+                text = ngettext("and likewise {count} more parameter", "and likewise {count} more parameters", more)
+                canvas.text(elided(text.format(count=more), layout.width), (0, block.height - PITCH / 2), theme.muted)
+
+    def _draw_caption(self, canvas: Canvas, layout: Layout, block: Block) -> None:
+        if block.top:
+            corner = (-layout.gutter, -layout.gap / 2)
+            canvas.painter.fillRect(*map(round, (*corner, layout.gutter + layout.width, 1)), canvas.theme.grid)
+        lines = wrapped(block.stage.caption, layout.gutter - 8) if layout.gutter else ()
+        if len(lines) > 1 and block.height < block.caption_middle + 1.2 * PITCH:  # the noun alone
+            lines = (lines[-1].capitalize(),)
+        for index, text in enumerate(lines):
+            canvas.text(text, (-layout.gutter, block.caption_middle + 14 * index), canvas.theme.muted)
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        layout, own = self.layout(canvas), self.own_step(step)
+        values = self.worked.values(own)
+        for block in self._blocks(canvas, layout):
+            if block.stage.kind == "rows":
+                self._draw_rows(canvas, layout, block, own, values)
+            for line, left, y in _spots(layout, block):
+                if line.result == "change":
+                    self._draw_outcome(canvas, layout, line, values, left, y)
+                else:
+                    self._draw_line(canvas, layout, block, line, values, left, y)
+
+    def _draw_line(
+        self, canvas: Canvas, layout: Layout, block: Block, line: Line, values: Values, left: float, y: float
+    ) -> None:
+        """The results stand in one column, unless a long working needs the room."""
+        answer, cell = block.stage.kind in ("update", "units"), layout.width / block.per_row
+        room = cell - left % cell
+        result = _fitted(partial(result_of, line, values), layout.digits, room, answer)
+        if block.form == Form.FULL and line.working:
+            spare = room - text_width("= " + result, bold=answer) - 5
+            if working := _fitted(partial(working_of, line, values), layout.digits, spare):
+                canvas.text(working, (left, y), canvas.theme.ink)
+                left, result = left + max(text_width(working), min(layout.working_width + 3, spare)) + 5, "= " + result
+        canvas.text(result, (left, y), canvas.theme.run(self.chosen) if answer else canvas.theme.ink, bold=answer)
+
+    def _draw_outcome(self, canvas: Canvas, layout: Layout, line: Line, values: Values, left: float, y: float) -> None:
+        left -= _SIGN - 2
+        working = _fitted(partial(working_of, line, values), layout.digits, layout.width - left)
+        canvas.text(working, (left, y), canvas.theme.ink)
+        left += max(text_width(working), 15.5 * layout.digits + 36) + 12
+        colour = canvas.theme.alarm if values["change"] > 0 else canvas.theme.muted
+        canvas.text(_fitted(partial(result_of, line, values), 4, layout.width - left), (left, y), colour)
+
+    def _draw_rows(self, canvas: Canvas, layout: Layout, block: Block, step: int, values: Values) -> None:
+        theme, top, start = canvas.theme, block.first_line, max(_ROW_NUMBER - layout.gutter, 0)
+        room = layout.width - start
+        weights = [index for index in layout.parameters if index < self.problem.weights]
+        numbers, columns = self.worked.first_rows(step, layout.rows, weights[: 1 + (room > 620)], values)
+        columns = columns[: max(int(room / 74), 1)]
+        width = room / len(columns)
+        table = cache(partial(table_of, numbers, columns))
+        digits = min(int(width / 7.7) - 4, layout.digits)
+        total = _("Σ of {count}").format(count=values["batch"])
+        for row, cells in enumerate(table(digits)):
+            last = row == len(numbers) + 1
+            y, colour = top + PITCH * ((layout.rows + 1 if last else row) + 0.5), theme.ink if row else theme.muted
+            head = cells[0] if not last or text_width(total) > start + layout.gutter else total
+            canvas.text(head, (start, y), theme.muted, (1, 0.5))
+            for column in range(1, len(cells)):
+                texts = (table(count)[row][column] for count in range(digits, 0, -1))
+                text = next((text for text in texts if text_width(text) <= width - 5), "…")
+                canvas.text(text, (start + width * column, y), colour, (1, 0.5))
+        for row in (1, layout.rows + 1):
+            canvas.painter.fillRect(round(start), round(top + PITCH * row) - 1, round(room), 1, theme.grid)
+
+
+@contextmanager
+def _moved(canvas: Canvas, zoom: float, block: Block) -> Iterator[None]:
+    painter = canvas.painter
+    painter.save()
+    try:
+        painter.translate(canvas.left + zoom * block.left, canvas.top + zoom * block.top)
+        painter.scale(zoom, zoom)
+        yield
+    finally:
+        painter.restore()
+
+
+def _spots(layout: Layout, block: Block) -> Iterator[tuple[Line, float, float]]:
+    """Each line, with the left and the middle of where its numbers begin."""
+    names = layout.name_width
+    if block.form == Form.BRIEF:
+        names = max(names, *(text_width(line.name) + 22 for line in block.lines))
+    for index, line in enumerate(block.lines):
+        row, column = divmod(index, block.per_row)
+        yield line, names + column * layout.width / block.per_row, block.first_line + PITCH * (row + 0.5)
+
+
+def _draw_name(canvas: Canvas, name: str, right: float, y: float) -> None:
+    """Many fonts misplace a combining hat, so it is set by itself."""
+    bare = name.replace("\u0302", "")
+    canvas.text(bare, (right, y), canvas.theme.muted, (1, 0.5))
+    if bare != name:
+        canvas.text("ˆ", (right - text_width(bare) + text_width(bare[0]) / 2, y), canvas.theme.muted, (0.5, 0.5))
+
+
+def _fitted(written: Callable[[int], str], digits: int, room: float, bold: bool = False) -> str:
+    """With fewer digits if need be, and empty rather than cut."""
+    texts = (written(count) for count in range(digits, 2, -1))
+    return next((text for text in texts if text_width(text, bold=bold) <= room), "")
