@@ -4,12 +4,18 @@ The features φ (columns, or powers of x) are `basis(x) @ from_raw + shift`. Wei
 `from_raw @ w` on the basis, and `to_raw` is the way back.
 """
 
+from decimal import Decimal, localcontext
+from functools import cached_property
+
 import numpy as np
 
 from gd_explorer.core import limits
 from gd_explorer.core.data import Array, check_magnitude
 from gd_explorer.core.errors import InputError
 from gd_explorer.i18n import _
+
+DIGITS = 250  # of `precise_from_raw`: the limits let powers of x differ by 200 orders of magnitude
+decimals = np.frompyfunc(Decimal, 1, 1)
 
 
 def features(x: Array, degree: int) -> Array:
@@ -22,6 +28,7 @@ class Basis:
     """Each feature, shifted to mean zero if there is an intercept, and divided by its size."""
 
     def __init__(self, x: Array, degree: int, centered: bool) -> None:
+        self.centered = centered
         raw = np.ascontiguousarray(features(x, degree).T)  # (weights, rows): sums along a row are quick and exact
         self.low, self.high = raw.min(axis=1), raw.max(axis=1)
         check_magnitude(self.low, self.high)
@@ -42,48 +49,70 @@ class Basis:
     def __call__(self, x: Array) -> Array:
         return (x - self.shift) / self._size
 
+    def design(self, x: Array) -> Array:
+        """(rows, parameters): the basis, then ones for an intercept."""
+        columns = np.ones((len(self.std) + self.centered, len(x)))
+        with np.errstate(all="ignore"):
+            columns[: len(self.std)] = self(x).T
+        return columns.T
+
 
 class PolynomialBasis(Basis):
-    """Polynomials that are orthonormal on the training x, from Arnoldi's recurrence."""
+    """Polynomials of degree 1, 2, … that are orthonormal on the training x. All but the first `live` vanish there.
+
+    They are combinations of Newton's products pₖ₊₁ = pₖ·(x − nodeₖ)/scaleₖ, each node being the x at which pₖ is
+    largest. A product keeps every digit however skewed x is; a recurrence between orthogonal polynomials does not.
+    """
 
     def __init__(self, x: Array, degree: int, centered: bool) -> None:
         super().__init__(x, degree, centered)
-        values = x[:, 0]
-        self._middle, self._half = (values.max() + values.min()) / 2, np.ptp(values) / 2 or 1.0
-        self._centered, self._first = centered, 1.0 if centered else np.sqrt(np.mean(values**2)) or 1.0
-        self.resolution = 1e-10
-        size = degree + centered  # q₀ is 1 with an intercept, and x without
-        self._steps = steps = np.zeros((size, size))  # t·qₖ = Σⱼ steps[j, k]·qⱼ, where t is x mapped onto [−1, 1]
-        self._live = size  # with few distinct x, the later polynomials vanish on the data
-        t, q = self._begin(values)
-        for k in range(size - 1):
-            fresh = t * q[k]
-            for _pass in range(2):  # the second removes what rounding left
-                overlap = q[: k + 1] @ fresh / len(t)
-                fresh -= overlap @ q[: k + 1]
-                steps[: k + 1, k] += overlap
-            norm = np.sqrt(fresh @ fresh / len(t))
-            self._live = min(self._live, k + 1) if norm < 1e-13 else self._live
-            steps[k + 1, k], q[k + 1] = (norm, fresh / norm) if k + 1 < self._live else (1.0, 0.0)
-        times_x = self._half * steps + self._middle * np.eye(size)
-        powers, monomials = np.zeros((size, size)), np.zeros((size, size))  # each as columns in terms of the other
-        powers[0, 0], monomials[0, 0] = self._first, 1 / self._first
-        for k in range(size - 1):
-            powers[:, k + 1] = times_x @ powers[:, k]
-            raised = np.roll(monomials[:, k], 1) - monomials @ times_x[:, k]
-            monomials[:, k + 1] = raised / times_x[k + 1, k]
-        self.from_raw, self.to_raw = powers[centered:, centered:], monomials[centered:, centered:]
+        values, self.resolution, self.live = x[:, 0], 1e-10, 0
+        self._nodes, self._scales = np.zeros(degree), np.full(degree, np.ptp(values) or np.abs(values).max() or 1.0)
+        products = np.ones((degree + 1, len(values)))
+        node = values[np.abs(values - values.mean()).argmin()] if centered else 0.0
+        for k in range(degree):
+            self._nodes[k], product = node, products[k] * _distance(values, node)
+            largest = np.abs(product).argmax()
+            if product[largest]:
+                self.live, self._scales[k], node = k + 1, abs(product[largest]), values[largest]
+            products[k + 1] = product / self._scales[k]
+        self._means = products[1:].mean(axis=1, keepdims=True) * centered
+        live, mixed = products[1 : self.live + 1] - self._means[: self.live], np.eye(degree)
+        mixed[: self.live, : self.live] = np.linalg.cholesky(live @ live.T / len(values)).T
+        self._unmixed = np.linalg.inv(mixed)
+        monomials = np.eye(degree + 1)  # the products, as columns of coefficients
+        for k, (node, scale) in enumerate(zip(self._nodes, self._scales, strict=True)):
+            monomials[:, k + 1] = (np.roll(monomials[:, k], 1) - node * monomials[:, k]) / scale
+        self.from_raw, self.to_raw = mixed @ _powers(self._nodes, self._scales), monomials[1:, 1:] @ self._unmixed
+        self._mixed = mixed
 
-    def _begin(self, values: Array) -> tuple[Array, Array]:
-        q = np.empty((len(self._steps), len(values)))
-        q[0] = 1.0 if self._centered else values / self._first
-        return (values - self._middle) / self._half, q
+    @cached_property
+    def precise_from_raw(self) -> Array:
+        """As Decimals. Beside an outlier, the high powers of x look alike to more digits than a float has."""
+        with localcontext(prec=DIGITS):
+            return decimals(self._mixed) @ _powers(decimals(self._nodes), decimals(self._scales))
 
     def __call__(self, x: Array) -> Array:
-        t, q = self._begin(x[:, 0])
-        for k in range(len(q) - 1):
-            q[k + 1] = (t * q[k] - self._steps[: k + 1, k] @ q[: k + 1]) / self._steps[k + 1, k]
-        return q[self._centered :].T
+        values, products = x[:, 0], np.ones((len(self._nodes) + 1, len(x)))
+        for k, (node, scale) in enumerate(zip(self._nodes, self._scales, strict=True)):
+            products[k + 1] = products[k] * _distance(values, node) / scale
+        return (self._unmixed.T @ (products[1:] - self._means)).T
+
+
+def _powers(nodes: Array, scales: Array) -> Array:
+    """x, x², … as columns of coefficients on p₁, p₂, …, from x·pₖ = nodeₖ·pₖ + scaleₖ·pₖ₊₁."""
+    powers = np.eye(len(nodes) + 1, dtype=nodes.dtype)
+    for k in range(len(nodes)):
+        powers[:-1, k + 1], powers[-1, k + 1] = nodes * powers[:-1, k], 0
+        powers[1:, k + 1] += scales * powers[:-1, k]
+    return powers[1:, 1:]
+
+
+def _distance(values: Array, node: float) -> Array:
+    """Values that differ only by rounding, as 0.1 + 0.2 and 0.3 do, count as the same."""
+    distance = values - node
+    distance[np.abs(distance) <= 1e-15 * abs(node)] = 0.0
+    return distance
 
 
 def basis_for(x: Array, degree: int, centered: bool) -> Basis:

@@ -4,12 +4,14 @@ Inside, a fit is a vector c of coefficients on the well-conditioned basis, with 
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from gd_explorer.core.basis import basis_for
+from gd_explorer.core.basis import Basis, PolynomialBasis, basis_for
 from gd_explorer.core.data import Array, Dataset
 from gd_explorer.core.errors import Progress, unwatched
+from gd_explorer.core.least_squares import Solver, triangle_of
 from gd_explorer.core.problem import Problem, Surface
 from gd_explorer.core.scene import Model
 from gd_explorer.core.validation import check_cells
@@ -23,12 +25,18 @@ def loss_weight(loss: str, rows: int) -> float:
 
 
 class Regression(Problem):
-    def __init__(self, dataset: Dataset, model: Model, progress: Progress = unwatched) -> None:
+    """`previous` spares reading the rows again when only the loss or the penalty differs."""
+
+    def __init__(
+        self, dataset: Dataset, model: Model, progress: Progress = unwatched, previous: "Regression | None" = None
+    ) -> None:
         self.dataset, self.model, self.rows = dataset, model, len(dataset.y)
         self.weights = dataset.x.shape[1] * model.degree
         check_cells(self.rows + len(dataset.test_y), self.weights)
         self.has_intercept, self.fixed_b = model.fixed_b is None, model.fixed_b or 0.0
-        self.basis = basis_for(dataset.x, model.degree, self.has_intercept)
+        self._source: tuple[object, ...] = (dataset, model.degree, model.fixed_b)
+        read = previous if previous and previous._source == self._source else None
+        self.basis: Basis = read.basis if read else basis_for(dataset.x, model.degree, self.has_intercept)
         self.y_mean = float(dataset.y[0] if np.ptp(dataset.y) == 0 else dataset.y.mean())
         self.y_variance = float(np.mean((dataset.y - self.y_mean) ** 2))
         self.weight = loss_weight(model.loss, self.rows)
@@ -37,18 +45,19 @@ class Regression(Problem):
         # y is factored less its mean, so that a large offset costs no digits. `level` is the c that adds it back.
         self._y_offset = self.y_mean if self.has_intercept else self.fixed_b
         self.level = np.append(np.zeros(self.weights), [self._y_offset] * self.has_intercept)
-        self.triangle = self._factored(dataset.x, dataset.y, progress)
+        self.triangle: Array = read.triangle if read else self._factored(dataset.x, dataset.y, progress)
+        self._test_triangle: Array = (
+            read._test_triangle if read else self._factored(dataset.test_x, dataset.test_y, progress)
+        )
+        self._solvers: dict[tuple[int, str], Solver] = read._solvers if read else {}
         self._surfaces: dict[str, Bowl] = {}
         self._minimize()
 
     def design(self, x: Array) -> Array:
         """(rows, parameters), such that ŷ = design @ c + fixed_b."""
-        columns = np.ones((self.parameters, len(x)))
-        with np.errstate(all="ignore"):
-            columns[: self.weights] = self.basis(x).T
-        return columns.T
+        return self.basis.design(x)
 
-    def _factored(self, x: Array, y: Array, progress: Progress = unwatched) -> Array:
+    def _factored(self, x: Array, y: Array, progress: Progress) -> Array:
         """R of a QR of [design, y], so that Σr² = ‖R·(c − level, −1)‖²."""
         size = self.parameters + 1
         triangle = np.zeros((size, size))
@@ -58,41 +67,54 @@ class Regression(Problem):
             stacked = np.empty((size + len(y[rows]), size), order="F")
             stacked[:size], stacked[size:, :-1], stacked[size:, -1] = triangle, self.design(x[rows]), y[rows]
             stacked[size:, -1] -= self._y_offset
-            triangle = _triangle(stacked)
+            triangle = triangle_of(stacked)
         return triangle
 
+    @cached_property
+    def _seen(self) -> Array:
+        """Orthonormal rows that span the directions of the weights which the data can tell apart."""
+        if isinstance(self.basis, PolynomialBasis):
+            return np.eye(self.weights)[: self.basis.live]
+        _, singular, axes = np.linalg.svd(self.triangle[: self.weights, : self.weights])
+        kept = singular > self.basis.resolution * singular[0]
+        if kept.all():
+            return np.eye(self.weights)
+        return np.where(np.abs(axes[kept]) > 1e-15, axes[kept], 0.0)
+
+    def solver(self, penalize: str = "", degree: int | None = None) -> Solver:
+        """With no penalty, of many best fits it finds the lowest degree, or else the smallest weights."""
+        weights = self.weights if degree is None else degree
+        if (weights, penalize) not in self._solvers:
+            seen = self._seen[:weights, :weights]
+            sizes = self.basis.std[:weights] if penalize == "standardized-weights" else np.ones(weights)
+            plain = not penalize and (len(seen) == weights or isinstance(self.basis, PolynomialBasis))
+            self._solvers[weights, penalize] = Solver(self.basis, weights, seen, None if plain else sizes)
+        return self._solvers[weights, penalize]
+
+    def exact(self, model: Model, l2: Any = None) -> tuple[Array, Array]:
+        """The best fit and its weights under another loss, penalty or lower degree; `l2` may list many, all above 0."""
+        l2 = model.l2 if l2 is None else l2
+        degree = None if model.degree == self.model.degree else model.degree
+        solver = self.solver(model.penalize if np.any(l2) else "", degree)
+        fit, w = solver.solve(self.triangle[:, :-1], self.triangle[:, -1:], l2 / loss_weight(model.loss, self.rows))
+        return fit[..., 0, :] + self.level, w[..., 0, :]
+
     def _minimize(self) -> None:
-        """Set the optimum, and `factor` and `target` such that loss = best + ‖factor·c − target‖²."""
-        scaled = np.sqrt(self.weight) * self.triangle
-        left, singular, right = np.linalg.svd(scaled[:-1, :-1])
-        rank = int((singular > self.basis.resolution * singular[0]).sum())
-        projected = left.T @ scaled[:-1, -1]
-        factor, target = singular[:rank, None] * right[:rank], projected[:rank]
-        self.best_loss = float(scaled[-1, -1] ** 2 + projected[rank:] @ projected[rank:])
-        penalty = np.sqrt(self.model.l2) * self.penalized[:, None] * self.basis.to_raw
-        penalty = np.pad(penalty[penalty.any(axis=1)], ((0, 0), (0, 1 + self.has_intercept))) if self.model.l2 else []
-        if len(penalty):
-            stacked = np.vstack([np.column_stack([factor, target]), penalty, np.zeros_like(scaled)])
-            # With the heaviest rows first, a reflection does not drown the light ones.
-            reduced = _triangle(stacked[np.argsort(-np.abs(stacked[:, :-1]).max(axis=1))])
-            self.rank = min(
-                rank + len(penalty), self.parameters - int((self.penalized == 0).sum() * self.has_intercept)
-            )
-            factor, target = reduced[:-1, :-1], reduced[:-1, -1]
-            solver = np.linalg.solve if self.rank == self.parameters else _least_norm
-            fit = solver(factor, target)
-            missed = factor @ fit - target if self.rank < self.parameters else np.zeros(0)
-            self.best_loss += float(reduced[-1, -1] ** 2 + missed @ missed)
-            target = factor @ fit if self.rank < self.parameters else target
-        else:
-            self.rank, fit = rank, right[:rank].T @ (target / singular[:rank])
-            if rank < self.parameters and self.model.degree == 1:  # of the many best fits, the smallest weights
-                flat = right[rank:].T
-                weights = slice(self.weights)
-                fit = fit - flat @ _least_norm(self.basis.to_raw @ flat[weights], self.basis.to_raw @ fit[weights])
-        self.factor, self.target, self.best_fit = factor, target + factor @ self.level, fit + self.level
-        w = self.basis.to_raw @ self.best_fit[: self.weights]
+        """Set the optimum, and `factor` and `target` such that the data's loss is its least + ‖factor·c − target‖²."""
+        self.best_fit, w = self.exact(self.model)
         self.optimum = np.append(w, self.best_fit[self.weights :] - self.basis.shift @ w)
+        scaled = np.sqrt(self.weight) * self.triangle
+        span = np.eye(self.parameters + 1)[self.weights :]  # the intercept and y
+        span = np.vstack([np.pad(self._seen, ((0, 0), (0, len(span)))), span])
+        reduced = triangle_of(scaled @ span.T) @ span
+        self.factor, self.rank = reduced[:-1, :-1], len(reduced) - 1
+        self.target, self.best_loss = reduced[:-1, -1] + self.factor @ self.level, float(reduced[-1, -1] ** 2)
+        if self.model.l2:
+            missed, cost = self.factor @ (self.best_fit - self.level) - reduced[:-1, -1], self.penalized * w
+            self.best_loss += float(missed @ missed + self.model.l2 * cost @ cost)
+            # Only constant features escape the penalty, and together with the intercept they are one direction.
+            free = self.penalized == 0
+            self.rank = int((~free).sum()) + bool(self.has_intercept or self.basis.mean[free].any())
         # Losses to judge others by: what there is to explain, and what rounding alone leaves.
         spread = float(scaled[:, -1] @ scaled[:, -1])
         magnitude = self.weight * self.rows * (self.y_variance + self.y_mean**2 + self.fixed_b**2)
@@ -122,10 +144,6 @@ class Regression(Problem):
     @property
     def has_test(self) -> bool:
         return len(self.dataset.test_y) > 0
-
-    @cached_property
-    def _test_triangle(self) -> Array:
-        return self._factored(self.dataset.test_x, self.dataset.test_y)
 
 
 class Bowl(Surface):
@@ -159,6 +177,10 @@ class Bowl(Surface):
             self.data_from_z[-1, weights] = -self.shift @ self.data_from_z[weights, weights]
             self.z_from_data[-1, weights] = self.shift
         self.factor, self.target = problem.factor @ self.fit_from_z, problem.target
+        if problem.model.l2:  # about the optimum, whose pull on both parts is known with no cancellation
+            root, w = np.sqrt(problem.model.l2) * problem.penalized, problem.optimum[weights]
+            self.factor = np.vstack([self.factor, root[:, None] * self.data_from_z[weights]])
+            self.target = np.append(problem.factor @ problem.best_fit, root * w)
         self.table = np.column_stack([self.factor, self.target])  # as the compiled loop takes it
 
     def fit(self, z: Array) -> Array:
@@ -204,11 +226,3 @@ def _squares(table: Array, vectors: Array) -> Array:
     with np.errstate(all="ignore"):
         residuals = vectors @ table[:, :-1].T - table[:, -1]
         return np.einsum("...i,...i->...", residuals, residuals)
-
-
-def _triangle(matrix: Array) -> Array:
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
-
-
-def _least_norm(matrix: Array, target: Array) -> Array:
-    return np.linalg.lstsq(matrix, target)[0]
