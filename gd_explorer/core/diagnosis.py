@@ -1,6 +1,6 @@
 """Why someone's own w and b differ from the chosen run's: each slip is made on purpose, to see which gives them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -130,7 +130,7 @@ class _Search:
         run = structs.replace(solution.scene.run, tolerance=0.0, batch_size=batches.size if batches else 0)
         self._right = Program(solution.scene.model, run, run.batch_size or rows, self.problem.has_intercept)
 
-    def findings(self, candidates: list[tuple[Slip, ...]], progress: Progress) -> list[Finding]:
+    def findings(self, candidates: Sequence[tuple[Slip, ...]], progress: Progress) -> list[Finding]:
         found: list[Finding] = []
         for index, slips in enumerate(candidates):
             progress(index / len(candidates))
