@@ -23,6 +23,7 @@ FORMATS = {
     "py": N_("Python script"),
 }
 IMAGES, MOVIES, NUMBERS = ("png", "svg"), ("gif", "mp4"), ("csv", "py")
+ONLY_FOR = {"reveal": (*IMAGES, "pdf", "pptx"), "beamer": ("png", "pdf"), "movie": ("pptx",)}
 
 SIZES = {
     "1080p": (1920, 1080),
@@ -33,7 +34,8 @@ SIZES = {
     "beamer": (1920, 880),  # what a 16:9 frame has left under its title
 }
 SHORTEST_SIDE, LONGEST_SIDE = 16, 8192
-MOST_PAGES, MOST_FRAMES = 500, 12_000
+MOST_PAGES, MOST_FRAMES, MOST_SECONDS = 500, 12_000, 600
+USUAL_SECONDS = 5.0
 USUAL_RATE, FASTEST_RATE = 20, 50  # frames a second; browsers slow a faster GIF down
 USUAL_REVEAL = ("data", "line", "residuals", "contours", "path")
 
@@ -48,7 +50,7 @@ class Options(Section, frozen=True):
     reveal: Annotated[tuple[LayerName, ...], Meta(max_length=20)] = ()
     beamer: bool = False
     frames: Annotated[int, Meta(ge=1, le=MOST_FRAMES)] | None = None
-    seconds: Annotated[float, Meta(ge=0.1, le=MOST_FRAMES / USUAL_RATE)] | None = None
+    seconds: Annotated[float, Meta(ge=0.1, le=MOST_SECONDS)] | None = None
     pace: Literal["even", "log"] | None = None  # None: as the loss is plotted
     hold: Annotated[float, Meta(ge=0, le=60)] = 1.5  # seconds on the last frame
     movie: bool = False  # as a last slide
@@ -82,6 +84,15 @@ def options_from(values: Mapping[str, Any]) -> Options:
     return options
 
 
+def arguments_of(options: Options) -> list[str]:
+    """The same options as the command line takes them."""
+    arguments = []
+    for key, value in plain(options).items():
+        text = ",".join(map(str, value)) if isinstance(value, tuple | list) else value
+        arguments.append(f"--{key}" if value is True else f"--{key}={text}")
+    return arguments
+
+
 def _listed(value: Any) -> Any:
     if isinstance(value, str):
         entries = re.split(r"\s*[,，]\s*|\s+", value.strip(" ,"))
@@ -99,8 +110,7 @@ def format_of(path: Path, options: Options) -> str:
         raise InputError(message.format(name=path.name, suffixes=", ".join(f".{known}" for known in FORMATS)))
     if kind in MOVIES and options.theme == "transparent":
         raise InputError(_("A movie cannot be transparent. Choose the light or the dark theme."))
-    formats = {"reveal": (*IMAGES, "pdf", "pptx"), "beamer": ("png", "pdf"), "movie": ("pptx",)}
-    for key, kinds in formats.items():
+    for key, kinds in ONLY_FOR.items():
         if getattr(options, key) and kind not in kinds:
             message = _("{key} applies only to {suffixes}.")
             raise InputError(message.format(key=key, suffixes=", ".join(f".{known}" for known in kinds)))

@@ -38,6 +38,11 @@ class Page:
     hidden_layers: frozenset[str] = frozenset()  # laid out for, but not drawn, so that nothing moves when they come
     movie: Timing | None = None  # PowerPoint plays it in place of the picture
 
+    @property
+    def slide_title(self) -> str:
+        """For PowerPoint, where every slide should have one."""
+        return self.title or (_("The whole descent") if self.movie else wording.step_title(self.solution, self.step))
+
 
 def with_view(solution: Solution, **changes: object) -> Solution:
     return replace(solution, scene=edit(solution.scene, {f"view.{key}": value for key, value in changes.items()}))

@@ -46,8 +46,7 @@ def write_pptx(pages: Iterable[Page], path: Path, look: Look, title: str = "", f
         if not look.theme.transparent:
             slide.background.fill.solid()
             slide.background.fill.fore_color.rgb = _rgb(look.theme.paper)
-        usual = _("The whole descent") if page.movie else wording.step_title(page.solution, page.step)
-        _set_title(slide.shapes.title, page.title or usual, look.theme.ink)
+        _set_title(slide.shapes.title, page.slide_title, look.theme.ink)
         slide.notes_slide.notes_text_frame.text = xml_safe(page.notes or wording.notes(page.solution, page.step))
     written = io.BytesIO()  # a zip file that meets a full disk complains again when it is collected
     deck.save(written)

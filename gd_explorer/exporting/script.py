@@ -28,7 +28,8 @@ from types import SimpleNamespace
 
 import numpy as np'''
 
-_DESCEND = Template("""def descend(theta, gradient, optimizer, schedule, learning_rate, steps$more_arguments, **settings):
+_DESCEND = Template("""\
+def descend(theta, gradient, optimizer, schedule, learning_rate, steps$more_arguments, **settings):
     s, theta = SimpleNamespace(**settings), np.array(theta, dtype=float)
     memories = [SimpleNamespace($memory) for _ in theta]
     for t in range(steps):
@@ -54,7 +55,8 @@ _ORTHONORMAL = Template('''def whitened_powers():
     return (q * np.sign(np.diag(r)) * np.sqrt(len(y)))$without_first''')
 
 
-def script_of(solution: Solution) -> str:
+def script_of(solution: Solution, most_rows: int | None = None) -> str:
+    """`most_rows` cuts a table short, for a preview."""
     runs, problem = solution.runs, solution.problem
     rules: list[Callable[..., Any]] = [run.optimizer.rule for run in runs]
     rules += [SCHEDULES[run.spec.schedule].factor for run in runs] + [warm_up for run in runs if run.spec.warmup]
@@ -65,7 +67,7 @@ def script_of(solution: Solution) -> str:
     if isinstance(problem, Regression):
         parts += [_BATCHES] * any(run.batches for run in runs)
         parts += [_whitened_powers(problem)] * any(map(_whitens_powers, runs))
-        parts += [_fit(problem, runs), _data(solution, problem)]
+        parts += [_fit(problem, runs), _data(solution, problem, most_rows)]
     else:
         assert isinstance(problem, TerrainProblem)
         parts.append(_fit_landscape(problem))
@@ -143,12 +145,13 @@ def _whitened_powers(problem: Regression) -> str:
     )
 
 
-def _data(solution: Solution, problem: Regression) -> str:
+def _data(solution: Solution, problem: Regression, most_rows: int | None) -> str:
     data, dataset, degree = solution.scene.data, problem.dataset, problem.model.degree
     if isinstance(data, Generated):
         lines = _recipe(data, dataset.x.shape[1])
     else:
-        rows = "\n".join(" ".join(map(repr, row)) for row in np.column_stack([dataset.x, dataset.y]).tolist())
+        table = np.column_stack([dataset.x[:most_rows], dataset.y[:most_rows]])
+        rows = "\n".join(" ".join(map(repr, row)) for row in table.tolist())
         lines = [f"# The training rows: {', '.join(map(repr, (*dataset.x_names, dataset.y_name)))}"]
         lines += [f'table = np.loadtxt("""\n{rows}\n""".splitlines(), ndmin=2)', "x, y = table[:, :-1], table[:, -1]"]
     return "\n".join([*lines, "features = x" + f" ** np.arange(1, {degree + 1})" * (degree != 1)])

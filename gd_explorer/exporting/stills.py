@@ -41,7 +41,10 @@ def write_svg(page: Page, path: Path, look: Look) -> None:
     generator.setDescription(slide.alt_text)
     with QPainter(generator) as painter:
         slide.paint(painter)
-    path.write_text(xml_safe(bytes(buffer.data().data()).decode()), encoding="utf-8")
+    text = xml_safe(bytes(buffer.data().data()).decode())
+    text = re.sub(r'<svg width="\S+" height="\S+"', f'<svg width="{look.width}" height="{look.height}"', text, count=1)
+    # SVG embeds no fonts, and a viewer that lacks ours would turn to a serif.
+    path.write_text(re.sub(r'( font-family="[^"]*)"', r'\1,Arial,sans-serif"', text), encoding="utf-8")
 
 
 def write_pdf(pages: Iterable[Page], path: Path, look: Look, title: str = "") -> None:

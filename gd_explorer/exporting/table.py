@@ -3,12 +3,13 @@
 import csv
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gd_explorer.core.data import Array
 from gd_explorer.core.descent import Descent
-from gd_explorer.core.errors import Progress, part_of
+from gd_explorer.core.errors import Progress, part_of, unwatched
 from gd_explorer.core.solution import Solution
 from gd_explorer.exporting.options import Options
 from gd_explorer.exporting.timing import chosen_steps
@@ -17,6 +18,13 @@ _BLOCK = 4096  # steps at a time
 
 
 def write_csv(solution: Solution, options: Options, path: Path, progress: Progress) -> None:
+    # Excel needs the byte-order mark to read anything beyond ASCII.
+    with path.open("w", encoding="ascii" if "".join(solution.names).isascii() else "utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(rows_of(solution, options, progress))
+
+
+def rows_of(solution: Solution, options: Options, progress: Progress = unwatched) -> Iterator[list[Any]]:
+    """The header, then each run's steps. A number that overflowed is an empty cell."""
     chosen = chosen_steps(options, max(run.steps for run in solution.runs))
     problem = solution.problem
     weights = [f"w{index + 1}" for index in range(problem.weights)] if problem.weights != 1 else ["w"]
@@ -26,17 +34,13 @@ def write_csv(solution: Solution, options: Options, path: Path, progress: Progre
     # Under scaling or mini-batches an update follows another gradient than the loss's own.
     inner = any(run.batches or run.spec.scaling != "none" for run in solution.runs)
     header += ["epoch", *(f"{kind}_{name}" for kind in ("own", "own_gradient") for name in free)] if inner else []
-    names = [_as_text(name) for name in solution.names]
-    # Excel needs the byte-order mark to read anything beyond ASCII.
-    with path.open("w", encoding="ascii" if "".join(names).isascii() else "utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(header)
-        for index, (name, run) in enumerate(zip(names, solution.runs, strict=True)):
-            for steps in _blocks(run, chosen):
-                part_of(progress, index, len(names))(steps.start / (run.steps + 1))
-                values = _values(solution, run, steps, inner)
-                cells = np.where(np.isfinite(values), values.astype(object), "").tolist()
-                writer.writerows([name, step, *row] for step, row in zip(steps, cells, strict=True))
+    yield header
+    for index, (name, run) in enumerate(zip(map(_as_text, solution.names), solution.runs, strict=True)):
+        for steps in _blocks(run, chosen):
+            part_of(progress, index, len(solution.runs))(steps.start / (run.steps + 1))
+            values = _values(solution, run, steps, inner)
+            cells = np.where(np.isfinite(values), values.astype(object), "").tolist()
+            yield from ([name, step, *row] for step, row in zip(steps, cells, strict=True))
 
 
 def _blocks(run: Descent, chosen: tuple[int, ...]) -> Iterator[range]:

@@ -6,10 +6,8 @@ import numpy as np
 
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.solution import Solution
-from gd_explorer.exporting.options import FASTEST_RATE, USUAL_RATE, Options
+from gd_explorer.exporting.options import FASTEST_RATE, USUAL_RATE, USUAL_SECONDS, Options
 from gd_explorer.i18n import _
-
-_USUAL_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ def timing_of(solution: Solution, options: Options) -> Timing:
     if steps := chosen_steps(options, solution.last_step):
         seconds = options.seconds or len(steps)
     else:
-        frames = options.frames or round((options.seconds or _USUAL_SECONDS) * USUAL_RATE)
+        frames = options.frames or round((options.seconds or USUAL_SECONDS) * USUAL_RATE)
         logarithmic = options.pace == "log" if options.pace else solution.log_steps
         steps, seconds = paced(solution.last_step, frames, logarithmic), options.seconds or frames / USUAL_RATE
     if len(steps) > seconds * FASTEST_RATE:
