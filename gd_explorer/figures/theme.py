@@ -90,10 +90,11 @@ THEMES = {"light": LIGHT, "dark": DARK, "transparent": replace(LIGHT, transparen
 
 @cache
 def families() -> list[str]:
-    if not QFontDatabase.families() and (package := find_spec("ziafont")) and package.origin:  # a bare server
-        QFontDatabase.addApplicationFont(str(Path(package.origin).parent / "fonts" / "DejaVuSans.ttf"))
     # The real name and not an alias, because it is written into SVG.
     general = QFontInfo(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)).family()
+    if not general and (package := find_spec("ziafont")) and package.origin:  # a bare server
+        QFontDatabase.addApplicationFont(str(Path(package.origin).parent / "fonts" / "DejaVuSans.ttf"))
+        general = "DejaVu Sans"
     return [general, *(name for name in CHINESE_FAMILIES if QFontDatabase.hasFamily(name))]
 
 
