@@ -1,0 +1,51 @@
+"""The app as its command starts it, doing what orange_widget.py does: our_window.py ROWS, or a table's path."""
+
+import os
+import sys
+import time
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from gd_explorer.cli import main
+
+
+def measure(app):
+    from PySide6.QtTest import QTest
+    from timing import median_ms, report, rows
+
+    import gd_explorer as gd
+    from gd_explorer.ui.window import MainWindow
+
+    window = next(widget for widget in app.topLevelWidgets() if isinstance(widget, MainWindow))
+    QTest.qWaitForWindowExposed(window)
+    app.processEvents()
+    painted = time.time()
+    QTest.qWait(700)
+
+    def settle():
+        window.store.worker.finish()
+        app.processEvents()
+        app.processEvents()
+
+    if sys.argv[1].isdigit():
+        source = gd.Scene(gd.Points(*(tuple(column.tolist()) for column in rows(int(sys.argv[1])))))
+    else:
+        source = lambda progress: gd.load(sys.argv[1])  # noqa: E731
+    began = time.perf_counter()
+    window.store.open(source)
+    settle()
+    data = 1e3 * (time.perf_counter() - began)
+    step = median_ms(lambda _: (window.player.move(1), settle()), 100)
+    QTest.qWait(1500)
+    busy = time.process_time()
+    idle = QEventLoop()
+    QTimer.singleShot(1000, idle.quit)
+    idle.exec()
+    report(painted=painted, data=data, step=step, idle=1e3 * (time.process_time() - busy))
+    window.close_without_asking()
+    os._exit(0)
+
+
+QApplication.exec = measure
+main([])

@@ -1,0 +1,191 @@
+"""Time every feature through Python, the window and the command line, with the peers beside it in the same run.
+
+    python tests/benchmarks/run.py [engine] [window] [start] [commands] [--orange PYTHON]
+
+Run it on a display, such as Xvfb's. It prints Markdown tables. Start and memory are measured on Linux only.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+SCRATCH = tempfile.TemporaryDirectory()
+FOLDER = Path(SCRATCH.name)
+os.environ |= {"GD_EXPLORER_HOME": SCRATCH.name, "PYTHONPATH": str(HERE.parents[1]), "OPENBLAS_NUM_THREADS": "1"}
+sys.path.insert(0, str(HERE.parents[1]))
+
+import numpy as np  # noqa: E402
+import peers  # noqa: E402
+from timing import child, median_ms, rows  # noqa: E402
+
+import gd_explorer as gd  # noqa: E402
+from gd_explorer.core.optimizers import OPTIMIZERS  # noqa: E402
+from gd_explorer.core.presets import PRESETS  # noqa: E402
+
+SINE = PRESETS["A sine, to overfit"]
+
+
+def line(what, ours, peer="", theirs=None, unit="ms"):
+    def amount(value):
+        return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
+
+    against = f"{peer}: {amount(theirs)} | {theirs / ours:,.1f}×" if theirs else " |"
+    print(f"| {what} | {amount(ours)} | {against} |", flush=True)
+
+
+def heading(title):
+    print(f"\n| {title} | gd-explorer | Peer | Ratio |\n|---|--:|---|--:|")
+
+
+def scene_of(count, steps, runs=1, seed=0, **settings):
+    names = list(OPTIMIZERS) if runs > 1 else ["gd"]
+    each = (gd.Run(optimizer=names[i % len(names)], max_steps=steps, tolerance=0.0, **settings) for i in range(runs))
+    return gd.Scene(gd.Generated(n=count, seed=seed, w=(1.7,), b=-2.2, noise=0.6, x_range=(-1.0, 2.0)), runs=tuple(each))
+
+
+def engine(options):
+    from sklearn.linear_model import LinearRegression
+
+    heading("Python")
+    for count, steps in ((100, 10_000), (1000, 100_000), (100_000, 10_000), (1_000_000, 10_000)):
+        x, y = rows(count)
+        sample = min(steps, 10**8 // count)  # the loop's time is in proportion to its steps
+        theirs = median_ms(lambda _: peers.textbook_loop(x, y, 0.01, sample), 3) * steps / sample
+        ours = median_ms(lambda seed: gd.solve(scene_of(count, steps, seed=seed)).runs[0].loss)
+        line(f"`solve`, {count:,} rows, {steps:,} steps, drawing the data too", ours, "textbook loop", theirs)
+    for count, epochs in ((1000, 100), (100_000, 10)):
+        x, y = rows(count)
+        theirs = median_ms(lambda seed: peers.sgd_regressor(x, y, epochs, seed), 7)
+        scene = scene_of(count, count * epochs, batch_size=1)
+        ours = median_ms(lambda seed: gd.solve(gd.edit(scene, {"run.seed": seed})), 7)
+        what = f"One-sample descent, {count:,} rows, {epochs} epochs, per sample"
+        line(what, 1e6 * ours / count / epochs, "SGDRegressor", 1e6 * theirs / count / epochs, "ns")
+    for count, features in ((100, 1), (100_000, 10)):
+        x = np.random.RandomState(3).lognormal(size=(count, features))
+        y = x.sum(axis=1) + rows(count)[1]
+        ours, theirs = (median_ms(lambda _: kind().fit(x, y)) for kind in (gd.LinearRegression, LinearRegression))
+        line(f"`LinearRegression.fit`, {count:,} × {features}", ours, "scikit-learn", theirs)
+
+
+def window(options):
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
+
+    from gd_explorer.core.point_edits import with_point_moved
+    from gd_explorer.ui.export_dialog import copy_picture
+
+    main = gd.show(block=False)
+    QTest.qWaitForWindowExposed(main)
+
+    def settle():
+        main.store.worker.finish()
+        QApplication.processEvents()
+        main.board_view.worker.finish()
+        QApplication.processEvents()
+
+    def timed(scene, action, step=0, repeats=40):
+        main.store.open(scene)
+        settle()
+        main.player.go_to(step)
+        settle()
+        return median_ms(lambda index: (action(index), settle()), repeats)
+
+    def stepping(scene, step=0):
+        return timed(scene, lambda _: main.player.move(1), step, 100)
+
+    def editing(scene, key, values, repeats=40):
+        return timed(scene, lambda index: main.store.edit({key: values(index)}, key), 10**9, repeats)
+
+    def rates(index):
+        return 0.003 * 1.1**index
+
+    heading("The window at 1280×720, to the repainted picture")
+    usual, (redraw, blit) = stepping(gd.Scene()), peers.matplotlib_frames(100)
+    line("A step, default window", usual, "matplotlib redraw", redraw)
+    line("The same", usual, "matplotlib blitting", blit)
+    line("The same, without the worked step", stepping(gd.edit(gd.Scene(), {"view.panels": ("fit", "contour", "loss")})))
+    noisy = stepping(scene_of(100_000, 100_200, batch_size=1), 100_000)
+    line("A step at 100,000 rows, at step 100,000 of a noisy run", noisy, "matplotlib redraw", peers.matplotlib_frames(100_000)[0])
+    line("A step at 1,000,000 rows", stepping(scene_of(1_000_000, 10_000)))
+    line("A step of twelve runs", stepping(scene_of(100, 10_000, 12), 500))
+    for steps in (10_000, 100_000, 1_000_000):
+        line(f"A new rate, {steps:,} steps", editing(scene_of(100, steps), "run.learning_rate", rates))
+    line("A new rate, 100,000 noisy steps", editing(scene_of(100, 100_000, batch_size=1), "run.learning_rate", rates))
+    for steps in (10_000, 100_000):
+        race = editing(scene_of(100, steps, 12), "every_run.start.b", lambda index: index / 100, 15)
+        line(f"A new start for twelve runs of {steps:,} steps", race)
+    for count in (1000, 10_000):
+
+        def move_point(index):
+            main.store.edit(with_point_moved(main.store.solution, 0, 0.5, index / 40 - 2), "drag")
+
+        line(f"Moving a point of {count:,}", timed(scene_of(count, 10_000), move_point))
+    line("A new degree", editing(SINE, "model.degree", lambda index: index % 16))
+    line("A new λ", editing(SINE, "model.l2", lambda index: 1e-6 * 1.4**index))
+    for panel, what in (("sweep", "A sweep of 200 rates"), ("surface", "A new 3D surface")):
+        line(what, editing(gd.edit(gd.Scene(), {"view.panels": (panel,)}), "data.seed", int, 9))
+    line("Turning the 3D surface", editing(gd.edit(gd.Scene(), {"view.panels": ("surface",)}), "view.turn", float))
+    resampled = gd.edit(SINE, {"view.panels": ("bias-variance",), "view.data_sets": 1000})
+    theirs = median_ms(lambda _: peers.bias_variance_loop(1000, 10), 1)
+    line("Bias and variance, 1,000 data sets, ten degrees", editing(resampled, "data.seed", int, 9), "scikit-learn loop", theirs)
+    line("Copying a 1080p still", timed(gd.Scene(), lambda _: copy_picture(main), 10, 9))
+    main.close_without_asking()
+
+
+def big_table():
+    path = FOLDER / "million.csv"
+    if not path.exists():
+        np.savetxt(path, np.column_stack([np.arange(10**6), *rows(10**6)]), "%.7g", ",", header="id,x,y", comments="")
+    return path
+
+
+def start(options):
+    heading("Fresh processes")
+    for count in (100, 100_000):
+        ours = child(sys.executable, HERE / "our_window.py", count)
+        theirs = child(options.orange, HERE / "orange_widget.py", count) if options.orange else {}
+        if count == 100:
+            line("Start to a painted window", ours["start"], "Orange", theirs.get("start"))
+            line("Processor time of a paused second", ours["idle"])
+        line(f"Data to picture, {count:,} rows", ours["data"], "Orange", theirs.get("data"))
+        line(f"A step, {count:,} rows", ours["step"], "Orange", theirs.get("step"))
+        line(f"Peak memory, {count:,} rows", ours["memory"], "Orange", theirs.get("memory"), "MB")
+    ours = child(sys.executable, HERE / "our_window.py", big_table())
+    line("A million-row CSV, file to picture", ours["data"])
+    line("Its peak memory", ours["memory"], unit="MB")
+
+
+def commands(options):
+    def whole(*arguments, repeats=3):
+        command = [sys.executable, *map(str, arguments)]
+        return median_ms(lambda _: subprocess.run(command, check=True, capture_output=True, cwd=FOLDER), repeats)
+
+    def ours(*arguments, repeats=3):
+        return whole("-m", "gd_explorer", *arguments, repeats=repeats)
+
+    heading("Whole commands")
+    line("`--help`", ours("--help"))
+    line("`run`", ours("run"))
+    line("`run`, a million-row CSV", ours("run", big_table()))
+    for suffix in ("png", "svg", "pdf", "pptx", "csv", "py"):
+        line(f"`export` to .{suffix}", ours("export", "-o", f"out.{suffix}"))
+    line("The size of that PDF", (FOLDER / "out.pdf").stat().st_size / 1000, unit="KB")
+    movie = ("--size", "1280x720", "--frames", 100)
+    theirs = whole(HERE / "peers.py", "peer.gif", repeats=1)
+    line("A 100-frame 720p GIF", ours("export", "-o", "out.gif", *movie), "matplotlib PillowWriter", theirs)
+    line("The same as MP4", ours("export", "-o", "out.mp4", *movie))
+    line("The whole course as PDF", ours("export", "course", "-o", "course.pdf", repeats=1))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (engine, window, start, commands)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--orange", metavar="PYTHON", help="a Python that has Orange3 and Orange3-Educational")
+    options = parser.parse_args()
+    for name in options.parts or parts:
+        parts[name](options)

@@ -1,0 +1,46 @@
+"""Clocks and scales shared by the benchmark's parts. It runs under Orange's Python too, so it needs only numpy."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+
+def median_ms(action, repeats=15):
+    """`action` gets a different number each time, so that it can avoid every cache."""
+    action(repeats)
+    times = []
+    for index in range(repeats):
+        began = time.perf_counter()
+        action(index)
+        times.append(time.perf_counter() - began)
+    return 1e3 * statistics.median(times)
+
+
+def rows(count, seed=0):
+    random = np.random.RandomState(1000 + seed)
+    x = random.uniform(-1, 2, count)
+    return x, 1.7 * x - 2.2 + 0.6 * random.normal(size=count)
+
+
+def report(**figures):
+    """A child's last words: when it had painted, how much memory it took, and what it timed."""
+    with open("/proc/self/status") as status:  # getrusage would count the parent's memory too
+        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    print(json.dumps({"memory": peak / 1024, **figures}), flush=True)
+
+
+def child(python, *arguments, repeats=3):
+    """The median of each figure that a fresh process reports, with `start` measured from before it existed."""
+    reports = []
+    for _ in range(repeats):
+        began = time.time()
+        done = subprocess.run([python, *map(str, arguments)], capture_output=True, text=True)
+        if "{" not in done.stdout:
+            sys.exit(done.stderr)
+        figures = json.loads(done.stdout.splitlines()[-1])
+        reports.append(figures | {"start": 1e3 * (figures["painted"] - began)})
+    return {key: statistics.median(each[key] for each in reports) for key in reports[0]}
