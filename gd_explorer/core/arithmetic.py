@@ -4,6 +4,7 @@ Nothing is calculated here. The formulas are those that the optimizers and sched
 out without further code.
 """
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -69,11 +70,13 @@ def _pieces(template: str) -> list[str]:
 
 
 def filled(template: str, values: Mapping[str, Any], parameter: int, digits: int) -> str:
-    """A list among the values has an entry for each parameter."""
+    """A list among the values has an entry for each parameter. Empty if a number has overflowed."""
     pieces = _pieces(template)
     text = pieces[0]
     for slot, following in zip(pieces[1::2], pieces[2::2], strict=True):
         value = values[slot][parameter] if isinstance(values[slot], list) else values[slot]
+        if not math.isfinite(value):
+            return ""
         if text.endswith("^"):
             text = text[:-1] + superscript(value) + following
             continue

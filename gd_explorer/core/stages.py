@@ -154,7 +154,7 @@ class Stages:
         working = with_slots(updates[0].partition(r"\leftarrow")[2], slots)
         if self.run.optimizer.stability is None:  # adaptive: each parameter has a rate of its own
             fraction = re.search(r"\\frac.*(?=\\,)", updates[0])
-            if fraction or not working:
+            if fraction or not working or len(updates) > 1:
                 working = "{z} − {effective} · {direction}"
             formulas = (*waiting, self._rated(r"\eta_{\mathrm{eff}} = " + fraction[0])) if fraction else waiting
             lines = self._each("η({})", with_slots(fraction[0], slots) if fraction else "", "effective")

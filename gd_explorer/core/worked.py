@@ -126,7 +126,7 @@ def working_of(line: Line, values: Values, digits: int) -> str:
 
 def result_of(line: Line, values: Values, digits: int) -> str:
     value = values[line.result]
-    value = value[line.parameter] if isinstance(value, list) else value
+    value = value[line.parameter or 0] if isinstance(value, list) else value
     if line.result != "change":
         return steady(value, digits)
     text = _("falls by {amount}") if value < 0 else _("rises by {amount}") if value else _("no change")

@@ -63,7 +63,7 @@ class MomentumMap(SweepFigure):
         xs, ys = canvas.px(rates, 0)[:, 0].tolist(), canvas.px(1, betas)[:, 1].tolist()
         canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # or seams would show between cells
         for (row, column), share in np.ndenumerate(shares):
-            fill = shade(theme, result.verdicts[row, column]) if np.isnan(share) else _tone(theme, share)
+            fill = shade(theme, str(result.verdicts[row, column])) if np.isnan(share) else _tone(theme, share)
             canvas.rectangle((xs[column], ys[row]), (xs[column + 1], ys[row + 1]), fill)
         canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if result.best:

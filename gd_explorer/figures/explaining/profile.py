@@ -104,6 +104,11 @@ class LossCurve(Profile):
         top = float(loss_along(self.run.surface, self.run.z[0], 0, np.array(ends)).max())
         return Axes(Axis(0, 1, self.symbol).spanning(*ends), self.loss_axis(top, _("loss")), grid=False)
 
+    def is_framed(self, canvas: Canvas) -> bool:
+        optimum = self.run.surface.optimum
+        spots = [self.on_curve(canvas, optimum, value) for value in (optimum[0], *self._starts.values())]
+        return bool(canvas.holds(np.array(spots)).all())
+
     def backdrop_key(self) -> object:
         return self.run.surface, self.result
 

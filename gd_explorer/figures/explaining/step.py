@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
 
+from PySide6.QtCore import QRectF
+
 from gd_explorer.core.stages import Line
 from gd_explorer.core.worked import Values, Worked, result_of, table_of, working_of
 from gd_explorer.figures.canvas import Canvas
@@ -71,8 +73,8 @@ class Step(Figure):
 
     def _draw_caption(self, canvas: Canvas, layout: Layout, block: Block) -> None:
         if block.top:
-            corner = (-layout.gutter, -layout.gap / 2)
-            canvas.painter.fillRect(*map(round, (*corner, layout.gutter + layout.width, 1)), canvas.theme.grid)
+            rule = QRectF(-layout.gutter, -layout.gap / 2, layout.gutter + layout.width, 1)
+            canvas.painter.fillRect(rule, canvas.theme.grid)
         lines = wrapped(block.stage.caption, layout.gutter - 8) if layout.gutter else ()
         if len(lines) > 1 and block.height < block.caption_middle + 1.2 * PITCH:  # the noun alone
             lines = (lines[-1].capitalize(),)

@@ -1,0 +1,133 @@
+"""Every step of the chosen run as a table. Cells are made only as they come into view."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
+
+from gd_explorer.core.arithmetic import steady
+from gd_explorer.core.numbers import number
+from gd_explorer.core.solution import Solution
+from gd_explorer.i18n import _
+from gd_explorer.ui.fields import describe
+from gd_explorer.ui.player import Player
+from gd_explorer.ui.store import Store
+
+Index = QModelIndex | QPersistentModelIndex
+Column = tuple[str, Callable[[int], str]]  # its head, and its cell at a step
+_ROOT = QModelIndex()
+_DIGITS = 7
+_DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.TextAlignmentRole.value
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def _columns(solution: Solution) -> list[Column]:
+    """In the data's units. The gradient is that of all rows, and η that of the update which leaves the step."""
+    run, notation = solution.run, solution.scene.view.notation
+    symbols, loss = solution.problem.symbols(notation), "L" if notation == "w" else "J"
+
+    def numbers(head: str, value: Callable[[int], Any]) -> Column:
+        return head, lambda step: steady(float(value(step)), _DIGITS)
+
+    def each(head: str, vector: Callable[[int], Any]) -> list[Column]:
+        def entry(index: int) -> Column:
+            return numbers(head.format(symbols[index]), lambda step: vector(step)[index])
+
+        return [entry(index) for index in range(len(symbols))]
+
+    columns: list[Column] = [(_("Step"), "{:,}".format), numbers(loss, lambda step: run.loss[step])]
+    columns += each("{}", lambda step: run.theta[step]) + each(f"∂{loss}/∂{{}}", run.data_gradient)
+    if run.spec.schedule != "constant" or run.spec.warmup:
+        columns.append(("η", lambda step: steady(run.rates(step, 1)[0], _DIGITS) if step < run.steps else ""))
+    if run.batches:
+        columns.append((_("Epoch"), lambda step: number(float(run.epochs(step)))))
+    return columns
+
+
+class StepModel(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._rows = 0
+        self._columns: list[Column] = []
+
+    def show(self, solution: Solution) -> None:
+        self.beginResetModel()
+        self._rows, self._columns = solution.run.steps + 1, _columns(solution)
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return self._rows
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self._columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        return self._columns[section][0] if role == _DISPLAY else _RIGHT if role == _ALIGNMENT else None
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return self._columns[index.column()][1](index.row())
+        return _RIGHT if role == _ALIGNMENT else None
+
+
+class StepTable(QWidget):
+    def __init__(self, store: Store, player: Player) -> None:
+        super().__init__()
+        self._store, self._player, self._model = store, player, StepModel(self)
+        self._shown: object = None
+        self._following = False
+        self.table = table = QTableView(self)
+        describe(table, _("Table of steps"), _("Click a row to go to that step"))
+        table.setModel(self._model)
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        table.setTabKeyNavigation(False)
+        table.setShowGrid(False)
+        table.setWordWrap(False)
+        table.verticalHeader().hide()
+        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        table.horizontalHeader().setHighlightSections(False)
+        table.horizontalHeader().setDefaultSectionSize(self.fontMetrics().horizontalAdvance("−0.000000×10⁻⁰⁰⁰") + 8)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(4, 0, 4, 4)
+        column.addWidget(table)
+        table.selectionModel().currentRowChanged.connect(self._go_to)
+        table.clicked.connect(self._go_to)  # the current row may stand for several steps of the timeline
+        store.solved.connect(self._show_run)
+        player.moved.connect(self._follow)
+        self._show_run()
+
+    def sizeHint(self) -> QSize:
+        return QSize(sum(map(self.table.columnWidth, range(4))) + 30, 400)
+
+    def showEvent(self, event: object) -> None:
+        self.table.scrollTo(self.table.currentIndex())
+
+    def _show_run(self) -> None:
+        solution = self._store.solution
+        if self._shown != (shown := (solution.run, solution.scene.view.notation)):
+            self._shown = shown
+            self._model.show(solution)
+            widest = f"{max(solution.run.spec.max_steps, 10_000):,}"
+            self.table.setColumnWidth(0, self.fontMetrics().horizontalAdvance(widest) + 16)
+        self._follow()
+
+    def _follow(self) -> None:
+        solution, across = self._store.solution, self.table.horizontalScrollBar().value()
+        row = solution.step_of(solution.scene.view.run, self._player.step)
+        self._following = True
+        self.table.setCurrentIndex(self._model.index(row, max(self.table.currentIndex().column(), 0)))
+        self._following = False
+        self.table.horizontalScrollBar().setValue(across)
+
+    def _go_to(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._following:
+            solution = self._store.solution
+            timeline, chosen = range(solution.last_step + 1), solution.scene.view.run
+            self._player.go_to(bisect_left(timeline, index.row(), key=lambda step: solution.step_of(chosen, step)))

@@ -1,0 +1,174 @@
+"""The views that explain: whole, finite and within their panels, whatever the run does."""
+
+import re
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QBuffer, QPointF, QRect, QRectF
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+import gd_explorer as gd
+from gd_explorer.core.optimizers import OPTIMIZERS
+from gd_explorer.core.presets import PRESETS
+from gd_explorer.core.scene import Generated, Points, Scene, View
+from gd_explorer.figures.axes import Axis
+from gd_explorer.figures.board import Board
+from gd_explorer.figures.canvas import Canvas
+from gd_explorer.figures.catalog import figure_for
+from gd_explorer.figures.explaining import FIGURES
+from gd_explorer.figures.figure import Pointer
+from gd_explorer.figures.formula import typeset
+from gd_explorer.figures.projection import Camera
+from gd_explorer.figures.theme import LIGHT, TEXT, text_width
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+def edited(scene=None, **changes):
+    changes = {key.replace("__", ".") if "__" in key else f"run.{key}": value for key, value in changes.items()}
+    return gd.edit(scene or Scene(), changes)
+
+
+def board_of(scene, panel, size=(490, 270)):
+    return Board(gd.solve(edited(scene, view__panels=(panel,))), QRect(0, 0, *size), LIGHT)
+
+
+@pytest.fixture
+def written(monkeypatch):
+    """Paints a board, and returns each text with its box and its size on the picture."""
+    texts, write = [], Canvas.text
+
+    def record(canvas, text, at, colour, anchor=(0, 0.5), size=TEXT, bold=False):
+        width, transform = text_width(text, size, bold), canvas.painter.transform()
+        box = QRectF(at[0] - anchor[0] * width, at[1] - anchor[1] * size, width, size)
+        texts.append((text, transform.mapRect(box), size * abs(transform.determinant()) ** 0.5))
+        write(canvas, text, at, colour, anchor, size, bold)
+
+    def paint(board, step):
+        texts.clear()
+        image = QImage(board.rect.size(), QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            board.paint(painter, step)
+        return [entry for entry in texts if entry[0].strip("ˆ")]
+
+    monkeypatch.setattr(Canvas, "text", record)
+    return paint
+
+
+AWKWARD = {
+    "zigzag": edited(learning_rate=0.45),
+    "overflow": edited(learning_rate=1e60, optimizer="momentum"),
+    "overflow of one parameter": edited(learning_rate=1e30, model__fixed_b=4.0),
+    "overflow on a landscape": edited(PRESETS["Beale"], learning_rate=5.0),
+    "one point": edited(Scene(Points((1.0,), (2.0,))), optimizer="nesterov"),
+    "equal x": edited(Scene(Points((2.0, 2.0, 2.0), (1.0, 2.0, 3.0))), scaling="standardize"),
+    "all zero": edited(Scene(Points((0.0, 0.0), (0.0, 0.0))), optimizer="adagrad"),
+    "near 1e12": Scene(Points((1e12, 1e12 + 1, 1e12 + 3), (1e12, 2e12, 4e12))),
+    "degree 0": edited(model__degree=0, scaling="whiten", model__l2=1.0),
+    "many": edited(Scene(Generated(w=(1.0,) * 12)), optimizer="adam", batch_size=7, view__parameters=(3, 12)),
+    "frozen intercept": edited(optimizer="adadelta", intercept_rate_factor=0.0, schedule="cosine"),
+    "hidden": edited(hidden=True),
+    "peak": edited(PRESETS["Double well"], run__start__w=(0.17,), view__notation="theta"),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_every_view_survives_awkward_scenes(name, written):
+    scene = edited(AWKWARD[name], max_steps=30)
+    for panel in (panel for panel, kind in FIGURES if kind.applies(gd.solve(scene))):
+        board = board_of(scene, panel, (330, 250))
+        for step in (0, board.solution.last_step):
+            texts = written(board, step)
+            assert len(texts) >= 3
+            for text, box, size in texts:
+                assert not re.search(r"\b(nan|inf)\b", text), panel
+                assert size >= TEXT - 1e-6
+                assert QRectF(board.rect).adjusted(-1, -1, 1, 1).contains(box), (panel, text)
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_the_worked_step_keeps_the_update_and_never_overlaps(optimizer, written):
+    plain = edited(optimizer=optimizer, max_steps=40)
+    busy = edited(plain, scaling="standardize", batch_size=7, schedule="exponential", model__l2=0.1, learning_rate=1e4)
+    for scene in (plain, busy):
+        counts = []
+        for size in ((330, 250), (490, 270), (1010, 568)):
+            board = board_of(scene, "step", size)
+            texts = written(board, 39)
+            for index, (text, box, _size) in enumerate(texts):
+                assert QRectF(board.rect).contains(box), text
+                assert not [other for other, room, _size in texts[:index] if room.intersects(box)], text
+            assert sum(text == "←" for text, _box, _size in texts) >= 2
+            counts.append(len(texts))
+        assert counts[-1] > counts[0]
+
+
+def test_the_default_panel_shows_the_first_step_by_hand(written):
+    texts = [text for text, _box, _size in written(board_of(Scene(), "step"), 0)]
+    assert {"2/100 · (−797.684)", "= −15.9537", "0 − 0.01 · (−15.9537)", "= 0.159537", "53.1604 → 48.7631"} <= {*texts}
+
+
+def test_an_edit_of_the_rate_typesets_nothing(written):
+    written(board_of(Scene(), "step"), 0)
+    before = typeset.cache_info().misses
+    written(board_of(edited(learning_rate=0.3, data__n=17), "step"), 0)
+    assert typeset.cache_info().misses == before
+
+
+def test_a_fraction_stands_on_both_sides_of_the_baseline():
+    letter, fraction = typeset("x"), typeset(r"\frac{x}{x}")
+    assert letter.descent < 1 < 4 < fraction.descent
+    assert fraction.outline.contains(QPointF(fraction.width / 2, -3.9))  # the bar
+
+
+def test_views_apply_only_where_they_make_sense():
+    line, single = gd.solve(Scene()), gd.solve(edited(model__fixed_b=4.0))
+    assert not any(figure_for(panel, single) for panel in ("slices", "taylor", "surface", "momentum-map"))
+    assert figure_for("contour", single) is not figure_for("contour", line)
+    assert figure_for("momentum-map", gd.solve(edited(optimizer="nesterov")))
+
+
+def test_the_slices_name_slope_and_distance(written):
+    texts = {text for text, _box, _size in written(board_of(PRESETS["Stretched bowl"], "slices"), 0)}
+    assert {"slope 6, curvature 2", "◇ lies 3 away", "slope 100, curvature 200", "◇ lies 0.5 away"} <= texts
+
+
+def test_the_taylor_circle_is_round_and_tells_both_changes():
+    panel = board_of(edited(view__taylor_radius=10.0), "taylor").places["taylor"].panel
+    assert "predicted −212.0, true +4.605" in panel.figure.subtitle(0)
+    assert panel.canvas.pixels_per_unit[0] == pytest.approx(-panel.canvas.pixels_per_unit[1])
+    assert panel.canvas.holds(panel.canvas.px(np.array([-10, 10]), np.array([-10, 10]))).all()
+
+
+def test_a_click_on_the_momentum_map_gives_the_run_that_it_promised():
+    scene = edited(optimizer="momentum", max_steps=200)
+    panel = board_of(scene, "momentum-map").places["momentum-map"].panel
+    pointer = Pointer(panel.canvas.px(0.2, 0.5), 0)
+    run = gd.solve(gd.edit(scene, panel.figure.click(panel.canvas, pointer))).run
+    assert (run.spec.learning_rate, run.spec.beta) == pytest.approx((0.2, 0.5), rel=0.11)
+    assert panel.figure.hover(panel.canvas, pointer).endswith(f": {run.steps} steps")
+
+
+@pytest.mark.parametrize("turn", [-170, -60, 0, 45, 90])
+@pytest.mark.parametrize("tilt", [0, 30, 90])
+def test_the_camera_keeps_the_box_in_view_and_up_up(turn, tilt):
+    rect = QRectF(10, 30, 400, 220)
+    camera = Camera(rect, (Axis(0, 1),) * 3, View(turn=turn, tilt=tilt))
+    corners = np.array(list(np.ndindex(2, 2, 2)), float)
+    assert all(rect.contains(QPointF(*spot)) for spot in camera.project(corners))
+    floor, ceiling = camera.project(corners[:2])
+    assert ceiling[0] == pytest.approx(floor[0])
+    assert ceiling[1] <= floor[1] + 1e-9
+    assert camera.depth(0.5 + camera.towards) > 0
+
+
+@pytest.mark.parametrize("panel", ["surface", "step"])
+def test_exports_are_vectors(panel):
+    buffer, svg = QBuffer(), QSvgGenerator()
+    svg.setOutputDevice(buffer)
+    with QPainter(svg) as painter:
+        board_of(Scene(), panel).paint(painter, 10)
+    content = bytes(buffer.data())
+    assert b"<path" in content
+    assert b"<image" not in content
