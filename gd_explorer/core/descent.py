@@ -140,6 +140,7 @@ class Descent:
         count = min(count, self.steps + 1 - first)
         # The loop saves memory as it leaves a step, so the last step may have no copy of its own.
         begin = min(first, max(self.steps - 1, 0)) // loop.CHECKPOINT * loop.CHECKPOINT
+        begin = begin if self.optimizer.memory else first  # with nothing to remember, any step will do
         length, p = first + count - begin, self.problem.parameters
         z, trace = np.full((length + 1, p), self.z[begin]), np.zeros((length, 3, p))
         memories = np.zeros((length + 1, p), loop.MEMORY_TYPE)
