@@ -15,7 +15,10 @@ from gd_explorer.core.errors import InputError
 from gd_explorer.i18n import _
 
 DIGITS = 250  # of `precise_from_raw`: the limits let powers of x differ by 200 orders of magnitude
-decimals = np.frompyfunc(Decimal, 1, 1)
+
+
+def decimals(values: Array) -> Array:
+    return np.asarray(np.frompyfunc(Decimal, 1, 1)(values))
 
 
 def features(x: Array, degree: int) -> Array:

@@ -5,6 +5,7 @@ Each data set is reduced to a few rows once. Any degree and penalty is then one 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
@@ -104,13 +105,15 @@ class Ensemble:
 
     def fits(self, model: Model) -> Array:
         """(sets, parameters), for `curves`."""
+        return self._solved(model, self._targets)
+
+    def _solved(self, model: Model, targets: Array) -> Array:
         rows, family = self.drawing.data.n, self.family
         degree = model.degree if model.l2 else min(model.degree, rows - family.has_intercept)
-        standardized = self._spreads is not None and model.penalize == "standardized-weights"
-        sizes = self._spreads[:, :degree] if self._spreads is not None and standardized else None
+        sizes = self._spreads[:, :degree] if self._spreads is not None and model.penalize != "weights" else None
         solver = family.solver(model.penalize if model.l2 else "", degree)
-        fits = solver.solve(self._design, self._targets, model.l2 / loss_weight(model.loss, rows), sizes)[0]
-        return fits.reshape(self.drawing.count, -1)
+        fits = solver.solve(self._design, targets, model.l2 / loss_weight(model.loss, rows), sizes)[0]
+        return fits.reshape(-1, family.parameters)
 
     def curves(self, fits: Array) -> Array:
         """ŷ on the grid, as (..., GRID)."""
@@ -119,12 +122,30 @@ class Ensemble:
 
     def bias2_and_variance(self, fits: Array) -> tuple[float, float]:
         """How far the mean fit is from the truth, and the fits from their mean."""
-        mean = fits.mean(axis=0)
+        return self._measured(_moments(fits))
+
+    def parts(self, model: Model) -> tuple[float, float]:
+        """`bias2_and_variance` of all the fits. While x is kept, a fit is linear in y, so y's moments are enough."""
+        if self.drawing.redraw_x:
+            return self.bias2_and_variance(self.fits(model))
+        return self._measured(self._solved(model, self._target_moments))
+
+    @cached_property
+    def _target_moments(self) -> Array:
+        return _moments(self._targets.T).T
+
+    def _measured(self, moments: Array) -> tuple[float, float]:
         with np.errstate(all="ignore"):
-            spread = (triangle_of(fits - mean) @ self._on_grid) ** 2
-            parts = np.array([np.mean((self.curves(mean) - self.truth) ** 2), spread.sum() / len(fits) / GRID])
+            misses, spread = self.curves(moments[0]) - self.truth, moments[1:] @ self._on_grid
+            parts = np.array([np.sum(misses**2), np.sum(spread**2)]) / GRID
         bias2, variance = np.where(parts < 1e-26 * np.mean(self.truth**2), 0.0, parts)  # only rounding
         return float(bias2), float(variance)
+
+
+def _moments(vectors: Array) -> Array:
+    """The mean of some rows, then a few rows R such that RᵀR is their covariance."""
+    mean = vectors.mean(axis=0)
+    return np.vstack([mean, triangle_of(vectors - mean) / np.sqrt(len(vectors))])
 
 
 _last: dict[Drawing, Ensemble] = {}
@@ -138,11 +159,10 @@ def ensemble_of(drawing: Drawing, progress: Progress = unwatched) -> Ensemble:
     return ensemble
 
 
-def decompose(drawing: Drawing, count: int, models: Sequence[Model], progress: Progress = unwatched) -> Parts:
-    """Over the first `count` data sets."""
+def decompose(drawing: Drawing, models: Sequence[Model], progress: Progress = unwatched) -> Parts:
     ensemble, parts = ensemble_of(drawing, part_of(progress, 0, 2)), []
     for index, model in enumerate(models):
         part_of(progress, 1, 2)(index / len(models))
-        parts.append(ensemble.bias2_and_variance(ensemble.fits(model)[:count]))
+        parts.append(ensemble.parts(model))
     bias2, variance = np.transpose(parts)
     return Parts(bias2, variance, drawing.data.noise**2, ensemble)

@@ -14,7 +14,7 @@ from gd_explorer.i18n import N_
 
 READINGS = {"underfit": N_("underfit"), "about-right": N_("about right"), "overfit": N_("overfit")}
 _ABOUT_RIGHT = 1.1  # times the best test error
-_PENALTIES = 81  # along a sweep
+_PENALTIES = 61  # along a sweep
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Noise, bias² and variance, stacked to the expected test error: by degree and by λ."""
 
+import dataclasses
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +15,7 @@ from gd_explorer.core.solution import Solution
 from gd_explorer.figures.axes import Axes, Axis
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.figure import Pointer, Study
-from gd_explorer.figures.modelling.ensemble import EnsembleFigure
+from gd_explorer.figures.modelling.ensemble import EnsembleFigure, counted
 from gd_explorer.figures.modelling.key import draw_key
 from gd_explorer.figures.modelling.sweeps import DegreeSweep, PenaltySweep, Sweep
 from gd_explorer.figures.theme import Theme
@@ -24,6 +25,8 @@ _HEADROOM = 1.22  # for the key
 
 
 class _Stack(EnsembleFigure, Sweep):
+    """Over all the data sets drawn, however few are shown as ghosts: the mean of a few wild fits passes for bias."""
+
     result: Parts
 
     def models(self) -> tuple[Model, ...]:
@@ -31,7 +34,7 @@ class _Stack(EnsembleFigure, Sweep):
         raise NotImplementedError
 
     def study(self) -> Study:
-        return Study(decompose, (self.drawing, self.count, self.models()))
+        return Study(decompose, (self.drawing, self.models()))
 
     def summed(self, setting: float, bias2: float, variance: float) -> str:
         noise = self.result.noise
@@ -54,15 +57,17 @@ class _Stack(EnsembleFigure, Sweep):
         return float(min(totals.max(), 8 * (totals.min() or np.inf))) or 1.0
 
     def axes(self) -> Axes:
-        return Axes(self.setting_axis(), Axis(0, _HEADROOM * self._top, _("expected test error")))
+        across = self.setting_axis()
+        across = dataclasses.replace(across, label=f"{across.label} · {counted(self.drawing.count)}")
+        return Axes(across, Axis(0, _HEADROOM * self._top, _("expected test error")))
 
     def layers(self, theme: Theme) -> list[tuple[str, str, Array]]:
         """From the bottom up: each part's name, its color and the height that it reaches."""
-        parts = self.result
-        heights = np.full(len(parts.bias2), parts.noise), parts.noise + parts.bias2, parts.total
-        colours = theme.faint(theme.rule, 0.6), theme.data, theme.faint(theme.test, 0.8)
+        parts = self.result  # variance goes under bias², so that a wild fit's stack, cut at the top, shows its cause
+        heights = np.full(len(parts.bias2), parts.noise), parts.noise + parts.variance, parts.total
+        colours = theme.faint(theme.rule, 0.6), theme.faint(theme.test, 0.8), theme.data
         cut = (np.fmin(height, self._top * 1.04) for height in heights)
-        return list(zip((_("noise"), _("bias²"), _("variance")), colours, cut, strict=True))
+        return list(zip((_("noise"), _("variance"), _("bias²")), colours, cut, strict=True))
 
     def draw_marks(self, canvas: Canvas) -> None:
         theme, best = canvas.theme, first_lowest(np.nan_to_num(self.result.total, nan=np.inf))
@@ -118,8 +123,7 @@ class StackByPenalty(_Stack, PenaltySweep):
     @cached_property
     def _summary(self) -> str:
         """The current λ lies between those of the study, and is one more small solve of the data sets it drew."""
-        ensemble, model = self.result.ensemble, self.scene.model
-        return self.summed(model.l2, *ensemble.bias2_and_variance(ensemble.fits(model)[: self.count]))
+        return self.summed(self.scene.model.l2, *self.result.ensemble.parts(self.scene.model))
 
     def subtitle(self, step: int) -> str:
         return self._summary

@@ -23,6 +23,10 @@ _STEADY = 100  # data sets that are always drawn. They alone set the axes, so th
 _MOST_LINES = 100  # more ghosts are drawn as a haze
 
 
+def counted(count: int) -> str:
+    return ngettext("{count:,} data set", "{count:,} data sets", count).format(count=count)
+
+
 class EnsembleFigure(Figure):
     moves = False
     problem: Regression
@@ -43,10 +47,6 @@ class EnsembleFigure(Figure):
     @property
     def count(self) -> int:
         return min(self.view.data_sets, self.drawing.count)
-
-    @property
-    def counted(self) -> str:
-        return ngettext("{count:,} data set", "{count:,} data sets", self.count).format(count=self.count)
 
     def backdrop_key(self) -> object:
         return self.drawing, self.count, self.scene.model, self.chosen
@@ -74,7 +74,8 @@ class Ghosts(_Fits):
     def _summary(self) -> str:
         bias2, variance = (number(part, 3) for part in self.result.bias2_and_variance(self.fits))
         text = _("{data_sets} · bias² {bias} · variance {variance}")
-        return text.format(data_sets=self.counted, bias=bias2, variance=variance) if self.count > 1 else self.counted
+        data_sets = counted(self.count)
+        return text.format(data_sets=data_sets, bias=bias2, variance=variance) if self.count > 1 else data_sets
 
     def subtitle(self, step: int) -> str:
         return self._summary

@@ -43,7 +43,9 @@ def mark_best(canvas: Canvas, point: Array, text: str) -> None:
         with canvas.unclipped():
             canvas.marker(point, canvas.theme.best, 8, "star", canvas.theme.paper)
         canvas.reserve(point, 7)
-        shifts = [(across, down) for down in (-19, 19, -34, 34, -52) for across in (0, 30, -30, 60, -60, 85, -85)]
+        shifts = [
+            (across, down) for down in (-19, 19, -34, 34, -52, -70, -90) for across in (0, 30, -30, 60, -60, 85, -85)
+        ]
         canvas.label(text, point + np.array(shifts), canvas.theme.ink)
 
 

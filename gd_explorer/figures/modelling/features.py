@@ -121,13 +121,13 @@ class PredictedAgainstActual(_SeveralFeatures):
             if self.shows("residuals") and index == self.chosen:
                 rows = self.residual_rows
                 canvas.segments(points[rows], canvas.px(actual[rows], actual[rows]), translucent(colour, 0.35))
-            if self.shows("line"):
-                canvas.scatter(points, colour, self.size, theme.marker(index), opacity)
             if self.shows("line") and index == self.chosen:
                 held_out = canvas.px(self.test.y, self.predicted(self.test, fit))
                 canvas.scatter(held_out, theme.data, self.size, "diamond", opacity)
                 if canvas.holds(points).mean() < 0.5:
                     self.say_out_of_view(canvas)
+            if self.shows("line"):
+                canvas.scatter(points, colour, self.size, theme.marker(index), opacity)
         if self.shows("data"):
             ends = np.array([canvas.x.low, canvas.x.high])
             canvas.curve(canvas.px(ends, ends), theme.best, 1.2, DASHED)
@@ -165,7 +165,7 @@ class PlaneFit(_SeveralFeatures):
     def draw_step(self, canvas: Canvas, step: int) -> None:
         camera, theme, fit = self._camera(canvas), canvas.theme, self.fit_at(self.chosen, step)
         # The points beyond the chosen run's plane go under it, and the rest over it.
-        origin, along, _far, across = camera.px(*self._corners.x.T, self.predicted(self._corners, fit))
+        origin, along, _far, across = camera.project(_cube(camera, self._corners.x, self.predicted(self._corners, fit)))
         with np.errstate(all="ignore"):
             from_above = not np.linalg.det(np.nan_to_num([along - origin, across - origin])) > 0
         self._draw_points(canvas, camera, fit, above=not from_above)
@@ -181,7 +181,9 @@ class PlaneFit(_SeveralFeatures):
         self._draw_points(canvas, camera, fit, above=from_above)
         if self.shows("data") and self.problem.has_test:
             for row, (text, colour) in enumerate((("● " + _("training"), theme.data), ("◆ " + _("test"), theme.test))):
-                canvas.label(text, [(canvas.right, canvas.bottom - 17 * (1 - row))], colour, (1, 1))
+                canvas.label(
+                    text, [(canvas.right - 1, canvas.top + 17 * row + drop) for drop in (1, 19)], colour, (1, 0)
+                )
 
     def _draw_points(self, canvas: Canvas, camera: Camera, fit: Array, above: bool) -> None:
         theme, upright = canvas.theme, self._box[2]
@@ -190,14 +192,17 @@ class PlaneFit(_SeveralFeatures):
             x, y, feet = self.training.x[rows], self.training.y[rows], self.predicted(self.training, fit)[rows]
             side, feet = (y > feet) == above, np.clip(feet, upright.low, upright.high)
             colour = translucent(theme.run(self.chosen), 0.55)
-            canvas.segments(camera.px(*x[side].T, y[side]), camera.px(*x[side].T, feet[side]), colour)
+            points, feet = camera.project(_cube(camera, x[side], np.array([y[side], feet[side]])))
+            canvas.segments(points, feet, colour)
         if self.shows("data"):
             for sample, colour, shape in ((self.test, theme.test, "diamond"), (self.training, theme.data, "circle")):
                 side = (sample.y > self.predicted(sample, fit)) == above
-                canvas.scatter(camera.px(*sample.x[side].T, sample.y[side]), colour, self.size, shape, 0.75)
+                canvas.scatter(
+                    camera.project(_cube(camera, sample.x[side], sample.y[side])), colour, self.size, shape, 0.75
+                )
 
     def _draw_plane(self, canvas: Canvas, camera: Camera, heights: Array, colour: str) -> bool:
-        corners = camera.cube(*self._corners.x.T, heights)
+        corners = _cube(camera, self._corners.x, heights)
         inside = _between_floor_and_ceiling(corners)
         if not len(inside):
             return False
@@ -212,13 +217,17 @@ class PlaneFit(_SeveralFeatures):
         return True
 
     def _draw_outline(self, canvas: Canvas, camera: Camera, heights: Array, colour: str, dash: Dash, name: str) -> None:
-        outline = camera.project(_between_floor_and_ceiling(camera.cube(*self._corners.x.T, heights)))
+        outline = camera.project(_between_floor_and_ceiling(_cube(camera, self._corners.x, heights)))
         outline = np.vstack([outline, outline[:1]])
         canvas.curve(outline, colour, 1.4, dash)
         canvas.label_along(name, outline, colour, 0.4)
 
     def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
         return self._camera(canvas).turning(pointer.position)
+
+
+def _cube(camera: Camera, x: Array, heights: Array) -> Array:
+    return camera.cube(x[:, 0], x[:, 1], heights)
 
 
 def _between_floor_and_ceiling(polygon: Array) -> Array:
