@@ -87,6 +87,8 @@ class Canvas:
 
     def segments(self, starts: Array, ends: Array, colour: str, width: float = 1.0, dash: Dash = ()) -> None:
         segments = thinning.clip(starts, ends, self.box)
+        if not self.on_screen:  # Qt writes invalid PDF for a translucent line of no length
+            segments = segments[np.abs(segments[:, 2:4] - segments[:, :2]).max(axis=1) > 1e-6]
         self.stroke(segments, colour, width, dash, len(segments) > DENSE)
 
     def line(self, start: Point, end: Point, colour: str, width: float = 1.0, dash: Dash = ()) -> None:

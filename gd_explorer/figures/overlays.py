@@ -2,15 +2,17 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPaintEngine, QPainterPath
 
 from gd_explorer.core.basins import Basins
+from gd_explorer.core.data import Array
 from gd_explorer.core.numbers import number
 from gd_explorer.core.regression import Bowl
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.levels import Ellipses
 from gd_explorer.figures.plane import PlaneFigure
-from gd_explorer.figures.theme import DASHED, DOTTED
+from gd_explorer.figures.primitives import brush_of, polygon_of
+from gd_explorer.figures.theme import DASHED, DOTTED, translucent
 from gd_explorer.i18n import _
 
 
@@ -70,10 +72,24 @@ def basin_colour(canvas: Canvas, minimum: int) -> str:
     return canvas.theme.run(minimum + 1)
 
 
+def _trace_basins(canvas: Canvas, ends: Array, corner: Array, opposite: Array) -> None:
+    """As outlines, so that a PDF or an SVG holds no bitmap."""
+    import contourpy
+
+    for index in range(ends.max() + 1):
+        area, inside = QPainterPath(), np.pad(ends == index, 1).astype(float)
+        for ring in contourpy.contour_generator(z=inside, line_type="Separate").lines(0.5):
+            area.addPolygon(polygon_of(corner + (np.array(ring) - 0.5) / ends.shape[::-1] * (opposite - corner)))
+        canvas.painter.fillPath(area, brush_of(translucent(basin_colour(canvas, index), 70 / 255)))
+
+
 def draw_basins(figure: PlaneFigure, canvas: Canvas, basins: Basins) -> None:
-    colours = [QColor(basin_colour(canvas, index)) for index in range(basins.ends.max() + 1)]
-    palette = np.array([*((each.red(), each.green(), each.blue(), 70) for each in colours), (0, 0, 0, 0)], np.uint8)
     ends = basins.ends.transpose(figure.pair[::-1])[::-1]
     (left, right), (bottom, top) = (basins.box[index] for index in figure.pair)
+    if canvas.painter.paintEngine().type() != QPaintEngine.Type.Raster:
+        _trace_basins(canvas, ends, canvas.px(left, top), canvas.px(right, bottom))
+        return
+    colours = [QColor(basin_colour(canvas, index)) for index in range(basins.ends.max() + 1)]
+    palette = np.array([*((each.red(), each.green(), each.blue(), 70) for each in colours), (0, 0, 0, 0)], np.uint8)
     # A start that leads nowhere is −1, and so takes the last, clear colour.
     canvas.image(palette[ends], QRectF(QPointF(*canvas.px(left, top)), QPointF(*canvas.px(right, bottom))))
