@@ -1,5 +1,6 @@
 """The command line. Heavy libraries load only once the arguments are understood."""
 
+import gc
 import locale
 import os
 import sys
@@ -14,6 +15,7 @@ from gd_explorer.core.errors import InputError
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small: more threads only spin
+    gc.set_threshold(200_000)  # importing numba and Qt makes many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # η must not crash a legacy console

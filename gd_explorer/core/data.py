@@ -76,7 +76,7 @@ def truth(data: Generated, x: Array) -> Array:
             return np.sin(np.pi * x[:, 0])
         if data.truth == "polynomial":
             return np.polyval([*data.w[::-1], data.b], x[:, 0])
-        return x @ data.w + data.b
+        return np.dot(x, data.w) + data.b
 
 
 def split(x: Array, y: Array, x_names: tuple[str, ...], y_name: str, test_fraction: float, seed: int) -> Dataset:

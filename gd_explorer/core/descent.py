@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -200,7 +200,7 @@ class Descent:
                 epoch, batch = divmod(within, mini.per_epoch)
                 count = min(count, mini.per_block - within)
                 order, cursor = mini.block(block), epoch * mini.rows + batch * mini.size
-            last, ending = cast(Any, loop.descend)(
+            last, ending = loop.compiled_loop(z.shape[1])(
                 *(*fixed, order, cursor, self.rates(first + done, count), memory, checkpoints, first + done),
                 *(z[done:], excess[done:], trace[done:], memories[done:]),
             )

@@ -1,5 +1,6 @@
 """Starting the app. Nothing heavy is imported here, so that the very first launch can say at once that it is busy."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -42,7 +43,7 @@ def launch(scene: Callable[[], Scene], source: str | None, as_saved: bool, langu
     system = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
     remembered = str(settings().value("language"))
     i18n.set_language(language or (remembered if remembered in i18n.LANGUAGES else system))
-    compiled = any((Path(__file__).parents[1] / "core" / "__pycache__").glob("loop.descend*.nbi"))
+    compiled = any((Path(__file__).parents[1] / "core" / "__pycache__").glob("loop.*descend*.nbi"))
     splash = None if compiled else _splash()
 
     from gd_explorer.files import sources
@@ -63,6 +64,8 @@ def launch(scene: Callable[[], Scene], source: str | None, as_saved: bool, langu
         recovery.restore()
     sys.excepthook = report_unexpected
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal; the scene comes back next time
+    gc.freeze()  # so that no collection, in the middle of a drag, walks through everything that was imported
+    gc.set_threshold(2000)
     app.exec()
 
 
@@ -85,6 +88,7 @@ def _compile_every_rule() -> None:
     """Now rather than in the middle of a lecture."""
     from gd_explorer.core import landscapes, loop, optimizers
 
+    loop.compiled_loop(1)
     for optimizer in optimizers.OPTIMIZERS.values():
         loop.compiled_rule(optimizer.rule)
     for terrain in landscapes.LANDSCAPES.values():

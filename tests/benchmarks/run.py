@@ -6,6 +6,7 @@ Run it on a display, such as Xvfb's. It prints Markdown tables. Start and memory
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -25,6 +26,7 @@ from timing import child, median_ms, rows  # noqa: E402
 import gd_explorer as gd  # noqa: E402
 from gd_explorer.core.optimizers import OPTIMIZERS  # noqa: E402
 from gd_explorer.core.presets import PRESETS  # noqa: E402
+from gd_explorer.core.solution import solve  # noqa: E402
 
 SINE = PRESETS["A sine, to overfit"]
 
@@ -44,7 +46,9 @@ def heading(title):
 def scene_of(count, steps, runs=1, seed=0, **settings):
     names = list(OPTIMIZERS) if runs > 1 else ["gd"]
     each = (gd.Run(optimizer=names[i % len(names)], max_steps=steps, tolerance=0.0, **settings) for i in range(runs))
-    return gd.Scene(gd.Generated(n=count, seed=seed, w=(1.7,), b=-2.2, noise=0.6, x_range=(-1.0, 2.0)), runs=tuple(each))
+    return gd.Scene(
+        gd.Generated(n=count, seed=seed, w=(1.7,), b=-2.2, noise=0.6, x_range=(-1.0, 2.0)), runs=tuple(each)
+    )
 
 
 def engine(options):
@@ -57,6 +61,15 @@ def engine(options):
         theirs = median_ms(lambda _: peers.textbook_loop(x, y, 0.01, sample), 3) * steps / sample
         ours = median_ms(lambda seed: gd.solve(scene_of(count, steps, seed=seed)).runs[0].loss)
         line(f"`solve`, {count:,} rows, {steps:,} steps, drawing the data too", ours, "textbook loop", theirs)
+    drawn = gd.solve(scene_of(100_000, 0))
+    theirs = median_ms(lambda _: peers.textbook_loop(*rows(100_000), 0.01, 1000), 3) * 10
+    halved = gd.edit(scene_of(100_000, 10_000), {"model.loss": "half-mse"})  # so that only the rows are reused
+    line(
+        "The same at 100,000 rows, with the data in hand",
+        median_ms(lambda _: solve(halved, drawn)),
+        "textbook loop",
+        theirs,
+    )
     for count, epochs in ((1000, 100), (100_000, 10)):
         x, y = rows(count)
         theirs = median_ms(lambda seed: peers.sgd_regressor(x, y, epochs, seed), 7)
@@ -107,9 +120,16 @@ def window(options):
     usual, (redraw, blit) = stepping(gd.Scene()), peers.matplotlib_frames(100)
     line("A step, default window", usual, "matplotlib redraw", redraw)
     line("The same", usual, "matplotlib blitting", blit)
-    line("The same, without the worked step", stepping(gd.edit(gd.Scene(), {"view.panels": ("fit", "contour", "loss")})))
+    line(
+        "The same, without the worked step", stepping(gd.edit(gd.Scene(), {"view.panels": ("fit", "contour", "loss")}))
+    )
     noisy = stepping(scene_of(100_000, 100_200, batch_size=1), 100_000)
-    line("A step at 100,000 rows, at step 100,000 of a noisy run", noisy, "matplotlib redraw", peers.matplotlib_frames(100_000)[0])
+    line(
+        "A step at 100,000 rows, at step 100,000 of a noisy run",
+        noisy,
+        "matplotlib redraw",
+        peers.matplotlib_frames(100_000)[0],
+    )
     line("A step at 1,000,000 rows", stepping(scene_of(1_000_000, 10_000)))
     line("A step of twelve runs", stepping(scene_of(100, 10_000, 12), 500))
     for steps in (10_000, 100_000, 1_000_000):
@@ -131,7 +151,12 @@ def window(options):
     line("Turning the 3D surface", editing(gd.edit(gd.Scene(), {"view.panels": ("surface",)}), "view.turn", float))
     resampled = gd.edit(SINE, {"view.panels": ("bias-variance",), "view.data_sets": 1000})
     theirs = median_ms(lambda _: peers.bias_variance_loop(1000, 10), 1)
-    line("Bias and variance, 1,000 data sets, ten degrees", editing(resampled, "data.seed", int, 9), "scikit-learn loop", theirs)
+    line(
+        "Bias and variance, 1,000 data sets, ten degrees",
+        editing(resampled, "data.seed", int, 9),
+        "scikit-learn loop",
+        theirs,
+    )
     line("Copying a 1080p still", timed(gd.Scene(), lambda _: copy_picture(main), 10, 9))
     main.close_without_asking()
 
@@ -187,5 +212,6 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--orange", metavar="PYTHON", help="a Python that has Orange3 and Orange3-Educational")
     options = parser.parse_args()
+    compileall.compile_dir(HERE.parents[1] / "gd_explorer", quiet=1)  # as an installation does
     for name in options.parts or parts:
         parts[name](options)
