@@ -133,6 +133,7 @@ class Stages:
         if self._scheduled:
             formula = SCHEDULES[self.spec.schedule].formula + r"\, \min(1, \frac{t + 1}{W})" * bool(self.spec.warmup)
             formulas, lines = [r"\eta_t = " + formula], [Line("ηₜ", with_slots(formula, _SCHEDULE), "rate")]
+            formulas += ["s = t + 1"] * any(self._retimed(each) != each for each in self.run.optimizer.formulas)
         if self._own_intercept_rate:
             lines.append(Line(f"η({self.own[-1]})", "{intercept_factor} · {rate}", "intercept_rate"))
         return [Stage("rate", _("Rate"), tuple(formulas), tuple(lines))] if lines else []

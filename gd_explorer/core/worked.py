@@ -39,7 +39,7 @@ class Worked:
         }
         self._factors = np.ones(self.run.problem.parameters)
         self._factors[self.run.problem.weights :] = spec.intercept_rate_factor
-        self._block: tuple[int, Updates] | None = None
+        self._replay: tuple[int, Updates] | None = None
 
     def leaving(self, step: int) -> int:
         return max(min(step, self.run.steps - 1), 0)
@@ -51,11 +51,11 @@ class Worked:
         return text.format(step=self.leaving(step), next=self.leaving(step) + 1)
 
     def _updates(self, step: int) -> tuple[Updates, int]:
-        """A replay begins at a checkpoint anyway, so one serves all the steps up to the next."""
-        block, within = divmod(step, CHECKPOINT)
-        if not self._block or self._block[0] != block:
-            self._block = block, self.run.updates(block * CHECKPOINT, CHECKPOINT)
-        return self._block[1], within
+        """An optimizer's memory is replayed from a checkpoint, so one replay is made to serve the next steps too."""
+        if not self._replay or not 0 <= step - self._replay[0] < len(self._replay[1].rate):
+            within = step % CHECKPOINT if self.run.optimizer.memory else 0
+            self._replay = step - within, self.run.updates(step - within, min(2 * within + 1, CHECKPOINT))
+        return self._replay[1], step - self._replay[0]
 
     def values(self, step: int) -> Values:
         run, step = self.run, self.leaving(step)

@@ -49,7 +49,7 @@ class Camera:
     def project(self, points: Array) -> Array:
         """(..., 2) pixels."""
         with np.errstate(all="ignore"):
-            return (points - 0.5) @ self._matrix + self._centre
+            return np.einsum("...i,ij->...j", points - 0.5, self._matrix) + self._centre  # @ is slow on thin arrays
 
     def depth(self, points: Array) -> Array:
         """Greater is nearer, so drawing in ascending order hides what is behind."""

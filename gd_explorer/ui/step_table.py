@@ -93,7 +93,7 @@ class StepTable(QWidget):
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         table.horizontalHeader().setHighlightSections(False)
-        table.horizontalHeader().setDefaultSectionSize(self.fontMetrics().horizontalAdvance("−0.000000×10⁻⁰⁰⁰") + 8)
+        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # a power of ten matters more than digits
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 0, 4, 4)
         column.addWidget(table)
@@ -114,9 +114,17 @@ class StepTable(QWidget):
         if self._shown != (shown := (solution.run, solution.scene.view.notation)):
             self._shown = shown
             self._model.show(solution)
-            widest = f"{max(solution.run.spec.max_steps, 10_000):,}"
-            self.table.setColumnWidth(0, self.fontMetrics().horizontalAdvance(widest) + 16)
+            self._fit_columns(solution.run.steps)
         self._follow()
+
+    def _fit_columns(self, last: int) -> None:
+        """To a few rows, since there may be millions."""
+        model, width = self._model, self.fontMetrics().horizontalAdvance
+        rows = {min(1, last), last // 2, max(last - 1, 0), last}
+        for column in range(model.columnCount()):
+            texts = [model.index(row, column).data() for row in rows]
+            least = "−0.000000" if column else model.headerData(0, Qt.Orientation.Horizontal)
+            self.table.setColumnWidth(column, max(map(width, (*texts, least))) + 20)
 
     def _follow(self) -> None:
         solution, across = self._store.solution, self.table.horizontalScrollBar().value()

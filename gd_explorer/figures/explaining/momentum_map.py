@@ -59,7 +59,7 @@ class MomentumMap(SweepFigure):
         ceiling = np.inf if result.by_steps or not result.best else max(np.nanquantile(result.cost, 0.85), 1e-300)
         costs = np.clip(result.cost, 1 if result.by_steps else 1e-300, ceiling)
         low, high = (np.nanmin(costs), np.nanmax(costs)) if result.best else (1.0, 1.0)
-        shares = (np.log(high) - np.log(costs)) / (np.log(high) - np.log(low) or 1)
+        shares = (np.log(high) - np.log(costs)) / max(np.log(high) - np.log(low), 1e-3)
         xs, ys = canvas.px(rates, 0)[:, 0].tolist(), canvas.px(1, betas)[:, 1].tolist()
         canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # or seams would show between cells
         for (row, column), share in np.ndenumerate(shares):
@@ -68,9 +68,10 @@ class MomentumMap(SweepFigure):
         canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if result.best:
             spot = canvas.px(result.rates[result.best], result.betas[result.best])
-            canvas.marker(spot, theme.best, 10, "star", theme.paper)
-            canvas.reserve(spot, 9)
             self._draw_key(canvas, low, high)
+            with canvas.unclipped():
+                canvas.marker(spot, theme.best, 10, "star", theme.paper)
+            canvas.reserve(spot, 9)
         for verdict in np.unique(result.verdicts[np.isnan(costs)]).tolist():
             self._name_region(canvas, verdict)
         stability = self.run.optimizer.stability

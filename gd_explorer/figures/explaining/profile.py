@@ -47,6 +47,9 @@ class Profile(Figure):
     def curve(self, canvas: Canvas, z: Array) -> Array:
         """Pixels of the loss through the point z, across the whole plot."""
         values = np.linspace(canvas.x.low, canvas.x.high, 240)
+        distance = slope(self.run.surface, z, self.parameter).distance or 0.0
+        if abs(distance) < 10 * (values[1] - values[0]):  # a narrow valley could fall between the samples
+            values = np.sort(np.append(values, z[self.parameter] + distance * np.linspace(-5, 3, 33)))
         return canvas.px(values, loss_along(self.run.surface, z, self.parameter, values))
 
     def on_curve(self, canvas: Canvas, z: Array, value: float) -> Array:

@@ -81,8 +81,9 @@ class Slices(PlaneFigure):
     def _axes(self) -> tuple[Axes, ...]:
         """Both to one scale if the contour's axes are, so that slopes and distances can be compared by eye."""
         spans = np.array([each.own_span() for each in self.slices])
-        if self.solution.equal_axes(self.surface.scaling):
-            spans = spans.mean(axis=1, keepdims=True) + np.ptp(spans, axis=1).max() * np.array([-0.5, 0.5])
+        widths = np.ptp(spans, axis=1)
+        if self.solution.equal_axes(self.surface.scaling) and widths.max() < 10 * widths.min():
+            spans = spans.mean(axis=1, keepdims=True) + widths.max() * np.array([-0.5, 0.5])
         return tuple(each.axes_over(*span) for each, span in zip(self.slices, spans, strict=True))
 
     def backdrop_key(self) -> object:

@@ -132,7 +132,7 @@ class Step(Figure):
             canvas.text(head, (start, y), theme.muted, (1, 0.5))
             for column in range(1, len(cells)):
                 texts = (table(count)[row][column] for count in range(digits, 0, -1))
-                text = next((text for text in texts if text_width(text) <= width - 5), "…")
+                text = next((text for text in texts if text_width(text) <= width - 9), "…")
                 canvas.text(text, (start + width * column, y), colour, (1, 0.5))
         for row in (1, layout.rows + 1):
             canvas.painter.fillRect(round(start), round(top + PITCH * row) - 1, round(room), 1, theme.grid)

@@ -31,6 +31,7 @@ _WISHES = (
     *((kind, Form.FULL) for kind in ("memory", "rate", "units", "effective", "loss")),
     *(("derived", Form.BRIEF), ("rows", 3), ("derived", Form.FULL)),
 )
+_NEED_AIR = ("loss", "rows")  # not worth crowding the rest for
 _LUXURIES = (*(("parameters", count) for count in (4, 5, 6, 8, 11, 16)), *(("rows", count) for count in (4, 5, 7, 10)))
 
 
@@ -99,6 +100,8 @@ def _fill(outline: Outline, zoom: float, columns: int, width: float, height: flo
     layout, score = frame, []
     for kind, amount in (*_WISHES, *_LUXURIES):
         trial = _placed(outline, frame, granted | {kind: amount}, height)
+        if trial and kind in _NEED_AIR and trial.gap < GAP + 4:
+            trial = None
         score.append(trial is not None)
         if trial:
             layout, granted[kind] = trial, amount

@@ -72,7 +72,7 @@ class RateSweep(SweepFigure):
         rate = number(self.result.rates[best], 4)
         if self.result.by_steps:
             return _("best η = {rate}: {steps}").format(rate=rate, steps=self.outcome(best))
-        text = _("every rate needs all {steps} or more; η = {rate} comes nearest")
+        text = _("none arrives before {steps}; η = {rate} comes nearest")
         return text.format(rate=rate, steps=count_steps(self.run.spec.max_steps))
 
     @property
@@ -86,6 +86,8 @@ class RateSweep(SweepFigure):
             heights = np.minimum(heights, 10 * max(self.run.excess[0], 1e-300))
         low, high = around(heights, log=True, pad=0).span
         room = max(high - low, 0.5)
+        if room > 0.85 and np.floor(high) - np.ceil(low) < 1:  # so that two powers of ten give the scale
+            low = min(low, np.floor(low) + 0.1)
         y = Axis(1, 10, label, "log", unit=float(self.result.by_steps)).spanning(low - 0.16 * room, high + 0.3 * room)
         return Axes(self.rate_axis(*self.result.rates[[0, -1]]), y, grid=False)
 
