@@ -17,7 +17,8 @@ from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.figure import Pointer, Study
 from gd_explorer.figures.modelling.ensemble import EnsembleFigure, counted
 from gd_explorer.figures.modelling.key import draw_key
-from gd_explorer.figures.modelling.sweeps import DegreeSweep, PenaltySweep, Sweep
+from gd_explorer.figures.modelling.sweeps import DegreeSweep, PenaltySweep, Sweep, unbroken
+from gd_explorer.figures.text import LINE
 from gd_explorer.figures.theme import Theme
 from gd_explorer.i18n import N_, _
 
@@ -38,13 +39,14 @@ class _Stack(EnsembleFigure, Sweep):
 
     def summed(self, setting: float, bias2: float, variance: float) -> str:
         noise = self.result.noise
-        return _("{setting}: bias² {bias} + variance {variance} + noise {noise} = {total}").format(
+        text = _("{setting}: bias² {bias} + variance {variance} + noise {noise} = {total}").format(
             setting=self.named(setting),
             bias=number(bias2, 3),
             variance=number(variance, 3),
             noise=number(noise, 3),
             total=number(bias2 + variance + noise, 3),
         )
+        return " + ".join(map(unbroken, text.split(" + ")))
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         at = self.nearest(canvas, pointer.position)
@@ -99,7 +101,7 @@ class StackByDegree(_Stack, DegreeSweep):
         return self.summed(self.scene.model.degree, self.result.bias2[self.current], self.result.variance[self.current])
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        self.draw_current(canvas)
+        self.draw_current(canvas, canvas.top + LINE + 3)
         below = np.zeros(len(self.settings))
         for _name, colour, heights in self.layers(canvas.theme):
             corners = canvas.px(self.settings - 0.36, below), canvas.px(self.settings + 0.36, heights)
@@ -134,7 +136,7 @@ class StackByPenalty(_Stack, PenaltySweep):
             above = canvas.px(self.settings, heights)
             canvas.polygon(np.vstack([above, below[::-1]]), colour)
             below = above
-        self.draw_current(canvas)
+        self.draw_current(canvas, canvas.top + LINE + 3)
         self.draw_overflow(canvas, range(2, len(self.settings), 4))
         self.draw_marks(canvas)
         self.draw_no_penalty(canvas)

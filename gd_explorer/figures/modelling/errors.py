@@ -12,7 +12,7 @@ from gd_explorer.core.solution import Solution
 from gd_explorer.figures.axes import Axes, Axis
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.figure import Path, Pointer, Study
-from gd_explorer.figures.modelling.sweeps import DegreeSweep, PenaltySweep, Sweep, top_degree
+from gd_explorer.figures.modelling.sweeps import DegreeSweep, PenaltySweep, Sweep, top_degree, unbroken
 from gd_explorer.figures.theme import DASHED, DOTTED
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.i18n import N_, _
@@ -114,7 +114,7 @@ class _ErrorSweep(Sweep):
         reading = self.errors.reading(own)
         if reading is None:
             return _("Training error alone cannot show overfitting: add test rows.")
-        return f"{self.said(reading)} · {_both(own)}"
+        return f"{self.said(reading)} · {unbroken(_both(own))}"
 
     def said(self, reading: str) -> str:
         """The current setting, and the reading in words."""
@@ -134,7 +134,7 @@ class _ErrorSweep(Sweep):
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         theme, errors = canvas.theme, self.errors
-        self.draw_current(canvas)
+        self.draw_current(canvas, canvas.top)
         series = [(_("training"), errors.training, theme.data, "circle", ())]
         tests = [] if errors.test is None else [(_("test"), errors.test, theme.test, "diamond", DASHED)]
         curves = []

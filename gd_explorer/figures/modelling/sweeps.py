@@ -29,7 +29,8 @@ class Sweep(Figure):
     def named(self, setting: float) -> str:
         raise NotImplementedError
 
-    def draw_current(self, canvas: Canvas) -> None:
+    def draw_current(self, canvas: Canvas, top: float) -> None:
+        """Mark the current setting, from the pixel `top` down."""
         raise NotImplementedError
 
     def choosing(self, canvas: Canvas, position: Array) -> Changes:
@@ -47,6 +48,11 @@ class Sweep(Figure):
 
     def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
         return lambda position: self.choosing(canvas, position)
+
+
+def unbroken(text: str) -> str:
+    """So that a subtitle wraps between its parts, and not between a name and its number."""
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def top_degree(problem: Regression, reach: float = 0.0) -> int:
@@ -77,9 +83,9 @@ class DegreeSweep(Sweep):
     def named(self, setting: float) -> str:
         return _("degree {degree}").format(degree=int(setting))
 
-    def draw_current(self, canvas: Canvas) -> None:
+    def draw_current(self, canvas: Canvas, top: float) -> None:
         left, right = canvas.px(self.scene.model.degree + np.array([-0.5, 0.5]), canvas.y.low)[:, 0]
-        canvas.rectangle((left, canvas.top), (right, canvas.bottom), translucent(canvas.theme.run(self.chosen), 0.14))
+        canvas.rectangle((left, top), (right, canvas.bottom), translucent(canvas.theme.run(self.chosen), 0.14))
 
     def choosing(self, canvas: Canvas, position: Array) -> Changes:
         return {"model.degree": int(self.settings[self.nearest(canvas, position)])}
@@ -100,12 +106,12 @@ class PenaltySweep(Sweep):
     def named(self, setting: float) -> str:
         return f"λ = {number(setting, 2)}"
 
-    def draw_current(self, canvas: Canvas) -> None:
+    def draw_current(self, canvas: Canvas, top: float) -> None:
         colour, l2 = canvas.theme.run(self.chosen), self.scene.model.l2
         if l2:
             x = canvas.px(l2, canvas.y.low)[0]
-            canvas.rectangle((x - 4, canvas.top), (x + 4, canvas.bottom), translucent(colour, 0.14))
-            canvas.line((x, canvas.top), (x, canvas.bottom), colour, 1.2)
+            canvas.rectangle((x - 4, top), (x + 4, canvas.bottom), translucent(colour, 0.14))
+            canvas.line((x, top), (x, canvas.bottom), colour, 1.2)
 
     def draw_no_penalty(self, canvas: Canvas) -> None:
         """A log axis has no place for zero, so an arrow points towards it."""

@@ -152,7 +152,7 @@ class WeightPaths(PenaltySweep):
     def draw_backdrop(self, canvas: Canvas) -> None:
         theme, problem, l2 = canvas.theme, self.problem, self.scene.model.l2
         canvas.curve(canvas.px(self.settings[[0, -1]], 0.0), theme.rule, 1.0)
-        self.draw_current(canvas)
+        self.draw_current(canvas, canvas.top)
         curves, now = canvas.px(self.settings, self.weights.T), problem.optimum[: problem.weights] * problem.penalized
         for index, curve in enumerate(curves):
             canvas.curve(curve, theme.run(index + 1), 1.8, theme.dash(index))
