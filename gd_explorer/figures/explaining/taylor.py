@@ -71,7 +71,8 @@ class Taylor(Contour):
         )
 
     def paths(self) -> list[Path]:
-        return [Path(self.chosen, *self.run.z[:, self.pair].T, dots=False)]
+        x, y = self.run.z[:, self.pair].T
+        return [Path(self.chosen, x, y, dots=False)]
 
     def draw_runs(self, canvas: Canvas) -> None:
         pass
