@@ -13,6 +13,7 @@ from gd_explorer.exporting.pages import Page, watched
 from gd_explorer.exporting.slide import Look, Slide
 from gd_explorer.exporting.timing import Timing
 
+_RGB = 0xFFFFFF
 _UNCHANGED = 0  # the palette's transparent entry
 _EXACT = 95  # so many of the commonest colours are kept as they are: paper, bands, ink and the runs
 _LONGEST_DELAY = 65_535  # hundredths of a second
@@ -20,19 +21,17 @@ _LONGEST_DELAY = 65_535  # hundredths of a second
 
 def write_gif(page: Page, look: Look, timing: Timing, path: Path, progress: Progress) -> None:
     camera, steps = Slide(page, look).camera(), timing.steps
-    samples = {step: _pixels(camera(step)) for step in (steps[0], steps[len(steps) // 4], steps[-1])}
-    palette, before = _Palette(list(samples.values())), None
+    palette = _Palette([_pixels(camera(step)) & _RGB for step in (steps[-1], steps[len(steps) // 4], steps[0])])
+    shown = np.zeros((look.height, look.width), np.uint32)  # no pixel is 0, as all are opaque
     with path.open("wb") as file:
         screen = Image.new("P", (look.width, look.height))
         screen.putpalette(palette.colours.tobytes())
         file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0, "optimize": False})[0])
         for step, delay in zip(watched(steps, progress), _delays(timing), strict=True):
-            pixels = _pixels(camera(step))
-            patch, corner = _patch(pixels, before, palette)
+            patch, corner = _patch(_pixels(camera(step)), shown, palette)
             file.writelines(
                 GifImagePlugin.getdata(patch, corner, duration=10 * delay, transparency=_UNCHANGED, disposal=1)
             )
-            before = pixels
         file.write(b";")
 
 
@@ -44,18 +43,19 @@ def _delays(timing: Timing) -> list[int]:
 
 
 def _pixels(image: QImage) -> Array:
-    """(rows, columns) of 0xRRGGBB."""
-    return np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), image.width()) & 0xFFFFFF
+    """(rows, columns) of 0xFFRRGGBB."""
+    return np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), image.width())
 
 
-def _patch(pixels: Array, before: Array | None, palette: "_Palette") -> tuple[Image.Image, tuple[int, int]]:
-    """The least rectangle that turns one frame into the next, and its corner."""
-    changed = np.arange(pixels.size) if before is None else np.flatnonzero(pixels != before)
+def _patch(pixels: Array, shown: Array, palette: "_Palette") -> tuple[Image.Image, tuple[int, int]]:
+    """The least rectangle that turns `shown` into the next frame, and its corner. Brings `shown` up to date."""
+    changed = np.flatnonzero(pixels != shown)
     changed = changed if len(changed) else np.zeros(1, int)
     rows, columns = np.divmod(changed, pixels.shape[1])
     top, left = int(rows[0]), int(columns.min())
     patch = np.full((rows[-1] - top + 1, columns.max() - left + 1), _UNCHANGED, np.uint8)
-    patch[rows - top, columns - left] = palette.indices(pixels.ravel()[changed])
+    shown.ravel()[changed] = colours = pixels.ravel()[changed]
+    patch[rows - top, columns - left] = palette.indices(colours & _RGB)
     return Image.fromarray(patch), (left, top)
 
 

@@ -80,7 +80,9 @@ def options_from(values: Mapping[str, Any]) -> Options:
     if isinstance(values.get("size"), list | tuple):
         values["size"] = "x".join(map(str, values["size"]))
     options = convert(values, Options)
-    _width, _height = options.pixels
+    _width, _height = options.pixels  # which refuses a bad size
+    if re.search("[\ud800-\udfff]", options.title):  # what Python makes of a command line in the wrong encoding
+        raise InputError(_("The title holds a character that is not valid text."))
     return options
 
 

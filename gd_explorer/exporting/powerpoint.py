@@ -31,7 +31,7 @@ def write_pptx(pages: Iterable[Page], path: Path, look: Look, title: str = "", f
     deck = _deck(_HEIGHT * 4 // 3 if look.width * 3 == look.height * 4 else _WIDE, title)
     zoom = look.zoom
     per_pixel = _HEIGHT / (1080 * zoom)
-    look = replace(look, height=min(look.height, int((_HEIGHT - _TITLE_HEIGHT) / per_pixel) // 2 * 2), slide_share=zoom)
+    look = replace(look, height=min(look.height, int((_HEIGHT - _TITLE_HEIGHT) / per_pixel) // 2 * 2), fixed_zoom=zoom)
     width, height = round(look.width * per_pixel), round(look.height * per_pixel)
     box = ((deck.slide_width - width) // 2, (_HEIGHT + _TITLE_HEIGHT - height) // 2, width, height)
     for page in pages:
@@ -72,7 +72,9 @@ def _deck(width: int, title: str) -> Any:
 
 def _set_title(shape: Any, title: str, colour: str) -> None:
     title, room = " ".join(xml_safe(title).split()), (shape.width - 2 * _TITLE_INDENT) / Pt(1)
-    size = next((size for size in (28, 22) if len(wrapped(title, room, size, True)) <= 1), 18)
+    height = (shape.height - _TITLE_INDENT) / Pt(1)
+    fitting = (size for size in (28, 22, 18, 15) if 1.2 * size * len(wrapped(title, room, size, True)) <= height)
+    size = next(fitting, 12)
     shape.text_frame.text, shape.text_frame.vertical_anchor = title, MSO_ANCHOR.MIDDLE
     paragraph = shape.text_frame.paragraphs[0]
     paragraph.alignment = PP_ALIGN.LEFT

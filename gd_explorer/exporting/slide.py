@@ -42,7 +42,7 @@ class Look:
     height: int
     theme: Theme
     studies: Studies = field(default_factory=_each_study_once)
-    slide_share: float = 0.0  # how large one 1080p pixel is; 0 to judge by the size
+    fixed_zoom: float = 0.0  # for a picture that fills only a part of its slide
 
     @classmethod
     def of(cls, options: Options) -> "Look":
@@ -51,7 +51,7 @@ class Look:
     @property
     def zoom(self) -> float:
         """Pixels here for each of a 1080p slide, if this is shown as large as the slide allows."""
-        return self.slide_share or max(self.width / SIZES["1080p"][0], self.height / SIZES["1080p"][1])
+        return self.fixed_zoom or max(self.width / SIZES["1080p"][0], self.height / SIZES["1080p"][1])
 
 
 class Slide:
@@ -120,14 +120,14 @@ class Slide:
         return image
 
     def camera(self) -> Callable[[int], QImage]:
-        """Takes the frames of a movie, drawing only what moves."""
-        surround, films = self._blank(1.0), Films()
-        with QPainter(surround) as painter:
+        """Takes the frames of a movie, drawing only what moves. Each is painted over the one before."""
+        image, films = self._blank(1.0), Films()
+        with QPainter(image) as painter:
             self.paint_surround(painter)
             self.board.paint_key(painter)
 
+        @lru_cache(1)  # a slow pace stays on a step for several frames
         def frame(step: int) -> QImage:
-            image = surround.copy()
             with QPainter(image) as painter:
                 for name in self.board.places:
                     self.board.paint_panel(painter, name, step, films)

@@ -30,6 +30,14 @@ def write_png(page: Page, path: Path, look: Look) -> None:
     path.write_bytes(png_bytes(Slide(page, look).image()))
 
 
+class _SvgPainter(QPainter):
+    def restore(self) -> None:
+        """Qt's SVG engine would keep an inner clip when an outer one comes back."""
+        super().restore()
+        if self.hasClipping():
+            self.setClipRect(self.clipBoundingRect())
+
+
 def write_svg(page: Page, path: Path, look: Look) -> None:
     slide, buffer = Slide(page, look), _buffer()
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
@@ -39,7 +47,7 @@ def write_svg(page: Page, path: Path, look: Look) -> None:
     generator.setResolution(96)
     generator.setTitle(page.title)
     generator.setDescription(slide.alt_text)
-    with QPainter(generator) as painter:
+    with _SvgPainter(generator) as painter:
         slide.paint(painter)
     text = xml_safe(bytes(buffer.data().data()).decode())
     text = re.sub(r'<svg width="\S+" height="\S+"', f'<svg width="{look.width}" height="{look.height}"', text, count=1)

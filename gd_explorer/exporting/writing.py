@@ -1,15 +1,18 @@
 """From a solution and options to files. Each format's libraries load only when it is asked for."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gd_explorer.core.errors import Progress, part_of, unwatched
+from gd_explorer.core.errors import InputError, Progress, part_of, unwatched
+from gd_explorer.core.scene import File
 from gd_explorer.core.solution import Solution
 from gd_explorer.exporting.beamer import snippet
 from gd_explorer.exporting.options import IMAGES, MOVIES, NUMBERS, Options, format_of
 from gd_explorer.exporting.timing import timing_of
 from gd_explorer.files.disk import replacing
+from gd_explorer.i18n import _
 
 if TYPE_CHECKING:
     from gd_explorer.exporting.pages import Page
@@ -22,7 +25,7 @@ def export(
     """Write all the files or none of them, and return their paths. `look` stands in for the options' own."""
     kind = format_of(path, options)
     if kind in NUMBERS:
-        with replacing(path) as (draft,):
+        with replacing(*targets_of(solution, path, options, 1)) as (draft,):
             _write_numbers(kind, solution, options, draft, progress)
         return [path]
     from gd_explorer.figures.qt import start_qt
@@ -32,7 +35,7 @@ def export(
     from gd_explorer.exporting.slide import Look
 
     pages, look = pages_of(solution, options), look or Look.of(options)
-    targets = targets_of(path, options, len(pages))
+    targets = targets_of(solution, path, options, len(pages))
     with replacing(*targets) as drafts:
         if options.beamer:  # the frame has the title
             drafts[-1].write_text(snippet(targets[:-1], len(pages), options.title), encoding="utf-8")
@@ -44,9 +47,11 @@ def export(
     return targets
 
 
-def targets_of(path: Path, options: Options, pages: int) -> list[Path]:
+def targets_of(solution: Solution, path: Path, options: Options, pages: int) -> list[Path]:
     """The files that an export of so many pages writes. Numbers are padded, so that the names sort."""
-    files = [path]
+    files, data = [path], solution.scene.data
+    if isinstance(data, File) and os.path.realpath(path) == os.path.realpath(data.path):
+        raise InputError(_("{path} is the table that is being fitted. Choose another name.").format(path=path))
     if format_of(path, options) in IMAGES and pages > 1:
         files = [path.with_stem(f"{path.stem}-{number:0{len(str(pages))}}") for number in range(1, pages + 1)]
     return [*files, path.with_suffix(".tex")] if options.beamer else files

@@ -200,7 +200,7 @@ class ExportDialog(QDialog):
     def _confirm(self, path: Path) -> None:
         """The file chooser has asked about the name that was typed, but not about numbered files or a Beamer frame."""
         try:
-            targets = targets_of(path, self._options, len(self._pages))
+            targets = targets_of(self._solution, path, self._options, len(self._pages))
         except InputError as error:
             dialogs.complain(self, str(error))
             return

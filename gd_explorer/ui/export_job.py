@@ -59,6 +59,7 @@ class ExportJob(QDialog):
         self.process, self._worker, self.bar = QProcess(self), Worker(self), QProgressBar(maximum=0)
         self.setWindowTitle(_("Exporting"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)  # or Space, meant for the player, would cancel
         self.setMinimumWidth(360)
         buttons, column = QDialogButtonBox(), QVBoxLayout(self)
         self.cancel_button = buttons.addButton(_("Cancel"), QDialogButtonBox.ButtonRole.RejectRole)

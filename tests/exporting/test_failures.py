@@ -1,0 +1,139 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import gd_explorer as gd
+from gd_explorer.core.errors import Cancelled
+from gd_explorer.exporting.options import FORMATS, options_from
+from gd_explorer.exporting.writing import export
+
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(gd.__file__).parents[1])}
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, file limits and fontconfig")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("-o nowhere/a.png", "no folder nowhere"),
+        ("-o a.bmp", ".png, .svg"),
+        ("-o a", "suffix"),
+        ("-o a.pdf --steps 0,99999", "Step 99999 is past the end"),
+        ("-o a.csv --steps 99999", "Step 99999 is past the end"),
+        ("-o a.pdf --steps 1,first", "steps[1]"),
+        ("-o a.pdf --steps=-1", "steps[0]"),
+        ("-o a.png --size 99999x99999", "size 99999x99999 is out of range"),
+        ("-o a.png --size 0x0", "size 0x0 is out of range"),
+        ("-o a.png --size big", "WIDTHxHEIGHT"),
+        ("-o a.png --panels fit,countour", 'Did you mean "contour"'),
+        ("-o a.png --panels raw-contour", '"raw-contour" does not apply'),
+        ("-o a.gif --frames 0", "frames"),
+        ("-o a.gif --frames 1000000000", "frames"),
+        ("-o a.gif --frames 100 --seconds 1", "50 frames a second"),
+        ("-o a.mp4 --seconds nan", "seconds"),
+        ("-o a.mp4 --theme transparent", "cannot be transparent"),
+        ("-o a.gif --reveal", "reveal applies only"),
+        ("-o 5%.pdf --beamer", "LaTeX"),
+        ("-o a.png --title \udcff", "not valid text"),
+    ],
+)
+def test_bad_input_is_named_and_damages_nothing(command, arguments, cause):
+    Path("a.pdf").write_text("mine")
+    status, output, error = command(*arguments.split())
+    assert (status, output, error.count("\n")) == (2, "", 1)
+    assert cause in error
+    assert {file.name: file.read_text() for file in Path().iterdir()} == {"a.pdf": "mine"}
+
+
+def test_python_names_a_misspelled_option():
+    with pytest.raises(gd.InputError, match='Did you mean "steps"'):
+        gd.export(gd.Scene(), "a.pdf", step=[1])
+
+
+def test_the_command_lists_its_files_and_shows_progress_on_request(command):
+    assert command("-o", "a.svg", "--steps", "0, last") == (0, "a-1.svg\na-2.svg\n", "")
+    assert "50%" in command("-o", "a.pdf", "--steps", "0,1", "--progress")[2]
+
+
+@pytest.mark.parametrize("suffix", [suffix for suffix in FORMATS if suffix != "py"])
+def test_cancelling_keeps_existing_files_whole(suffix):
+    def cancel(fraction):
+        if fraction > 0:
+            raise Cancelled
+
+    for name in ("a", "a-1"):
+        Path(f"{name}.{suffix}").write_text("mine")
+    with pytest.raises(Cancelled):
+        export(gd.solve(), Path(f"a.{suffix}"), options_from({"steps": "0,1,2", "size": "160x90"}), cancel)
+    assert [file.read_text() for file in Path().iterdir()] == ["mine"] * 2
+
+
+def python(code, **environment):
+    ran = subprocess.run([sys.executable, "-c", code], env=ENVIRONMENT | environment, capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (0, "")
+    return ran.stdout
+
+
+@linux_only
+def test_a_write_that_fails_midway_is_named_in_every_format():
+    for suffix in FORMATS:
+        Path(f"a.{suffix}").write_text("mine")
+    output = python(f"""if True:
+        import resource, gd_explorer as gd
+        gd.export(gd.Scene(), "ready.png", size="160x90")
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+        for suffix in {list(FORMATS)}:
+            try:
+                gd.export(gd.Scene(), "a." + suffix, size="320x180", frames=3)
+            except gd.InputError as error:
+                print(error)
+    """)
+    assert output.splitlines() == [f"Cannot write a.{suffix}: File too large." for suffix in FORMATS]
+    Path("ready.png").unlink()
+    assert [file.read_text() for file in Path().iterdir()] == ["mine"] * len(FORMATS)
+
+
+@linux_only
+def test_terminating_the_command_leaves_no_draft():
+    command = [sys.executable, "-m", "gd_explorer", "export", "-o", "a.gif", "--seconds", "600", "--progress"]
+    with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE) as process:
+        process.stderr.read(10)
+        assert len(list(Path().iterdir())) == 1
+        process.terminate()
+        assert b"Cancelled" in process.stderr.read()
+    assert not list(Path().iterdir())
+
+
+@linux_only
+def test_libraries_load_only_when_used_and_a_missing_font_is_named(folder):
+    Path("fonts.conf").write_text(f"<fontconfig><cachedir>{folder}</cachedir></fontconfig>")
+    output = python(
+        """if True:
+        import sys, gd_explorer as gd
+        for names in (["a.csv", "a.py"], ["a.png"]):
+            for name in names:
+                gd.export(gd.Scene(), name)
+            print([library for library in ("PySide6", "av", "pptx", "PIL") if library in sys.modules])
+        try:
+            gd.export(gd.Scene(), "b.png", title="梯度")
+        except gd.InputError as error:
+            print(error)
+        """,
+        FONTCONFIG_FILE=str(folder / "fonts.conf"),
+        QT_QPA_PLATFORM="",
+        DISPLAY="",
+        WAYLAND_DISPLAY="",
+    )
+    numbers, picture, refusal = output.splitlines()
+    assert (numbers, picture) == ("[]", "['PySide6']")
+    assert "Noto Sans CJK SC" in refusal
+    assert not Path("b.png").exists()
+
+
+def test_the_table_being_fitted_is_never_written_over(command):
+    Path("data.csv").write_text(table := "x,y\n1,2\n2,3\n3,5\n")
+    status, _output, error = command("data.csv", "-o", "data.csv")
+    assert (status, Path("data.csv").read_text()) == (2, table)
+    assert "being fitted" in error
