@@ -95,4 +95,6 @@ def _units(scene: Scene, panel: str) -> tuple[object, ...]:
         return (scene.data,)
     if panel in ("contour", "raw-contour", "taylor"):
         return scene.data, model.degree, model.fixed_b is None, scene.run.scaling, scene.run.start, view.parameters
+    if panel in ("sweep", "momentum-map"):
+        return scene.data, model, scene.run.scaling, scene.run.optimizer
     return scene.data, model.loss, view.log_loss, view.above_best, view.log_steps, view.clock

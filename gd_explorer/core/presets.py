@@ -41,6 +41,12 @@ PRESETS = {
         (Run(learning_rate=0.02, scaling="whiten"),),
         View(panels=("fit", "by-degree", "errors", "weights"), layers=_layers("best-fit", "truth")),
     ),
+    N_("A sine, regularized"): Scene(
+        _SINE,
+        Model(degree=9, l2=0.001),
+        (Run(optimizer="momentum", learning_rate=0.01, scaling="standardize"),),
+        View(panels=("fit", "by-lambda", "weight-paths", "weights"), layers=_layers("best-fit", "truth")),
+    ),
     N_("Two features, two scales"): Scene(
         Generated(w=(3.0, 0.1), scales=(1.0, 30.0)),
         runs=(Run(learning_rate=0.0006, max_steps=100_000),),

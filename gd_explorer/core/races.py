@@ -130,6 +130,15 @@ def without_run(scene: Scene) -> Changes:
     return {"runs": scene.runs[:index] + scene.runs[index + 1 :], "view.run": max(index - 1, 0)}
 
 
+def cured(solution: Solution, progress: Progress) -> Changes:
+    """What the chosen run's verdict recommends. Another scaling needs another rate."""
+    judgement = solution.run.judgement
+    if not judgement.scaling:
+        return {"run.learning_rate": judgement.cure}
+    rate = suitable_rate(solution.problem, replace(solution.scene.run, scaling=judgement.scaling), progress)
+    return {"run.scaling": judgement.scaling, "run.learning_rate": rate}
+
+
 def continued(solution: Solution) -> Changes | None:
     """What lets the chosen run go on for as long again, along the same path. None if it cannot."""
     run = solution.run

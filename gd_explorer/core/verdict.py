@@ -31,6 +31,7 @@ class Judgement:
     steps: int
     numbers: dict[str, str] = field(default_factory=dict)
     cure: float | None = None  # a learning rate that the sentence recommends
+    scaling: str | None = None  # or a scaling
 
     def sentence(self) -> str:
         cure = number(self.cure) if self.cure else ""
@@ -52,10 +53,12 @@ def near_enough(run: "Descent") -> float:
 def judge(run: "Descent") -> Judgement:
     numbers = {"gap": number(run.excess[-1], 3), "rate": number(run.spec.learning_rate)}
     verdict, template, cure = _at_rest(run) or _blowing_up(run, numbers) or _short_of_it(run, numbers)
+    if isinstance(cure, str):
+        return Judgement(verdict, template, run.steps, numbers, scaling=cure)
     return Judgement(verdict, template, run.steps, numbers, cure)
 
 
-Finding = tuple[str, str, float | None]
+Finding = tuple[str, str, float | str | None]  # verdict, sentence, and the rate or scaling that it recommends
 
 
 def _at_rest(run: "Descent") -> Finding | None:
@@ -98,6 +101,11 @@ def _blowing_up(run: "Descent", numbers: dict[str, str]) -> Finding | None:
         return None
     if exact and limit and run.spec.learning_rate > limit and not run.batches:
         numbers["limit"] = number(limit)
+        if _whitened_penalty(run):
+            text = N_(
+                "Diverged: whitening makes the penalty steep, and the stable limit is now {limit}. Standardize instead."
+            )
+            return "diverged", text, "standardize"
         text = N_(
             "Diverged: η = {rate} is above the stable limit {limit}, so each step overshoots more. Try η = {cure}."
         )
@@ -107,6 +115,14 @@ def _blowing_up(run: "Descent", numbers: dict[str, str]) -> Finding | None:
     else:
         text = N_("Diverged: at η = {rate} each step overshoots more than the last. Try η = {cure}.")
     return "diverged", text, _safe_rate(run)
+
+
+def _whitened_penalty(run: "Descent") -> bool:
+    """Whitening stretches the directions that the data hardly sees, and the penalty along them with it."""
+    problem = run.problem
+    if not (isinstance(problem, Regression) and problem.model.l2 and run.spec.scaling == "whiten"):
+        return False
+    return problem.surface("standardize").condition < run.surface.condition
 
 
 def _safe_rate(run: "Descent") -> float:
@@ -141,7 +157,7 @@ def _short_of_it(run: "Descent", numbers: dict[str, str]) -> Finding:
     with np.errstate(all="ignore"):
         reverses = run.steps >= 2 and last_hops[0] @ last_hops[1] < 0
     faded = run.spec.schedule != "constant" and run.rates(max(run.steps - 1, 0), 1)[0] < rate / 20
-    cure = None
+    cure: float | str | None = None
     if run.batches and rises > 0.25:
         text = N_("Wandering in mini-batch noise after {steps}, {gap} above the best: decay η or enlarge the batch.")
     elif not run.batches and (reverses or rises > 0.25) and tail[-1] > tail[0] / 2:
@@ -156,9 +172,9 @@ def _short_of_it(run: "Descent", numbers: dict[str, str]) -> Finding:
     elif limit is None and run.steps and rate < _adaptive_rate(run) / 10:
         text = N_("Still crawling after {steps}, {gap} above the best: η is small. Try η = {cure}.")
         cure = _adaptive_rate(run)
-    elif isinstance(run.problem, Regression) and 1000 < run.surface.condition < np.inf and run.steps >= 50:
+    elif run.steps >= 50 and (cure := _rounder_scaling(run)):
         numbers["condition"] = number(run.surface.condition, 3)
-        if run.spec.scaling in ("none", "center") and run.problem.model.degree == 1:
+        if cure == "standardize":
             text = N_("Crawling along a canyon (condition number {condition}) after {steps}: standardize the data.")
         else:
             text = N_("Crawling along a canyon (condition number {condition}) after {steps}: whiten the features.")
@@ -168,6 +184,15 @@ def _short_of_it(run: "Descent", numbers: dict[str, str]) -> Finding:
     else:
         text = N_("Unfinished after {steps}, {gap} above the best: allow more steps.")
     return "unfinished", text, cure
+
+
+def _rounder_scaling(run: "Descent") -> str | None:
+    """A scaling that would turn this run's canyon into much more of a bowl."""
+    if not (isinstance(run.problem, Regression) and 1000 < run.surface.condition < np.inf):
+        return None
+    standardized, whitened = (run.problem.surface(name).condition for name in ("standardize", "whiten"))
+    scaling, condition = ("standardize", standardized) if standardized < 100 * whitened else ("whiten", whitened)
+    return scaling if condition < run.surface.condition / 10 else None
 
 
 def _adaptive_rate(run: "Descent") -> float:

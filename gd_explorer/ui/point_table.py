@@ -35,7 +35,10 @@ class PointModel(QAbstractTableModel):
         names: tuple[str, ...] = ()
         if problem and can_edit_points(problem):
             points, names = as_points(self._store.solution), (*problem.dataset.x_names, problem.dataset.y_name)
-        if (len(points.y), names) == (len(self.points.y), self._names):  # keep the cursor and the scrolling
+        if points.y and (len(points.y), names) == (
+            len(self.points.y),
+            self._names,
+        ):  # keep the cursor and the scrolling
             self.points = points
             self.dataChanged.emit(self.index(0, 0), self.index(len(points.y) - 1, len(names) - 1))
         else:

@@ -7,6 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
 
 from gd_explorer.core.numbers import number
+from gd_explorer.core.races import cured
+from gd_explorer.core.scene import SCALINGS
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.theme import font, text_width
 from gd_explorer.i18n import _
@@ -84,7 +86,7 @@ class StatusLine(QWidget):
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._cure = Button("", _("Use the rate that the verdict suggests"), self._apply_cure)
+        self._cure = Button("", _("Do as the verdict suggests"), self._apply_cure)
         self._cure.setObjectName("cure")
         self._continue = window.commands.button("continue", hides=False)
         self._progress = QProgressBar(maximum=100, textVisible=False)
@@ -144,16 +146,15 @@ class StatusLine(QWidget):
         if role != self.label.property("role"):
             self.label.setProperty("role", role)
             self.style().polish(self.label)
-        cure = solution.run.judgement.cure if told else None
-        if cure:
-            self._cure.setText(_("Use η = {rate}").format(rate=number(cure)))
-        self._cure.setVisible(bool(cure))
+        cure, scaling = solution.run.judgement.cure, solution.run.judgement.scaling
+        self._cure.setText(_(SCALINGS[scaling]) if scaling else _("Use η = {rate}").format(rate=number(cure or 0)))
+        self._cure.setVisible(told and bool(cure or scaling))
         self._continue.setVisible(told and self._finished and self._continue.isEnabled())
         for widget in (self._progress, self._cancel):
             widget.setVisible(busy)
 
     def _apply_cure(self) -> None:
-        self._store.edit({"run.learning_rate": self._store.solution.run.judgement.cure})
+        self._store.work_out(cured)
 
     def _abandon(self) -> None:
         self._store.worker.cancel()

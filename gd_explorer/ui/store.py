@@ -52,6 +52,14 @@ class Store(QObject):
         if step is not None:
             self.step_wanted.emit(step)
 
+    def work_out(self, changes: Callable[[Solution, Progress], Mapping[str, Any]]) -> None:
+        """An edit that takes time to find."""
+        self.worker.finish()
+        solution = self.solution
+        self._solve(
+            lambda progress: edit(solution.scene, changes(solution, progress)), lambda new: self._record(new, None)
+        )
+
     def open(
         self,
         source: Scene | Callable[[Progress], Scene],

@@ -7,7 +7,7 @@ import gd_explorer as gd
 from gd_explorer.core.errors import unwatched
 from gd_explorer.core.optimizers import OPTIMIZERS
 from gd_explorer.core.presets import PRESETS
-from gd_explorer.core.races import RACES, continued
+from gd_explorer.core.races import RACES, continued, cured
 
 CANYON = PRESETS["Lee's Pokémon canyon"]
 
@@ -58,6 +58,7 @@ def test_converged_is_true_and_a_suggested_rate_works(optimizer, power, batch_si
 
 def test_the_canyon_is_cured_by_adagrad_and_by_standardizing():
     assert "standardize" in run_of(CANYON).explanation
+    assert gd.solve(gd.edit(CANYON, cured(gd.solve(CANYON), unwatched))).run.verdict == "converged"
     for change in ({"optimizer": "adagrad"}, {"scaling": "standardize"}):
         cure = run_of(CANYON, **change).judgement.cure
         assert run_of(CANYON, learning_rate=cure, **change).verdict == "converged"
@@ -98,6 +99,12 @@ def test_degenerate_data_is_explained_and_fitted(x, y, words):
     design = np.column_stack([columns / np.abs(columns).max(), np.ones(len(y))])
     best = design @ np.linalg.lstsq(design, y)[0]
     np.testing.assert_allclose(columns @ solution.run.w[-1] + solution.run.b[-1], best, rtol=1e-4)
+
+
+def test_a_penalty_that_whitening_makes_steep_is_cured_by_standardizing():
+    solution = gd.solve(gd.edit(PRESETS["A sine, to overfit"], {"model.l2": 0.01}))
+    assert (solution.run.verdict, solution.run.judgement.scaling) == ("diverged", "standardize")
+    assert gd.solve(gd.edit(solution.scene, cured(solution, unwatched))).run.verdict == "converged"
 
 
 def raced(name, scene):

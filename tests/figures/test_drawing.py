@@ -48,6 +48,7 @@ def distances(points, segments):
 @given(st.integers(0, 10**6), st.sampled_from([0.01, 0.5, 5, 60]))
 def test_thinning_keeps_every_turn_that_shows(seed, stride):
     points = np.array([100, 50]) + np.cumsum(np.random.RandomState(seed).normal(0, stride, (500, 2)), axis=0)
+    points[0] = 100, 50
     segments = thin(points, BOX)
     inside = points[((points > 2) & (points < (198, 98))).all(axis=1)]
     assert distances(inside, segments).max(initial=0) < 1.5
