@@ -43,6 +43,8 @@ class Axis:
         low, high = (min(max(end, -_FAR), _FAR) if end == end else 0.0 for end in (low, high))
         if self.scale != "linear":
             low, high = min(max(low, -300), 299), min(max(high, -299), 300)
+        if self.scale == "log-count":  # there is nothing before 0
+            low, high = max(low, 0), max(high, 0.1)
         least = max(1e-14 * max(abs(low), abs(high), self.scale != "linear"), 1e-290)
         if high - low < least:
             half = least if high > low else abs(low) / 10 or 1.0

@@ -1,9 +1,11 @@
 """The board on screen: painting it, and getting its studies done in the background."""
 
+import sys
+from functools import partial
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QElapsedTimer, QRect, QRectF, Qt
+from PySide6.QtCore import QElapsedTimer, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
@@ -127,11 +129,20 @@ class BoardView(pg.GraphicsView):
 
 
 class _Surface(Gestures):
+    _unpaintable: object = None
+
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, 1e5, 1e5)
 
     def paint(self, painter: QPainter, *_options: object) -> None:
-        self.view.paint_board(painter)
+        # An exception that escapes from painting can crash PySide, so it is raised again afterwards.
+        try:
+            self.view.paint_board(painter)
+        except Exception as error:
+            painter.fillRect(self.view.rect(), self.view.theme.paper)
+            if self.view.store.solution is not self._unpaintable:
+                self._unpaintable = self.view.store.solution
+                QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
 
 
 def _results_of(studies: list[Study], progress: Progress) -> dict[Study, Any]:

@@ -43,9 +43,18 @@ def palette_of(theme: Theme) -> QPalette:
     return palette
 
 
+def _icon(name: str) -> str:
+    return f'url("{(RESOURCES / "icons" / name).as_posix()}.svg")'
+
+
 def sheet_of(theme: Theme) -> str:
     edge, hover, blue = mix(theme.paper, theme.rule, 0.75), mix(theme.paper, theme.data, 0.18), accent(theme)
     return f"""
+        QMainWindow {{ background: {mix(theme.paper, theme.data, 0.07)}; }}
+        QCheckBox::indicator {{ width: 12px; height: 12px; border: 1px solid {theme.muted}; border-radius: 3px; }}
+        QCheckBox::indicator:unchecked {{ background: {theme.paper}; }}
+        QCheckBox::indicator:checked {{ background: {LIGHT.run(1)}; border-color: {blue}; image: {_icon("tick")}; }}
+        QCheckBox:focus {{ color: {blue}; }}
         QLineEdit {{ border: 1px solid {edge}; border-radius: 4px; padding: 2px 4px; background: {theme.paper}; }}
         QLineEdit:focus {{ border-color: {blue}; }}
         QAbstractSpinBox QLineEdit, QComboBox QLineEdit, QAbstractItemView QLineEdit {{ border: none; padding: 0; }}
@@ -53,7 +62,7 @@ def sheet_of(theme: Theme) -> str:
         QComboBox {{ border: 1px solid {edge}; border-radius: 4px; padding: 3px 6px; background: {theme.paper}; }}
         QComboBox:focus {{ border-color: {blue}; }}
         QComboBox::drop-down {{ border: none; width: 18px; }}
-        QComboBox::down-arrow {{ image: url("{(RESOURCES / "icons" / "down.svg").as_posix()}"); width: 9px; }}
+        QComboBox::down-arrow {{ image: {_icon("down")}; width: 9px; }}
         QComboBox QAbstractItemView {{ selection-background-color: {hover}; selection-color: {theme.ink}; }}
         QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px; }}
         QPushButton:hover, QToolButton:hover, QPushButton:checked {{ background: {hover}; }}
