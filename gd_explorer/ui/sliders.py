@@ -28,6 +28,7 @@ class Slider(QSlider):
         self.setRange(low, high)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedHeight(2 * _TRACK)
+        self.setMinimumWidth(6 * _INSET)
         self.gesture: object = None
         self.actionTriggered.connect(lambda: self.changed.emit(self.value_at(self.sliderPosition())))
 
@@ -53,7 +54,7 @@ class Slider(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.gesture is not None:
-            share = (event.position().x() - _INSET) / (self.width() - 2 * _INSET)
+            share = (event.position().x() - _INSET) / max(self.width() - 2 * _INSET, 1)
             self.setValue(round(self.minimum() + min(max(share, 0), 1) * (self.maximum() - self.minimum())))
             self.changed.emit(self.value_at(self.value()))
 

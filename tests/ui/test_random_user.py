@@ -1,4 +1,4 @@
-"""A seeded random user. For a long run: RANDOM_USER_ACTIONS=5000 RANDOM_USER_SEEDS=4 python run.py test -k random_user"""
+"""A seeded random user. For a long run, set RANDOM_USER_ACTIONS=5000 and RANDOM_USER_SEEDS=4."""
 
 import os
 import random
