@@ -64,6 +64,7 @@ def language_in(arguments: list[str]) -> tuple[str | None, list[str]]:
 
 def add_source(parser: Parser) -> None:
     parser.add_argument("source", nargs="?", metavar="SOURCE", help=_("a scene file, a table or a lesson's name"))
+    parser.add_argument("--page", type=int, metavar="N", help=_("a page of a lesson or a lecture, counted from 1"))
     table = parser.add_argument_group(_("reading a table"))
     table.add_argument(
         "--x", action="append", default=[], metavar="COLUMN", help=_("a name, or a number from 1; repeatable")
@@ -93,7 +94,7 @@ def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> "Sc
     reading = convert({key: getattr(options, key) for key in Reading.__struct_fields__}, Reading)
     changes = overrides_of(options)
     degree = min(max(changes.get("model.degree", 1), 1), 2)
-    return edit(sources.load(options.source, options.x, options.y, reading, degree, progress), changes)
+    return edit(sources.load(options.source, options.x, options.y, reading, degree, progress, options.page), changes)
 
 
 def _separator(text: str) -> str:

@@ -13,4 +13,4 @@ def run(options: argparse.Namespace) -> None:
     from gd_explorer.ui.application import launch
 
     untouched = not (options.x or options.y or overrides_of(options))
-    launch(lambda: scene_of(options), options.source, untouched, options.language)
+    launch(lambda: scene_of(options), options.source, untouched, options.language, options.page)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from gd_explorer.core.edits import edit
 from gd_explorer.core.errors import InputError
@@ -71,17 +72,35 @@ class Page(Section, frozen=True):
     task: Task | None = None
     scene: Scene = Scene()
 
+    @property
+    def _wanted(self) -> list[int | None]:
+        """The stops in order, with None for the last step."""
+        numbered = sorted(step for step in self.steps if step != "last")
+        return [*numbered, *[None] * ("last" in self.steps)] or [self.scene.view.step]
+
     def stops(self, solution: Solution) -> list[int]:
         """The steps to pause at, in order."""
         last = solution.last_step
-        return sorted({last if step == "last" else min(step, last) for step in self.steps}) or [solution.saved_step]
+        return sorted({last if step is None else min(step, last) for step in self._wanted})
 
     @property
     def still(self) -> Scene:
         """The scene at the last stop."""
-        if not self.steps:
-            return self.scene
-        return edit(self.scene, {"view.step": None if "last" in self.steps else max(self.steps)})
+        return edit(self.scene, {"view.step": self._wanted[-1]})
+
+    @property
+    def veiled(self) -> Scene:
+        """The scene while the prediction is open. Its runs end at the first stop, so no axis can hint at the rest."""
+        assert self.prediction
+        scene, first = changed(self.scene, self.prediction.before), self._wanted[0]
+        runs = tuple(
+            run if first is None or (first and run.schedule == "cosine")  # whose rates depend on max_steps
+            else replace(run, max_steps=min(run.max_steps, first))
+            for run in scene.runs
+        )  # fmt: skip
+        layers = tuple(layer for layer in scene.view.layers if layer != "ahead")
+        panels = tuple(panel for panel in scene.view.panels if panel != "results") or ("loss",)
+        return edit(scene, {"runs": runs, "view.layers": layers, "view.panels": panels, "view.step": first})
 
 
 class Lecture(Section, frozen=True):

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.lecture import Lecture, Ordinal, Page, Text, changed, said
@@ -73,6 +74,27 @@ def placeholders_in(text: str) -> list[Placeholder]:
     return [asked for found in _BRACES.finditer(text) if (asked := placeholder(found[0]))]
 
 
+def check_placeholders(text: str, scene: Scene, lecture: Lecture) -> None:
+    for asked in placeholders_in(text):
+        asked_of = lecture.page(asked.options.page).scene if asked.options.page else scene
+        changed(asked_of, asked.changes)
+
+
+def defused(text: str, scene: Scene, lecture: Lecture) -> tuple[str, str]:
+    """The text with plain braces round whatever only looks like a placeholder, and what was wrong with the last."""
+    problems = [""]
+
+    def kept(found: re.Match[str]) -> str:
+        try:
+            check_placeholders(found[0], scene, lecture)
+        except InputError as error:
+            problems.append(str(error))
+            return "{" + found[0] + "}"
+        return found[0]
+
+    return _BRACES.sub(kept, text), problems[-1]
+
+
 def _literal(text: str) -> Any:
     try:
         return json.loads(text)
@@ -121,3 +143,20 @@ class Numbers:
             return asked.shown(self.value(asked, solution)) if asked else found[0][0]
 
         return _BRACES.sub(filled, said(text))
+
+    def filled(self, page: Page) -> Page:
+        """The page in the current language, with its numbers. A task's `success` is left for the student's scene."""
+
+        def fill(text: Text) -> str:
+            return self.fill(text, self.of_page(page)) if _BRACES.search(said(text)) else said(text)
+
+        prediction, task = page.prediction, page.task
+        if prediction:
+            question, explanation, *choices = map(
+                fill, (prediction.question, prediction.explanation, *prediction.choices)
+            )
+            prediction = replace(prediction, question=question, explanation=explanation, choices=tuple(choices))
+        if task:
+            task = replace(task, text=fill(task.text), hint=fill(task.hint))
+        title, text, notes = map(fill, (page.title, page.text, page.notes))
+        return replace(page, title=title, text=text, notes=notes, prediction=prediction, task=task)

@@ -27,15 +27,20 @@ class Outcome:
 
 def outcome(page: Page, solution: Solution, numbers: Numbers) -> Outcome:
     assert page.task
-    allowed = page.controls if page.task.may_change is None else page.task.may_change
-    free = (*_ALWAYS_FREE, *allowed, *(follower for key in allowed for follower in _FOLLOWERS.get(key, ())))
-    strayed = tuple(
-        key
-        for key in dict.fromkeys(_differences(page.scene, solution.scene))
-        if not any(f"{key}.".startswith(f"{prefix}.") for prefix in free)
-    )
+    strayed = strays(page, solution.scene)
     done = not strayed and all(_holds(condition, solution, numbers) for condition in page.task.conditions)
     return Outcome(done, strayed)
+
+
+def strays(page: Page, scene: Scene) -> tuple[str, ...]:
+    """The keys in which a scene differs from the page's, beyond what the page invites."""
+    allowed = page.task.may_change if page.task and page.task.may_change is not None else page.controls
+    free = (*_ALWAYS_FREE, *allowed, *(follower for key in allowed for follower in _FOLLOWERS.get(key, ())))
+    return tuple(
+        key
+        for key in dict.fromkeys(_differences(page.scene, scene))
+        if not any(f"{key}.".startswith(f"{prefix}.") for prefix in free)
+    )
 
 
 def _differences(old: Scene, new: Scene) -> Iterator[str]:

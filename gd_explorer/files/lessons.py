@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from contextlib import contextmanager
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from msgspec.structs import replace
 
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.lecture import Condition, Lecture, Page, changed
-from gd_explorer.core.placeholders import placeholder, placeholders_in
+from gd_explorer.core.lecture_edits import appended
+from gd_explorer.core.placeholders import check_placeholders, placeholder
 from gd_explorer.core.scene import FORMAT, File, Scene, Section
 from gd_explorer.core.validation import check_format, convert, plain
 from gd_explorer.files.scenes import read_toml, scene_in
@@ -27,11 +29,16 @@ def lesson_paths() -> dict[str, Path]:
     return {re.sub(r"^\d+-", "", path.stem): path for path in sorted((RESOURCES / "lessons").glob("*.toml"))}
 
 
-@cache
 def lesson(name: str) -> Lecture:
     if name == COURSE:
-        return Lecture(pages=tuple(page for each in lesson_paths() for page in lesson(each).pages))
-    return read_lecture(lesson_paths()[name])
+        whole = Lecture(_("Regression and gradient descent"))
+        return reduce(appended, (lesson(each).pages for each in lesson_paths()), whole)
+    return _read_once(lesson_paths()[name])
+
+
+@cache
+def _read_once(path: Path) -> Lecture:
+    return read_lecture(path)
 
 
 def is_lecture(values: dict[str, Any]) -> bool:
@@ -55,12 +62,23 @@ def lecture_in(values: dict[str, Any], folder: Path) -> Lecture:
     lecture.page()  # the cover must exist
     pages, scene = [], Scene()
     for number, (page, entry) in enumerate(zip(lecture.pages, entries, strict=True), 1):
-        try:
+        with on_page(number):
             scene = _scene_of(entry, scene, folder)
-            pages.append(checked(replace(page, scene=scene), lecture))
-        except InputError as error:
-            raise InputError(_("Page {number}: {cause}").format(number=number, cause=error)) from None
-    return replace(lecture, pages=tuple(pages))
+        pages.append(replace(page, scene=scene))
+    lecture = replace(lecture, pages=tuple(pages))
+    for number, page in enumerate(pages, 1):
+        with on_page(number):
+            check_page(page, lecture)
+    return lecture
+
+
+@contextmanager
+def on_page(number: int) -> Iterator[None]:
+    """Say which page an error is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(_("Page {number}: {cause}").format(number=number, cause=error)) from None
 
 
 def lecture_text(lecture: Lecture) -> str:
@@ -80,7 +98,7 @@ def lecture_text(lecture: Lecture) -> str:
     return head + "".join(f"\n[[pages]]\n{page}" for page in pages)
 
 
-def checked(page: Page, lecture: Lecture) -> Page:
+def check_page(page: Page, lecture: Lecture) -> None:
     """Refuse what is valid key by key, but makes no sense together."""
     prediction, task = page.prediction, page.task
     if prediction:
@@ -92,12 +110,7 @@ def checked(page: Page, lecture: Lecture) -> Page:
         for condition in task.conditions:
             _check_condition(condition)
     for text in _texts((page.title, page.text, page.notes, prediction, task)):
-        for asked in placeholders_in(text):
-            if asked.options.page:
-                lecture.page(asked.options.page)
-            elif asked.changes:
-                changed(page.scene, asked.changes)
-    return page
+        check_placeholders(text, page.scene, lecture)
 
 
 def _check_condition(condition: Condition) -> None:

@@ -33,7 +33,9 @@ def application() -> "QApplication":
     return app
 
 
-def launch(scene: Callable[[], Scene], source: str | None, as_saved: bool, language: str | None) -> None:
+def launch(
+    scene: Callable[[], Scene], source: str | None, as_saved: bool, language: str | None, page: int | None = None
+) -> None:
     """Run the window until it closes. `as_saved` says that the scene is just what `source` holds."""
     app = application()
     from PySide6.QtCore import QLocale
@@ -46,22 +48,32 @@ def launch(scene: Callable[[], Scene], source: str | None, as_saved: bool, langu
     compiled = any((Path(__file__).parents[1] / "core" / "__pycache__").glob("loop.*descend*.nbi"))
     splash = None if compiled else _splash()
 
+    from gd_explorer.core.lecture import Lecture
     from gd_explorer.files import sources
     from gd_explorer.ui.recovery import Recovery
     from gd_explorer.ui.window import MainWindow
 
-    window = MainWindow(sources.solve(scene()))
+    first = scene()  # which refuses a bad source before any window opens
+    lecture = sources.identify(source) if source and as_saved else None
+    own_file = Path(source).absolute() if source and as_saved and sources.is_scene(Path(source)) else None
+    window = MainWindow(sources.solve(Scene() if isinstance(lecture, Lecture) else first))
     if splash:
         _compile_every_rule()
         splash.close()
-    if source:
-        own_file = as_saved and sources.is_scene(Path(source))
-        window.document.settle(Path(source).absolute() if own_file else None, Path(source).name)
+    if isinstance(lecture, Lecture) and own_file:
+        window.lecture.open(lecture, own_file, (page or 1) - 1)
+    elif isinstance(lecture, Lecture):
+        window.lecture.open_lesson(str(source), (page or 1) - 1)
+    elif source:
+        window.document.settle(own_file, Path(source).name)
+    else:
+        window.welcome()
+    window.store.worker.finish()
     window.show()
     window.activateWindow()
     recovery = Recovery(window)
-    if as_saved and not source:
-        recovery.restore()
+    if own_file or (as_saved and not source):
+        recovery.restore(own_file)
     sys.excepthook = report_unexpected
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal; the scene comes back next time
     gc.freeze()  # so that no collection, in the middle of a drag, walks through everything that was imported

@@ -32,6 +32,7 @@ class Command:
     tip: str = ""
     applies: Act | None = None
     checked: Act | None = None
+    yields_keys: bool = False  # to the control in focus, while it does not apply
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,38 @@ def _option(name: str, text: str, choose: str, current: Callable[[], str]) -> Co
     return Command(f"{choose}-{name}", text, lambda w: getattr(w, choose)(name), checked=lambda w: current() == name)
 
 
+def _save(w: "MainWindow") -> None:
+    (w.lecture if w.lectern.editing or w.lecture.is_modified else w.document).save()
+
+
+def _walk(w: "MainWindow", way: int) -> None:
+    if not w.presenter.lift_curtain():
+        w.lectern.walk(way)
+
+
+def _has_lecture(w: "MainWindow") -> bool:
+    return w.lectern.book is not None
+
+
+def _page_beyond(way: int) -> Act:
+    return lambda w: w.lectern.book and 0 <= w.lectern.index + way < len(w.lectern.book.lecture.pages)
+
+
+def _toggle_all_controls(w: "MainWindow") -> None:
+    w.lectern.all_controls = not w.lectern.all_controls
+    w.stage.arrange()
+
+
+def _in_hall(name: str, text: str, run: Act, *keys: str) -> Command:
+    return Command(name, text, run, keys, applies=lambda w: w.presenter.active, yields_keys=True)
+
+
+def _deck(name: str, text: str, kind: str, whole_course: bool) -> Command:
+    return Command(
+        name, text, lambda w: w.lecture.export(kind, whole_course), applies=None if whole_course else _has_lecture
+    )
+
+
 _EXPLAINING, _MODELLING = PANELS.index("raw-contour"), PANELS.index("weights")
 
 VIEWS = Menu("views", N_("Views"), (
@@ -150,7 +183,7 @@ _LANDSCAPES = [title for title, scene in PRESETS.items() if scene.data.__struct_
 MENUS = (
     Menu("file", N_("&File"), (
         Command("new", N_("New"), lambda w: w.document.new(), ("Ctrl+N",)),
-        Command("open", N_("Open a scene or a table…"), lambda w: w.document.choose_and_open(), ("Ctrl+O",),
+        Command("open", N_("Open a scene, a lecture or a table…"), lambda w: w.document.choose_and_open(), ("Ctrl+O",),
                 N_("Open a table of your own, or a saved scene. You can also drop or paste one")),
         Menu("recent", N_("Open recent")),
         Menu("examples", N_("Examples"), (
@@ -160,7 +193,7 @@ MENUS = (
                 tip=N_("Choose other columns, or change how the table is read"),
                 applies=lambda w: isinstance(w.store.scene.data, File)),
         None,
-        Command("save", N_("Save"), lambda w: w.document.save(), ("Ctrl+S",)),
+        Command("save", N_("Save"), _save, ("Ctrl+S",)),
         Command("save-as", N_("Save as…"), lambda w: w.document.save_as(), ("Ctrl+Shift+S",)),
         Command("export", N_("Export…"), _later("export_dialog", "show_export_dialog"), ("Ctrl+E",),
                 N_("Make a picture, a movie or slides")),
@@ -187,8 +220,8 @@ MENUS = (
     )),
     Menu("run", N_("&Run"), (
         Command("play", N_("Play or pause"), lambda w: w.player.toggle(), ("Space",)),
-        Command("forward", N_("One step forward"), lambda w: w.player.move(1), ("Right", "PgDown")),
-        Command("back", N_("One step back"), lambda w: w.player.move(-1), ("Left", "PgUp")),
+        Command("forward", N_("One step forward"), lambda w: w.player.move(1), ("Right",)),
+        Command("back", N_("One step back"), lambda w: w.player.move(-1), ("Left",)),
         Command("first", N_("First step"), lambda w: w.player.go_to(0), ("Home",)),
         Command("last", N_("Last step"), lambda w: w.player.go_to(math.inf), ("End",)),
         Command("reset", N_("Reset the step and the zoom"), _reset, ("R",)),
@@ -215,5 +248,59 @@ MENUS = (
              tuple(_option(name, text, "set_appearance", chosen_appearance) for name, text in APPEARANCES.items())),
         Menu("language", "Language / 语言",
              tuple(_option(code, text, "set_language", language) for code, text in LANGUAGES.items())),
+    )),
+    Menu("lessons", N_("&Lessons"), (
+        Command("gallery", N_("All lessons…"), _later("gallery", "show_gallery"), ("Ctrl+L",)),
+        Command("next", N_("Next stop or page"), lambda w: _walk(w, 1), ("PgDown",)),
+        Command("previous", N_("Previous stop or page"), lambda w: _walk(w, -1), ("PgUp",)),
+        Command("next-page", N_("Next page"), lambda w: w.lectern.turn(1), ("Ctrl+PgDown",), applies=_has_lecture),
+        Command("previous-page", N_("Previous page"), lambda w: w.lectern.turn(-1), ("Ctrl+PgUp",),
+                applies=_has_lecture),
+        Command("all-controls", N_("Show all the controls"), _toggle_all_controls,
+                applies=lambda w: (_has_lecture(w) or w.presenter.active) and not w.lectern.asking,
+                checked=lambda w: w.lectern.all_controls),
+        Command("restore-page", N_("Restore the page"), lambda w: w.lectern.restore_page(),
+                tip=N_("Put the scene back as the page has it"), applies=lambda w: w.lectern.is_changed),
+        Command("close-lecture", N_("Close the lesson or lecture"), lambda w: w.lecture.close(), ("Ctrl+W",),
+                N_("Close this, and go back to your own scene"), _has_lecture),
+        None,
+        Command("present", N_("Present"), lambda w: w.presenter.start(), ("F5", "Shift+F5"),
+                N_("Fill the screen, with type for a hall")),
+        Menu("presenting", N_("While presenting"), (
+            _in_hall("blank", N_("Blank the screen"), lambda w: w.presenter.toggle_blank(), "B", "."),
+            _in_hall("hall-controls", N_("Show or hide the controls"), lambda w: w.presenter.toggle_controls(), "C"),
+            _in_hall("leave-presenting", N_("Leave presenting"), lambda w: w.presenter.leave(), "Esc"),
+        )),
+        None,
+        Command("add-page", N_("Add this view as a page"), lambda w: w.lecture.add_page(), ("Ctrl+M",),
+                N_("Add this view to your lecture, after the current page"), lambda w: not w.lectern.asking),
+        Menu("lecture", N_("Your lecture"), (
+            Command("edit-lecture", N_("Edit the pages"), lambda w: w.lecture.toggle_editing(),
+                    tip=N_("Write, add and reorder pages. A lesson becomes your own copy"), applies=_has_lecture,
+                    checked=lambda w: w.lectern.editing),
+            Command("update-page", N_("Update this page's view"), lambda w: w.lecture.update_view(),
+                    tip=N_("Make the current view this page's"),
+                    applies=lambda w: _has_lecture(w) and not w.lectern.asking),
+            Command("page-up", N_("Move this page up"), lambda w: w.lecture.move_page(-1), applies=_page_beyond(-1)),
+            Command("page-down", N_("Move this page down"), lambda w: w.lecture.move_page(1), applies=_page_beyond(1)),
+            Command("delete-page", N_("Delete this page"), lambda w: w.lecture.delete_page(),
+                    applies=lambda w: _page_beyond(1)(w) or _page_beyond(-1)(w)),
+            None,
+            Command("save-lecture", N_("Save the lecture"), lambda w: w.lecture.save(), applies=_has_lecture),
+            Command("save-lecture-as", N_("Save the lecture as…"), lambda w: w.lecture.save_as(), applies=_has_lecture),
+        )),
+        Menu("decks", N_("Export as slides"), (
+            _deck("deck-pptx", N_("This lesson or lecture, for PowerPoint…"), "pptx", False),
+            _deck("deck-pdf", N_("This lesson or lecture, as PDF…"), "pdf", False),
+            _deck("course-pptx", N_("The whole course, for PowerPoint…"), "pptx", True),
+            _deck("course-pdf", N_("The whole course, as PDF…"), "pdf", True),
+        )),
+    )),
+    Menu("help", N_("&Help"), (
+        Command("diagnosis", N_("Why don't my numbers match?"), _later("diagnosis_dialog", "show_diagnosis")),
+        None,
+        Command("shortcuts", N_("Keyboard shortcuts"), _later("help", "show_shortcuts"), ("F1",)),
+        Command("glossary", N_("Glossary"), _later("help", "show_glossary")),
+        Command("about", N_("About gd-explorer"), _later("help", "show_about")),
     )),
 )  # fmt: skip

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication
 
-from gd_explorer.core.errors import InputError, Progress
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.lecture import Lecture
 from gd_explorer.core.scene import Points, Scene
-from gd_explorer.files import scenes, sources
+from gd_explorer.core.solution import Solution
+from gd_explorer.files import lessons, scenes, sources
 from gd_explorer.files.saving import portable, save_scene
 from gd_explorer.files.tables import TABLE_SUFFIXES
 from gd_explorer.i18n import _
@@ -22,11 +26,27 @@ if TYPE_CHECKING:
 
 Then = Callable[[], object]
 _RECENT = 10
-_SCENE_TEXT = re.compile(r"^\s*(format\s*=|runs\s*=|\[(data|model|view)\]|\[\[runs\]\])", re.MULTILINE)
+_SCENE_TEXT = re.compile(r"^\s*(format\s*=|runs\s*=|\[(data|model|view)\]|\[\[(runs|pages)\]\])", re.MULTILINE)
+
+
+def file_name(name: str, suffix: str) -> str:
+    """One to suggest, that any system takes."""
+    return re.sub(r'[<>:"/\\|?*]', "", re.sub(r"\.\w+$", "", name)) + suffix
+
+
+@dataclass(frozen=True)
+class Aside:
+    """The user's own scene, while a lecture's page has its place."""
+
+    still: Solution
+    path: Path | None
+    title: str
+    is_modified: bool
 
 
 class Document(QObject):
     changed = Signal()
+    replaced = Signal()  # by a scene that is no lecture's page
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
@@ -34,6 +54,7 @@ class Document(QObject):
         self.path: Path | None = None
         self.title = ""  # of an example or a table, until it is saved
         self.saved: Scene | None = self._store.scene  # None: nothing like it is on disk
+        self.aside: Aside | None = None
         self._store.solved.connect(self.changed)
 
     @property
@@ -42,14 +63,39 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
+        if self.aside:
+            return self.aside.is_modified or self._page_holds_work
         return self._store.scene != self.saved
+
+    @property
+    def _page_holds_work(self) -> bool:
+        return self._store.scene != self.saved and self._window.lectern.holds_work
 
     def settle(self, path: Path | None, title: str = "", on_disk: bool = True) -> None:
         """Take the store's scene as the document's unmodified state."""
         self.path, self.title, self.saved = path, title, self._store.scene if on_disk else None
+        self.aside = None
         if path:
             self.remember(path)
         self.changed.emit()
+
+    def as_aside(self) -> Aside:
+        return self.aside or Aside(self._window.still(), self.path, self.title, self.is_modified)
+
+    def set_aside(self, aside: Aside) -> None:
+        self.path, self.title, self.saved, self.aside = None, "", None, aside
+        self.changed.emit()
+
+    def lend(self) -> None:
+        """The scene has become a page. Unless it has a file of its own, it is saved with the lecture."""
+        aside = self.as_aside()
+        self.set_aside(aside if self.aside or aside.path else replace(aside, is_modified=False))
+
+    def bring_back(self, then: Then) -> None:
+        if aside := self.aside:
+            self._open_afresh(aside.still.scene, aside.path, aside.title, not aside.is_modified, then)
+        else:
+            then()
 
     def recent(self) -> list[Path]:
         return [Path(path) for path in remembered_list("recent")]
@@ -60,42 +106,77 @@ class Document(QObject):
 
     def leave(self, then: Then, undoable: bool = False) -> None:
         """Ask about unsaved work first. What Undo can bring back is asked about only if it is more than settings."""
+        if self.aside and undoable:
+            self._leave_aside(then)
+            return
+        if self.aside:
+            self.leave_page(lambda: self._leave_aside(then))
+            return
         data = self._store.scene.data
         own_points = isinstance(data, Points) and (self.saved is None or data != self.saved.data)
         if not self.is_modified or (undoable and not self.path and not own_points):
             then()
         else:
-            question = _("Save the changes to {name}?").format(name=self.name)
-            dialogs.ask(self._window, question, {_("Save"): lambda: self.save(then), _("Don't save"): then})
+            self._ask(_("Save the changes to {name}?").format(name=self.name), lambda: self.save(then), then)
+
+    def leave_page(self, then: Then) -> None:
+        if self._page_holds_work:
+            self._ask(_("You have changed this page's scene. Save it as a scene?"), lambda: self.save_as(then), then)
+        else:
+            then()
+
+    def _leave_aside(self, then: Then) -> None:
+        if self.aside and self.aside.is_modified:
+            name = self.aside.path.name if self.aside.path else _(self.aside.title) or _("Untitled")
+            question = _("Save the changes to {name}, the scene that you had open before?").format(name=name)
+            self._ask(question, lambda: self.bring_back(lambda: self.save(then)), then)
+        else:
+            then()
+
+    def _ask(self, question: str, save: Then, discard: Then) -> None:
+        dialogs.ask(self._window, question, {_("Save"): save, _("Don't save"): discard})
 
     def new(self) -> None:
         self.leave(lambda: self._open_afresh(Scene(), None))
 
     def begin_from(self, scene: Scene, title: str, on_disk: bool = True) -> None:
-        def begin() -> None:
-            self._store.open(scene, lambda: self.settle(None, title, on_disk), self._complain)
+        def begun() -> None:
+            self.settle(None, title, on_disk)
+            self.replaced.emit()
 
-        self.leave(begin, undoable=True)
+        self.leave(lambda: self._store.open(scene, begun, self._complain), undoable=True)
 
     def choose_and_open(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in (".toml", *sorted(TABLE_SUFFIXES)))
-        filters = [f"{_('Scenes and tables')} ({patterns})", f"{_('All files')} (*)"]
+        filters = [f"{_('Scenes, lectures and tables')} ({patterns})", f"{_('All files')} (*)"]
         dialogs.choose_file(self._window, _("Open"), filters, self.open)
 
     def open(self, path: Path) -> None:
         if sources.is_scene(path):
-            self.leave(lambda: self._open_afresh(lambda progress: sources.load(path), path))
+            self._store.worker.submit(
+                lambda progress: sources.identify(path), partial(self._take, path), self._complain
+            )
         else:
             from gd_explorer.ui.table_dialog import open_table
 
             open_table(self._window, path)
 
-    def _open_afresh(self, source: Scene | Callable[[Progress], Scene], path: Path | None) -> None:
+    def _take(self, path: Path, found: Scene | Lecture) -> None:
+        if isinstance(found, Lecture):
+            self._window.lecture.open(found, path)
+        else:
+            self.leave(lambda: self._open_afresh(found, path))
+
+    def _open_afresh(
+        self, scene: Scene, path: Path | None, title: str = "", on_disk: bool = True, then: Then = lambda: None
+    ) -> None:
         def opened() -> None:
             self._store.history.clear()  # or Undo and Save would put another scene into this file
-            self.settle(path)
+            self.settle(path, title, on_disk)
+            self.replaced.emit()
+            then()
 
-        self._store.open(source, opened, self._complain)
+        self._store.open(scene, opened, self._complain)
 
     def save(self, then: Then = lambda: None) -> None:
         if self.path:
@@ -104,7 +185,7 @@ class Document(QObject):
             self.save_as(then)
 
     def save_as(self, then: Then = lambda: None) -> None:
-        name = re.sub(r'[<>:"/\\|?*]', "", Path(self.name).stem) + ".toml"
+        name = file_name(self.name, ".toml")
         filters = [f"{_('Scenes')} (*.toml)"]
         dialogs.choose_file(self._window, _("Save the scene"), filters, lambda path: self._write(path, then), name)
 
@@ -115,7 +196,11 @@ class Document(QObject):
         except InputError as error:
             self._complain(str(error))
         else:
-            self.settle(path)
+            if self.aside:  # a copy of the page's scene
+                self.saved = self._store.scene
+                self.remember(path)
+            else:
+                self.settle(path)
             self._window.notify(_("Saved {name}.").format(name=path.name))
             then()
 
@@ -134,7 +219,10 @@ class Document(QObject):
             self.open(Path(files[0]))
         elif _SCENE_TEXT.search(text[:10_000]):
             try:
-                self.begin_from(scenes.scene_in(scenes.parse_toml(text), Path.cwd()), "", on_disk=False)
+                if lessons.is_lecture(values := scenes.parse_toml(text)):
+                    self._window.lecture.open(lessons.lecture_in(values, Path.cwd()), None)
+                else:
+                    self.begin_from(scenes.scene_in(values, Path.cwd()), "", on_disk=False)
             except InputError as error:
                 self._complain(str(error))
         elif text.strip():

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QCursor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
+from shiboken6 import isValid
 
 from gd_explorer.core.scene import PANELS
 from gd_explorer.figures.catalog import figure_for, title_of
@@ -37,6 +38,7 @@ class Commands(QObject):
         self._table = {command.name: command for command in all_commands()}
         self.actions: dict[str, QAction] = {}
         self._menus: dict[str, QMenu] = {}
+        self._yielding = [command for command in self._table.values() if command.yields_keys]
         self._buttons: list[tuple[Command, Button, bool]] = []
         for menu in MENUS:
             window.menuBar().addMenu(self._build(menu))
@@ -98,7 +100,7 @@ class Commands(QObject):
     def _release_keys(self, menu: Menu) -> None:
         for command in menu.items:
             if isinstance(command, Command):
-                self.actions[command.name].setEnabled(True)
+                self.actions[command.name].setEnabled(not command.yields_keys or self._applies(command))
 
     def _list_recent(self) -> None:
         menu, document = self._menus["recent"], self._window.document
@@ -125,6 +127,9 @@ class Commands(QObject):
         return button
 
     def refresh(self) -> None:
+        for command in self._yielding:
+            self.actions[command.name].setEnabled(self._applies(command))
+        self._buttons = [entry for entry in self._buttons if isValid(entry[1])]
         for command, button, hides in self._buttons:
             if command.applies:
                 (button.setVisible if hides else button.setEnabled)(self._applies(command))

@@ -1,6 +1,7 @@
 """Keeping the last state on disk, so that it comes back after a crash or a kill."""
 
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,16 +10,34 @@ import msgspec
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from gd_explorer.core.errors import InputError
+from gd_explorer.core.lecture import Lecture
+from gd_explorer.core.scene import Scene
+from gd_explorer.core.solution import Solution
 from gd_explorer.core.validation import scene_from, values_of
 from gd_explorer.files.disk import replacing
+from gd_explorer.files.lecture_saving import portable_text
+from gd_explorer.files.lessons import lecture_in
 from gd_explorer.files.saving import portable
+from gd_explorer.files.scenes import parse_toml
 from gd_explorer.i18n import _
 from gd_explorer.ui import dialogs
+from gd_explorer.ui.lectern import Book
 from gd_explorer.ui.preferences import home
+from gd_explorer.ui.store import at_step
 from gd_explorer.ui.worker import Worker
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
+
+
+class _Lecture(msgspec.Struct):
+    text: str
+    path: str | None
+    lesson: str
+    modified: bool
+    index: int
+    editing: bool
+    shown: dict[str, Any] | None  # the page's scene as it stood, if it was the page's turn and its answer was out
 
 
 class _State(msgspec.Struct):
@@ -26,6 +45,7 @@ class _State(msgspec.Struct):
     path: str | None
     title: str
     modified: bool
+    lecture: _Lecture | None = None
 
 
 class Recovery(QObject):
@@ -40,9 +60,12 @@ class Recovery(QObject):
         self._lock = _lock_for(self._file)
         self._lock.tryLock(0)
         self.worker = Worker(self)
+        self._written: tuple[Lecture | None, str] = None, ""
         self._timer = QTimer(self, singleShot=True, interval=500)
         self._timer.timeout.connect(self.keep)
         window.document.changed.connect(self._keep_soon)
+        window.lectern.edited.connect(self._keep_soon)
+        window.lectern.turned.connect(self._keep_soon)
         window.player.moved.connect(self._keep_soon)
         window.closed.connect(self._forget)
 
@@ -51,15 +74,30 @@ class Recovery(QObject):
             self._timer.start()
 
     def keep(self) -> None:
-        solution, document = self._window.still(), self._window.document
-        rest = str(document.path) if document.path else None, document.title, document.is_modified
+        own, lecture = self._window.document.as_aside(), self._lecture_as_it_is()
 
         def write(progress: object) -> None:
+            state = _State(_values(own.still), _text(own.path), own.title, own.is_modified, lecture())
             with replacing(self._file) as (draft,):
-                draft.write_bytes(msgspec.json.encode(_State(values_of(portable(solution, None)), *rest)))
+                draft.write_bytes(msgspec.json.encode(state))
 
         # A home that cannot be written to is no reason to interrupt a lecture.
         self.worker.submit(write, lambda result: None, lambda message: None, patience=0)
+
+    def _lecture_as_it_is(self) -> Callable[[], _Lecture | None]:
+        """Looked at now, on the window's thread, to be written out later on another."""
+        lectern, still = self._window.lectern, self._window.still()
+        if not (book := lectern.book):
+            return lambda: None
+        lecture, shown = book.lecture, lectern.on_page and not lectern.asking
+        facts = _text(book.path), book.lesson, book.is_modified, lectern.index, lectern.editing
+
+        def written() -> _Lecture:
+            if self._written[0] is not lecture:
+                self._written = lecture, portable_text(lecture, None)
+            return _Lecture(self._written[1], *facts, _values(still) if shown else None)
+
+        return written
 
     def _forget(self) -> None:
         self._timer.stop()
@@ -68,14 +106,17 @@ class Recovery(QObject):
             self._file.unlink()
         self._lock.unlock()
 
-    def restore(self) -> None:
-        """Bring back the newest state that a crash left behind, if there is one."""
+    def restore(self, path: Path | None = None) -> None:
+        """Bring back the newest state that a crash left behind; with a path, only unsaved work on that file."""
         for file in sorted(self._folder.glob("[!.]*.json"), key=lambda file: file.stat().st_mtime, reverse=True):
             lock = _lock_for(file)
             if file != self._file and lock.tryLock(0):
-                self._restore(file)
+                wanted = path is None or _has_work_on(file, path)
+                if wanted:
+                    self._restore(file)
                 lock.unlock()
-                return
+                if wanted:
+                    return
 
     def _restore(self, file: Path) -> None:
         window = self._window
@@ -88,14 +129,50 @@ class Recovery(QObject):
         def restored() -> None:
             window.store.history.clear()
             window.document.settle(Path(state.path) if state.path else None, state.title, on_disk=not state.modified)
+            if state.lecture and lecture:
+                self._reopen(state.lecture, lecture, shown, announce)
+            else:
+                announce()
+
+        def announce() -> None:
             window.notify(_("gd-explorer did not close properly. This is the scene that you had open."))
             file.replace(self._file)
 
         try:
             state = msgspec.json.decode(file.read_bytes(), type=_State)
+            lecture = state.lecture and lecture_in(parse_toml(state.lecture.text), self._folder)
+            shown = scene_from(state.lecture.shown) if state.lecture and state.lecture.shown else None
             window.store.open(scene_from(state.scene), restored, failed)
         except (InputError, msgspec.DecodeError) as error:
             failed(str(error))
+
+    def _reopen(self, kept: _Lecture, lecture: Lecture, shown: Scene | None, then: Callable[[], object]) -> None:
+        lectern = self._window.lectern
+        book = Book(lecture, None if kept.modified else lecture, Path(kept.path) if kept.path else None, kept.lesson)
+        book.drafts |= {kept.index: at_step(shown, None)} if shown else {}
+
+        def turned() -> None:
+            lectern.editing = kept.editing
+            if shown:
+                self._window.player.go_to(shown.view.step or 0)
+            then()
+
+        lectern.turn_to(kept.index, book, then=turned)
+
+
+def _has_work_on(file: Path, path: Path) -> bool:
+    with suppress(OSError, msgspec.DecodeError):
+        state = msgspec.json.decode(file.read_bytes(), type=_State)
+        return any(part and part.modified and part.path == str(path) for part in (state, state.lecture))
+    return False
+
+
+def _values(solution: Solution) -> dict[str, Any]:
+    return values_of(portable(solution, None))
+
+
+def _text(path: Path | None) -> str | None:
+    return str(path.absolute()) if path else None
 
 
 def _lock_for(file: Path) -> QLockFile:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QByteArray, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from gd_explorer import i18n
 from gd_explorer.core.solution import Solution
@@ -11,10 +11,14 @@ from gd_explorer.ui import style
 from gd_explorer.ui.board_view import BoardView
 from gd_explorer.ui.docks import Docks
 from gd_explorer.ui.document import Document
+from gd_explorer.ui.lectern import Lectern
+from gd_explorer.ui.lecture_document import LectureDocument
 from gd_explorer.ui.menus import Commands
 from gd_explorer.ui.player import Player
 from gd_explorer.ui.preferences import settings
+from gd_explorer.ui.presenter import Presenter
 from gd_explorer.ui.sidebar import Sidebar
+from gd_explorer.ui.stage import Stage
 from gd_explorer.ui.status import Readouts, StatusLine
 from gd_explorer.ui.store import Store, at_step
 from gd_explorer.ui.transport import Transport
@@ -29,15 +33,21 @@ class MainWindow(QMainWindow):
     store: Store
     player: Player
     document: Document
+    lectern: Lectern
+    lecture: LectureDocument
+    presenter: Presenter
     docks: Docks
     board_view: BoardView
 
     def __init__(self, solution: Solution) -> None:
         super().__init__()
-        self.theme, self._may_close = style.current_theme(), False
+        self.theme, self._may_close, self.welcoming = style.current_theme(), False, False
         self.store = Store(solution, self)
         self.player = Player(self.store, self)
         self.document = Document(self)
+        self.lectern = Lectern(self)
+        self.lecture = LectureDocument(self)
+        self.presenter = Presenter(self)
         self.docks = Docks(self)
         self.board_view = BoardView(self.store, self.player, self.theme)
         self.player.go_to(solution.scene.view.step or 0)
@@ -48,7 +58,8 @@ class MainWindow(QMainWindow):
         if isinstance(geometry, QByteArray):
             self.restoreGeometry(geometry)
         self.store.failed.connect(lambda message: self.status.say(message, alarming=True))
-        self.document.changed.connect(self._show_title)
+        for signal in (self.document.changed, self.lectern.turned, self.lectern.edited):
+            signal.connect(self._show_title)
         self.board_view.gestures.menu_wanted.connect(lambda panel: self.commands.show_panel_menu(panel))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         _open_windows.add(self)
@@ -62,27 +73,19 @@ class MainWindow(QMainWindow):
         self.commands = Commands(self)
         self.sidebar = Sidebar(self)
         self.transport, self.readouts, self.status = Transport(self), Readouts(self), StatusLine(self)
-        central = QWidget()
-        self.beside_board, self.under_board = QHBoxLayout(central), QVBoxLayout()
-        for layout in (self.beside_board, self.under_board):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
-        self.beside_board.addWidget(self.sidebar)
-        self.beside_board.addLayout(self.under_board, 1)
-        self.under_board.addWidget(self.board_view, 1)
-        for widget in (self.transport, self.readouts, self.status):
-            self.under_board.addWidget(widget)
-        self.setCentralWidget(central)  # which deletes the one before
+        self.stage = Stage(self)
+        self.setCentralWidget(self.stage)  # which deletes the one before
         self.board_view.setAccessibleName(_("The plots"))
         self.board_view.set_look(self.theme)
         self.board_view.setFocus()
-        self.commands.refresh()
+        self.stage.arrange()
         self.status.refresh()
         self._show_title()
 
     def rebuild(self) -> None:
         self.docks.close()
         self.commands.dispose()
+        self.stage.dispose()
         self._build()
 
     def set_appearance(self, appearance: str) -> None:
@@ -106,6 +109,15 @@ class MainWindow(QMainWindow):
     def notify(self, message: str) -> None:
         self.status.say(message)
 
+    def welcome(self) -> None:
+        """Point to the lessons, until the user has seen them or has said no."""
+        self.welcoming = not settings().contains("welcomed")
+        self.stage.arrange()
+
+    def dismiss_welcome(self) -> None:
+        settings().setValue("welcomed", True)
+        self.welcome()
+
     def toggle_point_editing(self) -> None:
         gestures, problem = self.board_view.gestures, self.store.solution.regression
         if problem and problem.dataset.x.shape[1] > 1:  # these cannot be pointed at
@@ -116,8 +128,9 @@ class MainWindow(QMainWindow):
             self.notify(_("On the fit: click to add a point, drag to move one, right-click to delete one"))
 
     def _show_title(self) -> None:
-        self.setWindowTitle(self.document.name.replace("[*]", "[*][*]") + "[*] — gd-explorer")
-        self.setWindowModified(self.document.is_modified)
+        shown = self.lectern.book or self.document
+        self.setWindowTitle(shown.name.replace("[*]", "[*][*]") + "[*] — gd-explorer")
+        self.setWindowModified(shown.is_modified)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self.commands.run_for_key(event):
@@ -131,10 +144,12 @@ class MainWindow(QMainWindow):
         self.document.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.document.is_modified and not self._may_close:
+        self.presenter.leave()
+        if (self.lecture.is_modified or self.document.is_modified) and not self._may_close:
             event.ignore()
-            self.document.leave(self.close_without_asking)
+            self.lecture.leave(lambda: self.document.leave(self.close_without_asking))
             return
+        self.lectern.glide.stop()
         self.player.pause()
         for worker in self.findChildren(Worker):
             worker.stop()

@@ -1,0 +1,55 @@
+"""The strip of controls that drops over a presentation, for a question from the room."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
+
+from gd_explorer.i18n import _
+from gd_explorer.ui.form import Form, row_of
+from gd_explorer.ui.sidebar import ALL_CONTROLS
+from gd_explorer.ui.transport import Transport
+
+if TYPE_CHECKING:
+    from gd_explorer.ui.window import MainWindow
+
+_RATE = "run.learning_rate"
+_CELL = 330  # pixels for one control
+
+
+class Console(QFrame):
+    def __init__(self, window: "MainWindow", parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("console")
+        self.setAutoFillBackground(True)
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self._window, button = window, window.commands.button
+        self._forms: list[Form] = []
+        self._grid, self._transport = QGridLayout(), Transport(window)
+        self._grid.setContentsMargins(10, 0, 10, 0)
+        self._grid.setHorizontalSpacing(24)
+        ways = button("previous", _("Back")), button("next", _("Next")), button("restore-page", _("Restore the page"))
+        exits = button("all-controls", _("All controls")), button("leave-presenting", _("Leave"))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 6, 0, 8)
+        column.addWidget(buttons := row_of(*ways, None, *exits))
+        buttons.setContentsMargins(10, 0, 10, 0)
+        column.addLayout(self._grid)
+        column.addWidget(self._transport)
+        self.hide()
+
+    def show_page(self, width: int) -> None:
+        """The rate, and the page's own controls. While a question is open there are none: a limit is a hint."""
+        lectern = self._window.lectern
+        for form in self._forms:
+            self._grid.removeWidget(form)
+            form.hide()
+            form.deleteLater()
+        keys = () if lectern.asking else dict.fromkeys((*(lectern.page.controls if lectern.book else ()), _RATE))
+        self._forms = [Form(ALL_CONTROLS, self._window.store, (key,)) for key in keys]
+        across = max(width // _CELL, 1)
+        for place, form in enumerate(self._forms):
+            self._grid.addWidget(form, *divmod(place, across))
+            form.show()
+        for place in range(max(across, self._grid.columnCount())):
+            self._grid.setColumnStretch(place, place < max(min(len(keys), across), 2))
+        self._transport.setVisible(not lectern.asking)

@@ -1,0 +1,184 @@
+"""The lecture as a file: opening, closing, saving and exporting it, and changing its pages."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.lecture import Lecture, Page
+from gd_explorer.core.lecture_edits import appended, reordered, with_page
+from gd_explorer.files import lessons
+from gd_explorer.files.lecture_saving import save_lecture
+from gd_explorer.i18n import _
+from gd_explorer.ui import dialogs
+from gd_explorer.ui.document import file_name
+from gd_explorer.ui.lectern import Book, Then
+
+if TYPE_CHECKING:
+    from gd_explorer.ui.window import MainWindow
+
+
+class LectureDocument:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._lectern, self._document = window, window.lectern, window.document
+
+    @property
+    def is_modified(self) -> bool:
+        return self._lectern.book is not None and self._lectern.book.is_modified
+
+    @property
+    def _book(self) -> Book:
+        assert self._lectern.book
+        return self._lectern.book
+
+    def leave(self, then: Then) -> None:
+        """Ask about unsaved pages first."""
+        if self.is_modified:
+            question = _("Save the changes to the lecture {name}?").format(name=self._book.name)
+            dialogs.ask(self._window, question, {_("Save"): lambda: self.save(then), _("Don't save"): then})
+        else:
+            then()
+
+    def open_lesson(self, name: str, index: int = 0) -> None:
+        self._open(self._lectern.lesson(name), index)
+
+    def open(self, lecture: Lecture, path: Path | None, index: int = 0) -> None:
+        """Without a path it came from the clipboard, and so is saved nowhere."""
+        if path:
+            self._document.remember(path)
+        self._open(Book(lecture, lecture if path else None, path), index)
+
+    def _open(self, book: Book, index: int) -> None:
+        self.leave(lambda: self._document.leave_page(lambda: self._lectern.turn_to(index, book)))
+
+    def close(self) -> None:
+        """And bring back the scene that was there before."""
+        self.leave(lambda: self._document.leave_page(lambda: self._document.bring_back(self._lectern.put_away)))
+
+    def save(self, then: Then = lambda: None) -> None:
+        if self._book.path:
+            self._write(self._book.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Then = lambda: None) -> None:
+        filters, name = [f"{_('Lectures')} (*.toml)"], file_name(self._book.name, ".toml")
+        dialogs.choose_file(self._window, _("Save the lecture"), filters, lambda path: self._write(path, then), name)
+
+    def _write(self, path: Path, then: Then) -> None:
+        book = self._book
+        try:
+            save_lecture(book.lecture, path)
+        except InputError as error:
+            dialogs.complain(self._window, str(error))
+            return
+        book.path, book.saved, book.lesson = path, book.lecture, ""
+        self._document.remember(path)
+        self._lectern.edited.emit()
+        self._window.notify(_("Saved {name}.").format(name=path.name))
+        then()
+
+    def export(self, kind: str, whole_course: bool = False) -> None:
+        name = lessons.COURSE if whole_course else self._book.lesson
+        lecture = None if name else self._book.lecture
+        suggested = file_name(name or self._book.name, f".{kind}")
+        filters = [f"{_('Slides')} (*.{kind})"]
+        dialogs.choose_file(
+            self._window, _("Export slides"), filters, lambda path: self._export(name, lecture, path), suggested
+        )
+
+    def _export(self, name: str, lecture: Lecture | None, target: Path) -> None:
+        from gd_explorer.ui.export_job import export_in_background
+
+        scratch = TemporaryDirectory(prefix="gd-explorer-", ignore_cleanup_errors=True)
+        source = Path(scratch.name, "lecture.toml")
+        try:
+            if lecture:
+                save_lecture(lecture, source)
+        except InputError as error:
+            scratch.cleanup()
+            dialogs.complain(self._window, str(error))
+        else:
+            job = export_in_background(self._window, ["export", name or str(source)], target)
+            job.finished.connect(lambda: scratch.cleanup())
+
+    def toggle_editing(self) -> None:
+        lectern = self._lectern
+        lectern.editing = not lectern.editing
+        if lectern.asking:
+            lectern.reveal()
+        else:
+            lectern.turned.emit()
+
+    def add_page(self) -> None:
+        """The current view, after the current page. With no lecture open, it begins one."""
+        lectern = self._lectern
+        self._window.store.worker.finish()
+        book = lectern.book or Book(Lecture(), None)
+        count, place = len(book.lecture.pages), lectern.index + 1 if lectern.book else 0
+        try:
+            longer = appended(book.lecture, [Page(controls=("run.learning_rate",), scene=self._window.still().scene)])
+        except InputError as error:
+            dialogs.complain(self._window, str(error))
+            return
+        book.drafts.pop(lectern.index, None)
+        lectern.book, lectern.editing = book, True
+        self._document.lend()
+        self._arrange(longer, [*range(place), count, *range(place, count)], count)
+
+    def update_view(self) -> None:
+        self._window.store.worker.finish()
+        try:
+            self.change_page(scene=self._window.still().scene)
+        except InputError as error:
+            dialogs.complain(self._window, str(error))
+        else:
+            self._document.lend()
+            self._lectern.turned.emit()
+
+    def change_page(self, **changes: Any) -> None:
+        """Raises InputError."""
+        page = replace(self._lectern.page, **changes)
+        lessons.check_page(page, self._book.lecture)
+        self.revise(with_page(self._book.lecture, self._lectern.index, page))
+
+    def revise(self, lecture: Lecture) -> None:
+        """A built-in lesson becomes the user's own copy."""
+        book = self._book
+        if lecture != book.lecture:
+            book.lecture = book.numbers.lecture = lecture
+            book.lesson, book.broken = "", set()
+            self._lectern.edited.emit()
+
+    def move_page(self, way: int) -> None:
+        index, order = self._lectern.index, list(range(len(self._book.lecture.pages)))
+        order.insert(index + way, order.pop(index))
+        self._arrange(self._book.lecture, order, index)
+
+    def delete_page(self) -> None:
+        index, book = self._lectern.index, self._book
+        order = [other for other in range(len(book.lecture.pages)) if other != index]
+
+        def delete() -> None:
+            self._lectern.turn_to(order[min(index, len(order) - 1)], then=remove)
+
+        def remove() -> None:
+            self._arrange(book.lecture, order, self._lectern.index)
+
+        try:
+            reordered(book.lecture, order)
+        except InputError as error:
+            dialogs.complain(self._window, str(error))
+        else:
+            question = _("Delete page {number}, with its text and notes?").format(number=index + 1)
+            dialogs.ask(self._window, question, {_("Delete"): delete})
+
+    def _arrange(self, lecture: Lecture, order: Sequence[int], current: int) -> None:
+        book = self._book
+        book.drafts = {new: book.drafts[old] for new, old in enumerate(order) if old in book.drafts}
+        self._lectern.index = order.index(current)
+        self.revise(reordered(lecture, order))
+        self._lectern.turned.emit()

@@ -1,0 +1,149 @@
+"""The middle of the window: which parts stand round the board, and how large, for working, a lesson or a hall."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, QRect
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from gd_explorer.figures.board import arrange
+from gd_explorer.figures.catalog import figure_for
+from gd_explorer.figures.theme import TEXT
+from gd_explorer.i18n import _
+from gd_explorer.ui import sidebar
+from gd_explorer.ui.console import Console
+from gd_explorer.ui.fields import Button
+from gd_explorer.ui.form import row_of
+from gd_explorer.ui.lesson_pane import LessonPane
+from gd_explorer.ui.status import readouts
+from gd_explorer.ui.style import plain_label
+
+if TYPE_CHECKING:
+    from gd_explorer.ui.window import MainWindow
+
+_SLIDE_HEIGHT = 568  # logical pixels
+_LEAST_PANEL = 270, 200
+_PANE = 344  # logical pixels
+
+
+class Stage(QWidget):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self._window, self._lectern, self._presenter = window, window.lectern, window.presenter
+        self._numbers = plain_label()  # the readouts, for a hall
+        self._numbers.setObjectName("hall-numbers")
+        self._numbers.setContentsMargins(12, 2, 0, 0)
+        self._numbers.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._status_height, self._text_size = window.status.maximumHeight(), 0
+        self._hint = self._welcome()
+        self._beside, under = QHBoxLayout(self), QVBoxLayout()
+        for layout in (self._beside, under):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
+        self._beside.addWidget(window.sidebar)
+        self._beside.addLayout(under, 1)
+        for widget in (self._hint, window.board_view, window.transport, window.readouts, self._numbers, window.status):
+            under.addWidget(widget, widget is window.board_view)
+        self._lectern.turned.connect(self.arrange)
+        window.store.solved.connect(self._scale)
+        window.player.moved.connect(self._show_numbers)
+
+    def dispose(self) -> None:
+        self._lectern.turned.disconnect(self.arrange)
+        self._window.store.solved.disconnect(self._scale)
+
+    def _welcome(self) -> QWidget:
+        dismiss = Button("✕", _("Do not show this again"), self._window.dismiss_welcome)
+        dismiss.setObjectName("dismiss-welcome")
+        text = plain_label(_("New here? Short lessons go from fitting a line to Adam."))
+        hint = row_of(text, self._window.commands.button("gallery", _("See the lessons")), None, dismiss)
+        hint.setContentsMargins(12, 3, 8, 3)
+        return hint
+
+    @cached_property
+    def pane(self) -> LessonPane:
+        self._beside.insertWidget(0, pane := LessonPane(self._window))
+        return pane
+
+    @cached_property
+    def console(self) -> Console:
+        console = Console(self._window, self)
+        console.installEventFilter(self)
+        return console
+
+    def arrange(self) -> None:
+        window, lectern, hall = self._window, self._lectern, self._presenter.active
+        reading = hall or (lectern.book is not None and not lectern.editing)
+        window.menuBar().setVisible(not hall)
+        window.sidebar.setVisible(not lectern.asking and (lectern.all_controls or not reading))
+        self._hint.setVisible(window.welcoming and not hall)
+        # An open question hides the timeline and the verdict, but keeps their room so that the plots do not jump.
+        parts = {window.transport: not hall, window.readouts: not hall, self._numbers: hall, window.status: True}
+        for widget, belongs in parts.items():
+            policy = widget.sizePolicy()
+            policy.setRetainSizeWhenHidden(belongs)
+            widget.setSizePolicy(policy)
+            widget.setVisible(belongs and not lectern.asking)
+        if lectern.book or "pane" in vars(self):
+            self.pane.show_page()
+            self.pane.setVisible(self._has_pane)
+        if hall:
+            self.console.show_page(self.width())
+        elif "console" in vars(self):
+            self.console.hide()
+        window.commands.refresh()
+        self._scale()
+
+    @property
+    def _has_pane(self) -> bool:
+        """In a hall, a page with nothing to read leaves the screen to the plots."""
+        if not self._lectern.book:
+            return False
+        page = self._lectern.page
+        return not self._presenter.active or any((page.title, page.text, page.formulas, page.prediction, page.task))
+
+    def _scale(self) -> None:
+        window, hall = self._window, self._presenter.active
+        zoom, width = max(self.height() / _SLIDE_HEIGHT, 1.0) if hall else 1.0, 0
+        if self._has_pane:
+            width = round(self.width() * 0.33) if hall else round(min(max(self.width() * 0.24, _PANE), 1.25 * _PANE))
+            self.pane.set_size(width, max(min(zoom, width / 270) if hall else (width / _PANE) ** 0.7, 1.0))
+        size = round((TEXT + 1) * min(zoom, self.width() / 900)) if hall else 0
+        if size != self._text_size:
+            self._text_size = size
+            for label in (window.status.label, self._numbers):
+                label.setStyleSheet(f"font-size: {size}px" if hall else "")
+            window.status.setFixedHeight(round(2.9 * size) if hall else self._status_height)
+        if hall:
+            width += sidebar.WIDTH * window.sidebar.isVisibleTo(self)
+            zoom = max(min(zoom, self._room(QRect(0, 0, self.width() - width, self.height() - 5 * size))), 1.0)
+            self._place_console()
+            self._show_numbers()
+        if (window.board_view.theme, window.board_view.zoom) != (window.theme, zoom):
+            window.board_view.set_look(window.theme, zoom)
+
+    def _room(self, board: QRect) -> float:
+        """The largest zoom that squeezes no panel."""
+        solution = self._window.store.solution
+        count = sum(figure_for(panel, solution) is not None for panel in solution.scene.view.panels)
+        cells = arrange(max(count, 1), board)
+        return min(min(cell.width() / _LEAST_PANEL[0], cell.height() / _LEAST_PANEL[1]) for cell in cells)
+
+    def _place_console(self) -> None:
+        left = self._window.sidebar.geometry().right() + 1 if self._window.sidebar.isVisibleTo(self) else 0
+        self.console.setGeometry(left, 0, self.width() - left, self.console.sizeHint().height())
+        self.console.raise_()
+
+    def _show_numbers(self) -> None:
+        if self._presenter.active:
+            found = readouts(self._window.store.solution, self._window.player.step)
+            self._numbers.setText("     ".join(f"{name} {value}" for name, value, widest in found[:4] if widest))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._scale()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):  # the console floats, outside any layout
+            self._place_console()
+        return False
