@@ -85,7 +85,8 @@ class Fit(Figure):
             canvas.label_along(_("truth"), curve, theme.truth, 0.3)
         if self.shows("best-fit"):
             curve = self._curves(canvas, self.problem.best_fit)
-            canvas.curve(curve, theme.best, 1.4, DASHED)
+            width, dash = (1.4, DASHED) if self.shows("line") else (PATH_WIDTH, ())  # alone, it is the subject
+            canvas.curve(curve, theme.best, width, dash)
             canvas.label_along(_("exact fit") if self.scene.model.l2 else _("least squares"), curve, theme.best, 0.9)
         if canvas.on_screen and self._draggable:
             start = self._curves(canvas, self.run.fit(0))
