@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from gd_explorer.core import taylor
+from gd_explorer.core.bias_variance import Drawing, affordable, ensemble_of
 from gd_explorer.core.data import Array
 from gd_explorer.core.descent import Descent, Updates
 from gd_explorer.core.regression import Regression
+from gd_explorer.core.scene import Generated
 from gd_explorer.core.solution import Solution
 
 
@@ -34,6 +37,12 @@ class Where:
         if not self.regression.has_test:
             raise LookupError
         return self.regression
+
+    @property
+    def generated(self) -> Generated:
+        if not isinstance(self.solution.scene.data, Generated):
+            raise LookupError
+        return self.solution.scene.data
 
     @property
     def fit(self) -> Array:
@@ -74,15 +83,28 @@ def _best_degree(at: Where) -> int:
     return int(np.argmin([widest.test_mse(fit) for fit in fits]))
 
 
-def _taylor(at: Where) -> tuple[float, float]:
+def _taylor(at: Where) -> taylor.Change:
     """The change in the loss that the tangent plane promises at the edge of the view's circle, and the true change."""
     view, surface = at.solution.scene.view, at.run.surface
-    if view.taylor_radius is None:
+    plane = list(view.parameters)
+    angle = taylor.downhill(surface, at.z, plane) if view.taylor_angle is None else view.taylor_angle
+    return taylor.change(surface, at.z, plane, _given(view.taylor_radius), angle)
+
+
+def _bias2_and_variance(at: Where) -> tuple[float, float]:
+    """Over the same data sets as the view draws."""
+    view, model = at.solution.scene.view, at.solution.scene.model
+    if at.regression.dataset.x.shape[1] > 1:
         raise LookupError
-    gradient, move, plane = surface.gradient(at.z), np.zeros_like(at.z), list(view.parameters)
-    angle = np.arctan2(*-gradient[plane[::-1]]) if view.taylor_angle is None else np.radians(view.taylor_angle)
-    move[plane] = view.taylor_radius * np.array([np.cos(angle), np.sin(angle)])
-    return float(gradient @ move), float(surface.excess(at.z + move) - surface.excess(at.z))
+    count = affordable(at.generated, view.data_sets)
+    ensemble = ensemble_of(Drawing(at.generated, count, view.redraw_x, max(model.degree, 1), model.fixed_b))
+    return ensemble.bias2_and_variance(ensemble.fits(model))
+
+
+def _given(value: float | None) -> float:
+    if value is None:
+        raise LookupError
+    return value
 
 
 QUANTITIES: dict[str, Callable[[Where], Any]] = {
@@ -92,6 +114,14 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     "l2": lambda at: at.solution.scene.model.l2,
     "x": lambda at: at.regression.dataset.x[at.row, at.index],
     "y": lambda at: at.regression.dataset.y[at.row],
+    "feature_mean": lambda at: at.regression.basis.mean[at.index],
+    "feature_std": lambda at: at.regression.basis.std[at.index],
+    # Many data sets
+    "data_sets": lambda at: affordable(at.generated, at.solution.scene.view.data_sets),
+    "bias2": lambda at: _bias2_and_variance(at)[0],
+    "variance": lambda at: _bias2_and_variance(at)[1],
+    "noise_variance": lambda at: at.generated.noise**2,
+    "expected_error": lambda at: sum(_bias2_and_variance(at)) + at.generated.noise**2,
     # The exact optimum
     "best_w": lambda at: at.best[0][at.index],
     "best_b": lambda at: at.best[1],
@@ -107,6 +137,9 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     # A run
     "rate": lambda at: at.run.spec.learning_rate,
     "batch_size": lambda at: at.run.spec.batch_size,
+    "tolerance": lambda at: _given(at.run.spec.tolerance),
+    "intercept_rate_factor": lambda at: at.run.spec.intercept_rate_factor,
+    "beta": lambda at: at.run.spec.settings["beta"],
     "steps": lambda at: int(at.run.steps),
     "verdict": lambda at: at.run.verdict,
     "stable_below": lambda at: at.run.stable_below,
@@ -114,6 +147,7 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     # A run at a step
     "w": lambda at: at.run.w[at.step, at.index],
     "b": lambda at: at.run.b[at.step],
+    "scaled": lambda at: at.z[at.index],
     "loss": lambda at: at.run.loss[at.step],
     "excess": lambda at: at.run.excess[at.step],
     "epochs": lambda at: float(at.run.epochs(at.step)),
@@ -134,7 +168,8 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     "effective_rate": lambda at: at.update.effective_rate[0, at.index],
     "effective_rate_ratio": lambda at: np.divide(*at.update.effective_rate[0, [0, 1]]),
     "move": lambda at: (at.update.after[0] - at.z)[at.index],
-    "taylor_promise": lambda at: _taylor(at)[0],
-    "taylor_change": lambda at: _taylor(at)[1],
-    "taylor_error": lambda at: abs(np.subtract(*_taylor(at))),
+    "taylor_radius": lambda at: _given(at.solution.scene.view.taylor_radius),
+    "taylor_promise": lambda at: _taylor(at).predicted,
+    "taylor_change": lambda at: _taylor(at).true,
+    "taylor_error": lambda at: abs(_taylor(at).error),
 }
