@@ -1,5 +1,3 @@
-import sys
+from gd_explorer.cli import program
 
-from gd_explorer.cli import main
-
-sys.exit(main())
+program()

@@ -12,13 +12,20 @@ from gd_explorer.cli.parsing import COMMANDS, Parser, language_in
 from gd_explorer.core.errors import InputError
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+def program() -> None:
+    """`main` as a whole process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small: more threads only spin
     gc.set_threshold(200_000)  # importing numba and Qt makes many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # η must not crash a legacy console
+    status = main(sys.argv[1:])
+    gc.freeze()  # which spares the exit a walk through them all
+    sys.exit(status)
+
+
+def main(arguments: Sequence[str]) -> int:
+    arguments = list(arguments)
     try:
         language, arguments = language_in(arguments)
         chinese = (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))

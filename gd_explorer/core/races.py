@@ -15,7 +15,7 @@ from gd_explorer.core.optimizers import OPTIMIZERS
 from gd_explorer.core.problem import Problem
 from gd_explorer.core.scene import Run, Scene
 from gd_explorer.core.solution import Solution
-from gd_explorer.core.verdict import near_enough
+from gd_explorer.core.verdict import arrival
 from gd_explorer.i18n import N_
 
 Changes = dict[str, Any]
@@ -33,11 +33,10 @@ def suitable_rate(problem: Problem, run: Run, progress: Progress) -> float:
     for index, rate in enumerate(rates):
         progress(index / len(rates))
         descent = Descent(problem, replace(trial, learning_rate=rate))
-        far = np.flatnonzero(descent.excess > near_enough(descent))
         wild = descent.ending == loop.OVERFLOW or descent.excess.max() > 1.5 * descent.excess[0]
-        settled = not len(far) or far[-1] < descent.steps
+        settled = arrival(descent) <= descent.steps
         left = descent.excess[-max(descent.steps // 10, 1) :].max()
-        scores.append((wild, not settled, far.max(initial=0) + 1 if settled else left))
+        scores.append((wild, not settled, arrival(descent) if settled else left))
     best = min(scores, default=None)
     good = (rate for rate, score in zip(rates, scores, strict=True) if best and score <= (*best[:2], 1.3 * best[2]))
     return next(good, run.learning_rate)

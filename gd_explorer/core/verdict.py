@@ -52,7 +52,7 @@ def near_enough(run: "Descent") -> float:
 
 def judge(run: "Descent") -> Judgement:
     numbers = {"gap": number(run.excess[-1], 3), "rate": number(run.spec.learning_rate)}
-    verdict, template, cure = _at_rest(run) or _blowing_up(run, numbers) or _short_of_it(run, numbers)
+    verdict, template, cure = _at_rest(run, numbers) or _blowing_up(run, numbers) or _short_of_it(run, numbers)
     if isinstance(cure, str):
         return Judgement(verdict, template, run.steps, numbers, scaling=cure)
     return Judgement(verdict, template, run.steps, numbers, cure)
@@ -61,7 +61,7 @@ def judge(run: "Descent") -> Judgement:
 Finding = tuple[str, str, float | str | None]  # verdict, sentence, and the rate or scaling that it recommends
 
 
-def _at_rest(run: "Descent") -> Finding | None:
+def _at_rest(run: "Descent", numbers: dict[str, str]) -> Finding | None:
     if run.ending == loop.OVERFLOW:
         return None
     # A noisy or swinging run can pass through the minimum by luck, so its last few steps must all be there.
@@ -70,6 +70,9 @@ def _at_rest(run: "Descent") -> Finding | None:
     if recent.max() <= near_enough(run):
         if isinstance(run.problem, TerrainProblem):
             return "converged", N_("Converged to a global minimum in {steps}."), None
+        if run.spec.tolerance == 0 and 0 < (there := arrival(run)) < run.steps:
+            numbers["arrival"] = f"{there:,}"
+            return "converged", N_("Converged by step {arrival}, and ran for {steps} in all."), None
         return "converged", N_("Converged in {steps}.") if run.steps else N_("It starts at the minimum."), None
     if isinstance(run.problem, TerrainProblem):
         curvatures, axes = run.surface.curvatures(run.z[-1])
@@ -86,6 +89,11 @@ def _at_rest(run: "Descent") -> Finding | None:
                 )
             return "saddle", N_("Resting on a saddle after {steps}: level, but no minimum. Nudge the start."), None
     return None
+
+
+def arrival(run: "Descent") -> int:
+    """The step from which it stays near enough; past its last step if it never does."""
+    return int(np.flatnonzero(run.excess > near_enough(run)).max(initial=-1)) + 1
 
 
 def _blowing_up(run: "Descent", numbers: dict[str, str]) -> Finding | None:

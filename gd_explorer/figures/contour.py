@@ -124,17 +124,17 @@ class Contour(PlaneFigure):
                 self._draw_next_step(canvas, here, self._spot(canvas, self.chosen, own + 1) - here)
 
     def _draw_next_step(self, canvas: Canvas, here: Array, hop: Array) -> None:
-        """A step too short to see is drawn longer, and says by how much."""
+        """A step too short to see is drawn longer, if there is room to say by how much."""
         length = float(np.hypot(*hop))
-        if length >= 20:
-            canvas.arrow(here, here + hop, canvas.theme.ink)
-        elif length > 1e-3:
+        if 1e-3 < length < 16:
             factor = nice_step(26 / length)
             x, y = tip = here + factor * hop
-            canvas.arrow(here, tip, canvas.theme.ink, 1.4)
             text = _("next step ×{factor:,.0f}").format(factor=factor)
             aside = text_width(text) / 2 + 10
-            canvas.label(text, [(x + aside, y + 8), (x - aside, y - 8), (x, y + 18), (x, y - 18)], canvas.theme.muted)
+            places = [(x + aside, y + 8), (x - aside, y - 8), (x, y + 18), (x, y - 18)]
+            if canvas.holds(tip) and canvas.label(text, places, canvas.theme.muted):
+                hop = factor * hop
+        canvas.arrow(here, here + hop, canvas.theme.ink, 1.6)
 
     def _spot(self, canvas: Canvas, index: int, step: int) -> Array:
         return canvas.px(*self.points(index, slice(step, step + 1))[0, self.pair])

@@ -36,19 +36,28 @@ class Formula:
         painter.restore()
 
 
+# Each formula's strokes, as in an SVG path. The app keeps these between launches, as ziamath is slow to load.
+STROKES: dict[str, str] = {}
+
+
 @lru_cache(512)
 def typeset(latex: str) -> Formula:
-    import ziamath  # a tenth of a second, which a board without formulas is spared
-
-    ziamath.config.svg2 = False  # each glyph as a path of its own
     outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
-    strokes = {"M": "moveTo", "L": "lineTo", "Q": "quadTo", "C": "cubicTo", "Z": "closeSubpath"}
-    latex = latex.replace(r"\epsilon", r"\varepsilon")  # the ε of the controls
-    for element in ziamath.Latex(latex, size=SIZE, margin=0).svgxml().iter():
-        if element.tag == "rect":
-            outline.addRect(*(float(element.attrib[key]) for key in ("x", "y", "width", "height")))
-        for stroke, numbers in re.findall(r"([MLQCZ])([^MLQCZ]*)", element.get("d", "")):
-            getattr(outline, strokes[stroke])(*map(float, numbers.replace(",", " ").split()))
+    moves = {"M": "moveTo", "L": "lineTo", "Q": "quadTo", "C": "cubicTo", "Z": "closeSubpath", "R": "addRect"}
+    strokes = STROKES.get(latex) or STROKES.setdefault(latex, _strokes(latex))
+    for stroke, numbers in re.findall(r"([MLQCZR])([^MLQCZR]*)", strokes):
+        getattr(outline, moves[stroke])(*map(float, numbers.replace(",", " ").split()))
     box = outline.boundingRect()
     return Formula(outline, box.right(), -box.top(), box.bottom())
+
+
+def _strokes(latex: str) -> str:
+    import ziamath
+
+    ziamath.config.svg2 = False  # each glyph as a path of its own
+    latex = latex.replace(r"\epsilon", r"\varepsilon")  # the ε of the controls
+    return "".join(
+        "R{x} {y} {width} {height}".format(**element.attrib) if element.tag == "rect" else element.get("d", "")
+        for element in ziamath.Latex(latex, size=SIZE, margin=0).svgxml().iter()
+    )

@@ -64,10 +64,9 @@ class Panel:
     @cached_property
     def tracks(self) -> list[Track]:
         paths, runs = self.figure.paths() if self.figure.shows("path") else [], self.figure.solution.runs
-        # A run that blows up crosses everything, so it goes underneath.
-        return [
-            Track(self.canvas, path) for path in sorted(paths, key=lambda path: runs[path.run].verdict != "diverged")
-        ]
+        diverged = {path.run for path in paths if runs[path.run].verdict == "diverged"}
+        underneath_first = sorted(paths, key=lambda path: path.run not in diverged)  # as they cross everything
+        return [Track(self.canvas, path, path.run in diverged) for path in underneath_first]
 
     @property
     def backdrop_key(self) -> object:

@@ -14,13 +14,16 @@ _DOTTED_STEPS = 150  # only the first steps get dots, and only where they stand 
 
 
 class Track:
-    def __init__(self, canvas: Canvas, path: Path) -> None:
+    def __init__(self, canvas: Canvas, path: Path, diverges: bool) -> None:
         self.canvas, self.path, self.points = canvas, path, canvas.px(path.x, path.y)
         self.colour, self.shape = canvas.theme.run(path.run), canvas.theme.marker(path.run)
         self.dash = path.dash or canvas.theme.dash(path.run)
         self.segments = thinning.thin(self.points, canvas.box)
         self._ends = np.ascontiguousarray(self.segments[:, 4])
         self.dense = len(self.segments) > DENSE
+        # A run that has left for good goes on hopping across the view. At full strength that would bury the rest.
+        gone = diverges and len(self._seen) and not canvas.holds(self.points[-1])
+        self._strong = int(self._ends.searchsorted(self._seen[-1] + 1)) + 1 if gone else len(self.segments)
 
     @cached_property
     def _dots(self) -> Array:
@@ -32,13 +35,20 @@ class Track:
 
     def draw_ahead(self) -> None:
         faint = self.canvas.theme.faint(self.colour, 0.42)
-        self.canvas.stroke(self.segments, faint, 1.3, self.dash, self.dense or len(self.segments) > DENSE / 4)
+        self.canvas.stroke(
+            self.segments[: self._strong], faint, 1.3, self.dash, self.dense or len(self.segments) > DENSE / 4
+        )
         self.canvas.scatter(self.points[self._dots.astype(int)], faint, 2.0, self.shape)
 
     def draw_behind(self, since: int, step: int) -> None:
         """What the steps after `since`, up to `step`, add."""
         first, last = self._ends.searchsorted((since, step), side="right")
-        self.canvas.stroke(self.segments[first:last], self.colour, PATH_WIDTH, self.dash, self.dense)
+        if last > self._strong:
+            faint = self.canvas.theme.faint(self.colour, 0.4)
+            self.canvas.stroke(self.segments[max(first, self._strong) : last], faint, 0.8, self.dash, self.dense)
+        self.canvas.stroke(
+            self.segments[first : min(last, self._strong)], self.colour, PATH_WIDTH, self.dash, self.dense
+        )
         first, last = self._dots.searchsorted((since, step), side="right")
         if first < last:
             self.canvas.scatter(self.points[self._dots[first:last].astype(int)], self.colour, 2.7, self.shape)

@@ -40,13 +40,13 @@ def launch(
     app = application()
     from PySide6.QtCore import QLocale
 
+    from gd_explorer.ui import warm_start
     from gd_explorer.ui.preferences import settings
 
     system = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
     remembered = str(settings().value("language"))
     i18n.set_language(language or (remembered if remembered in i18n.LANGUAGES else system))
-    compiled = any((Path(__file__).parents[1] / "core" / "__pycache__").glob("loop.*descend*.nbi"))
-    splash = None if compiled else _splash()
+    splash = None if warm_start.is_compiled() else _splash()
 
     from gd_explorer.core.lecture import Lecture
     from gd_explorer.files import sources
@@ -57,8 +57,9 @@ def launch(
     lecture = sources.identify(source) if source and as_saved else None
     own_file = Path(source).absolute() if source and as_saved and sources.is_scene(Path(source)) else None
     window = MainWindow(sources.solve(Scene() if isinstance(lecture, Lecture) else first))
+    warm_start.keep_formulas(window)
     if splash:
-        _compile_every_rule()
+        warm_start.compile_everything()
         splash.close()
     if isinstance(lecture, Lecture) and own_file:
         window.lecture.open(lecture, own_file, (page or 1) - 1)
@@ -94,17 +95,6 @@ def _splash() -> "QWidget":
     splash.showMessage(text, Qt.AlignmentFlag.AlignCenter)
     QApplication.processEvents()
     return splash
-
-
-def _compile_every_rule() -> None:
-    """Now rather than in the middle of a lecture."""
-    from gd_explorer.core import landscapes, loop, optimizers
-
-    loop.compiled_loop(1)
-    for optimizer in optimizers.OPTIMIZERS.values():
-        loop.compiled_rule(optimizer.rule)
-    for terrain in landscapes.LANDSCAPES.values():
-        loop.compiled_height(terrain.height)
 
 
 _report: list["QWidget"] = []

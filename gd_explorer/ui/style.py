@@ -64,6 +64,7 @@ def sheet_of(theme: Theme) -> str:
         QComboBox::drop-down {{ border: none; width: 18px; }}
         QComboBox::down-arrow {{ image: {_icon("down")}; width: 9px; }}
         QComboBox QAbstractItemView {{ selection-background-color: {hover}; selection-color: {theme.ink}; }}
+        QListView::item:selected {{ background: {hover}; color: {theme.ink}; }}
         QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px; }}
         QPushButton:hover, QToolButton:hover, QPushButton:checked {{ background: {hover}; }}
         QPushButton:focus, QToolButton:focus, QPushButton:checked {{ border-color: {blue}; }}

@@ -7,7 +7,7 @@ import time
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from gd_explorer.cli import main
+from gd_explorer.cli import program
 
 
 def measure(app):
@@ -28,10 +28,10 @@ def measure(app):
         app.processEvents()
         app.processEvents()
 
-    if sys.argv[1].isdigit():
-        source = gd.Scene(gd.Points(*(tuple(column.tolist()) for column in rows(int(sys.argv[1])))))
+    if SOURCE.isdigit():
+        source = gd.Scene(gd.Points(*(tuple(column.tolist()) for column in rows(int(SOURCE)))))
     else:
-        source = lambda progress: gd.load(sys.argv[1])  # noqa: E731
+        source = lambda progress: gd.load(SOURCE)  # noqa: E731
     began = time.perf_counter()
     window.store.open(source)
     settle()
@@ -47,5 +47,5 @@ def measure(app):
     os._exit(0)
 
 
-QApplication.exec = measure
-main([])
+QApplication.exec, SOURCE = measure, sys.argv.pop()
+program()

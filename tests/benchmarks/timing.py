@@ -36,11 +36,11 @@ def report(**figures):
 def child(python, *arguments, repeats=3):
     """The median of each figure that a fresh process reports, with `start` measured from before it existed."""
     reports = []
-    for _ in range(repeats):
+    for _ in range(repeats + 1):  # the first warms the caches
         began = time.time()
         done = subprocess.run([python, *map(str, arguments)], capture_output=True, text=True)
         if "{" not in done.stdout:
             sys.exit(done.stderr)
         figures = json.loads(done.stdout.splitlines()[-1])
         reports.append(figures | {"start": 1e3 * (figures["painted"] - began)})
-    return {key: statistics.median(each[key] for each in reports) for key in reports[0]}
+    return {key: statistics.median(each[key] for each in reports[1:]) for key in reports[0]}

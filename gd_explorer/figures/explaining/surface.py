@@ -107,7 +107,9 @@ class LossSurface(PlaneFigure):
                 )
                 pixels = self.camera(canvas).project(cube)
                 pixels[~_inside(cube)] = np.nan
-                tracks.append((Track(flat, Path(index, *pixels.T)), cube))
+                tracks.append(
+                    (Track(flat, Path(index, *pixels.T), self.solution.runs[index].verdict == "diverged"), cube)
+                )
             self._laid = flat, tracks
         self._laid[0].painter = canvas.painter
         return self._laid

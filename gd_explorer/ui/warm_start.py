@@ -1,0 +1,60 @@
+"""Work saved from one launch for the next: compiled code, and typeset formulas."""
+
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from PySide6.QtCore import QTimer
+
+from gd_explorer.core.errors import InputError
+from gd_explorer.files.disk import replacing
+from gd_explorer.ui.preferences import home
+
+if TYPE_CHECKING:
+    from gd_explorer.ui.window import MainWindow
+
+_KEPT_FORMULAS = 100
+
+
+def is_compiled() -> bool:
+    return _stamp().exists()
+
+
+def _stamp() -> Path:
+    """Numba compiles again whenever the source has a new time, as after an upgrade."""
+    loop = Path(__file__).parents[1] / "core" / "loop.py"
+    return home() / f"compiled-{loop.stat().st_mtime_ns}"
+
+
+def compile_everything() -> None:
+    """Now rather than in the middle of a lecture."""
+    from gd_explorer.core import landscapes, loop, optimizers
+
+    loop.compiled_loop(1)
+    for optimizer in optimizers.OPTIMIZERS.values():
+        loop.compiled_rule(optimizer.rule)
+    for terrain in landscapes.LANDSCAPES.values():
+        loop.compiled_height(terrain.height)
+    with suppress(OSError):
+        home().mkdir(parents=True, exist_ok=True)
+        _stamp().touch()
+
+
+def keep_formulas(window: "MainWindow") -> None:
+    """The first picture then needs no typesetter, which loads in the background before another formula does."""
+    from gd_explorer.figures.formula import STROKES
+    from gd_explorer.ui.worker import Worker
+
+    path = home() / "formulas.json"
+    with suppress(OSError, msgspec.DecodeError):
+        STROKES.update(msgspec.json.decode(path.read_bytes(), type=dict[str, str]))
+
+    def save() -> None:
+        with suppress(InputError), replacing(path) as (draft,):
+            draft.write_bytes(msgspec.json.encode(dict(list(STROKES.items())[:_KEPT_FORMULAS])))
+
+    worker = Worker(window)
+    QTimer.singleShot(400, worker, lambda: worker.submit(lambda progress: import_module("ziamath"), bool, bool, 0))
+    window.closed.connect(save)
