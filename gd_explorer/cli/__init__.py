@@ -15,6 +15,8 @@ from gd_explorer.core.errors import InputError
 def program() -> None:
     """`main` as a whole process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small: more threads only spin
+    os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")  # nothing uses OpenGL, and its driver is large
+    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]  # or numba loads it, if it happens to be installed
     gc.set_threshold(200_000)  # importing numba and Qt makes many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

@@ -10,6 +10,12 @@ from PySide6.QtWidgets import QApplication
 from gd_explorer.cli import program
 
 
+def rest(milliseconds):
+    idle = QEventLoop()
+    QTimer.singleShot(milliseconds, idle.quit)
+    idle.exec()
+
+
 def measure(app):
     from PySide6.QtTest import QTest
     from timing import median_ms, report, rows
@@ -21,7 +27,7 @@ def measure(app):
     QTest.qWaitForWindowExposed(window)
     app.processEvents()
     painted = time.time()
-    QTest.qWait(700)
+    rest(1000)
 
     def settle():
         window.store.worker.finish()
@@ -37,11 +43,9 @@ def measure(app):
     settle()
     data = 1e3 * (time.perf_counter() - began)
     step = median_ms(lambda _: (window.player.move(1), settle()), 100)
-    QTest.qWait(1500)
+    rest(1500)
     busy = time.process_time()
-    idle = QEventLoop()
-    QTimer.singleShot(1000, idle.quit)
-    idle.exec()
+    rest(1000)
     report(painted=painted, data=data, step=step, idle=1e3 * (time.process_time() - busy))
     window.close_without_asking()
     os._exit(0)
