@@ -81,7 +81,7 @@ class Diagnosis:
                 self.few_digits and not self.matches
             )
         if any(_differ(rival, self.finding) for rival in self.rivals):
-            lead = _("Too few digits to rule out the following. Give more, or compare after fewer steps.")
+            lead = _("Too few digits to rule out the following. Give more to be sure.")
         else:
             lead = _("The following gives the very same numbers. Compare after another number of steps.")
         shown = self.rivals[:_MOST_RIVALS]

@@ -85,7 +85,7 @@ def _penalized_intercept(program: Program) -> Program | None:
     return replace(program, penalizes_b=True) if possible else None
 
 
-_SAME_LOSS = N_("That is no error, but it changes the size of every step. Use the same loss here and in your code.")
+_SAME_LOSS = N_("That is no error, but it acts like another learning rate. Use the same loss here and in your code.")
 _SAME_FACTOR = N_("Give the gradient for b the same factor as the gradient for w.")
 _TOGETHER = N_("Work out every gradient first, and only then move the parameters.")
 _CONVERT = N_("With x′ = (x − shift) / size, convert back: w = w′ / size and b = b′ − w · shift.")

@@ -30,7 +30,7 @@ def show_diagnosis(window: "MainWindow") -> None:
 
 def _listed(solution: Solution, theta: list[float], digits: int) -> str:
     symbols = solution.problem.symbols(solution.scene.view.notation)
-    parts = [f"{symbol} = {number(value, digits)}" for symbol, value in zip(symbols, theta, strict=True)]
+    parts = [f"{symbol}\u00a0=\u00a0{number(value, digits)}" for symbol, value in zip(symbols, theta, strict=True)]
     return ", ".join(parts if len(parts) <= _MOST_PARAMETERS else [*parts[: _MOST_PARAMETERS - 2], "…", parts[-1]])
 
 

@@ -6,7 +6,8 @@ from gd_explorer.ui.diagnosis_dialog import show_diagnosis
 
 
 def said(user):
-    return "\n".join(label.text() for label in user.dialog().findChildren(QLabel) if label.isVisible())
+    lines = [label.text() for label in user.dialog().findChildren(QLabel) if label.isVisible()]
+    return "\n".join(lines).replace("\u00a0", " ")
 
 
 def test_it_compares_at_the_current_step_and_names_the_slip(user):
