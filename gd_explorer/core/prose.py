@@ -10,7 +10,7 @@ Kind = Literal["text", "title", "label", "formula"]
 Tone = Literal["ink", "muted", "accent", "right", "wrong"]
 
 _ITEM = re.compile(r"\s*(?:[-*]|(\d{1,3}\.))\s+(.*)")
-_HAN = "\u3000-\u9fff\uff00-\uffef"
+HAN = "\u3000-\u9fff\uff00-\uffef"
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def blocks_of(text: Text, tone: Tone = "ink") -> list[Block]:
 
 def _spans(text: str) -> tuple[str, ...]:
     text = "\n".join(row.strip() for row in text.splitlines())
-    text = re.sub(f"(?<=[{_HAN}])\n(?=[{_HAN}])", "", text).replace("\n", " ")  # Chinese has no spaces
-    text = re.sub(r"(?<=\s[=≈]) ", "\u00a0", text)  # a number stays with its equals sign
+    text = re.sub(f"(?<=[{HAN}])\n(?=[{HAN}])", "", text).replace("\n", " ")  # Chinese has no spaces
+    text = re.sub(r" ([=≈]) ", "\u00a0\\1\u00a0", text)  # a number stays with its name
     return tuple(re.split(r"\*\*(?=\S)(.+?)\*\*", text))
 
 

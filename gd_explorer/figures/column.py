@@ -1,12 +1,13 @@
 """Blocks of prose and formulas, set in a column. Sizes are logical pixels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QFont, QPainter, QTextLayout
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QTextLayout, QTextOption
 
-from gd_explorer.core.prose import Block, Tone
+from gd_explorer.core.prose import HAN, Block, Tone
 from gd_explorer.figures import formula
 from gd_explorer.figures.theme import TEXT, Theme, font, text_width
 
@@ -75,9 +76,26 @@ def gap_between(before: Block, block: Block) -> float:
     return 3 if before.kind == "label" or (before.marker and block.marker) else 8
 
 
+def _typeset(latex: str) -> formula.Formula:
+    """The math font has no Chinese, so such words are set in the text's font, between the pieces of math."""
+    outline, left = QPainterPath(), 0.0
+    outline.setFillRule(Qt.FillRule.WindingFill)
+    for index, piece in enumerate(re.split(rf"\\text\{{([^{{}}]*[{HAN}][^{{}}]*)\}}", latex)):
+        if index % 2:
+            outline.addText(left, 0, font(BODY - 1), piece)
+            left += text_width(piece, BODY - 1) + 3
+        elif re.search(f"[{HAN}]", piece):
+            raise ValueError(piece)
+        elif piece.strip():
+            outline.addPath((shape := formula.typeset(piece)).outline.translated(left, 0))
+            left += shape.width + 4
+    box = outline.boundingRect()
+    return formula.Formula(outline, box.right(), -box.top(), box.bottom())
+
+
 def _set_formula(block: Block, top: float, width: float) -> SetText | SetFormula:
     try:
-        shape = formula.typeset(block.text)
+        shape = _typeset(block.text)
     except Exception:  # the typesetter has no error of its own; what it cannot parse is shown as typed
         return _set_text(Block(block.spans, tone="wrong"), top, width)
     scale = min(_FORMULA_SCALE, (width - 2) / max(shape.width, 1))
@@ -88,6 +106,9 @@ def _set_text(block: Block, top: float, width: float) -> SetText:
     size = SIZES[block.kind]
     indent = max(text_width(block.marker, BODY, True) + 6, 13 if block.marker == "•" else 20) if block.marker else 0
     layout, pitch = QTextLayout(block.text, font(size, block.kind != "text")), size * LEADING
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
     layout.setFormats(_bold_ranges(block))
     layout.beginLayout()
     while (line := layout.createLine()).isValid():

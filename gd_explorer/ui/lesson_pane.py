@@ -72,8 +72,10 @@ class LessonPane(QWidget):
         self._worker, self._reader, self._zoom = Worker(self), _Reader(), 1.0
         self._heading, self._place = plain_label(role="muted"), plain_label(role="muted")
         self._heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._place.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._place.setObjectName("place")
         self._close = button("close-lecture", "✕", hides=False)
+        self._close.setFixedWidth(32)
         self._next = button("next", "", hides=False)
         self._next.setProperty("primary", True)
         self._form: Form | None = None
@@ -131,7 +133,7 @@ class LessonPane(QWidget):
         last: QWidget = self._close
         for part in filter(None, (self._reader.widget(), self._form, self._tools, self._way)):
             for widget in part.findChildren(QWidget):
-                if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is self.window():
                     QWidget.setTabOrder(last, widget)
                     last = widget
 
@@ -142,6 +144,7 @@ class LessonPane(QWidget):
             self._column.setContentsMargins(*(round(side * zoom) for side in (_MARGIN, 7, _MARGIN, 8)))
             for label in (self._heading, self._place):
                 label.setStyleSheet(f"font-size: {round(TEXT * zoom)}px")
+            self._reader.setStyleSheet(f"QPushButton {{ font-size: {round(9 * zoom)}px }}" if zoom > 1.4 else "")
             self._reader.fit()
             self._show_heading()
 

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QRect
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from gd_explorer.figures.board import arrange
@@ -29,7 +29,7 @@ _PANE = 344  # logical pixels
 
 class Stage(QWidget):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__()
+        super().__init__(autoFillBackground=True)
         self._window, self._lectern, self._presenter = window, window.lectern, window.presenter
         self._numbers = plain_label()  # the readouts, for a hall
         self._numbers.setObjectName("hall-numbers")
@@ -75,6 +75,7 @@ class Stage(QWidget):
     def arrange(self) -> None:
         window, lectern, hall = self._window, self._lectern, self._presenter.active
         reading = hall or (lectern.book is not None and not lectern.editing)
+        self.setBackgroundRole(QPalette.ColorRole.Base if hall else QPalette.ColorRole.Window)
         window.menuBar().setVisible(not hall)
         window.sidebar.setVisible(not lectern.asking and (lectern.all_controls or not reading))
         self._hint.setVisible(window.welcoming and not hall)
@@ -108,12 +109,12 @@ class Stage(QWidget):
         zoom, width = max(self.height() / _SLIDE_HEIGHT, 1.0) if hall else 1.0, 0
         if self._has_pane:
             width = round(self.width() * 0.33) if hall else round(min(max(self.width() * 0.24, _PANE), 1.25 * _PANE))
-            self.pane.set_size(width, max(min(zoom, width / 270) if hall else (width / _PANE) ** 0.7, 1.0))
+            self.pane.set_size(width, max(min(1.25 * zoom, width / 260) if hall else (width / _PANE) ** 0.7, 1.0))
         size = round((TEXT + 1) * min(zoom, self.width() / 900)) if hall else 0
         if size != self._text_size:
             self._text_size = size
-            for label in (window.status.label, self._numbers):
-                label.setStyleSheet(f"font-size: {size}px" if hall else "")
+            for widget in (window.status, self._numbers):
+                widget.setStyleSheet(f"font-size: {size}px" if hall else "")
             window.status.setFixedHeight(round(2.9 * size) if hall else self._status_height)
         if hall:
             width += sidebar.WIDTH * window.sidebar.isVisibleTo(self)
