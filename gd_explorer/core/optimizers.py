@@ -30,6 +30,7 @@ class Optimizer:
     memory: Mapping[str, str] = field(default_factory=dict)  # the fields worth showing, with their symbols
     # Its largest stable rate over plain descent's. None for adaptive rules, which have no such limit.
     stability: Callable[[Mapping[str, float]], float] | None = None
+    stride: float = 0.01  # for an adaptive rule, a rate that gets there, per unit of distance to go
 
 
 OPTIMIZERS: dict[str, Optimizer] = {}
@@ -80,7 +81,7 @@ def nesterov(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
 _OVER_ROOT = r"\theta \leftarrow \theta - \frac{\eta}{\sqrt{v} + \epsilon}\, g"
 
 
-@optimizer("Adagrad", r"v \leftarrow v + g^2", _OVER_ROOT, settings={"epsilon": 1e-10}, memory={"v": "v"})
+@optimizer("Adagrad", r"v \leftarrow v + g^2", _OVER_ROOT, settings={"epsilon": 1e-10}, memory={"v": "v"}, stride=0.1)
 def adagrad(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
     memory.v += g * g
     return 1 / (sqrt(memory.v) + s.epsilon), g
@@ -103,6 +104,7 @@ def rmsprop(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
     r"\theta \leftarrow \theta - \eta\, d",
     settings={"rho": 0.9, "epsilon": 1e-6},
     memory={"v": "v", "u": "u"},
+    stride=1.0,
 )
 def adadelta(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
     memory.v = s.rho * memory.v + (1 - s.rho) * g * g
