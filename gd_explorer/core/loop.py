@@ -6,8 +6,9 @@ from math import isfinite
 from typing import Any
 
 import numpy as np
-from numba import cfunc, float64, from_dtype, intp, njit, types
+from numba import float64, from_dtype, intp, types
 
+from gd_explorer.core.compiling import cfunc, njit
 from gd_explorer.core.optimizers import MEMORY, SETTINGS, Rule
 
 MEMORY_TYPE = np.dtype([(name, float) for name in MEMORY], align=True)

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.core import limits, loop
+from gd_explorer.core.cures import adaptive_rate
 from gd_explorer.core.descent import Descent
 from gd_explorer.core.errors import Progress, part_of
 from gd_explorer.core.numbers import round_down
@@ -15,6 +16,7 @@ from gd_explorer.core.optimizers import OPTIMIZERS
 from gd_explorer.core.problem import Problem
 from gd_explorer.core.scene import Run, Scene
 from gd_explorer.core.solution import Solution
+from gd_explorer.core.terrain import TerrainProblem
 from gd_explorer.core.verdict import arrival
 from gd_explorer.i18n import N_
 
@@ -26,26 +28,27 @@ def suitable_rate(problem: Problem, run: Run, progress: Progress) -> float:
     """By trial: the gentlest rate that is nearly as quick as the quickest, or else the one that gets furthest."""
     trial = replace(run, max_steps=min(run.max_steps, _TRIAL_STEPS), tolerance=None)
     at_start = Descent(problem, replace(trial, max_steps=0))
-    distance = float(np.abs(at_start.z[0] - at_start.surface.optimum).max()) or 1.0
-    top = at_start.rate_limit or distance * (1000 if run.optimizer == "adadelta" else 1)
-    rates = sorted({round_down(min(top, 1e99) * share) for share in np.geomspace(0.999, 1e-4, 17) if top > 1e-290})
+    top = min(at_start.rate_limit or 100 * adaptive_rate(at_start), 1e99)
+    bottom = max(min(top / 1e4, at_start.stable_below / 2), 1e-290)
+    rates = sorted({round_down(rate) for rate in np.geomspace(max(0.999 * top, bottom), bottom, 20)})
     scores = []
     for index, rate in enumerate(rates):
         progress(index / len(rates))
         descent = Descent(problem, replace(trial, learning_rate=rate))
         wild = descent.ending == loop.OVERFLOW or descent.excess.max() > 1.5 * descent.excess[0]
-        settled = arrival(descent) <= descent.steps
         left = descent.excess[-max(descent.steps // 10, 1) :].max()
-        scores.append((wild, not settled, arrival(descent) if settled else left))
-    best = min(scores, default=None)
-    good = (rate for rate, score in zip(rates, scores, strict=True) if best and score <= (*best[:2], 1.3 * best[2]))
-    return next(good, run.learning_rate)
+        steps = arrival(descent)
+        scores.append((wild, steps > descent.steps, left if steps > descent.steps else steps))
+    wild, unsettled, cost = min(scores)
+    good_enough = wild, unsettled, cost if unsettled else 1.3 * cost
+    return next(rate for rate, score in zip(rates, scores, strict=True) if score <= good_enough)
 
 
-def _plain(solution: Solution) -> Run:
-    """Plain descent from where the chosen run starts."""
-    run = solution.scene.run
-    return Run(start=run.start, scaling=run.scaling, max_steps=min(run.max_steps, 100_000) or 100)
+def _plain(solution: Solution, scaling: str | None = None) -> Run:
+    """Plain descent from where the chosen run starts, with nothing left over from an earlier race."""
+    scaling, problem = scaling or solution.scene.runs[0].scaling, solution.problem
+    steps = 100_000 if problem.surface(scaling).condition > 1000 and problem.parameters <= 16 else 10_000
+    return Run(start=solution.scene.run.start, scaling=scaling, max_steps=steps)
 
 
 def _tuned(solution: Solution, runs: list[Run], progress: Progress) -> tuple[Run, ...]:
@@ -54,15 +57,25 @@ def _tuned(solution: Solution, runs: list[Run], progress: Progress) -> tuple[Run
 
 
 def _rates(solution: Solution, progress: Progress) -> Changes:
-    run = replace(_plain(solution), max_steps=50, tolerance=0.0)
-    limit = min(Descent(solution.problem, replace(run, max_steps=0)).stable_below, 1e99)
-    rates = round_down(limit / 100), round_down(limit * 0.7), round_down(limit * 1.1, 2)
-    rates = rates if rates[2] > limit * 1.02 else (*rates[:2], round_down(limit * 1.2, 2))
+    problem, run = solution.problem, _plain(solution)
+    if isinstance(problem, TerrainProblem):  # the limit differs from place to place, so it is found by trial
+        right = problem.terrain.rate
+        tries = (
+            Descent(problem, replace(run, learning_rate=right * factor)) for factor in (2, 3, 5, 10, 30, 100, 1000)
+        )
+        fast = next((each.spec.learning_rate for each in tries if each.verdict == "diverged"), right * 1000)
+        run = replace(run, max_steps=2 * max(Descent(problem, replace(run, learning_rate=right)).steps, 25))
+    else:
+        run = replace(run, max_steps=50, tolerance=0.0)
+        limit = min(Descent(problem, replace(run, max_steps=0)).stable_below, 1e99)
+        right, fast = round_down(0.7 * limit), round_down(1.1 * limit, 2)
+        fast = fast if fast > 1.02 * limit else round_down(1.2 * limit, 2)
+    rates = round_down(right / 75), right, round_down(fast, 2)
     return {"runs": tuple(replace(run, learning_rate=rate) for rate in rates), "view.run": 1}
 
 
 def _scalings(solution: Solution, progress: Progress) -> Changes:
-    runs = [replace(_plain(solution), scaling=scaling) for scaling in ("none", "standardize")]
+    runs = [replace(_plain(solution, "none"), scaling=scaling) for scaling in ("none", "standardize")]
     panels = ("raw-contour", "contour", "loss", "results")
     return {"runs": _tuned(solution, runs, progress), "view.run": 1, "view.panels": panels}
 
@@ -99,7 +112,7 @@ class Race:
     applies: Callable[[Solution], bool] = lambda solution: True
 
     def changes(self, solution: Solution, progress: Progress) -> Changes:
-        shown = ("fit", "contour", "loss", "results")
+        shown = ("fit", "contour", "loss", "results") if solution.regression else ("loss", "contour", "results")
         return {"view.panels": shown, "view.clock": "steps", "view.zooms": ()} | self._changes(solution, progress)
 
 

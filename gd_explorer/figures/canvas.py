@@ -20,6 +20,7 @@ from gd_explorer.core.data import Array
 from gd_explorer.figures import thinning
 from gd_explorer.figures.axes import Axes
 from gd_explorer.figures.primitives import LINES, STAMPS, brush_of, draw_marker, filled, pen_of, polygon_of, sprite_of
+from gd_explorer.figures.text import LINE
 from gd_explorer.figures.theme import PATH_WIDTH, TEXT, Dash, Theme, font, text_width, translucent
 
 DENSE = 1200  # segments; on screen, a line of more is drawn as a hairline, which is clearer and ten times faster
@@ -69,10 +70,10 @@ class Canvas:
         return (self.left - 1 <= x) & (x <= self.right + 1) & (self.top - 1 <= y) & (y <= self.bottom + 1)
 
     @contextmanager
-    def unclipped(self) -> Iterator[None]:
+    def unclipped(self, margin: float = _MARGIN) -> Iterator[None]:
         """For marks that may overhang the plot area."""
         self.painter.save()
-        self.painter.setClipRect(self.rect.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN))
+        self.painter.setClipRect(self.rect.adjusted(-margin, -margin, margin, margin))
         try:
             yield
         finally:
@@ -251,6 +252,18 @@ class Canvas:
             if self.label(text, [(x, y - 3)], colour, above) or self.label(text, [(x, y + 3)], colour, below):
                 return True
         return False
+
+    def write_along(self, text: str, start: Point, end: Point, colour: str) -> None:
+        """On top of a straight line and turned with it, up against the plot's upper or right edge."""
+        inner = (self.left + LINE, self.top + LINE, self.right - 4, self.bottom - 4)
+        for x0, y0, x1, y1 in thinning.clip(np.array([start], dtype=float), np.array([end], dtype=float), inner):
+            (x0, y0), (x1, y1) = sorted([(x0, y0), (x1, y1)])
+            from_left = y1 - y0 > (x1 - x0) / 2  # it falls steeply, so its upper end is the left one
+            self.painter.save()
+            self.painter.translate(*((x0, y0) if from_left else (x1, y1)))
+            self.painter.rotate(math.degrees(math.atan2(y1 - y0, x1 - x0)))
+            self.text(text, (0, -2), colour, (0 if from_left else 1, 1))
+            self.painter.restore()
 
     def _style(self, fill: str | None, edge: str | None, width: float = 1.0) -> None:
         self.painter.setPen(pen_of(edge, width, ()) if edge else Qt.PenStyle.NoPen)

@@ -39,6 +39,8 @@ class Contour(PlaneFigure):
         notes = []
         if self.surface.scaling != "none":
             notes.append(_("Scaling: {scaling}").format(scaling=_(SCALINGS[self.surface.scaling])))
+        if self.study():
+            notes.append(_("colored by the minimum that a start leads to; plain if it reaches none"))
         if self._sliced:
             notes.append(_("a slice: the other parameters are held where the run is now"))
         elif self.rest:
@@ -111,7 +113,9 @@ class Contour(PlaneFigure):
         theme = canvas.theme
         if self.shows("optimum"):
             minima = self.problem.minima if isinstance(self.problem, TerrainProblem) else [self.surface.optimum]
-            for minimum in minima:
+            for index, minimum in enumerate(minima):
+                if self.result:
+                    canvas.marker(canvas.px(*minimum[self.pair]), overlays.basin_colour(canvas, index), 12)
                 lowest = not isinstance(self.problem, TerrainProblem) or self.surface.excess(minimum) < 1e-9
                 fill, edge = (theme.best, None) if lowest else (theme.paper, theme.best)
                 canvas.marker(canvas.px(*minimum[self.pair]), fill, 10 if lowest else 8, "star", edge)

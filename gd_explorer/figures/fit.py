@@ -13,9 +13,11 @@ from gd_explorer.core.solution import Solution
 from gd_explorer.figures.axes import Axes, around
 from gd_explorer.figures.canvas import CLOUD, Canvas
 from gd_explorer.figures.figure import REACH, Changes, Drag, Figure, Pointer
-from gd_explorer.figures.theme import DASHED, DOTTED, PATH_WIDTH, translucent
+from gd_explorer.figures.text import LINE
+from gd_explorer.figures.theme import DASHED, DOTTED, PATH_WIDTH, text_width, translucent
 from gd_explorer.i18n import N_, _
 
+_FEW = 30  # points, each of which matters
 _EARLIER = 5  # fading lines
 _MOST_RESIDUALS, _MOST_SQUARES = 1000, 200  # beyond these, those of an even sample of the rows are drawn
 
@@ -64,13 +66,20 @@ class Fit(Figure):
                 crowded = len(data.test_y) > 3 * len(data.y)
                 points = canvas.px(data.test_x[:, 0], data.test_y)
                 canvas.scatter(points, theme.test, 1.5 if crowded else self._size, "diamond", 0.3 if crowded else 0.7)
-                for row, (text, colour) in enumerate(
-                    (("● " + _("training"), theme.data), ("◆ " + _("test"), theme.test))
-                ):
-                    canvas.label(text, [(canvas.left + 4, canvas.top + 2 + 17 * row)], colour, (0, 0))
-            canvas.scatter(
-                canvas.px(data.x[:, 0], data.y), theme.data, self._size, opacity=0.9 if len(data.y) <= 30 else 0.6
-            )
+                self._draw_key(canvas)
+            points, few = canvas.px(data.x[:, 0], data.y), len(data.y) <= _FEW
+            canvas.scatter(points, theme.data, self._size, opacity=0.9 if few else 0.6)
+            for point in points if few else ():
+                canvas.reserve(point, 5)
+
+    def _draw_key(self, canvas: Canvas) -> None:
+        """Above the plot, where no curve can run into it."""
+        theme, x, y = canvas.theme, canvas.right, canvas.top - 11
+        with canvas.unclipped(2 * LINE):
+            for text, colour, shape in ((_("test"), theme.test, "diamond"), (_("training"), theme.data, "circle")):
+                canvas.text(text, (x, y), colour, (1, 0.5))
+                canvas.marker((x - text_width(text) - 8, y), colour, 3.5, shape)
+                x -= text_width(text) + 24
 
     @property
     def _size(self) -> float:
@@ -122,6 +131,8 @@ class Fit(Figure):
             for x, y in self._handles(canvas):  # at an edge, a handle points to where its line is
                 shape = "triangle" if y <= canvas.top + 5 else "down" if y >= canvas.bottom - 5 else "circle"
                 canvas.marker((x, y), theme.paper, 4.5 if shape == "circle" else 3.5, shape, colour)
+            if shape != "circle" and not own:
+                canvas.label(_("starting line"), [(x - 9, y + (4 if shape == "triangle" else -4))], colour, (1, 0.5))
 
     def _draw_sign(self, canvas: Canvas, curve: Array, index: int) -> None:
         """The run's marker on its line, or an arrow to where the line is when it is out of view."""
@@ -142,11 +153,19 @@ class Fit(Figure):
         x = self.dataset.x[rows]
         points, feet = canvas.px(x[:, 0], self.dataset.y[rows]), canvas.px(x[:, 0], self.problem.predict(fit, x))
         if self.shows("squares"):  # square on the page, so their areas are in proportion to the loss
-            fill, edge = translucent(colour, 0.14 if len(x) <= 30 else 0.04), translucent(colour, 0.35)
+            sides = np.minimum(np.abs(np.nan_to_num(feet[:, 1] - points[:, 1])), canvas.rect.height())
+            piled = max(1.0, 4 * float(sides @ sides) / (canvas.rect.width() * canvas.rect.height()))
+            # Heaped up, their fill would bury the points.
+            fill, edge = (
+                translucent(colour, 0.16 / piled) if piled < 6 else None,
+                translucent(colour, 0.2 + 0.3 / piled),
+            )
             for (left, y), (_x, foot) in zip(points.tolist(), feet.tolist(), strict=True):
                 side = abs(foot - y) * (1 if left < canvas.rect.center().x() else -1)
                 canvas.rectangle((left, y), (left + side, foot), fill, edge)
-        canvas.segments(points, feet, translucent(colour, 0.7 if len(x) <= 30 else 0.4), 1.4 if len(x) <= 30 else 1.0)
+        canvas.segments(
+            points, feet, translucent(colour, 0.7 if len(x) <= _FEW else 0.4), 1.4 if len(x) <= _FEW else 1.0
+        )
 
     def _curves(self, canvas: Canvas, fits: Array) -> Array:
         """(..., points, 2) pixels across the whole plot."""

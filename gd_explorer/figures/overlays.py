@@ -20,12 +20,12 @@ def draw_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
     """The steepest and the gentlest direction, each with its curvature."""
     factor, centre, _floor = figure.section()
     _left, sizes, directions = np.linalg.svd(np.vstack([factor, np.zeros((2, 2))]))
-    names = _("steep: curvature {value}"), _("gentle: curvature {value}")
+    names = _("steep: {value}"), _("gentle: {value}")
     for name, size, direction in zip(names, sizes, directions, strict=True):
         towards = direction * canvas.pixels_per_unit
         ends = canvas.px(*centre) + np.outer((-1e4, 1e4), towards / np.hypot(*towards))
         canvas.curve(ends, canvas.theme.ink, 1.1, DASHED)
-        canvas.label_along(name.format(value=number(2 * size**2, 4)), ends, canvas.theme.ink)
+        canvas.write_along(name.format(value=number(2 * size**2, 4)), *ends, canvas.theme.ink)
 
 
 def draw_penalty(figure: PlaneFigure, canvas: Canvas) -> None:
@@ -69,7 +69,7 @@ def draw_gradients(figure: PlaneFigure, canvas: Canvas, step: int) -> None:
 
 
 def basin_colour(canvas: Canvas, minimum: int) -> str:
-    return canvas.theme.run(minimum + 1)
+    return canvas.theme.run(minimum + 2)  # not the first run's colour, nor the blue of the bands
 
 
 def _trace_basins(canvas: Canvas, ends: Array, corner: Array, opposite: Array) -> None:

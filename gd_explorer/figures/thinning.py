@@ -4,7 +4,9 @@ from math import isfinite, sqrt
 from typing import Any
 
 import numpy as np
-from numba import float64, njit, types
+from numba import float64, types
+
+from gd_explorer.core.compiling import njit
 
 _STRAY = 0.2  # pixels that a dropped point may lie from the line that replaces it
 _SPARSE = 300  # segments; below this, overdrawing costs less than looking for it

@@ -34,7 +34,7 @@ class Track:
         return np.flatnonzero(apart & self.canvas.holds(first[1:])) + 1.0
 
     def draw_ahead(self) -> None:
-        faint = self.canvas.theme.faint(self.colour, 0.42)
+        faint = self.canvas.theme.faint(self.colour, 0.5)
         self.canvas.stroke(
             self.segments[: self._strong], faint, 1.3, self.dash, self.dense or len(self.segments) > DENSE / 4
         )

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QApplication
 
 from gd_explorer.core import limits, races
-from gd_explorer.core.edits import edit
 from gd_explorer.core.point_edits import can_edit_points
 from gd_explorer.core.presets import PRESETS
 from gd_explorer.core.scene import PANELS, File, Generated, View
@@ -57,12 +56,7 @@ def _copy_worked_step(form: str) -> Act:
 
 def _compute(changes: Callable[..., dict[str, Any]]) -> Act:
     """An edit that takes some working out."""
-
-    def run(w: "MainWindow") -> None:
-        solution = w.store.solution
-        w.store.open(lambda progress: edit(solution.scene, changes(solution, progress)))
-
-    return run
+    return lambda w: w.store.work_out(changes)
 
 
 def _suited(solution: Any, progress: Any) -> dict[str, Any]:
@@ -108,10 +102,12 @@ def _panel(panel: str) -> Command:
 
 
 def _layout(name: str, text: str, *panels: str) -> Command:
-    return Command(
-        f"layout-{name}", text, lambda w: w.store.edit({"view.panels": panels}),
-        applies=lambda w: figure_for(panels[-1], w.store.solution),
-    )  # fmt: skip
+    def show(w: "MainWindow") -> None:
+        data = w.store.scene.data  # test points are drawn last, so adding them leaves the training points alone
+        untested = isinstance(data, Generated) and not data.n_test and {"by-degree", "by-lambda"} & set(panels)
+        w.store.edit({"view.panels": panels} | ({"data.n_test": 200} if untested else {}))
+
+    return Command(f"layout-{name}", text, show, applies=lambda w: figure_for(panels[-1], w.store.solution))
 
 
 def _example(title: str) -> Command:

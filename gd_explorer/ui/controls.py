@@ -98,6 +98,13 @@ def _chosen_columns(solution: Solution) -> tuple[tuple[str, ...], str]:
     return solution.regression.dataset.columns
 
 
+def _with_degree(solution: Solution, degree: int) -> Changes:
+    """Raw powers of x make a canyon that no rate gets down, so a line that becomes a polynomial is whitened."""
+    scene = solution.scene
+    whiten = degree > 1 >= scene.model.degree and len(scene.runs) == 1 and scene.run.max_steps and not scene.model.l2
+    return {"model.degree": degree} | ({"run.scaling": "whiten"} if whiten else {})
+
+
 def _on_landscape(solution: Solution, name: str) -> Changes:
     return {"data.name": name, "every_run.start": Start(), "every_run.learning_rate": LANDSCAPES[name].rate}
 
@@ -147,7 +154,7 @@ MODEL = (
     Control("model.loss", N_("Loss"), N_("The same optimum in each, but not the same safe rate"), choice(LOSSES),
             has_rows),
     Control("model.degree", N_("Degree"), N_("The highest power of x"), _whole,
-            lambda s: has_rows(s) and _features(s) == 1, lambda: Slider(0, limits.DEGREE)),
+            lambda s: has_rows(s) and _features(s) == 1, lambda: Slider(0, limits.DEGREE), put=_with_degree),
     Control("model.l2", N_("Penalty λ"), N_("Adds λ times the sum of the squared weights to the loss"),
             applies=has_rows,
             slider=lambda: LogSlider(lambda s: (1e-7, 1e3), zero=True), more=True),
@@ -220,6 +227,16 @@ _TELLING = {
 } | {"data.test_fraction": 0.0}
 
 
+_TESTED = ("errors", "by-degree", "by-lambda")
+_WANTED_BY = {
+    "model.l2": ("by-lambda", "weight-paths", "bias-variance-lambda"),
+    "data.n_test": _TESTED,
+    "data.test_fraction": _TESTED,
+}
+
+
 def is_telling(control: Control, solution: Solution) -> bool:
-    """Whether a folded control holds something that shapes the picture, and so should be in sight."""
+    """Whether a folded control shapes the picture, or is the subject of a panel, and so should be in sight."""
+    if set(_WANTED_BY.get(control.key, ())) & set(solution.scene.view.panels):
+        return True
     return control.key in _TELLING and control.value(solution) != _TELLING[control.key]

@@ -107,6 +107,17 @@ def test_a_penalty_that_whitening_makes_steep_is_cured_by_standardizing():
     assert gd.solve(gd.edit(solution.scene, cured(solution, unwatched))).run.verdict == "converged"
 
 
+def test_bouncing_round_the_only_minimum_is_no_local_minimum():
+    run = run_of(PRESETS["Rosenbrock"], optimizer="rmsprop", learning_rate=0.0005)
+    assert (run.verdict, "bouncing" in run.explanation) == ("unfinished", True)
+
+
+def test_an_adaptive_rule_that_is_flung_away_has_diverged():
+    run = run_of(CANYON, optimizer="radam", learning_rate=0.006)
+    assert run.verdict == "diverged"
+    assert run_of(CANYON, optimizer="radam", learning_rate=run.judgement.cure).verdict != "diverged"
+
+
 def raced(name, scene):
     return gd.solve(gd.edit(scene, RACES[name].changes(gd.solve(scene), unwatched)))
 
@@ -115,8 +126,15 @@ def test_the_classic_races_show_what_they_promise():
     slow, right, fast = raced("rates", gd.Scene()).runs
     assert slow.loss[-1] > 2 * right.loss[-1]
     assert fast.verdict == "diverged"
+    assert [run.verdict for run in raced("rates", PRESETS["Rosenbrock"]).runs] == [
+        "unfinished",
+        "converged",
+        "diverged",
+    ]
     for name in ("scalings", "adagrad"):
-        assert [run.verdict for run in raced(name, CANYON).runs] == ["unfinished", "converged"]
+        plain, better = raced(name, raced("rates", CANYON).scene).runs
+        assert (plain.verdict, better.verdict) == ("unfinished", "converged")
+        assert (plain.spec.learning_rate, plain.steps) == (1e-6, 100_000)  # as good as plain descent gets
     assert {run.verdict for run in raced("optimizers", gd.Scene()).runs} == {"converged"}
     batches = raced("batches", gd.Scene()).runs
     assert len({run.epochs(run.steps) for run in batches}) == 1

@@ -155,6 +155,16 @@ def test_the_canyon_is_cured_from_the_controls(user):
     assert "w 2.66945  b −188.433" in user.window.readouts.text()
 
 
+def test_a_line_that_becomes_a_polynomial_still_converges(user):
+    user.type("model.degree", "9")
+    assert (user.widget("run.scaling").currentText(), user.solution.run.verdict) == ("Whiten", "converged")
+
+
+def test_a_set_of_views_brings_what_it_needs(user):
+    user.menu("layout-penalty")
+    assert (user.sees("model.l2.slider"), user.solution.regression.has_test) == (True, True)
+
+
 def test_controls_come_and_go_with_what_they_apply_to(user):
     assert not user.sees("run.beta")
     user.choose("run.optimizer", "Momentum")
