@@ -70,6 +70,7 @@ def launch(
     else:
         window.welcome()
     window.store.worker.finish()
+    window.resize(window.size().boundedTo(window.screen().availableSize()))
     window.show()
     window.activateWindow()
     recovery = Recovery(window)

@@ -48,7 +48,7 @@ class Reference(QDialog):
         table.setHorizontalHeaderLabels(list(headings))
         table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         table.setTabKeyNavigation(False)
-        table.setStyleSheet("QTableWidget::item { padding: 3px 6px; }")
+        table.verticalHeader().setMinimumSectionSize(2 * table.fontMetrics().height())
         for row, cells in enumerate(rows):
             for column, cell in enumerate(cells):
                 table.setItem(row, column, QTableWidgetItem(cell))

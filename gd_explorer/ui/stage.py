@@ -1,9 +1,10 @@
 """The middle of the window: which parts stand round the board, and how large, for working, a lesson or a hall."""
 
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QRect
+from PySide6.QtCore import QEvent, QObject, QRect, QSize
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 
 _SLIDE_HEIGHT = 568  # logical pixels
 _LEAST_PANEL = 270, 200
-_PANE = 344  # logical pixels
+_ROOMY = 560  # pixels that the timeline needs for all its buttons
+_PANE, _LEAST_PANE = 344, 300  # logical pixels
 
 
 class Stage(QWidget):
@@ -36,6 +38,7 @@ class Stage(QWidget):
         self._numbers.setContentsMargins(12, 2, 0, 0)
         self._numbers.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._status_height, self._text_size = window.status.maximumHeight(), 0
+        self._numbers.installEventFilter(self)
         self._hint = self._welcome()
         self._beside, under = QHBoxLayout(self), QVBoxLayout()
         for layout in (self._beside, under):
@@ -46,12 +49,12 @@ class Stage(QWidget):
         for widget in (self._hint, window.board_view, window.transport, window.readouts, self._numbers, window.status):
             under.addWidget(widget, widget is window.board_view)
         self._lectern.turned.connect(self.arrange)
-        window.store.solved.connect(self._scale)
+        window.store.solved.connect(self._follow_scene)
         window.player.moved.connect(self._show_numbers)
 
     def dispose(self) -> None:
         self._lectern.turned.disconnect(self.arrange)
-        self._window.store.solved.disconnect(self._scale)
+        self._window.store.solved.disconnect(self._follow_scene)
 
     def _welcome(self) -> QWidget:
         dismiss = Button("✕", _("Do not show this again"), self._window.dismiss_welcome)
@@ -78,7 +81,7 @@ class Stage(QWidget):
         self.setBackgroundRole(QPalette.ColorRole.Base if hall else QPalette.ColorRole.Window)
         window.menuBar().setVisible(not hall)
         window.sidebar.setVisible(not lectern.asking and (lectern.all_controls or not reading))
-        self._hint.setVisible(window.welcoming and not hall)
+        self._hint.setVisible(window.welcoming and not (hall or lectern.book))
         # An open question hides the timeline and the verdict, but keeps their room so that the plots do not jump.
         parts = {window.transport: not hall, window.readouts: not hall, self._numbers: hall, window.status: True}
         for widget, belongs in parts.items():
@@ -104,21 +107,30 @@ class Stage(QWidget):
         page = self._lectern.page
         return not self._presenter.active or any((page.title, page.text, page.formulas, page.prediction, page.task))
 
+    def _follow_scene(self) -> None:
+        if self._presenter.active:  # where the zoom depends on the number of panels
+            self._scale()
+
     def _scale(self) -> None:
         window, hall = self._window, self._presenter.active
         zoom, width = max(self.height() / _SLIDE_HEIGHT, 1.0) if hall else 1.0, 0
+        side = sidebar.WIDTH * window.sidebar.isVisibleTo(self)
         if self._has_pane:
             width = round(self.width() * 0.33) if hall else round(min(max(self.width() * 0.24, _PANE), 1.25 * _PANE))
+            width = max(min(width, self.width() - side - window.board_view.minimumWidth()), _LEAST_PANE)
             self.pane.set_size(width, max(min(1.25 * zoom, width / 260) if hall else (width / _PANE) ** 0.7, 1.0))
+        for name in ("views", "export"):  # the menus have them too
+            for button in self.findChildren(Button, name):
+                button.setVisible(self.width() - width - side >= _ROOMY)
         size = round((TEXT + 1) * min(zoom, self.width() / 900)) if hall else 0
         if size != self._text_size:
             self._text_size = size
             for widget in (window.status, self._numbers):
                 widget.setStyleSheet(f"font-size: {size}px" if hall else "")
-            window.status.setFixedHeight(round(2.9 * size) if hall else self._status_height)
+            window.status.setFixedHeight(round(3.1 * size) if hall else self._status_height)
         if hall:
-            width += sidebar.WIDTH * window.sidebar.isVisibleTo(self)
-            zoom = max(min(zoom, self._room(QRect(0, 0, self.width() - width, self.height() - 5 * size))), 1.0)
+            room = QRect(0, 0, self.width() - width - side, self.height() - 5 * size)
+            zoom = max(min(zoom, self._room(room)), 1.0)
             self._place_console()
             self._show_numbers()
         if (window.board_view.theme, window.board_view.zoom) != (window.theme, zoom):
@@ -139,12 +151,21 @@ class Stage(QWidget):
     def _show_numbers(self) -> None:
         if self._presenter.active:
             found = readouts(self._window.store.solution, self._window.player.step)
-            self._numbers.setText("     ".join(f"{name} {value}" for name, value, widest in found[:4] if widest))
+            texts = accumulate((f"{name} {value}     " for name, value, widest in found[:4] if widest), initial="")
+            room, metrics = self._numbers.contentsRect().width(), self._numbers.fontMetrics()
+            self._numbers.setText([text for text in texts if metrics.horizontalAdvance(text) <= max(room, 0)][-1])
+
+    def minimumSizeHint(self) -> QSize:
+        """Better crowded on a small projector than partly off it."""
+        return super().minimumSizeHint().boundedTo(self.screen().availableSize())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._scale()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):  # the console floats, outside any layout
+        if watched is self._numbers:
+            if event.type() == QEvent.Type.Resize:
+                self._show_numbers()
+        elif event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):  # the console floats, outside any layout
             self._place_console()
         return False
