@@ -45,7 +45,7 @@ def _sequence(tokens: Iterator[str], slots: Mapping[str, str]) -> str:
             text += _CLOSING[token]
         elif token == "^":
             power = argument()
-            text += "²" if power == "2" else "^" + power
+            text += superscript(int(power)) if power.isdecimal() else "^" + power
         elif token not in (r"\,", r"\;"):
             if token == r"\frac":
                 operand = f"{argument()} / {argument()}"
@@ -81,7 +81,7 @@ def filled(template: str, values: Mapping[str, Any], parameter: int, digits: int
             text = text[:-1] + superscript(value) + following
             continue
         written = str(value) if isinstance(value, int) else steady(value, digits)
-        raised, product = following.startswith(("²", "^")), "×" in written
+        raised, product = following.startswith(("²", "³", "⁴", "^")), "×" in written
         if (value < 0 and (raised or text.endswith(("+ ", "− ", "· ", "/ ")))) or (
             (raised and not written[-1].isdecimal()) or (product and text.endswith(("/ ", "√")))
         ):
@@ -90,20 +90,21 @@ def filled(template: str, values: Mapping[str, Any], parameter: int, digits: int
     return text
 
 
-_PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "-01234567890123456789")
+_PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉ₜₛ₊", "-01234567890123456789ts+")
+_NESTED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"  # text whose brackets match, up to two deep
 _COMMANDS = {
     **{"−": "-", "′": "'", "—": r"\text{---}", "ŷ": r"\hat{y}", "·": r"\cdot ", "×": r"\times ", "→": r"\to "},
     **{"←": r"\leftarrow ", "∂": r"\partial ", "θ": r"\theta ", "η": r"\eta ", "ρ": r"\rho ", "π": r"\pi "},
-    **{"Σ": r"\Sigma ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "ₜ": "_t"},
+    **{"Σ": r"\Sigma ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "μ": r"\mu ", "∞": r"_\infty ", "≤": r"\le "},
 }
 
 
 def as_latex(text: str) -> str:
     """A symbol, a number or a filled line of arithmetic, for math mode."""
     text = re.sub(r"(?<=\d),(?=\d)", "{,}", text)
-    text = re.sub(r"√(?:\(([^()]*)\)|([^\s()]+))", lambda found: rf"\sqrt{{{found[1] or found[2]}}}", text)
-    text = re.sub(r"\^\((.*?)\)", r"^{\1}", text)
+    text = re.sub(rf"√(?:\(({_NESTED})\)|([^\s()]+))", lambda found: rf"\sqrt{{{found[1] or found[2]}}}", text)
+    text = re.sub(rf"\^\(({_NESTED})\)", r"^{\1}", text)
     text = re.sub(r"[⁻⁰¹²³⁴-⁹]+", lambda found: f"^{{{found[0].translate(_PLAIN)}}}", text)
-    text = re.sub(r"[₀-₉]+", lambda found: f"_{{{found[0].translate(_PLAIN)}}}", text)
+    text = re.sub(r"[₀-₉ₜₛ₊]+", lambda found: f"_{{{found[0].translate(_PLAIN)}}}", text)
     text = re.sub("(\\w)\u0302", r"\\hat{\1}", re.sub(r"(max|min|cos)", r"\\\1", text))
     return text.translate(str.maketrans(_COMMANDS)).replace(" _", "_")

@@ -50,37 +50,41 @@ class Terrain:
     title: str
     height: Callable[[Number, Number], Height]
     formula: str  # LaTeX
+    gradient: tuple[str, ...]  # LaTeX, per parameter; it may be broken at a newline
     box: tuple[tuple[float, float], ...]  # the range worth seeing, per parameter
     minima: tuple[tuple[float, ...], ...]  # a global one first
     start: tuple[float, ...]
     rate: float  # at which plain descent gets there from the start
+    valley: Callable[[Number], Number] | None = None  # y for each x, along a narrow floor that a mesh must follow
 
 
 _DEEP_WELL, _SHALLOW_WELL = -1.300839565941577, 1.1309011226299859
 
 LANDSCAPES = {
     "double-well": Terrain(
-        N_("Double well"), double_well, "w^4 - 3 w^2 + w",
+        N_("Double well"), double_well, "w^4 - 3 w^2 + w", ("4 w^3 - 6 w + 1",),
         ((-2.1, 2.0),), ((_DEEP_WELL,), (_SHALLOW_WELL,)), (1.9,), 0.01,
     ),
     "double-well-2d": Terrain(
-        N_("Double well in 2D"), double_well_2d, "w_1^4 - 3 w_1^2 + w_1 + w_2^2",
+        N_("Double well in 2D"), double_well_2d, "w_1^4 - 3 w_1^2 + w_1 + w_2^2", ("4 w_1^3 - 6 w_1 + 1", "2 w_2"),
         ((-2.2, 2.2), (-2.0, 2.0)), ((_DEEP_WELL, 0.0), (_SHALLOW_WELL, 0.0)), (0.4, 1.7), 0.02,
     ),
     "stretched-bowl": Terrain(
-        N_("Stretched bowl"), stretched_bowl, "w_1^2 + 100 w_2^2",
+        N_("Stretched bowl"), stretched_bowl, "w_1^2 + 100 w_2^2", ("2 w_1", "200 w_2"),
         ((-1.0, 3.6), (-1.0, 1.0)), ((0.0, 0.0),), (3.0, 0.5), 0.009,
     ),
     "saddle": Terrain(
-        N_("Saddle"), saddle, r"w_1^2 - w_2^2 + \frac{1}{4} w_2^4",
+        N_("Saddle"), saddle, r"w_1^2 - w_2^2 + \frac{1}{4} w_2^4", ("2 w_1", "w_2^3 - 2 w_2"),
         ((-2.2, 2.2), (-2.2, 2.2)), ((0.0, 2**0.5), (0.0, -(2**0.5))), (1.8, 0.0), 0.05,
     ),
     "rosenbrock": Terrain(
         "Rosenbrock", rosenbrock, "(1 - w_1)^2 + 100 (w_2 - w_1^2)^2",
-        ((-2.0, 2.0), (-1.0, 3.0)), ((1.0, 1.0),), (-1.2, 1.0), 0.0015,
+        ("2 (w_1 - 1) - 400 w_1 (w_2 - w_1^2)", "200 (w_2 - w_1^2)"),
+        ((-2.0, 2.0), (-1.0, 3.0)), ((1.0, 1.0),), (-1.2, 1.0), 0.0015, valley=lambda x: x**2,
     ),
     "himmelblau": Terrain(
         "Himmelblau", himmelblau, "(w_1^2 + w_2 - 11)^2 + (w_1 + w_2^2 - 7)^2",
+        ("4 w_1 (w_1^2 + w_2 - 11) + 2 (w_1 + w_2^2 - 7)", "2 (w_1^2 + w_2 - 11) + 4 w_2 (w_1 + w_2^2 - 7)"),
         ((-5.0, 5.0), (-5.0, 5.0)),
         (
             (3.0, 2.0), (-2.805118086952745, 3.131312518250573),
@@ -90,6 +94,12 @@ LANDSCAPES = {
     ),
     "beale": Terrain(
         "Beale", beale, "(1.5 - w_1 + w_1 w_2)^2 + (2.25 - w_1 + w_1 w_2^2)^2 + (2.625 - w_1 + w_1 w_2^3)^2",
+        (
+            "2 (w_2 - 1) (1.5 - w_1 + w_1 w_2)\n+ 2 (w_2^2 - 1) (2.25 - w_1 + w_1 w_2^2)"
+            "\n+ 2 (w_2^3 - 1) (2.625 - w_1 + w_1 w_2^3)",
+            "2 w_1 (1.5 - w_1 + w_1 w_2)\n+ 4 w_1 w_2 (2.25 - w_1 + w_1 w_2^2)"
+            "\n+ 6 w_1 w_2^2 (2.625 - w_1 + w_1 w_2^3)",
+        ),
         ((-4.0, 4.0), (-2.5, 2.5)), ((3.0, 0.5),), (1.0, 1.5), 0.02,
     ),
 }  # fmt: skip

@@ -13,7 +13,8 @@ from typing import Any
 from gd_explorer.i18n import N_
 
 # c1 and c2 are the bias corrections 1 − βᵗ, carried along because a power per step is slow. t counts from 1.
-MEMORY = ("m", "v", "u", "c1", "c2", "t")
+# Those after t are working values, kept only for the worked step to show.
+MEMORY = ("m", "v", "u", "c1", "c2", "t", "r", "mu", "next_mu", "longest")
 SETTINGS = {"beta": "β", "rho": "ρ", "beta1": "β₁", "beta2": "β₂", "epsilon": "ε"}
 
 Memory = Any  # a record with the fields of MEMORY
@@ -99,16 +100,16 @@ def rmsprop(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
 @optimizer(
     "Adadelta",
     _MEAN_SQUARE,
-    r"d = \frac{\sqrt{u + \epsilon}}{\sqrt{v + \epsilon}}\, g",
-    r"u \leftarrow \rho\, u + (1 - \rho)\, d^2",
-    r"\theta \leftarrow \theta - \eta\, d",
+    r"r = \frac{\sqrt{u + \epsilon}}{\sqrt{v + \epsilon}}",
+    r"u \leftarrow \rho\, u + (1 - \rho)\, (r\, g)^2",
+    r"\theta \leftarrow \theta - \eta\, r\, g",
     settings={"rho": 0.9, "epsilon": 1e-6},
     memory={"v": "v", "u": "u"},
     stride=1.0,
 )
 def adadelta(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
     memory.v = s.rho * memory.v + (1 - s.rho) * g * g
-    gain = sqrt(memory.u + s.epsilon) / sqrt(memory.v + s.epsilon)
+    gain = memory.r = sqrt(memory.u + s.epsilon) / sqrt(memory.v + s.epsilon)
     memory.u = s.rho * memory.u + (1 - s.rho) * (gain * g) ** 2
     return gain, g
 
@@ -156,7 +157,10 @@ def adamax(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
     _FIRST_MOMENT,
     _SECOND_MOMENT,
     r"\mu_t = \beta_1 (1 - 0.5 \cdot 0.96^{0.004\, t})",
-    r"\hat{m} = \frac{\mu_{t+1}\, m}{1 - \mu_1 \cdots \mu_{t+1}} + \frac{(1 - \mu_t)\, g}{1 - \mu_1 \cdots \mu_t}",
+    r"\mu_{t+1} = \beta_1 (1 - 0.5 \cdot 0.96^{0.004\, (t + 1)})",
+    r"1 - \mu_1 \cdots \mu_t = c",
+    r"c \leftarrow \mu_t\, c + (1 - \mu_t)",
+    r"\hat{m} = \frac{\mu_{t+1}\, m}{1 - \mu_{t+1} (1 - c)} + \frac{(1 - \mu_t)\, g}{c}",
     _V_HAT,
     _ADAM_UPDATE,
     settings=_ADAM_SETTINGS,
@@ -164,7 +168,8 @@ def adamax(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
 )
 def nadam(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
     fade = 0.5 * 0.96 ** (0.004 * memory.t)
-    mu, next_mu = s.beta1 * (1 - fade), s.beta1 * (1 - fade * 0.96**0.004)
+    mu = memory.mu = s.beta1 * (1 - fade)
+    next_mu = memory.next_mu = s.beta1 * (1 - fade * 0.96**0.004)
     memory.m = s.beta1 * memory.m + (1 - s.beta1) * g
     memory.v = s.beta2 * memory.v + (1 - s.beta2) * g * g
     memory.c1 = mu * memory.c1 + (1 - mu)
@@ -189,9 +194,9 @@ def radam(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
     memory.v = s.beta2 * memory.v + (1 - s.beta2) * g * g
     memory.c1 = s.beta1 * memory.c1 + (1 - s.beta1)
     memory.c2 = s.beta2 * memory.c2 + (1 - s.beta2)
-    longest = 2 / (1 - s.beta2) - 1
+    longest = memory.longest = 2 / (1 - s.beta2) - 1
     length = memory.u = longest - 2 * memory.t * (1 - memory.c2) / memory.c2
     if length <= 5:  # too few gradients to trust their variance
         return 1.0, memory.m / memory.c1
-    r = sqrt((length - 4) * (length - 2) * longest / ((longest - 4) * (longest - 2) * length))
+    r = memory.r = sqrt((length - 4) * (length - 2) * longest / ((longest - 4) * (longest - 2) * length))
     return r * sqrt(memory.c2) / (sqrt(memory.v) + s.epsilon), memory.m / memory.c1

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gd_explorer.core.arithmetic import as_latex, with_slots
 from gd_explorer.core.descent import Descent
+from gd_explorer.core.landscapes import Terrain
 from gd_explorer.core.regression import Regression
 from gd_explorer.core.schedules import SCHEDULES
 from gd_explorer.core.terrain import TerrainProblem
@@ -14,9 +15,12 @@ _SETTINGS = {r"\beta": "beta", r"\rho": "rho", r"\beta_1": "beta1", r"\beta_2": 
 _SCHEDULE = {r"\eta": "first_rate", "t": "step", r"\gamma": "decay", "k": "period", "T": "max_steps", "W": "warmup"}
 # What an optimizer's formula may define and the engine can tell: its slot, and its name in plain text.
 _DEFINED = {
-    **{letter: (letter, letter) for letter in "mvud"},
-    **{r"\hat{m}": ("direction", "m̂"), r"\hat{v}": ("v_hat", "v̂"), r"\rho_t": ("u", "ρₜ")},
+    **{letter: (letter, letter) for letter in "mvur"},
+    **{r"\hat{m}": ("direction", "m̂"), r"\hat{v}": ("v_hat", "v̂"), "c": ("c1", "c")},
+    **{r"\mu_t": ("mu", "μₜ"), r"\mu_{t+1}": ("next_mu", "μₜ₊₁"), r"\rho_t": ("u", "ρₜ")},
+    r"\rho_\infty": ("longest", "ρ∞"),
 }
+_COORDINATES = {"w": "first", "w_1": "first", "w_2": "second"}
 
 
 class Line(NamedTuple):
@@ -27,6 +31,7 @@ class Line(NamedTuple):
     result: str  # a slot
     parameter: int | None = None
     sign: str = "="
+    rectified: bool = False  # whether the working holds only once RAdam has an r
 
 
 class Stage(NamedTuple):
@@ -57,11 +62,7 @@ class Stages:
             first = [self._predictions(problem), self._loss(problem), self._gradient(problem)]
         else:
             assert isinstance(problem, TerrainProblem)
-            formula = problem.terrain.formula.replace("w", self.letter if self.many else self.weight)
-            first = [
-                Stage("loss", _("Loss"), (f"{self.loss} = {formula}",), (Line(self.loss, "", "loss"),)),
-                Stage("gradient", _("Gradient"), self._gradient_names(), self._each(self._slope, "", "g")),
-            ]
+            first = self._landscape(problem.terrain)
         outcome = Stage("outcome", _("Result"), (), (Line(self.loss, "{loss} → {new_loss}", "change", sign=":"),))
         return (*first, *self._schedule(), *self._optimizer(), *self._conversion(), outcome)
 
@@ -75,8 +76,20 @@ class Stages:
     def _partial(self, symbol: str) -> str:
         return rf"\frac{{\partial {self.loss}}}{{\partial {symbol}{self.tick}}}"
 
-    def _gradient_names(self) -> tuple[str, ...]:
-        return () if self.spec.optimizer == "gd" else (f"g = {self._partial(self.weight)}",)
+    def _landscape(self, terrain: Terrain) -> list[Stage]:
+        def renamed(formula: str) -> str:
+            return formula.replace("w", self.letter if self.many else self.weight)
+
+        formulas, lines = [], []
+        for index, (symbol, formula) in enumerate(zip(self.own, terrain.gradient, strict=True)):
+            formulas += f"{self._partial(as_latex(symbol))} = {renamed(formula)}".splitlines()
+            lines.append(Line(self._slope.format(symbol), with_slots(formula, _COORDINATES), "g", index))
+        formulas += [f"g = {self._partial(self.weight)}"] * (self.spec.optimizer != "gd")
+        loss = Line(self.loss, with_slots(terrain.formula, _COORDINATES), "loss")
+        return [
+            Stage("loss", _("Loss"), (f"{self.loss} = {renamed(terrain.formula)}",), (loss,)),
+            Stage("gradient", _("Gradient"), tuple(formulas), tuple(lines)),
+        ]
 
     def _predictions(self, problem: Regression) -> Stage:
         terms = [r"\sum_j " * self.many + rf"{self.weight}{self.tick}\, {self.feature}"] * bool(problem.weights)
@@ -139,32 +152,43 @@ class Stages:
         return [Stage("rate", _("Rate"), tuple(formulas), tuple(lines))] if lines else []
 
     def _optimizer(self) -> list[Stage]:
-        slots = {**_SETTINGS, r"\theta": "z", r"\eta": "rates", "g": "g", "t": "t", **{x: f"old_{x}" for x in "mvu"}}
+        slots = {**_SETTINGS, r"\theta": "z", r"\eta": "rates", "g": "g", "t": "t", "c": "old_c1"}
+        slots |= {letter: f"old_{letter}" for letter in "mvu"}
+        differing = {"g"}  # the slots that are not the same for every parameter
         updates = [formula for formula in self.run.optimizer.formulas if r"\theta" in formula]
         stages: list[Stage] = []
-        waiting: tuple[str, ...] = ()  # formulas whose values the engine does not keep
+        waiting: tuple[str, ...] = ()  # formulas that only explain the next
         for formula in (formula for formula in self.run.optimizer.formulas if formula not in updates):
             left, sign, right = re.split(r" (=|\\leftarrow) ", formula, maxsplit=1)
             waiting += (self._retimed(formula),)
             if left in _DEFINED:
-                slot, name = _DEFINED[left]
-                lines = self._each(name + "({})", with_slots(right, slots), slot, "=" if sign == "=" else "←")
-                kind, caption = ("derived", _("Derived")) if sign == "=" else ("memory", _("Memory"))
+                (slot, name), working = _DEFINED[left], with_slots(right, slots)
+                kind, caption, sign = ("derived", _("Derived"), "=") if sign == "=" else ("memory", _("Memory"), "←")
+                if any(f"{{{each}}}" in working for each in differing):
+                    differing.add(slot)
+                    lines = self._each(name + "({})", working, slot, sign)
+                else:
+                    name = name.replace("ₜ", "ₛ") if self._scheduled else name
+                    lines = (Line(name, working, slot, sign=sign, rectified=slot == "r"),)
                 stages.append(Stage(kind, caption, waiting, lines))
                 slots[left], waiting = slot, ()
         working = with_slots(updates[0].partition(r"\leftarrow")[2], slots)
         if self.run.optimizer.stability is None:  # adaptive: each parameter has a rate of its own
-            fraction = re.search(r"\\frac.*(?=\\,)", updates[0])
-            if fraction or not working or len(updates) > 1:
-                working = "{z} − {effective} · {direction}"
-            formulas = (*waiting, self._rated(r"\eta_{\mathrm{eff}} = " + fraction[0])) if fraction else waiting
-            lines = self._each("η({})", with_slots(fraction[0], slots) if fraction else "", "effective")
-            stages.append(Stage("effective", _("Effective rate"), formulas, lines))
+            stages.append(self._effective_rate(updates, slots))
+            working = "{z} − {effective} · {direction}"
         plain = self.spec.optimizer == "gd"
         written = [self._update_of(self.weight, formula, plain) for formula in updates]
         if plain and self.problem.has_intercept and self.problem.weights:
             written.append(self._update_of(self.intercept, updates[0], plain))
         return [*stages, Stage("update", _("Update"), tuple(written), self._each("{}", working, "new_z", "←"))]
+
+    def _effective_rate(self, updates: list[str], slots: dict[str, str]) -> Stage:
+        """Whatever multiplies the direction in each case of the update. The last case is the usual one."""
+        cases = [formula.rpartition(r"\,")[0].split(r"\theta \leftarrow \theta - ") for formula in updates]
+        formulas = (self._rated(self._retimed(rf"{when}\eta_{{\mathrm{{eff}}}} = {rate}")) for when, rate in cases)
+        lines = self._each("η({})", with_slots(cases[-1][1], slots), "effective")
+        lines = tuple(line._replace(rectified=len(cases) > 1) for line in lines)
+        return Stage("effective", _("Effective rate"), tuple(formulas), lines)
 
     def _retimed(self, formula: str) -> str:
         """An optimizer counts t from 1 and a schedule from 0, so beside a schedule the optimizer's is called s."""

@@ -10,6 +10,7 @@ from gd_explorer.core.data import Array
 from gd_explorer.core.descent import Updates
 from gd_explorer.core.loop import CHECKPOINT
 from gd_explorer.core.numbers import subscript
+from gd_explorer.core.optimizers import MEMORY
 from gd_explorer.core.regression import Bowl, loss_weight
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.stages import Line, Stages
@@ -71,10 +72,12 @@ class Worked:
         values |= {"loss": best + excess, "new_loss": best + new_excess, "change": new_excess - excess}
         with np.errstate(all="ignore"):
             if run.optimizer.memory:
-                arrays |= {name: after[name] for name in "mvu"} | {f"old_{name}": before[name] for name in "mvu"}
-                arrays |= {"v_hat": after["v"] / after["c2"], "d": arrays["effective"] * arrays["direction"] / rates}
+                arrays |= {name: after[name] for name in MEMORY if name != "t"} | {"v_hat": after["v"] / after["c2"]}
+                arrays |= {f"old_{name}": before[name] for name in ("m", "v", "u", "c1")}
             if isinstance(run.surface, Bowl):
                 self._add_sums(run.surface, step, values, arrays)
+            else:
+                values |= {"first": float(z[0]), "second": float(z[-1])}
         return values | {slot: array.tolist() for slot, array in arrays.items()}
 
     def _add_sums(self, bowl: Bowl, step: int, values: Values, arrays: dict[str, Array]) -> None:
@@ -121,12 +124,16 @@ class Worked:
 
 
 def working_of(line: Line, values: Values, digits: int) -> str:
+    if line.rectified and not values["r"][0]:
+        return ""
     return filled(line.working, values, line.parameter or 0, digits)
 
 
 def result_of(line: Line, values: Values, digits: int) -> str:
     value = values[line.result]
     value = value[line.parameter or 0] if isinstance(value, list) else value
+    if line.rectified and line.result == "r" and not value:
+        return "— (ρ ≤ 5)"
     if line.result != "change":
         return steady(value, digits)
     text = _("falls by {amount}") if value < 0 else _("rises by {amount}") if value else _("no change")
@@ -178,7 +185,7 @@ def worked_latex(solution: Solution, step: int) -> str:
     worked, values, caption, table = _copied(solution, step)
     lines = [f"% {caption}"]
     for stage in worked.stages:
-        rows = [r",\quad ".join(stage.formulas)] * bool(stage.formulas)
+        rows = [r",\quad ".join(stage.formulas).replace(r",\quad +", " +")] * bool(stage.formulas)
         rows += [as_latex(f"{line.name} {_equation(line, values)}") for line in stage.lines]
         if stage.kind == "rows":
             cells = (r" & ".join(as_latex(cell).replace("…", r"\vdots") for cell in row) for row in table)

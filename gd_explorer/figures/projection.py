@@ -17,6 +17,7 @@ from gd_explorer.figures.theme import text_width
 _HEIGHT = 0.8  # of the box, whose floor is 1 by 1
 _WIDEST = 1.6  # how much the picture may be stretched to fill a wide panel
 _DEGREES_PER_PIXEL = 0.4
+_GRAZE = 0.004  # of the box's height: a line of sight that dips no deeper into a surface only touches it
 
 
 class Camera:
@@ -55,6 +56,24 @@ class Camera:
         """Greater is nearer, so drawing in ascending order hides what is behind."""
         with np.errstate(all="ignore"):
             return (points - 0.5) @ self._depth
+
+    def hidden(self, heights: Array) -> Array:
+        """Where a sheet hides itself, given its (n, n) heights in the cube over an even grid on the floor.
+
+        It may be seen from above or from below, so a spot is hidden if the way to the eye runs on both sides of it.
+        """
+        main = int(abs(self.towards[1]) > abs(self.towards[0]))
+        ahead = abs(self.towards[main])
+        drift, rise = self.towards[1 - main] / ahead, self.towards[2] / _HEIGHT / ahead / (len(heights) - 1)
+        hidden, columns = np.ones(heights.shape, bool), np.arange(len(heights))
+        nearest_first = slice(None, None, -1 if self.towards[main] > 0 else 1)
+        rows, flags = (np.moveaxis(grid, main, 0)[nearest_first] for grid in (heights, hidden))
+        for side in (1, -1):
+            horizon = np.full(len(columns), -np.inf)
+            for row, flag in zip(side * rows, flags, strict=True):
+                flag &= horizon > row + _GRAZE
+                horizon = np.interp(columns + drift, columns, np.maximum(horizon, row), -np.inf, -np.inf) - side * rise
+        return hidden
 
     def px(self, x: Any, y: Any, z: Any) -> Array:
         return self.project(self.cube(x, y, z))

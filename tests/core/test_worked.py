@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import gd_explorer as gd
 from gd_explorer.core.arithmetic import steady, with_slots
+from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.optimizers import OPTIMIZERS
 from gd_explorer.core.presets import PRESETS
 from gd_explorer.core.scene import LOSSES, SCALINGS
@@ -41,6 +42,10 @@ def check_arithmetic(solution, step):
     lines = [line for stage in worked.stages for line in stage.lines if line.working and line.result != "change"]
     for line in lines:
         working = working_of(line, values, 15)
+        if line.rectified and values["u"][0] <= 5:
+            assert not working
+            assert values["effective"] == values["rates"]
+            continue
         assert calculated(working) == pytest.approx(calculated(result_of(line, values, 15)), 1e-7, 1e-12), working
     assert len(lines) >= solution.problem.parameters
     return values
@@ -84,6 +89,26 @@ def test_the_numbers_follow_every_setting(
         assert column.total is None or sum(column.cells) == pytest.approx(column.total)
 
 
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_no_number_of_an_update_comes_from_nowhere(optimizer):
+    stages = Worked(solved(optimizer=optimizer, max_steps=9)).stages
+    known = {"z", "g", "t", "rates", *OPTIMIZERS[optimizer].settings}
+    for line in (line for stage in stages[3:-1] for line in stage.lines):
+        assert line.working, line.name
+        assert {slot for slot in re.findall(r"\{(\w+)\}", line.working) if not slot.startswith("old_")} <= known
+        known |= {line.result} | ({"direction"} if "m" not in OPTIMIZERS[optimizer].memory else set())
+
+
+@pytest.mark.parametrize("name", LANDSCAPES)
+def test_a_landscapes_formulas_give_the_engines_loss_and_gradient(name):
+    scene = next(scene for scene in PRESETS.values() if getattr(scene.data, "name", "") == name)
+    low, high = np.array(LANDSCAPES[name].box).T
+    for start in np.random.default_rng(0).uniform(low, high, (5, len(low))):
+        solution = solved(scene, run__start__w=tuple(start.tolist()), max_steps=1)
+        assert all(line.working for stage in Worked(solution).stages for line in stage.lines)
+        check_arithmetic(solution, 0)
+
+
 def test_one_step_by_hand():
     text = worked_text(solved(), 0)
     for expected in (
@@ -105,7 +130,7 @@ def test_the_last_step_shows_the_update_that_led_there():
     assert "would be its first" in worked_text(solved(max_steps=0), 0)
 
 
-@pytest.mark.parametrize("optimizer", ["gd", "adamax", "radam"])
+@pytest.mark.parametrize("optimizer", ["gd", "adamax", "nadam", "radam"])
 @pytest.mark.parametrize("preset", ["A sine, to overfit", "Lee's Pokémon canyon", "Beale"])
 def test_the_latex_is_plain_ascii_that_parses(preset, optimizer):
     from latex2mathml.converter import convert

@@ -109,6 +109,51 @@ def test_the_default_panel_shows_the_first_step_by_hand(written):
     assert {"2/100 · (−797.684)", "= −15.9537", "0 − 0.01 · (−15.9537)", "= 0.159537", "53.1604 → 48.7631"} <= {*texts}
 
 
+def test_the_panel_of_the_default_window_shows_a_row_and_says_that_there_is_more(written):
+    texts = {text for text, _box, _size in written(board_of(Scene(), "step", (490, 295)), 0)}
+    assert {"8.91413", "−8.91413", "−797.684", "abridged"} <= texts
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_alone_the_panel_shows_the_working_of_every_line(optimizer, written):
+    board = board_of(edited(optimizer=optimizer, max_steps=9), "step", (980, 585))
+    texts = [text for text, _box, _size in written(board, 7)]
+    stages = board.places["step"].panel.figure.worked.stages
+    assert "abridged" not in texts
+    assert sum(text.startswith("= ") for text in texts) == sum(len(stage.lines) for stage in stages[:-1])
+
+
+@pytest.mark.parametrize("scene", [edited(learning_rate=0.5), edited(PRESETS["Rosenbrock"], learning_rate=0.01)])
+def test_the_slices_keep_a_diverging_run_in_frame(scene, monkeypatch):
+    held, board = [], board_of(scene, "slices")
+    monkeypatch.setattr(Canvas, "marker", lambda canvas, at, fill, *rest: held.append((fill, canvas.holds(at))))
+    image = QImage(board.rect.size(), QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        for step in range(6):
+            board.paint(painter, step)
+    assert [inside for fill, inside in held if fill == LIGHT.run(0)] == [True] * 12
+
+
+@pytest.mark.parametrize(("turn", "behind"), [(0, (10, 50)), (180, (90, 50)), (90, (50, 10)), (-80, (50, 90))])
+def test_a_hill_hides_only_what_lies_behind_it(turn, behind):
+    x, y = np.mgrid[-1:1:101j, -1:1:101j]
+    hill = np.exp(-8 * (x**2 + y**2))
+
+    def hidden(tilt):
+        return Camera(QRectF(0, 0, 400, 300), (Axis(0, 1),) * 3, View(turn=turn, tilt=tilt)).hidden(hill)
+
+    assert hidden(30)[behind]
+    assert not hidden(30)[100 - behind[0], 100 - behind[1]]
+    assert not hidden(30)[50, 50]
+    assert not hidden(90).any()
+
+
+def test_the_floor_of_rosenbrocks_mesh_has_one_dip():
+    _floor, spots, excess = board_of(PRESETS["Rosenbrock"], "surface").places["surface"].panel.figure._grid
+    floor = excess.min(axis=1)[np.abs(spots[:, 0, 0]) < 1.7]
+    assert np.count_nonzero(np.diff(np.diff(floor) > 0)) == 1
+
+
 def test_an_edit_of_the_rate_typesets_nothing(written):
     written(board_of(Scene(), "step"), 0)
     before = typeset.cache_info().misses

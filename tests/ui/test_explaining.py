@@ -54,6 +54,15 @@ def test_the_start_is_dragged_along_the_curve(user_of):
     assert user.scene.run.start.w == pytest.approx((5,), abs=0.02)
 
 
+def test_a_click_shows_the_worked_step_alone_and_another_brings_back_the_rest(user_of):
+    user = user_of({})
+    usual = user.scene.view.panels
+    for expected in (("step",), usual):
+        user.click_at(QPointF(user.window.board_view.board.places["step"].rect.center()))
+        user.wait()
+        assert user.scene.view.panels == expected
+
+
 def test_the_surface_turns(user_of):
     user = user_of({"view.panels": ("surface",)})
     before = user.picture()

@@ -1,16 +1,19 @@
 """The worked step: each formula, and beneath it the same with the run's own numbers."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
+from itertools import product
 
 from PySide6.QtCore import QRectF
 
+from gd_explorer.core.scene import View
 from gd_explorer.core.stages import Line
 from gd_explorer.core.worked import Values, Worked, result_of, table_of, working_of
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.explaining.step_layout import PITCH, Block, Form, Layout, Outline, lay_out
-from gd_explorer.figures.figure import Figure
+from gd_explorer.figures.figure import Changes, Figure, Pointer
 from gd_explorer.figures.formula import typeset
 from gd_explorer.figures.text import elided, wrapped
 from gd_explorer.figures.theme import text_width
@@ -18,6 +21,7 @@ from gd_explorer.i18n import N_, _, ngettext
 
 _SIGN = 16.0  # pixels for = or ←
 _ROW_NUMBER = 56.0
+_ALONE = ("step",)
 
 
 class Step(Figure):
@@ -44,7 +48,20 @@ class Step(Figure):
         return elided(self.solution.names[self.chosen], 150) if len(self.solution.runs) > 1 else ""
 
     def backdrop_key(self) -> object:
-        return self.outline
+        return self.outline, self._alone
+
+    @property
+    def _alone(self) -> bool:
+        return self.view.panels == _ALONE
+
+    def click(self, canvas: Canvas, pointer: Pointer) -> Changes:
+        return {"view.panels": View().panels if self._alone else _ALONE}
+
+    def _cue(self, canvas: Canvas, layout: Layout) -> str:
+        """Says that something is left out, and on screen what a click does."""
+        if canvas.on_screen and not self._alone:
+            return _("Show all ›") * layout.abridged
+        return " · ".join([_("abridged")] * layout.abridged + [_("‹ Back")] * canvas.on_screen)
 
     def layout(self, canvas: Canvas) -> Layout:
         return lay_out(self.outline, canvas.rect.width(), canvas.rect.height())
@@ -67,6 +84,8 @@ class Step(Figure):
                 sign = line.sign if block.form == Form.FULL or line.result == "change" else "="
                 _draw_name(canvas, line.name + ":" * (sign == ":"), left - _SIGN - 5, y)
                 canvas.text(sign.strip(":"), (left - _SIGN / 2 - 2.5, y), theme.muted, (0.5, 0.5))
+            if block.stage.kind == "outcome":
+                canvas.text(self._cue(canvas, layout), (layout.width, PITCH / 2), theme.muted, (1, 0.5))
             if block.stage.kind == "update" and (more := self.problem.parameters - len(layout.parameters)):
                 text = ngettext("and likewise {count} more parameter", "and likewise {count} more parameters", more)
                 canvas.text(elided(text.format(count=more), layout.width), (0, block.height - PITCH / 2), theme.muted)
@@ -100,7 +119,14 @@ class Step(Figure):
         answer, cell = block.stage.kind in ("update", "units"), layout.width / block.per_row
         room = cell - left % cell
         result = _fitted(partial(result_of, line, values), layout.digits, room, answer)
-        if block.form == Form.FULL and line.working:
+        if block.span > 1:
+            rows = _broken(partial(working_of, line, values), layout.digits, "= " + result, room, block.span)
+            for index, text in enumerate(rows):
+                canvas.text(text, (left, y + PITCH * index), canvas.theme.ink)
+            if rows:
+                left, y = left + text_width(rows[-1]) + 5 * bool(rows[-1]), y + PITCH * (len(rows) - 1)
+                result = "= " + result
+        elif block.form == Form.FULL and line.working:
             spare = room - text_width("= " + result, bold=answer) - 5
             if working := _fitted(partial(working_of, line, values), layout.digits, spare):
                 canvas.text(working, (left, y), canvas.theme.ink)
@@ -108,19 +134,20 @@ class Step(Figure):
         canvas.text(result, (left, y), canvas.theme.run(self.chosen) if answer else canvas.theme.ink, bold=answer)
 
     def _draw_outcome(self, canvas: Canvas, layout: Layout, line: Line, values: Values, left: float, y: float) -> None:
-        left -= _SIGN - 2
-        working = _fitted(partial(working_of, line, values), layout.digits, layout.width - left)
+        left, right = left - _SIGN + 2, layout.width - text_width(self._cue(canvas, layout)) - 8
+        working = _fitted(partial(working_of, line, values), layout.digits, right - left)
         canvas.text(working, (left, y), canvas.theme.ink)
         left += max(text_width(working), 15.5 * layout.digits + 36) + 12
         colour = canvas.theme.alarm if values["change"] > 0 else canvas.theme.muted
-        canvas.text(_fitted(partial(result_of, line, values), 4, layout.width - left), (left, y), colour)
+        canvas.text(_fitted(partial(result_of, line, values), 4, right - left), (left, y), colour)
 
     def _draw_rows(self, canvas: Canvas, layout: Layout, block: Block, step: int, values: Values) -> None:
         theme, top, start = canvas.theme, block.first_line, max(_ROW_NUMBER - layout.gutter, 0)
         room = layout.width - start
         weights = [index for index in layout.parameters if index < self.problem.weights]
         numbers, columns = self.worked.first_rows(step, layout.rows, weights[: 1 + (room > 620)], values)
-        columns = columns[: max(int(room / 74), 1)]
+        squares = any(other.stage.kind == "loss" for other in layout.blocks)  # the last column is worth a squeeze
+        columns = columns[: max(int(room / (63 if squares else 74)), 1)]
         width = room / len(columns)
         table = cache(partial(table_of, numbers, columns))
         digits = min(int(width / 7.7) - 4, layout.digits)
@@ -157,7 +184,7 @@ def _spots(layout: Layout, block: Block) -> Iterator[tuple[Line, float, float]]:
         names = max(names, *(text_width(line.name) + 22 for line in block.lines))
     for index, line in enumerate(block.lines):
         row, column = divmod(index, block.per_row)
-        yield line, names + column * layout.width / block.per_row, block.first_line + PITCH * (row + 0.5)
+        yield line, names + column * layout.width / block.per_row, block.first_line + PITCH * (row * block.span + 0.5)
 
 
 def _draw_name(canvas: Canvas, name: str, right: float, y: float) -> None:
@@ -166,6 +193,30 @@ def _draw_name(canvas: Canvas, name: str, right: float, y: float) -> None:
     canvas.text(bare, (right, y), canvas.theme.muted, (1, 0.5))
     if bare != name:
         canvas.text("ˆ", (right - text_width(bare) + text_width(bare[0]) / 2, y), canvas.theme.muted, (0.5, 0.5))
+
+
+def _broken(written: Callable[[int], str], digits: int, ending: str, room: float, span: int) -> list[str]:
+    """A working in at most `span` rows, broken before signs, with room after the last for `ending`. Or no rows."""
+    for count, outermost in product(range(digits, 2, -1), (True, False)):
+        rows = [""]
+        for piece in (*_terms(written(count), outermost), ending):
+            if rows[-1] and text_width(f"{rows[-1]} {piece}", bold=piece is ending) > room:
+                rows.append("")
+            rows[-1] = rows[-1] if piece is ending else f"{rows[-1]} {piece}".lstrip()
+        if rows[0] and len(rows) <= span and max(map(text_width, rows)) <= room:
+            return rows
+    return []
+
+
+def _terms(working: str, outermost: bool) -> list[str]:
+    """Cut before every sign, or only before those that are in no brackets and bind least."""
+    terms = [""]
+    for piece in re.split(r"(?= [+−/] )" if outermost else r"(?= [+−·/] )", working):
+        if outermost and terms[-1].count("(") > terms[-1].count(")"):
+            terms[-1] += piece
+        else:
+            terms.append(piece.lstrip())
+    return terms[1:]
 
 
 def _fitted(written: Callable[[int], str], digits: int, room: float, bold: bool = False) -> str:

@@ -28,11 +28,13 @@ _WISHES = (
     *(("update", Form.BRIEF), ("update", Form.FULL)),
     *((kind, Form.BRIEF) for kind in ("outcome", "gradient", "units", "rate", "memory")),
     *(("gradient", Form.FULL), ("effective", Form.BRIEF), ("parameters", 3)),
-    *((kind, Form.FULL) for kind in ("memory", "rate", "units", "effective", "loss")),
-    *(("derived", Form.BRIEF), ("rows", 3), ("derived", Form.FULL)),
+    *((kind, Form.FULL) for kind in ("memory", "rate", "units", "effective")),
+    *(("derived", Form.BRIEF), ("derived", Form.FULL), ("rows", 1), ("loss", Form.FULL), ("wrapping", 1), ("rows", 3)),
 )
-_NEED_AIR = ("loss", "rows")  # not worth crowding the rest for
-_LUXURIES = (*(("parameters", count) for count in (4, 5, 6, 8, 11, 16)), *(("rows", count) for count in (4, 5, 7, 10)))
+_NEED_AIR = (("loss", Form.FULL), ("rows", 3))  # not worth crowding the rest for
+_MORE_ROWS = tuple(("rows", count) for count in (4, 5, 7, 10))
+_LUXURIES = (*(("parameters", count) for count in (4, 5, 6, 8, 11, 16)), *_MORE_ROWS)
+_SHORT = re.compile(r"\{(beta.?|rho|t|step|rows|batch|rates)\}")  # slots that seldom need many digits
 
 
 class Outline(NamedTuple):
@@ -52,6 +54,7 @@ class Block:
     first_line: float = 0.0
     caption_middle: float = PITCH / 2
     per_row: int = 1  # brief lines that stand side by side
+    span: int = 1  # rows that each line takes, when its working is too long for one
     height: float = 0.0
     left: float = 0.0
     top: float = 0.0
@@ -72,6 +75,8 @@ class Layout:
     gap: float = GAP
     name_width: float = 0.0
     working_width: float = 0.0
+    wrapping: bool = False
+    abridged: bool = True  # whether a stage, or some of its working, is left out
 
     @property
     def result_width(self) -> float:
@@ -100,7 +105,7 @@ def _fill(outline: Outline, zoom: float, columns: int, width: float, height: flo
     layout, score = frame, []
     for kind, amount in (*_WISHES, *_LUXURIES):
         trial = _placed(outline, frame, granted | {kind: amount}, height)
-        if trial and kind in _NEED_AIR and trial.gap < GAP + 4:
+        if trial and outline.rows and (kind, amount) in (*_NEED_AIR, *_MORE_ROWS) and trial.gap < GAP + 4:
             trial = None
         score.append(trial is not None)
         if trial:
@@ -110,14 +115,16 @@ def _fill(outline: Outline, zoom: float, columns: int, width: float, height: flo
 
 def _placed(outline: Outline, frame: Layout, granted: dict[str, int], height: float) -> Layout | None:
     parameters, rows = outline.parameters[: granted["parameters"]], min(granted.get("rows", 0), outline.rows)
-    frame = replace(frame, parameters=tuple(sorted(parameters)), rows=rows)
+    frame = replace(frame, parameters=tuple(sorted(parameters)), rows=rows, wrapping="wrapping" in granted)
     stages = [stage for stage in outline.stages if granted.get(stage.kind)]
     if not stages:
         return frame
-    least = sum(_least_height(stage, granted[stage.kind], frame) + GAP for stage in stages)
+    least = sum(_least_height(stage, _form(stage, granted), frame) + GAP for stage in stages)
     if least > (height + GAP) * frame.columns:
         return None
-    blocks = [_block(stage, Form(min(granted[stage.kind], Form.FULL)), frame, outline) for stage in stages]
+    lines = [line for stage in stages if _form(stage, granted) == Form.FULL for line in stage.lines]
+    frame = replace(frame, name_width=max((text_width(line.name) for line in lines), default=0) + 22)
+    blocks = [_block(stage, _form(stage, granted), frame, outline) for stage in stages]
 
     def needed(column: list[Block]) -> float:
         return sum(block.height + GAP for block in column) - GAP
@@ -133,11 +140,16 @@ def _placed(outline: Outline, frame: Layout, granted: dict[str, int], height: fl
         for block in column:
             block.left, block.top = frame.gutter + index * (frame.gutter + frame.width + _BETWEEN_COLUMNS), top
             top += block.height + gap
-    lines = [line for block in blocks if block.form == Form.FULL for line in block.lines]
-    names = max((text_width(line.name) for line in lines), default=0) + 22
+    lines = [line for block in blocks if block.form == Form.FULL and block.span == 1 for line in block.lines]
     widest = max((_likely_width(line.working, frame.digits) for line in lines), default=0)
-    working = min(max(widest, 170), frame.width - names - frame.result_width - 16)
-    return replace(frame, blocks=tuple(blocks), gap=gap, name_width=names, working_width=working)
+    working = min(max(widest, 170), frame.width - frame.name_width - frame.result_width - 16)
+    whole = frame.wrapping and all(_form(stage, granted) == Form.FULL for stage in outline.stages[:-1])
+    return replace(frame, blocks=tuple(blocks), gap=gap, working_width=working, abridged=not whole)
+
+
+def _form(stage: Stage, granted: dict[str, int]) -> Form:
+    amount = granted.get(stage.kind, 0)
+    return Form.FULL if stage.kind == "rows" and amount else Form(amount)
 
 
 def _least_height(stage: Stage, form: int, frame: Layout) -> float:
@@ -148,6 +160,7 @@ def _least_height(stage: Stage, form: int, frame: Layout) -> float:
 
 
 def _likely_width(working: str, digits: int) -> float:
+    working = _SHORT.sub("0.99", working)
     return text_width(re.sub(r"\{\w+\}", "", working)) + working.count("{") * _DIGIT * (digits + 2.5)
 
 
@@ -168,7 +181,10 @@ def _block(stage: Stage, form: Form, frame: Layout, outline: Outline) -> Block:
             block.first_line = baseline + max(descent, 3) + 4
             if row[0][2] * SIZE < TEXT:
                 block.first_line = math.inf
-    count = math.ceil(len(lines) / block.per_row)
+        if frame.wrapping and lines:
+            longest = max(_likely_width(line.working, 4) for line in lines) + frame.result_width
+            block.span = math.ceil(longest / max(frame.width - frame.name_width, 100))
+    count = math.ceil(len(lines) / block.per_row) * block.span
     if stage.kind == "rows":
         count = frame.rows + 2
     elif stage.kind == "update" and len(frame.parameters) < len(outline.parameters):
@@ -182,10 +198,11 @@ def _flowed(formulas: tuple[str, ...], width: float) -> Iterator[list[tuple[str,
     row: list[tuple[str, float, float]] = []
     left = 0.0
     for latex in formulas:
-        needed = typeset(latex).width
-        if row and left + needed > width:
+        needed, continues = typeset(latex).width, latex.startswith("+")
+        left -= (_BESIDE - 4) * continues
+        if row and (left + needed > width or (row[-1][0].startswith("+") and not continues)):
             yield row
-            row, left = [], 0.0
+            row, left = [], max(min(2 * _BESIDE, width - needed), 0) * continues
         row.append((latex, left, min(width / needed, 1)))
         left += needed + _BESIDE
     if row:

@@ -1,6 +1,7 @@
 """The loss as a surface in 3D, with the paths on it."""
 
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
@@ -14,13 +15,22 @@ from gd_explorer.figures.figure import Drag, Path, Pointer
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.figures.primitives import brush_of, filled, pen_of
 from gd_explorer.figures.projection import Camera
-from gd_explorer.figures.theme import Theme, mix
+from gd_explorer.figures.theme import Theme, mix, translucent
 from gd_explorer.figures.track import Track
 from gd_explorer.i18n import N_, _
 
 _CELLS, _FINE_CELLS = 28, 48  # along each side, of a bowl and of a landscape
+_SIGHTS = 160  # spots along each side at which it is worked out whether the surface hides itself
+_DIM = 0.3  # the opacity of what it hides
 _HEIGHTS, _LIGHTS = 24, 12  # tones
 _CORNERS = PrimitiveArray(QPointF, 2)
+
+
+class _Trail(NamedTuple):
+    cube: Array  # (steps, 3)
+    hidden: Array  # (steps,)
+    seen: Track
+    unseen: Track | None
 
 
 class LossSurface(PlaneFigure):
@@ -28,7 +38,8 @@ class LossSurface(PlaneFigure):
     zoomable = False
 
     _camera: Camera | None = None
-    _laid: tuple[Canvas, list[tuple[Track, Array]]] | None = None
+    _laid: tuple[Canvas, list[_Trail]] | None = None
+    _shadow: Array | None = None
 
     def subtitle(self, step: int) -> str:
         notes = [_("logarithmic height")] * (self.box[2].scale != "linear")
@@ -45,10 +56,17 @@ class LossSurface(PlaneFigure):
     def _grid(self) -> tuple[Axes, Array, Array]:
         """The floor's axes, the mesh's corners on it as (n, n, 2), and the excess loss at each."""
         floor = super().axes()
-        cells = _FINE_CELLS if isinstance(self.problem, TerrainProblem) else _CELLS
-        sides = (np.linspace(axis.low, axis.high, cells + 1) for axis in (floor.x, floor.y))
-        spots = np.stack(np.meshgrid(*sides, indexing="ij"), axis=-1)
-        return floor, spots, np.nan_to_num(self._excess(spots), nan=1e300, posinf=1e300)
+        terrain = self.problem.terrain if isinstance(self.problem, TerrainProblem) else None
+        spots = _even_spots(floor, (_FINE_CELLS if terrain else _CELLS) + 1)
+        if terrain and terrain.valley:  # a square mesh would cut across it, and leave a row of false dips
+            up = self.pair.index(1)
+            axis, share = (floor.x, floor.y)[up], np.expand_dims(np.linspace(-1, 1, len(spots)), 1 - up)
+            middle = np.clip(terrain.valley(spots[..., 1 - up]), axis.low, axis.high)
+            spots[..., up] = middle + np.abs(share) ** 1.4 * (np.where(share < 0, axis.low, axis.high) - middle)
+        return floor, spots, self._finite_excess(spots)
+
+    def _finite_excess(self, spots: Array) -> Array:
+        return np.nan_to_num(self._excess(spots), nan=1e300, posinf=1e300)
 
     @cached_property
     def box(self) -> tuple[Axis, Axis, Axis]:
@@ -68,6 +86,17 @@ class LossSurface(PlaneFigure):
         height = excess + self.problem.best_loss * (self.box[2].scale == "linear")
         return self.camera(canvas).cube(spots[..., 0], spots[..., 1], height)
 
+    def _hidden(self, canvas: Canvas, points: Array) -> Array:
+        """Which of these points, on the surface and in the cube, lie behind another part of it."""
+        if not self.shows("contours"):
+            return np.zeros(len(points), bool)
+        if self._shadow is None:
+            spots = _even_spots(self._grid[0], _SIGHTS)
+            self._shadow = self.camera(canvas).hidden(self._in_cube(canvas, spots, self._finite_excess(spots))[..., 2])
+        inside = _inside(points)
+        x, y = ((np.where(inside, points[:, axis], 0) * (_SIGHTS - 1) + 0.5).astype(np.intp) for axis in (0, 1))
+        return self._shadow[x, y] & inside
+
     def backdrop_key(self) -> object:
         return self.surface, self.pair, self.box, self.view.turn, self.view.tilt
 
@@ -80,9 +109,9 @@ class LossSurface(PlaneFigure):
         camera, painter = self.camera(canvas), canvas.painter
         mesh = self._in_cube(canvas, *self._grid[1:])
         cells = np.stack([mesh[:-1, :-1], mesh[1:, :-1], mesh[1:, 1:], mesh[:-1, 1:]], axis=2).reshape(-1, 4, 3)
-        # Over a regular grid, whatever stands nearer on the floor hides what stands behind, whatever its height.
-        cells = cells[np.argsort(camera.depth(cells.mean(axis=1) * (1, 1, 0)), kind="stable")]
+        cells = cells[_far_to_near(mesh, camera.towards, self.pair.index(1) if 1 in self.pair else 1)]
         normals = np.cross(cells[:, 2] - cells[:, 0], cells[:, 3] - cells[:, 1])
+        cells, normals = cells[normals[:, 2] > 0], normals[normals[:, 2] > 0]  # some have no area where a valley leaves
         lamp = camera.towards + np.array([0, 0, 1.0]) + 0.6 * np.cross(camera.towards, (0, 0, 1))
         lit = normals @ lamp / np.linalg.norm(normals, axis=1) / np.linalg.norm(lamp)
         lights = np.round(np.clip(lit, 0, 1) * _LIGHTS).astype(int).tolist()
@@ -95,51 +124,83 @@ class LossSurface(PlaneFigure):
             painter.setPen(pen_of(edge, 0.0 if canvas.on_screen else 0.5, (), square=True))
             painter.drawConvexPolygon(corners[first : first + 4])
 
-    def _tracks(self, canvas: Canvas) -> tuple[Canvas, list[tuple[Track, Array]]]:
-        """A canvas whose values are pixels, and on it each run's track, with its points in the cube."""
+    def _trails(self, canvas: Canvas) -> list[_Trail]:
+        """Each run's, on a canvas whose values are pixels."""
         if not self._laid:
             axes = Axes(Axis(canvas.left, canvas.right), Axis(canvas.bottom, canvas.top))
-            flat, tracks = Canvas(canvas.rect, axes, canvas.theme, canvas.on_screen), []
-            for index in self.solution.shown if self.shows("path") else ():
-                spots = self.points(index)[:, self.pair]
-                cube = self._in_cube(
-                    canvas, spots, self._excess(spots) if self.rest else self.solution.runs[index].excess
-                )
-                pixels = self.camera(canvas).project(cube)
-                pixels[~_inside(cube)] = np.nan
-                tracks.append(
-                    (Track(flat, Path(index, *pixels.T), self.solution.runs[index].verdict == "diverged"), cube)
-                )
-            self._laid = flat, tracks
+            flat = Canvas(canvas.rect, axes, canvas.theme, canvas.on_screen)
+            self._laid = flat, [self._trail(canvas, flat, index) for index in self.solution.shown if self.shows("path")]
         self._laid[0].painter = canvas.painter
-        return self._laid
+        return self._laid[1]
+
+    def _trail(self, canvas: Canvas, flat: Canvas, index: int) -> _Trail:
+        run, spots = self.solution.runs[index], self.points(index)[:, self.pair]
+        cube = self._in_cube(canvas, spots, self._excess(spots) if self.rest else run.excess)
+        pixels, inside, hidden = self.camera(canvas).project(cube), _inside(cube), self._hidden(canvas, cube)
+
+        def path(kept: Array, dots: bool) -> Path:
+            x, y = (np.where(kept & inside, side, np.nan) for side in pixels.T)
+            return Path(index, x, y, dots=dots)
+
+        unseen = None
+        if hidden.any():  # with a step to each side, to meet the rest
+            widened = hidden | np.append(hidden[1:], False) | np.append(False, hidden[:-1])
+            unseen = Track(flat, path(widened, dots=False), diverges=False)
+            unseen.colour = translucent(unseen.colour, _DIM)
+        return _Trail(cube, hidden, Track(flat, path(~hidden, dots=True), run.verdict == "diverged"), unseen)
 
     def draw_runs(self, canvas: Canvas) -> None:
-        for track, _cube in self._tracks(canvas)[1]:
+        for cube, hidden, seen, unseen in self._trails(canvas):
             if self.shows("ahead"):
-                track.draw_ahead()
-            canvas.marker(track.points[0], canvas.theme.paper, 5.5, edge=track.colour)
+                if unseen:
+                    canvas.stroke(unseen.segments, translucent(seen.colour, _DIM / 2), 1.0, dense=unseen.dense)
+                seen.draw_ahead()
+            fill, edge = (None, unseen.colour) if unseen and hidden[0] else (canvas.theme.paper, seen.colour)
+            canvas.marker(self.camera(canvas).project(cube[0]), fill, 5.5, edge=edge)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         camera, theme = self.camera(canvas), canvas.theme
         if self.shows("optimum"):
             minima = self.problem.minima if isinstance(self.problem, TerrainProblem) else self.surface.optimum[None]
             heights = self.surface.excess(minima) * isinstance(self.problem, TerrainProblem)
-            for spot, height in zip(
-                camera.project(self._in_cube(canvas, minima[:, self.pair], heights)), heights, strict=True
-            ):
-                canvas.marker(spot, theme.best if height < 1e-9 else theme.paper, 8, "star", theme.best)
-        for track, cube in self._tracks(canvas)[1]:
-            own = self.solution.step_of(track.path.run, step)
-            track.draw_behind(0, own)
+            stars = self._in_cube(canvas, minima[:, self.pair], heights)
+            for spot, height, behind in zip(camera.project(stars), heights, self._hidden(canvas, stars), strict=True):
+                ink = translucent(theme.best, 0.8 * _DIM) if behind else theme.best
+                if height < 1e-9:
+                    canvas.marker(spot, ink, 8, "star", None if behind else ink)
+                else:
+                    canvas.marker(spot, None if behind else theme.paper, 8, "star", ink)
+        for cube, hidden, seen, unseen in self._trails(canvas):
+            own = self.solution.step_of(seen.path.run, step)
+            if unseen:
+                unseen.draw_behind(0, own)
+            seen.draw_behind(0, own)
             if _inside(cube[own]):
-                track.draw_head(own)
-            elif len(seen := np.flatnonzero(np.isfinite(track.points[:own, 0]))):
-                last, gone = cube[seen[-1] : seen[-1] + 2]
-                canvas.arrow(camera.project(last), camera.project(_exit(last, gone)), track.colour, 2.0, 13)
+                (unseen if unseen and hidden[own] else seen).draw_head(own)
+            elif len(within := np.flatnonzero(np.isfinite(seen.points[:own, 0]) | hidden[:own])):
+                last, gone = cube[within[-1] : within[-1] + 2]
+                canvas.arrow(camera.project(last), camera.project(_exit(last, gone)), seen.colour, 2.0, 13)
 
     def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
         return self.camera(canvas).turning(pointer.position)
+
+
+def _even_spots(floor: Axes, count: int) -> Array:
+    sides = (np.linspace(axis.low, axis.high, count) for axis in (floor.x, floor.y))
+    return np.stack(np.meshgrid(*sides, indexing="ij"), axis=-1)
+
+
+def _far_to_near(mesh: Array, towards: Array, along: int) -> Array:
+    """An order of the cells in which none is drawn after one that hides it.
+
+    They lie in straight strips that run along one axis. Within a strip, each edge tells which neighbor is nearer.
+    """
+    across = 1 - along
+    edges = np.delete(np.diff(mesh, axis=across), -1, axis=along)
+    facing = edges[..., across] * towards[along] - edges[..., along] * towards[across]
+    within = np.cumsum(np.where(facing > 0, 1, -1), axis=along)
+    strips = np.indices(within.shape)[across] * (1 if towards[across] > 0 else -1)
+    return np.lexsort((within.ravel(), strips.ravel()))
 
 
 def _inside(points: Array) -> Array:
