@@ -129,7 +129,8 @@ def _blowing_up(run: "Descent", numbers: dict[str, str]) -> Finding | None:
         numbers["limit"] = number(limit)
         if scaling := cures.needed_scaling(run):
             text = N_(
-                "Diverged: η = {rate} is above the stable limit {limit}, and any rate below it would crawl. Try another scaling: {scaling}."
+                "Diverged: η = {rate} is above the stable limit {limit}, and any rate below it would crawl. "
+                "Try another scaling: {scaling}."
             )
             return "diverged", text, scaling
         text = N_(
