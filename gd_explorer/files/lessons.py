@@ -85,7 +85,7 @@ def lecture_text(lecture: Lecture) -> str:
     """The reverse of `lecture_in`."""
     entries, previous = [], None
     for page in lecture.pages:
-        entry = plain(replace(page, scene=Scene()))
+        entry = _without_scene(plain(replace(page, scene=Scene())))
         if previous and page.scene != previous and page.scene.data == previous.data != Scene().data:
             entry["scene"] = {**plain(replace(page.scene, data=Scene().data)), "data": _SAME}
         elif page.scene != previous:
@@ -133,7 +133,7 @@ def _texts(value: object) -> Iterator[str]:
             yield from _texts(item)
 
 
-def _without_scene(entry: object) -> object:
+def _without_scene(entry: Any) -> Any:
     return {key: entry[key] for key in entry if key not in ("scene", "changes")} if isinstance(entry, dict) else entry
 
 

@@ -115,6 +115,11 @@ def test_whatever_is_typed_is_saved_and_opens_again(texts):
     assert read(lessons.lecture_text(lecture)) == lecture
 
 
+def test_the_course_with_its_repeated_scenes_is_saved_as_it_is():
+    course = lessons.lesson(lessons.COURSE)
+    assert read(lessons.lecture_text(course)) == course
+
+
 def test_a_saved_lecture_carries_its_table_once(tmp_path):
     (table := tmp_path / "sales.csv").write_text("ads,sales\n1,2\n2,4.5\n3,7654.25\n")
     scene = gd.load(table)
