@@ -110,13 +110,13 @@ def test_the_default_panel_shows_the_first_step_by_hand(written):
 
 
 def test_the_panel_of_the_default_window_shows_a_row_and_says_that_there_is_more(written):
-    texts = {text for text, _box, _size in written(board_of(Scene(), "step", (490, 295)), 0)}
+    texts = {text for text, _box, _size in written(board_of(Scene(), "step", (490, 291)), 0)}
     assert {"8.91413", "−8.91413", "−797.684", "abridged"} <= texts
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_alone_the_panel_shows_the_working_of_every_line(optimizer, written):
-    board = board_of(edited(optimizer=optimizer, max_steps=9), "step", (980, 585))
+    board = board_of(edited(optimizer=optimizer, max_steps=9), "step", (980, 564))
     texts = [text for text, _box, _size in written(board, 7)]
     stages = board.places["step"].panel.figure.worked.stages
     assert "abridged" not in texts

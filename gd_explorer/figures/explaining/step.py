@@ -21,6 +21,7 @@ from gd_explorer.i18n import N_, _, ngettext
 
 _SIGN = 16.0  # pixels for = or ←
 _ROW_NUMBER = 56.0
+_LEADING = 4.0  # the blank beneath the last line, which may lie in the panel's margin
 _ALONE = ("step",)
 
 
@@ -64,7 +65,7 @@ class Step(Figure):
         return " · ".join([_("abridged")] * layout.abridged + [_("‹ Back")] * canvas.on_screen)
 
     def layout(self, canvas: Canvas) -> Layout:
-        return lay_out(self.outline, canvas.rect.width(), canvas.rect.height())
+        return lay_out(self.outline, canvas.rect.width(), canvas.rect.height() + _LEADING)
 
     def _blocks(self, canvas: Canvas, layout: Layout) -> Iterator[Block]:
         """Each block in turn, with the painter at its corner."""

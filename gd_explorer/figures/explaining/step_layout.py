@@ -178,7 +178,7 @@ def _block(stage: Stage, form: Form, frame: Layout, outline: Outline) -> Block:
             baseline = block.first_line + max(ascent, 12)
             block.caption_middle = block.caption_middle if block.formulas else baseline - 4
             block.formulas += [(latex, left, baseline, scale) for latex, left, scale in row]
-            block.first_line = baseline + max(descent, 3) + 4
+            block.first_line = baseline + max(descent, 3) + 2
             if row[0][2] * SIZE < TEXT:
                 block.first_line = math.inf
         if frame.wrapping and lines:
