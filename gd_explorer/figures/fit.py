@@ -41,6 +41,7 @@ class Fit(Figure):
         if self.scene.model.degree != 1:
             return _("degree {degree}").format(degree=self.scene.model.degree)
         w, b = self.problem.w_and_b(self.run.theta[self.own_step(step)])
+        b = b * (abs(b) > 1e-13 * max(map(abs, self.dataset.extent[1])))  # or a perfect fit shows its rounding
         return f"ŷ = {number(w[0], 4, zeros=True)} x {'−' if b < 0 else '+'} {number(abs(float(b)), 4, zeros=True)}"
 
     def axes(self) -> Axes:

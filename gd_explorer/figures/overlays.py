@@ -25,7 +25,7 @@ def draw_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
         towards = direction * canvas.pixels_per_unit
         ends = canvas.px(*centre) + np.outer((-1e4, 1e4), towards / np.hypot(*towards))
         canvas.curve(ends, canvas.theme.ink, 1.1, DASHED)
-        canvas.write_along(name.format(value=number(2 * size**2, 4)), *ends, canvas.theme.ink)
+        canvas.write_along(name.format(value=number(2 * size**2, 4)), ends[0], ends[1], canvas.theme.ink)
 
 
 def draw_penalty(figure: PlaneFigure, canvas: Canvas) -> None:

@@ -78,14 +78,16 @@ class PlaneFigure(Figure):
     def axes(self) -> Axes:
         """Round the starts and the optimum. The rate has no say, so the picture stays put while it is dragged."""
         starts = np.array([self.points(index, slice(1))[0] for index in self.solution.shown or (self.chosen,)])
+        equal = self.solution.equal_axes(self.surface.scaling)
         if isinstance(self.problem, TerrainProblem):
             spots = np.vstack([np.array(self.problem.terrain.box).T, starts])[:, self.pair]
             low, high = spots.min(axis=0), spots.max(axis=0)
         else:
             centre, reach = self.surface.optimum[self.pair], self._reach(starts)
+            reach = np.full(2, reach.max()) if equal else reach  # a 3D view takes these ranges as they are
             low, high = centre - reach, centre + reach
         x, y = (Axis(0, 1, symbol).spanning(*ends) for symbol, *ends in zip(self.plane_symbols, low, high, strict=True))
-        return Axes(x, y, equal=self.solution.equal_axes(self.surface.scaling), grid=False)
+        return Axes(x, y, equal=equal, grid=False)
 
     def is_framed(self, canvas: Canvas) -> bool:
         spots = np.array([self.surface.optimum, *(self.points(index, slice(1))[0] for index in self.solution.shown)])

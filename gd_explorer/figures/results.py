@@ -41,7 +41,9 @@ class Results(Figure):
             canvas.line((canvas.left, y + pitch / 2), (right, y + pitch / 2), theme.grid if row else theme.rule)
             if row:
                 canvas.marker((canvas.left + 6, y), theme.run(order[row - 1]), 4.5, theme.marker(order[row - 1]))
-            canvas.text(elided(name, max(name_width - 20, 0), size), (canvas.left + 18, y), colour, size=size)
+            canvas.text(
+                elided(name, max(name_width - 20, 0), size, middle=True), (canvas.left + 18, y), colour, size=size
+            )
             tone = theme.alarm if row and runs[row - 1].verdict == "diverged" else colour
             canvas.text(columns[0][row], (x + 8, y), tone, size=size)
             for place, column in enumerate(columns[1:], 2):

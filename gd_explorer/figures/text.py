@@ -10,11 +10,12 @@ from gd_explorer.figures.theme import TEXT, font, metrics, text_width
 LINE = TEXT + 4  # from one line of text to the next
 
 
-def elided(text: str, width: float, size: int = TEXT, bold: bool = False) -> str:
+def elided(text: str, width: float, size: int = TEXT, bold: bool = False, middle: bool = False) -> str:
     text = " ".join(text.splitlines())
     if text_width(text, size, bold) <= width:
         return text
-    return metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
+    mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+    return metrics(size, bold).elidedText(text, mode, width)
 
 
 @lru_cache(256)

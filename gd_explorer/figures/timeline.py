@@ -1,5 +1,6 @@
 """A figure whose x axis is time, in steps or in epochs."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -28,11 +29,12 @@ class TimelineFigure(Figure):
     def time_axis(self) -> Axis:
         shown, runs = self.solution.shown or (self.chosen,), self.solution.runs
         unit = min(self._time(index, 1) for index in shown)
-        if self.solution.log_steps:  # to the most steps allowed, so that the axis stays put while the rate is dragged
-            end = max(self._time(index, runs[index].spec.max_steps) for index in shown)
+        end = max(unit, *(self._time(index, self._eventful(index)) for index in shown))
+        if self.solution.log_steps:  # to a power of ten, so that the axis seldom moves while the rate is dragged
+            allowed = max(self._time(index, runs[index].spec.max_steps) for index in shown)
+            end = min(10.0 ** math.ceil(math.log10(max(end, 100 * unit))), allowed)
             label = _("epoch (log scale)") if self.by_epochs else _("step (log scale)")
             return Axis(0, max(end, 10 * unit), label, "log-count", unit)
-        end = max(unit, *(self._time(index, self._eventful(index)) for index in shown))
         grain = nice_step(max(end / 20, unit))
         return Axis(0, float(np.ceil(end / grain) * grain), _("epoch") if self.by_epochs else _("step"), unit=unit)
 

@@ -17,13 +17,18 @@ from gd_explorer.i18n import _
 CARRIED = 50_000  # numbers of a table that a scene holds itself
 
 
+def is_carried(solution: Solution) -> bool:
+    assert solution.regression
+    dataset = solution.regression.dataset
+    return (len(dataset.y) + len(dataset.test_y)) * (dataset.x.shape[1] + 1) <= CARRIED
+
+
 def portable(solution: Solution, folder: Path | None) -> Scene:
     """With a small table's rows inside it, or else with the way from `folder` to the table, and its fingerprint."""
-    scene, problem = solution.scene, solution.regression
-    if not (isinstance(scene.data, File) and problem):
+    scene = solution.scene
+    if not isinstance(scene.data, File):
         return scene
-    dataset = problem.dataset
-    if (len(dataset.y) + len(dataset.test_y)) * (dataset.x.shape[1] + 1) <= CARRIED:
+    if is_carried(solution):
         return replace(scene, data=as_points(solution))
     data, path = sources.pinned(scene.data), Path(scene.data.path).resolve()
     # What was worked out is written down, so that no later guess can read the table differently.

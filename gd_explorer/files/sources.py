@@ -28,6 +28,10 @@ _recent: dict[tuple[str, Reading], tables.Table] = {}
 _RECENT_TABLES = 3
 
 
+class TableChanged(InputError):
+    """A scene's table is no longer the one that it was saved with."""
+
+
 def is_scene(path: Path) -> bool:
     return path.suffix.lower() == ".toml"
 
@@ -37,14 +41,23 @@ def is_lesson(source: str | Path) -> bool:
     return str(source) in (*lessons.lesson_paths(), lessons.COURSE) and not os.path.isfile(source)
 
 
-def identify(source: str | Path) -> Scene | Lecture | Path:
-    """What a source holds. A table is not read yet: its path stands for it."""
+def identify(source: str | Path, changed_table: bool = False) -> Scene | Lecture | Path:
+    """What a source holds. A table is not read yet: its path stands for it.
+
+    A scene's table is looked at afresh, and must be as it was saved unless `changed_table` allows otherwise.
+    """
     path = Path(source)
     if is_lesson(source):
         return lessons.lesson(str(source))
     if is_scene(path):
         values = read_toml(path)
-        return lessons.lecture_in(values, path.parent) if lessons.is_lecture(values) else scene_in(values, path.parent)
+        if lessons.is_lecture(values):
+            return lessons.lecture_in(values, path.parent)
+        scene = scene_in(values, path.parent)
+        if isinstance(scene.data, File):
+            fingerprint = _content_of(replace(scene.data, sha256=None) if changed_table else scene.data)[1]
+            return replace(scene, data=replace(scene.data, sha256=fingerprint))
+        return scene
     if str(source) == path.stem and not os.path.lexists(path):
         message = _('There is no lesson or file named {name}. "gd-explorer lessons" lists the lessons.')
         names = [*lessons.lesson_paths(), lessons.COURSE]
@@ -86,21 +99,25 @@ def table_of(data: File, progress: Progress = unwatched) -> tuple[tables.Table, 
     """The table and its fingerprint."""
     if data.sha256 and (table := _recent.get((data.sha256, data.reading))):
         return table, data.sha256
-    path = Path(data.path)
-    content = read_bytes(path, tables.MAX_BYTES)
+    content, fingerprint = _content_of(data)
+    key = fingerprint, data.reading
+    table = _recent.pop(key, None) or tables.read_table(content, Path(data.path).name, data.reading, progress)
+    _recent[key] = table
+    for old in list(_recent)[:-_RECENT_TABLES]:
+        _recent.pop(old, None)
+    return table, fingerprint
+
+
+def _content_of(data: File) -> tuple[bytes, str]:
+    content = read_bytes(Path(data.path), tables.MAX_BYTES)
     # Line endings are left out, because version control changes them between systems.
     fingerprint = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
     if data.sha256 not in (None, fingerprint):
         message = _(
             "{path} has changed since this scene was saved. Delete data.sha256 from the scene to use it as it is."
         )
-        raise InputError(message.format(path=path))
-    key = fingerprint, data.reading
-    table = _recent.pop(key, None) or tables.read_table(content, path.name, data.reading, progress)
-    _recent[key] = table
-    for old in list(_recent)[:-_RECENT_TABLES]:
-        _recent.pop(old, None)
-    return table, fingerprint
+        raise TableChanged(message.format(path=data.path))
+    return content, fingerprint
 
 
 def _dataset(data: File, progress: Progress) -> Dataset:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,10 +13,10 @@ from PySide6.QtWidgets import QApplication
 
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.lecture import Lecture
-from gd_explorer.core.scene import Points, Scene
+from gd_explorer.core.scene import File, Points, Scene
 from gd_explorer.core.solution import Solution
 from gd_explorer.files import lessons, scenes, sources
-from gd_explorer.files.saving import portable, save_scene
+from gd_explorer.files.saving import is_carried, portable, save_scene
 from gd_explorer.files.tables import TABLE_SUFFIXES
 from gd_explorer.i18n import _
 from gd_explorer.ui import dialogs
@@ -151,21 +152,27 @@ class Document(QObject):
         filters = [f"{_('Scenes, lectures and tables')} ({patterns})", f"{_('All files')} (*)"]
         dialogs.choose_file(self._window, _("Open"), filters, self.open)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, changed_table: bool = False) -> None:
+        def identified(progress: object) -> object:
+            with suppress(sources.TableChanged):
+                return sources.identify(path, changed_table)
+            return None
+
         if sources.is_scene(path):
-            self._store.worker.submit(
-                lambda progress: sources.identify(path), partial(self._take, path), self._complain
-            )
+            self._store.worker.submit(identified, partial(self._take, path, changed_table), self._complain)
         else:
             from gd_explorer.ui.table_dialog import open_table
 
             open_table(self._window, path)
 
-    def _take(self, path: Path, found: Scene | Lecture) -> None:
-        if isinstance(found, Lecture):
+    def _take(self, path: Path, changed_table: bool, found: Scene | Lecture | None) -> None:
+        if found is None:
+            question = _("The table of {name} has changed since the scene was saved.").format(name=path.name)
+            dialogs.ask(self._window, question, {_("Use the new table"): partial(self.open, path, True)})
+        elif isinstance(found, Lecture):
             self._window.lecture.open(found, path)
         else:
-            self.leave(lambda: self._open_afresh(found, path))
+            self.leave(lambda: self._open_afresh(found, path, on_disk=not changed_table))
 
     def _open_afresh(
         self, scene: Scene, path: Path | None, title: str = "", on_disk: bool = True, then: Then = lambda: None
@@ -201,7 +208,9 @@ class Document(QObject):
                 self.remember(path)
             else:
                 self.settle(path)
-            self._window.notify(_("Saved {name}.").format(name=path.name))
+            carried = isinstance(self._store.scene.data, File) and is_carried(self._store.solution)
+            text = _("Saved {name}, with the columns in use inside it.") if carried else _("Saved {name}.")
+            self._window.notify(text.format(name=path.name))
             then()
 
     def copy(self) -> None:

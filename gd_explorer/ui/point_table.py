@@ -7,12 +7,13 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from gd_explorer.core.errors import InputError
-from gd_explorer.core.point_edits import as_points, can_edit_points, without_rows
+from gd_explorer.core.point_edits import MOST_EDITABLE, as_points, can_edit_points, without_rows
 from gd_explorer.core.scene import Points
 from gd_explorer.i18n import _
 from gd_explorer.ui.fields import Button, describe, parse_number, typed
 from gd_explorer.ui.form import row_of
 from gd_explorer.ui.store import Store
+from gd_explorer.ui.style import plain_label
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -98,7 +99,17 @@ class PointTable(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 0, 4, 4)
         column.addWidget(self.table)
-        column.addWidget(row_of(add, delete, None))
+        self._buttons = row_of(add, delete, None)
+        text = _("Only data of up to {rows:,} rows can be edited here.").format(rows=MOST_EDITABLE)
+        self._reason = plain_label(text, "muted", wrap=True)
+        column.addWidget(self._buttons)
+        column.addWidget(self._reason)
+        self._model.modelReset.connect(self._offer)
+        self._offer()
+
+    def _offer(self) -> None:
+        self._buttons.setVisible(bool(self._model.points.y))
+        self._reason.setVisible(not self._model.points.y)
 
     def sizeHint(self) -> QSize:
         return QSize(270, 400)

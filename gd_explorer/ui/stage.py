@@ -83,7 +83,16 @@ class Stage(QWidget):
         window.sidebar.setVisible(not lectern.asking and (lectern.all_controls or not reading))
         self._hint.setVisible(window.welcoming and not (hall or lectern.book))
         # An open question hides the timeline and the verdict, but keeps their room so that the plots do not jump.
-        parts = {window.transport: not hall, window.readouts: not hall, self._numbers: hall, window.status: True}
+        # A page about the model, whose runs take no step, has no timeline or verdict at all.
+        descends = not (reading and lectern.book) or any(run.max_steps for run in lectern.page.scene.runs)
+        counted = descends or "line" in lectern.page.scene.view.layers
+        window.status.set_voice(verdicts=descends, cures=not (reading and lectern.book))
+        parts = {
+            window.transport: descends and not hall,
+            window.readouts: counted and not hall,
+            self._numbers: counted and hall,
+            window.status: True,
+        }
         for widget, belongs in parts.items():
             policy = widget.sizePolicy()
             policy.setRetainSizeWhenHidden(belongs)

@@ -99,6 +99,7 @@ class StatusLine(QWidget):
             row.addWidget(widget)
         self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)  # so that the plots never jump
         self._message, self._alarming, self._finished = "", False, False
+        self._verdicts = self._cures = True
         self._fade = QTimer(self, singleShot=True, interval=10_000)
         self._fade.timeout.connect(self._clear)
         self._slow = QTimer(self, singleShot=True, interval=150)
@@ -107,6 +108,11 @@ class StatusLine(QWidget):
         self._store.worker.progressed.connect(self._show_progress)
         self._store.worker.settled.connect(self.refresh)
         self._player.moved.connect(self._on_step)
+        self.refresh()
+
+    def set_voice(self, verdicts: bool, cures: bool) -> None:
+        """A lesson keeps its cures for later."""
+        self._verdicts, self._cures = verdicts, cures
         self.refresh()
 
     def say(self, message: str, alarming: bool = False) -> None:
@@ -135,7 +141,9 @@ class StatusLine(QWidget):
     def refresh(self) -> None:
         solution, busy, self._finished = self._store.solution, self._store.worker.busy, self._at_end()
         # With the path ahead hidden, the ending is not given away either.
-        told = not (busy or self._message) and (self._finished or "ahead" in solution.scene.view.layers)
+        told = (
+            self._verdicts and not (busy or self._message) and (self._finished or "ahead" in solution.scene.view.layers)
+        )
         text, role = _("Working…") if busy else self._message, "alarm" if self._message and self._alarming else ""
         if told:
             name = solution.names[solution.scene.view.run] + ": " if len(solution.runs) > 1 else ""
@@ -148,8 +156,8 @@ class StatusLine(QWidget):
             self.style().polish(self.label)
         cure, scaling = solution.run.judgement.cure, solution.run.judgement.scaling
         self._cure.setText(_(SCALINGS[scaling]) if scaling else _("Use η = {rate}").format(rate=number(cure or 0)))
-        self._cure.setVisible(told and bool(cure or scaling))
-        self._continue.setVisible(told and self._finished and self._continue.isEnabled())
+        self._cure.setVisible(told and self._cures and bool(cure or scaling))
+        self._continue.setVisible(told and self._cures and self._finished and self._continue.isEnabled())
         for widget in (self._progress, self._cancel):
             widget.setVisible(busy)
 

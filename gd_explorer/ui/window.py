@@ -1,6 +1,6 @@
 """The main window: it puts the parts together and holds no logic of its own."""
 
-from PySide6.QtCore import QByteArray, Signal
+from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -57,6 +57,8 @@ class MainWindow(QMainWindow):
         geometry = settings().value("geometry")
         if isinstance(geometry, QByteArray):
             self.restoreGeometry(geometry)
+        elif self.screen().availableSize().height() < 760:  # with its title bar, it would hang off the screen
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.store.failed.connect(lambda message: self.status.say(message, alarming=True))
         for signal in (self.document.changed, self.lectern.turned, self.lectern.edited):
             signal.connect(self._show_title)

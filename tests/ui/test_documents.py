@@ -89,6 +89,17 @@ def test_a_saved_scene_reopens_with_its_view_and_step(user, window, tmp_path):
     assert (window.player.step, user.picture()) == (2, picture)
 
 
+def test_a_table_that_has_changed_is_noticed_and_can_be_accepted(user, sales, monkeypatch):
+    monkeypatch.setattr("gd_explorer.files.saving.CARRIED", 0)
+    gd.save(gd.load(sales), sales.with_suffix(".toml"))
+    drop(user, sales.with_suffix(".toml"))
+    sales.write_text("TV,Sales\n1,2\n2,4\n")
+    drop(user, sales.with_suffix(".toml"))
+    assert ("has changed" in user.dialog().text(), user.solution.regression.rows) == (True, 4)
+    user.answer("Use the new table")
+    assert (user.solution.regression.rows, user.window.isWindowModified()) == (2, True)
+
+
 def test_a_scene_travels_through_the_clipboard(user, window):
     user.type("data.n", "7")
     user.press("Right", "Ctrl+C", "Ctrl+Z", "Home", "Ctrl+V")
