@@ -84,9 +84,10 @@ class Stage(QWidget):
         self._hint.setVisible(window.welcoming and not (hall or lectern.book))
         # An open question hides the timeline and the verdict, but keeps their room so that the plots do not jump.
         # A page about the model, whose runs take no step, has no timeline or verdict at all.
-        descends = not (reading and lectern.book) or any(run.max_steps for run in lectern.page.scene.runs)
+        guided = reading and lectern.book is not None and not lectern.all_controls
+        descends = not guided or any(run.max_steps for run in lectern.page.scene.runs)
         counted = descends or "line" in lectern.page.scene.view.layers
-        window.status.set_voice(verdicts=descends, cures=not (reading and lectern.book))
+        window.status.set_voice(verdicts=descends, cures=not guided)
         parts = {
             window.transport: descends and not hall,
             window.readouts: counted and not hall,
