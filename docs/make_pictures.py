@@ -1,0 +1,35 @@
+"""Remake the pictures of the README and the manual, with the app itself."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import gd_explorer as gd
+
+PICTURES = Path(__file__).parent / "pictures"
+
+
+def photograph(scene: gd.Scene, name: str, command: str | None = None, step: int = 0) -> None:
+    from PySide6.QtWidgets import QApplication
+
+    window = gd.show(scene, block=False)
+    window.set_appearance("light")
+    window.resize(1280, 720)
+    if command:
+        window.commands.run(command)
+        window.store.worker.finish()
+    window.player.go_to(step)
+    QApplication.processEvents()
+    QApplication.processEvents()
+    window.grab().save(str(PICTURES / name))
+    window.close_without_asking()
+
+
+if __name__ == "__main__":
+    PICTURES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {"GD_EXPLORER_HOME": home, "QT_QPA_PLATFORM": "offscreen"}
+        zigzag = gd.Run(learning_rate=0.41, start=gd.Start((-1.0,), 5.5), max_steps=40)
+        gd.export(gd.Scene(runs=(zigzag,)), PICTURES / "descent.gif", size="960x540", frames=41, seconds=8)
+        photograph(gd.Scene(runs=(gd.Run(learning_rate=0.05),)), "window.png", step=4)
+        photograph(gd.Scene(), "race.png", "race-rates", step=6)
