@@ -1,5 +1,6 @@
 """Bringing a table in: a preview of its cells and its scatter, its columns, and how it is read."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +18,6 @@ from PySide6.QtWidgets import (
     QListWidget,
     QProgressBar,
     QSpinBox,
-    QTableWidget,
-    QTableWidgetItem,
     QWidget,
 )
 
@@ -36,12 +35,14 @@ from gd_explorer.i18n import N_, _
 from gd_explorer.ui.fields import Button, describe
 from gd_explorer.ui.form import row_of
 from gd_explorer.ui.style import plain_label
+from gd_explorer.ui.table_cells import TableCells
 from gd_explorer.ui.worker import Worker
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
 
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 40, 60
+# Messages name the command line's options in brackets. Here each has a field of that name.
+_FLAG = re.compile(r" ?[(（]--[a-z-]+[)）]|(?<=[(（])--[a-z-]+[;；] ?")
 _OPTIONS: dict[str, tuple[str, Mapping[str, str]]] = {
     "sheet": (N_("Sheet"), {}),
     "separator": (
@@ -100,6 +101,7 @@ class _Preview:
     x: tuple[str, ...] = ()
     y: str = ""
     report: str = ""
+    left_out: tuple[int, ...] = ()
     solution: Solution | None = None  # of the data alone; None when `report` says what is wrong
 
 
@@ -109,11 +111,11 @@ def _preview(opener: Opener, reading: Reading, x: tuple[Any, ...], y: Any, progr
     x = tuple(name for name in x if isinstance(name, int) or name in table.usable)
     y = y if isinstance(y, int) or y in table.usable else None
     try:
+        x, y = table.suggest(x, y)
         chosen = table.select(x, y)
-        (x, y), report = chosen.columns, chosen.report
         view = View(panels=("fit",), layers=("data", "best-fit"))
         scene = check(Scene(data_of(x, y), runs=(Run(max_steps=0),), view=view))
-        return _Preview(table, x, y, report, sources.solve(scene, progress=progress))
+        return _Preview(table, x, y, chosen.report, chosen.left_out, sources.solve(scene, progress=progress))
     except InputError as error:
         return _Preview(table, x, y or "", str(error))
 
@@ -145,12 +147,7 @@ class TableDialog(QDialog):
         self.worker = Worker(self)
         self.setWindowTitle(_(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.cells, self.scatter = QTableWidget(), _Scatter(window.theme)
-        self.cells.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.cells.setTabKeyNavigation(False)
-        self.cells.verticalHeader().hide()
-        self.cells.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        describe(self.cells, _("The first rows"), _("The first rows, as they are written in the file"))
+        self.cells, self.scatter = TableCells(window.theme), _Scatter(window.theme)
         self.message = plain_label(wrap=True)
         self._progress = QProgressBar(maximum=100, textVisible=False)
         self.fit = Button(_("Fit these columns"), _("Open the table with settings that converge"), self._fit)
@@ -176,6 +173,7 @@ class TableDialog(QDialog):
         self.x_list, self.y_box = QListWidget(), QComboBox()
         self.x_list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.x_list.setFixedWidth(190)
+        self.x_list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.y_box.setFixedWidth(190)
         describe(self.x_list, "x", _("The column to predict from. Hold Ctrl to choose several"))
         describe(self.y_box, "y", _("The column to predict"))
@@ -243,7 +241,7 @@ class TableDialog(QDialog):
 
     def _show_failure(self, message: str) -> None:
         self._progress.hide()
-        self._say(message, alarming=True)
+        self._say(_FLAG.sub("", message), alarming=True)
         self.scatter.solution = None
         self.scatter.update()
 
@@ -251,11 +249,12 @@ class TableDialog(QDialog):
         table = preview.table
         self.x_list.blockSignals(True)
         if not self._shown or table is not self._shown.table:
-            self._show_table(table)
+            self._show_choices(table)
         for item in map(self.x_list.item, range(self.x_list.count())):
             item.setSelected(item.text() in preview.x)
         self.x_list.blockSignals(False)
-        self.y_box.setCurrentText(preview.y)
+        self.y_box.setCurrentIndex(self.y_box.findText(preview.y))
+        self.cells.show_table(table, (*preview.x, preview.y), preview.left_out)
         self._shown = preview
         self._show_failure(preview.report)
         if preview.solution and preview.solution.regression:
@@ -264,18 +263,11 @@ class TableDialog(QDialog):
             self.scatter.solution = preview.solution
             self.fit.setEnabled(True)
 
-    def _show_table(self, table: Table) -> None:
+    def _show_choices(self, table: Table) -> None:
         if tuple(self.y_box.itemText(index) for index in range(self.y_box.count())) != table.usable:
             for chooser in (self.x_list, self.y_box):
                 chooser.clear()
                 chooser.addItems(table.usable)
-        rows, names = table.preview(_PREVIEW_ROWS), table.names[:_PREVIEW_COLUMNS]
-        self.cells.setRowCount(len(rows))
-        self.cells.setColumnCount(len(names))
-        self.cells.setHorizontalHeaderLabels(names)
-        for row, cells in enumerate(rows):
-            for column, cell in enumerate(cells[: len(names)]):
-                self.cells.setItem(row, column, QTableWidgetItem(cell[:200]))
         self._show_options(table)
 
     def _fit(self) -> None:

@@ -59,7 +59,7 @@ def test_every_quirk_gives_the_clean_points(name):
         assert (chosen.x[:, 0].tolist(), chosen.y.tolist()) == (AREAS, PRICES)
         assert chosen.left_out == LEFT_OUT.get(name, ())
         assert bool(chosen.report) == bool(chosen.left_out)
-    assert found.suggest() == ("rooms" if name == "aligned.txt" else x, y)
+    assert found.suggest() == (("rooms" if name == "aligned.txt" else x,), y)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +113,20 @@ def test_every_quirk_gives_the_clean_points(name):
         ("面积，价格\n1，2\n3，4", ("面积", "价格"), [1, 3], [2, 4]),
         ("c,2019,2020\nA,1900,2000\nB,5,6", ("c", "2019", "2020"), [1900, 5], [2000, 6]),
         ("x,y\n1,4\n3,5\nTotal,9", ("x", "y"), [1, 3], [4, 5]),
+        ("x,y\n1,2\n2,2\n3,2", ("x", "y"), [1, 2, 3], [2, 2, 2]),
+        ("a,b\n1,2\n2,2\n3,2", ("a", "b"), [1, 2, 3], [2, 2, 2]),
+        ("Y,X,z\n5,1,7\n5,2,9\n5,3,4", ("Y", "X", "z"), [1, 2, 3], [5, 5, 5]),
+        ("v,year\n5,2001\n7,2002", ("v", "year"), [2001, 2002], [5, 7]),
+        ("0,1\n10.5,2.5\n30.5,3.1\n40.1,6", ("0", "1"), [10.5, 30.5, 40.1], [2.5, 3.1, 6]),
+        ("0;1;2\n1,5;7;2,5\n4,5;9;3,5", ("0", "1", "2"), [1.5, 4.5], [2.5, 3.5]),
+        (",0,1\n7,1.5,2\n3,3,4", ("Column 1", "0", "1"), [1.5, 3], [2, 4]),
+        ("0,1\n0.1,1.11\n0.2,1.22", ("Column 1", "Column 2"), [0, 0.1, 0.2], [1, 1.11, 1.22]),
+        ("0,1\n2,3.5\n5,7.5", ("Column 1", "Column 2"), [0, 2, 5], [1, 3.5, 7.5]),
+        ("x y\n1 2\n2 1.150\n3 12.305", ("x", "y"), [1, 2, 3], [2, 1.15, 12.305]),
+        ("x,y\n1,1.234\n2,250\n3,312.456", ("x", "y"), [1, 2, 3], [1.234, 250, 312.456]),
+        ("x;y\n1,5;950\n2,5;1.150", ("x", "y"), [1.5, 2.5], [950, 1150]),
+        ("who,x,y\nAnn,2,5\nCy,5,6\nMax,5,6\nDi,3,4", ("who", "x", "y"), [2, 5, 5, 3], [5, 6, 6, 4]),
+        ("g,x,y\nPoor,1,2\nGood,3,6\nAverage,2,4\nTop,4,9", ("g", "x", "y"), [1, 3, 2, 4], [2, 6, 4, 9]),
     ],
 )
 def test_layouts(text, names, x, y):
@@ -128,6 +142,7 @@ def test_layouts(text, names, x, y):
         (["1e3", "-2.5E-2", "+.5", "7.", "1D2"], [1000, -0.025, 0.5, 7, 100]),
         (["(5)", "6-", "−7", "-$8", "$-9", "($1.50)"], [-5, -6, -7, -8, -9, -1.5]),
         (["1,234", "0,125"], [1.234, 0.125]),
+        *(([style.format("1,200"), style.format("1,500")], [1200, 1500]) for style in ("${}", "£{}", "￥{}", "{}元")),
         (["1,234", "1,234,567", "12,34,567"], [1234, 1234567, 1234567]),
         (["1\xa0234,5", "１２", "'13", '="14"'], [1234.5, 12, 13, 14]),
     ],
@@ -166,6 +181,8 @@ def test_time_zones_day_numbers_and_impossible_dates():
     ("cells", "words", "fix", "values"),
     [
         (["1,234", "5,678"], "“1,234” on line 2.*--decimal", {"decimal": ","}, [1.234, 5.678]),
+        (["€1,200", "€1,500"], "--decimal", {"decimal": "."}, [1200, 1500]),
+        (["$1.200", "$1.500"], "--decimal", {"decimal": ","}, [1200, 1500]),
         (["12", "5.678"], "“5.678” on line 3.*--decimal", {"decimal": ","}, [12, 5678]),
         (["1.5", "2.5", "3,5"], "“1.5” on line 2 and “3,5” on line 4", {"decimal": "."}, [1.5, 2.5]),
         (["01/02/2024", "01/03/2024"], "“01/02/2024” on line 2.*--date-order", {"date_order": "dmy"}, [0, 29]),
@@ -177,6 +194,16 @@ def test_doubt_is_refused_until_the_user_decides(cells, words, fix, values):
     with pytest.raises(InputError, match=words):
         column(cells)
     assert column(cells, **fix).x[:, 0].tolist() == values
+
+
+@pytest.mark.parametrize("separator", " ,;|\t")
+@pytest.mark.parametrize("x", ["2001", "0.5"])
+def test_thousands_beside_bare_hundreds_are_not_taken_for_decimals(separator, x):
+    text = f"x y\n{x} 950\n2002 1.150\n2003 1.300\n2004 1.480".replace(" ", separator)
+    with pytest.raises(InputError, match=r"“1\.150” on line 3.*--decimal"):
+        table(text).select()
+    assert table(text).reading.decimal is None
+    assert table(text, decimal=",").select().y.tolist()[-3:] == [1150, 1300, 1480]
 
 
 def test_a_doubtful_column_matters_only_when_chosen():
@@ -194,7 +221,7 @@ def test_choosing_columns():
         "id,City,Floor Area,2,price\n7,Oslo,50,1,9\n9,Rome,60,4,\n12,Bern,?,2,7\n13,Graz,ca. 5,3,8\n14,Linz,70,5,6"
     )
     assert found.usable == ("id", "Floor Area", "2", "price")
-    assert (found.rows, found.preview(1)) == (5, [["7", "Oslo", "50", "1", "9"]])
+    assert (found.rows, found.preview(1)) == (5, {2: ["7", "Oslo", "50", "1", "9"]})
     assert found.select([" floorarea", "2", "1"], 5).columns == (("Floor Area", "2", "id"), "price")
     assert found.select(["price"], None).columns == (("price",), "2")
     assert found.select([], "Floor Area").columns == (("2",), "Floor Area")

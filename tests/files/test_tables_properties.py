@@ -47,7 +47,7 @@ def check_read_or_refused(content, reading):
     with contextlib.suppress(InputError):
         table = read_table(content, "t.csv", reading)
         assert all(table.names) and len(set(table.names)) == len(table.names)
-        assert all(len(row) == len(table.names) for row in table.preview(5))
+        assert all(len(row) == len(table.names) for row in table.preview(5).values())
         chosen = table.select([], None)
         assert np.isfinite(chosen.x).all() and np.isfinite(chosen.y).all()
         assert len(chosen.y) + len(chosen.left_out) == table.rows

@@ -14,6 +14,7 @@ from gd_explorer.i18n import N_
 CONVENTIONS = {NUMBER: (".", ","), DATE: ("dmy", "mdy", "ymd")}
 
 _MANY_SHAPES = 64
+_COMMA_CURRENCIES = {"$", "US$", "£", "¥", "元"}  # written with a comma between thousands
 _AMBIGUOUS = {
     NUMBER: N_(
         "Column “{column}” has “{value}” on line {line}, and nothing in the table shows whether that mark stands "
@@ -73,12 +74,20 @@ class Column:
 
     def settle(self, convention: str | None) -> None:
         """Take what the rest of the table suggests, if the column's own cells leave a doubt."""
-        if convention in self.candidates:
+        if convention in self.candidates and not self._is_dwarfed(convention):
             self.candidates = {convention: self.candidates[convention]}
         readings = list(self.candidates.values())
         for other in readings[1:]:
             if (differs := np.abs(readings[0] - other) > 0).any():
                 self.fault = self.fault or Fault(_AMBIGUOUS[self.kind], int(differs.argmax()))
+
+    def _is_dwarfed(self, mark: str) -> bool:
+        """Whether this decimal mark would make 1.150 and 1.300 tiny beside a bare 950."""
+        if self.kind != NUMBER or len(self.candidates) < 2:
+            return False
+        sizes, others = np.abs(self.candidates[mark]), np.abs(self.candidates["," if mark == "." else "."])
+        bare, marked = sizes[sizes == others], sizes[sizes < others]
+        return bool(len(bare) and len(marked) and bare.max() >= max(100 * marked.min(), marked.max()))
 
 
 class Gatherer:
@@ -120,6 +129,10 @@ class Gatherer:
         candidates, fault = _narrowed({each: self._values(kind, each) for each in conventions}, kind, chosen[kind])
         if not fault and np.isnan(next(iter(candidates.values()))).all():
             return Column(kinds)
+        if len(candidates) > 1 and _COMMA_CURRENCIES & units.keys():
+            with_point, with_comma = np.abs(candidates["."]), np.abs(candidates[","])
+            if (with_point > with_comma).any() and not (with_point < with_comma).any():  # $1.200 may be pesos
+                candidates = {".": candidates["."]}
         if kind == DATE:
             candidates = _likely_orders(candidates, dotted=list(notes) == ["."])
         elif (

@@ -1,5 +1,6 @@
 """Where the table begins, below any titles and comments, and what its columns are called."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ HEAD_BYTES = 200_000
 HEAD_ROWS = 1_000
 
 _REMARK = re.compile(r"(?:#+(?!N/A|\w+[!?]| of )|%+$|//|```)\s*")
+_PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 _RULE = re.compile(r"[-=:+_ ]*")
 _UNIT = re.compile(
     r"|[(\[（].*[)\]）]|in .+|\W+|units?|text|(?:°|deg ?)[CF]?|K|h|min|sec|pp[mb]|(?:sq ?)?ft|in|mph|pcs|"
@@ -79,6 +81,17 @@ def _sort(cell: str) -> str:
 
 def _integers(cells: list[str]) -> list[int]:
     return [int(cell.rstrip(TYPED)) for cell in cells if re.fullmatch(f"[0-9]{{1,18}}{TYPED}?", cell)]
+
+
+def _are_unlike_counting(rows: list[list[str]]) -> bool:
+    """Whether 0, 1, … would be out of place as the first of these rows."""
+    columns = list(zip(*rows, strict=True))
+    decimal = [2 * sum(bool(re.search(r"[.,][0-9]", cell)) for cell in cells) > len(rows) for cells in columns]
+    if sum(decimal) < 2:
+        return False
+    # A function sampled at 0, 0.5, 1, … may well start at (0, 1).
+    start = [float(cell.replace(",", ".")) for each in columns[0][:2] if _PLAIN.fullmatch(cell := each.rstrip(TYPED))]
+    return len(start) < 2 or not math.isclose(start[1], 2 * start[0], rel_tol=0.02)
 
 
 class _Head:
@@ -167,8 +180,10 @@ class _Head:
     def _has_numbers_as_names(self, at: int) -> bool:
         """Years above columns that hold no years, or the 0, 1, 2 that pandas writes."""
         row, below = self.rows[at], [self.rows[each] for each in self.body if each > at]
-        if row[:1] == [""] and len(row) > 2 and _integers(row) == list(range(len(row) - 1)):
-            return self.has_row_labels(at + 1)
+        if row[:1] == [""] and len(row) > 1 and _integers(row) == list(range(len(row) - 1)):
+            return bool(below) and all(each[0] for each in below)  # an index
+        if len(row) == self.width > 1 and _integers(row) == list(range(len(row))):
+            return _are_unlike_counting(below)
         columns = [index for index, sort in enumerate(self.sorts[at]) if sort == str(NUMBER) and index < self.width]
         years = _integers([row[index] for index in columns])
         if not below or not years or len(years) < len(columns) or not all(1800 <= year <= 2100 for year in years):

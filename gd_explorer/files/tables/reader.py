@@ -112,7 +112,8 @@ def _settle(columns: list[Column], kind: int, usual: str | None) -> str | None:
     for column in alike:
         column.settle(convention)
     agreed = all(
-        convention in column.candidates or (list(column.candidates) == [""] and not column.fault) for column in alike
+        list(column.candidates) == [convention] or (list(column.candidates) == [""] and not column.fault)
+        for column in alike
     )
     return convention if agreed else None
 

@@ -43,6 +43,8 @@ def summary_rows(columns: list[Column], used: np.ndarray, cells_of: Callable[[in
     for above, row in pairwise([-1, *labels]):
         statistic = form_of(labels[row]).note
         at_edge = row in footer or row == 0
+        if not (at_edge or statistic == "sum" or row - 1 in labels or row + 1 in labels):
+            continue  # amid the rows, a lone Max may just tie with the best
         spans = [slice(above + 1, row), slice(None)] if at_edge else [slice(above + 1, row)]
         agreed = max(_agreement(numeric, points, row, span, statistic, 0.005) for span in spans)
         enough = 0 if statistic == "sum" else 0.5 if statistic == "mean" and at_edge else 0.99

@@ -53,19 +53,20 @@ class Table:
         self.rows = int(shown.sum())
         self.reading, self.sheets = reading, sheets
 
-    def preview(self, count: int) -> list[list[str]]:
-        """The first rows as they are written."""
-        rows = map(self._rows.cells, np.flatnonzero(self._shown)[:count])
-        return [[cells[index] for index in self._places.values()] for cells in rows]
+    def preview(self, count: int, also: Sequence[int] = ()) -> dict[int, list[str]]:
+        """By line, as they are written: the first rows, and those on the lines in `also`."""
+        rows = sorted({*np.flatnonzero(self._shown)[:count], *self._rows.lines.searchsorted(also)})
+        written = {int(self._rows.lines[row]): self._rows.cells(row) for row in rows}
+        return {line: [cells[index] for index in self._places.values()] for line, cells in written.items()}
 
-    def suggest(self) -> tuple[str, str]:
-        x, y = self._completed((), None)
-        return x[0], y
-
-    def select(self, x: Sequence[str | int] = (), y: str | int | None = None) -> Selection:
+    def suggest(self, x: Sequence[str | int] = (), y: str | int | None = None) -> tuple[tuple[str, ...], str]:
+        """The names of the columns that `select` would try."""
         if len(x) > limits.FEATURES:
             raise InputError(_("A fit takes at most {limit} columns as x.").format(limit=limits.FEATURES))
-        x_names, y_name = self._completed(tuple(map(self._find, x)), None if y is None else self._find(y))
+        return self._completed(tuple(map(self._find, x)), None if y is None else self._find(y))
+
+    def select(self, x: Sequence[str | int] = (), y: str | int | None = None) -> Selection:
+        x_names, y_name = self.suggest(x, y)
         names = (*x_names, y_name)
         kept = self._points.copy()
         for name in names:
@@ -107,13 +108,15 @@ class Table:
 
     def _completed(self, x: tuple[str, ...], y: str | None) -> tuple[tuple[str, ...], str]:
         """x and y, with suggestions for what the user left open."""
+        named = {_folded(name): name for name in reversed(self.usable) if name not in x and name != y}
+        x, y = x or ((named["x"],) if "x" in named else ()), y or named.get("y")
         if x and y:
             return x, y
         free = [name for name in self.usable if name not in x and name != y]
         needed = (not x) + (not y)
         if len(free) < needed:
             raise self._refusal(_("A fit needs two columns of numbers or dates from {name}.").format(name=self._name))
-        ranks = {name: self._dullness(name) for name in free}
+        ranks = {name: self._dullness(name) if len(free) > needed else 0 for name in free}
         worst = sorted(ranks.values())[needed - 1]
         if not y:
             good = [name for name in free if ranks[name] <= worst]

@@ -1,0 +1,30 @@
+from PySide6.QtWidgets import QApplication
+
+
+def pasted(user, text):
+    QApplication.clipboard().setText(text)
+    user.press("Ctrl+V")
+    return user.dialog()
+
+
+def test_a_refusal_shows_the_columns_that_were_tried_and_no_command_line_option(user):
+    dialog = pasted(user, "Area\tPrice\n50\t1,200\n60\t1,500\n")
+    assert ([item.text() for item in dialog.x_list.selectedItems()], dialog.y_box.currentText()) == (["Area"], "Price")
+    assert dialog.message.text().endswith("Choose the decimal mark.")
+    user.choose("decimal", "Point")
+    user.answer("Fit these columns")
+    assert user.solution.regression.dataset.y.tolist() == [1200, 1500]
+
+
+def test_the_preview_numbers_lines_and_marks_what_is_fitted(user):
+    rows = "".join(f"n{line},{line},{'NA' if line in (4, 90) else line**2}\n" for line in range(3, 100))
+    cells = pasted(user, f"A title\nname,distance to the nearest station,price\n{rows}").cells
+    lines = [cells.verticalHeaderItem(row).text() for row in range(cells.rowCount())]
+    assert lines == [*map(str, range(3, 43)), "90"]
+    plain, x, y, lost, lost_later = (cells.item(*at) for at in ((0, 0), (0, 1), (0, 2), (1, 1), (40, 1)))
+    assert plain.background() != x.background() == y.background() != lost.background()
+    assert x.foreground() != lost.foreground() == lost_later.foreground()
+    assert cells.columnWidth(1) > cells.fontMetrics().horizontalAdvance("distance to the nearest station")
+    user.choose("y", "distance to the nearest station")
+    assert cells.item(1, 1).foreground() == cells.item(0, 1).foreground()
+    user.answer("Cancel")
