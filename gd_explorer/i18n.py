@@ -38,6 +38,15 @@ def ngettext(one: str, many: str, count: int) -> str:
     return _catalogue(_language).ngettext(one, many, count)
 
 
+def sentences(*parts: str) -> str:
+    """One after another. A Chinese stop or colon brings its own space."""
+    return "".join(part if part.endswith(("。", "？", "：")) else part + " " for part in parts if part).rstrip()
+
+
+def labeled(label: str, text: str) -> str:
+    return _("{label}: {text}").format(label=label, text=text)
+
+
 def N_(text: str) -> str:
     """Mark a text in a table, to be translated with `_` when it is shown."""
     return text

@@ -34,6 +34,22 @@ _OVERRIDES: dict[str, dict[str, Any]] = {
     "every_run.tolerance": {"type": float},
 }
 
+# What argparse itself says to users. It looks its words up through its module's `_`.
+_ARGPARSE_WORDS = (
+    N_("usage: "),
+    N_("positional arguments"),
+    N_("options"),
+    N_("show this help message and exit"),
+    N_("argument %(argument_name)s: %(message)s"),
+    N_("unrecognized arguments: %s"),
+    N_("the following arguments are required: %s"),
+    N_("expected one argument"),
+    N_("ignored explicit argument %r"),
+    N_("invalid %(type)s value: %(value)r"),
+    N_("invalid choice: %(value)r (choose from %(choices)s)"),
+)
+vars(argparse)["_"] = lambda text: _(text) if text in _ARGPARSE_WORDS else text
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, command: str) -> None:
@@ -41,7 +57,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(
             prog=f"gd-explorer {command}" if command in COMMANDS else "gd-explorer",
             description=_(COMMANDS[command]) if command in COMMANDS else _("Open the window. Also:") + "\n\n" + others,
-            usage="%(prog)s [options]" if command == "lessons" else "%(prog)s [SOURCE] [options]",
+            usage=_("%(prog)s [options]") if command == "lessons" else _("%(prog)s [SOURCE] [options]"),
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
@@ -84,6 +100,11 @@ def add_source(parser: Parser) -> None:
 
 def overrides_of(options: argparse.Namespace) -> dict[str, Any]:
     return {key: getattr(options, key) for key in _OVERRIDES if getattr(options, key) is not None}
+
+
+def is_untouched(options: argparse.Namespace) -> bool:
+    """Whether the scene is just what the source holds."""
+    return not (options.x or options.y or overrides_of(options))
 
 
 def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> "Scene":

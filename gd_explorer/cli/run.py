@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from gd_explorer.cli.parsing import Parser, add_source, scene_of
+from gd_explorer.core.scene import SCALINGS
 from gd_explorer.i18n import _
 
 
@@ -27,9 +28,8 @@ def run(options: argparse.Namespace) -> None:
         print(note)
     print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'])}")
     for result in summary["runs"]:
-        scaling = (
-            "" if result["scaling"] == "none" else f" ({_('Scaling: {scaling}').format(scaling=result['scaling'])})"
-        )
+        method = _(SCALINGS[result["scaling"]]).lower()
+        scaling = "" if result["scaling"] == "none" else f" ({_('Scaling: {scaling}').format(scaling=method)})"
         print(f"\n{result['name']}{scaling}\n  {_figures(result)}\n  {result['explanation']}")
 
 

@@ -19,7 +19,7 @@ from gd_explorer.core.regression import Regression
 from gd_explorer.core.scene import Model
 from gd_explorer.core.slips import ONE_FEWER, ONE_MORE, ORDER, OTHER_STEP, SLIPS, Program, Slip
 from gd_explorer.core.solution import Solution
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, sentences
 
 # With fewer significant digits, one of so many candidates would fit by chance.
 _DIGITS_FOR_PAIRS, _DIGITS_FOR_ANY_STEP = 3, 5
@@ -85,7 +85,7 @@ class Diagnosis:
         else:
             lead = _("The following gives the very same numbers. Compare after another number of steps.")
         shown = self.rivals[:_MOST_RIVALS]
-        lines = [lead, *("• " + " ".join(rival.causes()) for rival in shown)]
+        lines = [lead, *("• " + sentences(*rival.causes()) for rival in shown)]
         more = len(self.rivals) - len(shown)
         return lines + [_("Others that fit too: {count}.").format(count=more)] * bool(more)
 

@@ -1,13 +1,10 @@
 """Qt draws a box for a character that no font has, and says nothing. An export must not."""
 
 import unicodedata
-from functools import lru_cache
-
-from PySide6.QtGui import QTextLayout
 
 from gd_explorer.core.errors import InputError
 from gd_explorer.exporting.pages import Page
-from gd_explorer.figures.theme import font
+from gd_explorer.figures.theme import has_glyph
 from gd_explorer.i18n import _
 
 
@@ -16,8 +13,12 @@ def require_glyphs(page: Page) -> None:
     texts = [page.title, page.caption, _("loss"), *(solution.names[index] for index in solution.shown)]
     if solution.regression:
         texts += [*solution.regression.dataset.x_names, solution.regression.dataset.y_name]
-    for character in dict.fromkeys("".join(texts)):
-        if character.isascii() or unicodedata.category(character)[0] not in "LNPS" or _has_glyph(character):
+    require_characters("".join(texts))
+
+
+def require_characters(text: str) -> None:
+    for character in dict.fromkeys(text):
+        if character.isascii() or unicodedata.category(character)[0] not in "LNPS" or has_glyph(character):
             continue
         if unicodedata.name(character, "").startswith(("CJK", "IDEOGRAPHIC", "FULLWIDTH")):
             message = _(
@@ -27,12 +28,3 @@ def require_glyphs(page: Page) -> None:
         else:
             message = _('No installed font has the character "{character}". Install a Noto font that does, or drop it.')
         raise InputError(message.format(character=character))
-
-
-@lru_cache(4096)
-def _has_glyph(character: str) -> bool:
-    layout = QTextLayout(character, font())
-    layout.beginLayout()
-    layout.createLine()
-    layout.endLayout()
-    return all(0 not in run.glyphIndexes() for run in layout.glyphRuns())

@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from gd_explorer.core.errors import InputError
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, sentences
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -68,7 +68,7 @@ def _display_problem() -> str:
         return ""
     cure = _("Run it on a desktop, or over `ssh -X`. `gd-explorer run` and `gd-explorer export` need no display.")
     if not os.environ.get("DISPLAY"):
-        return _("There is no display to open a window on: DISPLAY is not set.") + " " + cure
+        return sentences(_("There is no display to open a window on: DISPLAY is not set."), cure)
     try:
         _require(_FOR_X11)
     except InputError as error:
@@ -77,7 +77,7 @@ def _display_problem() -> str:
     x11.XOpenDisplay.restype = ctypes.c_void_p
     # Left open: an X server resets when its last client goes, and Qt would then find it gone.
     if not x11.XOpenDisplay(None):
-        return _("The display {name} does not answer.").format(name=os.environ["DISPLAY"]) + " " + cure
+        return sentences(_("The display {name} does not answer.").format(name=os.environ["DISPLAY"]), cure)
     return ""
 
 

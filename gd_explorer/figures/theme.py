@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QTextLayout
 
 TEXT, TITLE = 12, 14  # nothing is smaller than TEXT, so that slides can promise a size
 PATH_WIDTH = 2.2
@@ -17,7 +17,8 @@ MARKERS = ("circle", "square", "triangle", "diamond", "down", "plus")
 Dash = tuple[float, ...]  # in line widths; empty for solid
 DASHED: Dash = (4, 3)
 DOTTED: Dash = (1, 2.5)
-_RUN_DASHES: tuple[Dash, ...] = ((), (4, 2.5), (0.5, 2), (6, 2, 0.5, 2), (9, 3))
+# Four dashes and six markers make twelve pairs. Each dash repeats within the key's short sample.
+_RUN_DASHES: tuple[Dash, ...] = ((), (2.5, 2.5), (0.1, 2), (4.5, 2, 0.1, 2))
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ class Theme:
 
     def band(self, depth: float) -> str:
         """0 is the highest loss in view and 1 the lowest."""
-        return mix(self.high, self.low, depth)
+        colour = mix(self.high, self.low, depth)
+        return translucent(colour, 0.45 * depth) if self.transparent else colour  # bands lie one over another
 
 
 @lru_cache(4096)
@@ -83,9 +85,15 @@ DARK = Theme(
 GREYSCALE = Theme(
     paper="#ffffff", ink="#111111", muted="#555555", rule="#aaaaaa", grid="#f0f0f0", data="#707070", test="#999999",
     best="#111111", truth="#666666", alarm="#111111", high="#fdfdfd", low="#d2d2d2",
-    runs=("#000000", "#505050", "#282828", "#707070"), dashed_runs=True,
+    runs=("#000000", "#707070", "#606060", "#181818"), dashed_runs=True,  # runs that share a marker differ in tone
 )  # fmt: skip
-THEMES = {"light": LIGHT, "dark": DARK, "transparent": replace(LIGHT, transparent=True), "greyscale": GREYSCALE}
+THEMES = {
+    "light": LIGHT,
+    "dark": DARK,
+    "transparent": replace(LIGHT, transparent=True),
+    "transparent-dark": replace(DARK, transparent=True),
+    "greyscale": GREYSCALE,
+}
 
 
 @cache
@@ -111,6 +119,16 @@ def font(size: int = TEXT, bold: bool = False) -> QFont:
 @cache
 def metrics(size: int = TEXT, bold: bool = False) -> QFontMetricsF:
     return QFontMetricsF(font(size, bold))
+
+
+@lru_cache(4096)
+def has_glyph(character: str) -> bool:
+    """Whether any installed font can draw it. Qt would draw a box and say nothing."""
+    layout = QTextLayout(character, font())
+    layout.beginLayout()
+    layout.createLine()
+    layout.endLayout()
+    return all(0 not in run.glyphIndexes() for run in layout.glyphRuns())
 
 
 @lru_cache(4096)

@@ -41,11 +41,13 @@ def launch(
     from PySide6.QtCore import QLocale
 
     from gd_explorer.ui import warm_start
+    from gd_explorer.ui.dialogs import complain
+    from gd_explorer.ui.language import speak
     from gd_explorer.ui.preferences import settings
 
     system = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
     remembered = str(settings().value("language"))
-    i18n.set_language(language or (remembered if remembered in i18n.LANGUAGES else system))
+    font_problem = speak(language or (remembered if remembered in i18n.LANGUAGES else system))
     splash = None if warm_start.is_compiled() else _splash()
 
     from gd_explorer.core.lecture import Lecture
@@ -73,6 +75,8 @@ def launch(
     window.resize(window.size().boundedTo(window.screen().availableSize()))
     window.show()
     window.activateWindow()
+    if font_problem:
+        complain(window, font_problem)
     recovery = Recovery(window)
     if own_file or (as_saved and not source):
         recovery.restore(own_file)

@@ -242,7 +242,7 @@ MENUS = (
         None,
         Menu("appearance", N_("Appearance"),
              tuple(_option(name, text, "set_appearance", chosen_appearance) for name, text in APPEARANCES.items())),
-        Menu("language", "Language / 语言",
+        Menu("language", N_("Language"),
              tuple(_option(code, text, "set_language", language) for code, text in LANGUAGES.items())),
     )),
     Menu("lessons", N_("&Lessons"), (

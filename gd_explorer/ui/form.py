@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QToolButton
 
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.solution import Solution
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, labeled
 from gd_explorer.ui.controls import Control, is_telling
 from gd_explorer.ui.fields import Switch, describe
 from gd_explorer.ui.store import Store
@@ -64,7 +64,7 @@ class ControlRow(QWidget):
             self._store.edit(changes, self.slider.gesture if self.slider else None)
 
     def _refuse(self, message: str) -> None:
-        self._store.failed.emit(f"{_(self.control.label)}: {message}")
+        self._store.failed.emit(labeled(_(self.control.label), message))
 
 
 class Form(QWidget):

@@ -21,6 +21,7 @@ from gd_explorer.i18n import _
 from gd_explorer.ui import dialogs
 from gd_explorer.ui.commands import MENUS
 from gd_explorer.ui.fields import describe
+from gd_explorer.ui.language import chinese_font_problem
 from gd_explorer.ui.menus import all_commands, keys_text
 
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ def show_shortcuts(window: "MainWindow") -> None:
 
 def show_glossary(window: "MainWindow") -> None:
     Reference(window, _("Glossary"), ("English", "中文", _("Meaning")), glossary()).show()
+    if problem := chinese_font_problem():
+        window.notify(problem)
 
 
 def show_about(window: "MainWindow") -> None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from gd_explorer.core.scene import File
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, sentences
 from gd_explorer.ui import controls
 from gd_explorer.ui.form import Form, row_of
 from gd_explorer.ui.run_list import RunList
@@ -81,7 +81,7 @@ class Sidebar(QScrollArea):
         notes = solution.notes
         if isinstance(solution.scene.data, File) and solution.regression:
             notes.insert(0, _("Training rows: {rows:,}.").format(rows=solution.regression.rows))
-        self._notes.setText(" ".join(notes))
+        self._notes.setText(sentences(*notes))
         self._notes.setVisible(bool(notes))
         self._model.setVisible(solution.regression is not None)
         tabbed = [widget for item in self._order for widget in (item.inputs if isinstance(item, Form) else [item])]

@@ -11,7 +11,7 @@ from gd_explorer.core.races import cured
 from gd_explorer.core.scene import SCALINGS
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.theme import font, text_width
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, labeled
 from gd_explorer.ui.fields import Button
 from gd_explorer.ui.style import plain_label
 
@@ -146,9 +146,9 @@ class StatusLine(QWidget):
         )
         text, role = _("Working…") if busy else self._message, "alarm" if self._message and self._alarming else ""
         if told:
-            name = solution.names[solution.scene.view.run] + ": " if len(solution.runs) > 1 else ""
-            lead = "" if self._finished else _("How this run ends:") + " "
-            text = (name or lead) + solution.run.explanation
+            name = solution.names[solution.scene.view.run] if len(solution.runs) > 1 else ""
+            lead = name or ("" if self._finished else _("How this run ends"))
+            text = labeled(lead, solution.run.explanation) if lead else solution.run.explanation
             role = "alarm" if solution.run.verdict == "diverged" else "" if self._finished else "muted"
         self.label.setText(text)
         if role != self.label.property("role"):

@@ -4,13 +4,14 @@ from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from gd_explorer import i18n
 from gd_explorer.core.solution import Solution
 from gd_explorer.i18n import _
 from gd_explorer.ui import style
 from gd_explorer.ui.board_view import BoardView
+from gd_explorer.ui.dialogs import complain
 from gd_explorer.ui.docks import Docks
 from gd_explorer.ui.document import Document
+from gd_explorer.ui.language import speak
 from gd_explorer.ui.lectern import Lectern
 from gd_explorer.ui.lecture_document import LectureDocument
 from gd_explorer.ui.menus import Commands
@@ -99,8 +100,10 @@ class MainWindow(QMainWindow):
             self.rebuild()
 
     def set_language(self, code: str) -> None:
+        if problem := speak(code):
+            complain(self, problem)
+            return
         settings().setValue("language", code)
-        i18n.set_language(code)
         self.rebuild()
 
     def still(self) -> Solution:

@@ -15,7 +15,7 @@ from gd_explorer.figures.figure import Path, Pointer, Study
 from gd_explorer.figures.modelling.sweeps import DegreeSweep, PenaltySweep, Sweep, top_degree, unbroken
 from gd_explorer.figures.theme import DASHED, DOTTED
 from gd_explorer.figures.timeline import TimelineFigure
-from gd_explorer.i18n import N_, _
+from gd_explorer.i18n import N_, _, labeled
 
 _FLATTENED = 25  # a linear axis this many times the errors that matter would hide their differences
 
@@ -179,7 +179,7 @@ class ErrorsByDegree(DegreeSweep, _ErrorSweep):
         return errors_of(self.result, fits_by_degree(self.result, self.scene.model, self.settings))
 
     def said(self, reading: str) -> str:
-        return f"{self.named(self.scene.model.degree)}: {_(READINGS[reading])}"
+        return labeled(self.named(self.scene.model.degree), _(READINGS[reading]))
 
 
 class ErrorsByPenalty(PenaltySweep, _ErrorSweep):
