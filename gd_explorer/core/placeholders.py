@@ -18,7 +18,7 @@ from gd_explorer.core.scene import Index, Rows, Scene, Section, Steps
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.validation import convert, suggestion
 from gd_explorer.core.verdict import VERDICTS
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, sentences
 
 Solve = Callable[[Scene, Solution | None], Solution]
 Value = float | int | str
@@ -61,7 +61,7 @@ def placeholder(text: str) -> Placeholder | None:
         return None
     if found[1] not in QUANTITIES:
         message = _("{text} names no quantity. For plain braces, double them.").format(text=text[:80])
-        raise InputError(message + suggestion(found[1], list(QUANTITIES)))
+        raise InputError(sentences(message, suggestion(found[1], list(QUANTITIES))))
     given = {key: _literal(value) for key, value in (pair.split("=", 1) for pair in found[2].split())}
     changes = {key: given.pop(key) for key in list(given) if "." in key}
     try:

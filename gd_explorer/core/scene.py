@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from gd_explorer.core import limits
 from gd_explorer.core.landscapes import LANDSCAPES
+from gd_explorer.core.numbers import number
 from gd_explorer.core.optimizers import OPTIMIZERS
 from gd_explorer.core.schedules import SCHEDULES
 from gd_explorer.i18n import N_, _
@@ -222,14 +223,17 @@ def run_names(runs: tuple[Run, ...]) -> tuple[str, ...]:
             _(SCALINGS[run.scaling]) if run.scaling != "none" else _("Raw"),
             _("Batch of {size}").format(size=run.batch_size) if run.batch_size else _("Full batch"),
             _(SCHEDULES[run.schedule].title),
-            f"η = {run.learning_rate:.6g}",
+            f"η = {number(run.learning_rate)}",
         )
         for run in runs
     ]
     names = [""] * len(runs)
     for column in zip(*traits, strict=True):
         if len(set(column)) > 1 and len(set(names)) < len(runs):
-            names = [f"{name}, {trait}" if name else trait for name, trait in zip(names, column, strict=True)]
+            names = [
+                _("{name}, {trait}").format(name=name, trait=trait) if name else trait
+                for name, trait in zip(names, column, strict=True)
+            ]
     names = [run.name or name or trait[0] for run, name, trait in zip(runs, names, traits, strict=True)]
     return tuple(
         f"{name} ({index + 1})" if names.count(name) > 1 and not runs[index].name else name

@@ -13,7 +13,7 @@ from gd_explorer.core.errors import InputError
 from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.optimizers import SETTINGS
 from gd_explorer.core.scene import FORMAT, Data, File, Generated, Landscape, Model, Points, Run, Scene
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, sentences
 
 T = TypeVar("T")
 
@@ -175,12 +175,13 @@ def _explain(error: str, value: Any, kind: inspect.Type) -> str:
         known, prefix = [field.name for field in kind.fields], f"{key}." if key else ""
         for name in value:
             if name not in (*known, kind.tag_field):
-                return _("Unknown key {key}.").format(key=f"{prefix}{name!s:.80}") + suggestion(name, known)
+                return sentences(_("Unknown key {key}.").format(key=f"{prefix}{name!s:.80}"), suggestion(name, known))
         for field in kind.fields:
             if field.required and field.name not in value:
                 return _("{key} is missing.").format(key=prefix + field.name)
     message = _("{key} must be {wanted}, not {given}.").format(key=key, wanted=_wanted(kind), given=_shown(value))
-    return message + (suggestion(value, list(map(str, kind.values))) if isinstance(kind, inspect.LiteralType) else "")
+    choices = list(map(str, kind.values)) if isinstance(kind, inspect.LiteralType) else []
+    return sentences(message, suggestion(value, choices))
 
 
 def _narrowed(kind: inspect.Type, value: object) -> inspect.Type:
@@ -232,4 +233,4 @@ def _shown(value: object) -> str:
 
 def suggestion(given: object, known: list[str]) -> str:
     close = difflib.get_close_matches(given, known, 1) if isinstance(given, str) else []
-    return " " + _('Did you mean "{name}"?').format(name=close[0]) if close else ""
+    return _('Did you mean "{name}"?').format(name=close[0]) if close else ""

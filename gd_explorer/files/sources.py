@@ -19,7 +19,7 @@ from gd_explorer.core.validation import plain, suggestion
 from gd_explorer.files import lessons, tables
 from gd_explorer.files.disk import read_bytes
 from gd_explorer.files.scenes import read_toml, scene_in
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, sentences
 
 Column = str | int
 
@@ -61,7 +61,7 @@ def identify(source: str | Path, changed_table: bool = False) -> Scene | Lecture
     if str(source) == path.stem and not os.path.lexists(path):
         message = _('There is no lesson or file named {name}. "gd-explorer lessons" lists the lessons.')
         names = [*lessons.lesson_paths(), lessons.COURSE]
-        raise InputError(message.format(name=source) + suggestion(path.stem.lower(), names))
+        raise InputError(sentences(message.format(name=source), suggestion(path.stem.lower(), names)))
     return path
 
 

@@ -10,7 +10,7 @@ from gd_explorer.core.errors import InputError
 from gd_explorer.core.numbers import number
 from gd_explorer.core.scene import LOSSES
 from gd_explorer.core.solution import Solution
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, sentences
 from gd_explorer.ui.fields import Button, describe, parse_whole
 from gd_explorer.ui.form import row_of
 from gd_explorer.ui.style import plain_label
@@ -76,7 +76,7 @@ class DiagnosisDialog(QDialog):
             name=solution.names[solution.scene.view.run], rate=number(run.learning_rate), start=start
         )
         loss = _("Loss: {loss}.").format(loss=_(LOSSES[solution.scene.model.loss]))
-        return f"{text} {loss}" if solution.regression else text
+        return sentences(text, loss) if solution.regression else text
 
     def _compare(self) -> None:
         text, solution = self.numbers.text(), self._solution
@@ -108,7 +108,7 @@ class DiagnosisDialog(QDialog):
             ours = _("At step {step:,} this run has {values}.").format(step=steps, values=values)
         lines = [
             (diagnosis.headline(), "heading"),
-            *((f"{cause} {cure}", "") for cause, cure in diagnosis.explanations()),
+            *((sentences(cause, cure), "") for cause, cure in diagnosis.explanations()),
         ]
         self._say([*lines, ("\n".join(diagnosis.advice()), ""), (ours, "muted")])
 

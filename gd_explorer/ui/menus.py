@@ -14,6 +14,7 @@ from gd_explorer.figures.catalog import figure_for, title_of
 from gd_explorer.i18n import _
 from gd_explorer.ui.commands import MENUS, Command, Menu
 from gd_explorer.ui.fields import Button
+from gd_explorer.ui.language import chinese_font_problem
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
@@ -96,6 +97,8 @@ class Commands(QObject):
                 self.actions[command.name].setChecked(bool(command.checked and command.checked(self._window)))
         if menu.name == "file":
             self._menus["recent"].setEnabled(bool(self._window.document.recent()))
+        if menu.name == "language" and chinese_font_problem():  # its own name would be boxes
+            self.actions["set_language-zh"].setText(_("Simplified Chinese"))
 
     def _release_keys(self, menu: Menu) -> None:
         for command in menu.items:
