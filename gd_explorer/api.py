@@ -18,10 +18,16 @@ if TYPE_CHECKING:
 Column = str | int
 
 
-def load(source: str | Path, x: Column | Sequence[Column] = (), y: Column | None = None, **reading: Any) -> Scene:
-    """A scene file, a table or a lesson. `x`, `y` and the keys of `Reading` say how to read a table."""
+def load(
+    source: str | Path,
+    x: Column | Sequence[Column] = (),
+    y: Column | None = None,
+    page: int | None = None,
+    **reading: Any,
+) -> Scene:
+    """A scene file, a table, or a `page` of a lesson. `x`, `y` and the keys of `Reading` say how to read a table."""
     columns = (x,) if isinstance(x, str | int) else x
-    return sources.load(source, columns, y, convert(reading, Reading))
+    return sources.load(source, columns, y, convert(reading, Reading), page=page)
 
 
 def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
@@ -39,12 +45,19 @@ def save(scene: Scene, path: str | Path) -> None:
     save_scene(solve(scene), Path(path))
 
 
-def export(scene: Scene, path: str | Path, **options: Any) -> list[Path]:
-    """Write a picture, a movie, slides or numbers, by the path's suffix. Returns the files written."""
-    from gd_explorer.exporting import writing
+def export(scene: Scene | str | Path, path: str | Path, **options: Any) -> list[Path]:
+    """Write a picture, a movie, slides or numbers, by the path's suffix. Returns the files written.
+
+    A source may stand for the scene, as on the command line: a lesson or a lecture then gives its whole deck.
+    """
+    from gd_explorer.exporting import decks, writing
     from gd_explorer.exporting.options import options_from
 
     checked = options_from(options)
+    if isinstance(scene, str | Path):
+        if lecture := decks.deck_of(scene, Path(path), checked):
+            return decks.export_deck(scene, lecture, Path(path), checked)
+        scene = load(scene)
     return writing.export(solve(scene), Path(path), checked)
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from gd_explorer.cli.parsing import Parser, add_source, overrides_of, scene_of
+from gd_explorer.cli.parsing import Parser, add_source, is_untouched, scene_of
 
 
 def add_arguments(parser: Parser) -> None:
@@ -12,5 +12,4 @@ def add_arguments(parser: Parser) -> None:
 def run(options: argparse.Namespace) -> None:
     from gd_explorer.ui.application import launch
 
-    untouched = not (options.x or options.y or overrides_of(options))
-    launch(lambda: scene_of(options), options.source, untouched, options.language, options.page)
+    launch(lambda: scene_of(options), options.source, is_untouched(options), options.language, options.page)

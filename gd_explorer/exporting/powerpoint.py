@@ -19,6 +19,7 @@ from gd_explorer.exporting.pages import Page
 from gd_explorer.exporting.slide import Look, Slide
 from gd_explorer.exporting.stills import png_bytes, xml_safe
 from gd_explorer.figures.text import wrapped
+from gd_explorer.figures.theme import Theme
 from gd_explorer.i18n import _
 
 _WIDE, _HEIGHT = 12_192_000, Inches(7.5)  # PowerPoint's own 16:9
@@ -28,32 +29,45 @@ _TITLE_ONLY = 5  # among the template's layouts
 
 def write_pptx(pages: Iterable[Page], path: Path, look: Look, title: str = "", filming: Progress = unwatched) -> None:
     """The slides are 4:3 if the look is, and else 16:9. `filming` follows each movie."""
-    deck = _deck(_HEIGHT * 4 // 3 if look.width * 3 == look.height * 4 else _WIDE, title)
+    deck = new_deck(_HEIGHT * 4 // 3 if look.width * 3 == look.height * 4 else _WIDE, title)
     zoom = look.zoom
     per_pixel = _HEIGHT / (1080 * zoom)
     look = replace(look, height=min(look.height, int((_HEIGHT - _TITLE_HEIGHT) / per_pixel) // 2 * 2), fixed_zoom=zoom)
     width, height = round(look.width * per_pixel), round(look.height * per_pixel)
     box = ((deck.slide_width - width) // 2, (_HEIGHT + _TITLE_HEIGHT - height) // 2, width, height)
     for page in pages:
-        slide, untitled = deck.slides.add_slide(deck.slide_layouts[_TITLE_ONLY]), replace(page, title="")
+        slide, untitled = add_slide(deck, look.theme), replace(page, title="")
         picture = Slide(untitled, look)
         if page.movie:
             shape = _add_movie(slide, untitled, look, box, filming)
         else:
             shape = slide.shapes.add_picture(io.BytesIO(png_bytes(picture.image())), *box)
-        shape.name = _("Movie") if page.movie else _("Plots")
-        shape.element.xpath(".//p:cNvPr")[0].set("descr", xml_safe(picture.alt_text))
-        if not look.theme.transparent:
-            slide.background.fill.solid()
-            slide.background.fill.fore_color.rgb = _rgb(look.theme.paper)
+        describe_shape(shape, _("Movie") if page.movie else _("Plots"), picture.alt_text)
         _set_title(slide.shapes.title, page.slide_title, look.theme.ink)
         slide.notes_slide.notes_text_frame.text = xml_safe(page.notes or wording.notes(page.solution, page.step))
+    save_deck(deck, path)
+
+
+def add_slide(deck: Any, theme: Theme) -> Any:
+    slide = deck.slides.add_slide(deck.slide_layouts[_TITLE_ONLY])
+    if not theme.transparent:
+        slide.background.fill.solid()
+        slide.background.fill.fore_color.rgb = rgb(theme.paper)
+    return slide
+
+
+def describe_shape(shape: Any, name: str, alt_text: str) -> None:
+    shape.name = name
+    shape.element.xpath(".//p:cNvPr")[0].set("descr", xml_safe(alt_text))
+
+
+def save_deck(deck: Any, path: Path) -> None:
     written = io.BytesIO()  # a zip file that meets a full disk complains again when it is collected
     deck.save(written)
     path.write_bytes(written.getbuffer())
 
 
-def _deck(width: int, title: str) -> Any:
+def new_deck(width: int, title: str) -> Any:
     deck: Any = Presentation()
     # The template is 4:3, and its placeholders would stay where they are.
     stretch, deck.slide_width = width / deck.slide_width, width
@@ -79,7 +93,7 @@ def _set_title(shape: Any, title: str, colour: str) -> None:
     paragraph = shape.text_frame.paragraphs[0]
     paragraph.alignment = PP_ALIGN.LEFT
     for run in paragraph.runs:
-        run.font.size, run.font.bold, run.font.color.rgb = Pt(size), True, _rgb(colour)
+        run.font.size, run.font.bold, run.font.color.rgb = Pt(size), True, rgb(colour)
 
 
 def _add_movie(slide: Any, page: Page, look: Look, box: tuple[int, ...], progress: Progress) -> Any:
@@ -93,5 +107,5 @@ def _add_movie(slide: Any, page: Page, look: Look, box: tuple[int, ...], progres
         return slide.shapes.add_movie(str(movie), *box, poster_frame_image=poster, mime_type="video/mp4")
 
 
-def _rgb(colour: str) -> RGBColor:
+def rgb(colour: str) -> RGBColor:
     return RGBColor.from_string(colour.removeprefix("#"))

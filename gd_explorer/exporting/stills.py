@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
@@ -56,6 +58,14 @@ def write_svg(page: Page, path: Path, look: Look) -> None:
 
 
 def write_pdf(pages: Iterable[Page], path: Path, look: Look, title: str = "") -> None:
+    with pdf_pages(path, look, title) as new_page:
+        for page in pages:
+            Slide(page, look).paint(new_page())
+
+
+@contextmanager
+def pdf_pages(path: Path, look: Look, title: str) -> Iterator[Callable[[], QPainter]]:
+    """Yields a function that begins a page and returns its painter."""
     start_qt(window=False)
     buffer = _buffer()
     writer = QPdfWriter(buffer)
@@ -65,11 +75,15 @@ def write_pdf(pages: Iterable[Page], path: Path, look: Look, title: str = "") ->
     points = QSizeF(math.ceil(look.width / 2), math.ceil(look.height / 2))
     writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
     writer.setPageMargins(QMarginsF())
+    begun = count()
+
+    def new_page() -> QPainter:
+        if next(begun):
+            writer.newPage()
+        return painter
+
     with QPainter(writer) as painter:
-        for index, page in enumerate(pages):
-            if index:
-                writer.newPage()
-            Slide(page, look).paint(painter)
+        yield new_page
     path.write_bytes(buffer.data().data())
 
 

@@ -53,6 +53,10 @@ class Lectern(QObject):
     turned = Signal()  # to another page or lecture, or from a question to its answer
     edited = Signal()  # the lecture's contents, or its file
 
+    asking: bool  # the page's prediction is still open
+    editing: bool
+    all_controls: bool
+
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._store, self._document = window, window.store, window.document

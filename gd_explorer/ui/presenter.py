@@ -19,6 +19,8 @@ class _Curtain(QWidget):
 
 
 class Presenter(QObject):
+    active: bool
+
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self.active, self._pinned = window, False, False

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from driver import User
+from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPoint, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
@@ -206,6 +207,15 @@ def test_editing_a_lesson_makes_a_copy_and_keeps_the_other_language(user, window
     open_lesson(user)
     user.answer("Don't save")
     assert words(user, "page-text").startswith("Small steps")
+
+
+def test_an_unsaved_lecture_is_exported_from_the_window(user, qtbot, tmp_path):
+    user.press("Ctrl+M")
+    write(user, "page-title", "Not saved yet")
+    user.menu("deck-pdf")
+    save_to(user, path := tmp_path / "mine.pdf")
+    qtbot.waitUntil(lambda: "Exported" in user.status, timeout=60_000)
+    assert "Not saved yet" in " ".join(PdfReader(path).pages[0].extract_text().split())
 
 
 def test_an_unsaved_lecture_and_the_scene_behind_it_come_back_after_a_crash(user, window, open_window):
