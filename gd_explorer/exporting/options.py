@@ -43,11 +43,12 @@ USUAL_REVEAL = ("data", "line", "residuals", "contours", "path")
 class Options(Section, frozen=True):
     panels: Annotated[tuple[PanelName, ...], Meta(min_length=1, max_length=6)] | None = None
     size: str = "1080p"  # a key of SIZES, or WIDTHxHEIGHT
-    theme: Literal["light", "dark", "transparent", "greyscale"] = "light"
+    theme: Literal["light", "dark", "transparent", "transparent-dark", "greyscale"] = "light"
     title: Annotated[str, Meta(max_length=200)] = ""
     caption: bool = False
     steps: Annotated[tuple[Steps | Literal["last"], ...], Meta(max_length=MOST_PAGES)] = ()
     reveal: Annotated[tuple[LayerName, ...], Meta(max_length=20)] = ()
+    ahead: bool = False  # keep the faint rest of the run in a build-up or a movie
     beamer: bool = False
     frames: Annotated[int, Meta(ge=1, le=MOST_FRAMES)] | None = None
     seconds: Annotated[float, Meta(ge=0.1, le=MOST_SECONDS)] | None = None
@@ -110,7 +111,7 @@ def format_of(path: Path, options: Options) -> str:
     if kind not in FORMATS:
         message = _('Cannot tell the format from the suffix of "{name}". Use one of {suffixes}.')
         raise InputError(message.format(name=path.name, suffixes=", ".join(f".{known}" for known in FORMATS)))
-    if kind in MOVIES and options.theme == "transparent":
+    if kind in MOVIES and options.theme.startswith("transparent"):
         raise InputError(_("A movie cannot be transparent. Choose the light or the dark theme."))
     for key, kinds in ONLY_FOR.items():
         if getattr(options, key) and kind not in kinds:

@@ -41,7 +41,8 @@ class Page:
     @property
     def slide_title(self) -> str:
         """For PowerPoint, where every slide should have one."""
-        return self.title or (_("The whole descent") if self.movie else wording.step_title(self.solution, self.step))
+        step = None if "path" in self.hidden_layers else self.step
+        return self.title or (_("The whole descent") if self.movie else wording.step_title(self.solution, step))
 
 
 def with_view(solution: Solution, **changes: object) -> Solution:
@@ -58,7 +59,7 @@ def with_panels(solution: Solution, panels: Sequence[str] | None) -> Solution:
     return with_view(solution, panels=tuple(panels))
 
 
-def pages_of(solution: Solution, options: Options) -> list[Page]:
+def pages_of(solution: Solution, options: Options, filmed: bool = False) -> list[Page]:
     """Layers are revealed at the first of the steps; the other steps follow, and then the movie."""
     solution = with_panels(solution, options.panels)
     panels = figures_of(solution)
@@ -66,7 +67,10 @@ def pages_of(solution: Solution, options: Options) -> list[Page]:
     idle |= {"contours"} if set(panels) <= {"fit", "loss"} else set()
     idle |= {"path"} if set(panels) == {"fit"} else set()
     order = [layer for layer in dict.fromkeys(options.reveal) if layer not in idle]  # no page repeats the one before
-    solution = with_view(solution, layers=tuple(dict.fromkeys((*solution.scene.view.layers, *order))))
+    unfolds = filmed or options.movie or options.reveal or len(options.steps) > 1
+    spoiler = "ahead" if unfolds and not options.ahead else None
+    layers = (layer for layer in solution.scene.view.layers if layer != spoiler)
+    solution = with_view(solution, layers=tuple(dict.fromkeys((*layers, *order))))
     first, *later = chosen_steps(options, solution.last_step) or (solution.saved_step,)
     whole = Page(solution, first, options.title, caption=wording.caption(solution) if options.caption else "")
     pages = [replace(whole, hidden_layers=_still_to_come(order, count)) for count in range(1, len(order))]

@@ -25,7 +25,7 @@ def write_csv(solution: Solution, options: Options, path: Path, progress: Progre
 
 def rows_of(solution: Solution, options: Options, progress: Progress = unwatched) -> Iterator[list[Any]]:
     """The header, then each run's steps. A number that overflowed is an empty cell."""
-    chosen = chosen_steps(options, max(run.steps for run in solution.runs))
+    chosen = chosen_steps(options, solution.last_step)
     problem = solution.problem
     weights = [f"w{index + 1}" for index in range(problem.weights)] if problem.weights != 1 else ["w"]
     free = [*weights, "b"] if problem.has_intercept else weights
@@ -36,16 +36,16 @@ def rows_of(solution: Solution, options: Options, progress: Progress = unwatched
     header += ["epoch", *(f"{kind}_{name}" for kind in ("own", "own_gradient") for name in free)] if inner else []
     yield header
     for index, (name, run) in enumerate(zip(map(_as_text, solution.names), solution.runs, strict=True)):
-        for steps in _blocks(run, chosen):
+        for steps in _blocks(run, [solution.step_of(index, step) for step in chosen]):
             part_of(progress, index, len(solution.runs))(steps.start / (run.steps + 1))
             values = _values(solution, run, steps, inner)
             cells = np.where(np.isfinite(values), values.astype(object), "").tolist()
             yield from ([name, step, *row] for step, row in zip(steps, cells, strict=True))
 
 
-def _blocks(run: Descent, chosen: tuple[int, ...]) -> Iterator[range]:
+def _blocks(run: Descent, chosen: list[int]) -> Iterator[range]:
     if chosen:
-        return (range(step, step + 1) for step in dict.fromkeys(map(run.clamp, chosen)))
+        return (range(step, step + 1) for step in dict.fromkeys(chosen))
     return (range(first, min(first + _BLOCK, run.steps + 1)) for first in range(0, run.steps + 1, _BLOCK))
 
 

@@ -23,11 +23,11 @@ def caption(solution: Solution) -> str:
         name = solution.names[index]
         if untold := [trait for trait in own if trait not in shared and trait not in name]:
             parts.append(f"{name}: {', '.join(untold)}")
-    return "  ·  ".join(parts)
+    return "\xa0\xa0·  ".join(parts).replace(" = ", "\xa0=\xa0")  # no line breaks at a no-break space
 
 
 def _run_traits(run: Run) -> list[str]:
-    traits = [_(OPTIMIZERS[run.optimizer].title), f"η = {run.learning_rate:.6g}"]
+    traits = [_(OPTIMIZERS[run.optimizer].title), f"η = {number(run.learning_rate)}"]
     if run.schedule != "constant":
         traits.append(_("Schedule: {schedule}").format(schedule=_(SCHEDULES[run.schedule].title)))
     traits += [f"{_SYMBOLS[key]} = {number(value)}" for key, value in run.settings.items()]
@@ -58,9 +58,9 @@ def _problem_traits(solution: Solution) -> list[str]:
     return [*traits, ngettext("{count:,} point", "{count:,} points", rows).format(count=rows)]
 
 
-def step_title(solution: Solution, step: int) -> str:
+def step_title(solution: Solution, step: int | None) -> str:
     subject = solution.names[solution.shown[0]] if len(solution.shown) == 1 else _("Runs compared")
-    return _("{subject}: step {step:,}").format(subject=subject, step=step)
+    return subject if step is None else _("{subject}: step {step:,}").format(subject=subject, step=step)
 
 
 def notes(solution: Solution, step: int) -> str:

@@ -1,6 +1,9 @@
 """From a solution and options to files. Each format's libraries load only when it is asked for."""
 
 import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +15,7 @@ from gd_explorer.exporting.beamer import snippet
 from gd_explorer.exporting.options import IMAGES, MOVIES, NUMBERS, Options, format_of
 from gd_explorer.exporting.timing import timing_of
 from gd_explorer.files.disk import replacing
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, ngettext
 
 if TYPE_CHECKING:
     from gd_explorer.exporting.pages import Page
@@ -34,7 +37,7 @@ def export(
     from gd_explorer.exporting.pages import pages_of
     from gd_explorer.exporting.slide import Look
 
-    pages, look = pages_of(solution, options), look or Look.of(options)
+    pages, look = pages_of(solution, options, kind in MOVIES), look or Look.of(options)
     targets = targets_of(solution, path, options, len(pages))
     with replacing(*targets) as drafts:
         if options.beamer:  # the frame has the title
@@ -55,6 +58,20 @@ def targets_of(solution: Solution, path: Path, options: Options, pages: int) -> 
     if format_of(path, options) in IMAGES and pages > 1:
         files = [path.with_stem(f"{path.stem}-{number:0{len(str(pages))}}") for number in range(1, pages + 1)]
     return [*files, path.with_suffix(".tex")] if options.beamer else files
+
+
+def leftovers_note(path: Path, written: Sequence[Path]) -> str:
+    """Names the numbered pictures that would pass for part of this export. They are the user's to delete."""
+    numbered, old = re.compile(rf"{re.escape(path.stem)}-[0-9]{{1,3}}{re.escape(path.suffix)}"), list[str]()
+    if path.suffix.lower().removeprefix(".") in IMAGES:
+        with suppress(OSError):  # a folder may be writable and yet not listable
+            old = sorted(set(filter(numbered.fullmatch, os.listdir(path.parent))) - {file.name for file in written})
+    message = ngettext(
+        "{names} was already there and is not part of this export.",
+        "{names} were already there and are not part of this export.",
+        len(old),
+    )
+    return message.format(names=", ".join(old if len(old) <= 6 else [*old[:4], "…", old[-1]])) if old else ""
 
 
 def _write_numbers(kind: str, solution: Solution, options: Options, draft: Path, progress: Progress) -> None:

@@ -21,6 +21,8 @@ class Loss(TimelineFigure):
         return _("Loss by epoch") if self.by_epochs else _("Loss by step")
 
     def subtitle(self, step: int) -> str:
+        if not self.shows("path"):
+            return ""
         own = self.own_step(step)
         if len(self.solution.shown) > 1 and not self.by_epochs:
             return _("step {step:,}").format(step=step)

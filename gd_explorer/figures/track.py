@@ -11,6 +11,7 @@ from gd_explorer.figures.figure import Path
 from gd_explorer.figures.theme import PATH_WIDTH
 
 _DOTTED_STEPS = 150  # only the first steps get dots, and only where they stand apart
+_BADGE_GAP, _MOST_BADGES = 110, 5  # pixels along a path between the markers that name it where colour cannot
 
 
 class Track:
@@ -32,6 +33,18 @@ class Track:
         with np.errstate(all="ignore"):
             apart = np.abs(np.diff(first, axis=0)).max(axis=1) >= 7
         return np.flatnonzero(apart & self.canvas.holds(first[1:])) + 1.0
+
+    @cached_property
+    def _badges(self) -> Array:
+        """The steps that get a large marker, staggered between runs. The first run, which may be alone, stays plain."""
+        x0, y0, x1, y1, ends = self.segments[: self._strong].T
+        if not (self.canvas.theme.dashed_runs and self.path.run and self.path.dots and len(ends)):
+            return np.zeros(0, int)
+        travelled = np.hypot(x1 - x0, y1 - y0).cumsum()
+        gap = max(_BADGE_GAP, travelled[-1] / _MOST_BADGES)
+        marks = np.arange(gap * (0.3 + self.path.run * 0.382 % 1), travelled[-1], gap)
+        steps = np.unique(np.interp(marks, travelled, ends).round().astype(int))
+        return steps[self.canvas.holds(self.points[steps])]
 
     def draw_ahead(self) -> None:
         faint = self.canvas.theme.faint(self.colour, 0.5)
@@ -55,6 +68,8 @@ class Track:
 
     def draw_head(self, step: int) -> None:
         canvas, here = self.canvas, self.points[step]
+        for point in self.points[self._badges[self._badges < step]]:
+            canvas.marker(point, canvas.theme.paper, 3.6, self.shape, self.colour)
         # Thinning joins many steps into one segment, and the run may be part of the way along it.
         index = self._ends.searchsorted(step, side="right")
         if step and index < len(self._ends) and not self.dense and (not index or self._ends[index - 1] < step):

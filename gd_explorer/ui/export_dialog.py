@@ -154,7 +154,7 @@ class ExportDialog(QDialog):
                 self.preview.show_numbers(kind, self._solution)
                 self._set_ready(True)
                 return
-            self._pages = pages = pages_of(self._solution, self._options)
+            self._pages = pages = pages_of(self._solution, self._options, kind in MOVIES)
             if kind in MOVIES:
                 pages = [replace(pages[0], step=step) for step in timing_of(pages[0].solution, self._options).steps]
         except InputError as error:
@@ -222,7 +222,8 @@ class ExportDialog(QDialog):
         still = len(self._pages) == 1 and format_of(path, options) in (*IMAGES, "pdf")
         if still and width * height <= _QUICK_PIXELS:
             try:
-                self._window.notify(exported(export(self._solution, path, options, look=self._studies.look(options))))
+                written = export(self._solution, path, options, look=self._studies.look(options))
+                self._window.notify(exported(path, written))
             except InputError as error:
                 dialogs.complain(self, str(error))
                 return

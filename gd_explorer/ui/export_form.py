@@ -40,7 +40,13 @@ _SIZES = {
     "beamer": "Beamer",
     "custom": N_("Custom"),
 }
-_THEMES = {"light": N_("Light"), "dark": N_("Dark"), "transparent": N_("Transparent"), "greyscale": N_("Grayscale")}
+_THEMES = {
+    "light": N_("Light"),
+    "dark": N_("Dark"),
+    "transparent": N_("Transparent"),
+    "transparent-dark": N_("Transparent, for dark slides"),
+    "greyscale": N_("Grayscale"),
+}
 _PAGES = {"one": N_("This step"), "steps": N_("Chosen steps"), "layers": N_("Layers in turn")}
 _PACES = {"": N_("As the loss is plotted"), "even": N_("Even"), "log": N_("Logarithmic")}
 _MOST_PANELS = 6
@@ -54,6 +60,7 @@ class ExportForm(QWidget):
         super().__init__()
         self._on_screen, usual = list(figures_of(solution)), Options()
         self._usual_steps = "".join(f"{step}, " for step in (0, 1, 2, 10) if step < solution.last_step) + "last"
+        self._has_ahead = "ahead" in solution.scene.view.layers
         self.panels = self._panel_list(solution)
         rows: dict[str, tuple[str, Any]] = {
             "format": (_("Format"), _choice(FORMATS)),
@@ -67,6 +74,7 @@ class ExportForm(QWidget):
             "steps": (_("Steps"), QLineEdit(self._usual_steps)),
             "beamer": ("", QCheckBox(_("Also write a Beamer frame"))),
             "movie": ("", QCheckBox(_("End with the movie"))),
+            "ahead": ("", QCheckBox(_("Keep the faint path ahead"))),
             "seconds": (_("Length"), _seconds(USUAL_SECONDS, 0.5, MOST_SECONDS)),
             "pace": (_("Pace"), _choice(_PACES)),
             "hold": (_("Hold the end"), _seconds(usual.hold, 0, 60)),
@@ -162,6 +170,7 @@ class ExportForm(QWidget):
             "pages": paged,
             "steps": paged and self._value("pages") == "steps",
             **{key: kind in ONLY_FOR[key] for key in ("beamer", "movie")},
+            "ahead": self._has_ahead and (filmed or (paged and self._value("pages") != "one")),
             **dict.fromkeys(("seconds", "pace", "hold"), filmed),
         }
 

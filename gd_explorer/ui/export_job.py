@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayo
 from gd_explorer import i18n
 from gd_explorer.core.errors import InputError, Progress
 from gd_explorer.core.solution import Solution
+from gd_explorer.exporting.writing import leftovers_note
 from gd_explorer.files.disk import replacing
 from gd_explorer.files.saving import save_scene
 from gd_explorer.i18n import _, ngettext
@@ -41,11 +42,11 @@ def export_in_background(
     return job
 
 
-def exported(files: Sequence[Path]) -> str:
-    if len(files) == 1:
-        return _("Exported {path}").format(path=files[0])
-    message = ngettext("Exported {count} file to {folder}", "Exported {count} files to {folder}", len(files))
-    return message.format(count=len(files), folder=files[0].parent)
+def exported(target: Path, files: Sequence[Path]) -> str:
+    several = ngettext("Exported {count} file to {folder}", "Exported {count} files to {folder}", len(files))
+    message = _("Exported {path}") if len(files) == 1 else several
+    done = message.format(path=files[0], count=len(files), folder=target.parent)
+    return " ".join(filter(None, (leftovers_note(target, files), done)))  # first, as a long path may be cut short
 
 
 class ExportJob(QDialog):
@@ -134,7 +135,7 @@ class ExportJob(QDialog):
         return targets
 
     def _succeed(self, files: list[Path]) -> None:
-        self._window.notify(exported(files))
+        self._window.notify(exported(self._target, files))
         self.accept()
 
     def _fail(self, message: str, details: str = "") -> None:

@@ -14,6 +14,7 @@ from gd_explorer.exporting.pages import Page
 from gd_explorer.exporting.script import script_of
 from gd_explorer.exporting.slide import Look, Slide
 from gd_explorer.exporting.table import rows_of
+from gd_explorer.figures.theme import Theme
 from gd_explorer.i18n import _
 from gd_explorer.ui.style import plain_label
 
@@ -101,14 +102,14 @@ class _Picture(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(frame.adjusted(-1, -1, 1, 1), self.palette().mid())
             if look.theme.transparent:
-                painter.fillRect(frame, _checkers())
+                painter.fillRect(frame, _checkers(look.theme))
             painter.setOpacity(1 if self.isEnabled() else 0.3)
             painter.drawImage(frame, self._image)
 
 
-def _checkers() -> QBrush:
+def _checkers(theme: Theme) -> QBrush:
     tile = QImage(2, 2, QImage.Format.Format_RGB32)
-    tile.fill(Qt.GlobalColor.white)
+    tile.fill(theme.paper)
     for corner in (0, 1):
-        tile.setPixel(corner, corner, 0xFFEBEBEB)
+        tile.setPixelColor(corner, corner, theme.faint(theme.ink, 0.09))
     return QBrush(tile.scaled(20, 20))

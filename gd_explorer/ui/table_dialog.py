@@ -259,7 +259,7 @@ class TableDialog(QDialog):
         self._show_failure(preview.report)
         if preview.solution and preview.solution.regression:
             rows = _("Rows to fit: {rows:,}.").format(rows=preview.solution.regression.rows)
-            self._say(f"{rows} {preview.report}")
+            self._say(f"{rows}\n{preview.report}".strip())
             self.scatter.solution = preview.solution
             self.fit.setEnabled(True)
 

@@ -28,7 +28,7 @@ def gif_frames(path):
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_each_frame_of_a_gif_is_the_still_of_its_step(race, theme):
     steps, options = [0, 1, 1, 2, 30, 5, "last"], {"size": "641x361", "theme": theme, "title": "A race"}
-    gd.export(race, "a.gif", steps=steps, hold=0, **options)
+    gd.export(race, "a.gif", steps=steps, hold=0, ahead=True, **options)
     for step, (frame, duration) in zip(steps, gif_frames("a.gif"), strict=True):
         error = np.abs(frame - still(race, step, **options)).max(axis=2)
         assert error.max() < 48

@@ -176,3 +176,16 @@ def test_copying_the_picture_waits_for_slow_panels(open_window, tmp_path):
     with Image.open(tmp_path / "copied.png") as copied, Image.open(tmp_path / "same.png") as same:
         assert copied.size == (1920, 1080)
         assert copied.tobytes() == same.tobytes()
+
+
+def test_leftovers_of_a_longer_sequence_are_named(qtbot, user, tmp_path):
+    (tmp_path / "st-3.png").write_text("old")
+    opened(user)
+    assert not user.sees("export.ahead")
+    user.choose("export.pages", "Chosen steps")
+    assert user.sees("export.ahead")
+    write(user, "export.steps", "0,1")
+    export_to(user, tmp_path / "st.png")
+    finished(qtbot, user)
+    assert "st-3.png was already there" in user.status
+    assert (tmp_path / "st-3.png").read_text() == "old"
