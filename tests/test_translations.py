@@ -165,6 +165,7 @@ def test_slides_and_their_notes_are_in_chinese(tmp_path, chinese_font):
     assert in_chinese("export", "--steps", "1", "-o", tmp_path / "a.pptx") == 0
     slide = Presentation(tmp_path / "a.pptx").slides[0]
     assert slide.shapes.title.text == "梯度下降：第 1 步"
+    assert slide.element.xpath(".//a:rPr/@lang") == ["zh-CN"]
     notes = slide.notes_slide.notes_text_frame.text
     assert "学习率" in notes
     assert english_in(notes.splitlines()) == []

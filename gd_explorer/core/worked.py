@@ -14,7 +14,7 @@ from gd_explorer.core.optimizers import MEMORY
 from gd_explorer.core.regression import Bowl, loss_weight
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.stages import Line, Stages
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, labeled
 
 Values = dict[str, Any]  # by slot: a number, or a list with one for each parameter
 COPIED_ROWS, COPIED_DIGITS = 10, 8
@@ -171,7 +171,7 @@ def _equation(line: Line, values: Values) -> str:
 def worked_text(solution: Solution, step: int) -> str:
     """The chosen run at a step of the timeline, in full, as plain text."""
     worked, values, caption, table = _copied(solution, step)
-    lines = [f"{solution.names[solution.scene.view.run]}: {caption}"]
+    lines = [labeled(solution.names[solution.scene.view.run], caption)]
     for stage in worked.stages:
         lines += ["", stage.caption, *(f"  {line.name} {_equation(line, values)}" for line in stage.lines)]
         if stage.kind == "rows":

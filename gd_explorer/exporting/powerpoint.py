@@ -20,7 +20,7 @@ from gd_explorer.exporting.slide import Look, Slide
 from gd_explorer.exporting.stills import png_bytes, xml_safe
 from gd_explorer.figures.text import wrapped
 from gd_explorer.figures.theme import Theme
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, language
 
 _WIDE, _HEIGHT = 12_192_000, Inches(7.5)  # PowerPoint's own 16:9
 _TITLE_HEIGHT, _TITLE_INDENT = Inches(0.85), Inches(0.1)
@@ -62,6 +62,10 @@ def describe_shape(shape: Any, name: str, alt_text: str) -> None:
 
 
 def save_deck(deck: Any, path: Path) -> None:
+    if language() == "zh":  # or a viewer may choose a Japanese face, and begin lines with full stops
+        for slide in deck.slides:
+            for run in slide.element.xpath(".//a:r"):
+                run.get_or_add_rPr().set("lang", "zh-CN")
     written = io.BytesIO()  # a zip file that meets a full disk complains again when it is collected
     deck.save(written)
     path.write_bytes(written.getbuffer())

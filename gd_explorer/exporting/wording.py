@@ -9,7 +9,7 @@ from gd_explorer.core.optimizers import OPTIMIZERS, SETTINGS
 from gd_explorer.core.scene import LOSSES, SCALINGS, Landscape, Run
 from gd_explorer.core.schedules import SCHEDULES
 from gd_explorer.core.solution import Solution
-from gd_explorer.i18n import _, ngettext
+from gd_explorer.i18n import _, labeled, ngettext, sentences
 
 _SYMBOLS = {**SETTINGS, "decay": "γ", "period": "k"}
 
@@ -22,7 +22,7 @@ def caption(solution: Solution) -> str:
     for index, own in traits.items():
         name = solution.names[index]
         if untold := [trait for trait in own if trait not in shared and trait not in name]:
-            parts.append(f"{name}: {', '.join(untold)}")
+            parts.append(labeled(name, ", ".join(untold)))
     return "\xa0\xa0·  ".join(parts).replace(" = ", "\xa0=\xa0")  # no line breaks at a no-break space
 
 
@@ -76,17 +76,17 @@ def notes(solution: Solution, step: int) -> str:
             _("In the end: {verdict}").format(verdict=run.explanation),
             "",
         ]
-    best = _("Exact optimum") + ": " + _position(solution, problem.optimum, problem.best_loss)
+    best = labeled(_("Exact optimum"), _position(solution, problem.optimum, problem.best_loss))
     return "\n".join([*lines, best, caption(solution), *solution.notes])
 
 
 def alt_text(solution: Solution, step: int, headings: Iterable[str]) -> str:
-    sentences = [_("Plots at step {step:,}: {plots}.").format(step=step, plots="; ".join(headings))]
+    said = [_("Plots at step {step:,}: {plots}.").format(step=step, plots="; ".join(headings))]
     for index in sorted(solution.shown):
         loss = solution.runs[index].loss[solution.step_of(index, step)]
-        sentences.append(_("{name} has a loss of {loss}.").format(name=solution.names[index], loss=number(loss, 4)))
-    sentences.append(_("The best possible loss is {loss}.").format(loss=number(solution.problem.best_loss, 4)))
-    return " ".join(sentences)
+        said.append(_("{name} has a loss of {loss}.").format(name=solution.names[index], loss=number(loss, 4)))
+    said.append(_("The best possible loss is {loss}.").format(loss=number(solution.problem.best_loss, 4)))
+    return sentences(*said)
 
 
 def _position(solution: Solution, theta: Array, loss: float) -> str:

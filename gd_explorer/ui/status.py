@@ -97,7 +97,8 @@ class StatusLine(QWidget):
         row.addWidget(self.label, 1)
         for widget in (self._cure, self._continue, self._progress, self._cancel):
             row.addWidget(widget)
-        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)  # so that the plots never jump
+        two_lines = self.fontMetrics().size(0, "\n".join([_("Verdict")] * 2))  # Chinese lines are taller
+        self.setFixedHeight(two_lines.height() + 6)  # so that the plots never jump
         self._message, self._alarming, self._finished = "", False, False
         self._verdicts = self._cures = True
         self._fade = QTimer(self, singleShot=True, interval=10_000)

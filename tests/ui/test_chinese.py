@@ -140,6 +140,13 @@ def test_qts_own_words_follow_the_language_both_ways(chinese):
     assert not any("学" in text for text in texts_in(chinese.window))
 
 
+def test_two_lines_fit_in_the_status_line(chinese):
+    chinese.window.notify("第一行\n第二行")
+    chinese.wait()
+    label = chinese.window.status.label
+    assert label.heightForWidth(label.width()) <= label.height()
+
+
 def test_controls_and_figures_use_a_simplified_face(chinese):
     if len(theme.families()) < 2:
         pytest.skip("no Simplified Chinese font is installed")

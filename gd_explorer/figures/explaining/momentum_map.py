@@ -17,7 +17,7 @@ from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.explaining.sweep import SweepFigure, shade
 from gd_explorer.figures.figure import Changes, Pointer, Study
 from gd_explorer.figures.theme import DASHED, Theme, mix, text_width, translucent
-from gd_explorer.i18n import N_, _
+from gd_explorer.i18n import N_, _, labeled
 
 _TONES = 10
 
@@ -33,7 +33,8 @@ class MomentumMap(SweepFigure):
         return Study(sweep_momentum, (self.problem, replace(without_rate(self.run.spec), beta=None)))
 
     def _describe(self, at: tuple[int, ...]) -> str:
-        return f"η = {number(self.result.rates[at], 3)}, β = {number(self.result.betas[at], 2)}: {self.outcome(at)}"
+        cell = f"η = {number(self.result.rates[at], 3)}, β = {number(self.result.betas[at], 2)}"
+        return labeled(cell, self.outcome(at))
 
     def subtitle(self, step: int) -> str:
         best = self.result.best

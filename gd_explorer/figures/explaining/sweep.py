@@ -16,7 +16,7 @@ from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.figure import Changes, Figure, Pointer, Study
 from gd_explorer.figures.text import LINE
 from gd_explorer.figures.theme import DASHED, Theme, text_width
-from gd_explorer.i18n import N_, _
+from gd_explorer.i18n import N_, _, labeled
 
 
 class SweepFigure(Figure):
@@ -166,4 +166,4 @@ class RateSweep(SweepFigure):
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         nearest = int(np.abs(canvas.px(self.result.rates, 1)[:, 0] - pointer.position[0]).argmin())
-        return f"η = {number(self.result.rates[nearest], 3)}: {self.outcome((nearest,))}"
+        return labeled(f"η = {number(self.result.rates[nearest], 3)}", self.outcome((nearest,)))

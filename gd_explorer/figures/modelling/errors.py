@@ -192,7 +192,7 @@ class ErrorsByPenalty(PenaltySweep, _ErrorSweep):
     def said(self, reading: str) -> str:
         # The best λ does not make a model about right: its degree may be too low for any λ.
         words = _("near the best λ") if reading == "about-right" else _(READINGS[reading])
-        return f"{self.named(self.scene.model.l2)}: {words}"
+        return labeled(self.named(self.scene.model.l2), words)
 
     def best_named(self, index: int) -> str:
         ends = {0: _("no penalty"), len(self.settings) - 1: _("the largest λ")}

@@ -15,7 +15,7 @@ from gd_explorer.files.tables.dates import DAY
 from gd_explorer.files.tables.forms import DATE, MISSING, TEXT
 from gd_explorer.files.tables.numbers import is_currency
 from gd_explorer.files.tables.rows import Rows
-from gd_explorer.i18n import _, ngettext
+from gd_explorer.i18n import _, ngettext, sentences
 
 _IDENTIFIER = re.compile(r"(?i:#|no\.?|nr\.?|id|idx|index|row|rownames|unnamed: 0|序号|编号|.*[ _.]id)|.*[a-z]I[Dd]")
 
@@ -100,11 +100,10 @@ class Table:
 
     def _refusal(self, cause: str) -> InputError:
         if self.usable:
-            return InputError(
-                f"{cause} " + _("Columns with numbers or dates: {columns}.").format(columns=_listed(self.usable))
-            )
+            usable = _("Columns with numbers or dates: {columns}.").format(columns=_listed(self.usable))
+            return InputError(sentences(cause, usable))
         advice = _("No column has numbers or dates. Check the separator (--separator) and the encoding (--encoding).")
-        return InputError(f"{cause} {advice}")
+        return InputError(sentences(cause, advice))
 
     def _completed(self, x: tuple[str, ...], y: str | None) -> tuple[tuple[str, ...], str]:
         """x and y, with suggestions for what the user left open."""
