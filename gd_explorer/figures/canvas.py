@@ -54,11 +54,10 @@ class Canvas:
 
     def px(self, x: Any, y: Any) -> Array:
         """(..., 2) pixels, for numbers or arrays that broadcast together."""
+        points = np.empty((*np.broadcast(x, y).shape, 2))
         with np.errstate(all="ignore"):
-            across = (self.x.warp(x) - self._low[0]) * self.pixels_per_unit[0] + self.left
-            down = (self.y.warp(y) - self._low[1]) * self.pixels_per_unit[1] + self.bottom
-        points = np.empty((*np.broadcast(across, down).shape, 2))
-        points[..., 0], points[..., 1] = across, down
+            for k, warped in enumerate((self.x.warp(x), self.y.warp(y))):
+                points[..., k] = (warped - self._low[k]) * self.pixels_per_unit[k] + self._corner[k]
         return points
 
     def value(self, point: Point) -> tuple[Any, Any]:
@@ -170,11 +169,14 @@ class Canvas:
             draw_marker(self.painter, x, y, size, shape)
 
     def scatter(self, points: Array, fill: str, size: float = 3.0, shape: str = "circle", opacity: float = 1.0) -> None:
-        points = points[self.holds(points)]
-        colour = translucent(fill, opacity)
         if len(points) > CLOUD:
-            self._density(points, fill)
-        elif self.on_screen and len(points) > 20:
+            columns, rows = int(self.rect.width()) + 5, int(self.rect.height()) + 5
+            counts = thinning.count(points, self.left - 2, self.top - 2, columns, rows)
+            if counts.sum() > CLOUD:
+                self._density(counts, fill)
+                return
+        points, colour = points[self.holds(points)], translucent(fill, opacity)
+        if self.on_screen and len(points) > 20:
             scale = self.painter.deviceTransform().m11()
             sprite = sprite_of(colour, size * scale, shape)
             stamps = np.empty((len(points), 10))  # x, y, the source's box, two scales, rotation, opacity
@@ -185,20 +187,15 @@ class Canvas:
             for x, y in points.tolist():
                 draw_marker(self.painter, x, y, size, shape)
 
-    def _density(self, points: Array, fill: str) -> None:
+    def _density(self, counts: Array, fill: str) -> None:
         """Darker by the logarithm of the count, and never so pale or small that a lone outlier is lost."""
-        columns, rows = int(self.rect.width()) + 5, int(self.rect.height()) + 5
-        cells = (points[:, 1] - (self.top - 2)).astype(np.intp) * columns + (points[:, 0] - (self.left - 2)).astype(
-            np.intp
-        )
-        counts = np.bincount(cells, minlength=rows * columns).reshape(rows, columns).astype(np.float32)
         counts = counts[:-2] + counts[1:-1] + counts[2:]
         counts = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
         depth = np.log(np.maximum(counts, 1)) / np.log(max(counts.max(), 2))
         rgba = np.empty((*counts.shape, 4), np.uint8)
         rgba[..., :3] = QColor(fill).getRgb()[:3]  # type: ignore[index]
         rgba[..., 3] = (counts > 0) * (90 + 165 * depth**1.5)
-        self.image(rgba, QRectF(self.left - 1, self.top - 1, columns - 2, rows - 2))
+        self.image(rgba, QRectF(self.left - 1, self.top - 1, counts.shape[1], counts.shape[0]))
 
     # Text
 

@@ -68,6 +68,10 @@ class Panel:
         underneath_first = sorted(paths, key=lambda path: path.run not in diverged)  # as they cross everything
         return [Track(self.canvas, path, path.run in diverged) for path in underneath_first]
 
+    def prepare(self) -> int:
+        """Thin the paths now, perhaps on another thread, rather than when painting. Returns how many there are."""
+        return len(self.tracks)
+
     @property
     def backdrop_key(self) -> object:
         figure = self.figure

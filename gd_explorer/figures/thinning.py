@@ -101,3 +101,14 @@ def clip(starts: Any, ends: Any, box: Any) -> Any:
         segments[count, 0], segments[count, 1], segments[count, 2], segments[count, 3] = x0, y0, x1, y1
         count += shows
     return segments[:count]
+
+
+@njit((_Points, float64, float64, types.intp, types.intp), cache=True, nogil=True)
+def count(points: Any, left: float, top: float, columns: int, rows: int) -> Any:
+    """How many points fall on each pixel of a box, as (rows, columns)."""
+    counts = np.zeros((rows, columns), np.float32)
+    for i in range(len(points)):
+        column, row = points[i, 0] - left, points[i, 1] - top
+        if 0 <= column < columns and 0 <= row < rows:
+            counts[int(row), int(column)] += 1
+    return counts

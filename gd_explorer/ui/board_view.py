@@ -9,7 +9,8 @@ from PySide6.QtCore import QElapsedTimer, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
-from gd_explorer.core.errors import Progress, part_of
+from gd_explorer.core.errors import Progress, part_of, unwatched
+from gd_explorer.core.solution import Solution
 from gd_explorer.figures.board import Board, Films
 from gd_explorer.figures.figure import Study
 from gd_explorer.figures.theme import Theme, font, translucent
@@ -20,6 +21,7 @@ from gd_explorer.ui.store import Store
 from gd_explorer.ui.worker import Worker
 
 _KEPT_STUDIES = 12
+_HEAVY = 400_000  # steps and cells, beyond which laying out would be felt
 _UNNOTICED = 200  # milliseconds for which the old picture may stand in for one that is being worked out
 
 
@@ -27,7 +29,8 @@ class BoardView(pg.GraphicsView):
     def __init__(self, store: Store, player: Player, theme: Theme, parent: QWidget | None = None) -> None:
         super().__init__(parent, background=None)
         self.store, self.player, self.theme, self.zoom = store, player, theme, 1.0
-        self.worker = Worker(self)
+        self.worker, self._layouts = Worker(self), Worker(self)
+        self._stale = True
         self._board: Board | None = None
         self._films: Films = {}
         self._results: dict[Study, Any] = {}
@@ -43,33 +46,35 @@ class BoardView(pg.GraphicsView):
         self.setMinimumSize(420, 300)
         store.solved.connect(self.refresh)
         player.moved.connect(self.redraw)
+        self._layouts.settled.connect(self.redraw)
         self.worker.progressed.connect(self._show_progress)
 
     @property
     def board(self) -> Board:
         """Laid out when first needed, so that several edits between two frames cost one layout."""
-        if self._board is None:
-            missing: list[Study] = []
-            self._board = self._laid_out(missing)
-            if missing and (missing != self._missing or not (self.worker.busy or self._refusal)):
-                self._missing, self._refusal, laid_out = missing, "", self._board
-                self._waiting.start()
-                self.worker.submit(lambda progress: _results_of(missing, progress), self._learn, self._refuse, 0.025)
-                self._board = self._laid_out([]) if not self.worker.busy else laid_out
-            elif not missing:
-                self.worker.cancel()
-            self._films = {name: film for name, film in self._films.items() if name in self._board.places}
+        while self._stale and not self._layouts.busy:
+            self._stale, solution = False, self.store.solution
+            rect = QRect(0, 0, self.viewport().width(), self.viewport().height())
+            job = partial(_laid_out, solution, rect, self.theme, self.zoom, dict(self._results))
+            if self._board and _is_heavy(solution):  # the old picture stays until the new one is ready
+                self._layouts.submit(job, self._adopt, self._refuse)
+            else:
+                self._adopt(job(unwatched))
+        assert self._board
         return self._board
 
-    def _laid_out(self, missing: list[Study]) -> Board:
-        def result_of(study: Study) -> Any:
-            if study not in self._results:
-                missing.append(study)
-                return None
-            return self._results.setdefault(study, self._results.pop(study))  # now the most recently used
-
-        rect = QRect(0, 0, self.viewport().width(), self.viewport().height())
-        return Board(self.store.solution, rect, self.theme, self.zoom, on_screen=True, studies=result_of)
+    def _adopt(self, laid_out: tuple[Board, list[Study]]) -> None:
+        self._board, wanted = laid_out
+        self._films = {name: film for name, film in self._films.items() if name in laid_out[0].places}
+        for study in filter(self._results.__contains__, wanted):
+            self._results[study] = self._results.pop(study)  # now the most recently used
+        missing = [study for study in wanted if study not in self._results]
+        if not missing:
+            self.worker.cancel()
+        elif missing != self._missing or not (self.worker.busy or self._refusal):
+            self._missing, self._refusal = missing, ""
+            self._waiting.start()
+            self.worker.submit(partial(_results_of, missing), self._learn, self._refuse, 0.025)
 
     def _learn(self, results: dict[Study, Any]) -> None:
         self._results = dict(list((self._results | results).items())[-_KEPT_STUDIES:])
@@ -89,7 +94,7 @@ class BoardView(pg.GraphicsView):
         self.refresh()
 
     def refresh(self) -> None:
-        self._board = None
+        self._stale = True
         self.redraw()
 
     def redraw(self) -> None:
@@ -97,12 +102,15 @@ class BoardView(pg.GraphicsView):
 
     def paint_board(self, painter: QPainter) -> None:
         board = self.board
+        step = min(self.player.step, board.solution.last_step)
+        if board.rect.size() != self.viewport().size():
+            painter.fillRect(self.rect(), self.theme.paper)
         if board.key_rect.height():
             painter.fillRect(board.key_rect, self.theme.paper)
             board.paint_key(painter)
         for name, place in board.places.items():
             if place.panel:
-                board.paint_panel(painter, name, self.player.step, self._films, self.gestures.remark(name))
+                board.paint_panel(painter, name, step, self._films, self.gestures.remark(name))
             else:
                 self._paint_waiting(painter, name, place.rect)
 
@@ -143,6 +151,29 @@ class _Surface(Gestures):
             if self.view.store.solution is not self._unpaintable:
                 self._unpaintable = self.view.store.solution
                 QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
+
+
+def _is_heavy(solution: Solution) -> bool:
+    cells = solution.regression.dataset.x.size if solution.regression else 0
+    return cells + sum(solution.runs[index].steps for index in solution.shown) > _HEAVY
+
+
+def _laid_out(
+    solution: Solution, rect: QRect, theme: Theme, zoom: float, results: dict[Study, Any], progress: Progress
+) -> tuple[Board, list[Study]]:
+    """The board with its paths thinned, and the studies that it asked for."""
+    wanted: list[Study] = []
+
+    def result_of(study: Study) -> Any:
+        wanted.append(study)
+        return results.get(study)
+
+    board = Board(solution, rect, theme, zoom, on_screen=True, studies=result_of)
+    for place in board.places.values():
+        progress(0.0)
+        if place.panel:
+            place.panel.prepare()
+    return board, wanted
 
 
 def _results_of(studies: list[Study], progress: Progress) -> dict[Study, Any]:

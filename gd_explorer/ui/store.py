@@ -83,11 +83,16 @@ class Store(QObject):
     ) -> None:
         previous = self.solution
         self._wanted = at_step(source, None) if isinstance(source, Scene) else None
-        self.worker.submit(
-            lambda progress: solve(source if isinstance(source, Scene) else source(progress), previous, progress),
-            done,
-            failed or self.failed.emit,
-        )
+
+        def job(progress: Progress) -> Solution:
+            solution = solve(source if isinstance(source, Scene) else source(progress), previous, progress)
+            _ahead = (
+                solution.notes,
+                solution.run.verdict,
+            )  # these look at every row and step, so not on the window's time
+            return solution
+
+        self.worker.submit(job, done, failed or self.failed.emit)
 
     def _record(self, solution: Solution, gesture: object) -> None:
         before = self.solution.scene

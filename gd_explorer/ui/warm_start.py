@@ -15,7 +15,7 @@ from gd_explorer.ui.preferences import home
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
 
-_KEPT_FORMULAS = 100
+_KEPT_FORMULAS = 300
 
 
 def is_compiled() -> bool:

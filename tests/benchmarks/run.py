@@ -7,6 +7,7 @@ Run it on a display, such as Xvfb's. It prints Markdown tables. Start and memory
 
 import argparse
 import compileall
+import json
 import os
 import subprocess
 import sys
@@ -182,6 +183,10 @@ def start(options):
     ours = child(sys.executable, HERE / "our_window.py", big_table())
     line("A million-row CSV, file to picture", ours["data"])
     line("Its peak memory", ours["memory"], unit="MB")
+    done = subprocess.run([sys.executable, HERE / "freezes.py"], capture_output=True, text=True, check=True)
+    freezes = sorted(json.loads(done.stdout).items(), key=lambda item: -item[1])
+    line(f"The longest freeze in {len(freezes)} commands and heavy edits ({freezes[0][0]})", freezes[0][1])
+    line(f"The next longest ({freezes[1][0]})", freezes[1][1])
 
 
 def commands(options):
