@@ -29,11 +29,15 @@ class Results(Figure):
             (_("Loss"), *(number(run.loss[-1]) for run in runs)),
         ]
         widths = [max(text_width(cell, size) for cell in column) + 14 for column in columns]
-        same = not any(run.batches for run in runs)  # then an epoch is a step
-        if not self.solution.regression or (same and sum(widths) > 0.6 * canvas.rect.width()):
-            del columns[2], widths[2]
         names = [_("Run"), *(self.solution.names[index] for index in order)]
-        name_width = min(max(text_width(name, size) for name in names) + 40, canvas.rect.width() - sum(widths))
+        name_width = max(text_width(name, size) for name in names) + 40
+        # Names matter more than counts. Without mini-batches an epoch is a step, so epochs are the first to go.
+        spare = (1, 1) if any(run.batches for run in runs) else (2, 1)
+        for count, column in enumerate(spare):
+            crowded = min(name_width - 20, canvas.rect.width() / 2) + sum(widths) > canvas.rect.width()
+            if crowded or not (count or self.solution.regression):
+                del columns[column], widths[column]
+        name_width = min(name_width, canvas.rect.width() - sum(widths))
         right = canvas.left + name_width + sum(widths)
         for row, name in enumerate(names):
             y, x = canvas.top + pitch * (row + 0.5), canvas.left + name_width
@@ -46,8 +50,8 @@ class Results(Figure):
             )
             tone = theme.alarm if row and runs[row - 1].verdict == "diverged" else colour
             canvas.text(columns[0][row], (x + 8, y), tone, size=size)
-            for place, column in enumerate(columns[1:], 2):
-                canvas.text(column[row], (x + sum(widths[:place]), y), colour, (1, 0.5), size)
+            for place, cells in enumerate(columns[1:], 2):
+                canvas.text(cells[row], (x + sum(widths[:place]), y), colour, (1, 0.5), size)
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
         row = int((pointer.position[1] - canvas.top) // self._pitch(canvas)) - 1
