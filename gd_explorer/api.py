@@ -10,12 +10,11 @@ from gd_explorer.core.scene import Reading, Scene
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.validation import convert, plain, scene_from
 from gd_explorer.files import sources
+from gd_explorer.files.sources import Column
 from gd_explorer.i18n import _
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
-
-Column = str | int
 
 
 def load(

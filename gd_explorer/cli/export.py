@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gd_explorer.cli.parsing import Parser, add_source, is_untouched, scene_of
-from gd_explorer.core.errors import Progress, unwatched
+from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.exporting.options import FORMATS, SIZES, USUAL_REVEAL, Options, format_of, options_from
 from gd_explorer.i18n import _
 

@@ -3,8 +3,9 @@
 import argparse
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from gd_explorer.core.errors import InputError, Progress, unwatched
+from gd_explorer.core.errors import InputError
 from gd_explorer.core.optimizers import OPTIMIZERS
+from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.core.scene import LOSSES, SCALINGS, Reading
 from gd_explorer.core.schedules import SCHEDULES
 from gd_explorer.i18n import LANGUAGES, N_, _

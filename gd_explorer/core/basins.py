@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gd_explorer.core.descent import Descent
-from gd_explorer.core.errors import Progress
+from gd_explorer.core.progress import Progress
 from gd_explorer.core.scene import Run, Start
 from gd_explorer.core.terrain import TerrainProblem
 

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from gd_explorer.core.basis import features
 from gd_explorer.core.data import Array, Dataset, draw_x, generate, truth
-from gd_explorer.core.errors import Progress, part_of, unwatched
 from gd_explorer.core.generalization import polynomials
 from gd_explorer.core.least_squares import triangle_of
+from gd_explorer.core.progress import Progress, part_of, unwatched, watched
 from gd_explorer.core.regression import loss_weight
 from gd_explorer.core.scene import Generated, Model
 
@@ -160,9 +160,6 @@ def ensemble_of(drawing: Drawing, progress: Progress = unwatched) -> Ensemble:
 
 
 def decompose(drawing: Drawing, models: Sequence[Model], progress: Progress = unwatched) -> Parts:
-    ensemble, parts = ensemble_of(drawing, part_of(progress, 0, 2)), []
-    for index, model in enumerate(models):
-        part_of(progress, 1, 2)(index / len(models))
-        parts.append(ensemble.parts(model))
-    bias2, variance = np.transpose(parts)
+    ensemble = ensemble_of(drawing, part_of(progress, 0, 2))
+    bias2, variance = np.transpose([ensemble.parts(model) for model in watched(models, part_of(progress, 1, 2))])
     return Parts(bias2, variance, drawing.data.noise**2, ensemble)

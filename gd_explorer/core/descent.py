@@ -10,10 +10,11 @@ import numpy as np
 from gd_explorer.core import loop
 from gd_explorer.core.batches import batches
 from gd_explorer.core.data import Array
-from gd_explorer.core.errors import InputError, Progress, unwatched
+from gd_explorer.core.errors import InputError
 from gd_explorer.core.landscapes import stretched_bowl
 from gd_explorer.core.optimizers import OPTIMIZERS, SETTINGS
 from gd_explorer.core.problem import Problem
+from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.core.regression import Bowl, Regression, loss_weight
 from gd_explorer.core.scene import Run
 from gd_explorer.core.schedules import SCHEDULES, warm_up

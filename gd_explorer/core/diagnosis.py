@@ -12,9 +12,10 @@ from gd_explorer.core.basis import features
 from gd_explorer.core.data import Array, Dataset
 from gd_explorer.core.descent import Descent
 from gd_explorer.core.edits import edit
-from gd_explorer.core.errors import InputError, Progress, part_of, unwatched
+from gd_explorer.core.errors import InputError
 from gd_explorer.core.pasted import Pasted, read_pasted
 from gd_explorer.core.problem import Problem
+from gd_explorer.core.progress import Progress, part_of, unwatched
 from gd_explorer.core.regression import Regression
 from gd_explorer.core.scene import Model
 from gd_explorer.core.slips import ONE_FEWER, ONE_MORE, ORDER, OTHER_STEP, SLIPS, Program, Slip

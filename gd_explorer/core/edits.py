@@ -14,6 +14,8 @@ from gd_explorer.core.scene import Landscape, Model, Run, Scene, Start
 from gd_explorer.core.validation import OPTIONAL_RUN_KEYS, check, convert, feature_count, plain, weight_count
 from gd_explorer.i18n import _
 
+Changes = dict[str, Any]  # new values, by key
+
 
 def read(scene: Scene, key: str) -> Any:
     return reduce(getattr, key.split("."), scene)

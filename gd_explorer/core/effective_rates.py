@@ -4,7 +4,7 @@ import numpy as np
 
 from gd_explorer.core.data import Array
 from gd_explorer.core.descent import Descent
-from gd_explorer.core.errors import Progress, part_of
+from gd_explorer.core.progress import Progress, part_of
 
 _CHUNK = 16_384  # updates replayed at a time, since a replay keeps the optimizer's whole memory
 

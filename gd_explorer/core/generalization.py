@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from gd_explorer.core import limits
 from gd_explorer.core.data import Array, Dataset
-from gd_explorer.core.errors import Progress, unwatched
+from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.core.regression import Regression
 from gd_explorer.core.scene import Model
 from gd_explorer.i18n import N_

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 from msgspec.structs import replace
 
-from gd_explorer.core.edits import edit
+from gd_explorer.core.edits import Changes, edit
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.scene import Name, Real, Scene, Section, Steps
 from gd_explorer.core.solution import Solution
@@ -19,7 +19,6 @@ UNSET = "unset"  # TOML has no null
 Words = Annotated[str, Meta(max_length=10_000)]
 Latex = Annotated[str, Meta(max_length=1000)]
 Ordinal = Annotated[int, Meta(ge=1, le=MOST_PAGES)]
-Changes = dict[str, Any]
 
 
 class Translated(Section, frozen=True):

@@ -1,12 +1,12 @@
 """Adding, moving and deleting points. Any other kind of data first becomes a list of points."""
 
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.regression import Regression
 from gd_explorer.core.scene import File, Points
@@ -44,19 +44,19 @@ def points_of(x: Array, y: Array, x_names: tuple[str, ...] = (), y_name: str = "
     return Points(rows, tuple(y.tolist()), x_names, y_name)
 
 
-def with_point_added(solution: Solution, x: float, y: float) -> dict[str, Any]:
+def with_point_added(solution: Solution, x: float, y: float) -> Changes:
     points = as_points(solution)
     return {"data": replace(points, x=(*points.x, _like(points, x)), y=(*points.y, float(y)))}
 
 
-def with_point_moved(solution: Solution, training_row: int, x: float, y: float) -> dict[str, Any]:
+def with_point_moved(solution: Solution, training_row: int, x: float, y: float) -> Changes:
     points, row = as_points(solution), _source_row(solution, training_row)
     xs, ys = list(points.x), list(points.y)
     xs[row], ys[row] = _like(points, x), float(y)
     return {"data": replace(points, x=tuple(xs), y=tuple(ys))}
 
 
-def without_points(solution: Solution, training_rows: Collection[int]) -> dict[str, Any]:
+def without_points(solution: Solution, training_rows: Collection[int]) -> Changes:
     return {"data": without_rows(as_points(solution), {_source_row(solution, row) for row in training_rows})}
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,17 +9,17 @@ from msgspec.structs import replace
 from gd_explorer.core import limits, loop
 from gd_explorer.core.cures import adaptive_rate
 from gd_explorer.core.descent import Descent
-from gd_explorer.core.errors import Progress, part_of
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import round_down
 from gd_explorer.core.optimizers import OPTIMIZERS
 from gd_explorer.core.problem import Problem
+from gd_explorer.core.progress import Progress, part_of, watched
 from gd_explorer.core.scene import Run, Scene
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.terrain import TerrainProblem
 from gd_explorer.core.verdict import arrival
 from gd_explorer.i18n import N_
 
-Changes = dict[str, Any]
 _TRIAL_STEPS = 5000
 
 
@@ -32,8 +31,7 @@ def suitable_rate(problem: Problem, run: Run, progress: Progress) -> float:
     bottom = max(min(top / 1e4, at_start.stable_below / 2), 1e-290)
     rates = sorted({round_down(rate) for rate in np.geomspace(max(0.999 * top, bottom), bottom, 20)})
     scores = []
-    for index, rate in enumerate(rates):
-        progress(index / len(rates))
+    for rate in watched(rates, progress):
         descent = Descent(problem, replace(trial, learning_rate=rate))
         wild = descent.ending == loop.OVERFLOW or descent.excess.max() > 1.5 * descent.excess[0]
         left = descent.excess[-max(descent.steps // 10, 1) :].max()

@@ -10,9 +10,9 @@ import numpy as np
 
 from gd_explorer.core.basis import Basis, PolynomialBasis, basis_for
 from gd_explorer.core.data import Array, Dataset
-from gd_explorer.core.errors import Progress, unwatched
 from gd_explorer.core.least_squares import Solver, triangle_of
 from gd_explorer.core.problem import Problem, Surface
+from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.core.scene import Model
 from gd_explorer.core.validation import check_cells
 

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from gd_explorer.core import limits
 from gd_explorer.core.data import Dataset, dataset_of
 from gd_explorer.core.descent import Descent
-from gd_explorer.core.errors import InputError, Progress, part_of, unwatched
+from gd_explorer.core.errors import InputError
 from gd_explorer.core.notes import notes_on
 from gd_explorer.core.problem import Problem
+from gd_explorer.core.progress import Progress, part_of, unwatched
 from gd_explorer.core.regression import Regression
 from gd_explorer.core.scene import File, Landscape, Run, Scene, run_names
 from gd_explorer.core.terrain import TerrainProblem

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from gd_explorer.core.data import Array
 from gd_explorer.core.descent import Descent
-from gd_explorer.core.errors import Progress, part_of
 from gd_explorer.core.problem import Problem
+from gd_explorer.core.progress import Progress, between, part_of
 from gd_explorer.core.scene import Run
 
 RATES, _CLOSER = 200, 20  # of which so many are spent beside the best
@@ -80,11 +80,11 @@ def sweep_rates(problem: Problem, run: Run, progress: Progress) -> Sweep:
         return _tried(problem, [replace(run, learning_rate=rate) for rate in rates.tolist()], rates.shape, progress)
 
     rates = np.geomspace(*_range(problem, run), RATES - _CLOSER)
-    coarse = tried(rates, lambda fraction: progress(0.95 * fraction))
+    coarse = tried(rates, between(progress, 0, 0.95))
     if coarse.best is None:
         return coarse
     low, high = rates[np.clip(coarse.best[0] + np.array([-1, 1]), 0, len(rates) - 1)]
-    fine = tried(np.geomspace(low, high, _CLOSER + 2)[1:-1], lambda fraction: progress(0.95 + 0.05 * fraction))
+    fine = tried(np.geomspace(low, high, _CLOSER + 2)[1:-1], between(progress, 0.95, 1))
     order = np.argsort(np.append(coarse.rates, fine.rates))
     return Sweep(*(np.append(getattr(coarse, name), getattr(fine, name))[order] for name in vars(coarse)))
 

@@ -3,8 +3,8 @@
 from importlib import import_module
 from pathlib import Path
 
-from gd_explorer.core.errors import Progress, unwatched
 from gd_explorer.core.lecture import Lecture, said
+from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.exporting.options import Options, format_of
 from gd_explorer.files import lessons, sources
 from gd_explorer.files.disk import replacing

@@ -8,8 +8,8 @@ from PIL import GifImagePlugin, Image
 from PySide6.QtGui import QImage
 
 from gd_explorer.core.data import Array
-from gd_explorer.core.errors import Progress
-from gd_explorer.exporting.pages import Page, watched
+from gd_explorer.core.progress import Progress, watched
+from gd_explorer.exporting.pages import Page
 from gd_explorer.exporting.slide import Look, Slide
 from gd_explorer.exporting.timing import Timing
 

@@ -9,8 +9,8 @@ import numpy as np
 from av.video.reformatter import Colorspace
 from PySide6.QtGui import QImage
 
-from gd_explorer.core.errors import Progress
-from gd_explorer.exporting.pages import Page, watched
+from gd_explorer.core.progress import Progress, watched
+from gd_explorer.exporting.pages import Page
 from gd_explorer.exporting.slide import Look, Slide
 from gd_explorer.exporting.timing import Timing
 

@@ -1,11 +1,10 @@
 """The pages of an export. Writers take any iterable of them, one at a time, so a deck may mix many scenes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from gd_explorer.core.edits import edit
-from gd_explorer.core.errors import InputError, Progress
+from gd_explorer.core.errors import InputError
 from gd_explorer.core.scene import View
 from gd_explorer.core.solution import Solution
 from gd_explorer.exporting import wording
@@ -13,8 +12,6 @@ from gd_explorer.exporting.options import Options
 from gd_explorer.exporting.timing import Timing, chosen_steps, timing_of
 from gd_explorer.figures.catalog import figure_for, figures_of
 from gd_explorer.i18n import _
-
-T = TypeVar("T")
 
 _USUAL_PANELS = ("fit", "contour", "loss")
 # A layer that is not revealed by name comes with the one that it belongs to.
@@ -87,9 +84,3 @@ def _still_to_come(order: list[str], revealed: int) -> frozenset[str]:
         if layer not in order and leader in hidden:
             hidden.add(layer)
     return frozenset(hidden)
-
-
-def watched(items: Sequence[T], progress: Progress) -> Iterator[T]:
-    for index, item in enumerate(items):
-        progress(index / len(items))
-        yield item

@@ -13,7 +13,7 @@ from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Inches, Pt
 
-from gd_explorer.core.errors import Progress, unwatched
+from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.exporting import wording
 from gd_explorer.exporting.pages import Page
 from gd_explorer.exporting.slide import Look, Slide

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from gd_explorer.core.errors import unwatched
+from gd_explorer.core.progress import unwatched
 from gd_explorer.exporting import wording
 from gd_explorer.exporting.fonts import require_glyphs
 from gd_explorer.exporting.options import SIZES, Options

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gd_explorer.core import lecture as lectures
-from gd_explorer.core.errors import Progress, part_of
 from gd_explorer.core.lecture import Lecture, changed, said
 from gd_explorer.core.placeholders import Numbers
+from gd_explorer.core.progress import Progress, part_of, watched
 from gd_explorer.core.prose import Block, blocks_of, body_of, choices_of, line
-from gd_explorer.exporting.pages import Page, watched
+from gd_explorer.exporting.pages import Page
 from gd_explorer.files import lessons, sources
 from gd_explorer.i18n import _
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gd_explorer.core.data import Array
 from gd_explorer.core.descent import Descent
-from gd_explorer.core.errors import Progress, part_of, unwatched
+from gd_explorer.core.progress import Progress, part_of, unwatched
 from gd_explorer.core.solution import Solution
 from gd_explorer.exporting.options import Options
 from gd_explorer.exporting.timing import chosen_steps

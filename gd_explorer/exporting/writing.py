@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gd_explorer.core.errors import InputError, Progress, part_of, unwatched
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.progress import Progress, part_of, unwatched, watched
 from gd_explorer.core.scene import File
 from gd_explorer.core.solution import Solution
 from gd_explorer.exporting.beamer import snippet
@@ -101,7 +102,6 @@ def _write_pages(
     kind: str, pages: list["Page"], look: "Look", title: str, drafts: list[Path], progress: Progress
 ) -> None:
     from gd_explorer.exporting import stills
-    from gd_explorer.exporting.pages import watched
 
     if kind == "pptx":
         from gd_explorer.exporting.powerpoint import write_pptx

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter
 
-from gd_explorer.core.errors import unwatched
+from gd_explorer.core.progress import unwatched
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.axes import Axes
 from gd_explorer.figures.canvas import Canvas

@@ -6,6 +6,7 @@ import numpy as np
 
 from gd_explorer.core.basins import Basins, basins
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import number
 from gd_explorer.core.problem import Surface
 from gd_explorer.core.regression import Bowl
@@ -15,7 +16,7 @@ from gd_explorer.core.terrain import TerrainProblem
 from gd_explorer.figures import overlays
 from gd_explorer.figures.axes import nice_step
 from gd_explorer.figures.canvas import Canvas
-from gd_explorer.figures.figure import Changes, Drag, Path, Pointer, Study
+from gd_explorer.figures.figure import Drag, Path, Pointer, Study
 from gd_explorer.figures.levels import draw_bowl, draw_landscape
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.figures.theme import text_width

@@ -9,7 +9,7 @@ A figure is made anew for each solution, so it may cache freely. It knows no wid
 of changes for `core.edits.edit`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -17,14 +17,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.core.data import Array
-from gd_explorer.core.errors import Progress
+from gd_explorer.core.edits import Changes
+from gd_explorer.core.progress import Progress, part_of
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.axes import Axes
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.theme import Dash
 from gd_explorer.i18n import _
 
-Changes = dict[str, Any]
 Drag = Callable[[Array], Changes]  # from the pointer's pixel
 
 REACH = 10.0  # pixels within which a handle can be grabbed
@@ -61,6 +61,10 @@ class Study(NamedTuple):
 
     def run(self, progress: Progress) -> Any:
         return self.function(*self.arguments, progress)
+
+
+def results_of(studies: Sequence[Study], progress: Progress) -> dict[Study, Any]:
+    return {study: study.run(part_of(progress, index, len(studies))) for index, study in enumerate(studies)}
 
 
 class Figure:

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from gd_explorer.core.data import Array, truth
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import number
 from gd_explorer.core.point_edits import can_edit_points, with_point_added, with_point_moved, without_points
 from gd_explorer.core.regression import Regression
@@ -12,7 +13,7 @@ from gd_explorer.core.scene import Generated, Points
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.axes import Axes, around
 from gd_explorer.figures.canvas import CLOUD, Canvas
-from gd_explorer.figures.figure import REACH, Changes, Drag, Figure, Pointer
+from gd_explorer.figures.figure import REACH, Drag, Figure, Pointer
 from gd_explorer.figures.text import LINE
 from gd_explorer.figures.theme import DASHED, DOTTED, PATH_WIDTH, text_width, translucent
 from gd_explorer.i18n import N_, _

@@ -7,10 +7,11 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.scene import View
 from gd_explorer.figures.axes import Axis
 from gd_explorer.figures.canvas import Canvas
-from gd_explorer.figures.figure import Changes, Drag
+from gd_explorer.figures.figure import Drag
 from gd_explorer.figures.text import LINE, elided
 from gd_explorer.figures.theme import text_width
 

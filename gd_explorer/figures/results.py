@@ -1,9 +1,10 @@
 """How each run ended, as a table."""
 
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import number
 from gd_explorer.core.verdict import VERDICTS
 from gd_explorer.figures.canvas import Canvas
-from gd_explorer.figures.figure import Changes, Figure, Pointer
+from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.figures.text import elided
 from gd_explorer.figures.theme import TEXT, text_width
 from gd_explorer.i18n import N_, _

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.figures.axes import Axis, nice_step
 from gd_explorer.figures.canvas import Canvas
-from gd_explorer.figures.figure import Changes, Figure, Pointer
+from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.i18n import _
 
 

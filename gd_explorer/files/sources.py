@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from gd_explorer.core import solution as engine
 from gd_explorer.core.data import Dataset, split
 from gd_explorer.core.edits import edit
-from gd_explorer.core.errors import InputError, Progress, unwatched
+from gd_explorer.core.errors import InputError
 from gd_explorer.core.lecture import Lecture
 from gd_explorer.core.presets import scene_for_table
+from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.core.scene import File, Reading, Scene
 from gd_explorer.core.validation import plain, suggestion
 from gd_explorer.files import lessons, tables

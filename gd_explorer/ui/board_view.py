@@ -9,10 +9,10 @@ from PySide6.QtCore import QElapsedTimer, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
-from gd_explorer.core.errors import Progress, part_of, unwatched
+from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.board import Board, Films
-from gd_explorer.figures.figure import Study
+from gd_explorer.figures.figure import Study, results_of
 from gd_explorer.figures.theme import Theme, font, translucent
 from gd_explorer.i18n import _
 from gd_explorer.ui.gestures import Gestures
@@ -74,7 +74,7 @@ class BoardView(pg.GraphicsView):
         elif missing != self._missing or not (self.worker.busy or self._refusal):
             self._missing, self._refusal = missing, ""
             self._waiting.start()
-            self.worker.submit(partial(_results_of, missing), self._learn, self._refuse, 0.025)
+            self.worker.submit(partial(results_of, missing), self._learn, self._refuse, 0.025)
 
     def _learn(self, results: dict[Study, Any]) -> None:
         self._results = dict(list((self._results | results).items())[-_KEPT_STUDIES:])
@@ -174,7 +174,3 @@ def _laid_out(
         if place.panel:
             place.panel.prepare()
     return board, wanted
-
-
-def _results_of(studies: list[Study], progress: Progress) -> dict[Study, Any]:
-    return {study: study.run(part_of(progress, index, len(studies))) for index, study in enumerate(studies)}

@@ -4,14 +4,17 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication
 
 from gd_explorer.core import limits, races
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.point_edits import can_edit_points
 from gd_explorer.core.presets import PRESETS
+from gd_explorer.core.progress import Progress
 from gd_explorer.core.scene import PANELS, File, Generated, View
+from gd_explorer.core.solution import Solution
 from gd_explorer.figures.catalog import figure_for, title_of
 from gd_explorer.i18n import LANGUAGES, N_, language
 from gd_explorer.ui.style import APPEARANCES, chosen_appearance
@@ -54,12 +57,12 @@ def _copy_worked_step(form: str) -> Act:
     return copy
 
 
-def _compute(changes: Callable[..., dict[str, Any]]) -> Act:
+def _compute(changes: Callable[[Solution, Progress], Changes]) -> Act:
     """An edit that takes some working out."""
     return lambda w: w.store.work_out(changes)
 
 
-def _suited(solution: Any, progress: Any) -> dict[str, Any]:
+def _suited(solution: Solution, progress: Progress) -> Changes:
     return {"run.learning_rate": races.suitable_rate(solution.problem, solution.scene.run, progress)}
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from gd_explorer.core import limits
-from gd_explorer.core.edits import read
+from gd_explorer.core.edits import Changes, read
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.optimizers import OPTIMIZERS, SETTINGS
@@ -18,7 +18,6 @@ from gd_explorer.i18n import N_, _
 from gd_explorer.ui.fields import Choice, TextField, parse_number, parse_numbers, parse_whole
 from gd_explorer.ui.sliders import LogSlider, Slider
 
-Changes = dict[str, Any]
 Test = Callable[[Solution], object]
 
 

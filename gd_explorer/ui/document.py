@@ -1,7 +1,6 @@
 """The scene as a file: new, open, save, recent files, the clipboard, and asking before work is lost."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,11 +20,11 @@ from gd_explorer.files.tables import TABLE_SUFFIXES
 from gd_explorer.i18n import _
 from gd_explorer.ui import dialogs
 from gd_explorer.ui.preferences import remembered_list, settings
+from gd_explorer.ui.worker import Then
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
 
-Then = Callable[[], object]
 _RECENT = 10
 _SCENE_TEXT = re.compile(r"^\s*(format\s*=|runs\s*=|\[(data|model|view)\]|\[\[(runs|pages)\]\])", re.MULTILINE)
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout
 
-from gd_explorer.core.errors import InputError, Progress, part_of
+from gd_explorer.core.errors import InputError
 from gd_explorer.exporting.options import (
     FORMATS,
     IMAGES,
@@ -25,7 +25,7 @@ from gd_explorer.exporting.slide import Look, Slide
 from gd_explorer.exporting.timing import timing_of
 from gd_explorer.exporting.writing import export, targets_of
 from gd_explorer.figures.catalog import figures_of
-from gd_explorer.figures.figure import Study
+from gd_explorer.figures.figure import Study, results_of
 from gd_explorer.figures.theme import DARK
 from gd_explorer.i18n import _, ngettext
 from gd_explorer.ui import dialogs
@@ -33,12 +33,11 @@ from gd_explorer.ui.export_form import ExportForm
 from gd_explorer.ui.export_job import export_in_background, exported
 from gd_explorer.ui.export_preview import Preview
 from gd_explorer.ui.style import plain_label
-from gd_explorer.ui.worker import Worker
+from gd_explorer.ui.worker import Then, Worker
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
 
-__all__ = ["ExportDialog", "copy_picture", "export_in_background", "show_export_dialog"]
 
 _QUICK_PIXELS = 3840 * 2160  # one page up to this size is written on the spot
 
@@ -89,19 +88,16 @@ class _Studies(QObject):
     def look(self, options: Options) -> Look:
         return replace(Look.of(options), studies=self._results.__getitem__)
 
-    def prepare(self, page: Page, ready: Callable[[], object], failed: Callable[[str], object]) -> None:
+    def prepare(self, page: Page, ready: Then, failed: Callable[[str], object]) -> None:
         needed = (figure.study() for figure in figures_of(page.solution).values())
         missing = list(dict.fromkeys(study for study in needed if study and study not in self._results))
-
-        def work(progress: Progress) -> dict[Study, Any]:
-            return {study: study.run(part_of(progress, index, len(missing))) for index, study in enumerate(missing)}
 
         def learn(results: dict[Study, Any]) -> None:
             self._results.update(results)
             ready()
 
         if missing:
-            self.worker.submit(work, learn, failed)
+            self.worker.submit(partial(results_of, missing), learn, failed)
         else:
             ready()
 

@@ -17,7 +17,8 @@ from PySide6.QtCore import QCoreApplication, QProcess, QProcessEnvironment, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout
 
 from gd_explorer import i18n
-from gd_explorer.core.errors import InputError, Progress
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.progress import Progress
 from gd_explorer.core.solution import Solution
 from gd_explorer.exporting.writing import leftovers_note
 from gd_explorer.files.disk import replacing

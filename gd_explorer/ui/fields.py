@@ -4,13 +4,16 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.solution import Solution
 from gd_explorer.i18n import _
+
+ModelIndex = QModelIndex | QPersistentModelIndex  # as the methods of a table's model take it
+ROOT = QModelIndex()
 
 
 def claims(event: QEvent, *keys: Qt.Key) -> bool:

@@ -9,8 +9,8 @@ from PySide6.QtCore import QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFrame, QGridLayout, QScrollArea, QVBoxLayout, QWidget
 
-from gd_explorer.core.errors import Progress
 from gd_explorer.core.lecture import Lecture, said
+from gd_explorer.core.progress import Progress
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.catalog import figures_of

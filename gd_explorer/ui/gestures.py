@@ -8,10 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.scene import Zoom
 from gd_explorer.figures.canvas import Canvas
-from gd_explorer.figures.figure import Changes, Drag, Pointer
+from gd_explorer.figures.figure import Drag, Pointer
 from gd_explorer.figures.panel import Panel
 
 if TYPE_CHECKING:

@@ -1,15 +1,15 @@
 """The open lecture and the place in it: turning pages, walking stops, and revealing answers."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from gd_explorer.core.errors import InputError, Progress
+from gd_explorer.core.errors import InputError
 from gd_explorer.core.lecture import Lecture, Page, said
 from gd_explorer.core.placeholders import Numbers
+from gd_explorer.core.progress import Progress
 from gd_explorer.core.scene import Scene
 from gd_explorer.core.tasks import strays
 from gd_explorer.files import lessons, sources
@@ -17,11 +17,10 @@ from gd_explorer.i18n import _, language
 from gd_explorer.ui import dialogs
 from gd_explorer.ui.glide import Glide
 from gd_explorer.ui.store import at_step
+from gd_explorer.ui.worker import Then
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
-
-Then = Callable[[], object]
 
 
 @dataclass(eq=False)

@@ -15,7 +15,8 @@ from gd_explorer.files.lecture_saving import save_lecture
 from gd_explorer.i18n import _
 from gd_explorer.ui import dialogs
 from gd_explorer.ui.document import file_name
-from gd_explorer.ui.lectern import Book, Then
+from gd_explorer.ui.lectern import Book
+from gd_explorer.ui.worker import Then
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow

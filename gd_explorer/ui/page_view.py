@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from gd_explorer.core.errors import Progress
 from gd_explorer.core.lecture import Prediction, Task, changed, said
+from gd_explorer.core.progress import Progress
 from gd_explorer.core.prose import Block, blocks_of, body_of, choices_of, line
 from gd_explorer.core.tasks import outcome
 from gd_explorer.i18n import _

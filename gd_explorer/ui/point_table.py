@@ -3,20 +3,17 @@
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.point_edits import MOST_EDITABLE, as_points, can_edit_points, without_rows
 from gd_explorer.core.scene import Points
 from gd_explorer.i18n import _
-from gd_explorer.ui.fields import Button, describe, parse_number, typed
+from gd_explorer.ui.fields import ROOT, Button, ModelIndex, describe, parse_number, typed
 from gd_explorer.ui.form import row_of
 from gd_explorer.ui.store import Store
 from gd_explorer.ui.style import plain_label
-
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 
 
 class PointModel(QAbstractTableModel):
@@ -51,10 +48,10 @@ class PointModel(QAbstractTableModel):
         x = self.points.x[row]
         return [*(x if isinstance(x, tuple) else (x,)), self.points.y[row]]
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: ModelIndex = ROOT) -> int:
         return len(self.points.y)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: ModelIndex = ROOT) -> int:
         return len(self._names)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -62,15 +59,15 @@ class PointModel(QAbstractTableModel):
             return self._names[section]
         return super().headerData(section, orientation, role)
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
+    def flags(self, index: ModelIndex) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
             return typed(self._row(index.row())[index.column()])
         return None
 
-    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+    def setData(self, index: ModelIndex, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
         if value == self.data(index):  # untouched, so it keeps the digits that were not shown
             return False
         row, cells = index.row(), self._row(index.row())

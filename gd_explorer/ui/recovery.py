@@ -24,7 +24,7 @@ from gd_explorer.ui import dialogs
 from gd_explorer.ui.lectern import Book
 from gd_explorer.ui.preferences import home
 from gd_explorer.ui.store import at_step
-from gd_explorer.ui.worker import Worker
+from gd_explorer.ui.worker import Then, Worker
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
@@ -146,7 +146,7 @@ class Recovery(QObject):
         except (InputError, msgspec.DecodeError) as error:
             failed(str(error))
 
-    def _reopen(self, kept: _Lecture, lecture: Lecture, shown: Scene | None, then: Callable[[], object]) -> None:
+    def _reopen(self, kept: _Lecture, lecture: Lecture, shown: Scene | None, then: Then) -> None:
         lectern = self._window.lectern
         book = Book(lecture, None if kept.modified else lecture, Path(kept.path) if kept.path else None, kept.lesson)
         book.drafts |= {kept.index: at_step(shown, None)} if shown else {}

@@ -4,20 +4,18 @@ from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from gd_explorer.core.arithmetic import steady
 from gd_explorer.core.numbers import number
 from gd_explorer.core.solution import Solution
 from gd_explorer.i18n import _
-from gd_explorer.ui.fields import describe
+from gd_explorer.ui.fields import ROOT, ModelIndex, describe
 from gd_explorer.ui.player import Player
 from gd_explorer.ui.store import Store
 
-Index = QModelIndex | QPersistentModelIndex
 Column = tuple[str, Callable[[int], str]]  # its head, and its cell at a step
-_ROOT = QModelIndex()
 _DIGITS = 7
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.TextAlignmentRole.value
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -57,10 +55,10 @@ class StepModel(QAbstractTableModel):
         self._rows, self._columns = solution.run.steps + 1, _columns(solution)
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: ModelIndex = ROOT) -> int:
         return self._rows
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: ModelIndex = ROOT) -> int:
         return len(self._columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
@@ -68,7 +66,7 @@ class StepModel(QAbstractTableModel):
             return None
         return self._columns[section][0] if role == _DISPLAY else _RIGHT if role == _ALIGNMENT else None
 
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+    def data(self, index: ModelIndex, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
             return self._columns[index.column()][1](index.row())
         return _RIGHT if role == _ALIGNMENT else None

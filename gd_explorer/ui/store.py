@@ -8,11 +8,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from gd_explorer.core.edits import edit
-from gd_explorer.core.errors import InputError, Progress
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.progress import Progress
 from gd_explorer.core.scene import Scene
 from gd_explorer.core.solution import Solution
 from gd_explorer.files.sources import solve
-from gd_explorer.ui.worker import Worker
+from gd_explorer.ui.worker import Then, Worker
 
 
 class Store(QObject):
@@ -63,7 +64,7 @@ class Store(QObject):
     def open(
         self,
         source: Scene | Callable[[Progress], Scene],
-        then: Callable[[], object] = lambda: None,
+        then: Then = lambda: None,
         failed: Callable[[str], object] | None = None,
     ) -> None:
         """Take a whole other scene, at its saved step or at 0. Making it may take long. `then` runs if it worked."""

@@ -21,9 +21,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gd_explorer.core.errors import InputError, Progress
+from gd_explorer.core.errors import InputError
 from gd_explorer.core.point_edits import points_of
 from gd_explorer.core.presets import scene_for_table
+from gd_explorer.core.progress import Progress
 from gd_explorer.core.scene import Data, File, Reading, Run, Scene, View
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.validation import check

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from gd_explorer.core.edits import with_layer
+from gd_explorer.core.edits import Changes, with_layer
 from gd_explorer.core.scene import LAYERS, Generated
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.validation import feature_count
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.i18n import N_
-from gd_explorer.ui.controls import Changes, Control, Test, choice, data_is, has_rows
+from gd_explorer.ui.controls import Control, Test, choice, data_is, has_rows
 from gd_explorer.ui.fields import Choice, TextField, parse_number, parse_whole
 from gd_explorer.ui.sliders import Slider
 

@@ -9,10 +9,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from gd_explorer.core.errors import Cancelled, InputError, Progress
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.progress import Cancelled, Progress
 from gd_explorer.i18n import _
 
 Job = Callable[[Progress], Any]
+Then = Callable[[], object]  # what follows once a job is done, or a question answered
 
 
 @dataclass

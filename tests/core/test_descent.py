@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import gd_explorer as gd
 from gd_explorer.core import descent
-from gd_explorer.core.errors import Cancelled
 from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.optimizers import OPTIMIZERS
+from gd_explorer.core.progress import Cancelled
 from gd_explorer.core.solution import solve
 from gd_explorer.core.validation import scene_from
 

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from gd_explorer.core.diagnosis import diagnose
 from gd_explorer.core.edits import edit
-from gd_explorer.core.errors import Cancelled, InputError
+from gd_explorer.core.errors import InputError
 from gd_explorer.core.pasted import read_pasted
 from gd_explorer.core.presets import PRESETS
+from gd_explorer.core.progress import Cancelled
 from gd_explorer.core.scene import Scene
 from gd_explorer.core.slips import SLIPS
 from gd_explorer.core.solution import solve

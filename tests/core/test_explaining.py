@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import gd_explorer as gd
 from gd_explorer.core.effective_rates import effective_rates
-from gd_explorer.core.errors import Cancelled, unwatched
 from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.presets import PRESETS
+from gd_explorer.core.progress import Cancelled, unwatched
 from gd_explorer.core.sweep import sweep_momentum, sweep_rates, without_rate
 from gd_explorer.core.taylor import change, downhill, slope, towards
 from gd_explorer.core.terrain import TerrainProblem

@@ -8,9 +8,9 @@ from sklearn.linear_model import Ridge
 from gd_explorer.core.bias_variance import Drawing, Ensemble, affordable, decompose
 from gd_explorer.core.data import generate
 from gd_explorer.core.edits import edit
-from gd_explorer.core.errors import Cancelled
 from gd_explorer.core.generalization import errors_of, fits_by_degree, highest_degree, penalties_for, polynomials
 from gd_explorer.core.presets import PRESETS
+from gd_explorer.core.progress import Cancelled
 from gd_explorer.core.regression import Regression
 from gd_explorer.core.scene import Generated, Model, Run, Scene
 from gd_explorer.core.solution import solve

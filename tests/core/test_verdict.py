@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gd_explorer as gd
-from gd_explorer.core.errors import unwatched
 from gd_explorer.core.optimizers import OPTIMIZERS
 from gd_explorer.core.presets import PRESETS
+from gd_explorer.core.progress import unwatched
 from gd_explorer.core.races import RACES, continued, cured
 
 CANYON = PRESETS["Lee's Pokémon canyon"]

@@ -8,7 +8,8 @@ import openpyxl
 import pytest
 
 from gd_explorer.core import limits
-from gd_explorer.core.errors import Cancelled, InputError
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.progress import Cancelled
 from gd_explorer.core.scene import Reading
 from gd_explorer.files.tables import MAX_BYTES, read_table
 

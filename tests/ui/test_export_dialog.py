@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 import gd_explorer as gd
 from gd_explorer.core.presets import PRESETS
-from gd_explorer.ui.export_dialog import ExportDialog, export_in_background
-from gd_explorer.ui.export_job import ExportJob
+from gd_explorer.ui.export_dialog import ExportDialog
+from gd_explorer.ui.export_job import ExportJob, export_in_background
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import number
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.sweep import sweep_momentum, without_rate
@@ -15,7 +16,7 @@ from gd_explorer.core.verdict import VERDICTS, count_steps
 from gd_explorer.figures.axes import Axes, Axis
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.explaining.sweep import SweepFigure, shade
-from gd_explorer.figures.figure import Changes, Pointer, Study
+from gd_explorer.figures.figure import Pointer, Study
 from gd_explorer.figures.theme import DASHED, Theme, mix, text_width, translucent
 from gd_explorer.i18n import N_, _, labeled
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from gd_explorer.core.basins import NOWHERE, Basins, basins
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import number
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.taylor import loss_along, slope
 from gd_explorer.core.terrain import TerrainProblem
 from gd_explorer.figures.axes import Axes, Axis
 from gd_explorer.figures.canvas import Canvas
-from gd_explorer.figures.figure import Changes, Drag, Figure, Path, Pointer, Study
+from gd_explorer.figures.figure import Drag, Figure, Path, Pointer, Study
 from gd_explorer.figures.overlays import basin_colour
 from gd_explorer.figures.theme import DOTTED, text_width, translucent
 from gd_explorer.i18n import N_, _

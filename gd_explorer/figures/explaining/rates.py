@@ -6,8 +6,8 @@ import numpy as np
 
 from gd_explorer.core.data import Array
 from gd_explorer.core.effective_rates import effective_rates
-from gd_explorer.core.errors import unwatched
 from gd_explorer.core.numbers import number
+from gd_explorer.core.progress import unwatched
 from gd_explorer.figures.axes import Axes, Axis
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.figure import Path, Study

@@ -8,12 +8,13 @@ from itertools import product
 
 from PySide6.QtCore import QRectF
 
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.scene import View
 from gd_explorer.core.stages import Line
 from gd_explorer.core.worked import Values, Worked, result_of, table_of, working_of
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.explaining.step_layout import PITCH, Block, Form, Layout, Outline, lay_out
-from gd_explorer.figures.figure import Changes, Figure, Pointer
+from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.figures.formula import typeset
 from gd_explorer.figures.text import elided, wrapped
 from gd_explorer.figures.theme import text_width

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import number
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.sweep import Sweep, sweep_rates, without_rate
@@ -13,7 +14,7 @@ from gd_explorer.core.terrain import TerrainProblem
 from gd_explorer.core.verdict import VERDICTS, count_steps
 from gd_explorer.figures.axes import Axes, Axis, around
 from gd_explorer.figures.canvas import Canvas
-from gd_explorer.figures.figure import Changes, Figure, Pointer, Study
+from gd_explorer.figures.figure import Figure, Pointer, Study
 from gd_explorer.figures.text import LINE
 from gd_explorer.figures.theme import DASHED, Theme, text_width
 from gd_explorer.i18n import N_, _, labeled

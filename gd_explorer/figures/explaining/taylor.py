@@ -7,13 +7,14 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import number, round_down
 from gd_explorer.core.problem import Surface
 from gd_explorer.core.taylor import change, downhill, towards
 from gd_explorer.figures.axes import Axes, Axis, around
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.contour import Contour
-from gd_explorer.figures.figure import REACH, Changes, Drag, Path, Pointer, Study
+from gd_explorer.figures.figure import REACH, Drag, Path, Pointer, Study
 from gd_explorer.figures.text import LINE
 from gd_explorer.figures.theme import DASHED, text_width, translucent
 from gd_explorer.i18n import N_, _

@@ -5,13 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from gd_explorer.core.data import Array
+from gd_explorer.core.edits import Changes
 from gd_explorer.core.generalization import highest_degree, penalties_for
 from gd_explorer.core.numbers import number
 from gd_explorer.core.regression import Regression
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.axes import Axis
 from gd_explorer.figures.canvas import Canvas
-from gd_explorer.figures.figure import Changes, Drag, Figure, Pointer
+from gd_explorer.figures.figure import Drag, Figure, Pointer
 from gd_explorer.figures.theme import translucent
 from gd_explorer.i18n import _
 

@@ -5,7 +5,8 @@ from pathlib import PurePath
 import numpy as np
 from msgspec.structs import replace
 
-from gd_explorer.core.errors import InputError, Progress, unwatched
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.progress import Progress, between, unwatched
 from gd_explorer.core.scene import Reading
 from gd_explorer.files.tables.aligned import cut_at_gaps
 from gd_explorer.files.tables.cells import UNIT_SEPARATOR, Text
@@ -35,28 +36,24 @@ def read_table(content: bytes, name: str, reading: Reading = _AS_FOUND, progress
     if reading.separator and (not reading.separator.isascii() or reading.separator in '"\r\n' or reading.separator[1:]):
         raise InputError(_("{separator!r} cannot be the separator.").format(separator=reading.separator))
     encoding = reading.encoding or detect_encoding(content, name)
-    text: Text = decode(content, name, encoding, _between(progress, 0, 0.1))
+    text: Text = decode(content, name, encoding, between(progress, 0, 0.1))
     if not any(mark in text for mark in b",;\t"):
         text = text.replace("，".encode(), b",")  # as a Chinese keyboard types it
     separator = reading.separator or find_separator(text)
     reading = replace(reading, sheet=None, separator=separator, encoding=encoding)
-    if separator == " " and (cut := cut_at_gaps(text, _between(progress, 0.1, 0.2))):
+    if separator == " " and (cut := cut_at_gaps(text, between(progress, 0.1, 0.2))):
         text, separator = cut, UNIT_SEPARATOR
-    return _read_text(text, name, separator, reading, (), _between(progress, 0.2, 1))
-
-
-def _between(progress: Progress, start: float, end: float) -> Progress:
-    return lambda fraction: progress(start + fraction * (end - start))
+    return _read_text(text, name, separator, reading, (), between(progress, 0.2, 1))
 
 
 def _read_workbook(content: bytes, name: str, reading: Reading, progress: Progress) -> Table:
     """The chosen sheet, or else the first that can be fitted."""
-    book = Workbook(content, name, _between(progress, 0, 0.3))
+    book = Workbook(content, name, between(progress, 0, 0.3))
 
     def read(sheet: str) -> Table:
-        text = book.text(sheet, _between(progress, 0.3, 0.9))
+        text = book.text(sheet, between(progress, 0.3, 0.9))
         used = replace(reading, sheet=sheet, separator=None, encoding=None)
-        return _read_text(text, name, UNIT_SEPARATOR, used, book.sheets, _between(progress, 0.9, 1))
+        return _read_text(text, name, UNIT_SEPARATOR, used, book.sheets, between(progress, 0.9, 1))
 
     if reading.sheet is not None:
         alike = [sheet for sheet in book.sheets if sheet.strip().casefold() == reading.sheet.strip().casefold()]
@@ -82,7 +79,7 @@ def _read_text(
     text: Text, name: str, separator: str, reading: Reading, sheets: tuple[str, ...], progress: Progress
 ) -> Table:
     header = find_header(text, name, separator, reading.header_row)
-    rows, gatherers = read_rows(text, name, separator, header, _between(progress, 0, 0.9))
+    rows, gatherers = read_rows(text, name, separator, header, between(progress, 0, 0.9))
     columns = []
     for heading in header.names:  # each gatherer is let go as soon as its column is made
         columns.append(gatherers.pop(0).column(heading, {NUMBER: reading.decimal, DATE: reading.date_order}))

@@ -3,7 +3,8 @@
 import io
 import re
 
-from gd_explorer.core.errors import InputError, Progress
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.progress import Progress
 from gd_explorer.files.tables.sizes import CHUNK, MAX_LINE, MAX_LINES, check_size
 from gd_explorer.i18n import _
 

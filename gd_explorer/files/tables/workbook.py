@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
-from gd_explorer.core.errors import Cancelled, InputError, Progress
+from gd_explorer.core.errors import InputError
+from gd_explorer.core.progress import Cancelled, Progress
 from gd_explorer.files.tables.cells import UNIT_SEPARATOR
 from gd_explorer.files.tables.numbers import TYPED
 from gd_explorer.files.tables.sizes import CHUNK, MAX_SHEET_CELLS, check_bytes, check_size
