@@ -1,8 +1,8 @@
 """Driving the window as a person does."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QToolButton, QWidget
 
@@ -133,6 +133,13 @@ class User:
         QApplication.sendEvent(
             viewport, QWheelEvent(point, where, QPoint(), QPoint(0, 120 * notches), none, PLAIN, phase, False)
         )
+        self.wait()
+
+    def drop(self, path):
+        offered = QMimeData()
+        offered.setUrls([QUrl.fromLocalFile(str(path))])
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(self.window, kind(QPointF(600, 300), Qt.DropAction.CopyAction, offered, LEFT, PLAIN))
         self.wait()
 
     def picture(self):

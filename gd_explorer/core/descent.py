@@ -99,7 +99,7 @@ class Descent:
         """The rate under which plain full-batch descent converges; on a landscape, to the nearest minimum."""
         if isinstance(self.surface, Bowl):
             factors = np.ones(self.problem.parameters)
-            factors[-1] = np.sqrt(self._intercept_factor)
+            factors[-1] = np.sqrt(self.intercept_factor)
             steepest = 2 * np.linalg.norm(self.surface.factor * factors, 2) ** 2 if len(self.surface.factor) else 0
         else:
             assert isinstance(self.problem, TerrainProblem)
@@ -153,7 +153,8 @@ class Descent:
         return Updates(self.rates(first, count), gradient, effective_rate, direction, memories[skip:], z[skip + 1 :])
 
     @property
-    def _intercept_factor(self) -> float:
+    def intercept_factor(self) -> float:
+        """On the last parameter's rate."""
         return self.spec.intercept_rate_factor if self.problem.has_intercept else 1.0
 
     def _job(self, start: Array, stops: bool) -> Any:
@@ -165,7 +166,7 @@ class Descent:
             level = 1e-14
         size = self.batches.size if self.batches else 0
         stopping = (problem.best_loss, arrived, level, tolerance or 0.0)
-        return np.array([(*stopping, self._intercept_factor, size, loss_weight(loss, 1), loss != "sse")], loop.JOB_TYPE)
+        return np.array([(*stopping, self.intercept_factor, size, loss_weight(loss, 1), loss != "sse")], loop.JOB_TYPE)
 
     def _walk(
         self,

@@ -221,7 +221,7 @@ def _in_turn(descent: Descent, turns: str, first: int, progress: Progress) -> Ar
     surface, size = descent.surface, descent.problem.parameters
     origin = np.zeros(size)
     gradient = np.column_stack([surface.hessian(origin), surface.gradient(origin)])
-    gradient[-1] *= descent.spec.intercept_rate_factor if descent.problem.has_intercept else 1
+    gradient[-1] *= descent.intercept_factor
     w, b = list(range(size - 1)), [size - 1]
     groups = {"w-then-b": [w, b], "b-then-w": [b, w], "one-by-one": [[j] for j in b + w]}[turns]
 

@@ -139,7 +139,7 @@ def _suitable_rate(problem: Regression, spec: Run) -> float:
     """In a round bowl, plain descent at this rate halves the distance at each step."""
     unmoved = Descent(problem, replace(spec, max_steps=0))
     if unmoved.rate_limit is None:  # an adaptive step is about as long as the rate, so it follows the size of y
-        return 1.0 if spec.optimizer == "adadelta" else 0.1 * float(np.sqrt(unmoved.loss[0])) or 1.0
+        return 1.0 if unmoved.optimizer.sizes_own_steps else 0.1 * float(np.sqrt(unmoved.loss[0])) or 1.0
     # A small batch can be steeper than all the rows together, by about the number of parameters.
     calm = spec.batch_size / (spec.batch_size + problem.parameters) if unmoved.batches else 1.0
     return calm * unmoved.rate_limit / 4 if np.isfinite(unmoved.rate_limit) else 1.0

@@ -5,7 +5,7 @@ FEATURES = 50
 DEGREE = 15
 STEPS = 2_000_000
 RUNS = 12
-
+PANELS = 6  # at a time
 CELLS = 40_000_000  # rows × features
 RECORDED = 50_000_000  # steps × parameters, over all runs
 BATCH_WORK = 20_000_000_000  # steps × batch size × parameters, over all runs

@@ -32,6 +32,12 @@ class Optimizer:
     # Its largest stable rate over plain descent's. None for adaptive rules, which have no such limit.
     stability: Callable[[Mapping[str, float]], float] | None = None
     stride: float = 0.01  # for an adaptive rule, a rate that gets there, per unit of distance to go
+    sizes_own_steps: bool = False  # its steps begin √ε long and grow by themselves, so its rate has no units
+
+    @property
+    def adaptive(self) -> bool:
+        """Whether each parameter gets a rate of its own."""
+        return self.stability is None
 
 
 OPTIMIZERS: dict[str, Optimizer] = {}
@@ -106,6 +112,7 @@ def rmsprop(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
     settings={"rho": 0.9, "epsilon": 1e-6},
     memory={"v": "v", "u": "u"},
     stride=1.0,
+    sizes_own_steps=True,
 )
 def adadelta(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
     memory.v = s.rho * memory.v + (1 - s.rho) * g * g

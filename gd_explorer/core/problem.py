@@ -16,6 +16,7 @@ class Surface(ABC):
     scaling: str
     best_loss: float
     optimum: Array
+    minima: Array  # (minima, parameters), the optimum first
     data_from_z: Array  # (parameters, parameters)
     z_from_data: Array
 
@@ -33,6 +34,11 @@ class Surface(ABC):
     @abstractmethod
     def curvatures(self, z: Array) -> tuple[Array, Array]:
         """The Hessian's eigenvalues, largest first, and its eigenvectors as rows."""
+
+    @property
+    def prime(self) -> str:
+        """Marks the symbols of parameters that are not the data's own."""
+        return "" if self.scaling == "none" else "′"
 
     def loss(self, z: Array) -> Array:
         return self.best_loss + self.excess(z)

@@ -11,6 +11,7 @@ from gd_explorer.core import taylor
 from gd_explorer.core.bias_variance import Drawing, affordable, ensemble_of
 from gd_explorer.core.data import Array
 from gd_explorer.core.descent import Descent, Updates
+from gd_explorer.core.generalization import fits_by_degree
 from gd_explorer.core.regression import Regression
 from gd_explorer.core.scene import Generated
 from gd_explorer.core.solution import Solution
@@ -79,14 +80,14 @@ def _best_degree(at: Where) -> int:
     if problem.dataset.x.shape[1] > 1:
         raise LookupError
     widest = Regression(problem.dataset, replace(problem.model, degree=max(problem.model.degree, 9)))
-    fits = (widest.exact(replace(problem.model, degree=degree))[0] for degree in range(widest.model.degree + 1))
+    fits = fits_by_degree(widest, problem.model, np.arange(widest.model.degree + 1))
     return int(np.argmin([widest.test_mse(fit) for fit in fits]))
 
 
 def _taylor(at: Where) -> taylor.Change:
     """The change in the loss that the tangent plane promises at the edge of the view's circle, and the true change."""
     view, surface = at.solution.scene.view, at.run.surface
-    plane = list(view.parameters)
+    plane = at.solution.pair
     angle = taylor.downhill(surface, at.z, plane) if view.taylor_angle is None else view.taylor_angle
     return taylor.change(surface, at.z, plane, _given(view.taylor_radius), angle)
 

@@ -176,6 +176,7 @@ class Bowl(Surface):
             self.fit_from_z[-1, weights] = (basis.shift - self.shift) @ self.data_from_z[weights, weights]
             self.data_from_z[-1, weights] = -self.shift @ self.data_from_z[weights, weights]
             self.z_from_data[-1, weights] = self.shift
+        self.minima = self.optimum[None]
         self.factor, self.target = problem.factor @ self.fit_from_z, problem.target
         if problem.model.l2:  # about the optimum, whose pull on both parts is known with no cancellation
             root, w = np.sqrt(problem.model.l2) * problem.penalized, problem.optimum[weights]

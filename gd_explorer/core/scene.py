@@ -21,12 +21,21 @@ SCALINGS = {
     "min-max": N_("Min-max"),
     "whiten": N_("Whiten"),
 }
-PANELS = (
-    *("fit", "contour", "loss", "step", "results"),
-    *("raw-contour", "slices", "taylor", "rates", "sweep", "momentum-map", "surface"),
-    *("weights", "errors", "by-degree", "by-lambda", "weight-paths", "ghosts", "dartboard"),
-    *("bias-variance", "bias-variance-lambda"),
+# Grouped as the Views menu lists them.
+MAIN_PANELS = ("fit", "contour", "loss", "step", "results")
+DESCENT_PANELS = ("raw-contour", "slices", "taylor", "rates", "sweep", "momentum-map", "surface")
+MODEL_PANELS = (
+    "weights",
+    "errors",
+    "by-degree",
+    "by-lambda",
+    "weight-paths",
+    "ghosts",
+    "dartboard",
+    "bias-variance",
+    "bias-variance-lambda",
 )
+PANELS = MAIN_PANELS + DESCENT_PANELS + MODEL_PANELS
 LAYERS = {
     "data": N_("Data points"),
     "line": N_("Current fit"),
@@ -73,6 +82,7 @@ Rows = Annotated[int, Meta(ge=0, le=limits.ROWS)]
 Index = Annotated[int, Meta(ge=0, le=limits.FEATURES)]
 Bound = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
 Name = Annotated[str, Meta(max_length=500)]
+Panels = Annotated[tuple[PanelName, ...], Meta(min_length=1, max_length=limits.PANELS)]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -182,7 +192,7 @@ class Zoom(Section, frozen=True):
 
 
 class View(Section, frozen=True):
-    panels: Annotated[tuple[PanelName, ...], Meta(min_length=1, max_length=6)] = ("fit", "contour", "loss", "step")
+    panels: Panels = ("fit", "contour", "loss", "step")
     layers: tuple[LayerName, ...] = ("data", "line", "earlier", "contours", "optimum", "path", "ahead", "arrow")
     step: Steps | None = None
     run: Annotated[int, Meta(ge=0, le=limits.RUNS - 1)] = 0  # the chosen one
@@ -201,6 +211,10 @@ class View(Section, frozen=True):
     tilt: Annotated[float, Meta(ge=0, le=90)] = 30.0
     data_sets: Annotated[int, Meta(ge=1, le=5000)] = 100  # drawn for bias and variance
     redraw_x: bool = False
+
+    @property
+    def loss_symbol(self) -> str:
+        return "L" if self.notation == "w" else "J"
 
 
 class Scene(Section, frozen=True):

@@ -16,6 +16,9 @@ Factor = Any  # likewise
 Settings = Any  # the run's settings and its max_steps, as attributes
 
 
+SCHEDULE_SETTINGS = {"decay": "γ", "period": "k"}  # their keys in a run, with their symbols
+
+
 def constant(t: Updates, s: Settings) -> Factor:
     return 1.0
 

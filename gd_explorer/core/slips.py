@@ -30,7 +30,7 @@ class Program:
 
     @property
     def adaptive(self) -> bool:
-        return OPTIMIZERS[self.run.optimizer].stability is None
+        return OPTIMIZERS[self.run.optimizer].adaptive
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,17 @@ class Solution:
         return run_names(self.scene.runs)
 
     @property
+    def name(self) -> str:
+        """The chosen run's."""
+        return self.names[self.scene.view.run]
+
+    @property
+    def pair(self) -> list[int]:
+        """The parameters on a contour's axes. The view may name an intercept that is fixed, and so is not one."""
+        chosen = list(self.scene.view.parameters)
+        return chosen if max(chosen) < self.problem.parameters else [0, 1]
+
+    @property
     def regression(self) -> Regression | None:
         """The problem, unless it is a landscape."""
         return self.problem if isinstance(self.problem, Regression) else None
@@ -73,6 +84,14 @@ class Solution:
         """Where one run stands at a step of the timeline."""
         fastest, each = self._pace
         return self.runs[index].clamp(step * each[index] // fastest)
+
+    def own_step(self, step: int) -> int:
+        """Where the chosen run stands."""
+        return self.step_of(self.scene.view.run, step)
+
+    def with_view(self, **changes: Any) -> "Solution":
+        """The same paths under another view, which is not checked."""
+        return Solution(replace(self.scene, view=replace(self.scene.view, **changes)), self.problem, self.runs)
 
     @property
     def saved_step(self) -> int:

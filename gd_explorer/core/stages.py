@@ -44,11 +44,12 @@ class Stage(NamedTuple):
 class Stages:
     def __init__(self, run: Descent, notation: str) -> None:
         self.run, self.problem, self.spec = run, run.problem, run.spec
-        self.prime = "′" * (run.spec.scaling != "none")
+        self.prime = run.surface.prime
         self.raw = run.problem.symbols(notation)
         self.own = [symbol + self.prime for symbol in self.raw]
         self.letter, self.loss, self.intercept = ("w", "L", "b") if notation == "w" else (r"\theta", "J", r"\theta_0")
         self.count = "m" if notation != "w" and "m" not in run.optimizer.memory else "n"
+        self.plain = run.spec.optimizer == "gd"  # as a textbook writes it: the derivative in full, and no g
         self.many = run.problem.weights > 1
         # The symbols that stand for any weight, and for its feature.
         self.weight = self.letter + "_j" if self.many else as_latex(self.raw[0])
@@ -84,7 +85,8 @@ class Stages:
         for index, (symbol, formula) in enumerate(zip(self.own, terrain.gradient, strict=True)):
             formulas += f"{self._partial(as_latex(symbol))} = {renamed(formula)}".splitlines()
             lines.append(Line(self._slope.format(symbol), with_slots(formula, _COORDINATES), "g", index))
-        formulas += [f"g = {self._partial(self.weight)}"] * (self.spec.optimizer != "gd")
+        if not self.plain:
+            formulas.append(f"g = {self._partial(self.weight)}")
         loss = Line(self.loss, with_slots(terrain.formula, _COORDINATES), "loss")
         return [
             Stage("loss", _("Loss"), (f"{self.loss} = {renamed(terrain.formula)}",), (loss,)),
@@ -126,15 +128,12 @@ class Stages:
             pull, pulled = rf" + 2 \lambda {self.weight}", " + 2 · {l2} · {z}"
         formulas = [rf"{self._partial(self.weight)} = {total} r_i\, {self.feature}{pull}"] * bool(problem.weights)
         formulas += [rf"{self._partial(self.intercept)} = {total} r_i"] * problem.has_intercept
-        formulas[0] = "g = " * (self.spec.optimizer != "gd") + formulas[0]
+        if not self.plain:
+            formulas[0] = "g = " + formulas[0]
         lines = self._each(self._slope, working, "g")
         weights = [line._replace(working=working + pulled) for line in lines[: problem.weights]]
         caption = _("Batch gradient") if self.run.batches else _("Gradient")
         return Stage("gradient", caption, (*formulas, r"r_i = \hat{y}_i - y_i"), (*weights, *lines[problem.weights :]))
-
-    @property
-    def _own_intercept_rate(self) -> bool:
-        return self.problem.has_intercept and self.spec.intercept_rate_factor != 1
 
     @property
     def _scheduled(self) -> bool:
@@ -147,7 +146,7 @@ class Stages:
             formula = SCHEDULES[self.spec.schedule].formula + r"\, \min(1, \frac{t + 1}{W})" * bool(self.spec.warmup)
             formulas, lines = [r"\eta_t = " + formula], [Line("ηₜ", with_slots(formula, _SCHEDULE), "rate")]
             formulas += ["s = t + 1"] * any(self._retimed(each) != each for each in self.run.optimizer.formulas)
-        if self._own_intercept_rate:
+        if self.run.intercept_factor != 1:
             lines.append(Line(f"η({self.own[-1]})", "{intercept_factor} · {rate}", "intercept_rate"))
         return [Stage("rate", _("Rate"), tuple(formulas), tuple(lines))] if lines else []
 
@@ -173,13 +172,12 @@ class Stages:
                 stages.append(Stage(kind, caption, waiting, lines))
                 slots[left], waiting = slot, ()
         working = with_slots(updates[0].partition(r"\leftarrow")[2], slots)
-        if self.run.optimizer.stability is None:  # adaptive: each parameter has a rate of its own
+        if self.run.optimizer.adaptive:
             stages.append(self._effective_rate(updates, slots))
             working = "{z} − {effective} · {direction}"
-        plain = self.spec.optimizer == "gd"
-        written = [self._update_of(self.weight, formula, plain) for formula in updates]
-        if plain and self.problem.has_intercept and self.problem.weights:
-            written.append(self._update_of(self.intercept, updates[0], plain))
+        written = [self._update_of(self.weight, formula) for formula in updates]
+        if self.plain and self.problem.has_intercept and self.problem.weights:
+            written.append(self._update_of(self.intercept, updates[0]))
         return [*stages, Stage("update", _("Update"), tuple(written), self._each("{}", working, "new_z", "←"))]
 
     def _effective_rate(self, updates: list[str], slots: dict[str, str]) -> Stage:
@@ -197,11 +195,11 @@ class Stages:
     def _rated(self, formula: str) -> str:
         return re.sub(r"\\eta(?!_)", r"\\eta_t", formula) if self._scheduled else formula
 
-    def _update_of(self, symbol: str, formula: str, plain: bool) -> str:
+    def _update_of(self, symbol: str, formula: str) -> str:
         formula = self._rated(self._retimed(formula)).replace(r"\theta", symbol + self.tick)
-        if symbol == self.intercept and self._own_intercept_rate:
+        if symbol == self.intercept and self.run.intercept_factor != 1:
             formula = re.sub(r"\\eta(_t)?", lambda found: rf"\eta({symbol}{self.tick})", formula)
-        return formula.removesuffix("g") + self._partial(symbol) if plain else formula
+        return formula.removesuffix("g") + self._partial(symbol) if self.plain else formula
 
     def _conversion(self) -> list[Stage]:
         problem, scaling = self.problem, self.spec.scaling

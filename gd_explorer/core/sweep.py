@@ -58,9 +58,10 @@ def _range(problem: Problem, run: Run) -> tuple[float, float]:
     if limit is not None and np.isfinite(limit):
         damping = 1 - run.settings.get("beta", 0.0)
         low, high = limit * 1e-3 * max(damping, 0.1), limit * (3 if run.schedule == "constant" else 30)
-    else:  # an adaptive step is about as long as the rate, but Adadelta's begins √ε long
+    else:  # an adaptive step is about as long as the rate
         distance = float(np.abs(still.z[0] - still.surface.optimum).max()) or 1.0
-        distance /= np.sqrt(run.settings["epsilon"]) * 10 if run.optimizer == "adadelta" else 1
+        if still.optimizer.sizes_own_steps:
+            distance /= np.sqrt(run.settings["epsilon"]) * 10
         low, high = distance * 1e-4, distance * 30
     return min(max(low, 1e-300), 1e95), min(max(high, 1e-296), 1e99)
 

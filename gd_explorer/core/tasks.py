@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from gd_explorer.core.lecture import Condition, Page
 from gd_explorer.core.placeholders import Numbers, Value, placeholder
 from gd_explorer.core.scene import Scene, Section
+from gd_explorer.core.schedules import SCHEDULE_SETTINGS
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.validation import OPTIONAL_RUN_KEYS
 
 # Keys that an edit of another key carries along.
 _FOLLOWERS = {
     "run.optimizer": tuple(f"run.{key}" for key in OPTIONAL_RUN_KEYS),
-    "run.schedule": ("run.decay", "run.period"),
+    "run.schedule": tuple(f"run.{key}" for key in SCHEDULE_SETTINGS),
     "model.degree": ("run.start.w",),
     "runs": ("run",),
 }

@@ -13,11 +13,12 @@ from gd_explorer.core.errors import InputError
 from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.optimizers import SETTINGS
 from gd_explorer.core.scene import FORMAT, Data, File, Generated, Landscape, Model, Points, Run, Scene
+from gd_explorer.core.schedules import SCHEDULE_SETTINGS
 from gd_explorer.i18n import _, sentences
 
 T = TypeVar("T")
 
-OPTIONAL_RUN_KEYS = (*SETTINGS, "decay", "period")
+OPTIONAL_RUN_KEYS = (*SETTINGS, *SCHEDULE_SETTINGS)
 
 
 def scene_from(values: Mapping[str, Any]) -> Scene:

@@ -161,7 +161,7 @@ def _short_of_it(run: "Descent", numbers: dict[str, str]) -> Finding:
     elif not run.batches and (reverses or rises > 0.25) and tail[-1] > tail[0] / 2:
         text = N_("Still bouncing after {steps}, {gap} above the best: η is too large to settle. Try η = {cure}.")
         cure = round_down(rate / 2)
-    elif run.problem.has_intercept and run.spec.intercept_rate_factor == 0:
+    elif run.intercept_factor == 0:
         text = N_("Unfinished after {steps}, {gap} above the best: the intercept's rate is zero, so it cannot move.")
     elif faded and tail[-1] > tail[0] / 2:
         text = N_(

@@ -107,7 +107,7 @@ class Worked:
         scaled = bowl.scaling != "none"
 
         def name(weight: int) -> str:
-            return "x" + subscript(weight + 1) * (problem.weights > 1) + "′" * scaled
+            return "x" + subscript(weight + 1) * (problem.weights > 1) + bowl.prime
 
         with np.errstate(all="ignore"):
             x = design @ bowl.fit_from_z if scaled else features(dataset.x[rows], problem.model.degree)
@@ -150,7 +150,7 @@ def table_of(numbers: list[int], columns: list[Column], digits: int) -> list[lis
 
 
 def _copied(solution: Solution, step: int) -> tuple[Worked, Values, str, list[list[str]]]:
-    worked, own = Worked(solution), solution.step_of(solution.scene.view.run, step)
+    worked, own = Worked(solution), solution.own_step(step)
     values, table = worked.values(own), []
     if solution.regression:
         rows = worked.first_rows(own, COPIED_ROWS, list(range(solution.problem.weights)), values)
@@ -171,7 +171,7 @@ def _equation(line: Line, values: Values) -> str:
 def worked_text(solution: Solution, step: int) -> str:
     """The chosen run at a step of the timeline, in full, as plain text."""
     worked, values, caption, table = _copied(solution, step)
-    lines = [labeled(solution.names[solution.scene.view.run], caption)]
+    lines = [labeled(solution.name, caption)]
     for stage in worked.stages:
         lines += ["", stage.caption, *(f"  {line.name} {_equation(line, values)}" for line in stage.lines)]
         if stage.kind == "rows":

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from gd_explorer.core.errors import InputError
-from gd_explorer.core.scene import LayerName, PanelName, Section, Steps
+from gd_explorer.core.scene import LayerName, Panels, Section, Steps
 from gd_explorer.core.validation import convert, plain
 from gd_explorer.i18n import N_, _
 
@@ -41,7 +41,7 @@ USUAL_REVEAL = ("data", "line", "residuals", "contours", "path")
 
 
 class Options(Section, frozen=True):
-    panels: Annotated[tuple[PanelName, ...], Meta(min_length=1, max_length=6)] | None = None
+    panels: Panels | None = None
     size: str = "1080p"  # a key of SIZES, or WIDTHxHEIGHT
     theme: Literal["light", "dark", "transparent", "transparent-dark", "greyscale"] = "light"
     title: Annotated[str, Meta(max_length=200)] = ""

@@ -29,8 +29,6 @@ class Page:
     solution: Solution  # its view says which panels
     step: int
     title: str = ""
-    notes: str = ""  # PowerPoint only; empty for the numbers at this step
-    alt_text: str = ""  # empty for a description of the plots
     caption: str = ""
     hidden_layers: frozenset[str] = frozenset()  # laid out for, but not drawn, so that nothing moves when they come
     movie: Timing | None = None  # PowerPoint plays it in place of the picture
@@ -42,18 +40,18 @@ class Page:
         return self.title or (_("The whole descent") if self.movie else wording.step_title(self.solution, step))
 
 
-def with_view(solution: Solution, **changes: object) -> Solution:
+def _viewed(solution: Solution, **changes: object) -> Solution:
     return replace(solution, scene=edit(solution.scene, {f"view.{key}": value for key, value in changes.items()}))
 
 
 def with_panels(solution: Solution, panels: Sequence[str] | None) -> Solution:
     """Panels that are asked for must apply. With none, a scene that chose its own keeps them."""
     if panels is None:
-        return with_view(solution, panels=_USUAL_PANELS) if solution.scene.view.panels == View().panels else solution
+        return _viewed(solution, panels=_USUAL_PANELS) if solution.scene.view.panels == View().panels else solution
     for panel in panels:
         if not figure_for(panel, solution):
             raise InputError(_('The panel "{panel}" does not apply to this scene.').format(panel=panel))
-    return with_view(solution, panels=tuple(panels))
+    return _viewed(solution, panels=tuple(panels))
 
 
 def pages_of(solution: Solution, options: Options, filmed: bool = False) -> list[Page]:
@@ -67,7 +65,7 @@ def pages_of(solution: Solution, options: Options, filmed: bool = False) -> list
     unfolds = filmed or options.movie or options.reveal or len(options.steps) > 1
     spoiler = "ahead" if unfolds and not options.ahead else None
     layers = (layer for layer in solution.scene.view.layers if layer != spoiler)
-    solution = with_view(solution, layers=tuple(dict.fromkeys((*layers, *order))))
+    solution = _viewed(solution, layers=tuple(dict.fromkeys((*layers, *order))))
     first, *later = chosen_steps(options, solution.last_step) or (solution.saved_step,)
     whole = Page(solution, first, options.title, caption=wording.caption(solution) if options.caption else "")
     pages = [replace(whole, hidden_layers=_still_to_come(order, count)) for count in range(1, len(order))]

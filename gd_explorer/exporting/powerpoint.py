@@ -44,7 +44,7 @@ def write_pptx(pages: Iterable[Page], path: Path, look: Look, title: str = "", f
             shape = slide.shapes.add_picture(io.BytesIO(png_bytes(picture.image())), *box)
         describe_shape(shape, _("Movie") if page.movie else _("Plots"), picture.alt_text)
         _set_title(slide.shapes.title, page.slide_title, look.theme.ink)
-        slide.notes_slide.notes_text_frame.text = xml_safe(page.notes or wording.notes(page.solution, page.step))
+        slide.notes_slide.notes_text_frame.text = xml_safe(wording.notes(page.solution, page.step))
     save_deck(deck, path)
 
 

@@ -86,7 +86,7 @@ def quote(function: Callable[..., Any]) -> str:
 
 
 def _descend(runs: tuple[Descent, ...]) -> str:
-    warms, uneven = any(run.spec.warmup for run in runs), any(map(_has_own_intercept_rate, runs))
+    warms, uneven = any(run.spec.warmup for run in runs), any(run.intercept_factor != 1 for run in runs)
     sources = "".join(quote(run.optimizer.rule) for run in runs)
     return _DESCEND.substitute(
         memory=", ".join(f"{name}=0.0" for name in MEMORY if f"memory.{name}" in sources),
@@ -183,7 +183,7 @@ def _call(name: str, run: Descent) -> str:
     settings = {"learning_rate": spec.learning_rate, "steps": run.steps, **spec.settings}
     settings |= {"max_steps": spec.max_steps} if "s.max_steps" in quote(schedule) else {}
     settings |= {"warmup": spec.warmup} if spec.warmup else {}
-    settings |= {"intercept_factor": spec.intercept_rate_factor} if _has_own_intercept_rate(run) else {}
+    settings |= {"intercept_factor": spec.intercept_rate_factor} if run.intercept_factor != 1 else {}
     lines = [
         f"{name!r},",
         f"w={w.tolist()}," + f" b={float(b)!r}," * run.problem.has_intercept,
@@ -211,10 +211,6 @@ def _plus(value: float) -> str:
 
 def _is_scaled(run: Descent) -> bool:
     return run.spec.scaling != "none" and run.problem.weights > 0
-
-
-def _has_own_intercept_rate(run: Descent) -> bool:
-    return run.problem.has_intercept and run.spec.intercept_rate_factor != 1
 
 
 def _whitens_powers(run: Descent) -> bool:

@@ -14,7 +14,7 @@ from gd_explorer.exporting import wording
 from gd_explorer.exporting.fonts import require_glyphs
 from gd_explorer.exporting.options import SIZES, Options
 from gd_explorer.exporting.pages import Page
-from gd_explorer.figures.board import Board, Films
+from gd_explorer.figures.board import Board, Films, largest_scale
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.catalog import figures_of
 from gd_explorer.figures.figure import Study
@@ -82,12 +82,12 @@ class Slide:
         rect = QRect(0, 0, look.width, look.height).adjusted(side, round(top * scale), -side, -round(bottom * scale))
         self.board = Board(page.solution, rect, look.theme, scale, studies=look.studies)
         cells = [place.rect for place in self.board.places.values()]
-        return min(min(cell.width() / _LEAST_PANEL[0], cell.height() / _LEAST_PANEL[1]) for cell in cells) / scale
+        return largest_scale(cells, _LEAST_PANEL) / scale
 
     @property
     def alt_text(self) -> str:
         headings = (panel.figure.heading() for panel in self._panels)
-        return self.page.alt_text or wording.alt_text(self.page.solution, self.page.step, headings)
+        return wording.alt_text(self.page.solution, self.page.step, headings)
 
     def paint(self, painter: QPainter) -> None:
         self.paint_surround(painter)

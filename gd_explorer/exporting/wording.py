@@ -7,11 +7,11 @@ from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.numbers import number
 from gd_explorer.core.optimizers import OPTIMIZERS, SETTINGS
 from gd_explorer.core.scene import LOSSES, SCALINGS, Landscape, Run
-from gd_explorer.core.schedules import SCHEDULES
+from gd_explorer.core.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.core.solution import Solution
 from gd_explorer.i18n import _, labeled, ngettext, sentences
 
-_SYMBOLS = {**SETTINGS, "decay": "γ", "period": "k"}
+_SYMBOLS = SETTINGS | SCHEDULE_SETTINGS
 
 
 def caption(solution: Solution) -> str:

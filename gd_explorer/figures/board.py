@@ -126,6 +126,11 @@ def arrange(count: int, rect: QRect) -> list[QRect]:
     return cells
 
 
+def largest_scale(cells: list[QRect], least_panel: tuple[int, int]) -> float:
+    """At which every cell still has room for a panel of so many logical pixels."""
+    return min(min(cell.width() / least_panel[0], cell.height() / least_panel[1]) for cell in cells)
+
+
 def _zoomed(figure: Figure, name: str) -> Axes | None:
     zoom = next((zoom for zoom in figure.view.zooms if zoom.panel == name), None)
     if not (zoom and figure.zoomable and (axes := figure.axes())):

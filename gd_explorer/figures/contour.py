@@ -4,7 +4,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from gd_explorer.core.basins import Basins, basins
+from gd_explorer.core.basins import Basins
 from gd_explorer.core.data import Array
 from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import number
@@ -64,9 +64,7 @@ class Contour(PlaneFigure):
         return self.points(self.chosen, slice(own, own + 1))[0] if self._sliced else None
 
     def study(self) -> Study | None:
-        if self.shows("basins") and isinstance(self.problem, TerrainProblem):
-            return Study(basins, (self.problem, Basins.essence(self.run.spec)))
-        return None
+        return overlays.basin_study(self)
 
     def backdrop_key(self) -> object:
         return self.surface, self.pair, self._sliced, self.result
@@ -111,15 +109,12 @@ class Contour(PlaneFigure):
                 canvas.label(_("start"), [(x - aside, y), (x, y + 17), (x + aside, y)], canvas.theme.muted)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        theme = canvas.theme
         if self.shows("optimum"):
-            minima = self.problem.minima if isinstance(self.problem, TerrainProblem) else [self.surface.optimum]
-            for index, minimum in enumerate(minima):
+            for index, minimum in enumerate(self.surface.minima):
                 if self.result:
                     canvas.marker(canvas.px(*minimum[self.pair]), overlays.basin_colour(canvas, index), 12)
-                lowest = not isinstance(self.problem, TerrainProblem) or self.surface.excess(minimum) < 1e-9
-                fill, edge = (theme.best, None) if lowest else (theme.paper, theme.best)
-                canvas.marker(canvas.px(*minimum[self.pair]), fill, 10 if lowest else 8, "star", edge)
+                lowest = not isinstance(self.problem, TerrainProblem) or bool(self.surface.excess(minimum) < 1e-9)
+                overlays.draw_minimum(canvas, canvas.px(*minimum[self.pair]), lowest)
         own = self.own_step(step)
         if self.shows("path") and self.shows("arrow") and own < self.run.steps and not self.scene.run.hidden:
             here = self._spot(canvas, self.chosen, own)
@@ -158,7 +153,7 @@ class Contour(PlaneFigure):
         point = self.completed(np.array(canvas.value(pointer.position)), self._held(pointer.step))
         theta = self.surface.to_data(point)
         values = [f"{self.symbols[index]} = {number(theta[index], 4)}" for index in self.pair]
-        return ",  ".join([f"{self.loss_symbol} = {number(float(self.surface.loss(point)), 5)}", *values])
+        return ",  ".join([f"{self.view.loss_symbol} = {number(float(self.surface.loss(point)), 5)}", *values])
 
 
 class RawContour(Contour):

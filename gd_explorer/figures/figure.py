@@ -146,10 +146,6 @@ class Figure:
     def symbols(self) -> tuple[str, ...]:
         return self.problem.symbols(self.view.notation)
 
-    @property
-    def loss_symbol(self) -> str:
-        return "L" if self.view.notation == "w" else "J"
-
     def move_start(self, theta: Array, index: int | None = None) -> Changes:
         """Move a run's start, and that of every run which shares it, so that a race stays fair."""
         runs, point = self.scene.runs, self.problem.point

@@ -31,7 +31,8 @@ class Loss(TimelineFigure):
                 self.solution.runs[index].epochs(self.solution.step_of(index, step)) for index in self.solution.shown
             )
             return _("epoch {epoch}").format(epoch=number(epoch, 4))
-        return f"{_('step {step:,}').format(step=own)} · {self.loss_symbol} = {number(self.run.loss[own], zeros=True)}"
+        loss = f"{self.view.loss_symbol} = {number(self.run.loss[own], zeros=True)}"
+        return _("step {step:,}").format(step=own) + " · " + loss
 
     @property
     def _above_best(self) -> bool:

@@ -4,11 +4,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPaintEngine, QPainterPath
 
-from gd_explorer.core.basins import Basins
+from gd_explorer.core.basins import Basins, basins
 from gd_explorer.core.data import Array
 from gd_explorer.core.numbers import number
 from gd_explorer.core.regression import Bowl
+from gd_explorer.core.terrain import TerrainProblem
 from gd_explorer.figures.canvas import Canvas
+from gd_explorer.figures.figure import Figure, Study
 from gd_explorer.figures.levels import Ellipses
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.figures.primitives import brush_of, polygon_of
@@ -68,6 +70,20 @@ def draw_gradients(figure: PlaneFigure, canvas: Canvas, step: int) -> None:
             canvas.label("→ " + name, [(canvas.right - 3, canvas.bottom - 20 + 17 * row)], colour, (1, 1))
 
 
+def draw_minimum(canvas: Canvas, spot: Array, lowest: bool) -> None:
+    """A star, which is hollow for a minimum that is only local."""
+    if lowest:
+        canvas.marker(spot, canvas.theme.best, 10, "star")
+    else:
+        canvas.marker(spot, canvas.theme.paper, 8, "star", canvas.theme.best)
+
+
+def basin_study(figure: Figure) -> Study | None:
+    if figure.shows("basins") and isinstance(figure.problem, TerrainProblem):
+        return Study(basins, (figure.problem, Basins.essence(figure.run.spec)))
+    return None
+
+
 def basin_colour(canvas: Canvas, minimum: int) -> str:
     return canvas.theme.run(minimum + 2)  # not the first run's colour, nor the blue of the bands
 
@@ -83,13 +99,13 @@ def _trace_basins(canvas: Canvas, ends: Array, corner: Array, opposite: Array) -
         canvas.painter.fillPath(area, brush_of(translucent(basin_colour(canvas, index), 70 / 255)))
 
 
-def draw_basins(figure: PlaneFigure, canvas: Canvas, basins: Basins) -> None:
-    ends = basins.ends.transpose(figure.pair[::-1])[::-1]
-    (left, right), (bottom, top) = (basins.box[index] for index in figure.pair)
+def draw_basins(figure: PlaneFigure, canvas: Canvas, found: Basins) -> None:
+    ends = found.ends.transpose(figure.pair[::-1])[::-1]
+    (left, right), (bottom, top) = (found.box[index] for index in figure.pair)
     if canvas.painter.paintEngine().type() != QPaintEngine.Type.Raster:
         _trace_basins(canvas, ends, canvas.px(left, top), canvas.px(right, bottom))
         return
-    colours = [QColor(basin_colour(canvas, index)) for index in range(basins.ends.max() + 1)]
+    colours = [QColor(basin_colour(canvas, index)) for index in range(found.ends.max() + 1)]
     palette = np.array([*((each.red(), each.green(), each.blue(), 70) for each in colours), (0, 0, 0, 0)], np.uint8)
     # A start that leads nowhere is −1, and so takes the last, clear colour.
     canvas.image(palette[ends], QRectF(QPointF(*canvas.px(left, top)), QPointF(*canvas.px(right, bottom))))

@@ -26,8 +26,7 @@ class PlaneFigure(Figure):
     @cached_property
     def pair(self) -> list[int]:
         """The parameters on the two axes."""
-        chosen = list(self.view.parameters)
-        return chosen if max(chosen) < self.problem.parameters else [0, 1]
+        return self.solution.pair
 
     @cached_property
     def rest(self) -> list[int]:
@@ -36,7 +35,7 @@ class PlaneFigure(Figure):
     @cached_property
     def plane_symbols(self) -> list[str]:
         """Primed when they are not the data's own w and b."""
-        return [self.symbols[index] + "′" * (self.surface.scaling != "none") for index in self.pair]
+        return [self.symbols[index] + self.surface.prime for index in self.pair]
 
     def points(self, index: int, steps: slice = slice(None)) -> Array:
         """(steps, parameters) of a run, in this figure's coordinates."""

@@ -24,7 +24,7 @@ _GRAZE = 0.004  # of the box's height: a line of sight that dips no deeper into 
 class Camera:
     """A box with these three axes (the last is upright), fitted into `rect` with room for its labels.
 
-    `cube` turns values into points of the unit cube, which `project` and `depth` take. The size does not depend on
+    `cube` turns values into points of the unit cube, which `project` takes. The size does not depend on
     `view.turn`, so the box does not breathe while it is turned.
     """
 
@@ -40,7 +40,7 @@ class Camera:
         down = max(room.height(), 10) / (np.sqrt(2) * np.sin(tilt) + _HEIGHT * np.cos(tilt))
         across, down = min(across, _WIDEST * down), min(down, 1.15 * across)
         self._matrix = np.column_stack([right * shape * across, -up * shape * down])
-        self._centre, self._depth = np.array([room.center().x(), room.center().y()]), self.towards * shape
+        self._centre = np.array([room.center().x(), room.center().y()])
 
     def cube(self, x: Any, y: Any, z: Any) -> Array:
         """(..., 3), from 0 to 1 along each axis, for numbers or arrays that broadcast together."""
@@ -52,11 +52,6 @@ class Camera:
         """(..., 2) pixels."""
         with np.errstate(all="ignore"):
             return np.einsum("...i,ij->...j", points - 0.5, self._matrix) + self._centre  # @ is slow on thin arrays
-
-    def depth(self, points: Array) -> Array:
-        """Greater is nearer, so drawing in ascending order hides what is behind."""
-        with np.errstate(all="ignore"):
-            return (points - 0.5) @ self._depth
 
     def hidden(self, heights: Array) -> Array:
         """Where a sheet hides itself, given its (n, n) heights in the cube over an even grid on the floor.
@@ -75,9 +70,6 @@ class Camera:
                 flag &= horizon > row + _GRAZE
                 horizon = np.interp(columns + drift, columns, np.maximum(horizon, row), -np.inf, -np.inf) - side * rise
         return hidden
-
-    def px(self, x: Any, y: Any, z: Any) -> Array:
-        return self.project(self.cube(x, y, z))
 
     def turning(self, start: Array) -> Drag:
         """The drag that begins at this pixel and carries the box round."""

@@ -22,9 +22,9 @@ def read_bytes(path: Path, limit: int) -> bytes:
         return path.read_bytes()
     except FileNotFoundError:
         raise InputError(_("There is no file {path}.").format(path=path)) from None
+    except InputError:
+        raise
     except (OSError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
         raise InputError(_("Cannot read {path}: {cause}.").format(path=path, cause=_cause(error))) from None
 
 

@@ -14,9 +14,9 @@ from gd_explorer.core.errors import InputError
 from gd_explorer.core.lecture import Condition, Lecture, Page, changed
 from gd_explorer.core.lecture_edits import appended
 from gd_explorer.core.placeholders import check_placeholders, placeholder
-from gd_explorer.core.scene import FORMAT, File, Scene, Section
+from gd_explorer.core.scene import FORMAT, Scene, Section
 from gd_explorer.core.validation import check_format, convert, plain
-from gd_explorer.files.scenes import read_toml, scene_in
+from gd_explorer.files.scenes import anchored, read_toml, scene_in
 from gd_explorer.i18n import _
 from gd_explorer.resources import RESOURCES
 
@@ -146,7 +146,4 @@ def _scene_of(entry: dict[str, Any], previous: Scene, folder: Path) -> Scene:
         same = values.get("data") == _SAME
         scene = scene_in({**values, "data": plain(previous.data)} if same else values, folder)
         scene = replace(scene, data=previous.data) if same else scene
-    scene = changed(scene, entry.get("changes", {}))
-    if isinstance(scene.data, File):
-        return replace(scene, data=replace(scene.data, path=str((folder / scene.data.path).absolute())))
-    return scene
+    return anchored(changed(scene, entry.get("changes", {})), folder)

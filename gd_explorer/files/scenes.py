@@ -31,8 +31,11 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def scene_in(values: dict[str, Any], folder: Path) -> Scene:
-    """The scene, with its table's path made absolute so that it means the same anywhere."""
-    scene = scene_from(values)
+    return anchored(scene_from(values), folder)
+
+
+def anchored(scene: Scene, folder: Path) -> Scene:
+    """With its table's path made absolute, so that it means the same anywhere."""
     if isinstance(scene.data, File):
         return replace(scene, data=replace(scene.data, path=str((folder / scene.data.path).absolute())))
     return scene

@@ -13,8 +13,9 @@ from gd_explorer.core.edits import Changes
 from gd_explorer.core.point_edits import can_edit_points
 from gd_explorer.core.presets import PRESETS
 from gd_explorer.core.progress import Progress
-from gd_explorer.core.scene import PANELS, File, Generated, View
+from gd_explorer.core.scene import DESCENT_PANELS, MAIN_PANELS, MODEL_PANELS, File, Generated, Landscape, View
 from gd_explorer.core.solution import Solution
+from gd_explorer.core.worked import worked_latex, worked_text
 from gd_explorer.figures.catalog import figure_for, title_of
 from gd_explorer.i18n import LANGUAGES, N_, language
 from gd_explorer.ui.style import APPEARANCES, chosen_appearance
@@ -49,12 +50,8 @@ def _later(module: str, function: str) -> Act:
     return lambda w: getattr(import_module(f"gd_explorer.ui.{module}"), function)(w)
 
 
-def _copy_worked_step(form: str) -> Act:
-    def copy(w: "MainWindow") -> None:
-        text = getattr(import_module("gd_explorer.core.worked"), form)(w.store.solution, w.player.step)
-        QApplication.clipboard().setText(text)
-
-    return copy
+def _copy_worked_step(written: Callable[[Solution, int], str]) -> Act:
+    return lambda w: QApplication.clipboard().setText(written(w.store.solution, w.player.step))
 
 
 def _compute(changes: Callable[[Solution, Progress], Changes]) -> Act:
@@ -91,9 +88,9 @@ def _has_room(w: "MainWindow") -> bool:
 
 
 def _toggle_panel(w: "MainWindow", panel: str) -> None:
-    """Six fit on the board; a seventh takes the last one's place."""
+    """On a full board, a new one takes the last one's place."""
     shown = [name for name in w.store.scene.view.panels if figure_for(name, w.store.solution)]
-    panels = [name for name in shown if name != panel] if panel in shown else [*shown[:5], panel]
+    panels = [name for name in shown if name != panel] if panel in shown else [*shown[: limits.PANELS - 1], panel]
     w.store.edit({"view.panels": tuple(panels or shown)})
 
 
@@ -157,8 +154,6 @@ def _deck(name: str, text: str, kind: str, whole_course: bool) -> Command:
     )
 
 
-_EXPLAINING, _MODELLING = PANELS.index("raw-contour"), PANELS.index("weights")
-
 VIEWS = Menu("views", N_("Views"), (
     _layout("usual", N_("The usual four"), *View().panels),
     _layout("why", N_("Why this step"), "contour", "taylor", "step", "slices"),
@@ -167,9 +162,9 @@ VIEWS = Menu("views", N_("Views"), (
     _layout("penalty", N_("Regularization"), "fit", "contour", "weight-paths", "by-lambda"),
     _layout("resampling", N_("Bias and variance"), "ghosts", "dartboard", "bias-variance"),
     None,
-    *map(_panel, PANELS[:_EXPLAINING]),
-    Menu("descent-panels", N_("About descent"), tuple(map(_panel, PANELS[_EXPLAINING:_MODELLING]))),
-    Menu("model-panels", N_("About the model"), tuple(map(_panel, PANELS[_MODELLING:]))),
+    *map(_panel, MAIN_PANELS),
+    Menu("descent-panels", N_("About descent"), tuple(map(_panel, DESCENT_PANELS))),
+    Menu("model-panels", N_("About the model"), tuple(map(_panel, MODEL_PANELS))),
     None,
     Command("step-table", N_("Table of steps"), lambda w: w.docks.toggle("steps"), ("Ctrl+T",),
             checked=lambda w: w.docks.is_open("steps")),
@@ -177,7 +172,7 @@ VIEWS = Menu("views", N_("Views"), (
             checked=lambda w: w.docks.is_open("points")),
 ))  # fmt: skip
 
-_LANDSCAPES = [title for title, scene in PRESETS.items() if scene.data.__struct_config__.tag == "landscape"]
+_LANDSCAPES = [title for title, scene in PRESETS.items() if isinstance(scene.data, Landscape)]
 
 MENUS = (
     Menu("file", N_("&File"), (
@@ -207,8 +202,8 @@ MENUS = (
         None,
         Command("copy-picture", N_("Copy the picture"), _later("export_dialog", "copy_picture"), ("Ctrl+Shift+C",)),
         Command("copy-scene", N_("Copy the scene as text"), lambda w: w.document.copy(), ("Ctrl+C",)),
-        Command("copy-step", N_("Copy this step as text"), _copy_worked_step("worked_text")),
-        Command("copy-latex", N_("Copy this step as LaTeX"), _copy_worked_step("worked_latex")),
+        Command("copy-step", N_("Copy this step as text"), _copy_worked_step(worked_text)),
+        Command("copy-latex", N_("Copy this step as LaTeX"), _copy_worked_step(worked_latex)),
         Command("paste", N_("Paste a table or a scene"), lambda w: w.document.paste(), ("Ctrl+V",)),
         None,
         Command("new-sample", N_("New sample"), _next_sample, ("N",), N_("Draw other points from the same truth"),

@@ -25,7 +25,7 @@ _MOST_PARAMETERS = 6  # that are written out
 
 def show_diagnosis(window: "MainWindow") -> None:
     solution = window.store.solution
-    DiagnosisDialog(window, solution, solution.step_of(solution.scene.view.run, window.player.step)).open()
+    DiagnosisDialog(window, solution, solution.own_step(window.player.step)).open()
 
 
 def _listed(solution: Solution, theta: list[float], digits: int) -> str:
@@ -73,7 +73,7 @@ class DiagnosisDialog(QDialog):
         solution, run = self._solution, self._solution.scene.run
         start = _listed(solution, solution.problem.point(run.start).tolist(), 6)
         text = _("Compared with the run “{name}”: learning rate {rate}, starting from {start}.").format(
-            name=solution.names[solution.scene.view.run], rate=number(run.learning_rate), start=start
+            name=solution.name, rate=number(run.learning_rate), start=start
         )
         loss = _("Loss: {loss}.").format(loss=_(LOSSES[solution.scene.model.loss]))
         return sentences(text, loss) if solution.regression else text

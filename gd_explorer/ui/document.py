@@ -34,6 +34,10 @@ def file_name(name: str, suffix: str) -> str:
     return re.sub(r'[<>:"/\\|?*]', "", re.sub(r"\.\w+$", "", name)) + suffix
 
 
+def _name_of(path: Path | None, title: str) -> str:
+    return path.name if path else _(title) or _("Untitled")
+
+
 @dataclass(frozen=True)
 class Aside:
     """The user's own scene, while a lecture's page has its place."""
@@ -59,7 +63,7 @@ class Document(QObject):
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else _(self.title) or _("Untitled")
+        return _name_of(self.path, self.title)
 
     @property
     def is_modified(self) -> bool:
@@ -127,7 +131,7 @@ class Document(QObject):
 
     def _leave_aside(self, then: Then) -> None:
         if self.aside and self.aside.is_modified:
-            name = self.aside.path.name if self.aside.path else _(self.aside.title) or _("Untitled")
+            name = _name_of(self.aside.path, self.aside.title)
             question = _("Save the changes to {name}, the scene that you had open before?").format(name=name)
             self._ask(question, lambda: self.bring_back(lambda: self.save(then)), then)
         else:

@@ -29,6 +29,7 @@ from gd_explorer.figures.figure import Study, results_of
 from gd_explorer.figures.theme import DARK
 from gd_explorer.i18n import _, ngettext
 from gd_explorer.ui import dialogs
+from gd_explorer.ui.document import file_name
 from gd_explorer.ui.export_form import ExportForm
 from gd_explorer.ui.export_job import export_in_background, exported
 from gd_explorer.ui.export_preview import Preview
@@ -189,9 +190,9 @@ class ExportDialog(QDialog):
             self.accept()
 
     def _choose_file(self) -> None:
-        kind, stem = self.form.kind, Path(self._window.document.name).stem
+        kind, name = self.form.kind, self._window.document.name
         filters = [f"{_(FORMATS[kind])} (*.{kind})"]
-        dialogs.choose_file(self, _("Export"), filters, self._confirm, save_as=f"{stem}.{kind}")
+        dialogs.choose_file(self, _("Export"), filters, self._confirm, save_as=file_name(name, f".{kind}"))
 
     def _confirm(self, path: Path) -> None:
         """The file chooser has asked about the name that was typed, but not about numbered files or a Beamer frame."""

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gd_explorer.core import limits
 from gd_explorer.core.errors import InputError
 from gd_explorer.core.scene import PANELS
 from gd_explorer.core.solution import Solution
@@ -49,7 +50,6 @@ _THEMES = {
 }
 _PAGES = {"one": N_("This step"), "steps": N_("Chosen steps"), "layers": N_("Layers in turn")}
 _PACES = {"": N_("As the loss is plotted"), "even": N_("Even"), "log": N_("Logarithmic")}
-_MOST_PANELS = 6
 
 
 class ExportForm(QWidget):
@@ -99,8 +99,8 @@ class ExportForm(QWidget):
     def options(self) -> Options:
         """Raises InputError."""
         used = {key: self._value(key) for key, shown in self._relevant().items() if shown and key != "format"}
-        if not 1 <= len(used.get("panels", "-")) <= _MOST_PANELS:
-            raise InputError(_("Choose from 1 to {limit} panels.").format(limit=_MOST_PANELS))
+        if not 1 <= len(used.get("panels", "-")) <= limits.PANELS:
+            raise InputError(_("Choose from 1 to {limit} panels.").format(limit=limits.PANELS))
         if "pixels" in used:
             used["size"] = used.pop("pixels").strip()
         if "pace" in used:

@@ -4,7 +4,6 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
 from PySide6.QtCore import QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFrame, QGridLayout, QScrollArea, QVBoxLayout, QWidget
@@ -44,9 +43,8 @@ def _prepared(lesson: Lecture, progress: Progress) -> Prepared:
     """All the arithmetic of a thumbnail, which may be done on any thread."""
     solution = sources.solve(lesson.page().still, None, progress)
     figures = list(figures_of(solution).items())[:2]
-    view = replace(solution.scene.view, panels=tuple(name for name, _figure in figures))
     studies = {study: study.run(progress) for _name, figure in figures if (study := figure.study())}
-    return Solution(replace(solution.scene, view=view), solution.problem, solution.runs), studies
+    return solution.with_view(panels=tuple(name for name, _figure in figures)), studies
 
 
 def _thumbnail(solution: Solution, studies: dict[Study, Any], theme: Theme) -> QImage:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QRect, QSize
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from gd_explorer.figures.board import arrange
+from gd_explorer.figures.board import arrange, largest_scale
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.figures.theme import TEXT
 from gd_explorer.i18n import _
@@ -151,7 +151,7 @@ class Stage(QWidget):
         solution = self._window.store.solution
         count = sum(figure_for(panel, solution) is not None for panel in solution.scene.view.panels)
         cells = arrange(max(count, 1), board)
-        return min(min(cell.width() / _LEAST_PANEL[0], cell.height() / _LEAST_PANEL[1]) for cell in cells)
+        return largest_scale(cells, _LEAST_PANEL)
 
     def _place_console(self) -> None:
         left = self._window.sidebar.geometry().right() + 1 if self._window.sidebar.isVisibleTo(self) else 0

@@ -13,7 +13,7 @@ from gd_explorer.core.solution import Solution
 from gd_explorer.figures.theme import font, text_width
 from gd_explorer.i18n import _, labeled
 from gd_explorer.ui.fields import Button
-from gd_explorer.ui.style import plain_label
+from gd_explorer.ui.style import plain_label, set_role
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
@@ -23,10 +23,10 @@ _SIZE = 13
 
 def readouts(solution: Solution, step: int) -> list[tuple[str, str, str]]:
     """Each is a name, its value, and a text as wide as the value may get. All are in the data's units."""
-    run, view, own = solution.run, solution.scene.view, solution.step_of(solution.scene.view.run, step)
+    run, view, own = solution.run, solution.scene.view, solution.own_step(step)
     symbols, wide, total = solution.problem.symbols(view.notation), "−0.000000", f"{run.steps:,}"
     found = [(_("step"), f"{own:,} / {total}", f"{total} / {total}")]
-    found.append(("L" if view.notation == "w" else "J", number(run.loss[own], zeros=True), wide))
+    found.append((view.loss_symbol, number(run.loss[own], zeros=True), wide))
     if len(symbols) <= 3:
         found[1:1] = [
             (name, number(value, zeros=True), wide) for name, value in zip(symbols, run.theta[own], strict=True)
@@ -128,7 +128,7 @@ class StatusLine(QWidget):
 
     def _at_end(self) -> bool:
         solution = self._store.solution
-        return solution.step_of(solution.scene.view.run, self._player.step) == solution.run.steps
+        return solution.own_step(self._player.step) == solution.run.steps
 
     def _on_step(self) -> None:
         if self._at_end() != self._finished:
@@ -147,14 +147,12 @@ class StatusLine(QWidget):
         )
         text, role = _("Working…") if busy else self._message, "alarm" if self._message and self._alarming else ""
         if told:
-            name = solution.names[solution.scene.view.run] if len(solution.runs) > 1 else ""
+            name = solution.name if len(solution.runs) > 1 else ""
             lead = name or ("" if self._finished else _("How this run ends"))
             text = labeled(lead, solution.run.explanation) if lead else solution.run.explanation
             role = "alarm" if solution.run.verdict == "diverged" else "" if self._finished else "muted"
         self.label.setText(text)
-        if role != self.label.property("role"):
-            self.label.setProperty("role", role)
-            self.style().polish(self.label)
+        set_role(self.label, role)
         cure, scaling = solution.run.judgement.cure, solution.run.judgement.scaling
         self._cure.setText(_(SCALINGS[scaling]) if scaling else _("Use η = {rate}").format(rate=number(cure or 0)))
         self._cure.setVisible(told and self._cures and bool(cure or scaling))

@@ -23,8 +23,8 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 def _columns(solution: Solution) -> list[Column]:
     """In the data's units. The gradient is that of all rows, and η that of the update which leaves the step."""
-    run, notation = solution.run, solution.scene.view.notation
-    symbols, loss = solution.problem.symbols(notation), "L" if notation == "w" else "J"
+    run, view = solution.run, solution.scene.view
+    symbols, loss = solution.problem.symbols(view.notation), view.loss_symbol
 
     def numbers(head: str, value: Callable[[int], Any]) -> Column:
         return head, lambda step: steady(float(value(step)), _DIGITS)
@@ -126,7 +126,7 @@ class StepTable(QWidget):
 
     def _follow(self) -> None:
         solution, across = self._store.solution, self.table.horizontalScrollBar().value()
-        row = solution.step_of(solution.scene.view.run, self._player.step)
+        row = solution.own_step(self._player.step)
         self._following = True
         self.table.setCurrentIndex(self._model.index(row, max(self.table.currentIndex().column(), 0)))
         self._following = False
@@ -135,5 +135,5 @@ class StepTable(QWidget):
     def _go_to(self, index: QModelIndex) -> None:
         if index.isValid() and not self._following:
             solution = self._store.solution
-            timeline, chosen = range(solution.last_step + 1), solution.scene.view.run
-            self._player.go_to(bisect_left(timeline, index.row(), key=lambda step: solution.step_of(chosen, step)))
+            timeline = range(solution.last_step + 1)
+            self._player.go_to(bisect_left(timeline, index.row(), key=solution.own_step))

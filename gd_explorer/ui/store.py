@@ -28,7 +28,7 @@ class Store(QObject):
 
     def __init__(self, solution: Solution, parent: QObject) -> None:
         super().__init__(parent)
-        self.solution = Solution(at_step(solution.scene, None), solution.problem, solution.runs)
+        self.solution = solution.with_view(step=None)
         self.history = QUndoStack(self)
         self.history.setUndoLimit(500)
         self.worker = Worker(self)
@@ -70,7 +70,7 @@ class Store(QObject):
         """Take a whole other scene, at its saved step or at 0. Making it may take long. `then` runs if it worked."""
 
         def opened(solution: Solution) -> None:
-            self._record(Solution(at_step(solution.scene, None), solution.problem, solution.runs), None)
+            self._record(solution.with_view(step=None), None)
             self.step_wanted.emit(solution.scene.view.step or 0)
             then()
 

@@ -85,6 +85,12 @@ def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return label
 
 
+def set_role(label: QLabel, role: str) -> None:
+    if role != label.property("role"):
+        label.setProperty("role", role)
+        label.style().polish(label)
+
+
 def _bar(left: float, width: float = 2.2) -> list[tuple[float, float]]:
     return [(left, 4), (left + width, 4), (left + width, 16), (left, 16)]
 

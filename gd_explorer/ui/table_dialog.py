@@ -35,7 +35,7 @@ from gd_explorer.files.tables import Table, read_table
 from gd_explorer.i18n import N_, _
 from gd_explorer.ui.fields import Button, describe
 from gd_explorer.ui.form import row_of
-from gd_explorer.ui.style import plain_label
+from gd_explorer.ui.style import plain_label, set_role
 from gd_explorer.ui.table_cells import TableCells
 from gd_explorer.ui.worker import Worker
 
@@ -237,8 +237,7 @@ class TableDialog(QDialog):
 
     def _say(self, text: str, alarming: bool = False) -> None:
         self.message.setText(text)
-        self.message.setProperty("role", "alarm" if alarming else "")
-        self.style().polish(self.message)
+        set_role(self.message, "alarm" if alarming else "")
 
     def _show_failure(self, message: str) -> None:
         self._progress.hide()

@@ -39,7 +39,7 @@ def _plane(solution: Solution) -> bool:
 
 def _axis(position: int, label: str) -> Control:
     def put(solution: Solution, chosen: int) -> Changes:
-        pair = list(solution.scene.view.parameters)
+        pair = solution.pair
         if pair[1 - position] == chosen:
             pair.reverse()
         pair[position] = chosen
@@ -49,7 +49,7 @@ def _axis(position: int, label: str) -> Control:
         f"view.parameters.{position}", label, N_("The parameter on this axis of the contour"),
         lambda: Choice(lambda s: dict(enumerate(s.problem.symbols(s.scene.view.notation)))),
         beside(*_PLANES, "surface", "slices", "taylor", when=lambda s: s.problem.parameters > 2), half=True,
-        get=lambda s: s.scene.view.parameters[position], put=put,
+        get=lambda s: s.pair[position], put=put,
     )  # fmt: skip
 
 

@@ -21,7 +21,7 @@ from gd_explorer.ui.presenter import Presenter
 from gd_explorer.ui.sidebar import Sidebar
 from gd_explorer.ui.stage import Stage
 from gd_explorer.ui.status import Readouts, StatusLine
-from gd_explorer.ui.store import Store, at_step
+from gd_explorer.ui.store import Store
 from gd_explorer.ui.transport import Transport
 from gd_explorer.ui.worker import Worker
 
@@ -108,8 +108,7 @@ class MainWindow(QMainWindow):
 
     def still(self) -> Solution:
         """The solution with its view at the current step, for saving and exporting."""
-        solution = self.store.solution
-        return Solution(at_step(solution.scene, self.player.step), solution.problem, solution.runs)
+        return self.store.solution.with_view(step=self.player.step)
 
     def notify(self, message: str) -> None:
         self.status.say(message)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from shorthand import solved
 
 from gd_explorer.core.diagnosis import diagnose
 from gd_explorer.core.edits import edit
@@ -20,10 +21,6 @@ X = 2 * _random.random_sample(100)
 Y = 3 * X + 4 + _random.normal(size=100)
 STANDARD = (X - X.mean()) / X.std()
 LINE = solve(Scene())
-
-
-def solved(**changes):
-    return solve(edit(Scene(), {key.replace("__", "."): value for key, value in changes.items()}))
 
 
 def student(steps, x=X, for_w=0.02, for_b=None, rate=0.01, first="", l2=0.0, l2_b=0.0, decay=False, w=0.0, b=0.0):

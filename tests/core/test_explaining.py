@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from shorthand import run_of
 
-import gd_explorer as gd
 from gd_explorer.core.effective_rates import effective_rates
 from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.presets import PRESETS
@@ -15,11 +15,6 @@ from gd_explorer.core.taylor import change, downhill, slope, towards
 from gd_explorer.core.terrain import TerrainProblem
 
 CANYON = PRESETS["Lee's Pokémon canyon"]
-
-
-def run_of(scene=None, **changes):
-    changes = {key.replace("__", ".") if "__" in key else f"run.{key}": value for key, value in changes.items()}
-    return gd.solve(gd.edit(scene or gd.Scene(), changes)).run
 
 
 def swept(run, sweep=sweep_rates):

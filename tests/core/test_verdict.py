@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from shorthand import run_of
 
 import gd_explorer as gd
 from gd_explorer.core.optimizers import OPTIMIZERS
@@ -10,10 +11,6 @@ from gd_explorer.core.progress import unwatched
 from gd_explorer.core.races import RACES, continued, cured
 
 CANYON = PRESETS["Lee's Pokémon canyon"]
-
-
-def run_of(scene=None, **settings):
-    return gd.solve(gd.edit(scene or gd.Scene(), {f"run.{key}": value for key, value in settings.items()})).run
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from shorthand import solved
 
-import gd_explorer as gd
 from gd_explorer.core.arithmetic import steady, with_slots
 from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.optimizers import OPTIMIZERS
@@ -19,11 +19,6 @@ from gd_explorer.core.worked import Worked, result_of, worked_latex, worked_text
 
 PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 SIGNS = {"−": "-", "·": "*", "×": "*", "π": "pi", "^": "**", "⌊": "floor(", "⌋": ")"}
-
-
-def solved(scene=None, **changes):
-    changes = {key.replace("__", ".") if "__" in key else f"run.{key}": value for key, value in changes.items()}
-    return gd.solve(gd.edit(scene or gd.Scene(), changes))
 
 
 def calculated(text):

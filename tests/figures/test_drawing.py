@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QImage, QPainter
+from shorthand import solved
 
 import gd_explorer as gd
 from gd_explorer.core.numbers import number
@@ -25,8 +26,7 @@ BOX = (0.0, 0.0, 200.0, 100.0)
 
 
 def board_of(scene, **changes):
-    scene = gd.edit(scene, {key.replace("__", "."): value for key, value in changes.items()})
-    return Board(gd.solve(scene), QRect(0, 0, 900, 560), LIGHT, on_screen=True)
+    return Board(solved(scene, **changes), QRect(0, 0, 900, 560), LIGHT, on_screen=True)
 
 
 def painted(board, step, films=None):

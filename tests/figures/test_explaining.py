@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QBuffer, QPointF, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
+from shorthand import edited
 
 import gd_explorer as gd
 from gd_explorer.core.optimizers import OPTIMIZERS
@@ -23,11 +24,6 @@ from gd_explorer.figures.projection import Camera
 from gd_explorer.figures.theme import LIGHT, TEXT, text_width
 
 pytestmark = pytest.mark.usefixtures("qapp")
-
-
-def edited(scene=None, **changes):
-    changes = {key.replace("__", ".") if "__" in key else f"run.{key}": value for key, value in changes.items()}
-    return gd.edit(scene or Scene(), changes)
 
 
 def board_of(scene, panel, size=(490, 270)):
@@ -205,7 +201,7 @@ def test_the_camera_keeps_the_box_in_view_and_up_up(turn, tilt):
     floor, ceiling = camera.project(corners[:2])
     assert ceiling[0] == pytest.approx(floor[0])
     assert ceiling[1] <= floor[1] + 1e-9
-    assert camera.depth(0.5 + camera.towards) > 0
+    assert camera.towards[2] == pytest.approx(np.sin(np.radians(tilt)))
 
 
 @pytest.mark.parametrize("panel", ["surface", "step"])
@@ -217,3 +213,10 @@ def test_exports_are_vectors(panel):
     content = bytes(buffer.data())
     assert b"<path" in content
     assert b"<image" not in content
+
+
+def test_rates_fall_back_when_the_view_names_a_fixed_intercept(written):
+    scene = Scene(model=gd.Model(degree=5, fixed_b=0.0), runs=(gd.Run(optimizer="adam"),), view=View(parameters=(0, 5)))
+    board = board_of(scene, "rates")
+    written(board, 1)
+    assert re.findall(r"η\((.*?)\)", board.places["rates"].panel.figure.subtitle(1)) == ["w₁", "w₂"]

@@ -1,23 +1,14 @@
 """Tables in, and scenes saved, shared and brought back."""
 
 import pytest
-from driver import LEFT, PLAIN, User
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from driver import User
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 import gd_explorer as gd
 from gd_explorer.ui.application import report_unexpected
 from gd_explorer.ui.recovery import Recovery
-
-
-def drop(user, path):
-    offered = QMimeData()
-    offered.setUrls([QUrl.fromLocalFile(str(path))])
-    for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(user.window, kind(QPointF(600, 300), Qt.DropAction.CopyAction, offered, LEFT, PLAIN))
-    user.wait()
 
 
 def name_file(user, path):
@@ -37,7 +28,7 @@ def sales(tmp_path):
 
 
 def test_a_dropped_table_is_previewed_and_opens_converging(user, sales):
-    drop(user, sales)
+    user.drop(sales)
     assert "line 4" in user.dialog().message.text()
     assert user.dialog().cells.item(0, 1).text() == "100"
     user.answer("Fit these columns")
@@ -50,7 +41,7 @@ def test_a_dropped_table_is_previewed_and_opens_converging(user, sales):
 
 def test_an_ambiguous_table_waits_for_the_user_to_decide(user, tmp_path):
     (tmp_path / "days.csv").write_text("day,y\n01/02/2024,1\n01/03/2024,2\n01/05/2024,4\n")
-    drop(user, tmp_path / "days.csv")
+    user.drop(tmp_path / "days.csv")
     assert (user.dialog().fit.isEnabled(), "01/02/2024" in user.dialog().message.text()) == (False, True)
     user.choose("date_order", "Month, day")
     user.answer("Fit these columns")
@@ -68,7 +59,7 @@ def test_cells_pasted_from_a_spreadsheet_are_fitted_and_count_as_unsaved(user, w
 @pytest.mark.parametrize(("name", "content"), [("bad.toml", "[data]\nn = 0"), ("empty.csv", "")])
 def test_a_bad_file_leaves_the_scene_alone(user, tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    drop(user, tmp_path / name)
+    user.drop(tmp_path / name)
     said = user.dialog().text() if name == "bad.toml" else user.dialog().message.text()
     assert ("data.n" if name == "bad.toml" else "empty.csv") in said
     assert user.scene == gd.Scene()
@@ -92,9 +83,9 @@ def test_a_saved_scene_reopens_with_its_view_and_step(user, window, tmp_path):
 def test_a_table_that_has_changed_is_noticed_and_can_be_accepted(user, sales, monkeypatch):
     monkeypatch.setattr("gd_explorer.files.saving.CARRIED", 0)
     gd.save(gd.load(sales), sales.with_suffix(".toml"))
-    drop(user, sales.with_suffix(".toml"))
+    user.drop(sales.with_suffix(".toml"))
     sales.write_text("TV,Sales\n1,2\n2,4\n")
-    drop(user, sales.with_suffix(".toml"))
+    user.drop(sales.with_suffix(".toml"))
     assert ("has changed" in user.dialog().text(), user.solution.regression.rows) == (True, 4)
     user.answer("Use the new table")
     assert (user.solution.regression.rows, user.window.isWindowModified()) == (2, True)
@@ -119,7 +110,7 @@ def test_closing_asks_about_unsaved_work(user, window, tmp_path):
 
 def test_an_example_does_not_overwrite_the_open_file(user, window, tmp_path):
     gd.save(gd.Scene(gd.Generated(n=7)), tmp_path / "mine.toml")
-    drop(user, tmp_path / "mine.toml")
+    user.drop(tmp_path / "mine.toml")
     user.menu("example-An outlier")
     user.press("Ctrl+S")
     assert user.dialog() is not None
@@ -128,7 +119,7 @@ def test_an_example_does_not_overwrite_the_open_file(user, window, tmp_path):
 
 def test_the_last_state_comes_back_after_a_crash_but_not_from_a_live_window(user, window, open_window, sales):
     recovery = Recovery(window)
-    drop(user, sales)
+    user.drop(sales)
     user.answer("Fit these columns")
     user.type("run.learning_rate", "0.25")
     user.press("Right", "Right")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from driver import User
 from pypdf import PdfReader
-from PySide6.QtCore import QMimeData, QPoint, QUrl
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
@@ -29,13 +29,6 @@ def two_lessons(tmp_path, monkeypatch):
 
 def open_lesson(user, page=1):
     user.window.lecture.open_lesson("first", page - 1)
-    user.wait()
-
-
-def drop(user, path):
-    offered = QMimeData()
-    offered.setUrls([QUrl.fromLocalFile(str(path))])
-    user.window.document.take(offered)
     user.wait()
 
 
@@ -161,7 +154,7 @@ def test_a_page_that_cannot_open_is_named_and_passed_over(user, tmp_path):
     (path := tmp_path / "gaps.toml").write_text(
         '[[pages]]\n[[pages]]\nscene.data = { kind = "file", path = "gone.csv" }\n[[pages]]\nscene = {}'
     )
-    drop(user, path)
+    user.drop(path)
     user.press("PgDown")
     assert "Page 2: There is no file" in user.dialog().text()
     user.answer("OK")

@@ -4,7 +4,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from gd_explorer.core.basins import NOWHERE, Basins, basins
+from gd_explorer.core.basins import NOWHERE, Basins
 from gd_explorer.core.data import Array
 from gd_explorer.core.edits import Changes
 from gd_explorer.core.numbers import number
@@ -14,7 +14,7 @@ from gd_explorer.core.terrain import TerrainProblem
 from gd_explorer.figures.axes import Axes, Axis
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.figure import Drag, Figure, Path, Pointer, Study
-from gd_explorer.figures.overlays import basin_colour
+from gd_explorer.figures.overlays import basin_colour, basin_study, draw_minimum
 from gd_explorer.figures.theme import DOTTED, text_width, translucent
 from gd_explorer.i18n import N_, _
 
@@ -28,7 +28,7 @@ class Profile(Figure):
 
     @property
     def symbol(self) -> str:
-        return self.symbols[self.parameter] + "′" * (self.run.spec.scaling != "none")
+        return self.symbols[self.parameter] + self.run.surface.prime
 
     def span(self, starts: Array) -> tuple[float, float]:
         """Round the starts and the optimum, so that the picture stays put while the rate is dragged."""
@@ -91,9 +91,7 @@ class LossCurve(Profile):
         )
 
     def study(self) -> Study | None:
-        if self.shows("basins") and isinstance(self.problem, TerrainProblem):
-            return Study(basins, (self.problem, Basins.essence(self.run.spec)))
-        return None
+        return basin_study(self)
 
     def _positions(self, index: int, steps: slice = slice(None)) -> Array:
         run = self.solution.runs[index]
@@ -150,11 +148,9 @@ class LossCurve(Profile):
                 canvas.label(_("start"), [(x + aside, y - 12), (x - aside, y - 12), (x, y - 18)], canvas.theme.muted)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        surface, theme, own = self.run.surface, canvas.theme, self.own_step(step)
-        minima = self.problem.minima if isinstance(self.problem, TerrainProblem) else [surface.optimum]
-        for order, minimum in enumerate(minima if self.shows("optimum") else ()):
-            spot = self.on_curve(canvas, minimum, minimum[0])
-            canvas.marker(spot, *((theme.paper, 8, "star", theme.best) if order else (theme.best, 10, "star", None)))
+        surface, own = self.run.surface, self.own_step(step)
+        for order, minimum in enumerate(surface.minima if self.shows("optimum") else ()):
+            draw_minimum(canvas, self.on_curve(canvas, minimum, minimum[0]), lowest=order == 0)
         if self.shows("arrow") and self.shows("path") and not self.scene.run.hidden:
             self.draw_tangent(canvas, self.run.z[own])
             self.draw_hop(canvas, own)
@@ -169,4 +165,4 @@ class LossCurve(Profile):
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         z = np.array([canvas.value(pointer.position)[0]])
         loss, theta = float(self.run.surface.loss(z)), self.run.surface.to_data(z)[0]
-        return f"{self.loss_symbol} = {number(loss, 5)},  {self.symbols[0]} = {number(theta, 4)}"
+        return f"{self.view.loss_symbol} = {number(loss, 5)},  {self.symbols[0]} = {number(theta, 4)}"

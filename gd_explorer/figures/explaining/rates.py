@@ -29,7 +29,7 @@ class Rates(TimelineFigure):
         count = self.problem.parameters
         if count <= (len(_DASHES) if len(self.solution.shown) < 2 else 2):
             return tuple(range(count))
-        return self.view.parameters
+        return tuple(self.solution.pair)
 
     @cached_property
     def _indices(self) -> tuple[int, ...]:
@@ -54,11 +54,10 @@ class Rates(TimelineFigure):
 
     def _shared(self, index: int) -> bool:
         run = self.solution.runs[index]
-        apart = self.problem.has_intercept and run.spec.intercept_rate_factor != 1
-        return run.optimizer.stability is not None and not apart
+        return not run.optimizer.adaptive and run.intercept_factor == 1
 
     def _names(self, index: int) -> list[str]:
-        prime = "′" * (self.scene.runs[index].scaling != "none")
+        prime = self.solution.runs[index].surface.prime
         return ["η"] if self._shared(index) else [f"η({self.symbols[each]}{prime})" for each in self.parameters]
 
     def subtitle(self, step: int) -> str:

@@ -35,7 +35,7 @@ class Slice(Profile):
         return self.span(np.array([start[self.parameter], *[landing] * bowl]))
 
     def axes_over(self, low: float, high: float, height: float) -> Axes:
-        loss = self.loss_axis(self.problem.best_loss + height, self.loss_symbol)
+        loss = self.loss_axis(self.problem.best_loss + height, self.view.loss_symbol)
         return Axes(Axis(0, 1, self.symbol).spanning(low, high), loss, grid=False)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:

@@ -47,7 +47,7 @@ class Step(Figure):
 
     @cached_property
     def _name(self) -> str:
-        return elided(self.solution.names[self.chosen], 150) if len(self.solution.runs) > 1 else ""
+        return elided(self.solution.name, 150) if len(self.solution.runs) > 1 else ""
 
     def backdrop_key(self) -> object:
         return self.outline, self._alone

@@ -161,7 +161,7 @@ class LossSurface(PlaneFigure):
     def draw_step(self, canvas: Canvas, step: int) -> None:
         camera, theme = self.camera(canvas), canvas.theme
         if self.shows("optimum"):
-            minima = self.problem.minima if isinstance(self.problem, TerrainProblem) else self.surface.optimum[None]
+            minima = self.surface.minima
             heights = self.surface.excess(minima) * isinstance(self.problem, TerrainProblem)
             stars = self._in_cube(canvas, minima[:, self.pair], heights)
             for spot, height, behind in zip(camera.project(stars), heights, self._hidden(canvas, stars), strict=True):

@@ -64,7 +64,7 @@ class Taylor(Contour):
         z = self._point(step)
         found = change(self.surface, z, self.pair, self.radius, self._angle(z))
         return _("radius {radius} · Δ{loss} predicted {predicted}, true {true} · error {error}").format(
-            loss=self.loss_symbol,
+            loss=self.view.loss_symbol,
             radius=number(self.radius, 3),
             predicted=_signed(float(found.predicted)),
             true=_signed(float(found.true)),
@@ -104,7 +104,10 @@ class Taylor(Contour):
             canvas.reserve(tip, 5)
             self._draw_inset(canvas, z, best, angle)
             outward = towards(best) * (1, -1)
-            for name in (_("−∇{loss}: the best direction").format(loss=self.loss_symbol), f"−∇{self.loss_symbol}"):
+            for name in (
+                _("−∇{loss}: the best direction").format(loss=self.view.loss_symbol),
+                f"−∇{self.view.loss_symbol}",
+            ):
                 place = lowest + outward / np.abs(outward).max() * (text_width(name) / 2 + 11, 16)
                 if canvas.label(name, [place], theme.truth):
                     break
@@ -145,7 +148,7 @@ class Taylor(Contour):
             inset.curve(inset.px(_ROUND, values), colour, 1.5, dash)
             inset.marker(inset.px(turned, value), colour, 3.5)
             inset.text(name, ((inset.left, inset.right)[side], top + 12), colour, (side, 0.5))
-        text = _("{angle:.0f}° from −∇{loss}").format(angle=abs(turned), loss=self.loss_symbol)
+        text = _("{angle:.0f}° from −∇{loss}").format(angle=abs(turned), loss=self.view.loss_symbol)
         inset.text(text, (inset.rect.center().x(), frame.bottom() - 11), theme.muted, (0.5, 0.5))
 
     def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
