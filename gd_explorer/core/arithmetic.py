@@ -92,11 +92,11 @@ def filled(template: str, values: Mapping[str, Any], parameter: int, digits: int
 
 _PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉ₜₛ₊", "-01234567890123456789ts+")
 _NESTED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"  # text whose brackets match, up to two deep
-_COMMANDS = {
-    **{"−": "-", "′": "'", "—": r"\text{---}", "ŷ": r"\hat{y}", "·": r"\cdot ", "×": r"\times ", "→": r"\to "},
-    **{"←": r"\leftarrow ", "∂": r"\partial ", "θ": r"\theta ", "η": r"\eta ", "ρ": r"\rho ", "π": r"\pi "},
-    **{"Σ": r"\Sigma ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "μ": r"\mu ", "∞": r"_\infty ", "≤": r"\le "},
-}
+_COMMANDS = str.maketrans({
+    "−": "-", "′": "'", "—": r"\text{---}", "ŷ": r"\hat{y}", "·": r"\cdot ", "×": r"\times ", "→": r"\to ",
+    "←": r"\leftarrow ", "∂": r"\partial ", "θ": r"\theta ", "η": r"\eta ", "ρ": r"\rho ", "π": r"\pi ",
+    "Σ": r"\Sigma ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "μ": r"\mu ", "∞": r"_\infty ", "≤": r"\le ",
+})  # fmt: skip
 
 
 def as_latex(text: str) -> str:
@@ -107,4 +107,4 @@ def as_latex(text: str) -> str:
     text = re.sub(r"[⁻⁰¹²³⁴-⁹]+", lambda found: f"^{{{found[0].translate(_PLAIN)}}}", text)
     text = re.sub(r"[₀-₉ₜₛ₊]+", lambda found: f"_{{{found[0].translate(_PLAIN)}}}", text)
     text = re.sub("(\\w)\u0302", r"\\hat{\1}", re.sub(r"(max|min|cos)", r"\\\1", text))
-    return text.translate(str.maketrans(_COMMANDS)).replace(" _", "_")
+    return text.translate(_COMMANDS).replace(" _", "_")

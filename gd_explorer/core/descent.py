@@ -183,15 +183,11 @@ class Descent:
         surface, mini, total = self.surface, self.batches, len(z) - 1
         height = surface.terrain.height if isinstance(surface, TerrainProblem) else stretched_bowl
         table = surface.table if isinstance(surface, Bowl) else _NO_MATRIX
-        rows = (surface.samples, surface.penalty_hessian) if mini and isinstance(surface, Bowl) else (_NO_MATRIX,) * 2
-        fixed = (
-            loop.compiled_rule(self.optimizer.rule),
-            self._settings,
-            loop.compiled_height(height),
-            table,
-            job,
-            *rows,
-        )
+        samples = penalty = _NO_MATRIX
+        if mini and isinstance(surface, Bowl):
+            samples, penalty = surface.samples, surface.penalty_hessian
+        descend, rule = loop.compiled_loop(z.shape[1]), loop.compiled_rule(self.optimizer.rule)
+        fixed = rule, self._settings, loop.compiled_height(height), table, job, samples, penalty
         checkpoints = _NO_MEMORIES if len(trace) else self._checkpoints
         longest = max(1, _CHUNK_WORK // (z.shape[1] * (z.shape[1] + 8 + (mini.size if mini else 0))))
         done, order, cursor = 0, _NO_ORDER, 0
@@ -202,10 +198,8 @@ class Descent:
                 epoch, batch = divmod(within, mini.per_epoch)
                 count = min(count, mini.per_block - within)
                 order, cursor = mini.block(block), epoch * mini.rows + batch * mini.size
-            last, ending = loop.compiled_loop(z.shape[1])(
-                *(*fixed, order, cursor, self.rates(first + done, count), memory, checkpoints, first + done),
-                *(z[done:], excess[done:], trace[done:], memories[done:]),
-            )
+            rates, unfilled = self.rates(first + done, count), (z[done:], excess[done:], trace[done:], memories[done:])
+            last, ending = descend(*fixed, order, cursor, rates, memory, checkpoints, first + done, *unfilled)
             done += last
             if ending != loop.RUNNING or done == total:
                 return done, ending

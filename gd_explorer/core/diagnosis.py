@@ -75,27 +75,31 @@ class Diagnosis:
             lines = [
                 _("Check that the data, the start and the learning rate are the same, then compare after one step.")
             ]
-            lines += [_("With more digits, pairs of slips can be tried too.")] * self.few_digits
-            return lines + [_("Mini-batches match only if the rows are shuffled in the same order.")] * self.shuffled
+            if self.few_digits:
+                lines.append(_("With more digits, pairs of slips can be tried too."))
+            if self.shuffled:
+                lines.append(_("Mini-batches match only if the rows are shuffled in the same order."))
+            return lines
         if not self.rivals:
-            return [_("So few digits could also fit by chance. Give more to be sure.")] * (
-                self.few_digits and not self.matches
-            )
+            doubtful = self.few_digits and not self.matches
+            return [_("So few digits could also fit by chance. Give more to be sure.")] if doubtful else []
         if any(_differ(rival, self.finding) for rival in self.rivals):
             lead = _("Too few digits to rule out the following. Give more to be sure.")
         else:
             lead = _("The following gives the very same numbers. Compare after another number of steps.")
         shown = self.rivals[:_MOST_RIVALS]
         lines = [lead, *("• " + sentences(*rival.causes()) for rival in shown)]
-        more = len(self.rivals) - len(shown)
-        return lines + [_("Others that fit too: {count}.").format(count=more)] * bool(more)
+        if more := len(self.rivals) - len(shown):
+            lines.append(_("Others that fit too: {count}.").format(count=more))
+        return lines
 
 
 def diagnose(solution: Solution, text: str, steps: int, progress: Progress = unwatched) -> Diagnosis:
     """Compare pasted parameters with the chosen run after so many steps. Raises InputError."""
     if not 0 <= steps < limits.STEPS:
         raise InputError(_("The number of steps must be from 0 to {limit:,}.").format(limit=limits.STEPS - 1))
-    edit(solution.scene, {"runs": (structs.replace(solution.scene.run, max_steps=steps + 1),)})  # within the limits?
+    longest = structs.replace(solution.scene.run, max_steps=steps + 1)
+    edit(solution.scene, {"runs": (longest,)})  # which refuses a run beyond the limits
     search = _Search(solution, read_pasted(text, solution.problem), steps)
     few_digits = search.pasted.digits < _DIGITS_FOR_PAIRS
     found = search.findings([(), *((slip,) for slip in SLIPS)], part_of(progress, 0, 2))
@@ -171,10 +175,8 @@ class _Search:
         start = self.problem.point(run.start)
         outer = self.problem.surface(run.scaling) if program.penalizes_b else None
         if outer:
-            start, run = (
-                outer.from_data(start) if not program.reports_scaled else start,
-                structs.replace(run, scaling="none"),
-            )
+            start = start if program.reports_scaled else outer.from_data(start)
+            run = structs.replace(run, scaling="none")
         elif program.reports_scaled:
             start = problem.surface(run.scaling).to_data(start)
         if run.schedule == "cosine":  # its rates depend on max_steps

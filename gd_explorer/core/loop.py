@@ -60,9 +60,23 @@ class _Compiled(types.WrapperAddressProtocol):
 
 
 _Descend = types.UniTuple(intp, 2)(
-    *(types.FunctionType(_Rule), _Settings[::1], types.FunctionType(_Height), _Matrix, from_dtype(JOB_TYPE)[::1]),
-    *(_Matrix, _Matrix, intp[::1], intp, _Vector, _Memory[::1], _Memory[:, ::1], intp, _Matrix, _Vector),
-    *(float64[:, :, ::1], _Memory[:, ::1]),
+    types.FunctionType(_Rule),
+    _Settings[::1],
+    types.FunctionType(_Height),
+    _Matrix,  # table
+    from_dtype(JOB_TYPE)[::1],
+    _Matrix,  # samples
+    _Matrix,  # penalty
+    intp[::1],  # order
+    intp,  # cursor
+    _Vector,  # rates
+    _Memory[::1],
+    _Memory[:, ::1],  # checkpoints
+    intp,  # first
+    _Matrix,  # path
+    _Vector,  # excess
+    float64[:, :, ::1],  # trace
+    _Memory[:, ::1],  # memories
 )
 
 

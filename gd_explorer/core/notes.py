@@ -14,11 +14,8 @@ def notes_on(problem: Regression) -> list[str]:
     if unsettled and problem.rows == 1:
         notes.append(_("There is one point, and every line through it fits exactly: the start decides which is found."))
     elif flat:
-        notes.append(
-            _("Every {name} is the same, so the data cannot tell its weight: many fits are equally good.").format(
-                name=flat[0]
-            )
-        )
+        message = _("Every {name} is the same, so the data cannot tell its weight: many fits are equally good.")
+        notes.append(message.format(name=flat[0]))
     elif unsettled and (degree > 1 or problem.rows < problem.parameters):
         notes.append(_("There are more parameters than distinct points, so many fits are equally good."))
     elif unsettled:
@@ -26,11 +23,8 @@ def notes_on(problem: Regression) -> list[str]:
             _("Some features repeat others, so only their combined weight is settled: many fits are equally good.")
         )
     if problem.rows > 1 and not problem.y_variance:
-        notes.append(
-            _("Every {name} is the same, so there is nothing to explain and R² is undefined.").format(
-                name=dataset.y_name
-            )
-        )
+        message = _("Every {name} is the same, so there is nothing to explain and R² is undefined.")
+        notes.append(message.format(name=dataset.y_name))
     elif problem.rows > 1 and problem.best_loss <= 1e-24 * problem.spread:
         notes.append(_("The fit can be perfect: the best possible loss is zero."))
     sizes = [max(-low, high) for low, high in dataset.extent]

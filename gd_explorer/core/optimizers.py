@@ -131,7 +131,11 @@ _ADAM_UPDATE = r"\theta \leftarrow \theta - \frac{\eta}{\sqrt{\hat{v}} + \epsilo
 
 @optimizer(
     "Adam",
-    *(_FIRST_MOMENT, _SECOND_MOMENT, _M_HAT, _V_HAT, _ADAM_UPDATE),
+    _FIRST_MOMENT,
+    _SECOND_MOMENT,
+    _M_HAT,
+    _V_HAT,
+    _ADAM_UPDATE,
     settings=_ADAM_SETTINGS,
     memory={"m": "m", "v": "v", "c1": "1 − β₁ᵗ", "c2": "1 − β₂ᵗ"},
 )
@@ -187,7 +191,9 @@ def nadam(g: float, memory: Memory, s: Settings) -> tuple[float, float]:
 
 @optimizer(
     "RAdam",
-    *(_FIRST_MOMENT, _SECOND_MOMENT, _M_HAT),
+    _FIRST_MOMENT,
+    _SECOND_MOMENT,
+    _M_HAT,
     r"\rho_\infty = \frac{2}{1 - \beta_2} - 1",
     r"\rho_t = \rho_\infty - \frac{2\, t\, \beta_2^t}{1 - \beta_2^t}",
     r"r = \sqrt{\frac{(\rho_t - 4)(\rho_t - 2)\,\rho_\infty}{(\rho_\infty - 4)(\rho_\infty - 2)\,\rho_t}}",

@@ -128,8 +128,12 @@ class Solution:
             "optimum": figures(self.problem.optimum, self.problem.best_loss, regression and regression.best_fit),
             "runs": [
                 {
-                    **{"name": name, "steps": run.steps, "epochs": float(run.epochs(run.steps))},
-                    **{"scaling": run.spec.scaling, "verdict": run.verdict, "explanation": run.explanation},
+                    "name": name,
+                    "steps": run.steps,
+                    "epochs": float(run.epochs(run.steps)),
+                    "scaling": run.spec.scaling,
+                    "verdict": run.verdict,
+                    "explanation": run.explanation,
                     **figures(run.theta[-1], run.loss[-1], regression and run.fit(-1)),
                     "stable_below": _finite(run.stable_below),
                 }

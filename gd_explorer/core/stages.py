@@ -16,8 +16,12 @@ _SCHEDULE = {r"\eta": "first_rate", "t": "step", r"\gamma": "decay", "k": "perio
 # What an optimizer's formula may define and the engine can tell: its slot, and its name in plain text.
 _DEFINED = {
     **{letter: (letter, letter) for letter in "mvur"},
-    **{r"\hat{m}": ("direction", "m̂"), r"\hat{v}": ("v_hat", "v̂"), "c": ("c1", "c")},
-    **{r"\mu_t": ("mu", "μₜ"), r"\mu_{t+1}": ("next_mu", "μₜ₊₁"), r"\rho_t": ("u", "ρₜ")},
+    r"\hat{m}": ("direction", "m̂"),
+    r"\hat{v}": ("v_hat", "v̂"),
+    "c": ("c1", "c"),
+    r"\mu_t": ("mu", "μₜ"),
+    r"\mu_{t+1}": ("next_mu", "μₜ₊₁"),
+    r"\rho_t": ("u", "ρₜ"),
     r"\rho_\infty": ("longest", "ρ∞"),
 }
 _COORDINATES = {"w": "first", "w_1": "first", "w_2": "second"}

@@ -35,8 +35,11 @@ class Worked:
         spec = self.run.spec
         self._fixed: Values = {
             **spec.settings,
-            **{"first_rate": spec.learning_rate, "max_steps": max(spec.max_steps, 1), "warmup": spec.warmup},
-            **{"intercept_factor": spec.intercept_rate_factor, "l2": solution.scene.model.l2},
+            "first_rate": spec.learning_rate,
+            "max_steps": max(spec.max_steps, 1),
+            "warmup": spec.warmup,
+            "intercept_factor": spec.intercept_rate_factor,
+            "l2": solution.scene.model.l2,
         }
         self._factors = np.ones(self.run.problem.parameters)
         self._factors[self.run.problem.weights :] = spec.intercept_rate_factor
@@ -115,7 +118,8 @@ class Worked:
             r = predicted - y
             columns = [
                 *(Column(name(j), x[:, j].tolist()) for j in weights),
-                *(Column("y", y.tolist()), Column("ŷ", predicted.tolist())),
+                Column("y", y.tolist()),
+                Column("ŷ", predicted.tolist()),
                 Column("r", r.tolist(), values["sums"][-1] if problem.has_intercept else None),
                 *(Column("r · " + name(j), (r * x[:, j]).tolist(), values["sums"][j]) for j in weights),
                 Column("r²", (r * r).tolist(), None if run.batches else values["squares"]),

@@ -40,10 +40,11 @@ def write_deck(cards: Iterable[Card], path: Path, look: Look, title: str) -> Non
             describe_shape(_add_picture(slide, figure.image(), sheet.picture_box), _("Plots"), figure.alt_text)
             if not card.asking:  # whose runs are cut short
                 notes += ["", wording.notes(card.picture.solution, card.picture.step)]
-        for text, side in ((card.footer, PP_ALIGN.LEFT), (str(number), PP_ALIGN.RIGHT)):
-            box = sheet.footer_box.adjusted(
-                *((0, 0, -40, 0) if side == PP_ALIGN.LEFT else (sheet.footer_box.width() - 40, 0, 0, 0))
-            )
+        footer = sheet.footer_box
+        for text, side, box in (
+            (card.footer, PP_ALIGN.LEFT, footer.adjusted(0, 0, -40, 0)),
+            (str(number), PP_ALIGN.RIGHT, footer.adjusted(footer.width() - 40, 0, 0, 0)),
+        ):
             if text:
                 paragraph = _frame(slide.shapes.add_textbox(*_placed(box))).paragraphs[0]
                 paragraph.alignment = side

@@ -1,6 +1,5 @@
 """From a lesson, a lecture or the whole course to a deck to teach from."""
 
-from importlib import import_module
 from pathlib import Path
 
 from gd_explorer.core.lecture import Lecture, said
@@ -30,10 +29,11 @@ def export_deck(
 
     whole_course = sources.is_lesson(source) and str(source) == lessons.COURSE
     parts = [lessons.lesson(name) for name in lessons.lesson_paths()] if whole_course else [lecture]
-    title, writer = (
-        options.title or said(lecture.title),
-        import_module(f"{__package__}.deck_{format_of(path, options)}"),
-    )
+    title = options.title or said(lecture.title)
+    if format_of(path, options) == "pdf":
+        from gd_explorer.exporting.deck_pdf import write_deck
+    else:
+        from gd_explorer.exporting.deck_pptx import write_deck
     with replacing(path) as (draft,):
-        writer.write_deck(storyboard(parts, title, progress), draft, Look.of(options), title)
+        write_deck(storyboard(parts, title, progress), draft, Look.of(options), title)
     return [path]

@@ -22,9 +22,8 @@ class Sheet:
         self.card, self.look, self.pixels = card, look, look.height / HEIGHT  # for each point
         self.width = look.width / self.pixels
         side = 3 * MARGIN if card.opening else MARGIN
-        self.title_box = QRectF(
-            side, *((150, self.width - 2 * side, 130) if card.opening else (10, self.width - 2 * side, 50))
-        )
+        title_top, title_height = (150, 130) if card.opening else (10, 50)
+        self.title_box = QRectF(side, title_top, self.width - 2 * side, title_height)
         self.title_size, self.title_lines = self._fitted_title()
         top = self.title_box.bottom() + 6 if card.title else MARGIN / 2
         self.footer_box = QRectF(side, HEIGHT - 26, self.width - 2 * side, 18)

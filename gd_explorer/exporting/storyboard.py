@@ -50,10 +50,8 @@ def _cards(page: lectures.Page, numbers: Numbers, name: str) -> list[Card]:
         question = [*body, line(_("Predict"), "label", "accent"), *blocks_of(prediction.question)]
         right = choices_of(prediction, revealed=True)[prediction.answer - 1]
         answer = [line(_("Answer"), "label"), replace(right, tone="ink", marker="")]
-        asked, picture = (
-            [*question, *choices_of(prediction, revealed=False)],
-            Page(numbers.solution(page.veiled), stops[0]),
-        )
+        asked = [*question, *choices_of(prediction, revealed=False)]
+        picture = Page(numbers.solution(page.veiled), stops[0])
         cards.append(replace(card, blocks=asked, picture=picture, notes=[*notes, *answer], asking=True))
         fullest = [*question, right, *blocks_of(prediction.explanation)]
         card, stops = replace(card, blocks=fullest), stops[1:] or stops

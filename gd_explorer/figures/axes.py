@@ -40,7 +40,7 @@ class Axis:
 
     def spanning(self, low: float, high: float) -> "Axis":
         """Over a warped range, widened if floating point could not tell its pixels apart."""
-        low, high = (min(max(end, -_FAR), _FAR) if end == end else 0.0 for end in (low, high))
+        low, high = (0.0 if math.isnan(end) else min(max(end, -_FAR), _FAR) for end in (low, high))
         if self.scale != "linear":
             low, high = min(max(low, -300), 299), min(max(high, -299), 300)
         if self.scale == "log-count":  # there is nothing before 0
@@ -118,7 +118,7 @@ def _even_ticks(low: float, high: float, count: int, unit: float) -> Ticks:
     largest = max(abs(low), abs(high))
     digits = max(1, math.floor(math.log10(largest)) - math.floor(math.log10(step) + 1e-9) + 1)
     values = [index * step for index in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
-    if 1e-3 <= largest < 1e7 or digits > 5 and 1 <= largest < 1e15:  # noqa: RUF021
+    if 1e-3 <= largest < 1e7 or (digits > 5 and 1 <= largest < 1e15):
         decimals = max(0, -math.floor(math.log10(step) + 1e-9))
         style = f"{',' if largest >= 1e4 else ''}.{decimals}f"
         return tuple((value, format(value, style).replace("-", "−") if value else "0") for value in values)

@@ -78,12 +78,8 @@ class Board:
 
     def paint_key(self, painter: QPainter) -> None:
         """Which run is which, when there are several."""
-        canvas = Canvas(
-            QRectF(0, 0, self.rect.width() / self.scale, self.rect.height() / self.scale),
-            None,
-            self.theme,
-            on_screen=False,
-        )
+        whole = QRectF(0, 0, self.rect.width() / self.scale, self.rect.height() / self.scale)
+        canvas = Canvas(whole, None, self.theme, on_screen=False)
         canvas.painter = painter
         with self.inside(painter, self.key_rect):
             for index, name, x, y in self._key_entries:

@@ -158,10 +158,8 @@ class Fit(Figure):
             sides = np.minimum(np.abs(np.nan_to_num(feet[:, 1] - points[:, 1])), canvas.rect.height())
             piled = max(1.0, 4 * float(sides @ sides) / (canvas.rect.width() * canvas.rect.height()))
             # Heaped up, their fill would bury the points.
-            fill, edge = (
-                translucent(colour, 0.16 / piled) if piled < 6 else None,
-                translucent(colour, 0.2 + 0.3 / piled),
-            )
+            fill = translucent(colour, 0.16 / piled) if piled < 6 else None
+            edge = translucent(colour, 0.2 + 0.3 / piled)
             for (left, y), (_x, foot) in zip(points.tolist(), feet.tolist(), strict=True):
                 side = abs(foot - y) * (1 if left < canvas.rect.center().x() else -1)
                 canvas.rectangle((left, y), (left + side, foot), fill, edge)

@@ -80,6 +80,11 @@ def _with_weights(solution: Solution, weights: tuple[float, ...], truth: str | N
     return changes
 
 
+def _with_truth(solution: Solution, truth: str) -> Changes:
+    kept = 1 if truth == "line" else limits.DEGREE
+    return _with_weights(solution, read(solution.scene, "data.w")[:kept], truth)
+
+
 def _with_features(solution: Solution, count: int) -> Changes:
     if not 1 <= count <= limits.FEATURES:
         raise InputError(_("There may be 1 to {limit} features.").format(limit=limits.FEATURES))
@@ -136,8 +141,7 @@ DATA = (
             applies=_several_generated),
     Control("data.truth", N_("Truth"), N_("The function that the points scatter around"),
             choice({"line": N_("Line"), "sine": "sin πx", "polynomial": N_("Polynomial")}), _generated, more=True,
-            put=lambda s,
-            truth: _with_weights(s, read(s.scene, "data.w")[: 1 if truth == "line" else limits.DEGREE], truth)),
+            put=_with_truth),
     Control("data.features", N_("Features"), N_("How many columns x has"), _whole, _truth_is("line"), more=True,
             get=_features, put=_with_features),
     Control("data.spacing", N_("Spacing"), N_("How the x are placed"),
@@ -191,8 +195,8 @@ RUN = (
     Control("run.learning_rate", N_("Learning rate η"),
             N_("The size of each step. Beyond the red mark, descent diverges"),
             slider=lambda: LogSlider(_rate_span, lambda s: s.run.rate_limit)),
-    *(_setting(key, symbol, N_("A setting of this optimizer, as PyTorch defines it")) for key,
-            symbol in SETTINGS.items()),
+    *(_setting(key, symbol, N_("A setting of this optimizer, as PyTorch defines it"))
+      for key, symbol in SETTINGS.items()),
     Control("run.scaling", N_("Scaling"), N_("Changes the path, never the answer"), choice(SCALINGS), has_rows),
     Control("run.schedule", N_("Decay"), N_("How the rate changes from step to step"),
             choice({name: schedule.title for name, schedule in SCHEDULES.items()}), more=True),
@@ -220,8 +224,15 @@ RUN = (
 _TELLING = {
     key: read(Scene(), key)
     for key in (
-        *("model.l2", "model.fixed_b", "data.truth", "data.n_test"),
-        *("run.schedule", "run.warmup", "run.batch_size", "run.tolerance", "run.intercept_rate_factor"),
+        "model.l2",
+        "model.fixed_b",
+        "data.truth",
+        "data.n_test",
+        "run.schedule",
+        "run.warmup",
+        "run.batch_size",
+        "run.tolerance",
+        "run.intercept_rate_factor",
     )
 } | {"data.test_fraction": 0.0}
 

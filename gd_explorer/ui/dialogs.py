@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from gd_explorer.i18n import _
 from gd_explorer.ui.preferences import settings
+from gd_explorer.ui.worker import Then
 
 
 def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -25,13 +26,19 @@ def complain(parent: QWidget | None, text: str, details: str = "") -> QMessageBo
     return box
 
 
-def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+def ask(parent: QWidget, text: str, answers: Mapping[str, Then]) -> None:
     """The first answer is the default, and Cancel is always offered."""
     box = _box(parent, QMessageBox.Icon.Question, text)
-    actions = {box.addButton(label, QMessageBox.ButtonRole.ActionRole): action for label, action in answers.items()}
-    box.setDefaultButton(next(iter(actions)))
+    buttons = [box.addButton(label, QMessageBox.ButtonRole.ActionRole) for label in answers]
+    box.setDefaultButton(buttons[0])
     box.setEscapeButton(box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole))
-    box.finished.connect(lambda: next((act for each, act in actions.items() if each is box.clickedButton()), bool)())
+
+    def answered() -> None:
+        for button, action in zip(buttons, answers.values(), strict=True):
+            if button is box.clickedButton():
+                action()
+
+    box.finished.connect(answered)
     box.open()
 
 

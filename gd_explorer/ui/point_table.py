@@ -33,10 +33,8 @@ class PointModel(QAbstractTableModel):
         names: tuple[str, ...] = ()
         if problem and can_edit_points(problem):
             points, names = as_points(self._store.solution), (*problem.dataset.x_names, problem.dataset.y_name)
-        if points.y and (len(points.y), names) == (
-            len(self.points.y),
-            self._names,
-        ):  # keep the cursor and the scrolling
+        same_shape = len(points.y) == len(self.points.y) and names == self._names
+        if points.y and same_shape:  # keep the cursor and the scrolling
             self.points = points
             self.dataChanged.emit(self.index(0, 0), self.index(len(points.y) - 1, len(names) - 1))
         else:

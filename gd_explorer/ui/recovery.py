@@ -82,7 +82,7 @@ class Recovery(QObject):
                 draft.write_bytes(msgspec.json.encode(state))
 
         # A home that cannot be written to is no reason to interrupt a lecture.
-        self.worker.submit(write, lambda result: None, lambda message: None, patience=0)
+        self.worker.submit_quietly(write)
 
     def _lecture_as_it_is(self) -> Callable[[], _Lecture | None]:
         """Looked at now, on the window's thread, to be written out later on another."""

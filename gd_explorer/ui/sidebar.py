@@ -1,5 +1,6 @@
 """The controls beside the board: data, model, runs, and what to show."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -60,14 +61,12 @@ class Sidebar(QScrollArea):
         store.solved.connect(self.refresh)
         self.refresh()
 
-    def _section(
-        self, title: str, form: Form, above: list[QWidget] | None = None, below: list[QWidget] | None = None
-    ) -> QWidget:
+    def _section(self, title: str, form: Form, above: Sequence[QWidget] = (), below: Sequence[QWidget] = ()) -> QWidget:
         section = QWidget()
         layout = QVBoxLayout(section)
         layout.setContentsMargins(0, 5, 0, 0)
         layout.setSpacing(5)
-        for widget in (row_of(plain_label(title, "heading"), None, form.more), *(above or ()), form, *(below or ())):
+        for widget in (row_of(plain_label(title, "heading"), None, form.more), *above, form, *below):
             hidden = widget.isHidden() and widget.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)
             layout.addWidget(widget)
             widget.setHidden(hidden)
@@ -87,9 +86,8 @@ class Sidebar(QScrollArea):
         tabbed = [widget for item in self._order for widget in (item.inputs if isinstance(item, Form) else [item])]
         if tabbed != self._tabbed:  # rows are made as they are needed, which is not the order that they stand in
             self._tabbed = tabbed
-            for first, second in pairwise(
-                widget for widget in tabbed if widget.focusPolicy() & Qt.FocusPolicy.TabFocus
-            ):
+            stops = [widget for widget in tabbed if widget.focusPolicy() & Qt.FocusPolicy.TabFocus]
+            for first, second in pairwise(stops):
                 QWidget.setTabOrder(first, second)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -87,10 +87,8 @@ class Store(QObject):
 
         def job(progress: Progress) -> Solution:
             solution = solve(source if isinstance(source, Scene) else source(progress), previous, progress)
-            _ahead = (
-                solution.notes,
-                solution.run.verdict,
-            )  # these look at every row and step, so not on the window's time
+            # These look at every row and step, so they are worked out here and not on the window's thread.
+            _ahead = solution.notes, solution.run.verdict
             return solution
 
         self.worker.submit(job, done, failed or self.failed.emit)

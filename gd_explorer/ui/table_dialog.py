@@ -240,9 +240,12 @@ class TableDialog(QDialog):
         set_role(self.message, "alarm" if alarming else "")
 
     def _show_failure(self, message: str) -> None:
-        self._progress.hide()
         self._say(_FLAG.sub("", message), alarming=True)
-        self.scatter.solution = None
+        self._show_scatter(None)
+
+    def _show_scatter(self, solution: Solution | None) -> None:
+        self._progress.hide()
+        self.scatter.solution = solution
         self.scatter.update()
 
     def _show(self, preview: _Preview) -> None:
@@ -256,12 +259,13 @@ class TableDialog(QDialog):
         self.y_box.setCurrentIndex(self.y_box.findText(preview.y))
         self.cells.show_table(table, (*preview.x, preview.y), preview.left_out)
         self._shown = preview
-        self._show_failure(preview.report)
         if preview.solution and preview.solution.regression:
             rows = _("Rows to fit: {rows:,}.").format(rows=preview.solution.regression.rows)
             self._say(f"{rows}\n{preview.report}".strip())
-            self.scatter.solution = preview.solution
+            self._show_scatter(preview.solution)
             self.fit.setEnabled(True)
+        else:
+            self._show_failure(preview.report)
 
     def _show_choices(self, table: Table) -> None:
         if tuple(self.y_box.itemText(index) for index in range(self.y_box.count())) != table.usable:

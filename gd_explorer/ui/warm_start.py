@@ -56,5 +56,5 @@ def keep_formulas(window: "MainWindow") -> None:
             draft.write_bytes(msgspec.json.encode(dict(list(STROKES.items())[:_KEPT_FORMULAS])))
 
     worker = Worker(window)
-    QTimer.singleShot(400, worker, lambda: worker.submit(lambda progress: import_module("ziamath"), bool, bool, 0))
+    QTimer.singleShot(400, worker, lambda: worker.submit_quietly(lambda progress: import_module("ziamath")))
     window.closed.connect(save)

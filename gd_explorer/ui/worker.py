@@ -86,6 +86,10 @@ class Worker(QObject):
         wait([self._last], patience)
         self._poll()
 
+    def submit_quietly(self, job: Job) -> None:
+        """For work whose result nobody waits for, and whose InputError nobody needs to hear of."""
+        self.submit(job, lambda result: None, lambda message: None, patience=0)
+
     def cancel(self) -> None:
         if self._current:
             self._current[0].cancelled, self._current = True, None

@@ -25,11 +25,19 @@ class Form(IntEnum):
 
 # What room is spent on, most important first.
 _WISHES = (
-    *(("update", Form.BRIEF), ("update", Form.FULL)),
+    ("update", Form.BRIEF),
+    ("update", Form.FULL),
     *((kind, Form.BRIEF) for kind in ("outcome", "gradient", "units", "rate", "memory")),
-    *(("gradient", Form.FULL), ("effective", Form.BRIEF), ("parameters", 3)),
+    ("gradient", Form.FULL),
+    ("effective", Form.BRIEF),
+    ("parameters", 3),
     *((kind, Form.FULL) for kind in ("memory", "rate", "units", "effective")),
-    *(("derived", Form.BRIEF), ("derived", Form.FULL), ("rows", 1), ("loss", Form.FULL), ("wrapping", 1), ("rows", 3)),
+    ("derived", Form.BRIEF),
+    ("derived", Form.FULL),
+    ("rows", 1),
+    ("loss", Form.FULL),
+    ("wrapping", 1),
+    ("rows", 3),
 )
 _NEED_AIR = (("loss", Form.FULL), ("rows", 3))  # not worth crowding the rest for
 _MORE_ROWS = tuple(("rows", count) for count in (4, 5, 7, 10))

@@ -71,10 +71,12 @@ class _SeveralFeatures(Figure):
         )
 
     def subtitle(self, step: int) -> str:
-        parts = [f"R² = {number(float(self.problem.r2(self.fit_at(self.chosen, step))), 4, zeros=True)}"]
+        parts = []
+        if self.problem.y_variance and self.shows("line"):
+            parts.append(f"R² = {number(float(self.problem.r2(self.fit_at(self.chosen, step))), 4, zeros=True)}")
         if self.problem.rows > _MOST_POINTS:
             parts.append(_("{drawn:,} of {rows:,} rows drawn").format(drawn=_MOST_POINTS, rows=self.problem.rows))
-        return " · ".join(parts[not (self.problem.y_variance and self.shows("line")) :])
+        return " · ".join(parts)
 
     def say_out_of_view(self, canvas: Canvas) -> None:
         places = [(canvas.right - 4, canvas.top + 2 + 18 * line) for line in range(3)]

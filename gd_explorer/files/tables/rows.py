@@ -46,6 +46,5 @@ def read_rows(text: Text, name: str, separator: str, header: Header, progress: P
             gatherer.add(block.column(index, rows), ragged[-1])
             progress((start + block.size * (index + 1) / width) / len(text))
         start, line = start + block.size, line + block.line_count
-    return Rows(
-        text, separator, width, np.concatenate(bounds), np.concatenate(lines), np.concatenate(ragged)
-    ), gatherers
+    found = Rows(text, separator, width, np.concatenate(bounds), np.concatenate(lines), np.concatenate(ragged))
+    return found, gatherers
