@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from gd_explorer.cli import main
+from gd_explorer.files.lessons import lesson_paths
 
 ROOT = Path(__file__).parents[1]
 
@@ -93,4 +94,4 @@ def test_a_wheel_works_outside_the_checkout(tmp_path):
     assert python("-m", "hatchling", "build", "-t", "wheel", "-d", str(tmp_path)).returncode == 0
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     done = python("-m", "gd_explorer", "lessons", "--json", cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
-    assert len(json.loads(done.stdout)) == 20
+    assert [lesson["name"] for lesson in json.loads(done.stdout)] == list(lesson_paths())
