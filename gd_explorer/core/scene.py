@@ -1,5 +1,6 @@
 """A scene: everything the user chose, frozen. `validation.py` builds one from a file's plain values."""
 
+from functools import reduce
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -52,6 +53,7 @@ LAYERS = {
     "bowl-axes": N_("Axes of the bowl"),
     "penalty": N_("Penalty circles"),
     "basins": N_("Basins"),
+    "limit": N_("Stability limit"),
 }
 
 if TYPE_CHECKING:
@@ -193,7 +195,7 @@ class Zoom(Section, frozen=True):
 
 class View(Section, frozen=True):
     panels: Panels = ("fit", "contour", "loss", "step")
-    layers: tuple[LayerName, ...] = ("data", "line", "earlier", "contours", "optimum", "path", "ahead", "arrow")
+    layers: tuple[LayerName, ...] = ("data", "line", "earlier", "contours", "optimum", "path", "ahead", "arrow", "limit")
     step: Steps | None = None
     run: Annotated[int, Meta(ge=0, le=limits.RUNS - 1)] = 0  # the chosen one
     zooms: tuple[Zoom, ...] = ()
@@ -241,14 +243,16 @@ def run_names(runs: tuple[Run, ...]) -> tuple[str, ...]:
         )
         for run in runs
     ]
-    names = [""] * len(runs)
-    for column in zip(*traits, strict=True):
-        if len(set(column)) > 1 and len(set(names)) < len(runs):
-            names = [
-                _("{name}, {trait}").format(name=name, trait=trait) if name else trait
-                for name, trait in zip(names, column, strict=True)
-            ]
-    names = [run.name or name or trait[0] for run, name, trait in zip(runs, names, traits, strict=True)]
+    names = []
+    for run, own in zip(runs, traits, strict=True):
+        rivals, telling = traits, []
+        for place, trait in enumerate(own[:-1]):
+            if any(other[place] != trait for other in rivals):
+                rivals, telling = [other for other in rivals if other[place] == trait], [*telling, trait]
+        if any(other[0] == own[0] and other[-1] != own[-1] for other in traits):  # the rate is never left unsaid
+            telling.append(own[-1])
+        listed = reduce(lambda name, trait: _("{name}, {trait}").format(name=name, trait=trait), telling or own[:1])
+        names.append(run.name or listed)
     return tuple(
         f"{name} ({index + 1})" if names.count(name) > 1 and not runs[index].name else name
         for index, name in enumerate(names)

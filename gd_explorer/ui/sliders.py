@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
-from gd_explorer.core.numbers import number, power_of_ten
+from gd_explorer.core.numbers import number, round_down, power_of_ten
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.theme import DARK, LIGHT, Theme, font, text_width
 from gd_explorer.i18n import _
@@ -134,7 +134,7 @@ class LogSlider(Slider):
 
         if self._limit and self.minimum() <= (position := self.position_of(self._limit)) <= self.maximum():
             self.bar(painter, self.x_of(position), self.width() - _INSET, theme.faint(theme.alarm, 0.45))
-            mark(position, _("limit {rate}").format(rate=number(self._limit, 3)), theme.alarm, 7)
+            mark(position, _("limit {rate}").format(rate=number(round_down(self._limit, 3))), theme.alarm, 7)
         for position in range(self.minimum(), self.maximum() + 1, self.PER_DECADE):
             value, power = self.value_at(position), position // self.PER_DECADE
             mark(position, number(value) if abs(power) < 3 or not value else power_of_ten(power), theme.muted, 3)

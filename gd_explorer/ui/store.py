@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from gd_explorer.core.edits import edit
@@ -55,11 +55,19 @@ class Store(QObject):
 
     def work_out(self, changes: Callable[[Solution, Progress], Mapping[str, Any]]) -> None:
         """An edit that takes time to find."""
-        self.worker.finish()
-        solution = self.solution
-        self._solve(
-            lambda progress: edit(solution.scene, changes(solution, progress)), lambda new: self._record(new, None)
-        )
+
+        def begin() -> None:
+            old = self.solution
+            self._solve(lambda progress: edit(old.scene, changes(old, progress)), lambda new: self._record(new, None))
+
+        self.when_solved(begin)
+
+    def when_solved(self, then: Then) -> None:
+        """At once, or as soon as the edit in hand is solved, refused or cancelled."""
+        if self.worker.busy:
+            QTimer.singleShot(20, self, lambda: self.when_solved(then))
+        else:
+            then()
 
     def open(
         self,
