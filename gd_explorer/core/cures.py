@@ -25,7 +25,9 @@ def safe_rate(run: "Descent") -> float:
         steepest = np.abs(problem.curvatures(run.z[0])[0]).max()
         return _rounded(min(problem.terrain.rate, rate / 2, 1 / max(steepest, 1e-9)))
     assert isinstance(problem, Regression)
-    limit = min(run.rate_limit or adaptive_rate(run), run.stable_below)
+    # An adaptive rule moves by about η, which must not climb the steepest wall by more than the start's height.
+    leap = min(adaptive_rate(run), float(np.sqrt(run.excess[0]) * np.sqrt(run.stable_below)) or np.inf)
+    limit = min(run.rate_limit or leap, run.stable_below)
     if run.batches:  # no batch is steeper than copies of the steepest row
         rows = problem.surface(run.spec.scaling).samples[:, :-1]
         per_row = problem.weight * (run.batches.size if problem.model.loss == "sse" else problem.rows)

@@ -195,7 +195,17 @@ class Zoom(Section, frozen=True):
 
 class View(Section, frozen=True):
     panels: Panels = ("fit", "contour", "loss", "step")
-    layers: tuple[LayerName, ...] = ("data", "line", "earlier", "contours", "optimum", "path", "ahead", "arrow", "limit")
+    layers: tuple[LayerName, ...] = (
+        "data",
+        "line",
+        "earlier",
+        "contours",
+        "optimum",
+        "path",
+        "ahead",
+        "arrow",
+        "limit",
+    )
     step: Steps | None = None
     run: Annotated[int, Meta(ge=0, le=limits.RUNS - 1)] = 0  # the chosen one
     zooms: tuple[Zoom, ...] = ()
@@ -245,7 +255,7 @@ def run_names(runs: tuple[Run, ...]) -> tuple[str, ...]:
     ]
     names = []
     for run, own in zip(runs, traits, strict=True):
-        rivals, telling = traits, []
+        rivals, telling = traits, list[str]()
         for place, trait in enumerate(own[:-1]):
             if any(other[place] != trait for other in rivals):
                 rivals, telling = [other for other in rivals if other[place] == trait], [*telling, trait]

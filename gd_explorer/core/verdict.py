@@ -55,7 +55,11 @@ def near_enough(run: "Descent") -> float:
 def judge(run: "Descent") -> Judgement:
     numbers = {"gap": number(run.excess[-1], 3), "rate": number(run.spec.learning_rate)}
     verdict, template, cure = (
-        _at_minimum(run, numbers) or _at_level_point(run) or _blowing_up(run, numbers) or _short_of_it(run, numbers)
+        _at_minimum(run, numbers)
+        or _at_level_point(run)
+        or _blowing_up(run, numbers)
+        or _stalled(run)
+        or _unfinished(run, numbers)
     )
     if isinstance(cure, str):
         return Judgement(verdict, template, run.steps, numbers, scaling=cure)
@@ -141,29 +145,47 @@ def _blowing_up(run: "Descent", numbers: dict[str, str]) -> Finding | None:
     return "diverged", text, cures.safe_rate(run)
 
 
-def _short_of_it(run: "Descent", numbers: dict[str, str]) -> Finding:
-    if run.ending == loop.SMALL_CHANGE:
-        text = N_(
-            "Stalled after {steps}: the loss changed by less than the tolerance, yet is {gap} above the best. "
-            "Lower the tolerance, or change η."
+def _has_faded(run: "Descent") -> bool:
+    return run.spec.schedule != "constant" and run.rates(max(run.steps - 1, 0), 1)[0] < run.spec.learning_rate / 20
+
+
+def _stalled(run: "Descent") -> Finding | None:
+    if run.ending != loop.SMALL_CHANGE:
+        return None
+    if _has_faded(run):
+        return (
+            "stalled",
+            N_("Stalled after {steps}, {gap} above the best: the rate has decayed away. Decay less."),
+            None,
         )
-        return "stalled", text, None
+    text = N_(
+        "Stalled after {steps}: the loss changed by less than the tolerance, yet is {gap} above the best. "
+        "Lower the tolerance, or change η."
+    )
+    return "stalled", text, None
+
+
+def _unfinished(run: "Descent", numbers: dict[str, str]) -> Finding:
     limit, rate = run.rate_limit, run.spec.learning_rate
     tail = run.excess[-max(4, len(run.excess) // 4) :]
     rises = np.mean(tail[1:] > tail[:-1]) if run.steps >= 3 else 0
+    # By its peaks, since a single step of a bouncing run says little.
+    stuck = tail[len(tail) // 2 :].max() > tail[: len(tail) // 2].max(initial=0) * 0.7
     last_hops = np.diff(run.z[-3:], axis=0)
     with np.errstate(all="ignore"):
         reverses = run.steps >= 2 and last_hops[0] @ last_hops[1] < 0
-    faded = run.spec.schedule != "constant" and run.rates(max(run.steps - 1, 0), 1)[0] < rate / 20
     cure: float | str | None = None
-    if run.batches and rises > 0.25:
+    if limit and rate > limit and run.spec.schedule != "constant" and run.excess[-1] / 100 > run.excess[0]:
+        text = N_("Unfinished after {steps}, {gap} above the best: it blew up before η had decayed. Try η = {cure}.")
+        cure = cures.safe_rate(run)
+    elif run.batches and rises > 0.25:
         text = N_("Wandering in mini-batch noise after {steps}, {gap} above the best: decay η or enlarge the batch.")
-    elif not run.batches and (reverses or rises > 0.25) and tail[-1] > tail[0] / 2:
+    elif not run.batches and (reverses or rises > 0.2) and stuck:
         text = N_("Still bouncing after {steps}, {gap} above the best: η is too large to settle. Try η = {cure}.")
         cure = round_down(rate / 2)
     elif run.intercept_factor == 0:
         text = N_("Unfinished after {steps}, {gap} above the best: the intercept's rate is zero, so it cannot move.")
-    elif faded and tail[-1] > tail[0] / 2:
+    elif _has_faded(run) and stuck:
         text = N_(
             "Unfinished after {steps}, {gap} above the best: the rate has decayed too soon. Raise η or decay less."
         )

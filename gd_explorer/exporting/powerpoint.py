@@ -68,7 +68,7 @@ def save_deck(deck: Any, path: Path) -> None:
                 run.get_or_add_rPr().set("lang", "zh-CN")
     written = io.BytesIO()  # a zip file that meets a full disk complains again when it is collected
     deck.save(written)
-    path.write_bytes(written.getbuffer())
+    path.write_bytes(written.getvalue())
 
 
 def new_deck(width: int, title: str) -> Any:

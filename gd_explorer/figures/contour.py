@@ -98,6 +98,10 @@ class Contour(PlaneFigure):
         return self._sliced
 
     def draw_runs(self, canvas: Canvas) -> None:
+        if self.shows("optimum") and self.solution.regression:
+            x, y = canvas.px(*self.surface.optimum[self.pair])
+            aside = text_width(_("minimum")) / 2 + 17
+            canvas.label(_("minimum"), [(x - aside, y), (x + aside, y), (x, y - 22), (x, y + 22)], canvas.theme.muted)
         if self.shows("path"):
             for index in self.solution.shown:
                 start = self._spot(canvas, index, 0)

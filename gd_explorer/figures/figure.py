@@ -51,6 +51,7 @@ class Path:
     label: str = ""  # written along it, if there is room
     dash: Dash = ()
     dots: bool = True
+    tone: str = ""  # a colour of the theme, by name, in place of the run's
 
 
 class Study(NamedTuple):

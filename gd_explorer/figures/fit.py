@@ -42,7 +42,11 @@ class Fit(Figure):
         if self.scene.model.degree != 1:
             return _("degree {degree}").format(degree=self.scene.model.degree)
         w, b = self.problem.w_and_b(self.run.theta[self.own_step(step)])
-        b = b * (abs(b) > 1e-13 * max(map(abs, self.dataset.extent[1])))  # or a perfect fit shows its rounding
+        x_size, y_size = (max(map(abs, ends)) for ends in self.dataset.extent)
+        w, b = (
+            w * (abs(w) * x_size > 1e-13 * y_size or not x_size),
+            b * (abs(b) > 1e-13 * y_size),
+        )  # less is only rounding
         return f"ŷ = {number(w[0], 4, zeros=True)} x {'−' if b < 0 else '+'} {number(abs(float(b)), 4, zeros=True)}"
 
     def axes(self) -> Axes:
@@ -98,7 +102,9 @@ class Fit(Figure):
             curve = self._curves(canvas, self.problem.best_fit)
             width, dash = (1.4, DASHED) if self.shows("line") else (PATH_WIDTH, ())  # alone, it is the subject
             canvas.curve(curve, theme.best, width, dash)
-            canvas.label_along(_("exact fit") if self.scene.model.l2 else _("least squares"), curve, theme.best, 0.9)
+            canvas.label_along(
+                _("exact fit, with the penalty") if self.scene.model.l2 else _("least squares"), curve, theme.best, 0.9
+            )
         if canvas.on_screen and self._draggable:
             start = self._curves(canvas, self.run.fit(0))
             canvas.curve(start, theme.faint(theme.run(self.chosen), 0.45), 1.0, DASHED)
@@ -119,7 +125,10 @@ class Fit(Figure):
         if not self.shows("line"):
             return
         if not own and self.shows("ahead") and self.solution.shown == (self.chosen,) and self.run.verdict != "diverged":
+            points = canvas.px(self.dataset.x[:500, 0], self.dataset.y[:500])
+            canvas.inked = [np.hstack([points - 2, points + 2])]
             canvas.label_along(_("where it ends"), self._curves(canvas, self.run.fit(-1)), colour, 0.55)
+            canvas.inked = []
         if visible and self.shows("earlier") and own and len(self.solution.shown) == 1:
             # One by one at first, then further apart, so that they never all hide under the current line.
             steps = np.unique(np.maximum(own - max(1, own // 8) * np.arange(1, _EARLIER + 1), 0))

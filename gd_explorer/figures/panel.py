@@ -8,6 +8,7 @@ from functools import cached_property
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from gd_explorer.core.data import Array
 from gd_explorer.figures.axes import Axes, Axis, Ticks
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.figure import Figure
@@ -109,8 +110,14 @@ class Panel:
                 for track in self.tracks:
                     track.draw_ahead()
             self.figure.draw_runs(self.canvas)
-            for order, track in enumerate(self.tracks):
-                track.draw_label(order)
+            if self.figure.shows("ahead"):
+                self._label_tracks([track.segments for track in self.tracks])
+        self.canvas.inked = []
+
+    def _label_tracks(self, drawn: list[Array]) -> None:
+        self.canvas.inked = drawn
+        for order, (track, segments) in enumerate(zip(self.tracks, drawn, strict=True)):
+            track.draw_label(order, segments)
         self.canvas.inked = []
 
     def paint_behind(self, painter: QPainter, since: int, step: int) -> None:
@@ -124,8 +131,11 @@ class Panel:
         canvas, kept = self.canvas, len(self.canvas.taken)
         with self._plotting(painter):
             self.figure.draw_step(canvas, step)
-            for track in self.tracks:
-                track.draw_head(self.figure.solution.step_of(track.path.run, step))
+            reached = [(track, self.figure.solution.step_of(track.path.run, step)) for track in self.tracks]
+            for track, own in reached:
+                track.draw_head(own)
+            if not self.figure.shows("ahead") and any(track.path.label for track in self.tracks):
+                self._label_tracks([track.behind(own) for track, own in reached])
         del canvas.taken[kept:]
         text, room = subtitle or self.figure.subtitle(step), self.width - self._subtitle_left - _PAD
         lines = wrapped(text, room) if self._subtitle_lines > 1 else (elided(text, room),)

@@ -27,7 +27,7 @@ class Results(Figure):
             (_("Verdict"), *(_(VERDICTS[run.verdict]) for run in runs)),
             (_("Steps"), *(f"{run.steps:,}" for run in runs)),
             (_("Epochs"), *(number(run.epochs(run.steps), 4) for run in runs)),
-            (_("Loss"), *(number(run.loss[-1]) for run in runs)),
+            (_("Loss"), *(number(run.loss[-1], 2 if run.verdict == "diverged" else 6) for run in runs)),
         ]
         widths = [max(text_width(cell, size) for cell in column) + 14 for column in columns]
         names = [_("Run"), *(self.solution.names[index] for index in order)]

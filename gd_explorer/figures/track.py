@@ -17,7 +17,8 @@ _BADGE_GAP, _MOST_BADGES = 110, 5  # pixels along a path between the markers tha
 class Track:
     def __init__(self, canvas: Canvas, path: Path, diverges: bool) -> None:
         self.canvas, self.path, self.points = canvas, path, canvas.px(path.x, path.y)
-        self.colour, self.shape = canvas.theme.run(path.run), canvas.theme.marker(path.run)
+        self.colour = getattr(canvas.theme, path.tone) if path.tone else canvas.theme.run(path.run)
+        self.shape = canvas.theme.marker(path.run)
         self.dash = path.dash or canvas.theme.dash(path.run)
         self.segments = thinning.thin(self.points, canvas.box)
         self._ends = np.ascontiguousarray(self.segments[:, 4])
@@ -91,8 +92,13 @@ class Track:
         inside = self.canvas.holds(self.points)
         return np.flatnonzero(inside[:-1] & ~inside[1:])
 
-    def draw_label(self, order: int) -> None:
-        if self.path.label:
-            shown = self.segments[:: len(self.segments) // 200 + 1]
+    def behind(self, step: int) -> Array:
+        """The segments that have been travelled."""
+        return self.segments[: self._ends.searchsorted(step, side="right")]
+
+    def draw_label(self, order: int, drawn: Array) -> None:
+        """Along the segments that are in sight."""
+        if self.path.label and len(drawn):
+            shown = drawn[:: len(drawn) // 200 + 1]
             corners = np.vstack([shown[:1, :2], shown[:, 2:4]])
             self.canvas.label_along(self.path.label, corners, self.colour, 0.3 + 0.15 * (order % 4))

@@ -46,6 +46,10 @@ class BoardView(pg.GraphicsView):
         self.setMinimumSize(420, 300)
         store.solved.connect(self.refresh)
         player.moved.connect(self.redraw)
+        self._outdated, self._veil = False, QTimer(self, singleShot=True, interval=2 * _UNNOTICED)
+        self._veil.timeout.connect(self._fade_if_outdated)
+        store.worker.progressed.connect(self._watch_solve)
+        store.worker.settled.connect(self._fade_if_outdated)
         self._layouts.settled.connect(self.redraw)
         self.worker.progressed.connect(self._show_progress)
 
@@ -89,6 +93,16 @@ class BoardView(pg.GraphicsView):
             self._fraction = fraction
             self.redraw()
 
+    def _watch_solve(self) -> None:
+        if not (self._outdated or self._veil.isActive()):
+            self._veil.start()
+
+    def _fade_if_outdated(self) -> None:
+        """During a long solve, the picture is of the scene before."""
+        self._veil.stop()
+        self._outdated = self.store.worker.busy
+        self.redraw()
+
     def set_look(self, theme: Theme, zoom: float = 1.0) -> None:
         self.theme, self.zoom = theme, zoom
         self.refresh()
@@ -113,6 +127,8 @@ class BoardView(pg.GraphicsView):
                 board.paint_panel(painter, name, step, self._films, self.gestures.remark(name))
             else:
                 self._paint_waiting(painter, name, place.rect)
+        if self._outdated:
+            painter.fillRect(self.rect(), QColor(translucent(self.theme.paper, 0.65)))
 
     def _paint_waiting(self, painter: QPainter, name: str, rect: QRect) -> None:
         painter.fillRect(rect, self.theme.paper)

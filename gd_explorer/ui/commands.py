@@ -50,6 +50,10 @@ def _later(module: str, function: str) -> Act:
     return lambda w: getattr(import_module(f"gd_explorer.ui.{module}"), function)(w)
 
 
+def _once_solved(act: Act) -> Act:
+    return lambda w: w.store.when_solved(lambda: act(w))
+
+
 def _copy_worked_step(written: Callable[[Solution, int], str]) -> Act:
     return lambda w: QApplication.clipboard().setText(written(w.store.solution, w.player.step))
 
@@ -105,7 +109,7 @@ def _layout(name: str, text: str, *panels: str) -> Command:
     def show(w: "MainWindow") -> None:
         data = w.store.scene.data  # test points are drawn last, so adding them leaves the training points alone
         untested = isinstance(data, Generated) and not data.n_test and {"by-degree", "by-lambda"} & set(panels)
-        w.store.edit({"view.panels": panels} | ({"data.n_test": 200} if untested else {}))
+        w.store.edit({"view.panels": panels} | ({"data.n_test": 1000} if untested else {}))
 
     return Command(f"layout-{name}", text, show, applies=lambda w: figure_for(panels[-1], w.store.solution))
 
@@ -189,7 +193,7 @@ MENUS = (
         None,
         Command("save", N_("Save"), _save, ("Ctrl+S",)),
         Command("save-as", N_("Save as…"), lambda w: w.document.save_as(), ("Ctrl+Shift+S",)),
-        Command("export", N_("Export…"), _later("export_dialog", "show_export_dialog"), ("Ctrl+E",),
+        Command("export", N_("Export…"), _once_solved(_later("export_dialog", "show_export_dialog")), ("Ctrl+E",),
                 N_("Make a picture, a movie or slides")),
         None,
         Command("quit", N_("Quit"), lambda w: w.close(), ("Ctrl+Q",)),

@@ -16,6 +16,11 @@ class Docks:
         self._window, self._name = window, ""
         self._dock: QDockWidget | None = None
 
+    @property
+    def current(self) -> str:
+        """The name of the table that is open, if one is."""
+        return self._name if self.is_open(self._name) else ""
+
     def is_open(self, name: str) -> bool:
         return self._name == name and self._dock is not None and not self._dock.isHidden()
 

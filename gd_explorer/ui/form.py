@@ -33,7 +33,7 @@ class ControlRow(QWidget):
             label = plain_label(_(control.label), "muted")
             label.setBuddy(self.field)
             grid.addWidget(label, 0, 0)
-            grid.setColumnMinimumWidth(0, 62 if control.half else _LABEL_WIDTH)
+            grid.setColumnMinimumWidth(0, 68 if control.half else _LABEL_WIDTH)
             grid.setColumnStretch(1, 1)
         grid.addWidget(self.field, 0, 1 if control.field else 0)
         if self.slider:

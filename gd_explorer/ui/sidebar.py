@@ -9,9 +9,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from gd_explorer.core.scene import File
-from gd_explorer.i18n import _, sentences
+from gd_explorer.i18n import N_, _, sentences
 from gd_explorer.ui import controls
 from gd_explorer.ui.form import Form, row_of
+from gd_explorer.ui.preferences import settings
 from gd_explorer.ui.run_list import RunList
 from gd_explorer.ui.style import plain_label
 from gd_explorer.ui.view_controls import VIEW
@@ -42,20 +43,20 @@ class Sidebar(QScrollArea):
 
         examples = menu_button("examples", _("Examples"), _("Begin from a ready scene"))
         self._section(
-            _("Data"),
+            N_("Data"),
             Form(controls.DATA, store),
             above=[row_of(examples, button("open", _("Open…")), button("columns", _("Table…")), None)],
             below=[row_of(button("new-sample"), button("edit-points"), None), self._notes],
         )
-        self._model = self._section(_("Model"), Form(controls.MODEL, store))
+        self._model = self._section(N_("Model"), Form(controls.MODEL, store))
         races = menu_button("races", _("Compare"), _("Set up a classic race with one click"))
         self._section(
-            _("Descent"),
+            N_("Descent"),
             Form(controls.RUN, store),
             above=[RunList(store, window.theme)],
             below=[row_of(races, button("add-run", _("Add run")), button("remove-run", _("Remove")), None)],
         )
-        self._section(_("Show"), Form(VIEW, store))
+        self._section(N_("Show"), Form(VIEW, store))
         self._column.addStretch()
         self.setWidget(content)
         store.solved.connect(self.refresh)
@@ -66,11 +67,13 @@ class Sidebar(QScrollArea):
         layout = QVBoxLayout(section)
         layout.setContentsMargins(0, 5, 0, 0)
         layout.setSpacing(5)
-        for widget in (row_of(plain_label(title, "heading"), None, form.more), *above, form, *below):
+        for widget in (row_of(plain_label(_(title), "heading"), None, form.more), *above, form, *below):
             hidden = widget.isHidden() and widget.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)
             layout.addWidget(widget)
             widget.setHidden(hidden)
             self._order += [form] if widget is form else [widget, *widget.findChildren(QWidget)]
+        form.more.setChecked(bool(settings().value(f"unfolded/{title}", False, type=bool)))
+        form.more.toggled.connect(lambda unfolded: settings().setValue(f"unfolded/{title}", unfolded))
         form.more.toggled.connect(self.refresh)
         self._column.addWidget(section)
         return section

@@ -11,7 +11,7 @@ from gd_explorer.core.races import cured
 from gd_explorer.core.scene import SCALINGS
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.theme import font, text_width
-from gd_explorer.i18n import _, labeled
+from gd_explorer.i18n import _, labeled, sentences
 from gd_explorer.ui.fields import Button
 from gd_explorer.ui.style import plain_label, set_role
 
@@ -34,10 +34,13 @@ def readouts(solution: Solution, step: int) -> list[tuple[str, str, str]]:
     if solution.regression:
         found.append(("R²", number(float(solution.regression.r2(run.fit(own))), 4, zeros=True), "−0.0000"))
     gradient = run.data_gradient(own)
+    scaled = run.spec.scaling != "none"  # then the worked step shows another gradient, in the run's own coordinates
     if len(symbols) <= 2:
-        found.append(("∇", f"({', '.join(number(value, 5, zeros=True) for value in gradient)})", ""))
+        name = _("∇ in the data's units") if scaled else "∇"
+        found.append((name, f"({', '.join(number(value, 5, zeros=True) for value in gradient)})", ""))
     else:
-        found.append((_("largest gradient"), number(float(abs(gradient).max()), 4, zeros=True), ""))
+        name = _("largest gradient in the data's units") if scaled else _("largest gradient")
+        found.append((name, number(float(abs(gradient).max()), 4, zeros=True), ""))
     return found
 
 
@@ -101,6 +104,7 @@ class StatusLine(QWidget):
         self.setFixedHeight(two_lines.height() + 6)  # so that the plots never jump
         self._message, self._alarming, self._finished = "", False, False
         self._verdicts = self._cures = True
+        self._has_played = self._player.step > 0
         self._fade = QTimer(self, singleShot=True, interval=10_000)
         self._fade.timeout.connect(self._clear)
         self._slow = QTimer(self, singleShot=True, interval=150)
@@ -131,7 +135,8 @@ class StatusLine(QWidget):
         return solution.own_step(self._player.step) == solution.run.steps
 
     def _on_step(self) -> None:
-        if self._at_end() != self._finished:
+        if self._at_end() != self._finished or not self._has_played:
+            self._has_played = True
             self.refresh()
 
     def _show_progress(self, fraction: float) -> None:
@@ -150,6 +155,8 @@ class StatusLine(QWidget):
             name = solution.name if len(solution.runs) > 1 else ""
             lead = name or ("" if self._finished else _("How this run ends"))
             text = labeled(lead, solution.run.explanation) if lead else solution.run.explanation
+            if not (self._has_played or name or self._finished) and self._cures and solution.run.verdict == "converged":
+                text = sentences(_("Press Space to play, or drag the learning rate."), text)
             role = "alarm" if solution.run.verdict == "diverged" else "" if self._finished else "muted"
         self.label.setText(text)
         set_role(self.label, role)

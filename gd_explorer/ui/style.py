@@ -51,9 +51,15 @@ def sheet_of(theme: Theme) -> str:
     edge, hover, blue = mix(theme.paper, theme.rule, 0.75), mix(theme.paper, theme.data, 0.18), accent(theme)
     return f"""
         QMainWindow {{ background: {mix(theme.paper, theme.data, 0.07)}; }}
-        QCheckBox::indicator {{ width: 12px; height: 12px; border: 1px solid {theme.muted}; border-radius: 3px; }}
-        QCheckBox::indicator:unchecked {{ background: {theme.paper}; }}
-        QCheckBox::indicator:checked {{ background: {LIGHT.run(1)}; border-color: {blue}; image: {_icon("tick")}; }}
+        QCheckBox::indicator, QListView::indicator {{
+            width: 12px; height: 12px; border: 1px solid {theme.muted}; border-radius: 3px;
+        }}
+        QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
+            background: {theme.paper};
+        }}
+        QCheckBox::indicator:checked, QListView::indicator:checked {{
+            background: {LIGHT.run(1)}; border-color: {blue}; image: {_icon("tick")};
+        }}
         QCheckBox:focus {{ color: {blue}; }}
         QLineEdit {{ border: 1px solid {edge}; border-radius: 4px; padding: 2px 4px; background: {theme.paper}; }}
         QLineEdit:focus {{ border-color: {blue}; }}
@@ -65,6 +71,10 @@ def sheet_of(theme: Theme) -> str:
         QComboBox::down-arrow {{ image: {_icon("down")}; width: 9px; }}
         QComboBox QAbstractItemView {{ selection-background-color: {hover}; selection-color: {theme.ink}; }}
         QListView::item:selected {{ background: {hover}; color: {theme.ink}; }}
+        QPlainTextEdit, QTextEdit, QListView {{ border: 1px solid {edge}; background: {theme.paper}; }}
+        QPlainTextEdit:focus, QTextEdit:focus, QListView:focus {{ border-color: {blue}; }}
+        QMenu {{ border: 1px solid {theme.rule}; background: {mix(theme.paper, theme.data, 0.07)}; padding: 3px 0; }}
+        QMenu::item:selected {{ background: {hover}; color: {theme.ink}; }}
         QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px; }}
         QPushButton:hover, QToolButton:hover, QPushButton:checked {{ background: {hover}; }}
         QPushButton:focus, QToolButton:focus, QPushButton:checked {{ border-color: {blue}; }}

@@ -96,7 +96,7 @@ VIEW = (
     _layer("data", N_("The points themselves"), beside("fit")),
     _layer("line", N_("The fit that descent has reached"), beside("fit")),
     _layer("contours", N_("Lines of equal loss"), beside(*_PLANES)),
-    _layer("optimum", N_("Where the loss is least"), beside(*_PLANES, "loss", "errors", "by-degree", "by-lambda")),
+    _layer("optimum", N_("Where the loss is least"), beside(*_PLANES, "loss", "errors", "by-degree", "by-lambda", *_RESAMPLED[2:])),
     _layer("path", N_("The way that each run takes"), lambda s: True),
     Control("view.notation", N_("θ and J"), N_("Write θ₁, θ₀ and J in place of w, b and L"), None, half=True, more=True,
             get=lambda s: s.scene.view.notation == "theta",

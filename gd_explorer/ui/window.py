@@ -60,6 +60,8 @@ class MainWindow(QMainWindow):
             self.restoreGeometry(geometry)
         elif self.screen().availableSize().height() < 760:  # with its title bar, it would hang off the screen
             self.setWindowState(Qt.WindowState.WindowMaximized)
+        if table := str(settings().value("table", "")):
+            self.docks.toggle(table)
         self.store.failed.connect(lambda message: self.status.say(message, alarming=True))
         for signal in (self.document.changed, self.lectern.turned, self.lectern.edited):
             signal.connect(self._show_title)
@@ -86,10 +88,13 @@ class MainWindow(QMainWindow):
         self._show_title()
 
     def rebuild(self) -> None:
+        table = self.docks.current
         self.docks.close()
         self.commands.dispose()
         self.stage.dispose()
         self._build()
+        if table:
+            self.docks.toggle(table)
 
     def set_appearance(self, appearance: str) -> None:
         settings().setValue("appearance", appearance)
@@ -158,6 +163,7 @@ class MainWindow(QMainWindow):
         for worker in self.findChildren(Worker):
             worker.stop()
         settings().setValue("geometry", self.saveGeometry())
+        settings().setValue("table", self.docks.current)
         self.closed.emit()
         _open_windows.discard(self)
 

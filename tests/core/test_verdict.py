@@ -28,6 +28,8 @@ CANYON = PRESETS["Lee's Pokémon canyon"]
         ({"schedule": "inverse-sqrt", "learning_rate": 2.0}, "converged", "Converged"),
         ({"optimizer": "momentum", "learning_rate": 0.8}, "converged", "Converged"),
         ({"optimizer": "momentum", "learning_rate": 0.9}, "diverged", "0.876883"),
+        ({"schedule": "exponential", "decay": 0.5, "tolerance": 1e-8}, "stalled", "decayed"),
+        ({"schedule": "cosine", "learning_rate": 20.0, "max_steps": 50}, "unfinished", "blew up"),
         ({"intercept_rate_factor": 0.0}, "unfinished", "intercept"),
     ],
 )
@@ -107,6 +109,16 @@ def test_a_penalty_that_whitening_makes_steep_is_cured_by_standardizing():
 def test_bouncing_round_the_only_minimum_is_no_local_minimum():
     run = run_of(PRESETS["Rosenbrock"], optimizer="rmsprop", learning_rate=0.0005)
     assert (run.verdict, "bouncing" in run.explanation) == ("unfinished", True)
+
+
+def test_a_chaotic_run_is_not_told_to_go_on():
+    assert "bouncing" in run_of(PRESETS["Double well"], learning_rate=0.2, start=gd.Start((-1.0,))).explanation
+
+
+def test_a_run_is_named_by_what_sets_it_apart_and_its_rate_is_never_hidden():
+    runs = (gd.Run(optimizer="adam"), gd.Run(learning_rate=0.5), gd.Run(batch_size=10))
+    names = ("Adam", "Gradient descent, Full batch, η = 0.5", "Gradient descent, Batch of 10, η = 0.01")
+    assert gd.solve(gd.Scene(runs=runs)).names == names
 
 
 def test_an_adaptive_rule_that_is_flung_away_has_diverged():

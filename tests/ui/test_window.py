@@ -248,6 +248,16 @@ def test_a_focused_switch_takes_space_but_not_the_clicker(user, window):
     assert ("residuals" in user.scene.view.layers, window.player.playing, window.player.step) == (True, False, 1)
 
 
+def test_the_layout_outlasts_a_new_language_and_the_window(user, window, open_window):
+    user.unfold()
+    user.press("Ctrl+T")
+    user.menu("set_language-zh")
+    assert user.sees("steps")
+    window.close()
+    later = User(open_window())
+    assert (later.sees("steps"), later.sees("run.tolerance")) == (True, True)
+
+
 def test_a_new_theme_keeps_the_scene_and_the_step(user, window):
     user.type("run.learning_rate", "0.2")
     user.press("Right")

@@ -13,7 +13,7 @@ from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.figure import Path, Study
 from gd_explorer.figures.theme import DASHED, Dash, text_width
 from gd_explorer.figures.timeline import TimelineFigure
-from gd_explorer.i18n import N_, _
+from gd_explorer.i18n import N_, _, labeled
 
 _DASHES: tuple[Dash, ...] = ((), (3, 2), (0.5, 2), (6, 2, 0.5, 2))
 _AT_ONCE = 2_000_000  # multiplications that may be replayed while the window waits
@@ -90,6 +90,7 @@ class Rates(TimelineFigure):
             y = canvas.px(0, self._limit)[1]
             canvas.line((canvas.left, y), (canvas.right, y), canvas.theme.alarm, 1.0, DASHED)
             text = _("stable below {limit}").format(limit=number(self._limit, 4))
+            text = labeled(self.solution.name, text) if len(self.solution.shown) > 1 else text
             ends = (canvas.right - 4, canvas.left + text_width(text) + 12)
             canvas.label(text, [(x, y + drop) for drop in (-2, 19) for x in ends], canvas.theme.alarm, (1, 1))
 

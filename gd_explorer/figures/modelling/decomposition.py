@@ -74,6 +74,9 @@ class _Stack(EnsembleFigure, Sweep):
     def draw_marks(self, canvas: Canvas) -> None:
         theme, best = canvas.theme, first_lowest(np.nan_to_num(self.result.total, nan=np.inf))
         key = [(name, colour, "square") for name, colour, _heights in reversed(self.layers(theme))]
+        if not self.shows("optimum"):
+            draw_key(canvas, key)
+            return
         draw_key(canvas, [*key, (_("best"), theme.best, "star")])
         with canvas.unclipped():
             point = canvas.px(self.settings[best], self.result.total[best]) - (0, 10)

@@ -92,13 +92,19 @@ class ErrorsByStep(TimelineFigure):
         for index in self.solution.shown:
             errors, times, named = self.errors[index], self.times(index), index == self.chosen
             assert errors.test is not None
-            paths.append(Path(index, times, errors.training, _("training") * named, dots=False))
-            paths.append(Path(index, times, errors.test, _("test") * named, (2.5, 2), dots=False))
+            training, test = ("data", "test") if len(self.solution.shown) == 1 else ("", "")
+            paths.append(Path(index, times, errors.training, _("training") * named, dots=False, tone=training))
+            paths.append(Path(index, times, errors.test, _("test") * named, (2.5, 2), dots=False, tone=test))
         return paths
 
     def draw_runs(self, canvas: Canvas) -> None:
         errors = self.errors[self.chosen]
-        if errors.test is not None and errors.best is not None and self.chosen in self.solution.shown:
+        if (
+            errors.test is not None
+            and errors.best is not None
+            and self.chosen in self.solution.shown
+            and self.shows("optimum")
+        ):
             point = canvas.px(self.times(self.chosen)[errors.best], errors.test[errors.best])
             mark_best(canvas, point, _("best: step {step:,}").format(step=errors.best))
 
@@ -150,7 +156,7 @@ class _ErrorSweep(Sweep):
                     canvas.arrowhead((x, edge), (0, way), colour)
                 else:
                     canvas.marker((x, y), colour, 4, shape, theme.paper)
-        if errors.test is not None and errors.best is not None:
+        if errors.test is not None and errors.best is not None and self.shows("optimum"):
             text = _("best: {setting}").format(setting=self.best_named(errors.best))
             mark_best(canvas, canvas.px(self.settings[errors.best], errors.test[errors.best]), text)
         for name, points, colour in curves:
