@@ -194,7 +194,8 @@ RUN = (
             choice({name: optimizer.title for name, optimizer in OPTIMIZERS.items()})),
     Control("run.learning_rate", N_("Learning rate η"),
             N_("The size of each step. Beyond the red mark, descent diverges"),
-            slider=lambda: LogSlider(_rate_span, lambda s: s.run.rate_limit if "limit" in s.scene.view.layers else None)),
+            slider=lambda: LogSlider(_rate_span,
+                                     lambda s: s.run.rate_limit if "limit" in s.scene.view.layers else None)),
     *(_setting(key, symbol, N_("A setting of this optimizer, as PyTorch defines it"))
       for key, symbol in SETTINGS.items()),
     Control("run.scaling", N_("Scaling"), N_("Changes the path, never the answer"), choice(SCALINGS), has_rows),
