@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from gd_explorer.core import edits
 from gd_explorer.core.errors import InputError
-from gd_explorer.core.scene import Reading, Scene
+from gd_explorer.core.scene import File, Reading, Scene
 from gd_explorer.core.solution import Solution
 from gd_explorer.core.validation import convert, plain, scene_from
 from gd_explorer.files import sources
@@ -15,6 +15,10 @@ from gd_explorer.i18n import _
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
+
+
+_KEPT_CELLS = 1_000_000
+_last: Solution | None = None
 
 
 def load(
@@ -35,7 +39,13 @@ def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
 
 
 def solve(scene: Scene | None = None) -> Solution:
-    return sources.solve(_checked(scene))
+    global _last
+    solution = sources.solve(_checked(scene), _last)
+    # A script that tries many rates on one data set reads its rows once. A table may change on disk, so it is not kept.
+    problem = solution.regression
+    keep = problem and problem.dataset.x.size <= _KEPT_CELLS and not isinstance(solution.scene.data, File)
+    _last = Solution(solution.scene, solution.problem, ()) if keep else None
+    return solution
 
 
 def save(scene: Scene, path: str | Path) -> None:

@@ -49,7 +49,8 @@ def dataset_of(data: Generated | Points) -> Dataset:
 def generate(data: Generated) -> Dataset:
     random = np.random.RandomState(data.seed)
     x = draw_x(data, random, data.n, even=data.spacing == "even")
-    y = truth(data, x) + data.noise * random.normal(size=data.n)
+    y = random.normal(0, data.noise, data.n)
+    y += truth(data, x)
     test_x = draw_x(data, random, data.n_test)
     test_y = truth(data, test_x) + data.noise * random.normal(size=data.n_test)
     check_magnitude(x, y, test_y)
@@ -65,7 +66,9 @@ def draw_x(data: Generated, random: np.random.RandomState, rows: int, even: bool
         if data.correlation:  # times the square root of the correlation matrix, which keeps means and variances
             own, shared = np.sqrt(1 - data.correlation), np.sqrt(1 + (features - 1) * data.correlation)
             unit = 0.5 + own * (unit - 0.5) + (shared - own) * (unit - 0.5).mean(axis=1, keepdims=True)
-        x = low + (high - low) * unit
+        x = unit  # in place, as fresh memory costs more than the arithmetic
+        x *= high - low
+        x += low
     return x * data.scales if data.scales else x
 
 

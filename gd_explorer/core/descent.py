@@ -23,8 +23,12 @@ from gd_explorer.core.verdict import Judgement, judge
 from gd_explorer.i18n import _
 
 _CHUNK_WORK = 2_000_000  # multiplications between two looks at `progress`: a few milliseconds
-_NO_MATRIX, _NO_ORDER, _NO_TRACE = np.zeros((0, 0)), np.zeros(0, np.intp), np.zeros((0, 0, 0))
+_NO_MATRIX, _NO_ORDER, _NO_TRACE = np.zeros((0, 0)), np.zeros(0, np.int32), np.zeros((0, 0, 0))
 _NO_MEMORIES = np.zeros((0, 0), loop.MEMORY_TYPE)
+
+# Once a block this large has been freed, glibc keeps smaller ones for reuse. Otherwise every solve asks the system
+# for its arrays anew, and filling fresh pages takes as long as the arithmetic.
+np.empty(1_000_000)
 
 
 @dataclass(frozen=True)
@@ -191,14 +195,16 @@ class Descent:
         checkpoints = _NO_MEMORIES if len(trace) else self._checkpoints
         longest = max(1, _CHUNK_WORK // (z.shape[1] * (z.shape[1] + 8 + (mini.size if mini else 0))))
         done, order, cursor = 0, _NO_ORDER, 0
+        rates, steady = np.zeros(0), self.spec.schedule == "constant" and not self.spec.warmup
         while True:
-            count = min(total - done, longest, max(4 * done, 16_384))  # short at first, as many runs end early
+            count = min(total - done, longest, 32_768)
             if mini:
                 block, within = divmod(first + done, mini.per_block)
                 epoch, batch = divmod(within, mini.per_epoch)
                 count = min(count, mini.per_block - within)
                 order, cursor = mini.block(block), epoch * mini.rows + batch * mini.size
-            rates, unfilled = self.rates(first + done, count), (z[done:], excess[done:], trace[done:], memories[done:])
+            rates = rates[:count] if steady and count <= len(rates) else self.rates(first + done, count)
+            unfilled = z[done:], excess[done:], trace[done:], memories[done:]
             last, ending = descend(*fixed, order, cursor, rates, memory, checkpoints, first + done, *unfilled)
             done += last
             if ending != loop.RUNNING or done == total:

@@ -67,7 +67,7 @@ _Descend = types.UniTuple(intp, 2)(
     from_dtype(JOB_TYPE)[::1],
     _Matrix,  # samples
     _Matrix,  # penalty
-    intp[::1],  # order
+    types.int32[::1],  # order
     intp,  # cursor
     _Vector,  # rates
     _Memory[::1],

@@ -38,7 +38,7 @@ class Regression(Problem):
         read = previous if previous and previous._source == self._source else None
         self.basis: Basis = read.basis if read else basis_for(dataset.x, model.degree, self.has_intercept)
         self.y_mean = float(dataset.y[0] if np.ptp(dataset.y) == 0 else dataset.y.mean())
-        self.y_variance = float(np.mean((dataset.y - self.y_mean) ** 2))
+        self.y_variance = float((spread := dataset.y - self.y_mean) @ spread) / self.rows
         self.weight = loss_weight(model.loss, self.rows)
         # The penalty is l2·Σ(penalized[j]·w[j])².
         self.penalized = self.basis.std if model.penalize == "standardized-weights" else np.ones(self.weights)

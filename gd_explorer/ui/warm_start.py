@@ -30,9 +30,10 @@ def _stamp() -> Path:
 
 def compile_everything() -> None:
     """Now rather than in the middle of a lecture."""
-    from gd_explorer.core import landscapes, loop, optimizers
+    from gd_explorer.core import batches, landscapes, loop, optimizers
 
     loop.compiled_loop(1)
+    batches.Batches(2, 1, 0).at(0)
     for optimizer in optimizers.OPTIMIZERS.values():
         loop.compiled_rule(optimizer.rule)
     for terrain in landscapes.LANDSCAPES.values():

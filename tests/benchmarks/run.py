@@ -25,9 +25,11 @@ import peers  # noqa: E402
 from timing import child, median_ms, rows  # noqa: E402
 
 import gd_explorer as gd  # noqa: E402
+from gd_explorer.core.data import split  # noqa: E402
+from gd_explorer.core.descent import Descent  # noqa: E402
 from gd_explorer.core.optimizers import OPTIMIZERS  # noqa: E402
 from gd_explorer.core.presets import PRESETS  # noqa: E402
-from gd_explorer.core.solution import solve  # noqa: E402
+from gd_explorer.core.regression import Regression  # noqa: E402
 
 SINE = PRESETS["A sine, to overfit"]
 
@@ -62,20 +64,17 @@ def engine(options):
         theirs = median_ms(lambda _: peers.textbook_loop(x, y, 0.01, sample), 3) * steps / sample
         ours = median_ms(lambda seed: gd.solve(scene_of(count, steps, seed=seed)).runs[0].loss)
         line(f"`solve`, {count:,} rows, {steps:,} steps, drawing the data too", ours, "textbook loop", theirs)
-    drawn = gd.solve(scene_of(100_000, 0))
-    theirs = median_ms(lambda _: peers.textbook_loop(*rows(100_000), 0.01, 1000), 3) * 10
-    halved = gd.edit(scene_of(100_000, 10_000), {"model.loss": "half-mse"})  # so that only the rows are reused
-    line(
-        "The same at 100,000 rows, with the data in hand",
-        median_ms(lambda _: solve(halved, drawn)),
-        "textbook loop",
-        theirs,
-    )
+    scene, (x, y) = scene_of(100_000, 10_000), rows(100_000)
+    theirs = median_ms(lambda _: peers.textbook_loop(x, y, 0.01, 1000), 3) * 10
+    ours = median_ms(lambda _: Descent(Regression(split(x[:, None], y, (), "y", 0, 0), scene.model), scene.run).loss)
+    line("The same at 100,000 rows, given the rows as the loop is", ours, "textbook loop", theirs)
+    ours = median_ms(lambda index: gd.solve(gd.edit(scene, {"run.learning_rate": 0.01 + index / 1000})).runs[0].loss)
+    line("The same again with another rate", ours, "textbook loop", theirs)
     for count, epochs in ((1000, 100), (100_000, 10)):
         x, y = rows(count)
         theirs = median_ms(lambda seed: peers.sgd_regressor(x, y, epochs, seed), 7)
         scene = scene_of(count, count * epochs, batch_size=1)
-        ours = median_ms(lambda seed: gd.solve(gd.edit(scene, {"run.seed": seed})), 7)
+        ours = median_ms(lambda seed: gd.solve(gd.edit(scene, {"run.seed": seed})), 7)  # with fresh shuffles
         what = f"One-sample descent, {count:,} rows, {epochs} epochs, per sample"
         line(what, 1e6 * ours / count / epochs, "SGDRegressor", 1e6 * theirs / count / epochs, "ns")
     for count, features in ((100, 1), (100_000, 10)):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import gd_explorer as gd
 from gd_explorer.core import descent
+from gd_explorer.core.batches import Batches
 from gd_explorer.core.landscapes import LANDSCAPES
 from gd_explorer.core.optimizers import OPTIMIZERS
 from gd_explorer.core.progress import Cancelled
@@ -82,6 +83,13 @@ def test_batches_are_one_permutation_per_epoch_however_they_are_asked_for():
     for step in (2999, 0, 3, 4, 1500, 657):
         np.testing.assert_array_equal(run.batches.at(step), expected[step])
     assert run.epochs(5) == pytest.approx(1.3)
+
+
+@given(st.integers(2, 70) | st.sampled_from([127, 128, 129, 4096, 70_000]), st.integers(0, 2**32 - 1))
+def test_the_shuffle_is_numpys(rows, seed):
+    random, batches = np.random.RandomState(seed), Batches(rows, 1, seed)
+    drawn = np.concatenate([batches.block(0), batches.block(1)]).reshape(-1, rows)
+    np.testing.assert_array_equal(drawn, [random.permutation(rows) for _ in drawn])
 
 
 def test_an_overflowing_run_ends_on_its_last_finite_step():
