@@ -169,3 +169,16 @@ def test_slides_and_their_notes_are_in_chinese(tmp_path, chinese_font):
     notes = slide.notes_slide.notes_text_frame.text
     assert "学习率" in notes
     assert english_in(notes.splitlines()) == []
+
+
+def test_a_slide_keeps_a_number_with_its_name(tmp_path, chinese_font):
+    assert in_chinese("export", "loss", "-o", tmp_path / "a.pptx") == 0
+    texts = [text.text for slide in Presentation(tmp_path / "a.pptx").slides for text in slide.element.xpath(".//a:t")]
+    assert any("w\u00a0=\u00a02.669，\u200bb\u00a0=\u00a0−188.4" in text for text in texts)
+
+
+@pytest.mark.parametrize("size", ["1080p", "500x1000"])
+def test_the_worked_table_counts_its_rows_and_keeps_the_gradients_sums(tmp_path, chinese_font, size):
+    assert in_chinese("export", "by-hand", "--page", 5, "--size", size, "-o", tmp_path / "a.svg") == 0
+    texts = {text.text for text in ElementTree.parse(tmp_path / "a.svg").iterfind(".//{*}text")}
+    assert {"100 ", "项之和", "r", "r · x"} <= texts  # each font has a text of its own

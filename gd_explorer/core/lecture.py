@@ -18,6 +18,7 @@ UNSET = "unset"  # TOML has no null
 
 Words = Annotated[str, Meta(max_length=10_000)]
 Latex = Annotated[str, Meta(max_length=1000)]
+Part = Literal["timeline", "verdict", "readouts"]  # of the window, under the plots
 Ordinal = Annotated[int, Meta(ge=1, le=MOST_PAGES)]
 
 
@@ -49,6 +50,7 @@ class Condition(Section, frozen=True):
     at_most: Real | Name | None = None
     times: Real = 1.0
     within: Annotated[float, Meta(ge=0, le=1)] = 1e-9
+    otherwise: Text = ""  # what a student is told while this fails
 
 
 class Task(Section, frozen=True):
@@ -67,9 +69,19 @@ class Page(Section, frozen=True):
     notes: Text = ""
     controls: Annotated[tuple[Name, ...], Meta(max_length=30)] = ()
     steps: Annotated[tuple[Steps | Literal["last"], ...], Meta(max_length=50)] = ()
+    hide: tuple[Part, ...] = ()
     prediction: Prediction | None = None
     task: Task | None = None
     scene: Scene = Scene()
+
+    @property
+    def descends(self) -> bool:
+        return any(run.max_steps for run in self.scene.runs)
+
+    def shows(self, part: Part) -> bool:
+        """Runs that take no step have no timeline or verdict, and have numbers only if their line is drawn."""
+        exists = self.descends or (part == "readouts" and "line" in self.scene.view.layers)
+        return exists and part not in self.hide
 
     @property
     def _wanted(self) -> list[int | None]:

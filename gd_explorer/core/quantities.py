@@ -74,6 +74,18 @@ def _share(at: Where, fit: Array) -> float:
     return float(100 * squares[at.row] / squares.sum())
 
 
+def _standard_error(at: Where) -> float:
+    """How far an exact weight typically falls from the true one, when the noise is drawn afresh."""
+    model, x = at.solution.scene.model, at.regression.dataset.x
+    if model.l2 or model.degree != 1 or model.fixed_b is not None:
+        raise LookupError
+    centered = x - x.mean(axis=0)
+    scatter = centered.T @ centered
+    if np.linalg.matrix_rank(scatter) < len(scatter):
+        raise LookupError
+    return float(at.generated.noise * np.sqrt(np.linalg.inv(scatter)[at.index, at.index]))
+
+
 def _best_degree(at: Where) -> int:
     """By the test error of exact fits, from degree 0 to 9 or the scene's own."""
     problem = at.tested
@@ -135,6 +147,7 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     "best_share": lambda at: _share(at, at.regression.best_fit),
     "best_weight_norm": lambda at: np.linalg.norm(at.best[0]),
     "best_degree": _best_degree,
+    "standard_error": _standard_error,
     # A run
     "rate": lambda at: at.run.spec.learning_rate,
     "batch_size": lambda at: at.run.spec.batch_size,

@@ -24,13 +24,21 @@ _ALWAYS_FREE = ("run.name", "run.hidden")
 class Outcome:
     done: bool
     strayed: tuple[str, ...] = ()  # keys that were changed though the task does not allow it
+    unmet: Condition | None = None  # the first that fails, once the student has tried something
 
 
 def outcome(page: Page, solution: Solution, numbers: Numbers) -> Outcome:
     assert page.task
-    strayed = strays(page, solution.scene)
-    done = not strayed and all(_holds(condition, solution, numbers) for condition in page.task.conditions)
-    return Outcome(done, strayed)
+    if strayed := strays(page, solution.scene):
+        return Outcome(False, strayed)
+    unmet = next((each for each in page.task.conditions if not _holds(each, solution, numbers)), None)
+    return Outcome(unmet is None, unmet=unmet if _is_tried(page, solution.scene) else None)
+
+
+def _is_tried(page: Page, scene: Scene) -> bool:
+    """Looking around is no attempt, unless it is with the page's own controls."""
+    views = (key for key in _different_keys("view", page.scene.view, scene.view) if key in page.controls)
+    return any(_differences(page.scene, scene)) or any(views)
 
 
 def strays(page: Page, scene: Scene) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """A lecture for PowerPoint. Titles and words are text that can be edited; formulas and plots are pictures."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from math import ceil
@@ -66,7 +67,8 @@ def _frame(shape: Any) -> Any:
 
 def _add_run(paragraph: Any, text: str, size: float, colour: str, bold: bool = False) -> None:
     run = paragraph.add_run()
-    run.text = xml_safe(text).replace("\u00a0", " ")  # next to Chinese, a viewer would break the number instead
+    # LibreOffice does not break between Chinese punctuation and a name unless told, and would cut the number instead.
+    run.text = re.sub(r"(?<=[，。：；、])(?=\S+\u00a0)", "\u200b", xml_safe(text))
     run.font.size, run.font.bold, run.font.color.rgb = Pt(max(int(2 * size) / 2, 1)), bold, rgb(colour)
 
 

@@ -34,7 +34,8 @@ class Contour(PlaneFigure):
         return scaled[0] if scaled and "raw-contour" in self.view.panels else self.run.surface
 
     def heading(self) -> str:
-        return _("Loss over ({first}, {second})").format(first=self.plane_symbols[0], second=self.plane_symbols[1])
+        text = _("Loss over ({first}, {second})") if self.shows("contours") else _("The plane of ({first}, {second})")
+        return text.format(first=self.plane_symbols[0], second=self.plane_symbols[1])
 
     def subtitle(self, step: int) -> str:
         notes = []
@@ -49,7 +50,7 @@ class Contour(PlaneFigure):
         elif isinstance(self.surface, Bowl) and self.surface.condition == np.inf:
             notes.append(_("a whole line of minima"))
         elif isinstance(self.surface, Bowl) and (
-            self.shows("bowl-axes") or not self.solution.equal_axes(self.surface.scaling)
+            self.shows("bowl-axes") or (self.run.spec.max_steps and not self.solution.equal_axes(self.surface.scaling))
         ):
             notes += [] if self.solution.equal_axes(self.surface.scaling) else [_("unequal axes")]
             notes.append(_("condition number {value}").format(value=number(self.surface.condition, 3)))

@@ -102,6 +102,9 @@ class Fit(Figure):
             curve = self._curves(canvas, self.problem.best_fit)
             width, dash = (1.4, DASHED) if self.shows("line") else (PATH_WIDTH, ())  # alone, it is the subject
             canvas.curve(curve, theme.best, width, dash)
+            if self.shows("line") and not self.run.steps:  # a line that stays put must not seem to own the label
+                still = self._curves(canvas, self.run.fit(0))
+                canvas.inked.append(np.hstack([still[:-1], still[1:]]))
             canvas.label_along(
                 _("exact fit, with the penalty") if self.scene.model.l2 else _("least squares"), curve, theme.best, 0.9
             )

@@ -1,8 +1,8 @@
-"""The strip of controls that drops over a presentation, for a question from the room."""
+"""The strip of controls that takes the verdict's place in a presentation, for a question from the room."""
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from gd_explorer.i18n import _
 from gd_explorer.ui.form import Form, row_of
@@ -13,7 +13,15 @@ if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
 
 _RATE = "run.learning_rate"
-_CELL = 330  # pixels for one control
+_CELL = 250  # pixels for one control
+
+
+def veil(widget: QWidget, belongs: bool, asking: bool) -> None:
+    """An open question hides it but keeps its room, so that the plots do not jump at the answer."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(belongs)
+    widget.setSizePolicy(policy)
+    widget.setVisible(belongs and not asking)
 
 
 class Console(QFrame):
@@ -30,26 +38,29 @@ class Console(QFrame):
         ways = button("previous", _("Back")), button("next", _("Next")), button("restore-page", _("Restore the page"))
         exits = button("all-controls", _("All controls")), button("leave-presenting", _("Leave"))
         column = QVBoxLayout(self)
-        column.setContentsMargins(0, 6, 0, 8)
-        column.addWidget(buttons := row_of(*ways, None, *exits))
-        buttons.setContentsMargins(10, 0, 10, 0)
+        column.setContentsMargins(0, 4, 0, 4)
+        column.setSpacing(0)
         column.addLayout(self._grid)
-        column.addWidget(self._transport)
+        column.addStretch()
+        column.addLayout(row := QHBoxLayout())
+        row.addWidget(self._transport, 1)
+        row.addWidget(buttons := row_of(None, *ways, *exits))
+        buttons.setContentsMargins(0, 6, 10, 0)
         self.hide()
 
-    def show_page(self, width: int) -> None:
+    def show_page(self, width: int, timeline: bool) -> None:
         """The rate, and the page's own controls. While a question is open there are none: a limit is a hint."""
         lectern = self._window.lectern
         for form in self._forms:
             self._grid.removeWidget(form)
             form.hide()
             form.deleteLater()
-        keys = () if lectern.asking else dict.fromkeys((*(lectern.page.controls if lectern.book else ()), _RATE))
+        keys = dict.fromkeys((*(lectern.page.controls if lectern.book else ()), *[_RATE] * timeline))
         self._forms = [Form(ALL_CONTROLS, self._window.store, (key,)) for key in keys]
         across = max(width // _CELL, 1)
         for place, form in enumerate(self._forms):
             self._grid.addWidget(form, *divmod(place, across))
-            form.show()
+            veil(form, True, lectern.asking)
         for place in range(max(across, self._grid.columnCount())):
             self._grid.setColumnStretch(place, place < max(min(len(keys), across), 2))
-        self._transport.setVisible(not lectern.asking)
+        veil(self._transport, timeline, lectern.asking)

@@ -26,12 +26,12 @@ def complain(parent: QWidget | None, text: str, details: str = "") -> QMessageBo
     return box
 
 
-def ask(parent: QWidget, text: str, answers: Mapping[str, Then]) -> None:
-    """The first answer is the default, and Cancel is always offered."""
+def ask(parent: QWidget, text: str, answers: Mapping[str, Then], cautious: bool = False) -> None:
+    """Cancel is always offered. It is the default if `cautious`, and otherwise the first answer is."""
     box = _box(parent, QMessageBox.Icon.Question, text)
     buttons = [box.addButton(label, QMessageBox.ButtonRole.ActionRole) for label in answers]
-    box.setDefaultButton(buttons[0])
-    box.setEscapeButton(box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    box.setEscapeButton(cancel := box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    box.setDefaultButton(cancel if cautious else buttons[0])
 
     def answered() -> None:
         for button, action in zip(buttons, answers.values(), strict=True):

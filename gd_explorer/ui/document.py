@@ -46,6 +46,11 @@ class Aside:
     path: Path | None
     title: str
     is_modified: bool
+    lent: bool = False  # it is also a page, so the question about the lecture covers it
+
+    @property
+    def needs_saving(self) -> bool:
+        return self.is_modified and not self.lent
 
 
 class Document(QObject):
@@ -68,7 +73,7 @@ class Document(QObject):
     @property
     def is_modified(self) -> bool:
         if self.aside:
-            return self.aside.is_modified or self._page_holds_work
+            return self.aside.needs_saving or self._page_holds_work
         return self._store.scene != self.saved
 
     @property
@@ -93,7 +98,12 @@ class Document(QObject):
     def lend(self) -> None:
         """The scene has become a page. Unless it has a file of its own, it is saved with the lecture."""
         aside = self.as_aside()
-        self.set_aside(aside if self.aside or aside.path else replace(aside, is_modified=False))
+        self.set_aside(aside if self.aside or aside.path else replace(aside, lent=True))
+
+    def end_loan(self, saved: bool) -> None:
+        """The lecture has been saved, or given up. In that case the scene is as unsaved as it was."""
+        if self.aside and self.aside.lent:
+            self.aside = replace(self.aside, lent=False, is_modified=self.aside.is_modified and not saved)
 
     def bring_back(self, then: Then) -> None:
         if aside := self.aside:
@@ -110,6 +120,7 @@ class Document(QObject):
 
     def leave(self, then: Then, undoable: bool = False) -> None:
         """Ask about unsaved work first. What Undo can bring back is asked about only if it is more than settings."""
+        self._window.lecture.keep_edits()
         if self.aside and undoable:
             self._leave_aside(then)
             return
@@ -124,13 +135,14 @@ class Document(QObject):
             self._ask(_("Save the changes to {name}?").format(name=self.name), lambda: self.save(then), then)
 
     def leave_page(self, then: Then) -> None:
+        self._window.lecture.keep_edits()
         if self._page_holds_work:
             self._ask(_("You have changed this page's scene. Save it as a scene?"), lambda: self.save_as(then), then)
         else:
             then()
 
     def _leave_aside(self, then: Then) -> None:
-        if self.aside and self.aside.is_modified:
+        if self.aside and self.aside.needs_saving:
             name = _name_of(self.aside.path, self.aside.title)
             question = _("Save the changes to {name}, the scene that you had open before?").format(name=name)
             self._ask(question, lambda: self.bring_back(lambda: self.save(then)), then)
@@ -189,18 +201,18 @@ class Document(QObject):
         self._store.open(scene, opened, self._complain)
 
     def save(self, then: Then = lambda: None) -> None:
-        if self.path:
-            self._write(self.path, then)
-        else:
-            self.save_as(then)
+        # The path is read after the wait, because what is being solved may be another document.
+        self._store.when_solved(lambda: self._write(self.path, then) if self.path else self._choose_path(then))
 
     def save_as(self, then: Then = lambda: None) -> None:
+        self._store.when_solved(lambda: self._choose_path(then))
+
+    def _choose_path(self, then: Then) -> None:
         name = file_name(self.name, ".toml")
         filters = [f"{_('Scenes')} (*.toml)"]
         dialogs.choose_file(self._window, _("Save the scene"), filters, lambda path: self._write(path, then), name)
 
     def _write(self, path: Path, then: Then) -> None:
-        self._store.worker.finish()
         try:
             save_scene(self._window.still(), path)
         except InputError as error:

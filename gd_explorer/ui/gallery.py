@@ -4,7 +4,7 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QRect, QRectF, Qt, QTimer
+from PySide6.QtCore import QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFrame, QGridLayout, QScrollArea, QVBoxLayout, QWidget
 
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _WIDTH, _PICTURE, _HEIGHT, _GAP, _PADDING = 272, 132, 232, 12, 10
 _SCALE = 0.45
+_ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 Prepared = tuple[Solution, dict[Study, Any]]
 
@@ -56,6 +57,8 @@ def _thumbnail(solution: Solution, studies: dict[Study, Any], theme: Theme) -> Q
 
 
 class Card(QAbstractButton):
+    steered = Signal(int, int)  # by an arrow key: across and down
+
     def __init__(self, number: int, name: str, theme: Theme) -> None:
         super().__init__()
         self.lesson, self._theme, self.key = lessons.lesson(name), theme, (name, theme, language())
@@ -73,14 +76,17 @@ class Card(QAbstractButton):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.click()
+        elif event.key() in _ARROWS:
+            self.steered.emit(*_ARROWS[Qt.Key(event.key())])
         else:
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, lit, room = self._theme, self.underMouse() or self.hasFocus(), _WIDTH - 2 * _PADDING
+        theme, focused, room = self._theme, self.hasFocus(), _WIDTH - 2 * _PADDING
+        edge = accent(theme) if focused else theme.muted if self.underMouse() else theme.faint(theme.rule, 0.7)
         with QPainter(self) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            painter.setPen(QPen(QColor(accent(theme) if lit else theme.faint(theme.rule, 0.7)), 1 + lit))
+            painter.setPen(QPen(QColor(edge), 1 + focused))
             painter.setBrush(QColor(theme.paper))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
             if self.thumbnail:
@@ -119,13 +125,14 @@ class Gallery(QDialog):
             self._grids.append((grid, list(cards)))
             column.addSpacing(_GAP)
         column.addStretch()
-        scroll = QScrollArea(widgetResizable=True)
+        self._scroll = scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(content)
         QVBoxLayout(self).addWidget(scroll)
         for card, name in zip(self.cards, names, strict=True):
             card.clicked.connect(partial(self._choose, name))
+            card.steered.connect(partial(self._steer, card))
         across = min(max((window.width() - 70) // (_WIDTH + _GAP), 2), 5)
         self.resize(across * (_WIDTH + _GAP) + 50, window.height() - 40)
         self._undrawn = [card for card in self.cards if not card.thumbnail]
@@ -143,6 +150,16 @@ class Gallery(QDialog):
         self._turn.start()
         _thumbnails[card.key] = _thumbnail(*prepared, self._window.theme)
         card.update()
+
+    def _steer(self, card: Card, across: int, down: int) -> None:
+        """Left and right go in reading order. Up and down go to the nearest card of the next row."""
+        if down:
+            beyond = [other for other in self.cards if down * (other.y() - card.y()) > 0]
+            target = min(beyond, key=lambda other: (abs(other.y() - card.y()), abs(other.x() - card.x())), default=card)
+        else:
+            target = self.cards[min(max(self.cards.index(card) + across, 0), len(self.cards) - 1)]
+        target.setFocus(Qt.FocusReason.TabFocusReason)
+        self._scroll.ensureWidgetVisible(target)
 
     def _choose(self, name: str, _checked: bool = False) -> None:
         self.accept()

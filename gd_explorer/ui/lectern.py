@@ -93,6 +93,11 @@ class Lectern(QObject):
         return self.book is not None and self._document.aside is not None
 
     @property
+    def is_guided(self) -> bool:
+        """Whether the page, and not the user, decides what is on show."""
+        return self.book is not None and not (self.editing or self.all_controls)
+
+    @property
     def is_changed(self) -> bool:
         return self.book is not None and not self.asking and self._store.scene != at_step(self.page.scene, None)
 
@@ -150,11 +155,18 @@ class Lectern(QObject):
         self._window.board_view.setFocus()  # what is half typed belongs to the page that is being left
         book = book or self.book
         assert book
-        if self.book and self.on_page and not self.asking:
+        if self.editing and self._store.worker.busy and not self._turning:  # an edit of the page is being solved
+            self._store.when_solved(lambda: self.turn_to(index, book, at_end, then) if self.book else None)
+            return
+        if not self._window.lecture.keep_edits():
+            return
+        if self.book and self.on_page and not (self.asking or self.editing):
             self.book.drafts.pop(self.index, None)
             self.book.drafts |= {self.index: self._store.scene} if self.is_changed else {}
         page, left_work = book.lecture.pages[index], self.holds_work
-        asking = bool(page.prediction) and not (at_end or index in book.drafts or (self.editing and book is self.book))
+        editing = self.editing and book is self.book
+        asking = bool(page.prediction) and not (at_end or editing or index in book.drafts)
+        scene = page.veiled if asking else page.scene if editing else book.drafts.get(index, page.scene)
 
         def shown() -> None:
             self._window.player.go_to(page.stops(self._store.solution)[-1 if at_end else 0])
@@ -162,7 +174,7 @@ class Lectern(QObject):
                 self._window.notify(_("Your changes stay on the page that you left, but are not saved."))
             then()
 
-        self._show(book, index, page.veiled if asking else book.drafts.get(index, page.scene), asking, None, shown)
+        self._show(book, index, scene, asking, None, shown)
 
     def reveal(self, chosen: int | None = None) -> None:
         """Give the answer, and play on to the next stop."""
@@ -175,9 +187,9 @@ class Lectern(QObject):
 
         self._show(self.book, self.index, self.page.scene, False, chosen, shown)
 
-    def restore_page(self) -> None:
+    def restore_page(self, then: Then = lambda: None) -> None:
         if self.on_page:
-            self._store.open(at_step(self.page.scene, self._window.player.step))  # which Undo takes back
+            self._store.open(at_step(self.page.scene, self._window.player.step), then)  # which Undo takes back
         else:
             self.turn_to(self.index)
 

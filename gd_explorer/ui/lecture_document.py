@@ -16,6 +16,7 @@ from gd_explorer.i18n import _
 from gd_explorer.ui import dialogs
 from gd_explorer.ui.document import file_name
 from gd_explorer.ui.lectern import Book
+from gd_explorer.ui.store import at_step
 from gd_explorer.ui.worker import Then
 
 if TYPE_CHECKING:
@@ -28,7 +29,33 @@ class LectureDocument:
 
     @property
     def is_modified(self) -> bool:
-        return self._lectern.book is not None and self._lectern.book.is_modified
+        return self._lectern.book is not None and (self._lectern.book.is_modified or self._has_edits)
+
+    @property
+    def _has_edits(self) -> bool:
+        return self._lectern.editing and self._lectern.on_page and self._lectern.is_changed
+
+    def keep_edits(self) -> bool:
+        """What was changed in the editor becomes the page's. Returns False if the page's words do not allow it.
+
+        It is done on leaving or saving the page, not at each change, because the change may be meant for a new page.
+        """
+        store = self._window.store
+        if not self._has_edits or store.worker.busy:
+            return True
+        try:
+            self.change_page(scene=at_step(store.scene, self._lectern.page.scene.view.step))
+        except InputError as error:
+            dialogs.complain(self._window, str(error))
+            return False
+        self._book.drafts.pop(self._lectern.index, None)
+        return True
+
+    def _when_current(self, then: Then) -> None:
+        """Once the lecture holds all that the editor shows."""
+        if (focus := self._window.focusWidget()) and self._window.sidebar.isAncestorOf(focus):
+            self._window.board_view.setFocus()  # which enters what is half typed
+        self._window.store.when_solved(lambda: self._lectern.book and self.keep_edits() and then())
 
     @property
     def _book(self) -> Book:
@@ -37,9 +64,14 @@ class LectureDocument:
 
     def leave(self, then: Then) -> None:
         """Ask about unsaved pages first."""
+
+        def discard() -> None:
+            self._document.end_loan(saved=False)
+            then()
+
         if self.is_modified:
             question = _("Save the changes to the lecture {name}?").format(name=self._book.name)
-            dialogs.ask(self._window, question, {_("Save"): lambda: self.save(then), _("Don't save"): then})
+            dialogs.ask(self._window, question, {_("Save"): lambda: self.save(then), _("Don't save"): discard})
         else:
             then()
 
@@ -60,12 +92,12 @@ class LectureDocument:
         self.leave(lambda: self._document.leave_page(lambda: self._document.bring_back(self._lectern.put_away)))
 
     def save(self, then: Then = lambda: None) -> None:
-        if self._book.path:
-            self._write(self._book.path, then)
-        else:
-            self.save_as(then)
+        self._when_current(lambda: self._write(self._book.path, then) if self._book.path else self._choose_path(then))
 
     def save_as(self, then: Then = lambda: None) -> None:
+        self._when_current(lambda: self._choose_path(then))
+
+    def _choose_path(self, then: Then) -> None:
         filters, name = [f"{_('Lectures')} (*.toml)"], file_name(self._book.name, ".toml")
         dialogs.choose_file(self._window, _("Save the lecture"), filters, lambda path: self._write(path, then), name)
 
@@ -78,11 +110,18 @@ class LectureDocument:
             return
         book.path, book.saved, book.lesson = path, book.lecture, ""
         self._document.remember(path)
+        self._document.end_loan(saved=True)
         self._lectern.edited.emit()
         self._window.notify(_("Saved {name}.").format(name=path.name))
         then()
 
     def export(self, kind: str, whole_course: bool = False) -> None:
+        if whole_course:
+            self._choose_deck(kind, whole_course)
+        else:
+            self._when_current(lambda: self._choose_deck(kind, whole_course))
+
+    def _choose_deck(self, kind: str, whole_course: bool) -> None:
         name = lessons.COURSE if whole_course else self._book.lesson
         lecture = None if name else self._book.lecture
         suggested = file_name(name or self._book.name, f".{kind}")
@@ -107,8 +146,14 @@ class LectureDocument:
             job.finished.connect(lambda: scratch.cleanup())
 
     def toggle_editing(self) -> None:
+        self._when_current(self._toggle_editing)
+
+    def _toggle_editing(self) -> None:
         lectern = self._lectern
         lectern.editing = not lectern.editing
+        if self._has_edits:  # made while reading or presenting, and not meant for the file
+            message = _("The editor shows the page as it was written. Undo brings back your changes.")
+            lectern.restore_page(lambda: self._window.notify(message))
         if lectern.asking:
             lectern.reveal()
         else:
@@ -116,8 +161,10 @@ class LectureDocument:
 
     def add_page(self) -> None:
         """The current view, after the current page. With no lecture open, it begins one."""
+        self._window.store.when_solved(self._add_page)
+
+    def _add_page(self) -> None:
         lectern = self._lectern
-        self._window.store.worker.finish()
         book = lectern.book or Book(Lecture(), None)
         count, place = len(book.lecture.pages), lectern.index + 1 if lectern.book else 0
         try:
@@ -131,7 +178,9 @@ class LectureDocument:
         self._arrange(longer, [*range(place), count, *range(place, count)], count)
 
     def update_view(self) -> None:
-        self._window.store.worker.finish()
+        self._window.store.when_solved(lambda: self._update_view() if self._lectern.book else None)
+
+    def _update_view(self) -> None:
         try:
             self.change_page(scene=self._window.still().scene)
         except InputError as error:
@@ -175,7 +224,7 @@ class LectureDocument:
             dialogs.complain(self._window, str(error))
         else:
             question = _("Delete page {number}, with its text and notes?").format(number=index + 1)
-            dialogs.ask(self._window, question, {_("Delete"): delete})
+            dialogs.ask(self._window, question, {_("Delete"): delete}, cautious=True)
 
     def _arrange(self, lecture: Lecture, order: Sequence[int], current: int) -> None:
         book = self._book

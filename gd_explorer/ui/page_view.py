@@ -113,6 +113,8 @@ class PageView(QWidget):
             found = outcome(page, solution, numbers)
             if found.done:
                 return [line("✓ " + _("Done"), "label", "right"), *blocks_of(numbers.fill(page.task.success, solution))]
+            if found.unmet:
+                return [line(_("Not yet"), "label", "muted"), *blocks_of(numbers.fill(found.unmet.otherwise, solution))]
             if not found.strayed:
                 return []
             key = found.strayed[0]

@@ -38,6 +38,8 @@ class Presenter(QObject):
     def start(self) -> None:
         window = self._window
         if not self.active:
+            if window.lectern.editing:  # what is tried in front of a room is no edit of the lecture
+                window.lecture.toggle_editing()
             self.active, self._state, self._pointer = True, window.windowState(), None
             window.showFullScreen()
             window.windowHandle().installEventFilter(self)  # it sees the pointer whichever widget is under it

@@ -8,12 +8,13 @@ from PySide6.QtCore import QEvent, QObject, QRect, QSize
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from gd_explorer.core.lecture import Part
 from gd_explorer.figures.board import arrange, largest_scale
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.figures.theme import TEXT
 from gd_explorer.i18n import _
 from gd_explorer.ui import sidebar
-from gd_explorer.ui.console import Console
+from gd_explorer.ui.console import Console, veil
 from gd_explorer.ui.fields import Button
 from gd_explorer.ui.form import row_of
 from gd_explorer.ui.lesson_pane import LessonPane
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _SLIDE_HEIGHT = 568  # logical pixels
 _LEAST_PANEL = 270, 200
 _ROOMY = 560  # pixels that the timeline needs for all its buttons
+_WORDY = 720  # pixels in which a verdict fits on two lines
 _PANE, _LEAST_PANE = 344, 300  # logical pixels
 
 
@@ -33,7 +35,7 @@ class Stage(QWidget):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(autoFillBackground=True)
         self._window, self._lectern, self._presenter = window, window.lectern, window.presenter
-        self._numbers = plain_label()  # the readouts, for a hall
+        self._numbers = plain_label()  # the readouts, for a hall or for a line that takes no step
         self._numbers.setObjectName("hall-numbers")
         self._numbers.setContentsMargins(12, 2, 0, 0)
         self._numbers.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -82,32 +84,32 @@ class Stage(QWidget):
         window.menuBar().setVisible(not hall)
         window.sidebar.setVisible(not lectern.asking and (lectern.all_controls or not reading))
         self._hint.setVisible(window.welcoming and not (hall or lectern.book))
-        # An open question hides the timeline and the verdict, but keeps their room so that the plots do not jump.
-        # A page about the model, whose runs take no step, has no timeline or verdict at all.
-        guided = reading and lectern.book is not None and not lectern.all_controls
-        descends = not guided or any(run.max_steps for run in lectern.page.scene.runs)
-        counted = descends or "line" in lectern.page.scene.view.layers
-        window.status.set_voice(verdicts=descends, cures=not guided)
+        window.status.set_voice(verdicts=self.shows("verdict"), cures=not (lectern.is_guided or lectern.editing))
+        brief = hall or self._stands_still
         parts = {
-            window.transport: descends and not hall,
-            window.readouts: counted and not hall,
-            self._numbers: counted and hall,
+            window.transport: self.shows("timeline") and not hall,
+            window.readouts: self.shows("readouts") and not brief,
+            self._numbers: self.shows("readouts") and brief,
             window.status: True,
         }
         for widget, belongs in parts.items():
-            policy = widget.sizePolicy()
-            policy.setRetainSizeWhenHidden(belongs)
-            widget.setSizePolicy(policy)
-            widget.setVisible(belongs and not lectern.asking)
+            veil(widget, belongs, lectern.asking)
         if lectern.book or "pane" in vars(self):
             self.pane.show_page()
             self.pane.setVisible(self._has_pane)
         if hall:
-            self.console.show_page(self.width())
+            self.console.show_page(self.width(), self.shows("timeline"))
         elif "console" in vars(self):
             self.console.hide()
         window.commands.refresh()
         self._scale()
+
+    def shows(self, part: Part) -> bool:
+        return not self._lectern.is_guided or self._lectern.page.shows(part)
+
+    @property
+    def _stands_still(self) -> bool:
+        return self._lectern.is_guided and not self._lectern.page.descends
 
     @property
     def _has_pane(self) -> bool:
@@ -120,6 +122,7 @@ class Stage(QWidget):
     def _follow_scene(self) -> None:
         if self._presenter.active:  # where the zoom depends on the number of panels
             self._scale()
+        self._show_numbers()
 
     def _scale(self) -> None:
         window, hall = self._window, self._presenter.active
@@ -131,18 +134,25 @@ class Stage(QWidget):
             self.pane.set_size(width, max(min(1.25 * zoom, width / 260) if hall else (width / _PANE) ** 0.7, 1.0))
         for name in ("views", "export"):  # the menus have them too
             for button in self.findChildren(Button, name):
-                button.setVisible(self.width() - width - side >= _ROOMY)
+                button.setVisible(self.width() - (_ROOMY if hall else width + side) >= _ROOMY)
         size = round((TEXT + 1) * min(zoom, self.width() / 900)) if hall else 0
         if size != self._text_size:
             self._text_size = size
             for widget in (window.status, self._numbers):
                 widget.setStyleSheet(f"font-size: {size}px" if hall else "")
-            window.status.setFixedHeight(round(3.1 * size) if hall else self._status_height)
-        if hall:
-            room = QRect(0, 0, self.width() - width - side, self.height() - 5 * size)
-            zoom = max(min(zoom, self._room(room)), 1.0)
-            self._place_console()
-            self._show_numbers()
+        across = self.width() - width - side
+        foot = max(self.console.sizeHint().height(), round(3.1 * size)) if hall else 0
+        if hall:  # the console's room is kept free, so that it covers no plot and moves none
+            window.status.setFixedHeight(foot)
+            self.console.setGeometry(0, self.height() - foot, self.width(), foot)
+            self.console.raise_()
+            zoom = max(min(zoom, self._room(QRect(0, 0, across, self.height() - foot - 2 * size))), 1.0)
+        else:
+            window.status.setFixedHeight(self._status_height * (2 if width and side and across < _WORDY else 1))
+        window.sidebar.setContentsMargins(0, 0, 0, foot)
+        if self._has_pane:
+            self.pane.setContentsMargins(0, 0, 0, foot)
+        self._show_numbers()
         if (window.board_view.theme, window.board_view.zoom) != (window.theme, zoom):
             window.board_view.set_look(window.theme, zoom)
 
@@ -153,15 +163,10 @@ class Stage(QWidget):
         cells = arrange(max(count, 1), board)
         return largest_scale(cells, _LEAST_PANEL)
 
-    def _place_console(self) -> None:
-        left = self._window.sidebar.geometry().right() + 1 if self._window.sidebar.isVisibleTo(self) else 0
-        self.console.setGeometry(left, 0, self.width() - left, self.console.sizeHint().height())
-        self.console.raise_()
-
     def _show_numbers(self) -> None:
-        if self._presenter.active:
-            found = readouts(self._window.store.solution, self._window.player.step)
-            texts = accumulate((f"{name} {value}     " for name, value, widest in found[:4] if widest), initial="")
+        if self._presenter.active or self._stands_still:
+            found = readouts(self._window.store.solution, self._window.player.step)[:4][self._stands_still :]
+            texts = accumulate((f"{name} {value}     " for name, value, widest in found if widest), initial="")
             room, metrics = self._numbers.contentsRect().width(), self._numbers.fontMetrics()
             self._numbers.setText([text for text in texts if metrics.horizontalAdvance(text) <= max(room, 0)][-1])
 
@@ -176,6 +181,6 @@ class Stage(QWidget):
         if watched is self._numbers:
             if event.type() == QEvent.Type.Resize:
                 self._show_numbers()
-        elif event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):  # the console floats, outside any layout
-            self._place_console()
+        elif event.type() == QEvent.Type.LayoutRequest:  # the console floats, outside any layout
+            self._scale()
         return False

@@ -1,12 +1,13 @@
 """Lessons, a lecturer's own lecture and presenting, through the window."""
 
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 from driver import User
 from pypdf import PdfReader
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
@@ -189,6 +190,104 @@ def test_writing_a_lecture(user, window, tmp_path):
     assert words(user, "page-text") == "One\nThe set {z} has loss 53.16"
     assert window.document.recent()[0] == path
     assert window.close()
+
+
+def rates_in(path):
+    return [page.scene.run.learning_rate for page in lessons.read_lecture(path).pages]
+
+
+def test_a_change_in_the_editor_is_the_pages_unless_it_becomes_a_new_page(user, window, tmp_path):
+    user.press("Ctrl+M")
+    user.type("run.learning_rate", "0.2")
+    user.press("Ctrl+M", "Ctrl+S")
+    save_to(user, path := tmp_path / "mine.toml")
+    assert rates_in(path) == [0.01, 0.2]
+    write(user, "run.learning_rate", "0.3")  # and not entered
+    user.press("Ctrl+S")
+    assert rates_in(path) == [0.01, 0.3]
+    user.type("run.learning_rate", "0.4")
+    assert not window.close()
+    user.answer("Cancel")
+    user.press("Ctrl+PgUp")
+    user.type("run.learning_rate", "0.1")
+    user.menu("example-An outlier")
+    user.menu("save-lecture")
+    assert rates_in(path) == [0.1, 0.4]
+
+
+def test_what_is_tried_while_reading_is_not_written_into_the_page(user, window):
+    open_lesson(user, 3)
+    user.type("run.learning_rate", "0.44")
+    user.click("edit-lecture")
+    assert user.scene == window.lectern.page.scene and not window.lecture.is_modified
+    user.press("Ctrl+Z")
+    user.click("edit-lecture")
+    assert window.lectern.page.scene.run.learning_rate == 0.44
+
+
+def test_a_scene_is_still_unsaved_when_the_lecture_made_of_it_is_given_up(user, window):
+    user.type("data.n", "7")
+    user.press("Ctrl+M", "Ctrl+W")
+    user.answer("Don't save")
+    assert user.scene.data.n == 7 and not window.close()
+
+
+@pytest.mark.parametrize("command", ["save", "add-page"])
+def test_a_command_waits_for_a_long_solve_without_holding_the_window(user, window, qtbot, command):
+    release = threading.Event()
+    window.store.open(lambda progress: release.wait(5) and gd.Scene(gd.Generated(n=7)))
+    window.commands.actions[command].trigger()
+    assert window.store.worker.busy
+    release.set()
+    qtbot.waitUntil(lambda: bool(user.dialog() or window.lectern.book))
+    assert user.scene.data.n == 7
+
+
+def test_enter_does_not_delete_a_page(user, window):
+    user.press("Ctrl+M", "Ctrl+M")
+    user.click("delete-page")
+    QTest.keyClick(user.dialog(), Qt.Key.Key_Return)
+    user.wait()
+    assert not user.dialog() and len(window.lectern.book.lecture.pages) == 2
+
+
+def test_a_page_hides_what_is_not_its_subject_and_says_why_an_attempt_fails(user, tmp_path):
+    (path := tmp_path / "quiet.toml").write_text(
+        '[[pages]]\nhide = ["timeline", "verdict"]\ncontrols = ["run.learning_rate"]\ntask.text = "Go"\n'
+        'task.conditions = [{ value = "{rate}", at_least = 0.3, otherwise = "{rate} is too small." }]'
+    )
+    user.drop(path)
+    assert (user.sees("scrubber"), user.status, words(user, "feedback")) == (False, "", "")
+    user.type("run.learning_rate", "0.2")
+    assert words(user, "feedback") == "Not yet\n0.2 is too small."
+    user.click("all-controls")
+    assert user.sees("scrubber") and "Converged" in user.status
+
+
+def test_the_presenters_controls_cover_no_plot_and_move_none(user, window):
+    def area(widget):
+        return QRect(widget.mapTo(window, QPoint()), widget.size())
+
+    open_lesson(user, 2)
+    user.press("F5")
+    QTest.qWait(50)  # for the window to take the screen's size
+    before = area(window.board_view)
+    user.press("C", "PgDown")
+    assert user.sees("run.learning_rate") and area(window.board_view) == before
+    assert not area(user.widget("console")).intersects(before)
+
+
+def test_arrow_keys_follow_the_gallerys_grid(user, tmp_path):
+    for number in range(3, 8):
+        shutil.copy(SAMPLE, tmp_path / "lessons" / f"{number}-more{number}.toml")
+    user.menu("gallery")
+    gallery = user.dialog()
+    gallery.resize(920, 600)
+    user.wait()
+    gallery.cards[1].setFocus()
+    for key, expected in (("Down", 4), ("Down", 6), ("Down", 6), ("Up", 3), ("Right", 4), ("Left", 3)):
+        QTest.keyClick(gallery.focusWidget(), getattr(Qt.Key, f"Key_{key}"))
+        assert gallery.focusWidget() is gallery.cards[expected]
 
 
 def test_editing_a_lesson_makes_a_copy_and_keeps_the_other_language(user, window):

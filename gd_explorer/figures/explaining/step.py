@@ -11,7 +11,7 @@ from PySide6.QtCore import QRectF
 from gd_explorer.core.edits import Changes
 from gd_explorer.core.scene import View
 from gd_explorer.core.stages import Line
-from gd_explorer.core.worked import Values, Worked, result_of, table_of, working_of
+from gd_explorer.core.worked import Column, Values, Worked, result_of, table_of, working_of
 from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.explaining.step_layout import PITCH, Block, Form, Layout, Outline, lay_out
 from gd_explorer.figures.figure import Figure, Pointer
@@ -59,11 +59,14 @@ class Step(Figure):
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes:
         return {"view.panels": View().panels if self._alone else _ALONE}
 
+    def hover(self, canvas: Canvas, pointer: Pointer) -> str:
+        return _("Click to show the other panels") if self._alone else ""
+
     def _cue(self, canvas: Canvas, layout: Layout) -> str:
         """Says that something is left out, and on screen what a click does."""
         if canvas.on_screen and not self._alone:
             return _("Show all ›") * layout.abridged
-        return " · ".join([_("abridged")] * layout.abridged + [_("‹ Back")] * canvas.on_screen)
+        return _("abridged") * layout.abridged
 
     def layout(self, canvas: Canvas) -> Layout:
         return lay_out(self.outline, canvas.rect.width(), canvas.rect.height() + _LEADING)
@@ -144,27 +147,37 @@ class Step(Figure):
         canvas.text(_fitted(partial(result_of, line, values), 4, right - left), (left, y), colour)
 
     def _draw_rows(self, canvas: Canvas, layout: Layout, block: Block, step: int, values: Values) -> None:
-        theme, top, start = canvas.theme, block.first_line, max(_ROW_NUMBER - layout.gutter, 0)
+        total = _("Σ of {count}").format(count=values["batch"])
+        theme, top, start = canvas.theme, block.first_line, max(max(_ROW_NUMBER, text_width(total)) - layout.gutter, 0)
         room = layout.width - start
         weights = [index for index in layout.parameters if index < self.problem.weights]
         numbers, columns = self.worked.first_rows(step, layout.rows, weights[: 1 + (room > 620)], values)
         squares = any(other.stage.kind == "loss" for other in layout.blocks)  # the last column is worth a squeeze
-        columns = columns[: max(int(room / (63 if squares else 74)), 1)]
+        if room < len(columns) * (63 if squares else 74):
+            columns = _most_telling(columns, max(int(room / 74), 2))
         width = room / len(columns)
         table = cache(partial(table_of, numbers, columns))
         digits = min(int(width / 7.7) - 4, layout.digits)
-        total = _("Σ of {count}").format(count=values["batch"])
         for row, cells in enumerate(table(digits)):
             last = row == len(numbers) + 1
             y, colour = top + PITCH * ((layout.rows + 1 if last else row) + 0.5), theme.ink if row else theme.muted
-            head = cells[0] if not last or text_width(total) > start + layout.gutter else total
-            canvas.text(head, (start, y), theme.muted, (1, 0.5))
+            canvas.text(total if last else cells[0], (start, y), theme.muted, (1, 0.5))
             for column in range(1, len(cells)):
                 texts = (table(count)[row][column] for count in range(digits, 0, -1))
                 text = next((text for text in texts if text_width(text) <= width - 9), "…")
                 canvas.text(text, (start + width * column, y), colour, (1, 0.5))
         for row in (1, layout.rows + 1):
             canvas.painter.fillRect(round(start), round(top + PITCH * row) - 1, round(room), 1, theme.grid)
+
+
+def _most_telling(columns: list[Column], count: int) -> list[Column]:
+    """In their own order. Those whose sums make the gradient are the last to go."""
+
+    def rank(column: Column) -> int:
+        return 2 if column.name == "r²" else 0 if column.name.startswith("r") else 1
+
+    kept = sorted(range(len(columns)), key=lambda index: rank(columns[index]))[:count]
+    return [columns[index] for index in sorted(kept)]
 
 
 @contextmanager

@@ -136,6 +136,7 @@ class Weights(Figure):
 
 class WeightPaths(PenaltySweep):
     title = N_("Weights by λ")
+    zoomable = True  # the weights of a good fit can be a hundredth of the largest
 
     @cached_property
     def weights(self) -> Array:
