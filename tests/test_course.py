@@ -56,6 +56,7 @@ def translations(part):
 def words_of(page):
     words = [page.title, page.text, page.notes]
     words += [page.prediction.question, page.prediction.explanation] if page.prediction else []
+    words += [condition.otherwise for condition in page.task.conditions] if page.task else []
     return words + ([page.task.text, page.task.hint, page.task.success] if page.task else [])
 
 
@@ -210,6 +211,16 @@ def test_descent_reaches_the_least_squares_plane(number):
     exact = np.linalg.lstsq(np.column_stack([data.x, np.ones(len(data.y))]), data.y)[0]
     assert solution.run.theta[-1] == approx(exact, abs=1e-4)
     assert solution.run.w[1, 1] > 0 > exact[1]  # w₂ first goes the wrong way
+
+
+def test_the_standard_error_is_the_scatter_of_refits_and_luck_does_not_do_the_task():
+    x = solved("several-features", 4).regression.dataset.x
+    noise = np.random.default_rng(0).normal(size=(len(x), 4000))
+    refits = np.linalg.lstsq(np.column_stack([x, np.ones(len(x))]), noise)[0]
+    assert value("several-features", 4, "standard_error index=2") == approx(refits[2].std(), rel=0.04)
+    page, counts = lessons.lesson("several-features").page(4), (110, 2000, 5000, 9000, 20_000)
+    done = [outcome(page, solved("several-features", 4, {"data.n": n}), numbers("several-features")) for n in counts]
+    assert [each.done for each in done] == [False, False, False, True, True]
 
 
 def test_degree_five_predicts_a_negative_combat_power():
