@@ -139,7 +139,7 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         shown = self.lectern.book or self.document
         self.setWindowTitle(shown.name.replace("[*]", "[*][*]") + "[*] — gd-explorer")
-        self.setWindowModified(shown.is_modified)
+        self.setWindowModified((self.lecture if self.lectern.book else self.document).is_modified)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self.commands.run_for_key(event):
