@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
-from gd_explorer.core.numbers import number, round_down, power_of_ten
+from gd_explorer.core.numbers import number, power_of_ten, round_down
 from gd_explorer.core.solution import Solution
 from gd_explorer.figures.theme import DARK, LIGHT, Theme, font, text_width
 from gd_explorer.i18n import _
