@@ -12,6 +12,7 @@ PATH_WIDTH = 2.2
 
 # The first that is installed is used. Named, because the default for Han characters may be a Japanese face.
 CHINESE_FAMILIES = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei UI", "Microsoft YaHei", "Source Han Sans SC")
+_ARITHMETIC = frozenset("0123456789.,+−·/=×() ⁻⁰¹²³⁴⁵⁶⁷⁸⁹→")
 MARKERS = ("circle", "square", "triangle", "diamond", "down", "plus")
 
 Dash = tuple[float, ...]  # in line widths; empty for solid
@@ -133,4 +134,11 @@ def has_glyph(character: str) -> bool:
 
 @lru_cache(4096)
 def text_width(text: str, size: int = TEXT, bold: bool = False) -> float:
+    if len(text) > 1 and _ARITHMETIC.issuperset(text):  # new in every frame, and not kerned: no need to shape it
+        return sum(map(_advances(size, bold).__getitem__, text))
     return metrics(size, bold).horizontalAdvance(text)
+
+
+@cache
+def _advances(size: int, bold: bool) -> dict[str, float]:
+    return {character: metrics(size, bold).horizontalAdvance(character) for character in _ARITHMETIC}

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -169,4 +171,20 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(gd.InputError, match="No space left"):
         gd.save(gd.Scene(gd.Generated(n=5)), tmp_path / "scene.toml")
     assert [path.name for path in tmp_path.iterdir()] == ["scene.toml"]
+    assert gd.load(tmp_path / "scene.toml") == gd.Scene()
+
+
+def test_a_kill_in_the_middle_of_saving_keeps_the_old_file(tmp_path):
+    gd.save(gd.Scene(), tmp_path / "scene.toml")
+    code = f"""if True:
+        import os, pathlib, gd_explorer as gd
+        scene = gd.Scene(gd.Generated(n=5))
+        gd.solve(scene)
+        def half(path, text, **options):
+            path.write_bytes(text[:15].encode())
+            os._exit(9)
+        pathlib.Path.write_text = half
+        gd.save(scene, {str(tmp_path / "scene.toml")!r})
+    """
+    assert subprocess.run([sys.executable, "-c", code], cwd=HERE.parents[1]).returncode == 9
     assert gd.load(tmp_path / "scene.toml") == gd.Scene()
