@@ -61,7 +61,7 @@ class BoardView(pg.GraphicsView):
             rect = QRect(0, 0, self.viewport().width(), self.viewport().height())
             job = partial(_laid_out, solution, rect, self.theme, self.zoom, dict(self._results))
             if self._board and _is_heavy(solution):  # the old picture stays until the new one is ready
-                self._layouts.submit(job, self._adopt, self._refuse)
+                self._layouts.submit(job, self._adopt, self._refuse, patience=0.01)
             else:
                 self._adopt(job(unwatched))
         assert self._board
