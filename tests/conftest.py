@@ -8,6 +8,7 @@ from hypothesis import settings
 
 _home = tempfile.TemporaryDirectory(prefix="gd-explorer-tests-")
 os.environ |= {"QT_QPA_PLATFORM": "offscreen", "GD_EXPLORER_HOME": _home.name, "LANGUAGE": "en", "LC_ALL": "C.UTF-8"}
+os.environ["XDG_CONFIG_HOME"] = _home.name  # where Qt's file chooser keeps its history
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
