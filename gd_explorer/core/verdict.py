@@ -178,7 +178,7 @@ def _unfinished(run: "Descent", numbers: dict[str, str]) -> Finding:
     if limit and rate > limit and run.spec.schedule != "constant" and run.excess[-1] / 100 > run.excess[0]:
         text = N_("Unfinished after {steps}, {gap} above the best: it blew up before η had decayed. Try η = {cure}.")
         cure = cures.safe_rate(run)
-    elif run.batches and rises > 0.25:
+    elif run.batches and rises > 0.25 and not cures.rounder_scaling(run):
         text = N_("Wandering in mini-batch noise after {steps}, {gap} above the best: decay η or enlarge the batch.")
     elif not run.batches and (reverses or rises > 0.2) and stuck:
         text = N_("Still bouncing after {steps}, {gap} above the best: η is too large to settle. Try η = {cure}.")

@@ -109,6 +109,7 @@ def _draw_bands(canvas: Canvas, bands: list[list[Array]], losses: Array, floor: 
         points = np.vstack(rings) if rings else np.zeros((0, 2))
         points = points[canvas.holds(points)]
         if len(points) and np.ptp(points, axis=0).min() > 80:
+            loss = 0.0 if abs(loss) < 1e-9 * abs(floor) else loss
             digits = int(np.clip(2 + np.log10(max(abs(loss), 1e-300) / max(loss - floor, 1e-300)), 3, 9))
             places = points[np.argsort(np.hypot(*(points - towards).T))[:6]]
             canvas.label(number(loss, digits), places, theme.muted, paper=fill)

@@ -199,8 +199,8 @@ MENUS = (
         Command("quit", N_("Quit"), lambda w: w.close(), ("Ctrl+Q",)),
     )),
     Menu("edit", N_("&Edit"), (
-        Command("undo", N_("Undo"), lambda w: w.store.history.undo(), ("Ctrl+Z",),
-                applies=lambda w: w.store.history.canUndo()),
+        Command("undo", N_("Undo"), lambda w: w.store.undo(), ("Ctrl+Z",),
+                applies=lambda w: w.store.history.canUndo() or w.store.worker.busy),
         Command("redo", N_("Redo"), lambda w: w.store.history.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"),
                 applies=lambda w: w.store.history.canRedo()),
         None,

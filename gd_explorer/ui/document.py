@@ -142,7 +142,9 @@ class Document(QObject):
             then()
 
     def _leave_aside(self, then: Then) -> None:
-        if self.aside and self.aside.needs_saving:
+        # Points that were lent to a lecture are about to lose their way back, should the lecture be given up.
+        at_risk = self.aside and self.aside.is_modified and isinstance(self.aside.still.scene.data, Points)
+        if self.aside and (self.aside.needs_saving or at_risk):
             name = _name_of(self.aside.path, self.aside.title)
             question = _("Save the changes to {name}, the scene that you had open before?").format(name=name)
             self._ask(question, lambda: self.bring_back(lambda: self.save(then)), then)
@@ -174,7 +176,7 @@ class Document(QObject):
             return None
 
         if sources.is_scene(path):
-            self._store.worker.submit(identified, partial(self._take, path, changed_table), self._complain)
+            self._store.read(identified, partial(self._take, path, changed_table), self._complain)
         else:
             from gd_explorer.ui.table_dialog import open_table
 

@@ -64,7 +64,7 @@ class TextField(QLineEdit):
         self._parse, self._empty, self._value, self._clicked = parse, empty, None, False
         self.setMinimumWidth(36)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.editingFinished.connect(self._commit)
+        self.editingFinished.connect(self.commit)
 
     def show_value(self, value: Any, solution: Solution | None = None) -> None:
         if value != self._value or not self.isModified():
@@ -74,14 +74,15 @@ class TextField(QLineEdit):
                 self.setCursorPosition(0)
             self.setModified(False)
 
-    def _commit(self) -> None:
+    def commit(self) -> None:
+        """What was typed stays in sight until it is solved or refused."""
         text = self.text().strip()
         if self.isModified():
             self.setModified(False)
-            self.show_value(self._value)  # until the edit is accepted
             try:
                 self.changed.emit(self._empty if not text and self.placeholderText() else self._parse(text))
             except InputError as error:
+                self.show_value(self._value)
                 self.refused.emit(str(error))
 
     def focusInEvent(self, event: QFocusEvent) -> None:

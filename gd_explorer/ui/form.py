@@ -57,7 +57,7 @@ class ControlRow(QWidget):
 
     def _edit(self, value: Any) -> None:
         try:
-            changes = self.control.changes(self._store.solution, value)
+            changes = self.control.changes(self._store.newest, value)
         except InputError as error:
             self._refuse(str(error))
         else:

@@ -1,6 +1,7 @@
 """The pointer on the board: dragging a figure's handles, panning, zooming, clicking and hovering."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -69,18 +70,25 @@ class Gestures(pg.GraphicsObject):
         event.accept()
         name, panel, pointer = found
         editing = self.editing_points and name == "fit"
-        try:
-            inside = panel.canvas.holds(pointer.position) and (editing or not secondary)
-            changes = panel.figure.click(panel.canvas, pointer) if inside else None
-        except InputError as error:
-            self.view.store.failed.emit(str(error))
-            return
-        if event.double() and not editing:
-            self.view.store.edit({"view.zooms": self._zooms_but(name)})
-        elif changes:
-            self.view.store.edit(changes | ({"view.zooms": self._pinned((name,))} if editing else {}))
+        store, inside = self.view.store, panel.canvas.holds(pointer.position)
+        if editing and inside:  # each on the points that the one before has left
+            store.when_solved(partial(self._edit_point, panel, pointer))
+        elif event.double():
+            store.edit({"view.zooms": self._zooms_but(name)})
         elif secondary:
             self.menu_wanted.emit(name)
+        elif inside and (changes := panel.figure.click(panel.canvas, pointer)):
+            store.edit(changes)
+
+    def _edit_point(self, panel: Panel, pointer: Pointer) -> None:
+        store, kind = self.view.store, type(panel.figure)
+        try:
+            changes = kind(store.solution).click(panel.canvas, pointer) if kind.applies(store.solution) else None
+        except InputError as error:
+            store.failed.emit(str(error))
+            return
+        if changes:
+            store.edit(changes | {"view.zooms": self._pinned(("fit",))})
 
     def mouseDragEvent(self, event: Any) -> None:
         if event.isStart():
@@ -94,7 +102,10 @@ class Gestures(pg.GraphicsObject):
 
     def _begin(self, name: str, panel: Panel, pointer: Pointer, origin: QPointF) -> Callable[[QPointF, bool], None]:
         store, gesture, scale = self.view.store, object(), self.view.board.scale
-        drag: Drag | None = panel.figure.grab(panel.canvas, pointer)
+        # A picture of data that has since been edited would drag the old data back in.
+        drag: Drag | None = (
+            panel.figure.grab(panel.canvas, pointer) if panel.figure.scene.data == store.scene.data else None
+        )
         own, held, others = store.scene.view.zooms, self._pinned(_HELD), self._zooms_but(name)
 
         def move(position: QPointF, last: bool) -> None:

@@ -13,7 +13,7 @@ from gd_explorer.core.progress import Progress
 from gd_explorer.core.scene import Scene
 from gd_explorer.core.tasks import strays
 from gd_explorer.files import lessons, sources
-from gd_explorer.i18n import _, language
+from gd_explorer.i18n import N_, _, language
 from gd_explorer.ui import dialogs
 from gd_explorer.ui.glide import Glide
 from gd_explorer.ui.store import at_step
@@ -21,6 +21,9 @@ from gd_explorer.ui.worker import Then
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
+
+
+UNPLACED = N_("The scene on screen is on no page yet: add it as a page, or update this page's view.")
 
 
 @dataclass(eq=False)
@@ -232,5 +235,6 @@ class Lectern(QObject):
         if self.book and (self.editing or self.book.is_modified):
             self.asking = False
             self.turned.emit()
+            self._window.notify(_(UNPLACED))
         elif self.book:
             self.put_away()

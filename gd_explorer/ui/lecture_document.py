@@ -12,10 +12,10 @@ from gd_explorer.core.lecture import Lecture, Page
 from gd_explorer.core.lecture_edits import appended, reordered, with_page
 from gd_explorer.files import lessons
 from gd_explorer.files.lecture_saving import save_lecture
-from gd_explorer.i18n import _
+from gd_explorer.i18n import _, sentences
 from gd_explorer.ui import dialogs
 from gd_explorer.ui.document import file_name
-from gd_explorer.ui.lectern import Book
+from gd_explorer.ui.lectern import UNPLACED, Book
 from gd_explorer.ui.store import at_step
 from gd_explorer.ui.worker import Then
 
@@ -53,8 +53,6 @@ class LectureDocument:
 
     def _when_current(self, then: Then) -> None:
         """Once the lecture holds all that the editor shows."""
-        if (focus := self._window.focusWidget()) and self._window.sidebar.isAncestorOf(focus):
-            self._window.board_view.setFocus()  # which enters what is half typed
         self._window.store.when_solved(lambda: self._lectern.book and self.keep_edits() and then())
 
     @property
@@ -112,7 +110,8 @@ class LectureDocument:
         self._document.remember(path)
         self._document.end_loan(saved=True)
         self._lectern.edited.emit()
-        self._window.notify(_("Saved {name}.").format(name=path.name))
+        unplaced = "" if self._lectern.on_page else _(UNPLACED)
+        self._window.notify(sentences(_("Saved {name}.").format(name=path.name), unplaced))
         then()
 
     def export(self, kind: str, whole_course: bool = False) -> None:
@@ -154,6 +153,8 @@ class LectureDocument:
         if self._has_edits:  # made while reading or presenting, and not meant for the file
             message = _("The editor shows the page as it was written. Undo brings back your changes.")
             lectern.restore_page(lambda: self._window.notify(message))
+        if not (lectern.editing or lectern.on_page):  # a scene that was opened meanwhile is not the page's
+            lectern.turn_to(lectern.index)
         if lectern.asking:
             lectern.reveal()
         else:

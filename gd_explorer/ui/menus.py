@@ -13,7 +13,7 @@ from gd_explorer.core.scene import PANELS
 from gd_explorer.figures.catalog import figure_for, title_of
 from gd_explorer.i18n import _
 from gd_explorer.ui.commands import MENUS, Command, Menu
-from gd_explorer.ui.fields import Button
+from gd_explorer.ui.fields import Button, TextField
 from gd_explorer.ui.language import chinese_font_problem
 
 if TYPE_CHECKING:
@@ -76,6 +76,8 @@ class Commands(QObject):
         return command.applies is None or bool(command.applies(self._window))
 
     def run(self, name: str) -> None:
+        if isinstance(field := self._window.focusWidget(), TextField):  # what is half typed counts
+            field.commit()
         if self._applies(self._table[name]):
             self._table[name].run(self._window)
             self._window.commands.refresh()  # which the command may have replaced

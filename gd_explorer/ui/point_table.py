@@ -23,6 +23,11 @@ class PointModel(QAbstractTableModel):
         self._names: tuple[str, ...] = ()
         self._dataset: object = None
         store.solved.connect(self._follow)
+        store.failed.connect(self._reread)
+        self._follow()
+
+    def _reread(self) -> None:
+        self._dataset = None
         self._follow()
 
     def _follow(self) -> None:
@@ -76,7 +81,8 @@ class PointModel(QAbstractTableModel):
             return False
         x, y = list(self.points.x), list(self.points.y)
         x[row], y[row] = tuple(cells[:-1]) if isinstance(x[row], tuple) else cells[0], cells[-1]
-        self._store.edit({"data": replace(self.points, x=tuple(x), y=tuple(y))})
+        self.points = replace(self.points, x=tuple(x), y=tuple(y))  # so that the next cell builds on this one
+        self._store.edit({"data": self.points})
         return True
 
 
@@ -88,7 +94,7 @@ class PointTable(QWidget):
         describe(self.table, _("Table of points"), _("Double-click a number to change it"))
         self.table.setModel(self._model)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.horizontalHeader().setMinimumSectionSize(90)
+        self.table.horizontalHeader().setMinimumSectionSize(60)
         add = Button(_("Add a point"), _("Add a copy of the last point, to be edited"), self._add)
         delete = Button(_("Delete"), _("Delete the selected points"), self._delete)
         column = QVBoxLayout(self)

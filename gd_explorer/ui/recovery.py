@@ -90,7 +90,7 @@ class Recovery(QObject):
         if not (book := lectern.book):
             return lambda: None
         lecture, shown = book.lecture, lectern.on_page and not lectern.asking
-        facts = _text(book.path), book.lesson, book.is_modified, lectern.index, lectern.editing
+        facts = _text(book.path), book.lesson, self._window.lecture.is_modified, lectern.index, lectern.editing
 
         def written() -> _Lecture:
             if self._written[0] is not lecture:

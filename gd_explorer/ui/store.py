@@ -13,7 +13,8 @@ from gd_explorer.core.progress import Progress
 from gd_explorer.core.scene import Scene
 from gd_explorer.core.solution import Solution
 from gd_explorer.files.sources import solve
-from gd_explorer.ui.worker import Then, Worker
+from gd_explorer.i18n import _
+from gd_explorer.ui.worker import Job, Then, Worker
 
 
 class Store(QObject):
@@ -33,14 +34,34 @@ class Store(QObject):
         self.history.setUndoLimit(500)
         self.worker = Worker(self)
         self._wanted: Scene | None = None  # while it is being solved
+        self._work = ""  # what the worker was last given: "edit", "open" or "revisit"
 
     @property
     def scene(self) -> Scene:
         """The newest scene, which the solution may not have caught up with."""
         return self._wanted if self._wanted and self.worker.busy else self.solution.scene
 
+    @property
+    def newest(self) -> Solution:
+        """The solution with the newest scene, for working out an edit. Its numbers may be behind."""
+        old = self.solution
+        return Solution(self.scene, old.problem, old.runs) if len(self.scene.runs) == len(old.runs) else old
+
+    def _is_at(self, work: str) -> bool:
+        return self.worker.busy and self._work == work
+
+    def undo(self) -> None:
+        """An edit that is still being solved is the last one, though the history does not have it yet."""
+        if self._is_at("edit") or self._is_at("open"):
+            self.worker.cancel()
+            self.failed.emit(_("Cancelled."))
+        else:
+            self.history.undo()
+
     def edit(self, changes: Mapping[str, Any], gesture: object = None) -> None:
         """Consecutive edits with equal gestures are undone as one."""
+        if self._is_at("open"):  # it was meant for the scene that is on its way out
+            return
         changes = dict(changes)
         step = changes.pop("view.step", None)
         try:
@@ -49,7 +70,7 @@ class Store(QObject):
             self.failed.emit(str(error))
             return
         if scene != self.scene:
-            self._solve(scene, lambda solution: self._record(solution, gesture))
+            self._solve("edit", scene, lambda solution: self._record(solution, gesture))
         if step is not None:
             self.step_wanted.emit(step)
 
@@ -58,7 +79,9 @@ class Store(QObject):
 
         def begin() -> None:
             old = self.solution
-            self._solve(lambda progress: edit(old.scene, changes(old, progress)), lambda new: self._record(new, None))
+            self._solve(
+                "edit", lambda progress: edit(old.scene, changes(old, progress)), lambda new: self._record(new, None)
+            )
 
         self.when_solved(begin)
 
@@ -82,15 +105,21 @@ class Store(QObject):
             self.step_wanted.emit(solution.scene.view.step or 0)
             then()
 
-        self._solve(source, opened, failed)
+        self._solve("open", source, opened, failed)
+
+    def read(self, job: Job, done: Callable[[Any], object], failed: Callable[[str], object]) -> None:
+        """The first half of opening: finding out what a file holds."""
+        self._work, self._wanted = "open", None
+        self.worker.submit(job, done, failed)
 
     def _solve(
         self,
+        work: str,
         source: Scene | Callable[[Progress], Scene],
         done: Callable[[Solution], object],
         failed: Callable[[str], object] | None = None,
     ) -> None:
-        previous = self.solution
+        previous, self._work = self.solution, work
         self._wanted = at_step(source, None) if isinstance(source, Scene) else None
 
         def job(progress: Progress) -> Solution:
@@ -113,7 +142,7 @@ class Store(QObject):
 
     def revisit(self, scene: Scene) -> None:
         """Go to a scene of the history."""
-        self._solve(scene, self._show)
+        self._solve("revisit", scene, self._show)
 
 
 class _Change(QUndoCommand):

@@ -111,6 +111,10 @@ def test_bouncing_round_the_only_minimum_is_no_local_minimum():
     assert (run.verdict, "bouncing" in run.explanation) == ("unfinished", True)
 
 
+def test_mini_batches_in_a_canyon_are_not_blamed_on_noise():
+    assert run_of(CANYON, batch_size=1, learning_rate=2e-7, max_steps=200).judgement.scaling == "standardize"
+
+
 def test_a_chaotic_run_is_not_told_to_go_on():
     assert "bouncing" in run_of(PRESETS["Double well"], learning_rate=0.2, start=gd.Start((-1.0,))).explanation
 

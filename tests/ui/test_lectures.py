@@ -243,6 +243,22 @@ def test_a_command_waits_for_a_long_solve_without_holding_the_window(user, windo
     assert user.scene.data.n == 7
 
 
+def test_points_lent_to_a_lecture_are_asked_about_before_an_example_replaces_them(user, window):
+    user.click("edit-points")
+    user.click_at(user.spot("fit", 1.0, 2.0))
+    user.press("Ctrl+M")
+    user.menu("example-Rosenbrock")
+    assert "Save the changes" in user.dialog().text()
+
+
+def test_a_scene_opened_in_the_editor_does_not_pass_for_the_page(user, window):
+    user.press("Ctrl+M")
+    user.menu("example-Rosenbrock")
+    assert "on no page yet" in user.status
+    user.press("F5")
+    assert user.scene.data == gd.Generated()
+
+
 def test_enter_does_not_delete_a_page(user, window):
     user.press("Ctrl+M", "Ctrl+M")
     user.click("delete-page")
