@@ -152,7 +152,9 @@ class Fit(Figure):
         """The run's marker on its line, or an arrow to where the line is when it is out of view."""
         theme, several = canvas.theme, len(self.solution.shown) > 1
         x = canvas.left + canvas.rect.width() * (0.5 + (0.035 * index - 0.1 if several else 0))
-        above, below = (curve[:, 1] < canvas.top).all(), (curve[:, 1] > canvas.bottom).all()
+        # A line too steep to be drawn is judged by where it is at the sign.
+        heights = curve[:, 1] if np.abs(curve[:, 1]).min() < 1e12 else np.interp([x], *curve.T)
+        above, below = (heights < canvas.top).all(), (heights > canvas.bottom).all()
         if above or below:
             y, inward = (canvas.top + 2, 1) if above else (canvas.bottom - 2, -1)
             canvas.arrow((x, y + 22 * inward), (x, y), theme.run(index), PATH_WIDTH, 11)

@@ -84,7 +84,8 @@ class Track:
             inner = (canvas.left, canvas.top, canvas.right, canvas.bottom)
             left_at = seen[-1]
             for x0, y0, x1, y1 in thinning.clip(self.points[left_at:][:1], self.points[left_at + 1 :][:1], inner):
-                canvas.arrowhead((x1, y1), (x1 - x0, y1 - y0), self.colour, 14)
+                with canvas.unclipped():
+                    canvas.arrowhead((x1, y1), (x1 - x0, y1 - y0), self.colour, 14)
 
     @cached_property
     def _seen(self) -> Array:

@@ -115,6 +115,14 @@ def test_the_first_step_is_drawn_where_it_goes_even_if_the_run_overflows(rate):
     assert colour.red() > 200 > 150 > colour.green() > colour.blue()
 
 
+def test_a_line_too_steep_to_draw_is_said_to_be_out_of_view(monkeypatch):
+    written = []
+    monkeypatch.setattr(Canvas, "text", lambda self, text, *place, **style: written.append(text))
+    board = board_of(PRESETS["Lee's Pokémon canyon"], run__learning_rate=1e-5, view__panels=("fit",))
+    painted(board, board.solution.last_step)
+    assert "out of view" in written
+
+
 def test_the_frame_holds_still_while_the_rate_changes():
     frames = {board_of(gd.Scene(), run__learning_rate=rate).places["contour"].panel.axes for rate in (1e-3, 0.4, 9.0)}
     assert len(frames) == 1
