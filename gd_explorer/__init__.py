@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gd_explorer.api import edit, export, load, save, show, solve
-    from gd_explorer.core.errors import InputError
-    from gd_explorer.core.estimator import ConvergenceWarning, LinearRegression
-    from gd_explorer.core.scene import File, Generated, Landscape, Model, Points, Reading, Run, Scene, Start, View
+    from gd_explorer.base.errors import InputError
+    from gd_explorer.estimator import ConvergenceWarning, LinearRegression
+    from gd_explorer.scene.reading import Reading
+    from gd_explorer.scene.schema import File, Generated, Landscape, Model, Points, Run, Scene, Start, View
 
 __all__ = [
     "ConvergenceWarning",
@@ -36,7 +37,7 @@ __all__ = [
     "solve",
 ]
 
-_HOMES = ("core.errors", "core.scene", "api", "core.estimator")
+_HOMES = ("base.errors", "scene.schema", "api", "estimator")
 
 
 def __getattr__(name: str) -> Any:

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gd_explorer.core import edits
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.scene import File, Reading, Scene
-from gd_explorer.core.solution import Solution
-from gd_explorer.core.validation import convert, plain, scene_from
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources
 from gd_explorer.files.sources import Column
-from gd_explorer.i18n import _
+from gd_explorer.scene import edits
+from gd_explorer.scene.reading import Reading
+from gd_explorer.scene.schema import File, Scene
+from gd_explorer.scene.validation import convert, plain, scene_from
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
@@ -42,14 +43,14 @@ def solve(scene: Scene | None = None) -> Solution:
     global _last
     solution = sources.solve(_checked(scene), _last)
     # A script that tries many rates on one data set reads its rows once. A table may change on disk, so it is not kept.
-    problem = solution.regression
-    keep = problem and problem.dataset.x.size <= _KEPT_CELLS and not isinstance(solution.scene.data, File)
-    _last = Solution(solution.scene, solution.problem, ()) if keep else None
+    objective = solution.regression
+    keep = objective and objective.dataset.x.size <= _KEPT_CELLS and not isinstance(solution.scene.data, File)
+    _last = Solution(solution.scene, solution.objective, ()) if keep else None
     return solution
 
 
 def save(scene: Scene, path: str | Path) -> None:
-    from gd_explorer.files.saving import save_scene
+    from gd_explorer.files.scene_saving import save_scene
 
     save_scene(solve(scene), Path(path))
 
@@ -59,13 +60,14 @@ def export(scene: Scene | str | Path, path: str | Path, **options: Any) -> list[
 
     A source may stand for the scene, as on the command line: a lesson or a lecture then gives its whole deck.
     """
-    from gd_explorer.exporting import decks, writing
+    from gd_explorer.exporting import writing
+    from gd_explorer.exporting.decks import deck
     from gd_explorer.exporting.options import options_from
 
     checked = options_from(options)
     if isinstance(scene, str | Path):
-        if lecture := decks.deck_of(scene, Path(path), checked):
-            return decks.export_deck(scene, lecture, Path(path), checked)
+        if lecture := deck.deck_of(scene, Path(path), checked):
+            return deck.export_deck(scene, lecture, Path(path), checked)
         scene = load(scene)
     return writing.export(solve(scene), Path(path), checked)
 

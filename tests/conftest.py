@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
-    from gd_explorer import i18n
+    from gd_explorer.base import i18n
 
     monkeypatch.setenv("GD_EXPLORER_HOME", str(tmp_path_factory.mktemp("home")))
     yield

@@ -2,7 +2,7 @@
 
 import re
 
-from gd_explorer.core.optimizers import OPTIMIZERS
+from gd_explorer.rules.optimizers import OPTIMIZERS
 
 _NAMES = """gd-explorer Python PyTorch PowerPoint LaTeX Beamer Qt PySide MIT LGPL PNG SVG PDF GIF CSV PPTX JSON MSE
 Rosenbrock Himmelblau Beale English Language"""

@@ -8,7 +8,8 @@ import pytest
 
 import gd_explorer as gd
 from gd_explorer.cli import main
-from gd_explorer.core import scene
+from gd_explorer.scene import panels
+from gd_explorer.scene import schema as scene
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
@@ -57,6 +58,6 @@ def test_links_lead_somewhere():
 
 def test_every_key_and_name_of_a_scene_is_documented():
     kinds = (gd.Generated, gd.Points, gd.File, gd.Reading, gd.Model, gd.Run, gd.View)
-    tables = (scene.PANELS, scene.LAYERS, scene.OPTIMIZERS, scene.SCHEDULES, scene.LANDSCAPES, scene.SCALINGS)
+    tables = (panels.PANELS, panels.LAYERS, scene.OPTIMIZERS, scene.SCHEDULES, scene.LANDSCAPES, scene.SCALINGS)
     names = {name for group in (*(kind.__struct_fields__ for kind in kinds), *tables) for name in group}
     assert names - set(re.findall(r'`"?([\w-]+)"?`', "".join(PAGES.values()))) == set()

@@ -13,11 +13,11 @@ from english import english_in
 from pptx import Presentation
 
 import gd_explorer
-from gd_explorer import i18n
+from gd_explorer.base import i18n
+from gd_explorer.base.resources import RESOURCES
 from gd_explorer.cli import main
-from gd_explorer.figures import theme
-from gd_explorer.figures.qt import start_qt
-from gd_explorer.resources import RESOURCES
+from gd_explorer.plotting import theme
+from gd_explorer.plotting.qt import start_qt
 
 CATALOGUE = polib.pofile(str(RESOURCES / "translations" / "zh.po"))
 PAIRS = [(entry.msgid, entry.msgstr_plural.get(0, entry.msgstr)) for entry in CATALOGUE]

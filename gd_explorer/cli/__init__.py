@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from gd_explorer import i18n
+from gd_explorer.base import i18n
+from gd_explorer.base.errors import InputError
 from gd_explorer.cli.parsing import COMMANDS, Parser, language_in
-from gd_explorer.core.errors import InputError
 
 
 def program() -> None:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from gd_explorer.base.i18n import _
+from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.cli.parsing import Parser, add_source, is_untouched, scene_of
-from gd_explorer.core.progress import Progress, unwatched
 from gd_explorer.exporting.options import FORMATS, SIZES, USUAL_REVEAL, Options, format_of, options_from
-from gd_explorer.i18n import _
 
 
 def add_arguments(parser: Parser) -> None:
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     options = options_from({key: getattr(arguments, key) for key in Options.__struct_fields__})
     format_of(arguments.output, options)  # before anything slow
     with watching(arguments.progress) as progress:
-        from gd_explorer.exporting.decks import deck_of, export_deck
+        from gd_explorer.exporting.decks.deck import deck_of, export_deck
         from gd_explorer.exporting.writing import export, leftovers_note
         from gd_explorer.files.sources import solve
 

@@ -3,8 +3,8 @@
 import argparse
 import json
 
+from gd_explorer.base.i18n import _
 from gd_explorer.cli.parsing import Parser
-from gd_explorer.i18n import _
 
 
 def add_arguments(parser: Parser) -> None:
@@ -12,8 +12,8 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from gd_explorer.core.lecture import said
-    from gd_explorer.files.lessons import lesson, lesson_paths
+    from gd_explorer.files.lectures import lesson, lesson_paths
+    from gd_explorer.teaching.lectures.lecture import said
 
     lessons = {name: lesson(name) for name in lesson_paths()}
     if options.json:

@@ -3,15 +3,17 @@
 import argparse
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.optimizers import OPTIMIZERS
-from gd_explorer.core.progress import Progress, unwatched
-from gd_explorer.core.scene import LOSSES, SCALINGS, Reading
-from gd_explorer.core.schedules import SCHEDULES
-from gd_explorer.i18n import LANGUAGES, N_, _
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import LANGUAGES, N_, _
+from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.cli.reading import add_reading
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.schedules import SCHEDULES
+from gd_explorer.scene.reading import Reading
+from gd_explorer.scene.schema import LOSSES, SCALINGS
 
 if TYPE_CHECKING:
-    from gd_explorer.core.scene import Scene
+    from gd_explorer.scene.schema import Scene
 
 COMMANDS = {
     "run": N_("Solve a scene and print how each run ended."),
@@ -82,17 +84,7 @@ def language_in(arguments: list[str]) -> tuple[str | None, list[str]]:
 def add_source(parser: Parser) -> None:
     parser.add_argument("source", nargs="?", metavar="SOURCE", help=_("a scene file, a table or a lesson's name"))
     parser.add_argument("--page", type=int, metavar="N", help=_("a page of a lesson or a lecture, counted from 1"))
-    table = parser.add_argument_group(_("reading a table"))
-    table.add_argument(
-        "--x", action="append", default=[], metavar="COLUMN", help=_("a name, or a number from 1; repeatable")
-    )
-    table.add_argument("--y", metavar="COLUMN")
-    table.add_argument("--sheet", metavar="NAME")
-    table.add_argument("--separator", type=_separator, metavar="CHARACTER", help=_("one character, tab or space"))
-    table.add_argument("--decimal", choices=(".", ","), metavar="MARK")
-    table.add_argument("--header-row", type=int, metavar="N", help=_("counted from 1; 0 for none"))
-    table.add_argument("--date-order", choices=("dmy", "mdy", "ymd"))
-    table.add_argument("--encoding", metavar="NAME")
+    add_reading(parser)
     overrides = parser.add_argument_group(_("overriding the scene, in every run"))
     for key, details in _OVERRIDES.items():
         flag = "--" + key.rpartition(".")[2].replace("_", "-")
@@ -109,15 +101,11 @@ def is_untouched(options: argparse.Namespace) -> bool:
 
 
 def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> "Scene":
-    from gd_explorer.core.edits import edit
-    from gd_explorer.core.validation import convert
     from gd_explorer.files import sources
+    from gd_explorer.scene.edits import edit
+    from gd_explorer.scene.validation import convert
 
     reading = convert({key: getattr(options, key) for key in Reading.__struct_fields__}, Reading)
     changes = overrides_of(options)
     degree = min(max(changes.get("model.degree", 1), 1), 2)
     return edit(sources.load(options.source, options.x, options.y, reading, degree, progress, options.page), changes)
-
-
-def _separator(text: str) -> str:
-    return {"tab": "\t", "\\t": "\t", "space": " "}.get(text.lower(), text)

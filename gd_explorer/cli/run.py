@@ -4,9 +4,9 @@ import argparse
 import json
 from typing import Any
 
+from gd_explorer.base.i18n import _
 from gd_explorer.cli.parsing import Parser, add_source, scene_of
-from gd_explorer.core.scene import SCALINGS
-from gd_explorer.i18n import _
+from gd_explorer.scene.schema import SCALINGS
 
 
 def add_arguments(parser: Parser) -> None:

@@ -2,10 +2,10 @@
 
 import unicodedata
 
-from gd_explorer.core.errors import InputError
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
 from gd_explorer.exporting.pages import Page
-from gd_explorer.figures.theme import has_glyph
-from gd_explorer.i18n import _
+from gd_explorer.plotting.theme import has_glyph
 
 
 def require_glyphs(page: Page) -> None:

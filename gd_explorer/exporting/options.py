@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.scene import LayerName, Panels, Section, Steps
-from gd_explorer.core.validation import convert, plain
-from gd_explorer.i18n import N_, _
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.scene.fields import Section, Steps
+from gd_explorer.scene.schema import LayerName, Panels
+from gd_explorer.scene.validation import convert, plain
 
 FORMATS = {
     "png": N_("PNG picture"),

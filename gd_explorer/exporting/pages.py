@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gd_explorer.core.edits import edit
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.scene import View
-from gd_explorer.core.solution import Solution
-from gd_explorer.exporting import wording
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
+from gd_explorer.exporting import captions
 from gd_explorer.exporting.options import Options
 from gd_explorer.exporting.timing import Timing, chosen_steps, timing_of
 from gd_explorer.figures.catalog import figure_for, figures_of
-from gd_explorer.i18n import _
+from gd_explorer.scene.edits import edit
+from gd_explorer.scene.schema import View
 
 _USUAL_PANELS = ("fit", "contour", "loss")
 # A layer that is not revealed by name comes with the one that it belongs to.
@@ -37,7 +37,7 @@ class Page:
     def slide_title(self) -> str:
         """For PowerPoint, where every slide should have one."""
         step = None if "path" in self.hidden_layers else self.step
-        return self.title or (_("The whole descent") if self.movie else wording.step_title(self.solution, step))
+        return self.title or (_("The whole descent") if self.movie else captions.step_title(self.solution, step))
 
 
 def _viewed(solution: Solution, **changes: object) -> Solution:
@@ -67,7 +67,7 @@ def pages_of(solution: Solution, options: Options, filmed: bool = False) -> list
     layers = (layer for layer in solution.scene.view.layers if layer != spoiler)
     solution = _viewed(solution, layers=tuple(dict.fromkeys((*layers, *order))))
     first, *later = chosen_steps(options, solution.last_step) or (solution.saved_step,)
-    whole = Page(solution, first, options.title, caption=wording.caption(solution) if options.caption else "")
+    whole = Page(solution, first, options.title, caption=captions.caption(solution) if options.caption else "")
     pages = [replace(whole, hidden_layers=_still_to_come(order, count)) for count in range(1, len(order))]
     pages += [replace(whole, step=step) for step in (first, *later)]
     if options.movie:

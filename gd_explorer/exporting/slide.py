@@ -9,18 +9,18 @@ from msgspec.structs import replace
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from gd_explorer.core.progress import unwatched
-from gd_explorer.exporting import wording
+from gd_explorer.base.progress import unwatched
+from gd_explorer.exporting import captions
 from gd_explorer.exporting.fonts import require_glyphs
 from gd_explorer.exporting.options import SIZES, Options
 from gd_explorer.exporting.pages import Page
 from gd_explorer.figures.board import Board, Films, largest_scale
-from gd_explorer.figures.canvas import Canvas
 from gd_explorer.figures.catalog import figures_of
 from gd_explorer.figures.figure import Study
-from gd_explorer.figures.qt import start_qt
-from gd_explorer.figures.text import LINE, wrapped
-from gd_explorer.figures.theme import TEXT, THEMES, TITLE, Theme
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.qt import start_qt
+from gd_explorer.plotting.text import LINE, wrapped
+from gd_explorer.plotting.theme import TEXT, THEMES, TITLE, Theme
 
 Studies = Callable[[Study], Any]
 
@@ -87,7 +87,7 @@ class Slide:
     @property
     def alt_text(self) -> str:
         headings = (panel.figure.heading() for panel in self._panels)
-        return wording.alt_text(self.page.solution, self.page.step, headings)
+        return captions.alt_text(self.page.solution, self.page.step, headings)
 
     def paint(self, painter: QPainter) -> None:
         self.paint_surround(painter)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.solution import Solution
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.options import FASTEST_RATE, USUAL_RATE, USUAL_SECONDS, Options
-from gd_explorer.i18n import _
 
 
 @dataclass(frozen=True)

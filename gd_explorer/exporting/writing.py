@@ -8,15 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.progress import Progress, part_of, unwatched, watched
-from gd_explorer.core.scene import File
-from gd_explorer.core.solution import Solution
-from gd_explorer.exporting.beamer import snippet
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _, ngettext
+from gd_explorer.base.progress import Progress, part_of, unwatched, watched
+from gd_explorer.engine.solution import Solution
+from gd_explorer.exporting.formats.beamer import snippet
 from gd_explorer.exporting.options import IMAGES, MOVIES, NUMBERS, Options, format_of
 from gd_explorer.exporting.timing import timing_of
 from gd_explorer.files.disk import replacing
-from gd_explorer.i18n import _, ngettext
+from gd_explorer.scene.schema import File
 
 if TYPE_CHECKING:
     from gd_explorer.exporting.pages import Page
@@ -32,7 +32,7 @@ def export(
         with replacing(*targets_of(solution, path, options, 1)) as (draft,):
             _write_numbers(kind, solution, options, draft, progress)
         return [path]
-    from gd_explorer.figures.qt import start_qt
+    from gd_explorer.plotting.qt import start_qt
 
     start_qt(window=False)  # first, because it explains a missing system library
     from gd_explorer.exporting.pages import pages_of
@@ -77,11 +77,11 @@ def leftovers_note(path: Path, written: Sequence[Path]) -> str:
 
 def _write_numbers(kind: str, solution: Solution, options: Options, draft: Path, progress: Progress) -> None:
     if kind == "csv":
-        from gd_explorer.exporting.table import write_csv
+        from gd_explorer.exporting.formats.steps_csv import write_csv
 
         write_csv(solution, options, draft, progress)
     else:
-        from gd_explorer.exporting.script import script_of
+        from gd_explorer.exporting.formats.script import script_of
 
         draft.write_text(script_of(solution), encoding="utf-8")
 
@@ -89,11 +89,11 @@ def _write_numbers(kind: str, solution: Solution, options: Options, draft: Path,
 def _write_movie(kind: str, page: "Page", look: "Look", options: Options, draft: Path, progress: Progress) -> None:
     timing = timing_of(page.solution, options)
     if kind == "gif":
-        from gd_explorer.exporting.gif import write_gif
+        from gd_explorer.exporting.formats.gif import write_gif
 
         write_gif(page, look, timing, draft, progress)
     else:
-        from gd_explorer.exporting.mp4 import write_mp4
+        from gd_explorer.exporting.formats.mp4 import write_mp4
 
         write_mp4(page, look, timing, draft, progress)
 
@@ -101,10 +101,10 @@ def _write_movie(kind: str, page: "Page", look: "Look", options: Options, draft:
 def _write_pages(
     kind: str, pages: list["Page"], look: "Look", title: str, drafts: list[Path], progress: Progress
 ) -> None:
-    from gd_explorer.exporting import stills
+    from gd_explorer.exporting.formats import stills
 
     if kind == "pptx":
-        from gd_explorer.exporting.powerpoint import write_pptx
+        from gd_explorer.exporting.formats.powerpoint import write_pptx
 
         parts = 2 if pages[-1].movie else 1
         write_pptx(watched(pages, part_of(progress, 0, parts)), drafts[0], look, title, part_of(progress, 1, parts))

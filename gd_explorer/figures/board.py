@@ -8,16 +8,16 @@ from typing import Any
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter
 
-from gd_explorer.core.progress import unwatched
-from gd_explorer.core.solution import Solution
-from gd_explorer.figures.axes import Axes
-from gd_explorer.figures.canvas import Canvas
+from gd_explorer.base.progress import unwatched
+from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.catalog import figures_of
 from gd_explorer.figures.figure import Figure, Study
-from gd_explorer.figures.film import HINTS, Film
+from gd_explorer.figures.layer_cache import HINTS, Film
 from gd_explorer.figures.panel import Panel
-from gd_explorer.figures.text import LINE, elided
-from gd_explorer.figures.theme import Theme, text_width
+from gd_explorer.plotting.axes import Axes
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.text import LINE, elided
+from gd_explorer.plotting.theme import Theme, text_width
 
 Films = dict[str, Film]
 

@@ -16,14 +16,14 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from gd_explorer.core.data import Array
-from gd_explorer.core.edits import Changes
-from gd_explorer.core.progress import Progress, part_of
-from gd_explorer.core.solution import Solution
-from gd_explorer.figures.axes import Axes
-from gd_explorer.figures.canvas import Canvas
-from gd_explorer.figures.theme import Dash
-from gd_explorer.i18n import _
+from gd_explorer.base.i18n import _
+from gd_explorer.base.progress import Progress, part_of
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.solution import Solution
+from gd_explorer.plotting.axes import Axes
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.theme import Dash
+from gd_explorer.scene.edits import Changes
 
 Drag = Callable[[Array], Changes]  # from the pointer's pixel
 
@@ -77,7 +77,7 @@ class Figure:
 
     def __init__(self, solution: Solution) -> None:
         self.solution, self.scene, self.view = solution, solution.scene, solution.scene.view
-        self.problem, self.run, self.chosen = solution.problem, solution.run, solution.scene.view.run
+        self.objective, self.run, self.chosen = solution.objective, solution.run, solution.scene.view.run
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
@@ -145,10 +145,10 @@ class Figure:
 
     @property
     def symbols(self) -> tuple[str, ...]:
-        return self.problem.symbols(self.view.notation)
+        return self.objective.symbols(self.view.notation)
 
     def move_start(self, theta: Array, index: int | None = None) -> Changes:
         """Move a run's start, and that of every run which shares it, so that a race stays fair."""
-        runs, point = self.scene.runs, self.problem.point
-        old, new = point(runs[self.chosen if index is None else index].start), self.problem.start_at(theta)
+        runs, point = self.scene.runs, self.objective.point
+        old, new = point(runs[self.chosen if index is None else index].start), self.objective.start_at(theta)
         return {"runs": tuple(replace(run, start=new) if (point(run.start) == old).all() else run for run in runs)}

@@ -8,13 +8,13 @@ from functools import cached_property
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from gd_explorer.core.data import Array
-from gd_explorer.figures.axes import Axes, Axis, Ticks
-from gd_explorer.figures.canvas import Canvas
+from gd_explorer.engine.dataset import Array
 from gd_explorer.figures.figure import Figure
-from gd_explorer.figures.text import LINE, elided, wrapped
-from gd_explorer.figures.theme import TEXT, TITLE, Theme, text_width
 from gd_explorer.figures.track import Track
+from gd_explorer.plotting.axes import Axes, Axis, Ticks
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.text import LINE, elided, wrapped
+from gd_explorer.plotting.theme import TEXT, TITLE, Theme, text_width
 
 _PAD = 10.0
 

@@ -4,20 +4,20 @@ from functools import cached_property
 
 import numpy as np
 
-from gd_explorer.core.data import Array
-from gd_explorer.core.problem import Surface
-from gd_explorer.core.regression import Bowl
-from gd_explorer.core.solution import Solution
-from gd_explorer.core.terrain import TerrainProblem
-from gd_explorer.figures.axes import Axes, Axis
-from gd_explorer.figures.canvas import Canvas
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.formula_objective import FormulaObjective
+from gd_explorer.engine.objective import Surface
+from gd_explorer.engine.regression import Bowl
+from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure
+from gd_explorer.plotting.axes import Axes, Axis
+from gd_explorer.plotting.canvas import Canvas
 
 
 class PlaneFigure(Figure):
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return solution.problem.parameters >= 2
+        return solution.objective.parameters >= 2
 
     @cached_property
     def surface(self) -> Surface:
@@ -30,7 +30,7 @@ class PlaneFigure(Figure):
 
     @cached_property
     def rest(self) -> list[int]:
-        return [index for index in range(self.problem.parameters) if index not in self.pair]
+        return [index for index in range(self.objective.parameters) if index not in self.pair]
 
     @cached_property
     def plane_symbols(self) -> list[str]:
@@ -78,8 +78,8 @@ class PlaneFigure(Figure):
         """Round the starts and the optimum. The rate has no say, so the picture stays put while it is dragged."""
         starts = np.array([self.points(index, slice(1))[0] for index in self.solution.shown or (self.chosen,)])
         equal = self.solution.equal_axes(self.surface.scaling)
-        if isinstance(self.problem, TerrainProblem):
-            spots = np.vstack([np.array(self.problem.terrain.box).T, starts])[:, self.pair]
+        if isinstance(self.objective, FormulaObjective):
+            spots = np.vstack([np.array(self.objective.formula.box).T, starts])[:, self.pair]
             low, high = spots.min(axis=0), spots.max(axis=0)
         else:
             centre, reach = self.surface.optimum[self.pair], self._reach(starts)

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from gd_explorer.core.data import Array
-from gd_explorer.core.edits import Changes
-from gd_explorer.figures.axes import Axis, nice_step
-from gd_explorer.figures.canvas import Canvas
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.dataset import Array
 from gd_explorer.figures.figure import Figure, Pointer
-from gd_explorer.i18n import _
+from gd_explorer.plotting.axes import Axis, nice_step
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.scene.edits import Changes
 
 
 class TimelineFigure(Figure):

@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from gd_explorer.core.data import Array
-from gd_explorer.figures import thinning
-from gd_explorer.figures.canvas import DENSE, Canvas
+from gd_explorer.engine.dataset import Array
 from gd_explorer.figures.figure import Path
-from gd_explorer.figures.theme import PATH_WIDTH
+from gd_explorer.plotting import thinning
+from gd_explorer.plotting.canvas import DENSE, Canvas
+from gd_explorer.plotting.theme import PATH_WIDTH
 
 _DOTTED_STEPS = 150  # only the first steps get dots, and only where they stand apart
 _BADGE_GAP, _MOST_BADGES = 110, 5  # pixels along a path between the markers that name it where colour cannot

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.i18n import _
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

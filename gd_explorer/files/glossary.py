@@ -1,9 +1,9 @@
 """The glossary, in English and Chinese."""
 
-from gd_explorer.core.lecture import Translated, said
-from gd_explorer.core.validation import convert
+from gd_explorer.base.resources import RESOURCES
 from gd_explorer.files.scenes import read_toml
-from gd_explorer.resources import RESOURCES
+from gd_explorer.scene.validation import convert
+from gd_explorer.teaching.lectures.lecture import Translated, said
 
 
 def glossary() -> list[tuple[str, str, str]]:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.lecture import Lecture
-from gd_explorer.core.scene import Data, File, Run, Scene
-from gd_explorer.files import lessons, scenes, sources
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.files import lectures, scenes, sources
 from gd_explorer.files.disk import write_text
-from gd_explorer.files.saving import portable
-from gd_explorer.i18n import _
+from gd_explorer.files.scene_saving import portable
+from gd_explorer.scene.schema import Data, File, Run, Scene
+from gd_explorer.teaching.lectures.lecture import Lecture
 
 
 def portable_text(lecture: Lecture, folder: Path | None) -> str:
@@ -27,7 +27,7 @@ def portable_text(lecture: Lecture, folder: Path | None) -> str:
         else page
         for page in lecture.pages
     )
-    return lessons.lecture_text(replace(lecture, pages=pages))
+    return lectures.lecture_text(replace(lecture, pages=pages))
 
 
 def save_lecture(lecture: Lecture, path: Path) -> None:
@@ -36,5 +36,5 @@ def save_lecture(lecture: Lecture, path: Path) -> None:
     text = portable_text(lecture, path.parent)
     if len(text.encode()) > scenes.MAX_BYTES:
         raise InputError(_("These points are too many for a lecture file. Keep them in a table, and open that."))
-    lessons.lecture_in(scenes.parse_toml(text), path.parent)  # never write what would not open
+    lectures.lecture_in(scenes.parse_toml(text), path.parent)  # never write what would not open
     write_text(path, text)

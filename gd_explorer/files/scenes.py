@@ -7,11 +7,11 @@ from typing import Any
 import tomli_w
 from msgspec.structs import replace
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.scene import File, Points, Scene
-from gd_explorer.core.validation import scene_from, values_of
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
 from gd_explorer.files.disk import read_bytes
-from gd_explorer.i18n import _
+from gd_explorer.scene.schema import File, Points, Scene
+from gd_explorer.scene.validation import scene_from, values_of
 
 MAX_BYTES = 100_000_000
 

@@ -8,19 +8,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gd_explorer.core import solution as engine
-from gd_explorer.core.data import Dataset, split
-from gd_explorer.core.edits import edit
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.lecture import Lecture
-from gd_explorer.core.presets import scene_for_table
-from gd_explorer.core.progress import Progress, unwatched
-from gd_explorer.core.scene import File, Reading, Scene
-from gd_explorer.core.validation import plain, suggestion
-from gd_explorer.files import lessons, tables
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _, sentences
+from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.engine import solution as engine
+from gd_explorer.engine.dataset import Dataset, split
+from gd_explorer.files import lectures, tables
 from gd_explorer.files.disk import read_bytes
 from gd_explorer.files.scenes import read_toml, scene_in
-from gd_explorer.i18n import _, sentences
+from gd_explorer.scene.edits import edit
+from gd_explorer.scene.presets import scene_for_table
+from gd_explorer.scene.reading import Reading
+from gd_explorer.scene.schema import File, Scene
+from gd_explorer.scene.validation import plain, suggestion
+from gd_explorer.teaching.lectures.lecture import Lecture
 
 Column = str | int
 
@@ -39,7 +40,7 @@ def is_scene(path: Path) -> bool:
 
 def is_lesson(source: str | Path) -> bool:
     """A file of the same name comes first."""
-    return str(source) in (*lessons.lesson_paths(), lessons.COURSE) and not os.path.isfile(source)
+    return str(source) in (*lectures.lesson_paths(), lectures.COURSE) and not os.path.isfile(source)
 
 
 def identify(source: str | Path, changed_table: bool = False) -> Scene | Lecture | Path:
@@ -49,11 +50,11 @@ def identify(source: str | Path, changed_table: bool = False) -> Scene | Lecture
     """
     path = Path(source)
     if is_lesson(source):
-        return lessons.lesson(str(source))
+        return lectures.lesson(str(source))
     if is_scene(path):
         values = read_toml(path)
-        if lessons.is_lecture(values):
-            return lessons.lecture_in(values, path.parent)
+        if lectures.is_lecture(values):
+            return lectures.lecture_in(values, path.parent)
         scene = scene_in(values, path.parent)
         if isinstance(scene.data, File):
             fingerprint = _content_of(replace(scene.data, sha256=None) if changed_table else scene.data)[1]
@@ -61,7 +62,7 @@ def identify(source: str | Path, changed_table: bool = False) -> Scene | Lecture
         return scene
     if str(source) == path.stem and not os.path.lexists(path):
         message = _('There is no lesson or file named {name}. "gd-explorer lessons" lists the lessons.')
-        names = [*lessons.lesson_paths(), lessons.COURSE]
+        names = [*lectures.lesson_paths(), lectures.COURSE]
         raise InputError(sentences(message.format(name=source), suggestion(path.stem.lower(), names)))
     return path
 

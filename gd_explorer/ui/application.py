@@ -9,11 +9,11 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from gd_explorer import i18n
-from gd_explorer.core.scene import Scene
-from gd_explorer.figures.qt import start_qt
-from gd_explorer.i18n import _
-from gd_explorer.resources import RESOURCES
+from gd_explorer.base import i18n
+from gd_explorer.base.i18n import _
+from gd_explorer.base.resources import RESOURCES
+from gd_explorer.plotting.qt import start_qt
+from gd_explorer.scene.schema import Scene
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication, QWidget
@@ -23,7 +23,7 @@ def application() -> "QApplication":
     app = start_qt(window=True)
     from PySide6.QtGui import QIcon
 
-    from gd_explorer.figures import theme
+    from gd_explorer.plotting import theme
 
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "gd-explorer.svg")))
@@ -41,18 +41,18 @@ def launch(
     from PySide6.QtCore import QLocale
 
     from gd_explorer.ui import warm_start
-    from gd_explorer.ui.dialogs import complain
     from gd_explorer.ui.language import speak
-    from gd_explorer.ui.preferences import settings
+    from gd_explorer.ui.state.preferences import settings
+    from gd_explorer.ui.widgets.prompts import complain
 
     system = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
     remembered = str(settings().value("language"))
     font_problem = speak(language or (remembered if remembered in i18n.LANGUAGES else system))
     splash = None if warm_start.is_compiled() else _splash()
 
-    from gd_explorer.core.lecture import Lecture
     from gd_explorer.files import sources
-    from gd_explorer.ui.recovery import Recovery
+    from gd_explorer.teaching.lectures.lecture import Lecture
+    from gd_explorer.ui.state.recovery import Recovery
     from gd_explorer.ui.window import MainWindow
 
     first = scene()  # which refuses a bad source before any window opens
@@ -109,7 +109,7 @@ def report_unexpected(kind: type[BaseException], error: BaseException, trace: Tr
     """Show the error with details to copy, one at a time, and carry on with the scene as it was."""
     from PySide6.QtWidgets import QApplication
 
-    from gd_explorer.ui.dialogs import complain
+    from gd_explorer.ui.widgets.prompts import complain
 
     details = "".join(traceback.format_exception(kind, error, trace))
     print(details, file=sys.stderr)

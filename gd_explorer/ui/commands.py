@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication
 
-from gd_explorer.core import limits, races
-from gd_explorer.core.edits import Changes
-from gd_explorer.core.point_edits import can_edit_points
-from gd_explorer.core.presets import PRESETS
-from gd_explorer.core.progress import Progress
-from gd_explorer.core.scene import DESCENT_PANELS, MAIN_PANELS, MODEL_PANELS, File, Generated, Landscape, View
-from gd_explorer.core.solution import Solution
-from gd_explorer.core.worked import worked_latex, worked_text
+from gd_explorer.analysis import races
+from gd_explorer.analysis.point_edits import can_edit_points
+from gd_explorer.base import limits
+from gd_explorer.base.i18n import LANGUAGES, N_, language
+from gd_explorer.base.progress import Progress
+from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.catalog import figure_for, title_of
-from gd_explorer.i18n import LANGUAGES, N_, language
-from gd_explorer.ui.style import APPEARANCES, chosen_appearance
+from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.panels import DESCENT_PANELS, MAIN_PANELS, MODEL_PANELS
+from gd_explorer.scene.presets import PRESETS
+from gd_explorer.scene.schema import File, Generated, Landscape, View
+from gd_explorer.teaching.worked_step.worked import worked_latex, worked_text
+from gd_explorer.ui.widgets.style import APPEARANCES, chosen_appearance
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
@@ -64,7 +66,7 @@ def _compute(changes: Callable[[Solution, Progress], Changes]) -> Act:
 
 
 def _suited(solution: Solution, progress: Progress) -> Changes:
-    return {"run.learning_rate": races.suitable_rate(solution.problem, solution.scene.run, progress)}
+    return {"run.learning_rate": races.suitable_rate(solution.objective, solution.scene.run, progress)}
 
 
 def _continue(w: "MainWindow") -> None:
@@ -187,13 +189,14 @@ MENUS = (
         Menu("examples", N_("Examples"), (
             *(_example(title) for title in PRESETS if title not in _LANDSCAPES), None, *map(_example, _LANDSCAPES),
         )),
-        Command("columns", N_("Choose columns…"), _later("table_dialog", "reopen_table"),
+        Command("columns", N_("Choose columns…"), _later("dialogs.table_dialog", "reopen_table"),
                 tip=N_("Choose other columns, or change how the table is read"),
                 applies=lambda w: isinstance(w.store.scene.data, File)),
         None,
         Command("save", N_("Save"), _save, ("Ctrl+S",)),
         Command("save-as", N_("Save as…"), lambda w: w.document.save_as(), ("Ctrl+Shift+S",)),
-        Command("export", N_("Export…"), _once_solved(_later("export_dialog", "show_export_dialog")), ("Ctrl+E",),
+        Command("export", N_("Export…"), _once_solved(_later("dialogs.export_dialog", "show_export_dialog")),
+                ("Ctrl+E",),
                 N_("Make a picture, a movie or slides")),
         None,
         Command("quit", N_("Quit"), lambda w: w.close(), ("Ctrl+Q",)),
@@ -204,7 +207,8 @@ MENUS = (
         Command("redo", N_("Redo"), lambda w: w.store.history.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"),
                 applies=lambda w: w.store.history.canRedo()),
         None,
-        Command("copy-picture", N_("Copy the picture"), _later("export_dialog", "copy_picture"), ("Ctrl+Shift+C",)),
+        Command("copy-picture", N_("Copy the picture"), _later("dialogs.export_dialog", "copy_picture"),
+                ("Ctrl+Shift+C",)),
         Command("copy-scene", N_("Copy the scene as text"), lambda w: w.document.copy(), ("Ctrl+C",)),
         Command("copy-step", N_("Copy this step as text"), _copy_worked_step(worked_text)),
         Command("copy-latex", N_("Copy this step as LaTeX"), _copy_worked_step(worked_latex)),
@@ -248,7 +252,7 @@ MENUS = (
              tuple(_option(code, text, "set_language", language) for code, text in LANGUAGES.items())),
     )),
     Menu("lessons", N_("&Lessons"), (
-        Command("gallery", N_("All lessons…"), _later("gallery", "show_gallery"), ("Ctrl+L",)),
+        Command("gallery", N_("All lessons…"), _later("lectures.gallery", "show_gallery"), ("Ctrl+L",)),
         Command("next", N_("Next stop or page"), lambda w: _walk(w, 1), ("PgDown",)),
         Command("previous", N_("Previous stop or page"), lambda w: _walk(w, -1), ("PgUp",)),
         Command("next-page", N_("Next page"), lambda w: w.lectern.turn(1), ("Ctrl+PgDown",), applies=_has_lecture),
@@ -295,10 +299,10 @@ MENUS = (
         )),
     )),
     Menu("help", N_("&Help"), (
-        Command("diagnosis", N_("Why don't my numbers match?"), _later("diagnosis_dialog", "show_diagnosis")),
+        Command("diagnosis", N_("Why don't my numbers match?"), _later("dialogs.diagnosis_dialog", "show_diagnosis")),
         None,
-        Command("shortcuts", N_("Keyboard shortcuts"), _later("help", "show_shortcuts"), ("F1",)),
-        Command("glossary", N_("Glossary"), _later("help", "show_glossary")),
-        Command("about", N_("About gd-explorer"), _later("help", "show_about")),
+        Command("shortcuts", N_("Keyboard shortcuts"), _later("dialogs.help", "show_shortcuts"), ("F1",)),
+        Command("glossary", N_("Glossary"), _later("dialogs.help", "show_glossary")),
+        Command("about", N_("About gd-explorer"), _later("dialogs.help", "show_about")),
     )),
 )  # fmt: skip

@@ -4,8 +4,8 @@ from functools import cache
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QTranslator
 
-from gd_explorer import i18n
-from gd_explorer.figures.theme import has_glyph
+from gd_explorer.base import i18n
+from gd_explorer.plotting.theme import has_glyph
 
 # In English only, since it is shown when Chinese cannot be.
 _NO_FONT = (

@@ -9,12 +9,12 @@ from PySide6.QtGui import QAction, QCursor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
 from shiboken6 import isValid
 
-from gd_explorer.core.scene import PANELS
+from gd_explorer.base.i18n import _
 from gd_explorer.figures.catalog import figure_for, title_of
-from gd_explorer.i18n import _
+from gd_explorer.scene.panels import PANELS
 from gd_explorer.ui.commands import MENUS, Command, Menu
-from gd_explorer.ui.fields import Button, TextField
 from gd_explorer.ui.language import chinese_font_problem
+from gd_explorer.ui.widgets.fields import Button, TextField
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow

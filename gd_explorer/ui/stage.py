@@ -8,18 +8,18 @@ from PySide6.QtCore import QEvent, QObject, QRect, QSize
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from gd_explorer.core.lecture import Part
+from gd_explorer.base.i18n import _
 from gd_explorer.figures.board import arrange, largest_scale
 from gd_explorer.figures.catalog import figure_for
-from gd_explorer.figures.theme import TEXT
-from gd_explorer.i18n import _
-from gd_explorer.ui import sidebar
-from gd_explorer.ui.console import Console, veil
-from gd_explorer.ui.fields import Button
-from gd_explorer.ui.form import row_of
-from gd_explorer.ui.lesson_pane import LessonPane
-from gd_explorer.ui.status import readouts
-from gd_explorer.ui.style import plain_label
+from gd_explorer.plotting.theme import TEXT
+from gd_explorer.teaching.lectures.lecture import Part
+from gd_explorer.ui.controls import sidebar
+from gd_explorer.ui.controls.console import Console, veil
+from gd_explorer.ui.controls.form import row_of
+from gd_explorer.ui.controls.status import readouts
+from gd_explorer.ui.lectures.lesson_pane import LessonPane
+from gd_explorer.ui.widgets.fields import Button
+from gd_explorer.ui.widgets.style import plain_label
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow

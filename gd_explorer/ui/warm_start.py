@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import msgspec
 from PySide6.QtCore import QTimer
 
-from gd_explorer.core.errors import InputError
+from gd_explorer.base.errors import InputError
 from gd_explorer.files.disk import replacing
-from gd_explorer.ui.preferences import home
+from gd_explorer.ui.state.preferences import home
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
@@ -24,20 +24,15 @@ def is_compiled() -> bool:
 
 def _stamp() -> Path:
     """Numba compiles again whenever the source has a new time, as after an upgrade."""
-    loop = Path(__file__).parents[1] / "core" / "loop.py"
+    loop = Path(__file__).parents[1] / "engine" / "loop.py"
     return home() / f"compiled-{loop.stat().st_mtime_ns}"
 
 
 def compile_everything() -> None:
     """Now rather than in the middle of a lecture."""
-    from gd_explorer.core import batches, landscapes, loop, optimizers
+    from gd_explorer.engine import precompile
 
-    loop.compiled_loop(1)
-    batches.Batches(2, 1, 0).at(0)
-    for optimizer in optimizers.OPTIMIZERS.values():
-        loop.compiled_rule(optimizer.rule)
-    for terrain in landscapes.LANDSCAPES.values():
-        loop.compiled_height(terrain.height)
+    precompile.compile_everything()
     with suppress(OSError):
         home().mkdir(parents=True, exist_ok=True)
         _stamp().touch()
@@ -45,8 +40,8 @@ def compile_everything() -> None:
 
 def keep_formulas(window: "MainWindow") -> None:
     """The first picture then needs no typesetter, which loads in the background before another formula does."""
-    from gd_explorer.figures.formula import STROKES
-    from gd_explorer.ui.worker import Worker
+    from gd_explorer.plotting.formula import STROKES
+    from gd_explorer.ui.state.worker import Worker
 
     path = home() / "formulas.json"
     with suppress(OSError, msgspec.DecodeError):

@@ -4,26 +4,26 @@ from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from gd_explorer.core.solution import Solution
-from gd_explorer.i18n import _
-from gd_explorer.ui import style
-from gd_explorer.ui.board_view import BoardView
-from gd_explorer.ui.dialogs import complain
-from gd_explorer.ui.docks import Docks
-from gd_explorer.ui.document import Document
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
+from gd_explorer.ui.board.view import BoardView
+from gd_explorer.ui.controls.docks import Docks
+from gd_explorer.ui.controls.sidebar import Sidebar
+from gd_explorer.ui.controls.status import Readouts, StatusLine
+from gd_explorer.ui.controls.transport import Transport
 from gd_explorer.ui.language import speak
-from gd_explorer.ui.lectern import Lectern
-from gd_explorer.ui.lecture_document import LectureDocument
+from gd_explorer.ui.lectures.presenter import Presenter
 from gd_explorer.ui.menus import Commands
-from gd_explorer.ui.player import Player
-from gd_explorer.ui.preferences import settings
-from gd_explorer.ui.presenter import Presenter
-from gd_explorer.ui.sidebar import Sidebar
 from gd_explorer.ui.stage import Stage
-from gd_explorer.ui.status import Readouts, StatusLine
-from gd_explorer.ui.store import Store
-from gd_explorer.ui.transport import Transport
-from gd_explorer.ui.worker import Worker
+from gd_explorer.ui.state.document import Document
+from gd_explorer.ui.state.lectern import Lectern
+from gd_explorer.ui.state.lecture_document import LectureDocument
+from gd_explorer.ui.state.player import Player
+from gd_explorer.ui.state.preferences import settings
+from gd_explorer.ui.state.store import Store
+from gd_explorer.ui.state.worker import Worker
+from gd_explorer.ui.widgets import style
+from gd_explorer.ui.widgets.prompts import complain
 
 _open_windows: set["MainWindow"] = set()  # a window stays alive until it is closed, whoever holds it
 

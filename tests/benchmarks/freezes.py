@@ -14,8 +14,8 @@ from gd_explorer.cli import program
 def measure(app):
     import gd_explorer as gd
     from gd_explorer.ui.menus import all_commands
+    from gd_explorer.ui.state.worker import Worker
     from gd_explorer.ui.window import MainWindow
-    from gd_explorer.ui.worker import Worker
 
     window = next(widget for widget in app.topLevelWidgets() if isinstance(widget, MainWindow))
 

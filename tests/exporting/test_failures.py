@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import gd_explorer as gd
-from gd_explorer.core.progress import Cancelled
+from gd_explorer.base.progress import Cancelled
 from gd_explorer.exporting.options import FORMATS, options_from
 from gd_explorer.exporting.writing import export
 

@@ -9,12 +9,12 @@ from PIL import Image
 from pypdf import PdfReader
 
 import gd_explorer as gd
+from gd_explorer.exporting.captions import caption
 from gd_explorer.exporting.options import options_from
 from gd_explorer.exporting.pages import pages_of
 from gd_explorer.exporting.slide import Look, Slide
-from gd_explorer.exporting.wording import caption
-from gd_explorer.figures.text import wrapped
-from gd_explorer.figures.theme import GREYSCALE
+from gd_explorer.plotting.text import wrapped
+from gd_explorer.plotting.theme import GREYSCALE
 
 SHORT = gd.Scene(runs=(gd.Run(learning_rate=0.05, max_steps=37),))
 

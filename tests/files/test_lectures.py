@@ -11,23 +11,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gd_explorer as gd
-from gd_explorer import i18n
+from gd_explorer.base import i18n
 from gd_explorer.cli import main
-from gd_explorer.core.lecture import Lecture, Page, changed
-from gd_explorer.core.lecture_edits import reordered
-from gd_explorer.core.placeholders import Numbers, defused
-from gd_explorer.core.prose import blocks_of
-from gd_explorer.core.tasks import outcome
-from gd_explorer.files import lessons, sources
+from gd_explorer.files import lectures, sources
 from gd_explorer.files.glossary import glossary
 from gd_explorer.files.lecture_saving import save_lecture
+from gd_explorer.teaching.lectures.edits import reordered
+from gd_explorer.teaching.lectures.lecture import Lecture, Page, changed
+from gd_explorer.teaching.lectures.placeholders import Numbers, defused
+from gd_explorer.teaching.lectures.prose import blocks_of
+from gd_explorer.teaching.lectures.tasks import outcome
 
 SAMPLE = Path(__file__).parents[1] / "lecture.toml"
-LECTURE = lessons.read_lecture(SAMPLE)
+LECTURE = lectures.read_lecture(SAMPLE)
 
 
 def read(text):
-    return lessons.lecture_in(tomllib.loads(text), Path())
+    return lectures.lecture_in(tomllib.loads(text), Path())
 
 
 def filled(text, lecture=LECTURE):
@@ -112,12 +112,12 @@ def test_a_veiled_scene_holds_nothing_of_the_outcome():
 def test_whatever_is_typed_is_saved_and_opens_again(texts):
     pages = tuple(Page(text=defused(text, gd.Scene(), LECTURE)[0], formulas=(text,)) for text in texts)
     lecture = Lecture(texts[0], pages=(*LECTURE.pages, *pages))
-    assert read(lessons.lecture_text(lecture)) == lecture
+    assert read(lectures.lecture_text(lecture)) == lecture
 
 
 def test_the_course_with_its_repeated_scenes_is_saved_as_it_is():
-    course = lessons.lesson(lessons.COURSE)
-    assert read(lessons.lecture_text(course)) == course
+    course = lectures.lesson(lectures.COURSE)
+    assert read(lectures.lecture_text(course)) == course
 
 
 def test_a_saved_lecture_carries_its_table_once(tmp_path):
@@ -127,7 +127,7 @@ def test_a_saved_lecture_carries_its_table_once(tmp_path):
     save_lecture(Lecture(pages=pages), path := tmp_path / "mine.toml")
     table.unlink()
     assert path.read_text().count("7654.25") == 1
-    assert lessons.read_lecture(path).pages[1].scene.data.y == (2, 4.5, 7654.25)
+    assert lectures.read_lecture(path).pages[1].scene.data.y == (2, 4.5, 7654.25)
 
 
 def test_references_and_the_cover_follow_their_pages():
@@ -164,7 +164,7 @@ def test_a_lecture_is_a_source_by_its_cover_or_by_any_page(capsys):
 def test_lessons_are_listed_and_named_and_a_slip_gets_a_suggestion(tmp_path, monkeypatch, capsys):
     (tmp_path / "lessons").mkdir()
     shutil.copy(SAMPLE, tmp_path / "lessons" / "07-rates.toml")
-    monkeypatch.setattr(lessons, "RESOURCES", tmp_path)
+    monkeypatch.setattr(lectures, "RESOURCES", tmp_path)
     assert main(["lessons", "--json"]) == 0
     assert [(row["name"], row["title"]) for row in json.loads(capsys.readouterr().out)] == [("rates", "Rates")]
     assert gd.load("rates") == gd.load(SAMPLE)

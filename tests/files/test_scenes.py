@@ -10,11 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gd_explorer as gd
-from gd_explorer.core.optimizers import OPTIMIZERS
-from gd_explorer.core.scene import LAYERS, PANELS, SCALINGS
-from gd_explorer.core.validation import scene_from, values_of
-from gd_explorer.files import saving, sources
+from gd_explorer.files import scene_saving, sources
 from gd_explorer.files.scenes import parse_toml, scene_text
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.scene.panels import LAYERS, PANELS
+from gd_explorer.scene.schema import SCALINGS
+from gd_explorer.scene.validation import scene_from, values_of
 
 HERE = Path(__file__).parent
 REALS = st.floats(-1e9, 1e9)
@@ -59,13 +60,15 @@ def test_format_1_with_every_key_opens_whole(tmp_path):
     assert gd.load(tmp_path / "again.toml") == scene
     data = gd.solve(scene).regression.dataset
     ridge = data.x.T @ data.x / 40 + 0.02 * np.diag(data.x.var(axis=0))
-    np.testing.assert_allclose(gd.solve(scene).problem.optimum, np.linalg.solve(ridge, data.x.T @ (data.y - 0.25) / 40))
+    np.testing.assert_allclose(
+        gd.solve(scene).objective.optimum, np.linalg.solve(ridge, data.x.T @ (data.y - 0.25) / 40)
+    )
 
 
 @pytest.mark.parametrize(("name", "optimum"), [("points", (2, 1)), ("file", (2, 1.5))])
 def test_format_1_with_other_data_opens_whole(name, optimum):
     solution = gd.solve(gd.load(HERE / f"every-key-{name}.toml"))
-    assert solution.problem.optimum == pytest.approx(optimum)
+    assert solution.objective.optimum == pytest.approx(optimum)
     assert len(solution.regression.dataset.test_y) == 1
 
 
@@ -148,7 +151,7 @@ def test_a_small_table_travels_inside_the_scene(table, tmp_path):
 
 
 def test_a_large_table_is_pointed_to_and_watched(table, tmp_path, monkeypatch):
-    monkeypatch.setattr(saving, "CARRIED", 10)
+    monkeypatch.setattr(scene_saving, "CARRIED", 10)
     expected = gd.solve(gd.load(table)).summary()
     gd.save(gd.load(table), tmp_path / "course" / "scene.toml")
     moved = shutil.move(tmp_path / "course", tmp_path / "elsewhere")

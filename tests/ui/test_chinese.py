@@ -11,13 +11,13 @@ from PySide6.QtGui import QPainter, QTextLayout
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLabel, QLineEdit, QMenu, QTableView, QWidget
 
 import gd_explorer as gd
-from gd_explorer import i18n
-from gd_explorer.core.presets import PRESETS
-from gd_explorer.core.scene import PANELS
-from gd_explorer.figures import theme
+from gd_explorer.base import i18n
 from gd_explorer.figures.catalog import figure_for
+from gd_explorer.plotting import theme
+from gd_explorer.scene.panels import PANELS
+from gd_explorer.scene.presets import PRESETS
 from gd_explorer.ui import language
-from gd_explorer.ui.preferences import settings
+from gd_explorer.ui.state.preferences import settings
 
 _WORDY = ("text", "title", "toolTip", "placeholderText", "suffix", "windowTitle", "accessibleName")
 

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineE
 
 import gd_explorer as gd
 from gd_explorer.figures.board import Board
-from gd_explorer.ui.fields import Choice, Switch, TextField
 from gd_explorer.ui.menus import all_commands
-from gd_explorer.ui.sliders import Slider
+from gd_explorer.ui.widgets.fields import Choice, Switch, TextField
+from gd_explorer.ui.widgets.sliders import Slider
 
 ACTIONS, SEEDS = int(os.environ.get("RANDOM_USER_ACTIONS", 150)), int(os.environ.get("RANDOM_USER_SEEDS", 2))
 TEXTS = ["0", "1", "2", "3", "7", "15", "50", "-4", "0.3", "0.99", "1e-12", "1e3", "1e12", "", "abc", "1, 2", "<b>&"]

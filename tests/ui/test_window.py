@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 import gd_explorer as gd
-from gd_explorer.core.presets import PRESETS
-from gd_explorer.ui.fields import parse_number, parse_numbers, parse_whole
-from gd_explorer.ui.player import position_after
+from gd_explorer.scene.presets import PRESETS
+from gd_explorer.ui.state.player import position_after
+from gd_explorer.ui.widgets.fields import parse_number, parse_numbers, parse_whole
 
 
 def test_stepping_shows_the_numbers_of_a_hand_calculation(user, window):
@@ -198,12 +198,12 @@ def test_points_are_added_moved_and_deleted_by_hand(open_window):
     user.click_at(user.spot("fit", 1.0, 5.0))
     optima = []
     user.drag(
-        user.spot("fit", 1, 5), user.spot("fit", 2, 2), during=lambda: optima.append(user.solution.problem.optimum[0])
+        user.spot("fit", 1, 5), user.spot("fit", 2, 2), during=lambda: optima.append(user.solution.objective.optimum[0])
     )
     assert len(set(optima)) == 3
     data = user.scene.data
     assert (len(data.y), data.x[-1], data.y[-1]) == pytest.approx((12, 2, 2), abs=0.06)
-    assert user.solution.problem.optimum == pytest.approx(np.polyfit(data.x, data.y, 1))
+    assert user.solution.objective.optimum == pytest.approx(np.polyfit(data.x, data.y, 1))
     user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert user.scene == PRESETS["An outlier"]
 
@@ -217,7 +217,7 @@ def test_points_are_edited_in_a_table(open_window):
     QTest.keyClick(table, "7")
     QTest.keyClicks(QApplication.focusWidget(), "00")
     user.press("Return")
-    assert user.solution.problem.optimum == pytest.approx((400, -100))
+    assert user.solution.objective.optimum == pytest.approx((400, -100))
 
 
 def test_long_work_yields_to_the_newest_edit(user, window):

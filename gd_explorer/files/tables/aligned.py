@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from gd_explorer.core.progress import Progress
+from gd_explorer.base.progress import Progress
 from gd_explorer.files.tables.cells import UNIT_SEPARATOR, Text, blocks
 from gd_explorer.files.tables.forms import form_of
 from gd_explorer.files.tables.header import HEAD_BYTES, HEAD_ROWS, is_comment

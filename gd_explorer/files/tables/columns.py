@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from gd_explorer.base.i18n import N_
 from gd_explorer.files.tables.dates import disguised_dates
 from gd_explorer.files.tables.forms import DATE, NINES, NUMBER, SUMMARY, TEXT, form_of_shape
 from gd_explorer.files.tables.numbers import is_currency
-from gd_explorer.i18n import N_
 
 CONVENTIONS = {NUMBER: (".", ","), DATE: ("dmy", "mdy", "ymd")}
 

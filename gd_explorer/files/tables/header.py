@@ -6,12 +6,12 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gd_explorer.core.errors import InputError
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
 from gd_explorer.files.tables.cells import Text, blocks
 from gd_explorer.files.tables.forms import MISSING, NUMBER, form_of
 from gd_explorer.files.tables.numbers import TYPED, is_currency
 from gd_explorer.files.tables.sizes import check_size
-from gd_explorer.i18n import _
 
 HEAD_BYTES = 200_000
 HEAD_ROWS = 1_000

@@ -5,9 +5,9 @@ from pathlib import PurePath
 import numpy as np
 from msgspec.structs import replace
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.progress import Progress, between, unwatched
-from gd_explorer.core.scene import Reading
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.base.progress import Progress, between, unwatched
 from gd_explorer.files.tables.aligned import cut_at_gaps
 from gd_explorer.files.tables.cells import UNIT_SEPARATOR, Text
 from gd_explorer.files.tables.columns import Column
@@ -20,7 +20,7 @@ from gd_explorer.files.tables.summaries import summary_rows
 from gd_explorer.files.tables.table import Table
 from gd_explorer.files.tables.text import decode, detect_encoding
 from gd_explorer.files.tables.workbook import Workbook, is_workbook
-from gd_explorer.i18n import _
+from gd_explorer.scene.reading import Reading
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".prn", ".xlsx", ".xlsm", ".xls", ".ods")
 _AS_FOUND = Reading()

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gd_explorer.core import limits
-from gd_explorer.core.progress import Progress
+from gd_explorer.base import limits
+from gd_explorer.base.progress import Progress
 from gd_explorer.files.tables.cells import Text, blocks, split
 from gd_explorer.files.tables.columns import Gatherer
 from gd_explorer.files.tables.header import Header

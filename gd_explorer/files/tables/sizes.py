@@ -1,8 +1,8 @@
 """How large a table may be."""
 
-from gd_explorer.core import limits
-from gd_explorer.core.errors import InputError
-from gd_explorer.i18n import _
+from gd_explorer.base import limits
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
 
 MAX_BYTES = 500_000_000  # of a file, and of a workbook once unpacked
 MAX_LINE = 2_000_000  # bytes

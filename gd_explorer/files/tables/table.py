@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gd_explorer.core import limits
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.scene import Reading
+from gd_explorer.base import limits
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _, ngettext, sentences
 from gd_explorer.files.tables.columns import MIXED_UNITS, Column
 from gd_explorer.files.tables.dates import DAY
 from gd_explorer.files.tables.forms import DATE, MISSING, TEXT
 from gd_explorer.files.tables.numbers import is_currency
 from gd_explorer.files.tables.rows import Rows
-from gd_explorer.i18n import _, ngettext, sentences
+from gd_explorer.scene.reading import Reading
 
 _IDENTIFIER = re.compile(r"(?i:#|no\.?|nr\.?|id|idx|index|row|rownames|unnamed: 0|序号|编号|.*[ _.]id)|.*[a-z]I[Dd]")
 

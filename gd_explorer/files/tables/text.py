@@ -3,10 +3,10 @@
 import io
 import re
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.progress import Progress
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.base.progress import Progress
 from gd_explorer.files.tables.sizes import CHUNK, MAX_LINE, MAX_LINES, check_size
-from gd_explorer.i18n import _
 
 _WIDE_DIGIT = re.compile("[０-９]")
 _INVISIBLE = "\0\x1a\x1e\x1f\ufeff\u200b\u200e\u200f"

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
-from gd_explorer.core.errors import InputError
-from gd_explorer.core.progress import Cancelled, Progress
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.base.progress import Cancelled, Progress
 from gd_explorer.files.tables.cells import UNIT_SEPARATOR
 from gd_explorer.files.tables.numbers import TYPED
 from gd_explorer.files.tables.sizes import CHUNK, MAX_SHEET_CELLS, check_bytes, check_size
 from gd_explorer.files.tables.text import plain
-from gd_explorer.i18n import _
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_XLSX_CELL = re.compile(rb""" r=["']([A-Za-z]{1,7})([0-9]{1,12})["'][^<>/]*>""")

@@ -1,0 +1,92 @@
+"""How the exact fit's training and test errors change with the degree and with the penalty."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.base import limits
+from gd_explorer.base.i18n import N_
+from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.engine.dataset import Array, Dataset
+from gd_explorer.engine.regression import Regression
+from gd_explorer.scene.schema import Model
+
+READINGS = {"underfit": N_("underfit"), "about-right": N_("about right"), "overfit": N_("overfit")}
+_ABOUT_RIGHT = 1.1  # times the best test error
+_PENALTIES = 61  # along a sweep
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """The mean squared errors of some fits, without the penalty. `test` is None when there are no test rows."""
+
+    training: Array
+    test: Array | None
+    negligible: float  # errors below this are rounding, and are given as zero
+
+    @property
+    def best(self) -> int | None:
+        """The first fit with the lowest test error."""
+        return None if self.test is None else first_lowest(self.test)
+
+    def reading(self, fit: "Errors") -> str | None:
+        """The key in READINGS for one fit, beside these. It is too flexible if it beats the best one in training."""
+        if self.test is None or fit.test is None:
+            return None
+        if fit.test <= _ABOUT_RIGHT * self.test[self.best] + self.negligible:
+            return "about-right"
+        return "overfit" if fit.training <= self.training[self.best] * (1 + 1e-9) else "underfit"
+
+
+def first_lowest(values: Array) -> int:
+    """Values that differ only by rounding tie."""
+    return int(np.argmax(values <= values.min() * (1 + 1e-9)))
+
+
+def errors_of(objective: Regression, fits: Array) -> Errors:
+    negligible = (1e-24 * objective.spread + 100 * objective.rounding) / (objective.weight * objective.rows)
+
+    def cleaned(errors: Array) -> Array:
+        return np.where(errors < negligible, 0.0, np.nan_to_num(errors, nan=np.inf, posinf=np.inf))
+
+    return Errors(
+        cleaned(objective.mse(fits)), cleaned(objective.test_mse(fits)) if objective.has_test else None, negligible
+    )
+
+
+def highest_degree(reach: float, rows: int) -> int:
+    """The last degree that the limits allow, for so many rows with x within ±reach."""
+    decades = abs(np.log10(reach or 1.0)) + 0.01
+    return max(min(limits.DEGREE, int(np.log10(limits.MAGNITUDE) / decades), limits.CELLS // rows), 1)
+
+
+def polynomials(dataset: Dataset, degree: int, fixed_b: float | None, progress: Progress = unwatched) -> Regression:
+    """One reading of the rows, from which every fit up to this degree follows."""
+    return Regression(dataset, Model(degree=degree, fixed_b=fixed_b), progress)
+
+
+def fits_by_degree(family: Regression, model: Model, degrees: Array) -> Array:
+    """(degrees, parameters), under the model's loss and penalty."""
+    return np.array([family.exact(replace(model, degree=int(degree)))[0] for degree in degrees])
+
+
+def penalties_for(objective: Regression) -> tuple[float, ...]:
+    """From an l2 that does next to nothing to one that flattens the fit, stretched to take in the current one."""
+    telling = objective.solver(objective.model.penalize).telling_range(
+        np.sqrt(objective.weight) * objective.triangle[:, :-1]
+    )
+    ends = np.log10(np.clip(telling, 1e-98, 1e98)) + np.array([-2, 2])
+    ends = np.append(ends, np.log10(objective.model.l2)) if objective.model.l2 else ends
+    return tuple(np.logspace(max(np.floor(ends.min()), -300), np.ceil(ends.max()), _PENALTIES).tolist())
+
+
+def errors_by_degree(dataset: Dataset, model: Model, degrees: tuple[int, ...], progress: Progress) -> Errors:
+    """The errors of the exact fit at each of these degrees."""
+    family = polynomials(dataset, max(degrees), model.fixed_b, progress)
+    return errors_of(family, fits_by_degree(family, model, np.array(degrees)))
+
+
+def fits_by_penalty(objective: Regression, penalties: tuple[float, ...], progress: Progress) -> tuple[Array, Array]:
+    """The exact fit at each of these l2: its coefficients as (penalties, parameters), and its weights."""
+    return objective.exact(objective.model, np.array(penalties))

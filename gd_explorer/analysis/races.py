@@ -1,0 +1,159 @@
+"""The classic comparisons, set up for whatever problem is at hand, and other changes to the list of runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.base import limits
+from gd_explorer.base.formatting import round_down
+from gd_explorer.base.i18n import N_
+from gd_explorer.base.progress import Progress, part_of, watched
+from gd_explorer.engine import loop
+from gd_explorer.engine.cures import adaptive_rate
+from gd_explorer.engine.formula_objective import FormulaObjective
+from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.verdict import arrival
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.schema import Run, Scene
+
+_TRIAL_STEPS = 5000
+
+
+def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
+    """By trial: the gentlest rate that is nearly as quick as the quickest, or else the one that gets furthest."""
+    trial = replace(run, max_steps=min(run.max_steps, _TRIAL_STEPS), tolerance=None)
+    at_start = Trajectory(objective, replace(trial, max_steps=0))
+    top = min(at_start.rate_limit or 100 * adaptive_rate(at_start), 1e99)
+    bottom = max(min(top / 1e4, at_start.stable_below / 2), 1e-290)
+    rates = sorted({round_down(rate) for rate in np.geomspace(max(0.999 * top, bottom), bottom, 20)})
+    scores = []
+    for rate in watched(rates, progress):
+        descent = Trajectory(objective, replace(trial, learning_rate=rate))
+        wild = descent.ending == loop.OVERFLOW or descent.excess.max() > 1.5 * descent.excess[0]
+        left = descent.excess[-max(descent.steps // 10, 1) :].max()
+        steps = arrival(descent)
+        scores.append((wild, steps > descent.steps, left if steps > descent.steps else steps))
+    wild, unsettled, cost = min(scores)
+    good_enough = wild, unsettled, cost if unsettled else 1.3 * cost
+    return next(rate for rate, score in zip(rates, scores, strict=True) if score <= good_enough)
+
+
+def _plain(solution: Solution, scaling: str | None = None) -> Run:
+    """Plain descent from where the chosen run starts, with nothing left over from an earlier race."""
+    scaling, objective = scaling or solution.scene.runs[0].scaling, solution.objective
+    steps = 100_000 if objective.surface(scaling).condition > 1000 and objective.parameters <= 16 else 10_000
+    return Run(start=solution.scene.run.start, scaling=scaling, max_steps=steps)
+
+
+def _tuned(solution: Solution, runs: list[Run], progress: Progress) -> tuple[Run, ...]:
+    rates = (suitable_rate(solution.objective, run, part_of(progress, i, len(runs))) for i, run in enumerate(runs))
+    return tuple(replace(run, learning_rate=rate) for run, rate in zip(runs, rates, strict=True))
+
+
+def _rates(solution: Solution, progress: Progress) -> Changes:
+    objective, run = solution.objective, _plain(solution)
+    if isinstance(objective, FormulaObjective):  # the limit differs from place to place, so it is found by trial
+        right = objective.formula.rate
+        tries = (
+            Trajectory(objective, replace(run, learning_rate=right * factor)) for factor in (2, 3, 5, 10, 30, 100, 1000)
+        )
+        fast = next((each.spec.learning_rate for each in tries if each.verdict == "diverged"), right * 1000)
+        run = replace(run, max_steps=2 * max(Trajectory(objective, replace(run, learning_rate=right)).steps, 25))
+    else:
+        run = replace(run, max_steps=50, tolerance=0.0)
+        limit = min(Trajectory(objective, replace(run, max_steps=0)).stable_below, 1e99)
+        right, fast = round_down(0.7 * limit), round_down(1.1 * limit, 2)
+        fast = fast if fast > 1.02 * limit else round_down(1.2 * limit, 2)
+    rates = round_down(right / 75), right, round_down(fast, 2)
+    return {"runs": tuple(replace(run, learning_rate=rate) for rate in rates), "view.run": 1}
+
+
+def _scalings(solution: Solution, progress: Progress) -> Changes:
+    runs = [replace(_plain(solution, "none"), scaling=scaling) for scaling in ("none", "standardize")]
+    panels = ("raw-contour", "contour", "loss", "results")
+    return {"runs": _tuned(solution, runs, progress), "view.run": 1, "view.panels": panels}
+
+
+def _adagrad(solution: Solution, progress: Progress) -> Changes:
+    runs = [replace(_plain(solution), optimizer=name) for name in ("gd", "adagrad")]
+    return {"runs": _tuned(solution, runs, progress), "view.run": 1}
+
+
+def _batches(solution: Solution, progress: Progress) -> Changes:
+    assert solution.regression
+    rows, run = solution.regression.rows, _plain(solution)
+    # One rate for all three: the one that suits the noisiest.
+    rate = suitable_rate(solution.objective, replace(run, batch_size=1, max_steps=min(10 * rows, 2000)), progress)
+    most = min(limits.STEPS, limits.RECORDED // (4 * solution.objective.parameters + 4))
+    epochs = max(1, min(20, most // rows))
+    runs = (
+        replace(run, learning_rate=rate, batch_size=size % rows, max_steps=min(epochs * -(-rows // size), most))
+        for size in (rows, max(2, min(rows // 10, 256)), 1)
+    )
+    return {"runs": tuple(runs), "view.run": 1, "view.clock": "epochs"}
+
+
+def _optimizers(solution: Solution, progress: Progress) -> Changes:
+    run = _plain(solution)
+    runs = [replace(run, optimizer=name, max_steps=min(run.max_steps, 30_000)) for name in OPTIMIZERS]
+    return {"runs": _tuned(solution, runs, progress), "view.run": 0}
+
+
+@dataclass(frozen=True)
+class Race:
+    title: str
+    _changes: Callable[[Solution, Progress], Changes]
+    applies: Callable[[Solution], bool] = lambda solution: True
+
+    def changes(self, solution: Solution, progress: Progress) -> Changes:
+        shown = ("fit", "contour", "loss", "results") if solution.regression else ("loss", "contour", "results")
+        return {"view.panels": shown, "view.clock": "steps", "view.zooms": ()} | self._changes(solution, progress)
+
+
+RACES = {
+    "rates": Race(N_("Slow, right and too fast"), _rates),
+    "scalings": Race(N_("Raw against standardized"), _scalings, lambda solution: solution.regression is not None),
+    "adagrad": Race(N_("Plain against Adagrad"), _adagrad),
+    "batches": Race(
+        N_("Batch, mini-batch and one sample"),
+        _batches,
+        lambda solution: solution.regression is not None and solution.regression.rows > 2,
+    ),
+    "optimizers": Race(N_("All optimizers"), _optimizers),
+}
+
+
+def with_run_added(scene: Scene, copy: bool) -> Changes:
+    """A copy of the chosen run, or plain descent from the same start."""
+    run = replace(scene.run, name="", hidden=False)
+    if not copy:
+        run = Run(learning_rate=run.learning_rate / 2, start=run.start, scaling=run.scaling, max_steps=run.max_steps)
+    return {"runs": (*scene.runs, run), "view.run": len(scene.runs)}
+
+
+def without_run(scene: Scene) -> Changes:
+    index = scene.view.run
+    return {"runs": scene.runs[:index] + scene.runs[index + 1 :], "view.run": max(index - 1, 0)}
+
+
+def cured(solution: Solution, progress: Progress) -> Changes:
+    """What the chosen run's verdict recommends. Another scaling needs another rate."""
+    judgement = solution.run.judgement
+    if not judgement.scaling:
+        return {"run.learning_rate": judgement.cure}
+    rate = suitable_rate(solution.objective, replace(solution.scene.run, scaling=judgement.scaling), progress)
+    return {"run.scaling": judgement.scaling, "run.learning_rate": rate}
+
+
+def continued(solution: Solution) -> Changes | None:
+    """What lets the chosen run go on for as long again, along the same path. None if it cannot."""
+    run = solution.run
+    if run.ending == loop.OVERFLOW or run.steps >= limits.STEPS or run.spec.schedule == "cosine":
+        return None
+    steps = min(max(2 * run.steps, run.steps + 10), limits.STEPS)
+    return {"run.max_steps": steps} | ({} if run.ending == loop.RUNNING else {"run.tolerance": 0.0})

@@ -1,0 +1,99 @@
+"""One run repeated over many learning rates, and over many β, each time by the real engine."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.base.progress import Progress, between, part_of
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.scene.schema import Run
+
+RATES, _CLOSER = 200, 20  # of which so many are spent beside the best
+MAP_RATES, MAP_BETAS = 48, 25
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """An entry for each run: (rates,), or (betas, rates) for a map."""
+
+    rates: Array
+    betas: Array
+    steps: Array
+    excess: Array  # the loss above the best at the end
+    verdicts: Array  # strings
+    early: Array  # whether it ended before its steps ran out
+
+    @property
+    def by_steps(self) -> bool:
+        """When no run gets there with steps to spare, steps cannot rank them, but how near they came can."""
+        return bool((self.early & (self.verdicts == "converged")).any())
+
+    @property
+    def cost(self) -> Array:
+        """What to minimize; NaN for a run that does not count."""
+        if self.by_steps:
+            return np.where(self.verdicts == "converged", self.steps, np.nan)
+        return np.where(self.verdicts == "diverged", np.nan, self.excess)
+
+    @property
+    def best(self) -> tuple[int, ...] | None:
+        if np.isnan(self.cost).all():
+            return None
+        first = np.lexsort((self.excess.ravel(), self.cost.ravel()))[0]
+        return tuple(map(int, np.unravel_index(first, self.steps.shape)))
+
+
+def without_rate(run: Run) -> Run:
+    """All that a sweep depends on. A run that is told never to stop is timed as one that stops on arrival."""
+    return replace(run, name="", hidden=False, learning_rate=1.0, tolerance=run.tolerance or None)
+
+
+def _range(objective: Objective, run: Run) -> tuple[float, float]:
+    """From too small to too large."""
+    still = Trajectory(objective, replace(run, max_steps=0))
+    limit = still.rate_limit
+    if limit is not None and np.isfinite(limit):
+        damping = 1 - run.settings.get("beta", 0.0)
+        low, high = limit * 1e-3 * max(damping, 0.1), limit * (3 if run.schedule == "constant" else 30)
+    else:  # an adaptive step is about as long as the rate
+        distance = float(np.abs(still.z[0] - still.surface.optimum).max()) or 1.0
+        if still.optimizer.sizes_own_steps:
+            distance /= np.sqrt(run.settings["epsilon"]) * 10
+        low, high = distance * 1e-4, distance * 30
+    return min(max(low, 1e-300), 1e95), min(max(high, 1e-296), 1e99)
+
+
+def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progress: Progress) -> Sweep:
+    rows = []
+    for index, run in enumerate(runs):
+        progress(index / len(runs))
+        walked = Trajectory(objective, run, part_of(progress, index, len(runs)))
+        ending = walked.steps, walked.excess[-1], walked.verdict, walked.steps < run.max_steps
+        rows.append((run.learning_rate, run.settings.get("beta", 0.0), *ending))
+    return Sweep(*(np.reshape(column, shape) for column in zip(*rows, strict=True)))
+
+
+def sweep_rates(objective: Objective, run: Run, progress: Progress) -> Sweep:
+    def tried(rates: Array, progress: Progress) -> Sweep:
+        return _tried(objective, [replace(run, learning_rate=rate) for rate in rates.tolist()], rates.shape, progress)
+
+    rates = np.geomspace(*_range(objective, run), RATES - _CLOSER)
+    coarse = tried(rates, between(progress, 0, 0.95))
+    if coarse.best is None:
+        return coarse
+    low, high = rates[np.clip(coarse.best[0] + np.array([-1, 1]), 0, len(rates) - 1)]
+    fine = tried(np.geomspace(low, high, _CLOSER + 2)[1:-1], between(progress, 0.95, 1))
+    order = np.argsort(np.append(coarse.rates, fine.rates))
+    return Sweep(*(np.append(getattr(coarse, name), getattr(fine, name))[order] for name in vars(coarse)))
+
+
+def sweep_momentum(objective: Objective, run: Run, progress: Progress) -> Sweep:
+    """Each run stands for the cell that it is the middle of. `run.beta` has no say."""
+    low, high = _range(objective, replace(run, beta=0.0))
+    rates = [float(f"{rate:.3g}") for rate in np.geomspace(low / 2, high * 1.5, MAP_RATES)]  # as one would type them
+    betas = ((np.arange(MAP_BETAS) + 0.5) / MAP_BETAS).tolist()
+    runs = [replace(run, learning_rate=rate, beta=beta) for beta in betas for rate in rates]
+    return _tried(objective, runs, (MAP_BETAS, MAP_RATES), progress)

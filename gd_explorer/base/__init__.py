@@ -1,0 +1,1 @@
+"""What every room uses: errors, limits, progress, numbers as text, and the language."""

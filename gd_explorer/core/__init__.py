@@ -1,1 +1,0 @@
-"""The mathematics: scenes, data, objectives, optimizers and verdicts. No Qt and no files."""

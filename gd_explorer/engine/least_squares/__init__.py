@@ -1,0 +1,1 @@
+"""The quick and exact way for squared errors: the rows reduced by QR, on a well-conditioned basis."""

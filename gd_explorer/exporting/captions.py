@@ -1,0 +1,94 @@
+"""What a slide says about a solution: its caption, its notes and its alternative text."""
+
+from collections.abc import Iterable
+
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import _, labeled, ngettext, sentences
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.solution import Solution
+from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.optimizers import OPTIMIZERS, SETTINGS
+from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
+from gd_explorer.scene.schema import LOSSES, SCALINGS, Landscape, Run
+
+_SYMBOLS = SETTINGS | SCHEDULE_SETTINGS
+
+
+def caption(solution: Solution) -> str:
+    """The settings that the runs share, then whatever else a run's name does not already tell."""
+    traits = {index: _run_traits(solution.scene.runs[index]) for index in sorted(solution.shown)}
+    shared = [trait for trait in next(iter(traits.values()), []) if all(trait in own for own in traits.values())]
+    parts = [*shared, *_problem_traits(solution)]
+    for index, own in traits.items():
+        name = solution.names[index]
+        if untold := [trait for trait in own if trait not in shared and trait not in name]:
+            parts.append(labeled(name, ", ".join(untold)))
+    return "\xa0\xa0·  ".join(parts).replace(" = ", "\xa0=\xa0")  # no line breaks at a no-break space
+
+
+def _run_traits(run: Run) -> list[str]:
+    traits = [_(OPTIMIZERS[run.optimizer].title), f"η = {number(run.learning_rate)}"]
+    if run.schedule != "constant":
+        traits.append(_("Schedule: {schedule}").format(schedule=_(SCHEDULES[run.schedule].title)))
+    traits += [f"{_SYMBOLS[key]} = {number(value)}" for key, value in run.settings.items()]
+    if run.warmup:
+        traits.append(_("Warm-up: {steps:,}").format(steps=run.warmup))
+    if run.intercept_rate_factor != 1:
+        traits.append(_("Intercept's rate ×{factor}").format(factor=number(run.intercept_rate_factor)))
+    if run.batch_size:
+        traits.append(_("Batch of {size}").format(size=run.batch_size))
+    if run.scaling != "none":
+        traits.append(_(SCALINGS[run.scaling]))
+    return traits
+
+
+def _problem_traits(solution: Solution) -> list[str]:
+    data, model = solution.scene.data, solution.scene.model
+    if isinstance(data, Landscape):
+        return [_(LANDSCAPES[data.name].title)]
+    assert solution.regression
+    rows = solution.regression.rows
+    traits = [_("Loss: {loss}").format(loss=_(LOSSES[model.loss]))]
+    if model.degree != 1:
+        traits.append(_("degree {degree}").format(degree=model.degree))
+    if model.l2:
+        traits.append(f"λ = {number(model.l2)}")
+    if model.fixed_b is not None:
+        traits.append(_("Intercept held at {value}").format(value=number(model.fixed_b)))
+    return [*traits, ngettext("{count:,} point", "{count:,} points", rows).format(count=rows)]
+
+
+def step_title(solution: Solution, step: int | None) -> str:
+    subject = solution.names[solution.shown[0]] if len(solution.shown) == 1 else _("Runs compared")
+    return subject if step is None else _("{subject}: step {step:,}").format(subject=subject, step=step)
+
+
+def notes(solution: Solution, step: int) -> str:
+    """The numbers behind the picture, for the speaker."""
+    objective, lines = solution.objective, []
+    for index in sorted(solution.shown):
+        run, own = solution.runs[index], solution.step_of(index, step)
+        gradient = ", ".join(map(number, run.data_gradient(own)))
+        lines += [
+            _("{name}, step {step:,} of {last:,}").format(name=solution.names[index], step=own, last=run.steps),
+            _position(solution, run.theta[own], run.loss[own]),
+            _("Gradient ({gradient}), rate {rate}").format(gradient=gradient, rate=number(run.rates(own, 1)[0])),
+            _("In the end: {verdict}").format(verdict=run.explanation),
+            "",
+        ]
+    best = labeled(_("Exact optimum"), _position(solution, objective.optimum, objective.best_loss))
+    return "\n".join([*lines, best, caption(solution), *solution.notes])
+
+
+def alt_text(solution: Solution, step: int, headings: Iterable[str]) -> str:
+    said = [_("Plots at step {step:,}: {plots}.").format(step=step, plots="; ".join(headings))]
+    for index in sorted(solution.shown):
+        loss = solution.runs[index].loss[solution.step_of(index, step)]
+        said.append(_("{name} has a loss of {loss}.").format(name=solution.names[index], loss=number(loss, 4)))
+    said.append(_("The best possible loss is {loss}.").format(loss=number(solution.objective.best_loss, 4)))
+    return sentences(*said)
+
+
+def _position(solution: Solution, theta: Array, loss: float) -> str:
+    symbols = (*solution.objective.symbols(solution.scene.view.notation), _("loss"))
+    return ", ".join(f"{symbol} = {number(value)}" for symbol, value in zip(symbols, (*theta, loss), strict=True))

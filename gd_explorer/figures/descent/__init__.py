@@ -1,0 +1,1 @@
+"""Figures that explain why descent goes as it does."""

@@ -1,0 +1,106 @@
+"""Each parameter's effective rate by step, so that decay and adaptive rules can be seen at work."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gd_explorer.analysis.effective_rates import effective_rates
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import N_, _, labeled
+from gd_explorer.base.progress import unwatched
+from gd_explorer.engine.dataset import Array
+from gd_explorer.figures.figure import Path, Study
+from gd_explorer.figures.timeline import TimelineFigure
+from gd_explorer.plotting.axes import Axes, Axis
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.theme import DASHED, Dash, text_width
+
+_DASHES: tuple[Dash, ...] = ((), (3, 2), (0.5, 2), (6, 2, 0.5, 2))
+_AT_ONCE = 2_000_000  # multiplications that may be replayed while the window waits
+_DECADES = 14  # a rate that fades to nothing is followed only so far
+
+
+class Rates(TimelineFigure):
+    title = N_("Effective rates")
+    result: list[Array] | None
+
+    @cached_property
+    def parameters(self) -> tuple[int, ...]:
+        count = self.objective.parameters
+        if count <= (len(_DASHES) if len(self.solution.shown) < 2 else 2):
+            return tuple(range(count))
+        return tuple(self.solution.pair)
+
+    @cached_property
+    def _indices(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys((*self.solution.shown, self.chosen)))
+
+    @cached_property
+    def _replay(self) -> Study:
+        return Study(effective_rates, (tuple(self.solution.runs[index] for index in self._indices), self.parameters))
+
+    def study(self) -> Study | None:
+        work = sum(run.steps * (8 + (run.batches.size if run.batches else 0)) for run in self._replay.arguments[0])
+        return self._replay if work * self.objective.parameters > _AT_ONCE else None
+
+    @cached_property
+    def rates(self) -> dict[int, Array]:
+        """By run: (steps + 1, parameters), or a single column when every parameter has the same."""
+        found = self.result or self._replay.run(unwatched)
+        return {
+            index: rates[:, :1] if self._shared(index) else rates
+            for index, rates in zip(self._indices, found, strict=True)
+        }
+
+    def _shared(self, index: int) -> bool:
+        run = self.solution.runs[index]
+        return not run.optimizer.adaptive and run.intercept_factor == 1
+
+    def _names(self, index: int) -> list[str]:
+        prime = self.solution.runs[index].surface.prime
+        return ["η"] if self._shared(index) else [f"η({self.symbols[each]}{prime})" for each in self.parameters]
+
+    def subtitle(self, step: int) -> str:
+        now = self.rates[self.chosen][self.own_step(step)]
+        pairs = zip(self._names(self.chosen), now, strict=True)
+        return " · ".join(f"{name} = {number(rate, 4, zeros=True)}" for name, rate in pairs)
+
+    @cached_property
+    def _limit(self) -> float | None:
+        """Only a theorem is drawn: one for full batches in a bowl."""
+        limit = self.run.rate_limit
+        return limit if limit and np.isfinite(limit) and self.solution.regression and not self.run.batches else None
+
+    def axes(self) -> Axes:
+        low, high = np.inf, self._limit or 0.0
+        for rates in self.rates.values():
+            seen = np.isfinite(rates) & (rates > 0)
+            low, high = min(low, rates.min(initial=np.inf, where=seen)), max(high, rates.max(initial=0, where=seen))
+        high = high or 1.0
+        low = max(min(low, self._limit or np.inf, high), high / 10.0**_DECADES)
+        # Whole powers of ten, so that the axis seldom moves while the rate is dragged.
+        ends = np.floor(np.log10(low) - 0.05), np.ceil(np.log10(high) + 0.05)
+        return Axes(self.time_axis(), Axis(1, 10, _("effective rate"), "log").spanning(*ends).padded(0.02))
+
+    def backdrop_key(self) -> object:
+        return None
+
+    def draw_runs(self, canvas: Canvas) -> None:
+        if self._limit:
+            y = canvas.px(0, self._limit)[1]
+            canvas.line((canvas.left, y), (canvas.right, y), canvas.theme.alarm, 1.0, DASHED)
+            text = _("stable below {limit}").format(limit=number(self._limit, 4))
+            text = labeled(self.solution.name, text) if len(self.solution.shown) > 1 else text
+            ends = (canvas.right - 4, canvas.left + text_width(text) + 12)
+            canvas.label(text, [(x, y + drop) for drop in (-2, 19) for x in ends], canvas.theme.alarm, (1, 1))
+
+    def paths(self) -> list[Path]:
+        paths, several = [], len(self.solution.shown) > 1
+        for index in self.solution.shown:
+            labelled = len(self.solution.shown) <= 4 or index == self.chosen
+            for column, name in enumerate(self._names(index)):
+                if self._shared(index):
+                    name = self.solution.names[index] if several else _("every parameter")
+                rates = self.rates[index][:, column]
+                paths.append(Path(index, self.times(index), rates, name * labelled, _DASHES[column], dots=False))
+        return paths

@@ -1,0 +1,138 @@
+"""A slice of the loss along each of two parameters, through the current point: steep is not the same as far."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from gd_explorer.analysis.taylor import slope
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.formula_objective import FormulaObjective
+from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.main.profile import Profile
+from gd_explorer.figures.panel import Panel
+from gd_explorer.figures.plane import PlaneFigure
+from gd_explorer.plotting.axes import Axes, Axis
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.text import LINE, elided
+from gd_explorer.plotting.theme import DASHED, text_width
+
+
+class Slice(Profile):
+    """One of the plots. Its numbers stand where a heading would."""
+
+    def __init__(self, solution: Solution, parameter: int) -> None:
+        super().__init__(solution)
+        self.parameter = parameter
+
+    def own_span(self) -> tuple[float, float]:
+        start = self.run.z[0]
+        landing = start[self.parameter] - (slope(self.run.surface, start, self.parameter).distance or 0)
+        bowl = not isinstance(self.objective, FormulaObjective)
+        return self.span(np.array([start[self.parameter], *[landing] * bowl]))
+
+    def axes_over(self, low: float, high: float, height: float) -> Axes:
+        loss = self.loss_axis(self.objective.best_loss + height, self.view.loss_symbol)
+        return Axes(Axis(0, 1, self.symbol).spanning(low, high), loss, grid=False)
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        theme, own = canvas.theme, self.own_step(step)
+        z = self.run.z[own]
+        curve, here = self.curve(canvas, z), self.on_curve(canvas, z, z[self.parameter])
+        canvas.curve(curve, theme.data, 1.8)
+        if not canvas.holds(here):  # beyond any axis
+            x = min(max(here[0], canvas.left + 6), canvas.right - 6)
+            canvas.arrow((x, canvas.top + 1.5 * LINE), (x, canvas.top), theme.run(self.chosen), 2.0, 12)
+            canvas.label(_("far above"), [(canvas.rect.center().x(), canvas.top + 2.2 * LINE)], theme.muted)
+        self.draw_tangent(canvas, z)
+        distance = slope(self.run.surface, z, self.parameter).distance
+        if distance is not None:
+            landing = self.on_curve(canvas, z, z[self.parameter] - distance)
+            canvas.line(landing, (landing[0], canvas.bottom), theme.rule, 1.0, DASHED)
+            canvas.marker(landing, theme.paper, 4.5, "diamond", theme.ink)
+        self.draw_hop(canvas, own)
+        canvas.marker(here, theme.run(self.chosen), 5.5, theme.marker(self.chosen), theme.paper)
+
+    def notes(self, step: int, room: float) -> tuple[str, str]:
+        found = slope(self.run.surface, self.run.z[self.own_step(step)], self.parameter)
+        first, second = (number(value, 4 if room > 200 and abs(value) < 1e6 else 3) for value in found)
+        both = _("slope {slope}, curvature {curvature}").format(slope=first, curvature=second)
+        if room < 200 or text_width(both) > room:
+            return _("slope {slope}").format(slope=first), _("curvature {curvature}").format(curvature=second)
+        if found.distance is None:
+            return both, _("no bottom to land on")
+        return both, _("◇ lies {distance} away").format(distance=number(abs(found.distance), 4))
+
+
+class Slices(PlaneFigure):
+    title = N_("Slices of the loss")
+    zoomable = False
+
+    def subtitle(self, step: int) -> str:
+        return _("◇ where slope ÷ curvature would land")
+
+    def axes(self) -> None:  # type: ignore[override]
+        return None
+
+    @cached_property
+    def slices(self) -> list[Slice]:
+        return [Slice(self.solution, parameter) for parameter in self.pair]
+
+    @cached_property
+    def _spans(self) -> Array:
+        """Both to one scale if the contour's axes are, so that slopes and distances can be compared by eye."""
+        spans = np.array([each.own_span() for each in self.slices])
+        widths = np.ptp(spans, axis=1)
+        if self.solution.equal_axes(self.surface.scaling) and widths.max() < 10 * widths.min():
+            spans = spans.mean(axis=1, keepdims=True) + widths.max() * np.array([-0.5, 0.5])
+        return spans
+
+    def _frame(self, step: int) -> tuple[float, float]:
+        """How much wider than at first the plots are, and how high. Both double until they hold the current point."""
+        own, first = self.own_step(step), 1.35 * float(self.run.excess[0])
+        offsets = np.abs(self.run.z[own, self.pair] - self._spans.mean(axis=1)) / np.ptp(self._spans, axis=1)
+        excess = min(float(self.run.excess[own]), 1e300)
+        return _doubled(1.0, min(2 * float(offsets.max()), 1e200)), _doubled(first, excess) if first else excess
+
+    def backdrop_key(self) -> object:
+        return None
+
+    @cached_property
+    def _laid_out(self) -> dict[tuple[float, float], list[Panel]]:
+        return {}
+
+    def _panels(self, canvas: Canvas, step: int) -> Iterator[Panel]:
+        """Each in turn, with the painter at its corner."""
+        stacked = canvas.rect.height() > 0.9 * canvas.rect.width() and canvas.rect.height() > 360
+        width, height = canvas.right + canvas.left, canvas.rect.height() + 10
+        width, height = (width, height / 2) if stacked else (width / 2, height)
+        frame = wider, top = self._frame(step)
+        if frame not in self._laid_out:
+            spans = self._spans + (wider - 1) * (self._spans - self._spans.mean(axis=1, keepdims=True))
+            self._laid_out[frame] = [
+                Panel(each, width, height, canvas.theme, canvas.on_screen, each.axes_over(low, high, top))
+                for each, (low, high) in zip(self.slices, spans, strict=True)
+            ]
+        for index, panel in enumerate(self._laid_out[frame]):
+            canvas.painter.save()
+            try:
+                canvas.painter.translate(index * width * (not stacked), canvas.top + index * height * stacked)
+                yield panel
+            finally:
+                canvas.painter.restore()
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        for each, panel in zip(self.slices, self._panels(canvas, step), strict=True):
+            panel.paint_backdrop(canvas.painter)
+            panel.paint_step(canvas.painter, step)
+            left = panel.canvas.left if panel.width > 300 else 16
+            for line, text in enumerate(each.notes(step, panel.width - left - 6)):
+                colour = canvas.theme.muted if line else canvas.theme.ink
+                canvas.text(elided(text, panel.width - left - 6), (left, 5 + LINE * line), colour)
+
+
+def _doubled(size: float, needed: float) -> float:
+    return math.ldexp(size, math.ceil(math.log2(needed) - math.log2(size))) if needed > size else size

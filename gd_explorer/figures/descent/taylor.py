@@ -1,0 +1,180 @@
+"""Why the negative gradient: within a small circle the loss is a plane, and a plane falls fastest against its slope."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from gd_explorer.analysis.taylor import change, downhill, towards
+from gd_explorer.base.formatting import number, round_down
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.objective import Surface
+from gd_explorer.figures.figure import REACH, Drag, Path, Pointer, Study
+from gd_explorer.figures.main.contour import Contour
+from gd_explorer.plotting.axes import Axes, Axis, around
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.text import LINE
+from gd_explorer.plotting.theme import DASHED, text_width, translucent
+from gd_explorer.scene.edits import Changes
+
+_SNAP = 4.0  # degrees from straight downhill within which the arrow locks on
+_ROUND = np.linspace(-180, 180, 145)
+
+
+class Taylor(Contour):
+    title = N_("Taylor circle")
+
+    @cached_property
+    def surface(self) -> Surface:
+        return self.run.surface
+
+    @cached_property
+    def _sliced(self) -> bool:
+        return bool(self.rest)
+
+    def study(self) -> Study | None:
+        return None
+
+    def heading(self) -> str:
+        return _(self.title)
+
+    @cached_property
+    def radius(self) -> float:
+        axes = super().axes()
+        return self.view.taylor_radius or round_down(max(axis.high - axis.low for axis in (axes.x, axes.y)) / 5)
+
+    def axes(self) -> Axes:
+        """Equal, or the circle would not be one, and wide enough for it."""
+        axes, start, reach = super().axes(), self.run.z[0, self.pair], 1.15 * self.radius
+        x, y = (
+            axis.spanning(min(axis.low, centre - reach), max(axis.high, centre + reach))
+            for axis, centre in zip((axes.x, axes.y), start, strict=True)
+        )
+        return replace(axes, x=x, y=y, equal=True)
+
+    def _point(self, step: int) -> Array:
+        return self.run.z[self.own_step(step)]
+
+    def _angle(self, z: Array) -> float:
+        return downhill(self.surface, z, self.pair) if self.view.taylor_angle is None else self.view.taylor_angle
+
+    def subtitle(self, step: int) -> str:
+        z = self._point(step)
+        found = change(self.surface, z, self.pair, self.radius, self._angle(z))
+        return _("radius {radius} · Δ{loss} predicted {predicted}, true {true} · error {error}").format(
+            loss=self.view.loss_symbol,
+            radius=number(self.radius, 3),
+            predicted=_signed(float(found.predicted)),
+            true=_signed(float(found.true)),
+            error=number(abs(float(found.error)), 3, zeros=True),
+        )
+
+    def paths(self) -> list[Path]:
+        x, y = self.run.z[:, self.pair].T
+        return [Path(self.chosen, x, y, dots=False)]
+
+    def draw_runs(self, canvas: Canvas) -> None:
+        pass
+
+    def _on_circle(self, canvas: Canvas, z: Array, angles: Array | float) -> Array:
+        return canvas.px(*(z[self.pair] + self.radius * towards(angles)).T)
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        theme, z = canvas.theme, self._point(step)
+        if self.shows("optimum"):
+            canvas.marker(canvas.px(*self.surface.optimum[self.pair]), theme.best, 8, "star")
+        here, best, angle = canvas.px(*z[self.pair]), downhill(self.surface, z, self.pair), self._angle(z)
+        if not canvas.holds(here):
+            return
+        sloping = self.surface.gradient(z)[self.pair].any()
+        if sloping:  # the plane's own contours: straight, evenly spaced, and deeper in tone as it falls
+            for across in np.degrees(np.arccos(np.linspace(-1, 1, 7)[:-1])):
+                arc = self._on_circle(canvas, z, best + np.linspace(-across, across, 48))
+                canvas.polygon(arc, translucent(theme.alarm, 0.045))
+                canvas.line(arc[0], arc[-1], translucent(theme.alarm, 0.35))
+        canvas.curve(self._on_circle(canvas, z, _ROUND), theme.alarm, 1.8)
+        tip = self._on_circle(canvas, z, angle)
+        canvas.marker(tip, theme.paper, 5, edge=theme.ink)
+        canvas.arrow(here, tip, theme.ink, 1.8)
+        if sloping:
+            lowest = self._on_circle(canvas, z, best)
+            canvas.arrow(here, lowest, theme.truth, 1.8)
+            canvas.reserve(tip, 5)
+            self._draw_inset(canvas, z, best, angle)
+            outward = towards(best) * (1, -1)
+            for name in (
+                _("−∇{loss}: the best direction").format(loss=self.view.loss_symbol),
+                f"−∇{self.view.loss_symbol}",
+            ):
+                place = lowest + outward / np.abs(outward).max() * (text_width(name) / 2 + 11, 16)
+                if canvas.label(name, [place], theme.truth):
+                    break
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        if frame := self._inset_frame(canvas):
+            canvas.taken.append(frame)
+        super().draw_backdrop(canvas)
+
+    def backdrop_key(self) -> object:
+        return super().backdrop_key(), self.run.spec.start
+
+    def _inset_frame(self, canvas: Canvas) -> QRectF | None:
+        """In the corner farthest from the start, if there is room."""
+        width, height = min(canvas.rect.width() / 3, 280), min(canvas.rect.height() / 2.4, 190)
+        x, y = canvas.px(*self.run.z[0, self.pair])
+        left = canvas.left + 8 if x > canvas.rect.center().x() else canvas.right - width - 8
+        top = canvas.top + 8 if y > canvas.rect.center().y() else canvas.bottom - height - 8
+        return QRectF(left, top, width, height) if width >= 170 and height >= 120 else None
+
+    def _draw_inset(self, canvas: Canvas, z: Array, best: float, angle: float) -> None:
+        """Both changes, all the way round the circle."""
+        frame, theme = self._inset_frame(canvas), canvas.theme
+        if not frame:
+            return
+        found = change(self.surface, z, self.pair, self.radius, best + _ROUND)
+        changes, top = (found.predicted, found.true), frame.top()
+        canvas.rectangle((frame.left(), top), (frame.right(), frame.bottom()), theme.paper, theme.rule)
+        axes = Axes(Axis(-180, 180), around(np.append(changes, 0)))
+        inset = Canvas(frame.adjusted(20, LINE + 8, -10, -LINE - 6), axes, theme, canvas.on_screen)
+        inset.painter = canvas.painter
+        inset.line(inset.px(-180, 0), inset.px(180, 0), theme.rule)
+        inset.text("0", inset.px(-180, 0) - (4, 0), theme.muted, (1, 0.5))
+        turned = (angle - best + 180) % 360 - 180
+        at = change(self.surface, z, self.pair, self.radius, angle)
+        looks = ((_("predicted"), theme.alarm, DASHED, 0), (_("true"), theme.ink, (), 1))
+        for values, value, (name, colour, dash, side) in zip(changes, (at.predicted, at.true), looks, strict=True):
+            inset.curve(inset.px(_ROUND, values), colour, 1.5, dash)
+            inset.marker(inset.px(turned, value), colour, 3.5)
+            inset.text(name, ((inset.left, inset.right)[side], top + 12), colour, (side, 0.5))
+        text = _("{angle:.0f}° from −∇{loss}").format(angle=abs(turned), loss=self.view.loss_symbol)
+        inset.text(text, (inset.rect.center().x(), frame.bottom() - 11), theme.muted, (0.5, 0.5))
+
+    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
+        """The circle sets the radius, its inside the direction, and the arrow's tip both."""
+        z = self._point(pointer.step)
+        here, tip = canvas.px(*z[self.pair]), self._on_circle(canvas, z, self._angle(z))
+        if not canvas.holds(here):
+            return None
+        if pointer.near(tip):
+            return partial(self._dragged, canvas, z, ("view.taylor_radius", "view.taylor_angle"))
+        beyond = np.hypot(*(pointer.position - here)) - np.hypot(*(tip - here))
+        if beyond > REACH:
+            return None
+        return partial(self._dragged, canvas, z, ("view.taylor_radius" if beyond > -REACH else "view.taylor_angle",))
+
+    def _dragged(self, canvas: Canvas, z: Array, keys: tuple[str, ...], position: Array) -> Changes:
+        across, up = np.array(canvas.value(position)) - z[self.pair]
+        radius = min(max(np.hypot(across, up), 2 / canvas.pixels_per_unit[0]), 1e99)
+        angle = float(np.degrees(np.arctan2(up, across)))
+        snapped = abs((angle - downhill(self.surface, z, self.pair) + 180) % 360 - 180) <= _SNAP
+        found = {
+            "view.taylor_radius": float(f"{radius:.2g}"),
+            "view.taylor_angle": None if snapped else round(angle, 1),
+        }
+        return {key: found[key] for key in keys}
+
+
+def _signed(value: float) -> str:
+    return "+" * (0 < value < np.inf) + number(value, 4, zeros=True)

@@ -1,0 +1,168 @@
+"""The loss along one parameter: the whole picture when there is only one, and a slice when there are more."""
+
+from functools import cached_property, partial
+
+import numpy as np
+
+from gd_explorer.analysis.basins import NOWHERE, Basins
+from gd_explorer.analysis.taylor import loss_along, slope
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.formula_objective import FormulaObjective
+from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.figure import Drag, Figure, Path, Pointer, Study
+from gd_explorer.figures.main.overlays import basin_colour, basin_study, draw_minimum
+from gd_explorer.plotting.axes import Axes, Axis
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.theme import DOTTED, text_width, translucent
+from gd_explorer.scene.edits import Changes
+
+_TANGENT = 62.0  # pixels to each side
+
+
+class Profile(Figure):
+    """In the coordinates that the chosen run works in."""
+
+    parameter = 0
+
+    @property
+    def symbol(self) -> str:
+        return self.symbols[self.parameter] + self.run.surface.prime
+
+    def span(self, starts: Array) -> tuple[float, float]:
+        """Round the starts and the optimum, so that the picture stays put while the rate is dragged."""
+        if isinstance(self.objective, FormulaObjective):
+            ends = np.append(self.objective.formula.box[self.parameter], starts)
+            return ends.min(), ends.max()
+        centre = self.run.surface.optimum[self.parameter]
+        reach = np.abs(starts - centre).max()
+        reach = 1.25 * reach if reach > 1e-9 * abs(centre) else abs(centre) or 1.0
+        return centre - reach, centre + reach
+
+    def loss_axis(self, top: float, label: str) -> Axis:
+        best = self.objective.best_loss
+        height = min(top - best, 1e300) or abs(best) or 1.0
+        return Axis(0, 1, label).spanning(best - 0.09 * height, best + 1.03 * height)
+
+    def curve(self, canvas: Canvas, z: Array) -> Array:
+        """Pixels of the loss through the point z, across the whole plot."""
+        values = np.linspace(canvas.x.low, canvas.x.high, 240)
+        distance = slope(self.run.surface, z, self.parameter).distance or 0.0
+        if abs(distance) < 10 * (values[1] - values[0]):  # a narrow valley could fall between the samples
+            values = np.sort(np.append(values, z[self.parameter] + distance * np.linspace(-5, 3, 33)))
+        return canvas.px(values, loss_along(self.run.surface, z, self.parameter, values))
+
+    def on_curve(self, canvas: Canvas, z: Array, value: float) -> Array:
+        return canvas.px(value, loss_along(self.run.surface, z, self.parameter, np.array([value]))[0])
+
+    def draw_tangent(self, canvas: Canvas, z: Array) -> None:
+        here = self.on_curve(canvas, z, z[self.parameter])
+        if canvas.holds(here):
+            along = canvas.pixels_per_unit * (1, slope(self.run.surface, z, self.parameter).first)
+            along *= max(_TANGENT, canvas.rect.width() / 9) / np.hypot(*along)
+            canvas.line(here - along, here + along, canvas.theme.truth, 1.6)
+
+    def draw_hop(self, canvas: Canvas, step: int) -> None:
+        """Sideways, since a step moves the parameter; the loss then follows."""
+        if step < self.run.steps:
+            z = self.run.z[step]
+            here, there = (self.on_curve(canvas, z, value) for value in self.run.z[step : step + 2, self.parameter])
+            if canvas.holds(here):
+                canvas.line((there[0], here[1]), there, canvas.theme.muted, 1.0, DOTTED)
+                canvas.arrow(here, (there[0], here[1]), canvas.theme.ink, 1.5)
+
+
+class LossCurve(Profile):
+    title = N_("Loss curve")
+    result: Basins | None
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return solution.objective.parameters == 1
+
+    def heading(self) -> str:
+        return _("Loss over {parameter}").format(parameter=self.symbol)
+
+    def subtitle(self, step: int) -> str:
+        first, second = slope(self.run.surface, self.run.z[self.own_step(step)], 0)
+        return _("slope {slope} · curvature {curvature}").format(
+            slope=number(first, 4, zeros=bool(first)), curvature=number(second, 4, zeros=bool(second))
+        )
+
+    def study(self) -> Study | None:
+        return basin_study(self)
+
+    def _positions(self, index: int, steps: slice = slice(None)) -> Array:
+        run = self.solution.runs[index]
+        return self.run.surface.adopt(run.z[steps], run.surface)[:, 0]
+
+    @cached_property
+    def _starts(self) -> dict[int, float]:
+        return {index: self._positions(index, slice(1))[0] for index in self.solution.shown}
+
+    def axes(self) -> Axes:
+        ends = self.span(np.array([*self._starts.values()] or self.run.z[0]))
+        top = float(loss_along(self.run.surface, self.run.z[0], 0, np.array(ends)).max())
+        return Axes(Axis(0, 1, self.symbol).spanning(*ends), self.loss_axis(top, _("loss")), grid=False)
+
+    def is_framed(self, canvas: Canvas) -> bool:
+        optimum = self.run.surface.optimum
+        spots = [self.on_curve(canvas, optimum, value) for value in (optimum[0], *self._starts.values())]
+        return bool(canvas.holds(np.array(spots)).all())
+
+    def backdrop_key(self) -> object:
+        return self.run.surface, self.result
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        if self.result:
+            self._draw_basins(canvas, self.result)
+        if self.shows("contours"):
+            curve = self.curve(canvas, self.run.z[0])
+            if not self.result:
+                ground = np.vstack([curve, (canvas.right, canvas.bottom), (canvas.left, canvas.bottom)])
+                canvas.polygon(ground, canvas.theme.band(0.3))
+            canvas.curve(curve, canvas.theme.data, 1.8)
+
+    def _draw_basins(self, canvas: Canvas, found: Basins) -> None:
+        edges = canvas.px(np.linspace(*found.box[0], len(found.ends) + 1), 0)[:, 0]
+        firsts = np.flatnonzero(np.diff(found.ends, prepend=NOWHERE - 1))
+        for first, last in zip(firsts, (*firsts[1:], len(found.ends)), strict=True):
+            if found.ends[first] != NOWHERE:
+                fill = translucent(basin_colour(canvas, found.ends[first]), 0.16)
+                canvas.rectangle((edges[first], canvas.top), (edges[last], canvas.bottom), fill)
+
+    def paths(self) -> list[Path]:
+        return [Path(index, self._positions(index), self.solution.runs[index].loss) for index in self.solution.shown]
+
+    def _start(self, canvas: Canvas, index: int) -> Array:
+        return canvas.px(self._starts[index], self.solution.runs[index].loss[0])
+
+    def draw_runs(self, canvas: Canvas) -> None:
+        for index in self.solution.shown if self.shows("path") else ():
+            x, y = self._start(canvas, index)
+            canvas.marker((x, y), canvas.theme.paper, 6.5, edge=canvas.theme.run(index))
+            canvas.reserve((x, y), 7)
+            if index == self.solution.shown[-1]:
+                aside = text_width(_("start")) / 2 + 12
+                canvas.label(_("start"), [(x + aside, y - 12), (x - aside, y - 12), (x, y - 18)], canvas.theme.muted)
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        surface, own = self.run.surface, self.own_step(step)
+        for order, minimum in enumerate(surface.minima if self.shows("optimum") else ()):
+            draw_minimum(canvas, self.on_curve(canvas, minimum, minimum[0]), lowest=order == 0)
+        if self.shows("arrow") and self.shows("path") and not self.scene.run.hidden:
+            self.draw_tangent(canvas, self.run.z[own])
+            self.draw_hop(canvas, own)
+
+    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
+        near = (index for index in reversed(self.solution.shown) if pointer.near(self._start(canvas, index)))
+        return next((partial(self._start_at, canvas, index) for index in near), None)
+
+    def _start_at(self, canvas: Canvas, index: int, position: Array) -> Changes:
+        return self.move_start(self.run.surface.to_data(np.array([canvas.value(position)[0]])), index)
+
+    def hover(self, canvas: Canvas, pointer: Pointer) -> str:
+        z = np.array([canvas.value(pointer.position)[0]])
+        loss, theta = float(self.run.surface.loss(z)), self.run.surface.to_data(z)[0]
+        return f"{self.view.loss_symbol} = {number(loss, 5)},  {self.symbols[0]} = {number(theta, 4)}"

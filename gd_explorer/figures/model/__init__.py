@@ -1,0 +1,1 @@
+"""Figures about the model: overfitting, penalties, bias and variance."""

@@ -1,0 +1,145 @@
+"""Noise, bias² and variance, stacked to the expected test error: by degree and by λ."""
+
+import dataclasses
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.analysis.bias_variance import Parts, decompose
+from gd_explorer.analysis.generalization import first_lowest
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.figure import Pointer, Study
+from gd_explorer.figures.model.ensemble import EnsembleFigure, counted
+from gd_explorer.figures.model.sweeps import DegreeSweep, PenaltySweep, Sweep, unbroken
+from gd_explorer.plotting.axes import Axes, Axis
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.legend import draw_key
+from gd_explorer.plotting.text import LINE
+from gd_explorer.plotting.theme import Theme
+from gd_explorer.scene.schema import Model
+
+_HEADROOM = 1.22  # for the key
+
+
+class _Stack(EnsembleFigure, Sweep):
+    """Over all the data sets drawn, however few are shown as ghosts: the mean of a few wild fits passes for bias."""
+
+    result: Parts
+
+    def models(self) -> tuple[Model, ...]:
+        """One for each of the settings."""
+        raise NotImplementedError
+
+    def study(self) -> Study:
+        return Study(decompose, (self.drawing, self.models()))
+
+    def summed(self, setting: float, bias2: float, variance: float) -> str:
+        noise = self.result.noise
+        text = _("{setting}: bias² {bias} + variance {variance} + noise {noise} = {total}").format(
+            setting=self.named(setting),
+            bias=number(bias2, 3),
+            variance=number(variance, 3),
+            noise=number(noise, 3),
+            total=number(bias2 + variance + noise, 3),
+        )
+        return " + ".join(map(unbroken, text.split(" + ")))
+
+    def hover(self, canvas: Canvas, pointer: Pointer) -> str:
+        at = self.nearest(canvas, pointer.position)
+        return self.summed(self.settings[at], self.result.bias2[at], self.result.variance[at])
+
+    @cached_property
+    def _top(self) -> float:
+        """Errors far above the best run off the top, or the trade-off would be too small to see."""
+        totals = np.nan_to_num(self.result.total, nan=1e290, posinf=1e290)
+        return float(min(totals.max(), 8 * (totals.min() or np.inf))) or 1.0
+
+    def axes(self) -> Axes:
+        across = self.setting_axis()
+        across = dataclasses.replace(across, label=f"{across.label} · {counted(self.drawing.count)}")
+        return Axes(across, Axis(0, _HEADROOM * self._top, _("expected test error")))
+
+    def layers(self, theme: Theme) -> list[tuple[str, str, Array]]:
+        """From the bottom up: each part's name, its color and the height that it reaches."""
+        parts = self.result  # variance goes under bias², so that a wild fit's stack, cut at the top, shows its cause
+        heights = np.full(len(parts.bias2), parts.noise), parts.noise + parts.variance, parts.total
+        colours = theme.faint(theme.rule, 0.6), theme.faint(theme.test, 0.8), theme.data
+        cut = (np.fmin(height, self._top * 1.04) for height in heights)
+        return list(zip((_("noise"), _("variance"), _("bias²")), colours, cut, strict=True))
+
+    def draw_marks(self, canvas: Canvas) -> None:
+        theme, best = canvas.theme, first_lowest(np.nan_to_num(self.result.total, nan=np.inf))
+        key = [(name, colour, "square") for name, colour, _heights in reversed(self.layers(theme))]
+        if not self.shows("optimum"):
+            draw_key(canvas, key)
+            return
+        draw_key(canvas, [*key, (_("best"), theme.best, "star")])
+        with canvas.unclipped():
+            point = canvas.px(self.settings[best], self.result.total[best]) - (0, 10)
+            canvas.marker(point, theme.best, 8, "star", theme.paper)
+
+    def draw_overflow(self, canvas: Canvas, indices: range) -> None:
+        """Arrows on whatever was cut at the top."""
+        for at in indices:
+            if not self.result.total[at] <= self._top * 1.04:
+                x, y = canvas.px(self.settings[at], self._top * 1.04)
+                canvas.arrowhead((x, y - 8), (0, -1), canvas.theme.muted, 7)
+
+
+class StackByDegree(_Stack, DegreeSweep):
+    title = N_("Bias and variance by degree")
+
+    @cached_property
+    def settings(self) -> Array:  # type: ignore[override]
+        return self.degrees(self.drawing.degree)
+
+    def models(self) -> tuple[Model, ...]:
+        return tuple(replace(self.scene.model, degree=int(degree)) for degree in self.settings)
+
+    def subtitle(self, step: int) -> str:
+        return self.summed(self.scene.model.degree, self.result.bias2[self.current], self.result.variance[self.current])
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        self.draw_current(canvas, canvas.top + LINE + 3)
+        below = np.zeros(len(self.settings))
+        for _name, colour, heights in self.layers(canvas.theme):
+            corners = canvas.px(self.settings - 0.36, below), canvas.px(self.settings + 0.36, heights)
+            for corner, opposite in zip(*corners, strict=True):
+                canvas.rectangle(corner, opposite, colour)
+            below = heights
+        self.draw_overflow(canvas, range(len(self.settings)))
+        self.draw_marks(canvas)
+
+
+class StackByPenalty(_Stack, PenaltySweep):
+    title = N_("Bias and variance by λ")
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return EnsembleFigure.applies(solution) and PenaltySweep.applies(solution)
+
+    def models(self) -> tuple[Model, ...]:
+        return tuple(replace(self.scene.model, l2=float(l2)) for l2 in self.settings)
+
+    @cached_property
+    def _summary(self) -> str:
+        """The current λ lies between those of the study, and is one more small solve of the data sets it drew."""
+        return self.summed(self.scene.model.l2, *self.result.ensemble.parts(self.scene.model))
+
+    def subtitle(self, step: int) -> str:
+        return self._summary
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        below = canvas.px(self.settings, 0.0)
+        for _name, colour, heights in self.layers(canvas.theme):
+            above = canvas.px(self.settings, heights)
+            canvas.polygon(np.vstack([above, below[::-1]]), colour)
+            below = above
+        self.draw_current(canvas, canvas.top + LINE + 3)
+        self.draw_overflow(canvas, range(2, len(self.settings), 4))
+        self.draw_marks(canvas)
+        self.draw_no_penalty(canvas)

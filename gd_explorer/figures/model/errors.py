@@ -1,0 +1,209 @@
+"""Training and test error: by step, by degree and by λ."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gd_explorer.analysis.generalization import READINGS, Errors, errors_of, fits_by_degree, polynomials
+from gd_explorer.base.formatting import number, round_down
+from gd_explorer.base.i18n import N_, _, labeled
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.figure import Path, Pointer, Study
+from gd_explorer.figures.model.sweeps import DegreeSweep, PenaltySweep, Sweep, top_degree, unbroken
+from gd_explorer.figures.timeline import TimelineFigure
+from gd_explorer.plotting.axes import Axes, Axis
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.theme import DASHED, DOTTED
+
+_FLATTENED = 25  # a linear axis this many times the errors that matter would hide their differences
+
+
+def _error_axis(top: float, telling: float, least: float, log: bool) -> Axis:
+    """Up to `top`, and logarithmic if errors near `telling` need it. `least` is the lowest error there is."""
+    top = min(top, 1e290) or 1.0
+    if telling > 0 and (log or top > _FLATTENED * telling):
+        low = min(max(least, min(telling, top) / 100), top / 2)
+        return Axis(low, top, _("MSE (log scale)"), "log").padded(0.1)
+    return Axis(-0.04 * top, 1.12 * top, _("mean squared error"))
+
+
+def _both(errors: Errors, index: int | tuple[()] = ()) -> str:
+    training = number(float(errors.training[index]), 4, zeros=bool(errors.training[index]))
+    if errors.test is None:
+        return _("training {training}").format(training=training)
+    test = number(float(errors.test[index]), 4, zeros=bool(errors.test[index]))
+    return _("training {training} · test {test}").format(training=training, test=test)
+
+
+def mark_best(canvas: Canvas, point: Array, text: str) -> None:
+    if canvas.holds(point):
+        canvas.line(point, (point[0], canvas.bottom), canvas.theme.muted, 1.0, DOTTED)
+        with canvas.unclipped():
+            canvas.marker(point, canvas.theme.best, 8, "star", canvas.theme.paper)
+        canvas.reserve(point, 7)
+        shifts = [
+            (across, down) for down in (-19, 19, -34, 34, -52, -70, -90) for across in (0, 30, -30, 60, -60, 85, -85)
+        ]
+        canvas.label(text, point + np.array(shifts), canvas.theme.ink)
+
+
+class ErrorsByStep(TimelineFigure):
+    title = N_("Errors by step")
+    objective: Regression
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return solution.regression is not None and solution.regression.has_test
+
+    @cached_property
+    def errors(self) -> dict[int, Errors]:
+        """By run."""
+        runs = self.solution.runs
+        return {index: errors_of(self.objective, runs[index].fit(slice(None))) for index in self._indices}
+
+    @property
+    def _indices(self) -> set[int]:
+        return {*self.solution.shown, self.chosen}
+
+    def heading(self) -> str:
+        return _("Errors by epoch") if self.by_epochs else _("Errors by step")
+
+    def subtitle(self, step: int) -> str:
+        return _both(self.errors[self.chosen], self.own_step(step))
+
+    def axes(self) -> Axes:
+        # From the starts and the exact fit, so that the axis stays put while the rate is dragged.
+        fits = np.array([*(self.solution.runs[index].fit(0) for index in self._indices), self.objective.best_fit])
+        ends = errors_of(self.objective, fits)
+        assert ends.test is not None
+        start = max(ends.training[:-1].max(), ends.test[:-1].max())
+        top = max(start, min(ends.test[-1], 1000 * start))
+        least = min(min(errors.training.min(), errors.test.min()) for errors in self.errors.values())  # type: ignore[union-attr]
+        least = min(round_down(least or 1e-300), ends.test.min())
+        return Axes(self.time_axis(), _error_axis(top, ends.test.min(), least, self.view.log_loss))
+
+    def backdrop_key(self) -> object:
+        return None
+
+    def paths(self) -> list[Path]:
+        paths = []
+        for index in self.solution.shown:
+            errors, times, named = self.errors[index], self.times(index), index == self.chosen
+            assert errors.test is not None
+            training, test = ("data", "test") if len(self.solution.shown) == 1 else ("", "")
+            paths.append(Path(index, times, errors.training, _("training") * named, dots=False, tone=training))
+            paths.append(Path(index, times, errors.test, _("test") * named, (2.5, 2), dots=False, tone=test))
+        return paths
+
+    def draw_runs(self, canvas: Canvas) -> None:
+        errors = self.errors[self.chosen]
+        if (
+            errors.test is not None
+            and errors.best is not None
+            and self.chosen in self.solution.shown
+            and self.shows("optimum")
+        ):
+            point = canvas.px(self.times(self.chosen)[errors.best], errors.test[errors.best])
+            mark_best(canvas, point, _("best: step {step:,}").format(step=errors.best))
+
+
+class _ErrorSweep(Sweep):
+    """The exact fit's errors along the settings."""
+
+    errors: Errors
+    dotted = False
+
+    def subtitle(self, step: int) -> str:
+        own = errors_of(self.objective, self.objective.best_fit)
+        reading = self.errors.reading(own)
+        if reading is None:
+            return _("Training error alone cannot show overfitting: add test rows.")
+        return f"{self.said(reading)} · {unbroken(_both(own))}"
+
+    def said(self, reading: str) -> str:
+        """The current setting, and the reading in words."""
+        raise NotImplementedError
+
+    def best_named(self, index: int) -> str:
+        return self.named(self.settings[index])
+
+    def axes(self) -> Axes:
+        training, test = self.errors.training, self.errors.test
+        if test is None:
+            top, telling = training.max(), float(np.median(training))
+        else:  # a wild fit's test error runs off the top
+            telling = test.min()
+            top = max(training.max(), min(test.max(), 4 * max(training.max(), telling)))
+        return Axes(self.setting_axis(), _error_axis(top, telling, min(training.min(), telling), self.view.log_loss))
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        theme, errors = canvas.theme, self.errors
+        self.draw_current(canvas, canvas.top)
+        series = [(_("training"), errors.training, theme.data, "circle", ())]
+        tests = [] if errors.test is None else [(_("test"), errors.test, theme.test, "diamond", DASHED)]
+        curves = []
+        for name, values, colour, shape, dash in (*series, *tests):
+            points = canvas.px(self.settings, np.minimum(values, 1e300))
+            points[:, 1] = np.clip(points[:, 1], -1e5, 1e5)
+            canvas.curve(points, colour, dash=dash if theme.dashed_runs else ())
+            canvas.inked.append(np.hstack([points[:-1], points[1:]]))
+            curves.append((name, points, colour))
+            for x, y in points.tolist() if self.dotted else ():
+                if y < canvas.top or y > canvas.bottom:  # off the scale
+                    edge, way = (canvas.top, -1) if y < canvas.top else (canvas.bottom, 1)
+                    canvas.arrowhead((x, edge), (0, way), colour)
+                else:
+                    canvas.marker((x, y), colour, 4, shape, theme.paper)
+        if errors.test is not None and errors.best is not None and self.shows("optimum"):
+            text = _("best: {setting}").format(setting=self.best_named(errors.best))
+            mark_best(canvas, canvas.px(self.settings[errors.best], errors.test[errors.best]), text)
+        for name, points, colour in curves:
+            canvas.label_along(name, points, colour, 0.8 if self.dotted else 0.25)
+        canvas.inked = []
+
+    def hover(self, canvas: Canvas, pointer: Pointer) -> str:
+        index = self.nearest(canvas, pointer.position)
+        return f"{self.named(self.settings[index])} · {_both(self.errors, index)}"
+
+
+class ErrorsByDegree(DegreeSweep, _ErrorSweep):
+    title = N_("Errors by degree")
+    dotted = True
+    result: Regression
+
+    def study(self) -> Study:
+        return Study(polynomials, (self.objective.dataset, top_degree(self.objective), self.scene.model.fixed_b))
+
+    @cached_property
+    def settings(self) -> Array:  # type: ignore[override]
+        return self.degrees(self.result.model.degree)
+
+    @cached_property
+    def errors(self) -> Errors:  # type: ignore[override]
+        return errors_of(self.result, fits_by_degree(self.result, self.scene.model, self.settings))
+
+    def said(self, reading: str) -> str:
+        return labeled(self.named(self.scene.model.degree), _(READINGS[reading]))
+
+
+class ErrorsByPenalty(PenaltySweep, _ErrorSweep):
+    title = N_("Errors by λ")
+
+    @cached_property
+    def errors(self) -> Errors:  # type: ignore[override]
+        return errors_of(self.objective, self.objective.exact(self.scene.model, self.settings)[0])
+
+    def said(self, reading: str) -> str:
+        # The best λ does not make a model about right: its degree may be too low for any λ.
+        words = _("near the best λ") if reading == "about-right" else _(READINGS[reading])
+        return labeled(self.named(self.scene.model.l2), words)
+
+    def best_named(self, index: int) -> str:
+        ends = {0: _("no penalty"), len(self.settings) - 1: _("the largest λ")}
+        return ends.get(index) or self.named(self.settings[index])
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        super().draw_backdrop(canvas)
+        self.draw_no_penalty(canvas)

@@ -1,0 +1,125 @@
+"""Figures whose x axis is a setting of the model: the degree or λ. A click or a drag sets it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gd_explorer.analysis.generalization import highest_degree, penalties_for
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.figure import Drag, Figure, Pointer
+from gd_explorer.plotting.axes import Axis
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.theme import translucent
+from gd_explorer.scene.edits import Changes
+
+
+class Sweep(Figure):
+    moves = False
+    zoomable = False
+    objective: Regression
+
+    settings: Array  # along the x axis
+
+    def setting_axis(self) -> Axis:
+        raise NotImplementedError
+
+    def named(self, setting: float) -> str:
+        raise NotImplementedError
+
+    def draw_current(self, canvas: Canvas, top: float) -> None:
+        """Mark the current setting, from the pixel `top` down."""
+        raise NotImplementedError
+
+    def choosing(self, canvas: Canvas, position: Array) -> Changes:
+        raise NotImplementedError
+
+    def nearest(self, canvas: Canvas, position: Array) -> int:
+        """An index into `settings`."""
+        return int(np.abs(canvas.px(self.settings, canvas.y.low)[:, 0] - position[0]).argmin())
+
+    def backdrop_key(self) -> object:
+        return self.objective, self.view.data_sets, self.view.redraw_x, self.view.notation, self.chosen
+
+    def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
+        return None if pointer.secondary else self.choosing(canvas, pointer.position)
+
+    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
+        return lambda position: self.choosing(canvas, position)
+
+
+def unbroken(text: str) -> str:
+    """So that a subtitle wraps between its parts, and not between a name and its number."""
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def top_degree(objective: Regression, reach: float = 0.0) -> int:
+    """The highest degree that can be fitted to these rows, and to x within ±reach."""
+    (low, high), rows = objective.dataset.extent[0], objective.rows + len(objective.dataset.test_y)
+    allowed = min(highest_degree(size, rows) for size in (max(-low, high), reach))
+    return max(allowed, objective.model.degree)
+
+
+class DegreeSweep(Sweep):
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return solution.regression is not None and solution.regression.dataset.x.shape[1] == 1
+
+    def degrees(self, top: int) -> Array:
+        """As far as the degree that passes through every point, or the current one if that is higher."""
+        through_all = max(self.objective.rows - self.objective.has_intercept, 2)
+        return np.arange(not self.objective.has_intercept, max(min(top, through_all), self.scene.model.degree) + 1)
+
+    @property
+    def current(self) -> int:
+        """An index into `settings`."""
+        return self.scene.model.degree - int(self.settings[0])
+
+    def setting_axis(self) -> Axis:
+        return Axis(self.settings[0] - 0.6, self.settings[-1] + 0.6, _("degree"), unit=1)
+
+    def named(self, setting: float) -> str:
+        return _("degree {degree}").format(degree=int(setting))
+
+    def draw_current(self, canvas: Canvas, top: float) -> None:
+        left, right = canvas.px(self.scene.model.degree + np.array([-0.5, 0.5]), canvas.y.low)[:, 0]
+        canvas.rectangle((left, top), (right, canvas.bottom), translucent(canvas.theme.run(self.chosen), 0.14))
+
+    def choosing(self, canvas: Canvas, position: Array) -> Changes:
+        return {"model.degree": int(self.settings[self.nearest(canvas, position)])}
+
+
+class PenaltySweep(Sweep):
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return solution.regression is not None and bool(solution.regression.basis.std.any())
+
+    @cached_property
+    def settings(self) -> Array:  # type: ignore[override]
+        return np.array(penalties_for(self.objective))
+
+    def setting_axis(self) -> Axis:
+        return Axis(self.settings[0], self.settings[-1], _("λ (log scale)"), "log")
+
+    def named(self, setting: float) -> str:
+        return f"λ = {number(setting, 2)}"
+
+    def draw_current(self, canvas: Canvas, top: float) -> None:
+        colour, l2 = canvas.theme.run(self.chosen), self.scene.model.l2
+        if l2:
+            x = canvas.px(l2, canvas.y.low)[0]
+            canvas.rectangle((x - 4, top), (x + 4, canvas.bottom), translucent(colour, 0.14))
+            canvas.line((x, top), (x, canvas.bottom), colour, 1.2)
+
+    def draw_no_penalty(self, canvas: Canvas) -> None:
+        """A log axis has no place for zero, so an arrow points towards it."""
+        if not self.scene.model.l2:
+            places = [(canvas.left + 2, canvas.bottom - rise) for rise in range(12, int(canvas.rect.height()), 18)]
+            canvas.label("← " + self.named(0), places, canvas.theme.run(self.chosen), (0, 0.5))
+
+    def choosing(self, canvas: Canvas, position: Array) -> Changes:
+        l2 = np.clip(canvas.value(position)[0], self.settings[0], self.settings[-1])
+        return {"model.l2": float(f"{l2:.2g}")}

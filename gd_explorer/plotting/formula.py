@@ -1,0 +1,63 @@
+"""LaTeX as filled outlines, which look the same in the window and in every export.
+
+Typesetting takes milliseconds, so keep changing numbers out of a formula. Keep users' text out too: it may not parse.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPainterPath
+
+from gd_explorer.plotting.primitives import brush_of
+
+SIZE = 15.0  # of the letters, to sit beside text of theme.TEXT
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Measured in pixels at SIZE, from the left end of the baseline."""
+
+    outline: QPainterPath
+    width: float
+    ascent: float
+    descent: float
+
+    @property
+    def height(self) -> float:
+        return self.ascent + self.descent
+
+    def draw(self, painter: QPainter, left: float, baseline: float, colour: str, scale: float = 1.0) -> None:
+        painter.save()
+        painter.translate(left, baseline)
+        painter.scale(scale, scale)
+        painter.fillPath(self.outline, brush_of(colour))
+        painter.restore()
+
+
+# Each formula's strokes, as in an SVG path. The app keeps these between launches, as ziamath is slow to load.
+STROKES: dict[str, str] = {}
+
+
+@lru_cache(512)
+def typeset(latex: str) -> Formula:
+    outline = QPainterPath()
+    outline.setFillRule(Qt.FillRule.WindingFill)
+    moves = {"M": "moveTo", "L": "lineTo", "Q": "quadTo", "C": "cubicTo", "Z": "closeSubpath", "R": "addRect"}
+    strokes = STROKES.get(latex) or STROKES.setdefault(latex, _strokes(latex))
+    for stroke, numbers in re.findall(r"([MLQCZR])([^MLQCZR]*)", strokes):
+        getattr(outline, moves[stroke])(*map(float, numbers.replace(",", " ").split()))
+    box = outline.boundingRect()
+    return Formula(outline, box.right(), -box.top(), box.bottom())
+
+
+def _strokes(latex: str) -> str:
+    import ziamath
+
+    ziamath.config.svg2 = False  # each glyph as a path of its own
+    latex = latex.replace(r"\epsilon", r"\varepsilon")  # the ε of the controls
+    return "".join(
+        "R{x} {y} {width} {height}".format(**element.attrib) if element.tag == "rect" else element.get("d", "")
+        for element in ziamath.Latex(latex, size=SIZE, margin=0).svgxml().iter()
+    )

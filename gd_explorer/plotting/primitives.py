@@ -1,0 +1,77 @@
+"""Qt's pens, polygons and marker shapes, made from numpy arrays without a Python loop."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap, QPolygonF
+
+from gd_explorer.engine.dataset import Array
+from gd_explorer.plotting.theme import Dash
+
+LINES, STAMPS = PrimitiveArray(QLineF, 4), PrimitiveArray(QPainter.PixmapFragment, 10)
+
+
+def filled(primitives: PrimitiveArray, rows: Array) -> PrimitiveArray:
+    primitives.resize(len(rows))
+    primitives.ndarray()[:] = rows
+    return primitives
+
+
+def polygon_of(points: Array) -> QPolygonF:
+    polygon = pg.functions.create_qpolygonf(len(points))
+    pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
+    return polygon
+
+
+@lru_cache(1024)
+def pen_of(colour: str, width: float, dash: Dash, square: bool = False) -> QPen:
+    pen = QPen(QColor(colour), width)
+    pen.setCapStyle(Qt.PenCapStyle.SquareCap if square else Qt.PenCapStyle.RoundCap)
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    if dash:
+        pen.setDashPattern(dash)
+    return pen
+
+
+@lru_cache(1024)
+def brush_of(colour: str) -> QBrush:
+    return QBrush(QColor(colour))
+
+
+def _star(corners: int, radii: tuple[float, ...], turn: float) -> Array:
+    angles = np.radians(turn) + 2 * np.pi * np.arange(corners * len(radii)) / (corners * len(radii))
+    return np.column_stack([np.sin(angles), -np.cos(angles)]) * np.tile(radii, corners)[:, None]
+
+
+_SHAPES = {
+    "square": _star(4, (1.25,), 45),
+    "triangle": _star(3, (1.4,), 0),
+    "diamond": _star(4, (1.3,), 0),
+    "down": _star(3, (1.4,), 180),
+    "plus": _star(4, (1.45, 0.6), 0),
+    "star": _star(5, (1.0, 0.42), 0),
+}
+
+
+def draw_marker(painter: QPainter, x: float, y: float, size: float, shape: str) -> None:
+    if shape == "circle":
+        painter.drawEllipse(QPointF(x, y), size, size)
+    else:
+        painter.drawPolygon(polygon_of(_SHAPES[shape] * size + (x, y)))
+
+
+@lru_cache(128)
+def sprite_of(colour: str, size: float, shape: str) -> QPixmap:
+    side = 2 * math.ceil(1.5 * size) + 2
+    sprite = QPixmap(side, side)
+    sprite.fill(Qt.GlobalColor.transparent)
+    with QPainter(sprite) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(brush_of(colour))
+        draw_marker(painter, side / 2, side / 2, size, shape)
+    return sprite

@@ -1,0 +1,132 @@
+"""Blocks of prose and formulas, set in a column. Sizes are logical pixels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QTextLayout, QTextOption
+
+from gd_explorer.plotting import formula
+from gd_explorer.plotting.theme import TEXT, Theme, font, text_width
+from gd_explorer.teaching.lectures.prose import HAN, Block, Tone
+
+BODY = 14
+SIZES = {"text": BODY, "title": 19, "label": TEXT}
+LEADING = 1.42
+_FORMULA_SCALE = 1.1
+
+
+def colour_of(tone: Tone, theme: Theme) -> str:
+    tones = {"ink": theme.ink, "muted": theme.muted, "accent": theme.run(1), "right": theme.truth, "wrong": theme.alarm}
+    return tones[tone]
+
+
+@dataclass(frozen=True)
+class SetText:
+    block: Block
+    top: float
+    height: float
+    indent: float
+    layout: QTextLayout
+
+    def paint(self, painter: QPainter, colour: str) -> None:
+        painter.setPen(QColor(colour))
+        self.layout.draw(painter, QPointF(self.indent, self.top))
+        if self.block.marker:
+            first = self.layout.lineAt(0)
+            painter.setFont(font(BODY, bold=True))
+            painter.drawText(QPointF(0, self.top + first.y() + first.ascent()), self.block.marker)
+
+
+@dataclass(frozen=True)
+class SetFormula:
+    block: Block
+    top: float
+    height: float
+    indent: float
+    shape: formula.Formula
+    scale: float
+
+    def paint(self, painter: QPainter, colour: str) -> None:
+        self.shape.draw(painter, self.indent, self.top + self.shape.ascent * self.scale, colour, self.scale)
+
+
+class Column:
+    def __init__(self, blocks: Sequence[Block], width: float) -> None:
+        self.width, self.height = width, 0.0
+        self.pieces: list[SetText | SetFormula] = []
+        for before, block in zip((None, *blocks), blocks, strict=False):
+            top = self.height + (gap_between(before, block) if before else 0)
+            piece = _set_formula(block, top, width) if block.kind == "formula" else _set_text(block, top, width)
+            self.pieces.append(piece)
+            self.height = top + piece.height
+
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for piece in self.pieces:
+            piece.paint(painter, colour_of(piece.block.tone, theme))
+
+
+def gap_between(before: Block, block: Block) -> float:
+    if block.kind == "label":
+        return 16
+    if "formula" in (before.kind, block.kind):
+        return 12
+    return 3 if before.kind == "label" or (before.marker and block.marker) else 8
+
+
+def _typeset(latex: str) -> formula.Formula:
+    """The math font has no Chinese, so such words are set in the text's font, between the pieces of math."""
+    outline, left = QPainterPath(), 0.0
+    outline.setFillRule(Qt.FillRule.WindingFill)
+    for index, piece in enumerate(re.split(rf"\\text\{{([^{{}}]*[{HAN}][^{{}}]*)\}}", latex)):
+        if index % 2:
+            outline.addText(left, 0, font(BODY - 1), piece)
+            left += text_width(piece, BODY - 1) + 3
+        elif re.search(f"[{HAN}]", piece):
+            raise ValueError(piece)
+        elif piece.strip():
+            outline.addPath((shape := formula.typeset(piece)).outline.translated(left, 0))
+            left += shape.width + 4
+    box = outline.boundingRect()
+    return formula.Formula(outline, box.right(), -box.top(), box.bottom())
+
+
+def _set_formula(block: Block, top: float, width: float) -> SetText | SetFormula:
+    try:
+        shape = _typeset(block.text)
+    except Exception:  # the typesetter has no error of its own; what it cannot parse is shown as typed
+        return _set_text(Block(block.spans, tone="wrong"), top, width)
+    scale = min(_FORMULA_SCALE, (width - 2) / max(shape.width, 1))
+    return SetFormula(block, top, shape.height * scale, (width - shape.width * scale) / 2, shape, scale)
+
+
+def _set_text(block: Block, top: float, width: float) -> SetText:
+    size = SIZES[block.kind]
+    indent = max(text_width(block.marker, BODY, True) + 6, 13 if block.marker == "•" else 20) if block.marker else 0
+    layout, pitch = QTextLayout(block.text, font(size, block.kind != "text")), size * LEADING
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
+    layout.setFormats(_bold_ranges(block))
+    layout.beginLayout()
+    while (line := layout.createLine()).isValid():
+        line.setLineWidth(width - indent)
+        # By the baseline, because a line with Chinese in it is taller.
+        line.setPosition(QPointF(0, pitch * line.lineNumber() + 1.06 * size - line.ascent()))
+    layout.endLayout()
+    return SetText(block, top, pitch * layout.lineCount(), indent, layout)
+
+
+def _bold_ranges(block: Block) -> list[QTextLayout.FormatRange]:
+    ranges, start = [], 0
+    for index, span in enumerate(block.spans):
+        length = len(span.encode("utf-16-le")) // 2
+        if index % 2:
+            bold = QTextLayout.FormatRange()
+            bold.start, bold.length = start, length
+            bold.format.setFontWeight(QFont.Weight.DemiBold)
+            ranges.append(bold)
+        start += length
+    return ranges

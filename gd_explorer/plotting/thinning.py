@@ -1,0 +1,114 @@
+"""Long lines and large clouds reduced to what shows, in pixels. Compiled, because it runs on every edit."""
+
+from math import isfinite, sqrt
+from typing import Any
+
+import numpy as np
+from numba import float64, types
+
+from gd_explorer.base.compiling import njit
+
+_STRAY = 0.2  # pixels that a dropped point may lie from the line that replaces it
+_SPARSE = 300  # segments; below this, overdrawing costs less than looking for it
+_Points, _Box = types.Array(float64, 2, "A", readonly=True), types.UniTuple(float64, 4)
+
+
+@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+def _clipped(ax: float, ay: float, bx: float, by: float, box: Any) -> tuple[bool, float, float, float, float]:
+    left, top, right, bottom = box
+    if left <= min(ax, bx) and max(ax, bx) <= right and top <= min(ay, by) and max(ay, by) <= bottom:
+        return isfinite(ax + ay + bx + by), ax, ay, bx, by
+    # Measure from the nearer end: from 1e20 pixels away, the crossing would be lost in rounding.
+    flipped = abs(ax) + abs(ay) > abs(bx) + abs(by)
+    if flipped:
+        ax, ay, bx, by = bx, by, ax, ay
+    dx, dy = bx - ax, by - ay
+    if not (abs(ax) + abs(ay) < 1e13 and isfinite(dx + dy)):
+        return False, ax, ay, bx, by
+    enter, leave = 0.0, 1.0
+    for start, change, low, high in ((ax, dx, left, right), (ay, dy, top, bottom)):
+        if change:
+            one, other = (low - start) / change, (high - start) / change
+            enter, leave = max(enter, min(one, other)), min(leave, max(one, other))
+        elif not low <= start <= high:
+            leave = -1.0
+    if flipped:
+        return enter < leave, ax + leave * dx, ay + leave * dy, ax + enter * dx, ay + enter * dy
+    return enter < leave, ax + enter * dx, ay + enter * dy, ax + leave * dx, ay + leave * dy
+
+
+@njit((_Points, _Box), cache=True, nogil=True, error_model="numpy")
+def thin(points: Any, box: Any) -> Any:
+    """A polyline cut to the box, as rows (x₀, y₀, x₁, y₁, index of the point at which the segment ends).
+
+    Straight stretches become one segment, and segments that ink no new pixel are dropped. Every turn that shows is
+    kept, and the rows up to any index are the picture of the line up to that point.
+    """
+    segments = np.empty((min(len(points), 1024), 5))
+    columns, rows = int(box[2] - box[0]) + 2, int(box[3] - box[1]) + 2
+    inked, recent = np.zeros(0, np.bool_), np.zeros(0, np.int64)
+    count, anchor = 0, 0
+    while anchor < len(points) - 1:
+        ax, ay = points[anchor, 0], points[anchor, 1]
+        end, ux, uy, reach = anchor + 1, 0.0, 0.0, 0.0
+        for index in range(anchor + 1, len(points)):
+            dx, dy = points[index, 0] - ax, points[index, 1] - ay
+            if not reach:  # no direction yet
+                squared = dx * dx + dy * dy
+                if not squared < 1e12:
+                    end = max(index - 1, anchor + 1)
+                    break
+                if squared > 0.5:
+                    reach = sqrt(squared)
+                    ux, uy = dx / reach, dy / reach
+                end = index
+            else:
+                along = dx * ux + dy * uy
+                if not (abs(dx * uy - dy * ux) <= _STRAY and reach - 0.5 <= along < 1e6):
+                    break
+                end, reach = index, max(reach, along)
+        anchor = end
+        shows, x0, y0, x1, y1 = _clipped(ax, ay, points[end, 0], points[end, 1], box)
+        if shows and count >= _SPARSE:
+            if not len(inked):
+                inked, recent = np.zeros(columns * rows, np.bool_), np.full(4096, -1, np.int64)
+            c0, r0, c1, r1 = x0 - box[0], y0 - box[1], x1 - box[0], y1 - box[1]
+            name = (int(c0) * rows + int(r0)) * len(inked) + int(c1) * rows + int(r1)
+            shows = False
+            if recent[name % 4093] != name:  # a bounce repeats itself, and need not be walked again
+                recent[name % 4093] = name
+                length = int(max(abs(c1 - c0), abs(r1 - r0))) + 1
+                across, down = (c1 - c0) / length, (r1 - r0) / length
+                for k in range(length + 1):
+                    cell = min(max(int(c0 + k * across) * rows + int(r0 + k * down), 0), len(inked) - 1)
+                    shows |= not inked[cell]
+                    inked[cell] = True
+        if shows:
+            if count == len(segments):
+                segments = np.concatenate((segments, np.empty_like(segments)))
+            segments[count, 0], segments[count, 1], segments[count, 2], segments[count, 3] = x0, y0, x1, y1
+            segments[count, 4] = end
+            count += 1
+    return segments[:count]
+
+
+@njit((_Points, _Points, _Box), cache=True, nogil=True, error_model="numpy")
+def clip(starts: Any, ends: Any, box: Any) -> Any:
+    """Separate segments cut to the box, as rows (x₀, y₀, x₁, y₁)."""
+    segments, count = np.empty((len(starts), 4)), 0
+    for i in range(len(starts)):
+        shows, x0, y0, x1, y1 = _clipped(starts[i, 0], starts[i, 1], ends[i, 0], ends[i, 1], box)
+        segments[count, 0], segments[count, 1], segments[count, 2], segments[count, 3] = x0, y0, x1, y1
+        count += shows
+    return segments[:count]
+
+
+@njit((_Points, float64, float64, types.intp, types.intp), cache=True, nogil=True)
+def count(points: Any, left: float, top: float, columns: int, rows: int) -> Any:
+    """How many points fall on each pixel of a box, as (rows, columns)."""
+    counts = np.zeros((rows, columns), np.float32)
+    for i in range(len(points)):
+        column, row = points[i, 0] - left, points[i, 1] - top
+        if 0 <= column < columns and 0 <= row < rows:
+            counts[int(row), int(column)] += 1
+    return counts

@@ -1,7 +1,0 @@
-"""Where the lessons, translations and icons are."""
-
-from pathlib import Path
-
-_INSTALLED = Path(__file__).parent / "_resources"
-
-RESOURCES = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parent.parent / "resources"

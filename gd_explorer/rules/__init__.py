@@ -1,0 +1,1 @@
+"""The maths that a user chooses from: optimizers, schedules, losses, penalties and landscapes."""

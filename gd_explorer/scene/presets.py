@@ -1,0 +1,73 @@
+"""Scenes to begin from, each with settings that show something, and settings that suit a user's own table."""
+
+from gd_explorer.base.i18n import N_
+from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.scene.schema import Data, Generated, Landscape, Model, Points, Run, Scene, Start, View
+from gd_explorer.scene.validation import feature_count
+
+# Combat power before and after evolving, from Hung-yi Lee's machine-learning course.
+_POKEMON = Points(
+    x=(338.0, 333.0, 328.0, 207.0, 226.0, 25.0, 179.0, 60.0, 208.0, 606.0),
+    y=(640.0, 633.0, 619.0, 393.0, 428.0, 27.0, 193.0, 66.0, 226.0, 1591.0),
+)
+_OUTLIER = Points(
+    x=(0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6, 1.8, 2.0, 2.2, 2.4),
+    y=(1.5, 1.7, 2.3, 2.5, 3.1, 3.3, 3.9, 4.1, 4.7, 4.9, 0.5, 5.9),
+)
+_SINE = Generated(truth="sine", n=10, spacing="even", x_range=(-1.0, 1.0), noise=0.3, seed=0, n_test=1000)
+
+
+def _layers(*extra: str) -> tuple[str, ...]:
+    return (*View().layers, *extra)
+
+
+PRESETS = {
+    N_("A noisy line"): Scene(),
+    N_("Lee's Pokémon canyon"): Scene(
+        _POKEMON,
+        Model(loss="sse"),
+        (Run(learning_rate=1e-6, start=Start((-4.0,), -120.0), max_steps=100_000),),
+        View(log_loss=True),
+    ),
+    N_("Ng's two houses"): Scene(
+        Points(x=(1.0, 2.0), y=(300.0, 500.0)), Model(loss="half-mse"), view=View(layers=_layers("residuals"))
+    ),
+    N_("An outlier"): Scene(
+        _OUTLIER, runs=(Run(learning_rate=0.1),), view=View(layers=_layers("residuals", "best-fit"))
+    ),
+    N_("A sine, to overfit"): Scene(
+        _SINE,
+        Model(degree=9),
+        (Run(learning_rate=0.02, scaling="whiten"),),
+        View(panels=("fit", "by-degree", "errors", "weights"), layers=_layers("best-fit", "truth")),
+    ),
+    N_("A sine, regularized"): Scene(
+        _SINE,
+        Model(degree=9, l2=0.001),
+        (Run(optimizer="momentum", learning_rate=0.01, scaling="standardize"),),
+        View(panels=("fit", "by-lambda", "weight-paths", "weights"), layers=_layers("best-fit", "truth")),
+    ),
+    N_("Two features, two scales"): Scene(
+        Generated(w=(3.0, 0.1), scales=(1.0, 30.0)),
+        runs=(Run(learning_rate=0.0006, max_steps=100_000),),
+        view=View(panels=("fit", "contour", "loss", "weights"), log_loss=True),
+    ),
+    **{
+        terrain.title: Scene(
+            Landscape(name),
+            runs=(Run(learning_rate=terrain.rate, max_steps=30_000),),
+            view=View(
+                panels=("contour", "loss", "step")
+                if len(terrain.start) == 1
+                else ("contour", "surface", "loss", "step")
+            ),
+        )
+        for name, terrain in LANDSCAPES.items()
+    },
+}
+
+
+def scene_for_table(data: Data, degree: int = 1) -> Scene:
+    """These scalings make the bowl round whatever the units, so the same rate suits every table."""
+    scaling = "standardize" if feature_count(data) == 1 and degree <= 1 else "whiten"
+    return Scene(data, Model(degree=degree), (Run(learning_rate=0.1, scaling=scaling),))

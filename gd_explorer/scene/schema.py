@@ -1,0 +1,229 @@
+"""A scene: everything the user chose, frozen. `validation.py` builds one from a file's plain values."""
+
+from functools import reduce
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta
+
+from gd_explorer.base import limits
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.schedules import SCHEDULES
+from gd_explorer.scene.fields import (
+    Bound,
+    Fraction,
+    Index,
+    Name,
+    NonNegative,
+    Positive,
+    Real,
+    Rows,
+    Section,
+    Seed,
+    Steps,
+)
+from gd_explorer.scene.panels import LAYERS, PANELS
+from gd_explorer.scene.reading import Reading
+
+FORMAT = 1
+
+LOSSES = {"mse": N_("Mean of squares"), "sse": N_("Sum of squares"), "half-mse": N_("Half the mean")}
+SCALINGS = {
+    "none": N_("None"),
+    "center": N_("Center"),
+    "standardize": N_("Standardize"),
+    "min-max": N_("Min-max"),
+    "whiten": N_("Whiten"),
+}
+if TYPE_CHECKING:
+    OptimizerName = str
+    ScheduleName = str
+    LandscapeName = str
+    LossName = str
+    ScalingName = str
+    PanelName = str
+    LayerName = str
+else:  # the tables say which names a file may use
+    OptimizerName = Literal[tuple(OPTIMIZERS)]
+    ScheduleName = Literal[tuple(SCHEDULES)]
+    LandscapeName = Literal[tuple(LANDSCAPES)]
+    LossName = Literal[tuple(LOSSES)]
+    ScalingName = Literal[tuple(SCALINGS)]
+    PanelName = Literal[tuple(PANELS)]
+    LayerName = Literal[tuple(LAYERS)]
+
+Panels = Annotated[tuple[PanelName, ...], Meta(min_length=1, max_length=limits.PANELS)]
+
+
+class Generated(Section, frozen=True, tag_field="kind", tag="generated"):
+    truth: Literal["line", "sine", "polynomial"] = "line"
+    w: Annotated[tuple[Real, ...], Meta(min_length=1, max_length=limits.FEATURES)] = (3.0,)
+    b: Real = 4.0
+    n: Annotated[int, Meta(ge=1, le=limits.ROWS)] = 100
+    noise: NonNegative = 1.0
+    x_range: tuple[Real, Real] = (0.0, 2.0)
+    spacing: Literal["random", "even"] = "random"
+    n_test: Rows = 0
+    seed: Seed = 666
+    scales: tuple[Positive, ...] = ()  # one factor per feature
+    correlation: Annotated[float, Meta(ge=0, le=1)] = 0.0  # between any two features
+
+
+class Points(Section, frozen=True, tag_field="kind", tag="points"):
+    x: Annotated[tuple[Real | tuple[Real, ...], ...], Meta(max_length=limits.ROWS)] = ()
+    y: Annotated[tuple[Real, ...], Meta(max_length=limits.ROWS)] = ()
+    x_names: tuple[Name, ...] = ()
+    y_name: Name = "y"
+    test_fraction: Fraction = 0.0
+    seed: Seed = 0  # of the split
+
+
+class File(Section, frozen=True, tag_field="kind", tag="file"):
+    path: str = ""
+    x: Annotated[tuple[Name | int, ...], Meta(max_length=limits.FEATURES)] = ()  # empty: the suggested column
+    y: Name | int | None = None
+    reading: Reading = Reading()
+    sha256: str | None = None  # of the table when the scene was made
+    test_fraction: Fraction = 0.0
+    seed: Seed = 0  # of the split
+
+
+class Landscape(Section, frozen=True, tag_field="kind", tag="landscape"):
+    name: LandscapeName = "double-well"
+
+
+Data = Generated | Points | File | Landscape
+
+
+class Model(Section, frozen=True):
+    degree: Annotated[int, Meta(ge=0, le=limits.DEGREE)] = 1
+    loss: LossName = "mse"
+    l2: NonNegative = 0.0
+    penalize: Literal["weights", "standardized-weights"] = "weights"
+    fixed_b: Real | None = None
+
+    @property
+    def has_intercept(self) -> bool:
+        """Whether b is a parameter. A fixed b is not one."""
+        return self.fixed_b is None
+
+
+class Start(Section, frozen=True):
+    w: tuple[Real, ...] = ()  # empty: zeros, or a landscape's own start
+    b: Real = 0.0
+
+
+class Run(Section, frozen=True):
+    name: Name = ""  # empty: named after what sets it apart
+    optimizer: OptimizerName = "gd"
+    learning_rate: Positive = 0.01
+    intercept_rate_factor: NonNegative = 1.0
+    schedule: ScheduleName = "constant"
+    warmup: Steps = 0
+    batch_size: Rows = 0
+    seed: Seed = 0
+    scaling: ScalingName = "none"
+    start: Start = Start()
+    max_steps: Steps = 10_000
+    tolerance: NonNegative | None = None
+    hidden: bool = False
+    # None: the default of the optimizer or the schedule.
+    beta: Fraction | None = None
+    rho: Fraction | None = None
+    beta1: Fraction | None = None
+    beta2: Fraction | None = None
+    epsilon: Annotated[float, Meta(ge=1e-100, le=limits.MAGNITUDE)] | None = None
+    decay: Annotated[float, Meta(gt=0, le=1)] | None = None
+    period: Annotated[int, Meta(ge=1, le=limits.STEPS)] | None = None
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """The keys that this optimizer and schedule use, defaults filled in."""
+        defaults = {**OPTIMIZERS[self.optimizer].settings, **SCHEDULES[self.schedule].settings}
+        return {key: default if getattr(self, key) is None else getattr(self, key) for key, default in defaults.items()}
+
+
+class Zoom(Section, frozen=True):
+    """The ranges that the user gave one panel."""
+
+    panel: PanelName
+    x: tuple[Bound, Bound]
+    y: tuple[Bound, Bound]
+
+
+class View(Section, frozen=True):
+    panels: Panels = ("fit", "contour", "loss", "step")
+    layers: tuple[LayerName, ...] = (
+        "data",
+        "line",
+        "earlier",
+        "contours",
+        "optimum",
+        "path",
+        "ahead",
+        "arrow",
+        "limit",
+    )
+    step: Steps | None = None
+    run: Annotated[int, Meta(ge=0, le=limits.RUNS - 1)] = 0  # the chosen one
+    zooms: tuple[Zoom, ...] = ()
+    equal_axes: bool | None = None  # None: equal unless that would hide a canyon's floor
+    parameters: tuple[Index, Index] = (0, 1)  # on the contour's axes
+    others: Literal["best", "current"] = "best"  # where the contour puts the remaining parameters
+    log_loss: bool = False
+    above_best: bool = False
+    log_steps: bool | None = None  # None: logarithmic when the runs may be long
+    clock: Literal["steps", "epochs"] = "steps"
+    notation: Literal["w", "theta"] = "w"
+    taylor_radius: Positive | None = None
+    taylor_angle: Real | None = None  # degrees; None: straight downhill
+    turn: Real = -60.0  # of 3D views, in degrees
+    tilt: Annotated[float, Meta(ge=0, le=90)] = 30.0
+    data_sets: Annotated[int, Meta(ge=1, le=5000)] = 100  # drawn for bias and variance
+    redraw_x: bool = False
+
+    @property
+    def loss_symbol(self) -> str:
+        return "L" if self.notation == "w" else "J"
+
+
+class Scene(Section, frozen=True):
+    data: Data = Generated()
+    model: Model = Model()
+    runs: Annotated[tuple[Run, ...], Meta(max_length=limits.RUNS)] = (Run(),)
+    view: View = View()
+
+    @property
+    def run(self) -> Run:
+        """The chosen run."""
+        return self.runs[self.view.run]
+
+
+def run_names(runs: tuple[Run, ...]) -> tuple[str, ...]:
+    """Each run's own name, or else the settings that set it apart from the others."""
+    traits = [
+        (
+            _(OPTIMIZERS[run.optimizer].title),
+            _(SCALINGS[run.scaling]) if run.scaling != "none" else _("Raw"),
+            _("Batch of {size}").format(size=run.batch_size) if run.batch_size else _("Full batch"),
+            _(SCHEDULES[run.schedule].title),
+            f"η = {number(run.learning_rate)}",
+        )
+        for run in runs
+    ]
+    names = []
+    for run, own in zip(runs, traits, strict=True):
+        rivals, telling = traits, list[str]()
+        for place, trait in enumerate(own[:-1]):
+            if any(other[place] != trait for other in rivals):
+                rivals, telling = [other for other in rivals if other[place] == trait], [*telling, trait]
+        if any(other[0] == own[0] and other[-1] != own[-1] for other in traits):  # the rate is never left unsaid
+            telling.append(own[-1])
+        listed = reduce(lambda name, trait: _("{name}, {trait}").format(name=name, trait=trait), telling or own[:1])
+        names.append(run.name or listed)
+    return tuple(
+        f"{name} ({index + 1})" if names.count(name) > 1 and not runs[index].name else name
+        for index, name in enumerate(names)
+    )

@@ -1,0 +1,1 @@
+"""Why a student's own numbers differ from a run's."""

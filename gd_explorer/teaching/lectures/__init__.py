@@ -1,0 +1,1 @@
+"""Lectures: pages, their words, the numbers in them, and their tasks."""

@@ -1,0 +1,147 @@
+"""A lecture: pages that each hold a scene and the words that go with it. A built-in lesson is a short lecture."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _, language
+from gd_explorer.engine.solution import Solution
+from gd_explorer.scene.edits import Changes, edit
+from gd_explorer.scene.fields import Name, Real, Section, Steps
+from gd_explorer.scene.schema import Scene
+from gd_explorer.scene.validation import convert
+
+MOST_PAGES = 500
+UNSET = "unset"  # TOML has no null
+
+Words = Annotated[str, Meta(max_length=10_000)]
+Latex = Annotated[str, Meta(max_length=1000)]
+Part = Literal["timeline", "verdict", "readouts"]  # of the window, under the plots
+Ordinal = Annotated[int, Meta(ge=1, le=MOST_PAGES)]
+
+
+class Translated(Section, frozen=True):
+    en: Words = ""
+    zh: Words = ""
+
+
+Text = Translated | Words
+
+
+def said(text: Text) -> str:
+    """In the current language, or else in the one that it was written in."""
+    return text if isinstance(text, str) else getattr(text, language()) or text.en or text.zh
+
+
+class Prediction(Section, frozen=True):
+    question: Text
+    choices: Annotated[tuple[Text, ...], Meta(min_length=2, max_length=6)]
+    answer: Ordinal
+    explanation: Text = ""
+    before: Changes = {}  # noqa: RUF012 (msgspec copies it)
+
+
+class Condition(Section, frozen=True):
+    value: Name
+    equals: Real | Name | None = None
+    at_least: Real | Name | None = None
+    at_most: Real | Name | None = None
+    times: Real = 1.0
+    within: Annotated[float, Meta(ge=0, le=1)] = 1e-9
+    otherwise: Text = ""  # what a student is told while this fails
+
+
+class Task(Section, frozen=True):
+    text: Text
+    conditions: Annotated[tuple[Condition, ...], Meta(min_length=1, max_length=10)]
+    hint: Text = ""
+    success: Text = ""
+    may_change: tuple[Name, ...] | None = None  # None: the page's controls
+    answer: Changes = {}  # noqa: RUF012
+
+
+class Page(Section, frozen=True):
+    title: Text = ""
+    text: Text = ""
+    formulas: Annotated[tuple[Translated | Latex, ...], Meta(max_length=6)] = ()
+    notes: Text = ""
+    controls: Annotated[tuple[Name, ...], Meta(max_length=30)] = ()
+    steps: Annotated[tuple[Steps | Literal["last"], ...], Meta(max_length=50)] = ()
+    hide: tuple[Part, ...] = ()
+    prediction: Prediction | None = None
+    task: Task | None = None
+    scene: Scene = Scene()
+
+    @property
+    def descends(self) -> bool:
+        return any(run.max_steps for run in self.scene.runs)
+
+    def shows(self, part: Part) -> bool:
+        """Runs that take no step have no timeline or verdict, and have numbers only if their line is drawn."""
+        exists = self.descends or (part == "readouts" and "line" in self.scene.view.layers)
+        return exists and part not in self.hide
+
+    @property
+    def _wanted(self) -> list[int | None]:
+        """The stops in order, with None for the last step."""
+        numbered = sorted(step for step in self.steps if step != "last")
+        return [*numbered, *[None] * ("last" in self.steps)] or [self.scene.view.step]
+
+    def stops(self, solution: Solution) -> list[int]:
+        """The steps to pause at, in order."""
+        last = solution.last_step
+        return sorted({last if step is None else min(step, last) for step in self._wanted})
+
+    @property
+    def still(self) -> Scene:
+        """The scene at the last stop."""
+        return edit(self.scene, {"view.step": self._wanted[-1]})
+
+    @property
+    def veiled(self) -> Scene:
+        """The scene while the prediction is open. Its runs end at the first stop, so no axis can hint at the rest."""
+        assert self.prediction
+        scene, first = changed(self.scene, self.prediction.before), self._wanted[0]
+        runs = tuple(
+            run if first is None or (first and run.schedule == "cosine")  # whose rates depend on max_steps
+            else replace(run, max_steps=min(run.max_steps, first))
+            for run in scene.runs
+        )  # fmt: skip
+        layers = tuple(layer for layer in scene.view.layers if layer != "ahead")
+        panels = tuple(panel for panel in scene.view.panels if panel != "results") or ("loss",)
+        return edit(scene, {"runs": runs, "view.layers": layers, "view.panels": panels, "view.step": first})
+
+
+class Lecture(Section, frozen=True):
+    title: Text = ""
+    summary: Text = ""
+    part: Text = ""  # the heading that the gallery lists it under
+    cover: Ordinal = 1
+    pages: Annotated[tuple[Page, ...], Meta(max_length=MOST_PAGES)] = ()
+
+    def page(self, number: int | None = None) -> Page:
+        """Counted from 1. With no number, the page that stands for the whole."""
+        number = self.cover if number is None else number
+        if not 1 <= number <= len(self.pages):
+            message = _("There is no page {number}: the pages go from 1 to {count}.")
+            raise InputError(message.format(number=number, count=len(self.pages)))
+        return self.pages[number - 1]
+
+
+def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
+    """The scene after changes as a file writes them, where dotted keys have become tables within tables."""
+    flat = dict(_flattened(changes))
+    whole = {key: flat.pop(key) for key in list(flat) if "." not in key}
+    typed = convert(whole, Scene)
+    return edit(scene, {key: getattr(typed, key) for key in whole} | flat)
+
+
+def _flattened(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in changes.items():
+        if isinstance(value, dict) and "kind" not in value and prefix.count(".") < 3:
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, None if value == UNSET else value

@@ -1,0 +1,189 @@
+"""The numbers that a lecture's words and tasks can name. docs/lessons.md lists them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.analysis import taylor
+from gd_explorer.analysis.bias_variance import Drawing, affordable, ensemble_of
+from gd_explorer.analysis.generalization import fits_by_degree
+from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.trajectory import Trajectory, Updates
+from gd_explorer.scene.schema import Generated
+
+
+@dataclass(frozen=True)
+class Where:
+    """What a quantity is asked of. One that does not exist there raises LookupError."""
+
+    solution: Solution
+    run: Trajectory
+    step: int  # of that run
+    index: int  # of a parameter: the weights, then the intercept
+    row: int  # among the training rows
+
+    @property
+    def regression(self) -> Regression:
+        if not self.solution.regression:
+            raise LookupError
+        return self.solution.regression
+
+    @property
+    def tested(self) -> Regression:
+        if not self.regression.has_test:
+            raise LookupError
+        return self.regression
+
+    @property
+    def generated(self) -> Generated:
+        if not isinstance(self.solution.scene.data, Generated):
+            raise LookupError
+        return self.solution.scene.data
+
+    @property
+    def fit(self) -> Array:
+        if not self.solution.regression:
+            raise LookupError
+        return self.run.fit(self.step)
+
+    @property
+    def z(self) -> Array:
+        return self.run.z[self.step]
+
+    @property
+    def best(self) -> tuple[Array, Array]:
+        return self.run.objective.w_and_b(self.run.objective.optimum)
+
+    @property
+    def update(self) -> Updates:
+        """The one that leaves the step."""
+        return self.run.updates(self.step)
+
+
+def _residuals(at: Where, fit: Array) -> Array:
+    return at.regression.predict(fit, at.regression.dataset.x) - at.regression.dataset.y
+
+
+def _share(at: Where, fit: Array) -> float:
+    squares = _residuals(at, fit) ** 2
+    return float(100 * squares[at.row] / squares.sum())
+
+
+def _standard_error(at: Where) -> float:
+    """How far an exact weight typically falls from the true one, when the noise is drawn afresh."""
+    model, x = at.solution.scene.model, at.regression.dataset.x
+    if model.l2 or model.degree != 1 or model.fixed_b is not None:
+        raise LookupError
+    centered = x - x.mean(axis=0)
+    scatter = centered.T @ centered
+    if np.linalg.matrix_rank(scatter) < len(scatter):
+        raise LookupError
+    return float(at.generated.noise * np.sqrt(np.linalg.inv(scatter)[at.index, at.index]))
+
+
+def _best_degree(at: Where) -> int:
+    """By the test error of exact fits, from degree 0 to 9 or the scene's own."""
+    objective = at.tested
+    if objective.dataset.x.shape[1] > 1:
+        raise LookupError
+    widest = Regression(objective.dataset, replace(objective.model, degree=max(objective.model.degree, 9)))
+    fits = fits_by_degree(widest, objective.model, np.arange(widest.model.degree + 1))
+    return int(np.argmin([widest.test_mse(fit) for fit in fits]))
+
+
+def _taylor(at: Where) -> taylor.Change:
+    """The change in the loss that the tangent plane promises at the edge of the view's circle, and the true change."""
+    view, surface = at.solution.scene.view, at.run.surface
+    plane = at.solution.pair
+    angle = taylor.downhill(surface, at.z, plane) if view.taylor_angle is None else view.taylor_angle
+    return taylor.change(surface, at.z, plane, _given(view.taylor_radius), angle)
+
+
+def _bias2_and_variance(at: Where) -> tuple[float, float]:
+    """Over the same data sets as the view draws."""
+    view, model = at.solution.scene.view, at.solution.scene.model
+    if at.regression.dataset.x.shape[1] > 1:
+        raise LookupError
+    count = affordable(at.generated, view.data_sets)
+    ensemble = ensemble_of(Drawing(at.generated, count, view.redraw_x, max(model.degree, 1), model.fixed_b))
+    return ensemble.bias2_and_variance(ensemble.fits(model))
+
+
+def _given(value: float | None) -> float:
+    if value is None:
+        raise LookupError
+    return value
+
+
+QUANTITIES: dict[str, Callable[[Where], Any]] = {
+    # The scene
+    "rows": lambda at: at.regression.rows,
+    "degree": lambda at: at.solution.scene.model.degree,
+    "l2": lambda at: at.solution.scene.model.l2,
+    "x": lambda at: at.regression.dataset.x[at.row, at.index],
+    "y": lambda at: at.regression.dataset.y[at.row],
+    "feature_mean": lambda at: at.regression.basis.mean[at.index],
+    "feature_std": lambda at: at.regression.basis.std[at.index],
+    # Many data sets
+    "data_sets": lambda at: affordable(at.generated, at.solution.scene.view.data_sets),
+    "bias2": lambda at: _bias2_and_variance(at)[0],
+    "variance": lambda at: _bias2_and_variance(at)[1],
+    "noise_variance": lambda at: at.generated.noise**2,
+    "expected_error": lambda at: sum(_bias2_and_variance(at)) + at.generated.noise**2,
+    # The exact optimum
+    "best_w": lambda at: at.best[0][at.index],
+    "best_b": lambda at: at.best[1],
+    "best_loss": lambda at: at.run.objective.best_loss,
+    "best_mse": lambda at: at.regression.mse(at.regression.best_fit),
+    "best_rmse": lambda at: np.sqrt(at.regression.mse(at.regression.best_fit)),
+    "best_test_mse": lambda at: at.tested.test_mse(at.tested.best_fit),
+    "best_test_rmse": lambda at: np.sqrt(at.tested.test_mse(at.tested.best_fit)),
+    "best_r2": lambda at: at.regression.r2(at.regression.best_fit),
+    "best_share": lambda at: _share(at, at.regression.best_fit),
+    "best_weight_norm": lambda at: np.linalg.norm(at.best[0]),
+    "best_degree": _best_degree,
+    "standard_error": _standard_error,
+    # A run
+    "rate": lambda at: at.run.spec.learning_rate,
+    "batch_size": lambda at: at.run.spec.batch_size,
+    "tolerance": lambda at: _given(at.run.spec.tolerance),
+    "intercept_rate_factor": lambda at: at.run.spec.intercept_rate_factor,
+    "beta": lambda at: at.run.spec.settings["beta"],
+    "steps": lambda at: int(at.run.steps),
+    "verdict": lambda at: at.run.verdict,
+    "stable_below": lambda at: at.run.stable_below,
+    "condition": lambda at: at.run.surface.condition,
+    # A run at a step
+    "w": lambda at: at.run.w[at.step, at.index],
+    "b": lambda at: at.run.b[at.step],
+    "scaled": lambda at: at.z[at.index],
+    "loss": lambda at: at.run.loss[at.step],
+    "excess": lambda at: at.run.excess[at.step],
+    "epochs": lambda at: float(at.run.epochs(at.step)),
+    "mse": lambda at: at.regression.mse(at.fit),
+    "rmse": lambda at: np.sqrt(at.regression.mse(at.fit)),
+    "test_mse": lambda at: at.tested.test_mse(at.fit),
+    "test_rmse": lambda at: np.sqrt(at.tested.test_mse(at.fit)),
+    "r2": lambda at: at.regression.r2(at.fit),
+    "residual": lambda at: _residuals(at, at.fit)[at.row],
+    "share": lambda at: _share(at, at.fit),
+    "distance": lambda at: abs(at.z - at.run.surface.optimum)[at.index],
+    "gradient": lambda at: at.run.surface.gradient(at.z)[at.index],
+    "gradient_norm": lambda at: np.linalg.norm(at.run.surface.gradient(at.z)),
+    "curvature": lambda at: at.run.surface.hessian(at.z)[at.index, at.index],
+    "steepest_curvature": lambda at: at.run.surface.curvatures(at.z)[0][0],
+    "gentlest_curvature": lambda at: at.run.surface.curvatures(at.z)[0][-1],
+    "scheduled_rate": lambda at: at.update.rate[0],
+    "effective_rate": lambda at: at.update.effective_rate[0, at.index],
+    "effective_rate_ratio": lambda at: np.divide(*at.update.effective_rate[0, [0, 1]]),
+    "move": lambda at: (at.update.after[0] - at.z)[at.index],
+    "taylor_radius": lambda at: _given(at.solution.scene.view.taylor_radius),
+    "taylor_promise": lambda at: _taylor(at).predicted,
+    "taylor_change": lambda at: _taylor(at).true,
+    "taylor_error": lambda at: abs(_taylor(at).error),
+}

@@ -1,0 +1,90 @@
+"""Whether a page's task is done."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gd_explorer.engine.solution import Solution
+from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
+from gd_explorer.scene.fields import Section
+from gd_explorer.scene.schema import Scene
+from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS
+from gd_explorer.teaching.lectures.lecture import Condition, Page
+from gd_explorer.teaching.lectures.placeholders import Numbers, Value, placeholder
+
+# Keys that an edit of another key carries along.
+_FOLLOWERS = {
+    "run.optimizer": tuple(f"run.{key}" for key in OPTIONAL_RUN_KEYS),
+    "run.schedule": tuple(f"run.{key}" for key in SCHEDULE_SETTINGS),
+    "model.degree": ("run.start.w",),
+    "runs": ("run",),
+}
+_ALWAYS_FREE = ("run.name", "run.hidden")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    done: bool
+    strayed: tuple[str, ...] = ()  # keys that were changed though the task does not allow it
+    unmet: Condition | None = None  # the first that fails, once the student has tried something
+
+
+def outcome(page: Page, solution: Solution, numbers: Numbers) -> Outcome:
+    assert page.task
+    if strayed := strays(page, solution.scene):
+        return Outcome(False, strayed)
+    unmet = next((each for each in page.task.conditions if not _holds(each, solution, numbers)), None)
+    return Outcome(unmet is None, unmet=unmet if _is_tried(page, solution.scene) else None)
+
+
+def _is_tried(page: Page, scene: Scene) -> bool:
+    """Looking around is no attempt, unless it is with the page's own controls."""
+    views = (key for key in _different_keys("view", page.scene.view, scene.view) if key in page.controls)
+    return any(_differences(page.scene, scene)) or any(views)
+
+
+def strays(page: Page, scene: Scene) -> tuple[str, ...]:
+    """The keys in which a scene differs from the page's, beyond what the page invites."""
+    allowed = page.task.may_change if page.task and page.task.may_change is not None else page.controls
+    free = (*_ALWAYS_FREE, *allowed, *(follower for key in allowed for follower in _FOLLOWERS.get(key, ())))
+    return tuple(
+        key
+        for key in dict.fromkeys(_differences(page.scene, scene))
+        if not any(f"{key}.".startswith(f"{prefix}.") for prefix in free)
+    )
+
+
+def _differences(old: Scene, new: Scene) -> Iterator[str]:
+    yield from _different_keys("data", old.data, new.data)
+    yield from _different_keys("model", old.model, new.model)
+    if len(old.runs) != len(new.runs):
+        yield "runs"
+    for old_run, new_run in zip(old.runs, new.runs, strict=False):
+        yield from _different_keys("run", old_run, new_run)
+
+
+def _different_keys(key: str, old: object, new: object) -> Iterator[str]:
+    if isinstance(old, Section) and type(old) is type(new):
+        for name in old.__struct_fields__:
+            yield from _different_keys(f"{key}.{name}", getattr(old, name), getattr(new, name))
+    elif old != new:
+        yield key
+
+
+def _holds(condition: Condition, solution: Solution, numbers: Numbers) -> bool:
+    def value_of(side: Value) -> Value:
+        asked = placeholder(side) if isinstance(side, str) else None
+        return numbers.value(asked, solution) if asked else side
+
+    value = value_of(condition.value)
+    for side, signs in ((condition.equals, (1, -1)), (condition.at_least, (1,)), (condition.at_most, (-1,))):
+        if side is None:
+            continue
+        bound = value_of(side)
+        if isinstance(value, str) or isinstance(bound, str):
+            if value != bound:
+                return False
+        else:
+            bound *= condition.times
+            if not all(sign * (value - bound) >= -condition.within * abs(bound) for sign in signs):
+                return False
+    return True

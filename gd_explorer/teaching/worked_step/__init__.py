@@ -1,0 +1,1 @@
+"""One step of a run, worked out in real numbers."""

@@ -1,0 +1,1 @@
+"""The board on screen, and what the hand does to it."""

@@ -1,0 +1,139 @@
+"""Every step of the chosen run as a table. Cells are made only as they come into view."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
+
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
+from gd_explorer.teaching.worked_step.arithmetic import steady
+from gd_explorer.ui.state.player import Player
+from gd_explorer.ui.state.store import Store
+from gd_explorer.ui.widgets.fields import ROOT, ModelIndex, describe
+
+Column = tuple[str, Callable[[int], str]]  # its head, and its cell at a step
+_DIGITS = 7
+_DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.TextAlignmentRole.value
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def _columns(solution: Solution) -> list[Column]:
+    """In the data's units. The gradient is that of all rows, and η that of the update which leaves the step."""
+    run, view = solution.run, solution.scene.view
+    symbols, loss = solution.objective.symbols(view.notation), view.loss_symbol
+
+    def numbers(head: str, value: Callable[[int], Any]) -> Column:
+        return head, lambda step: steady(float(value(step)), _DIGITS)
+
+    def each(head: str, vector: Callable[[int], Any]) -> list[Column]:
+        def entry(index: int) -> Column:
+            return numbers(head.format(symbols[index]), lambda step: vector(step)[index])
+
+        return [entry(index) for index in range(len(symbols))]
+
+    columns: list[Column] = [(_("Step"), "{:,}".format), numbers(loss, lambda step: run.loss[step])]
+    columns += each("{}", lambda step: run.theta[step]) + each(f"∂{loss}/∂{{}}", run.data_gradient)
+    if run.spec.schedule != "constant" or run.spec.warmup:
+        columns.append(("η", lambda step: steady(run.rates(step, 1)[0], _DIGITS) if step < run.steps else ""))
+    if run.batches:
+        columns.append((_("Epoch"), lambda step: number(float(run.epochs(step)))))
+    return columns
+
+
+class StepModel(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._rows = 0
+        self._columns: list[Column] = []
+
+    def show(self, solution: Solution) -> None:
+        self.beginResetModel()
+        self._rows, self._columns = solution.run.steps + 1, _columns(solution)
+        self.endResetModel()
+
+    def rowCount(self, parent: ModelIndex = ROOT) -> int:
+        return self._rows
+
+    def columnCount(self, parent: ModelIndex = ROOT) -> int:
+        return len(self._columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        return self._columns[section][0] if role == _DISPLAY else _RIGHT if role == _ALIGNMENT else None
+
+    def data(self, index: ModelIndex, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return self._columns[index.column()][1](index.row())
+        return _RIGHT if role == _ALIGNMENT else None
+
+
+class StepTable(QWidget):
+    def __init__(self, store: Store, player: Player) -> None:
+        super().__init__()
+        self._store, self._player, self._model = store, player, StepModel(self)
+        self._shown: object = None
+        self._following = False
+        self.table = table = QTableView(self)
+        describe(table, _("Table of steps"), _("Click a row to go to that step"))
+        table.setModel(self._model)
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        table.setTabKeyNavigation(False)
+        table.setShowGrid(False)
+        table.setWordWrap(False)
+        table.verticalHeader().hide()
+        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        table.horizontalHeader().setHighlightSections(False)
+        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # a power of ten matters more than digits
+        column = QVBoxLayout(self)
+        column.setContentsMargins(4, 0, 4, 4)
+        column.addWidget(table)
+        table.selectionModel().currentRowChanged.connect(self._go_to)
+        table.clicked.connect(self._go_to)  # the current row may stand for several steps of the timeline
+        store.solved.connect(self._show_run)
+        player.moved.connect(self._follow)
+        self._show_run()
+
+    def sizeHint(self) -> QSize:
+        return QSize(sum(map(self.table.columnWidth, range(4))) + 30, 400)
+
+    def showEvent(self, event: object) -> None:
+        self.table.scrollTo(self.table.currentIndex())
+
+    def _show_run(self) -> None:
+        solution = self._store.solution
+        if self._shown != (shown := (solution.run, solution.scene.view.notation)):
+            self._shown = shown
+            self._model.show(solution)
+            self._fit_columns(solution.run.steps)
+        self._follow()
+
+    def _fit_columns(self, last: int) -> None:
+        """To a few rows, since there may be millions."""
+        model, width = self._model, self.fontMetrics().horizontalAdvance
+        rows = {min(1, last), last // 2, max(last - 1, 0), last}
+        for column in range(model.columnCount()):
+            texts = [model.index(row, column).data() for row in rows]
+            least = "−0.000000" if column else model.headerData(0, Qt.Orientation.Horizontal)
+            self.table.setColumnWidth(column, max(map(width, (*texts, least))) + 20)
+
+    def _follow(self) -> None:
+        solution, across = self._store.solution, self.table.horizontalScrollBar().value()
+        row = solution.own_step(self._player.step)
+        self._following = True
+        self.table.setCurrentIndex(self._model.index(row, max(self.table.currentIndex().column(), 0)))
+        self._following = False
+        self.table.horizontalScrollBar().setValue(across)
+
+    def _go_to(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._following:
+            solution = self._store.solution
+            timeline = range(solution.last_step + 1)
+            self._player.go_to(bisect_left(timeline, index.row(), key=solution.own_step))

@@ -1,0 +1,128 @@
+"""A student's own w and b, compared with the chosen run: they match, or the slip is named."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QProgressBar, QVBoxLayout, QWidget
+
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import _, sentences
+from gd_explorer.engine.solution import Solution
+from gd_explorer.scene.schema import LOSSES
+from gd_explorer.teaching.homework.diagnosis import Diagnosis, diagnose
+from gd_explorer.ui.controls.form import row_of
+from gd_explorer.ui.state.worker import Worker
+from gd_explorer.ui.widgets.fields import Button, describe, parse_whole
+from gd_explorer.ui.widgets.style import plain_label
+
+if TYPE_CHECKING:
+    from gd_explorer.ui.window import MainWindow
+
+_WIDTH = 520
+_MOST_PARAMETERS = 6  # that are written out
+
+
+def show_diagnosis(window: "MainWindow") -> None:
+    solution = window.store.solution
+    DiagnosisDialog(window, solution, solution.own_step(window.player.step)).open()
+
+
+def _listed(solution: Solution, theta: list[float], digits: int) -> str:
+    symbols = solution.objective.symbols(solution.scene.view.notation)
+    parts = [f"{symbol}\u00a0=\u00a0{number(value, digits)}" for symbol, value in zip(symbols, theta, strict=True)]
+    return ", ".join(parts if len(parts) <= _MOST_PARAMETERS else [*parts[: _MOST_PARAMETERS - 2], "…", parts[-1]])
+
+
+class DiagnosisDialog(QDialog):
+    def __init__(self, parent: QWidget, solution: Solution, step: int) -> None:
+        super().__init__(parent)
+        self._solution, self.worker = solution, Worker(self)
+        self.setWindowTitle(_("Why don't my numbers match?"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.numbers, self.steps = QLineEdit(), QLineEdit(str(step))
+        self.numbers.setObjectName("numbers")
+        self.steps.setObjectName("steps")
+        self.numbers.setPlaceholderText(_("such as w=0.1595, b=0.1396 or [0.1595 0.1396]"))
+        self.steps.setFixedWidth(90)
+        describe(self.numbers, _("Your numbers"), _("Type or paste the parameters that your own program printed"))
+        describe(self.steps, _("After steps"), _("How many updates your program made; step 0 is the start"))
+        form = QFormLayout()
+        form.addRow(_("Your numbers"), self.numbers)
+        form.addRow(_("After steps"), self.steps)
+        self._answer = QVBoxLayout()
+        self._progress = QProgressBar(maximum=100, textVisible=False)
+        self._progress.hide()
+        compare = Button(_("Compare"), _("Try each common slip, to see which gives your numbers"), self._compare)
+        compare.setProperty("primary", True)
+        compare.setDefault(True)
+        column = QVBoxLayout(self)
+        column.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        column.setContentsMargins(16, 14, 16, 14)
+        column.setSpacing(10)
+        self._add(column, self._setting(), "muted")
+        column.addLayout(form)
+        column.addLayout(self._answer)
+        column.addWidget(row_of(self._progress, None, Button(_("Close"), _("Back to the plots"), self.reject), compare))
+        self.worker.progressed.connect(self._show_progress)
+        self.worker.settled.connect(self._progress.hide)
+        self.finished.connect(self.worker.stop)
+        self.numbers.setFocus()
+
+    def _setting(self) -> str:
+        solution, run = self._solution, self._solution.scene.run
+        start = _listed(solution, solution.objective.point(run.start).tolist(), 6)
+        text = _("Compared with the run “{name}”: learning rate {rate}, starting from {start}.").format(
+            name=solution.name, rate=number(run.learning_rate), start=start
+        )
+        loss = _("Loss: {loss}.").format(loss=_(LOSSES[solution.scene.model.loss]))
+        return sentences(text, loss) if solution.regression else text
+
+    def _compare(self) -> None:
+        text, solution = self.numbers.text(), self._solution
+        try:
+            steps = parse_whole(self.steps.text())
+        except InputError as error:
+            self.worker.cancel()
+            self._refuse(str(error))
+            return
+        self._say([])
+        self.worker.submit(
+            lambda progress: diagnose(solution, text, steps, progress),
+            lambda diagnosis: self._show(diagnosis, steps),
+            self._refuse,
+        )
+
+    def _show_progress(self, fraction: float) -> None:
+        self._progress.setValue(round(100 * fraction))
+        self._progress.show()
+
+    def _refuse(self, message: str) -> None:
+        self._say([(message, "alarm")])
+
+    def _show(self, diagnosis: Diagnosis, steps: int) -> None:
+        if diagnosis.expected is None:
+            ours = _("This run overflows before step {step:,}.").format(step=steps)
+        else:
+            values = _listed(self._solution, diagnosis.expected.tolist(), 9)
+            ours = _("At step {step:,} this run has {values}.").format(step=steps, values=values)
+        lines = [
+            (diagnosis.headline(), "heading"),
+            *((sentences(cause, cure), "") for cause, cure in diagnosis.explanations()),
+        ]
+        self._say([*lines, ("\n".join(diagnosis.advice()), ""), (ours, "muted")])
+
+    def _say(self, lines: list[tuple[str, str]]) -> None:
+        while item := self._answer.takeAt(0):
+            if label := item.widget():
+                label.hide()
+                label.deleteLater()
+        for text, role in lines:
+            if text:
+                self._add(self._answer, text, role)
+
+    def _add(self, column: QVBoxLayout, text: str, role: str) -> None:
+        label = plain_label(text, role, wrap=True)
+        label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        label.setFixedWidth(_WIDTH)
+        column.addWidget(label)

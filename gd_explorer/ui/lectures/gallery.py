@@ -1,0 +1,180 @@
+"""The lessons, each with a picture that the app draws from the lesson itself."""
+
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QDialog, QFrame, QGridLayout, QScrollArea, QVBoxLayout, QWidget
+
+from gd_explorer.base.i18n import _, language
+from gd_explorer.base.progress import Progress
+from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.board import Board
+from gd_explorer.figures.catalog import figures_of
+from gd_explorer.figures.figure import Study
+from gd_explorer.files import lectures, sources
+from gd_explorer.plotting.text import LINE, elided, wrapped
+from gd_explorer.plotting.theme import TITLE, Theme, font
+from gd_explorer.teaching.lectures.lecture import Lecture, said
+from gd_explorer.ui.controls.form import row_of
+from gd_explorer.ui.state.worker import Worker
+from gd_explorer.ui.widgets.fields import describe
+from gd_explorer.ui.widgets.style import accent, plain_label
+
+if TYPE_CHECKING:
+    from gd_explorer.ui.window import MainWindow
+
+_WIDTH, _PICTURE, _HEIGHT, _GAP, _PADDING = 272, 132, 232, 12, 10
+_SCALE = 0.45
+_ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+
+Prepared = tuple[Solution, dict[Study, Any]]
+
+_thumbnails: dict[tuple[str, Theme, str], QImage] = {}
+
+
+def show_gallery(window: "MainWindow") -> None:
+    window.dismiss_welcome()
+    Gallery(window).open()
+
+
+def _prepared(lesson: Lecture, progress: Progress) -> Prepared:
+    """All the arithmetic of a thumbnail, which may be done on any thread."""
+    solution = sources.solve(lesson.page().still, None, progress)
+    figures = list(figures_of(solution).items())[:2]
+    studies = {study: study.run(progress) for _name, figure in figures if (study := figure.study())}
+    return solution.with_view(panels=tuple(name for name, _figure in figures)), studies
+
+
+def _thumbnail(solution: Solution, studies: dict[Study, Any], theme: Theme) -> QImage:
+    image = QImage(2 * (_WIDTH - 8), 2 * _PICTURE, QImage.Format.Format_RGB32)  # sharp on a dense screen too
+    image.fill(QColor(theme.paper))
+    with QPainter(image) as painter:
+        Board(solution, image.rect(), theme, 2 * _SCALE, studies=studies.get).paint(painter, solution.saved_step)
+    return image
+
+
+class Card(QAbstractButton):
+    steered = Signal(int, int)  # by an arrow key: across and down
+
+    def __init__(self, number: int, name: str, theme: Theme) -> None:
+        super().__init__()
+        self.lesson, self._theme, self.key = lectures.lesson(name), theme, (name, theme, language())
+        self._title = f"{number}. {said(self.lesson.title)}"
+        self.setObjectName(f"lesson-{name}")
+        describe(self, self._title, said(self.lesson.summary))
+        self.setFixedSize(_WIDTH, _HEIGHT)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    @property
+    def thumbnail(self) -> QImage | None:
+        return _thumbnails.get(self.key)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        elif event.key() in _ARROWS:
+            self.steered.emit(*_ARROWS[Qt.Key(event.key())])
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, focused, room = self._theme, self.hasFocus(), _WIDTH - 2 * _PADDING
+        edge = accent(theme) if focused else theme.muted if self.underMouse() else theme.faint(theme.rule, 0.7)
+        with QPainter(self) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setPen(QPen(QColor(edge), 1 + focused))
+            painter.setBrush(QColor(theme.paper))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
+            if self.thumbnail:
+                painter.drawImage(QRect(4, 4, _WIDTH - 8, _PICTURE), self.thumbnail)
+            y = _PICTURE + 8
+            for text, size, colour in (
+                (self._title, TITLE - 1, theme.ink),
+                (said(self.lesson.summary), 12, theme.muted),
+            ):
+                bold = colour == theme.ink
+                rows, most = wrapped(text, room, size, bold), 2 if bold else (_HEIGHT - 6 - y) // LINE
+                painter.setFont(font(size, bold))
+                painter.setPen(colour)
+                for row in (*rows[: most - 1], " ".join(rows[most - 1 :]))[: len(rows)]:
+                    y += LINE
+                    painter.drawText(_PADDING, y, elided(row, room, size, bold))
+                y += 3
+
+
+class Gallery(QDialog):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._worker, self._across = window, Worker(self), 0
+        self.setWindowTitle(_("Lessons"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        names = lectures.lesson_paths()
+        self.cards = [Card(number, name, window.theme) for number, name in enumerate(names, 1)]
+        content = QWidget()
+        column = QVBoxLayout(content)
+        self._grids: list[tuple[QGridLayout, list[Card]]] = []
+        for part, cards in groupby(self.cards, lambda card: said(card.lesson.part)):
+            column.addWidget(row_of(plain_label(part, "heading"), None))
+            column.addLayout(grid := QGridLayout())
+            grid.setSpacing(_GAP)
+            grid.setAlignment(Qt.AlignmentFlag.AlignLeft)
+            self._grids.append((grid, list(cards)))
+            column.addSpacing(_GAP)
+        column.addStretch()
+        self._scroll = scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setWidget(content)
+        QVBoxLayout(self).addWidget(scroll)
+        for card, name in zip(self.cards, names, strict=True):
+            card.clicked.connect(partial(self._choose, name))
+            card.steered.connect(partial(self._steer, card))
+        across = min(max((window.width() - 70) // (_WIDTH + _GAP), 2), 5)
+        self.resize(across * (_WIDTH + _GAP) + 50, window.height() - 40)
+        self._undrawn = [card for card in self.cards if not card.thumbnail]
+        self._turn = QTimer(self, singleShot=True, interval=0)  # one picture at a time, with events between them
+        self._turn.timeout.connect(self._draw_next)
+        self._turn.start()
+
+    def _draw_next(self) -> None:
+        if self._undrawn:
+            card = self._undrawn.pop(0)
+            job = partial(_prepared, card.lesson)
+            self._worker.submit(job, partial(self._draw, card), lambda message: self._turn.start(), patience=0)
+
+    def _draw(self, card: Card, prepared: Prepared) -> None:
+        self._turn.start()
+        _thumbnails[card.key] = _thumbnail(*prepared, self._window.theme)
+        card.update()
+
+    def _steer(self, card: Card, across: int, down: int) -> None:
+        """Left and right go in reading order. Up and down go to the nearest card of the next row."""
+        if down:
+            beyond = [other for other in self.cards if down * (other.y() - card.y()) > 0]
+            target = min(beyond, key=lambda other: (abs(other.y() - card.y()), abs(other.x() - card.x())), default=card)
+        else:
+            target = self.cards[min(max(self.cards.index(card) + across, 0), len(self.cards) - 1)]
+        target.setFocus(Qt.FocusReason.TabFocusReason)
+        self._scroll.ensureWidgetVisible(target)
+
+    def _choose(self, name: str, _checked: bool = False) -> None:
+        self.accept()
+        self._window.lecture.open_lesson(name)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        across = max((self.width() - 46) // (_WIDTH + _GAP), 1)
+        if across != self._across:
+            self._across = across
+            for grid, cards in self._grids:
+                for place, card in enumerate(cards):
+                    grid.removeWidget(card)
+                    grid.addWidget(card, *divmod(place, across))
+
+    def done(self, result: int) -> None:
+        self._turn.stop()
+        self._worker.stop()
+        super().done(result)

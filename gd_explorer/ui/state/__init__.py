@@ -1,0 +1,1 @@
+"""The open documents: their scenes, history, files and steps."""

@@ -1,0 +1,170 @@
+"""Widgets that show one value and report the user's changes to it. Showing a value never reports one."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QSizePolicy, QWidget
+
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
+
+ModelIndex = QModelIndex | QPersistentModelIndex  # as the methods of a table's model take it
+ROOT = QModelIndex()
+
+
+def claims(event: QEvent, *keys: Qt.Key) -> bool:
+    """Keep these keys from the window's shortcuts, for a control that has the keyboard's focus."""
+    if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in keys:
+        event.accept()
+        return True
+    return False
+
+
+def parse_number(text: str) -> float:
+    text = re.sub(r"[\s_]", "", text).replace("−", "-")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        raise InputError(_("{text} could be thousands or a decimal. Type it without the comma.").format(text=text))
+    grouped = re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+(\.\d*)?", text) and not text.lstrip("-+").startswith("0")
+    try:
+        return float(text.replace(",", "" if grouped else "."))
+    except ValueError:
+        raise InputError(_('"{text}" is not a number.').format(text=text[:40])) from None
+
+
+def parse_whole(text: str) -> int:
+    value = parse_number(re.sub(r",(?=\d{3}\b)", "", text))
+    if not value.is_integer():
+        raise InputError(_('"{text}" is not a whole number.').format(text=text[:40]))
+    return int(value)
+
+
+def parse_numbers(text: str) -> tuple[float, ...]:
+    """Separated by blanks or semicolons, so that a bare comma can be a decimal mark."""
+    return tuple(parse_number(part) for part in re.split(r",?\s+|;", text.strip().strip(",")) if part)
+
+
+def typed(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(typed, value))
+    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+class TextField(QLineEdit):
+    """`blank` says what an empty field means; without it, one is refused."""
+
+    changed = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, parse: Callable[[str], Any] = parse_number, blank: str = "", empty: Any = None) -> None:
+        super().__init__(placeholderText=_(blank))
+        self._parse, self._empty, self._value, self._clicked = parse, empty, None, False
+        self.setMinimumWidth(36)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.editingFinished.connect(self.commit)
+
+    def show_value(self, value: Any, solution: Solution | None = None) -> None:
+        if value != self._value or not self.isModified():
+            self._value, text = value, "" if value == self._empty and self.placeholderText() else typed(value)
+            if text != self.text():
+                self.setText(text)
+                self.setCursorPosition(0)
+            self.setModified(False)
+
+    def commit(self) -> None:
+        """What was typed stays in sight until it is solved or refused."""
+        text = self.text().strip()
+        if self.isModified():
+            self.setModified(False)
+            try:
+                self.changed.emit(self._empty if not text and self.placeholderText() else self._parse(text))
+            except InputError as error:
+                self.show_value(self._value)
+                self.refused.emit(str(error))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._clicked = event.reason() == Qt.FocusReason.MouseFocusReason
+        super().focusInEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        steps = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
+        if self._parse is parse_whole and event.key() in steps:
+            self.changed.emit((self._value or 0) + steps[Qt.Key(event.key())])
+        elif event.key() == Qt.Key.Key_Escape:
+            self.setModified(False)
+            self.show_value(self._value)
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
+            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._clicked:
+                self.clearFocus()  # so that Space and the arrows drive the player again
+
+
+Choices = Mapping[Any, str]
+
+
+class Choice(QComboBox):
+    """`choices` gives each value's text, ready to show."""
+
+    changed = Signal(object)
+
+    def __init__(self, choices: Callable[[Solution], Choices]) -> None:
+        super().__init__(maxVisibleItems=24)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._source = choices
+        self._choices: Choices = {}
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.activated.connect(lambda index: self.changed.emit(list(self._choices)[index]))
+
+    def show_value(self, value: Any, solution: Solution) -> None:
+        if (choices := self._source(solution)) != self._choices:
+            self._choices = choices
+            self.clear()
+            self.addItems(list(choices.values()))
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
+        self.setCurrentIndex(list(choices).index(value) if value in choices else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past must not change it
+
+    def event(self, event: QEvent) -> bool:
+        return claims(event, Qt.Key.Key_Space) or super().event(event)
+
+
+class Switch(QCheckBox):
+    changed = Signal(object)
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(lambda: self.changed.emit(self.isChecked()))
+
+    def show_value(self, value: Any, solution: Solution) -> None:
+        self.setChecked(bool(value))
+
+    def event(self, event: QEvent) -> bool:
+        return claims(event, Qt.Key.Key_Space) or super().event(event)
+
+
+class Button(QPushButton):
+    """A click leaves the keyboard with the player; only Tab brings it here."""
+
+    def __init__(self, text: str, tip: str, action: Callable[[], object] | None = None) -> None:
+        super().__init__(text)
+        describe(self, text or tip, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAutoDefault(False)
+        if action:
+            self.clicked.connect(lambda: action())
+
+    def event(self, event: QEvent) -> bool:
+        return claims(event, Qt.Key.Key_Space) or super().event(event)
+
+
+def describe(widget: QWidget, name: str, tip: str) -> None:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)

@@ -1,0 +1,68 @@
+"""Messages and file choosers. None blocks: each answers through a callback."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from gd_explorer.base.i18n import _
+from gd_explorer.ui.state.preferences import settings
+from gd_explorer.ui.state.worker import Then
+
+
+def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "gd-explorer", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def complain(parent: QWidget | None, text: str, details: str = "") -> QMessageBox:
+    box = _box(parent, QMessageBox.Icon.Warning, text)
+    box.setDetailedText(details)
+    box.addButton(_("OK"), QMessageBox.ButtonRole.AcceptRole)
+    box.open()
+    return box
+
+
+def ask(parent: QWidget, text: str, answers: Mapping[str, Then], cautious: bool = False) -> None:
+    """Cancel is always offered. It is the default if `cautious`, and otherwise the first answer is."""
+    box = _box(parent, QMessageBox.Icon.Question, text)
+    buttons = [box.addButton(label, QMessageBox.ButtonRole.ActionRole) for label in answers]
+    box.setEscapeButton(cancel := box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    box.setDefaultButton(cancel if cautious else buttons[0])
+
+    def answered() -> None:
+        for button, action in zip(buttons, answers.values(), strict=True):
+            if button is box.clickedButton():
+                action()
+
+    box.finished.connect(answered)
+    box.open()
+
+
+def choose_file(
+    parent: QWidget, title: str, filters: list[str], then: Callable[[Path], object], save_as: str = ""
+) -> None:
+    """With `save_as`, a name to suggest for a new file."""
+    dialog = QFileDialog(parent, title, str(settings().value("folder", "")))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setNameFilters(filters)
+    # Qt's own Chinese lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("&Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of &type:"))
+    if save_as:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(Path(save_as).suffix)
+        dialog.selectFile(save_as)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+
+    def chosen() -> None:
+        path = Path(dialog.selectedFiles()[0])
+        settings().setValue("folder", str(path.parent))
+        then(path)
+
+    dialog.accepted.connect(chosen)
+    dialog.open()

@@ -1,0 +1,170 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from shorthand import run_of
+
+import gd_explorer as gd
+from gd_explorer.analysis.races import RACES, continued, cured
+from gd_explorer.base.progress import unwatched
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.scene.presets import PRESETS
+
+CANYON = PRESETS["Lee's Pokémon canyon"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "verdict", "words"),
+    [
+        ({}, "converged", "Converged"),
+        ({"learning_rate": 1e-12, "tolerance": 1e-8}, "stalled", "tolerance"),
+        ({"learning_rate": 1e-6}, "unfinished", "η is small"),
+        ({"learning_rate": 0.461517, "max_steps": 50}, "unfinished", "bouncing"),
+        ({"learning_rate": 0.4616, "max_steps": 50}, "diverged", "0.461517"),
+        ({"batch_size": 1}, "unfinished", "mini-batch noise"),
+        ({"batch_size": 1, "learning_rate": 0.9, "max_steps": 300}, "diverged", "batches"),
+        ({"optimizer": "rmsprop", "learning_rate": 500.0, "tolerance": 0.0}, "unfinished", "bouncing"),
+        ({"schedule": "exponential", "decay": 0.5}, "unfinished", "decayed"),
+        ({"schedule": "inverse-sqrt", "learning_rate": 2.0}, "converged", "Converged"),
+        ({"optimizer": "momentum", "learning_rate": 0.8}, "converged", "Converged"),
+        ({"optimizer": "momentum", "learning_rate": 0.9}, "diverged", "0.876883"),
+        ({"schedule": "exponential", "decay": 0.5, "tolerance": 1e-8}, "stalled", "decayed"),
+        ({"schedule": "cosine", "learning_rate": 20.0, "max_steps": 50}, "unfinished", "blew up"),
+        ({"intercept_rate_factor": 0.0}, "unfinished", "intercept"),
+    ],
+)
+def test_the_verdict_names_the_cause(settings, verdict, words):
+    run = run_of(**settings)
+    assert (run.verdict, words in run.explanation) == (verdict, True), run.explanation
+
+
+@given(
+    st.sampled_from(sorted(OPTIMIZERS)),
+    st.floats(-8, 3),
+    st.sampled_from([0, 1, 10]),
+    st.sampled_from(["mse", "sse"]),
+    st.sampled_from([3, 100, 3000]),
+)
+def test_converged_is_true_and_a_suggested_rate_works(optimizer, power, batch_size, loss, steps):
+    scene = gd.Scene(model=gd.Model(loss=loss))
+    settings = {"optimizer": optimizer, "batch_size": batch_size, "max_steps": steps}
+    run = run_of(scene, learning_rate=10**power, **settings)
+    if run.verdict == "converged":
+        assert (run.w[-1, 0], run.b[-1]) == pytest.approx((3.005174, 4.023697), abs=0.03)
+    if run.judgement.cure:
+        assert run_of(scene, learning_rate=run.judgement.cure, **settings).verdict != "diverged"
+
+
+def test_the_canyon_is_cured_by_adagrad_and_by_standardizing():
+    assert "standardize" in run_of(CANYON).explanation
+    assert gd.solve(gd.edit(CANYON, cured(gd.solve(CANYON), unwatched))).run.verdict == "converged"
+    for change in ({"optimizer": "adagrad"}, {"scaling": "standardize"}):
+        cure = run_of(CANYON, **change).judgement.cure
+        assert run_of(CANYON, learning_rate=cure, **change).verdict == "converged"
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "verdict", "end"),
+    [
+        ("double-well", [0.16], "converged", [-1.300840]),
+        ("double-well", [0.18], "local-minimum", [1.130901]),
+        ("saddle", [1.0, 0.0], "saddle", [0, 0]),
+        ("saddle", [1.0, 1e-3], "converged", [0, 2**0.5]),
+    ],
+)
+def test_landscapes_tell_minima_and_saddles_apart(name, start, verdict, end):
+    run = gd.solve(gd.Scene(gd.Landscape(name), runs=(gd.Run(start=gd.Start(start)),))).run
+    assert run.verdict == verdict
+    assert run.w[-1] == pytest.approx(end, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "words"),
+    [
+        ([2.0], [3.0], "one point"),
+        ([2.0, 2.0, 2.0], [1.0, 2.0, 6.0], "Every x is the same"),
+        ([1.0, 2.0, 3.0], [0.1, 0.1, 0.1], "Every y is the same"),
+        ([1.0, 2.0, 3.0], [3.0, 5.0, 7.0], "perfect"),
+        ([[1.0, 1.0], [2.0, 2.0], [4.0, 4.0], [5.0, 5.0]], [1.0, 3.0, 2.0, 5.0], "repeat"),
+        ([1e-12, 2e-12, 4e-12], [1.0, 3.0, 2.0], "far from 1"),
+        ([1.0, 2.0, 4.0], [1e12, 3e12, 2e12], "far from 1"),
+    ],
+)
+def test_degenerate_data_is_explained_and_fitted(x, y, words):
+    solution = gd.solve(gd.Scene(gd.Points(x, y), runs=(gd.Run(learning_rate=0.1, scaling="standardize"),)))
+    assert words in " ".join(solution.notes)
+    assert solution.run.verdict == "converged"
+    columns = np.reshape(x, (len(y), -1))
+    design = np.column_stack([columns / np.abs(columns).max(), np.ones(len(y))])
+    best = design @ np.linalg.lstsq(design, y)[0]
+    np.testing.assert_allclose(columns @ solution.run.w[-1] + solution.run.b[-1], best, rtol=1e-4)
+
+
+def test_a_penalty_that_whitening_makes_steep_is_cured_by_standardizing():
+    solution = gd.solve(gd.edit(PRESETS["A sine, to overfit"], {"model.l2": 0.01}))
+    assert (solution.run.verdict, solution.run.judgement.scaling) == ("diverged", "standardize")
+    assert gd.solve(gd.edit(solution.scene, cured(solution, unwatched))).run.verdict == "converged"
+
+
+def test_bouncing_round_the_only_minimum_is_no_local_minimum():
+    run = run_of(PRESETS["Rosenbrock"], optimizer="rmsprop", learning_rate=0.0005)
+    assert (run.verdict, "bouncing" in run.explanation) == ("unfinished", True)
+
+
+def test_mini_batches_in_a_canyon_are_not_blamed_on_noise():
+    assert run_of(CANYON, batch_size=1, learning_rate=2e-7, max_steps=200).judgement.scaling == "standardize"
+
+
+def test_a_chaotic_run_is_not_told_to_go_on():
+    assert "bouncing" in run_of(PRESETS["Double well"], learning_rate=0.2, start=gd.Start((-1.0,))).explanation
+
+
+def test_a_run_is_named_by_what_sets_it_apart_and_its_rate_is_never_hidden():
+    runs = (gd.Run(optimizer="adam"), gd.Run(learning_rate=0.5), gd.Run(batch_size=10))
+    names = ("Adam", "Gradient descent, Full batch, η = 0.5", "Gradient descent, Batch of 10, η = 0.01")
+    assert gd.solve(gd.Scene(runs=runs)).names == names
+
+
+def test_an_adaptive_rule_that_is_flung_away_has_diverged():
+    run = run_of(CANYON, optimizer="radam", learning_rate=0.006)
+    assert run.verdict == "diverged"
+    assert run_of(CANYON, optimizer="radam", learning_rate=run.judgement.cure).verdict != "diverged"
+
+
+def raced(name, scene):
+    return gd.solve(gd.edit(scene, RACES[name].changes(gd.solve(scene), unwatched)))
+
+
+def test_the_classic_races_show_what_they_promise():
+    slow, right, fast = raced("rates", gd.Scene()).runs
+    assert slow.loss[-1] > 2 * right.loss[-1]
+    assert fast.verdict == "diverged"
+    assert [run.verdict for run in raced("rates", PRESETS["Rosenbrock"]).runs] == [
+        "unfinished",
+        "converged",
+        "diverged",
+    ]
+    for name in ("scalings", "adagrad"):
+        plain, better = raced(name, raced("rates", CANYON).scene).runs
+        assert (plain.verdict, better.verdict) == ("unfinished", "converged")
+        assert (plain.spec.learning_rate, plain.steps) == (1e-6, 100_000)  # as good as plain descent gets
+    assert {run.verdict for run in raced("optimizers", gd.Scene()).runs} == {"converged"}
+    batches = raced("batches", gd.Scene()).runs
+    assert len({run.epochs(run.steps) for run in batches}) == 1
+    assert batches[0].loss[1] > batches[1].loss[10] > batches[2].loss[100]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_race_can_be_set_up_on_every_example(preset):
+    solution = gd.solve(gd.edit(PRESETS[preset], {"run.max_steps": 200}))
+    for name, race in RACES.items():
+        if race.applies(solution):
+            assert len(raced(name, solution.scene).runs) > 1
+
+
+@pytest.mark.parametrize("settings", [{"max_steps": 20}, {"tolerance": 1e-3}, {}])
+def test_continuing_keeps_the_path_so_far(settings):
+    solution = gd.solve(gd.Scene(runs=(gd.Run(**settings),)))
+    longer = gd.solve(gd.edit(solution.scene, continued(solution))).run
+    assert longer.steps == 2 * solution.run.steps
+    np.testing.assert_array_equal(longer.z[: solution.run.steps + 1], solution.run.z)

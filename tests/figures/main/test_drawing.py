@@ -1,0 +1,181 @@
+"""The pictures are right: judged by geometry, and by the pixels themselves."""
+
+import numpy as np
+import pytest
+import textbook
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QColor, QImage, QPainter
+from shorthand import solved
+
+import gd_explorer as gd
+from gd_explorer.base.formatting import number
+from gd_explorer.figures.board import Board, arrange
+from gd_explorer.figures.catalog import figure_for
+from gd_explorer.plotting.axes import Axis
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.levels import Ellipses
+from gd_explorer.plotting.theme import LIGHT
+from gd_explorer.plotting.thinning import thin
+from gd_explorer.scene.panels import LAYERS, PANELS
+from gd_explorer.scene.presets import PRESETS
+from gd_explorer.scene.schema import Zoom
+
+pytestmark = pytest.mark.usefixtures("qapp")
+BOX = (0.0, 0.0, 200.0, 100.0)
+
+
+def board_of(scene, **changes):
+    return Board(solved(scene, **changes), QRect(0, 0, 900, 560), LIGHT, on_screen=True)
+
+
+def painted(board, step, films=None):
+    image = QImage(board.rect.size(), QImage.Format.Format_RGB32)
+    image.fill(LIGHT.paper)
+    with QPainter(image) as painter:
+        board.paint(painter, step, films)
+    return image
+
+
+def distances(points, segments):
+    """From each point to the nearest segment."""
+    start, along = segments[:, :2], segments[:, 2:4] - segments[:, :2]
+    offsets = points[:, None] - start
+    shares = np.clip((offsets * along).sum(-1) / np.maximum((along**2).sum(-1), 1e-12), 0, 1)
+    return np.linalg.norm(offsets - shares[..., None] * along, axis=-1).min(axis=1)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.01, 0.5, 5, 60]))
+def test_thinning_keeps_every_turn_that_shows(seed, stride):
+    points = np.array([100, 50]) + np.cumsum(np.random.RandomState(seed).normal(0, stride, (500, 2)), axis=0)
+    points[0] = 100, 50
+    segments = thin(points, BOX)
+    inside = points[((points > 2) & (points < (198, 98))).all(axis=1)]
+    assert distances(inside, segments).max(initial=0) < 1.5
+    assert distances(segments[:, 2:4], np.hstack([points[:-1], points[1:]])).max() < 0.8
+
+
+def test_thinning_makes_a_long_bounce_short():
+    assert len(thin(np.tile([(10.0, 10.0), (190.0, 90.0)], (50_000, 1)), BOX)) < 400
+
+
+@pytest.mark.parametrize("far", [1e6, 1e12, 1e300])
+def test_a_line_to_a_huge_value_keeps_its_slope(far):
+    segments = thin(np.array([(0, 0), (4 * far, far), (np.inf, np.inf), (np.nan, 0)]), BOX)
+    np.testing.assert_allclose(segments[:, :4], [(0, 0, 200, 50)])
+
+
+@given(st.floats(-1e12, 1e12), st.floats(-13, 3))
+def test_ticks_are_in_range_and_say_where_they_are(low, power):
+    axis = Axis(0, 1).spanning(low, low + max(abs(low), 1e-20) * 10**power)
+    ticks = axis.marks(400, lambda text: 30)
+    assert len({text for _, text in ticks}) == len(ticks) >= 2
+    for value, text in ticks:
+        digits = text.translate(str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ","))
+        if text.removeprefix("−").startswith("10") and text[-1] in "⁰¹²³⁴⁵⁶⁷⁸⁹" and "×" not in text:
+            digits = digits.replace("10", "1×10", 1)
+        assert float(digits.replace("×10", "e")) == pytest.approx(value, abs=(axis.high - axis.low) / 50)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.0, "0"), (-1.5, "−1.5"), (101936.73, "101,937"), (2.5e8, "2.5×10⁸"), (1e-6, "10⁻⁶"), (float("inf"), "—")],
+)
+def test_numbers_read_well(value, text):
+    assert number(value) == text
+
+
+@pytest.mark.parametrize("scaling", ["none", "center", "standardize", "min-max"])
+def test_each_contour_is_a_line_of_equal_loss(scaling):
+    panel = board_of(gd.Scene(), run__scaling=scaling).places["contour"].panel
+    ellipses = Ellipses(panel.canvas, *panel.figure.section()[:2])
+    x, y = textbook.line_data()
+    half, middle = np.ptp(x) / 2, x.min() + np.ptp(x) / 2
+    seen = {"none": x, "center": x - x.mean(), "standardize": (x - x.mean()) / x.std(), "min-max": (x - middle) / half}
+    assert len(ellipses.levels()) >= 8
+    for level in ellipses.levels():
+        w, b = panel.canvas.value(ellipses.outline(level))
+        losses = np.mean((np.outer(w, seen[scaling]) + b[:, None] - y) ** 2, axis=1)
+        np.testing.assert_allclose(losses, 1.09886957 + level, rtol=1e-6)
+
+
+def test_standardizing_turns_the_canyon_into_a_round_bowl():
+    panel = board_of(PRESETS["Lee's Pokémon canyon"], run__scaling="standardize").places["contour"].panel
+    ellipses = Ellipses(panel.canvas, *panel.figure.section()[:2])
+    width, height = np.ptp(ellipses.outline(ellipses.levels()[-3]), axis=0)
+    assert width == pytest.approx(height, rel=0.02)
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.4, 0.5, 1000.0])
+def test_the_first_step_is_drawn_where_it_goes_even_if_the_run_overflows(rate):
+    board = board_of(gd.Scene(), run__learning_rate=rate, view__layers=("path",), view__panels=("contour",))
+    w, b, _ = textbook.descend(*textbook.line_data(), rate, 1)[1]
+    x, y = board.places["contour"].panel.canvas.px(*np.array([w, b]) * min(0.5, 2 / w))
+    colour = QColor(painted(board, board.solution.last_step).pixel(int(x), int(y)))
+    assert colour.red() > 200 > 150 > colour.green() > colour.blue()
+
+
+def test_a_line_too_steep_to_draw_is_said_to_be_out_of_view(monkeypatch):
+    written = []
+    monkeypatch.setattr(Canvas, "text", lambda self, text, *place, **style: written.append(text))
+    board = board_of(PRESETS["Lee's Pokémon canyon"], run__learning_rate=1e-5, view__panels=("fit",))
+    painted(board, board.solution.last_step)
+    assert "out of view" in written
+
+
+def test_the_frame_holds_still_while_the_rate_changes():
+    frames = {board_of(gd.Scene(), run__learning_rate=rate).places["contour"].panel.axes for rate in (1e-3, 0.4, 9.0)}
+    assert len(frames) == 1
+
+
+def test_kept_layers_give_the_same_picture_as_a_fresh_one():
+    board, films = board_of(gd.Scene(runs=(gd.Run(), gd.Run(learning_rate=0.4)))), {}
+    for step in (0, 5, 40, 3, 900):
+        assert painted(board, step, films) == painted(board, step, {})
+
+
+def test_a_lone_outlier_shows_in_a_large_cloud():
+    x = np.random.RandomState(0).normal(size=20_000)
+    board = board_of(gd.Scene(gd.Points([*x, 0.0], [*x, 30.0])), view__layers=("data",), view__panels=("fit",))
+    spot = board.places["fit"].panel.canvas.px(0.0, 30.0)
+    assert QColor(painted(board, 0).pixel(int(spot[0]), int(spot[1]))).lightness() < 215
+
+
+@pytest.mark.parametrize("count", range(1, 7))
+@pytest.mark.parametrize("size", [(1000, 560), (500, 700)])
+def test_panels_tile_the_board(count, size):
+    cells = arrange(count, QRect(0, 0, *size))
+    assert sum(cell.width() * cell.height() for cell in cells) == size[0] * size[1]
+    assert not any(a.intersects(b) for i, a in enumerate(cells) for b in cells[:i])
+
+
+AWKWARD = {
+    "overflow": gd.Scene(runs=(gd.Run(learning_rate=1e3, optimizer="momentum"), gd.Run(batch_size=3, learning_rate=9))),
+    "no steps": gd.Scene(runs=(gd.Run(max_steps=0),)),
+    "all hidden": gd.Scene(runs=(gd.Run(hidden=True),)),
+    "one point": gd.Scene(gd.Points([2], [3])),
+    "zeros": gd.Scene(gd.Points([0, 0], [0, 0])),
+    "huge": gd.Scene(gd.Points([1e12, 1e12 + 1, 1e12 + 3], [1e-12, 3e-12, 2e-12]), gd.Model(l2=1)),
+    "degree 15": gd.Scene(gd.Generated(n=9, n_test=9), gd.Model(degree=15), (gd.Run(max_steps=99, scaling="whiten"),)),
+    "sliced": gd.Scene(gd.Generated(w=[1, 2, 3]), runs=(gd.Run(learning_rate=9),), view=gd.View(others="current")),
+    "degree 0": gd.Scene(model=gd.Model(degree=0)),
+    "off the landscape": gd.Scene(gd.Landscape("beale"), runs=(gd.Run(learning_rate=1, max_steps=50),)),
+    "zoomed to nothing": gd.Scene(view=gd.View(zooms=tuple(Zoom(name, (0, 0), (-1e308, 1e308)) for name in PANELS))),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.parametrize("log_loss", [False, True])
+def test_every_panel_draws_awkward_scenes_without_nan(name, log_loss, monkeypatch):
+    written, write = [], Canvas.text
+    monkeypatch.setattr(Canvas, "text", lambda self, text, *a, **k: (written.append(text), write(self, text, *a, **k)))
+    scene = gd.edit(AWKWARD[name], {"view.layers": tuple(LAYERS), "view.log_loss": log_loss, "view.data_sets": 5})
+    solution = gd.solve(scene)
+    for panel in ("loss",) if log_loss else PANELS:
+        if figure_for(panel, solution):
+            board = board_of(scene, view__panels=(panel,))
+            for step in (0, min(1, solution.last_step), solution.last_step):
+                painted(board, step)
+    assert written
+    assert not [text for text in written if {"nan", "inf"} & set(text.lower().replace("−", " ").split())]

@@ -1,0 +1,145 @@
+"""The worked step is checked as a student would check it: by redoing its printed arithmetic."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from shorthand import solved
+
+from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.schedules import SCHEDULES
+from gd_explorer.scene.presets import PRESETS
+from gd_explorer.scene.schema import LOSSES, SCALINGS
+from gd_explorer.teaching.worked_step.arithmetic import steady, with_slots
+from gd_explorer.teaching.worked_step.worked import Worked, result_of, worked_latex, worked_text, working_of
+
+PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+SIGNS = {"−": "-", "·": "*", "×": "*", "π": "pi", "^": "**", "⌊": "floor(", "⌋": ")"}
+
+
+def calculated(text):
+    text = re.sub(r"(?<=\d),(?=\d)", "", text)
+    text = re.sub(r"[⁻⁰¹²³⁴-⁹]+", lambda found: f"**({found[0].translate(PLAIN)})", text)
+    text = re.sub(r"√([^\s(]\S*)", r"sqrt(\1)", text).replace("√", "sqrt")
+    text = re.sub(r"\|(.*?)\|", r"abs(\1)", text)
+    return eval(
+        text.translate(str.maketrans(SIGNS)), {name: getattr(math, name) for name in ("sqrt", "cos", "pi", "floor")}
+    )
+
+
+def check_arithmetic(solution, step):
+    worked = Worked(solution)
+    values = worked.values(step)
+    lines = [line for stage in worked.stages for line in stage.lines if line.working and line.result != "change"]
+    for line in lines:
+        working = working_of(line, values, 15)
+        if line.rectified and values["u"][0] <= 5:
+            assert not working
+            assert values["effective"] == values["rates"]
+            continue
+        assert calculated(working) == pytest.approx(calculated(result_of(line, values, 15)), 1e-7, 1e-12), working
+    assert len(lines) >= solution.objective.parameters
+    return values
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_every_optimizers_printed_arithmetic_leads_along_the_path(optimizer):
+    solution = solved(optimizer=optimizer, max_steps=600, tolerance=0.0)
+    run = solution.run
+    for step in (0, 1, 7, 255, 256, 599):
+        values = check_arithmetic(solution, step)
+        assert values["z"] == run.z[step].tolist()
+        assert values["new_z"] == run.z[step + 1].tolist()
+        assert (values["loss"], values["new_loss"]) == (run.loss[step], run.loss[step + 1])
+
+
+@given(
+    *map(st.sampled_from, map(list, (OPTIMIZERS, SCHEDULES, LOSSES, SCALINGS))),
+    *map(st.sampled_from, ([0, 7], [0.0, 0.3], ["weights", "standardized-weights"], [None, 4.0], [1, 3], [0, 5])),
+    st.integers(0, 19),
+)
+def test_the_numbers_follow_every_setting(
+    optimizer, schedule, loss, scaling, batch, l2, penalize, b, degree, warm, step
+):
+    solution = solved(
+        **{"optimizer": optimizer, "schedule": schedule, "scaling": scaling, "batch_size": batch, "warmup": warm},
+        **{"model__loss": loss, "model__l2": l2, "model__penalize": penalize, "model__fixed_b": b},
+        **{"model__degree": degree, "data__n": 20, "learning_rate": 1e-4, "intercept_rate_factor": 1.0 + warm},
+        max_steps=20,
+        tolerance=0.0,
+    )
+    run, data, values = solution.run, solution.regression.dataset, check_arithmetic(solution, step)
+    residuals = np.polyval([*run.w[step][::-1], run.b[step]], data.x[:, 0]) - data.y
+    assert values["squares"] == pytest.approx(residuals @ residuals)
+    if scaling != "none":
+        assert values["new_theta"] == pytest.approx(run.theta[step + 1])
+    numbers, columns = Worked(solution).first_rows(step, 20, list(range(degree)), values)
+    assert len(numbers) == values["batch"]
+    assert next(c for c in columns if c.name == "r").cells == pytest.approx(residuals[np.array(numbers) - 1])
+    for column in columns:
+        assert column.total is None or sum(column.cells) == pytest.approx(column.total)
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_no_number_of_an_update_comes_from_nowhere(optimizer):
+    stages = Worked(solved(optimizer=optimizer, max_steps=9)).stages
+    known = {"z", "g", "t", "rates", *OPTIMIZERS[optimizer].settings}
+    for line in (line for stage in stages[3:-1] for line in stage.lines):
+        assert line.working, line.name
+        assert {slot for slot in re.findall(r"\{(\w+)\}", line.working) if not slot.startswith("old_")} <= known
+        known |= {line.result} | ({"direction"} if "m" not in OPTIMIZERS[optimizer].memory else set())
+
+
+@pytest.mark.parametrize("name", LANDSCAPES)
+def test_a_landscapes_formulas_give_the_engines_loss_and_gradient(name):
+    scene = next(scene for scene in PRESETS.values() if getattr(scene.data, "name", "") == name)
+    low, high = np.array(LANDSCAPES[name].box).T
+    for start in np.random.default_rng(0).uniform(low, high, (5, len(low))):
+        solution = solved(scene, run__start__w=tuple(start.tolist()), max_steps=1)
+        assert all(line.working for stage in Worked(solution).stages for line in stage.lines)
+        check_arithmetic(solution, 0)
+
+
+def test_one_step_by_hand():
+    text = worked_text(solved(), 0)
+    for expected in (
+        "∂L/∂w = 2/100 · (−797.68393) = −15.953679",
+        "b ← 0 − 0.01 · (−13.962157) = 0.13962157",
+        "53.160405 → 48.763146",
+        "1.4008742",
+    ):
+        assert expected in text
+    assert "∂J/∂θ₀ = 1/100" in worked_text(solved(view__notation="theta", model__loss="half-mse"), 0)
+
+
+def test_the_last_step_shows_the_update_that_led_there():
+    solution = solved(learning_rate=0.5)
+    text = worked_text(solution, solution.last_step)
+    assert f"→ {solution.last_step:,}, the last" in text
+    assert not re.search(r"nan|inf", text)
+    assert "—" not in text.partition("Loss")[2]
+    assert "would be its first" in worked_text(solved(max_steps=0), 0)
+
+
+@pytest.mark.parametrize("optimizer", ["gd", "adamax", "nadam", "radam"])
+@pytest.mark.parametrize("preset", ["A sine, to overfit", "Lee's Pokémon canyon", "Beale"])
+def test_the_latex_is_plain_ascii_that_parses(preset, optimizer):
+    from latex2mathml.converter import convert
+
+    solution = solved(PRESETS[preset], optimizer=optimizer, schedule="step", warmup=3, max_steps=9)
+    blocks = re.findall(r"\\begin\{gather\*\}(.*?)\\end\{gather\*\}", worked_latex(solution, 7), re.DOTALL)
+    assert len(blocks) >= 5
+    for block in blocks:
+        assert block.isascii()
+        assert block.count("{") == block.count("}")
+        assert "<math" in convert(block)
+
+
+def test_a_setting_is_never_rounded_and_an_unknown_symbol_gives_no_arithmetic():
+    assert (steady(0.999, 2), steady(0.99912345, 4), steady(0.50000001, 4)) == ("0.999", "0.9991", "0.5000")
+    assert with_slots(r"\frac{a}{1 - b^2}\, a", {"a": "x", "b": "y"}) == "{x} / (1 − {y}²) · {x}"
+    assert with_slots("a + c", {"a": "x"}) == ""

@@ -1,0 +1,40 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from gd_explorer.ui.dialogs.diagnosis_dialog import show_diagnosis
+
+
+def said(user):
+    lines = [label.text() for label in user.dialog().findChildren(QLabel) if label.isVisible()]
+    return "\n".join(lines).replace("\u00a0", " ")
+
+
+def test_it_compares_at_the_current_step_and_names_the_slip(user):
+    user.press("Right")
+    show_diagnosis(user.window)
+    assert user.widget("steps").text() == "1"
+    user.type("numbers", "w=0.159537, b=0.139622")
+    assert "Your numbers match." in said(user)
+    user.type("numbers", "w=0.0797684, b=0.0698108")
+    assert "half the mean" in said(user) and "Your numbers match." not in said(user)
+    assert "w = 0.159536786" in said(user)
+
+
+def test_bad_input_is_explained_and_kept(user):
+    show_diagnosis(user.window)
+    user.type("numbers", "<b>3</b>")
+    assert "Numbers found: 1" in said(user) and user.widget("numbers").text() == "<b>3</b>"
+    user.type("steps", "many")
+    assert '"many" is not a number' in said(user)
+
+
+def test_a_long_search_leaves_the_window_free_and_ends_with_the_dialog(user):
+    show_diagnosis(user.window)
+    dialog = user.dialog()
+    dialog.steps.setText("1900000")
+    QTest.keyClicks(dialog.numbers, "1.2345 6.789")
+    QTest.keyClick(dialog.numbers, Qt.Key.Key_Return)
+    assert dialog.worker.busy
+    QTest.keyClick(dialog.numbers, Qt.Key.Key_Escape)
+    assert not dialog.worker.busy and user.dialog() is None
