@@ -2,19 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gd_explorer.base import limits
+from gd_explorer.base.arrays import Array as Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import subscript
 from gd_explorer.base.i18n import _
 from gd_explorer.scene.schema import Generated, Points
 from gd_explorer.scene.validation import feature_count
-
-Array = NDArray[Any]  # float64, unless a comment says otherwise
 
 
 @dataclass(frozen=True, eq=False)

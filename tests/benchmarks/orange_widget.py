@@ -1,4 +1,4 @@
-"""Orange's Gradient Trajectory widget, alone. Run by Orange's own Python: orange_widget.py ROWS."""
+"""Orange's Gradient Descent widget, alone. Run by Orange's own Python: orange_widget.py ROWS."""
 
 import os
 import sys
