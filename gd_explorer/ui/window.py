@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
@@ -162,6 +162,8 @@ class MainWindow(QMainWindow):
         self.player.pause()
         for worker in self.findChildren(Worker):
             worker.stop()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
         settings().setValue("geometry", self.saveGeometry())
         settings().setValue("table", self.docks.current)
         self.closed.emit()

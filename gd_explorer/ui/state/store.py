@@ -26,6 +26,8 @@ class Store(QObject):
     solved = Signal()
     failed = Signal(str)
     step_wanted = Signal(int)
+    progressed = Signal(float)
+    settled = Signal()
 
     def __init__(self, solution: Solution, parent: QObject) -> None:
         super().__init__(parent)
@@ -33,6 +35,8 @@ class Store(QObject):
         self.history = QUndoStack(self)
         self.history.setUndoLimit(500)
         self.worker = Worker(self)
+        self.worker.progressed.connect(self.progressed)
+        self.worker.settled.connect(self.settled)
         self._wanted: Scene | None = None  # while it is being solved
         self._work = ""  # what the worker was last given: "edit", "open" or "revisit"
 
@@ -46,6 +50,13 @@ class Store(QObject):
         """The solution with the newest scene, for working out an edit. Its numbers may be behind."""
         old = self.solution
         return Solution(self.scene, old.objective, old.runs) if len(self.scene.runs) == len(old.runs) else old
+
+    @property
+    def busy(self) -> bool:
+        return self.worker.busy
+
+    def refuse(self, error: InputError) -> None:
+        self.failed.emit(str(error))
 
     def _is_at(self, work: str) -> bool:
         return self.worker.busy and self._work == work

@@ -1,6 +1,9 @@
 """Messages and file choosers. None blocks: each answers through a callback."""
 
+import os
+import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -42,6 +45,12 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Then], cautious: bool 
     box.open()
 
 
+def file_name(name: str, suffix: str) -> str:
+    """A name to suggest for a new file, which any system takes."""
+    stem = re.sub(r"\.\w+$", "", name)
+    return re.sub(r'[<>:"/\\|?*]', "", stem) + suffix
+
+
 def choose_file(
     parent: QWidget, title: str, filters: list[str], then: Callable[[Path], object], save_as: str = ""
 ) -> None:
@@ -54,7 +63,6 @@ def choose_file(
     dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of &type:"))
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(Path(save_as).suffix)
         dialog.selectFile(save_as)
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
@@ -62,7 +70,16 @@ def choose_file(
     def chosen() -> None:
         path = Path(dialog.selectedFiles()[0])
         settings().setValue("folder", str(path.parent))
-        then(path)
+        if not save_as or path.suffix:
+            then(path)
+            return
+        # The suffix is added here and not by Qt, since GTK's chooser asks only about the name as it was typed.
+        path = path.with_name(path.name + Path(save_as).suffix)
+        if os.path.lexists(path):
+            question = _("{name} already exists. Replace it?").format(name=path.name)
+            ask(parent, question, {_("Replace"): partial(then, path)}, cautious=True)
+        else:
+            then(path)
 
     dialog.accepted.connect(chosen)
     dialog.open()
