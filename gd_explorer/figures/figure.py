@@ -16,10 +16,11 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.handles import Handle
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import Dash
@@ -72,6 +73,8 @@ class Figure:
     title: str = ""  # marked with N_; a figure whose title varies overrides `heading`
     moves: ClassVar[bool] = True  # whether it changes with the step
     zoomable: ClassVar[bool] = True
+    handles_move: ClassVar[bool] = False  # whether its handles change with the step
+    holds_still: ClassVar[bool] = False  # it is framed on what is dragged, so it keeps its frame during a drag
 
     result: Any  # of `study`, set before anything else is called
 
@@ -120,6 +123,10 @@ class Figure:
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         """`step` is the timeline's; `self.solution.step_of(index, step)` is a run's own."""
+
+    def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
+        """What can be dragged, the topmost last. A drag anywhere else pans."""
+        return []
 
     def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
         """What dragging from here does. None pans."""
