@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gd_explorer.api import edit, export, load, save, show, solve
+    from gd_explorer.api import edit, export, load, load_lecture, save, show, solve
     from gd_explorer.base.errors import InputError
     from gd_explorer.estimator import ConvergenceWarning, LinearRegression
     from gd_explorer.scene.reading import Reading
@@ -32,6 +32,7 @@ __all__ = [
     "edit",
     "export",
     "load",
+    "load_lecture",
     "save",
     "show",
     "solve",
@@ -42,9 +43,11 @@ _HOMES = ("base.errors", "scene.schema", "api", "estimator")
 
 def __getattr__(name: str) -> Any:
     """Names load on first use, so that importing the package costs nothing."""
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"{__name__}.{home}"), name):
-            return getattr(module, name)
+    if name in __all__:
+        for home in _HOMES:
+            module = import_module(f"{__name__}.{home}")
+            if hasattr(module, name):
+                return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.i18n import _
+from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
-from gd_explorer.files import sources
+from gd_explorer.files import sources, table_paths
 from gd_explorer.files.sources import Column
 from gd_explorer.scene import edits
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import File, Scene
 from gd_explorer.scene.validation import convert, plain, scene_from
+from gd_explorer.teaching.lectures.filled import FilledLecture, filled_lecture
+from gd_explorer.teaching.lectures.lecture import Lecture
 
 if TYPE_CHECKING:
     from gd_explorer.ui.window import MainWindow
@@ -34,25 +36,45 @@ def load(
     return sources.load(source, columns, y, convert(reading, Reading), page=page)
 
 
+def load_lecture(source: str | Path) -> FilledLecture:
+    """A lesson or a lecture file: its pages, with their scenes and the numbers in their words."""
+    found = sources.identify(source)
+    if not isinstance(found, Lecture):
+        message = _("{name} is not a lesson or a lecture. Use load() for a scene or a table.")
+        raise InputError(message.format(name=source), path=Path(source))
+    return filled_lecture(found, sources.solve)
+
+
 def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     """A changed copy, such as `edit(scene, {"run.learning_rate": 0.1, "data.n": 20})`."""
     return edits.edit(_checked(scene), changes)
 
 
 def solve(scene: Scene | None = None) -> Solution:
+    """The scene's data, its exact optimum and the whole path of every run."""
     global _last
     solution = sources.solve(_checked(scene), _last)
     # A script that tries many rates on one data set reads its rows once. A table may change on disk, so it is not kept.
-    objective = solution.regression
-    keep = objective and objective.dataset.x.size <= _KEPT_CELLS and not isinstance(solution.scene.data, File)
-    _last = Solution(solution.scene, solution.objective, ()) if keep else None
+    regression = solution.regression
+    is_table = isinstance(solution.scene.data, File)
+    if regression and regression.dataset.x.size <= _KEPT_CELLS and not is_table:
+        _last = Solution(solution.scene, solution.objective, runs=())
+    else:
+        _last = None
     return solution
 
 
-def save(scene: Scene, path: str | Path) -> None:
-    from gd_explorer.files.scene_saving import save_scene
+def save(scene: Scene, path: str | Path, copy_table: bool = False) -> None:
+    """Write a scene file. The rows of a table that a loaded file named are copied in only with `copy_table`."""
+    from gd_explorer.files import saving
 
-    save_scene(solve(scene), Path(path))
+    solution = solve(scene)
+    data = solution.scene.data
+    is_chosen = isinstance(data, File) and (copy_table or not table_paths.is_named_by_a_file(data))
+    try:
+        saving.save(solution, Path(path), chosen=sources.tables_in(solution.scene) if is_chosen else ())
+    except saving.TableGone as error:
+        raise InputError(sentences(str(error), _("To allow that, pass copy_table=True.")), path=error.path) from None
 
 
 def export(scene: Scene | str | Path, path: str | Path, **options: Any) -> list[Path]:
@@ -87,7 +109,7 @@ def show(scene: Scene | None = None, block: bool = True) -> "MainWindow":
 
 
 def _checked(scene: Scene | None) -> Scene:
-    """A Scene's constructor checks nothing, so one made in Python takes the same way in as a file."""
+    """The scene, checked as one from a file is. A Scene's constructor checks nothing."""
     if scene is not None and not isinstance(scene, Scene):
         raise InputError(_("Expected a Scene, not {kind}. Use load() for a file.").format(kind=type(scene).__name__))
     return scene_from(plain(scene)) if scene else Scene()

@@ -13,16 +13,21 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from gd_explorer.files.lectures import lesson, lesson_paths
-    from gd_explorer.teaching.lectures.lecture import said
+    from gd_explorer.teaching.lectures.lecture import in_language
 
     lessons = {name: lesson(name) for name in lesson_paths()}
     if options.json:
         rows = [
-            {"name": name, "title": said(each.title), "summary": said(each.summary), "pages": len(each.pages)}
+            {
+                "name": name,
+                "title": in_language(each.title),
+                "summary": in_language(each.summary),
+                "pages": len(each.pages),
+            }
             for name, each in lessons.items()
         ]
         print(json.dumps(rows, indent=1))
         return
     width = max(map(len, lessons), default=0)
     for number, (name, each) in enumerate(lessons.items(), 1):
-        print(f"{number:2}  {name:{width}}  {said(each.title)}")
+        print(f"{number:2}  {name:{width}}  {in_language(each.title)}")

@@ -1,60 +1,101 @@
 """Reading and writing whole files, with failures that name their cause and damage nothing."""
 
+import errno
+import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.i18n import _
+from gd_explorer.base.i18n import N_, _
+
+_CAUSES: dict[int | None, str] = {
+    errno.ENAMETOOLONG: N_("the name is too long"),
+    errno.ELOOP: N_("its symbolic links go round in a loop"),
+}
+
+
+class FileChanged(InputError):
+    """Something else has written to a file since it was read, and saving would wipe that out."""
+
+
+@dataclass(frozen=True)
+class FileVersion:
+    """A text file as it was when it was read or written."""
+
+    path: Path
+    digest: str
+    text: str = field(default="", compare=False, repr=False)
+
+    @classmethod
+    def of(cls, path: Path, text: str) -> "FileVersion":
+        return cls(path.absolute(), hashlib.sha256(text.encode()).hexdigest(), text)
+
+    def is_at(self, path: Path) -> bool:
+        """Whether `path` leads to this file, under whatever name."""
+        return is_file(path) and is_file(self.path) and self.path.samefile(path)
+
+    def has_changed(self) -> bool:
+        """Whether the file holds something else now. One that has gone holds nothing to lose, and has not."""
+        try:
+            with self.path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() != self.digest
+        except OSError:
+            return is_file(self.path)
+
+
+def is_file(path: str | Path) -> bool:
+    """Unlike `Path.is_file`, this is False for a name that the system cannot look up."""
+    return os.path.isfile(path)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError(_("{path} is not a file.").format(path=path))
-        if path.stat().st_size > limit:
-            raise InputError(
-                _("{path} is larger than the limit of {limit:,} MB.").format(path=path, limit=limit // 10**6)
-            )
+    with _blaming(path, _("Cannot read {path}: {cause}.")):
+        status = _status(path)
+        if status is None:
+            raise InputError(_("There is no file {path}.").format(path=path), path=path)
+        if status.st_size > limit:
+            message = _("{path} is larger than the limit of {limit:,} MB.")
+            raise InputError(message.format(path=path, limit=limit // 10**6), path=path)
         return path.read_bytes()
-    except FileNotFoundError:
-        raise InputError(_("There is no file {path}.").format(path=path)) from None
-    except InputError:
-        raise
-    except (OSError, ValueError) as error:
-        raise InputError(_("Cannot read {path}: {cause}.").format(path=path, cause=_cause(error))) from None
+
+
+def check_writable(path: Path) -> None:
+    """Raise InputError unless a file can be made or replaced there."""
+    with _writing(path):
+        status = _status(path)
+        if not path.parent.is_dir():
+            raise InputError(_("There is no folder {path}.").format(path=path.parent), path=path)
+        # Renaming over a file needs no right to write to it, and root has every right, so the mode is looked at.
+        if status and not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise InputError(_("{path} is read-only. Choose another name.").format(path=path), path=path)
 
 
 @contextmanager
 def replacing(*targets: Path) -> Iterator[list[Path]]:
-    """Yield a draft beside each target. Only when all are written do they take the targets' places."""
+    """Yield a draft beside each target. Once all are written they take the targets' places, all or none."""
     for target in targets:
-        if not target.parent.is_dir():
-            raise InputError(_("There is no folder {path}.").format(path=target.parent))
-        if target.exists() and not target.is_file():
-            raise InputError(_("{path} is not a file.").format(path=target))
-    real = [target.resolve() for target in targets]  # write through a link, not over it
-    drafts = [target.with_name(f".{secrets.token_hex(6)}.part{target.suffix}") for target in real]
+        check_writable(target)
+    replacements = [_Replacement(target) for target in targets]
     try:
-        for draft in drafts:
-            draft.touch(exist_ok=False)
-        yield drafts
-        for draft, target in zip(drafts, real, strict=True):
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-        for draft, target in zip(drafts, real, strict=True):
-            draft.replace(target)
-    except OSError as error:
-        raise InputError(_("Cannot write {path}: {cause}.").format(path=targets[0], cause=_cause(error))) from None
+        for replacement in replacements:
+            with _writing(replacement.target):
+                replacement.draft.touch(exist_ok=False)
+        try:
+            yield [replacement.draft for replacement in replacements]
+        except OSError as error:
+            at_fault = (each.target for each in replacements if str(each.draft) == str(error.filename))
+            with _writing(next(at_fault, targets[0])):
+                raise
+        _put_in_place(replacements)
     finally:
-        for draft in drafts:
-            with suppress(OSError):
-                draft.unlink()
+        for replacement in replacements:
+            replacement.clean_up()
 
 
 def write_text(path: Path, text: str) -> None:
@@ -62,5 +103,80 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", newline="\n")
 
 
-def _cause(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)
+class _Replacement:
+    """A target, its draft, and a copy of what it held."""
+
+    def __init__(self, target: Path) -> None:
+        self.target = target
+        self._real = target.resolve()  # write through a link, not over it
+        self.draft = self._real.with_name(f".{secrets.token_hex(6)}.part{self._real.suffix}")
+        self._backup = self.draft.with_suffix(".old")
+
+    def prepare(self, undoable: bool) -> None:
+        with self.draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        if self._real.exists():
+            shutil.copymode(self._real, self.draft)
+            if undoable:
+                shutil.copy2(self._real, self._backup)
+
+    def commit(self) -> None:
+        self.draft.replace(self._real)
+
+    def undo(self) -> None:
+        if self._backup.exists():
+            self._backup.replace(self._real)
+        else:
+            self._real.unlink()
+
+    def clean_up(self) -> None:
+        for leftover in (self.draft, self._backup):
+            with suppress(OSError):
+                leftover.unlink()
+
+
+def _put_in_place(replacements: Sequence[_Replacement]) -> None:
+    for replacement in replacements:
+        check_writable(replacement.target)  # again, as drafts can take minutes
+        with _writing(replacement.target):
+            replacement.prepare(undoable=replacement is not replacements[-1])
+    for index, replacement in enumerate(replacements):
+        try:
+            with _writing(replacement.target):
+                replacement.commit()
+        except InputError:
+            for done in replacements[:index]:
+                with _writing(done.target):
+                    done.undo()
+            raise
+
+
+def _status(path: Path) -> os.stat_result | None:
+    """A plain file's status, or None if nothing is there."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(_("{path} is not a file.").format(path=path), path=path)
+    return status
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    with _blaming(path, _("Cannot write {path}: {cause}.")):
+        yield
+
+
+@contextmanager
+def _blaming(path: Path, message: str) -> Iterator[None]:
+    """Turn the system's errors into an InputError about `path`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except OSError as error:
+        cause = _(_CAUSES.get(error.errno, "")) or error.strerror or error
+        raise InputError(message.format(path=path, cause=cause), path=path) from None
+    except ValueError as error:  # a name with a NUL in it
+        raise InputError(message.format(path=path, cause=error), path=path) from None

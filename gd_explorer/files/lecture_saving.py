@@ -9,7 +9,9 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.files import lectures, scenes, sources
 from gd_explorer.files.disk import write_text
+from gd_explorer.files.lecture_text import lecture_text
 from gd_explorer.files.scene_saving import portable
+from gd_explorer.files.toml_text import MAX_BYTES
 from gd_explorer.scene.schema import Data, File, Run, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture
 
@@ -27,14 +29,14 @@ def portable_text(lecture: Lecture, folder: Path | None) -> str:
         else page
         for page in lecture.pages
     )
-    return lectures.lecture_text(replace(lecture, pages=pages))
+    return lecture_text(replace(lecture, pages=pages))
 
 
 def save_lecture(lecture: Lecture, path: Path) -> None:
     if not sources.is_scene(path):
         raise InputError(_("A lecture's file name must end in .toml, and {name} does not.").format(name=path.name))
     text = portable_text(lecture, path.parent)
-    if len(text.encode()) > scenes.MAX_BYTES:
+    if len(text.encode()) > MAX_BYTES:
         raise InputError(_("These points are too many for a lecture file. Keep them in a table, and open that."))
     lectures.lecture_in(scenes.parse_toml(text), path.parent)  # never write what would not open
     write_text(path, text)

@@ -2,27 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache, reduce
 from pathlib import Path
-from typing import Any
 
-import tomli_w
 from msgspec.structs import replace
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.resources import RESOURCES
-from gd_explorer.files.scenes import anchored, read_toml, scene_in
+from gd_explorer.files.table_paths import anchored
+from gd_explorer.files.toml_text import Values, read_toml
 from gd_explorer.scene.fields import Section
 from gd_explorer.scene.schema import FORMAT, Scene
-from gd_explorer.scene.validation import check_format, convert, plain
+from gd_explorer.scene.validation import check_format, convert, plain, scene_from
 from gd_explorer.teaching.lectures.edits import appended
 from gd_explorer.teaching.lectures.lecture import Condition, Lecture, Page, changed
+from gd_explorer.teaching.lectures.lecture import on_page as on_page
 from gd_explorer.teaching.lectures.placeholders import check_placeholders, placeholder
 
 COURSE = "course"  # the name of all the lessons together
-_SAME = "same"  # as a scene's data: that of the page before
+SAME = "same"  # as a scene's data: that of the page before
+SCENE_KEYS = ("scene", "changes")  # those of a page that give its scene
 
 
 def lesson_paths() -> dict[str, Path]:
@@ -42,7 +42,7 @@ def _read_once(path: Path) -> Lecture:
     return read_lecture(path)
 
 
-def is_lecture(values: dict[str, Any]) -> bool:
+def is_lecture(values: Values) -> bool:
     return "pages" in values
 
 
@@ -50,21 +50,22 @@ def read_lecture(path: Path) -> Lecture:
     return lecture_in(read_toml(path), path.parent)
 
 
-def lecture_in(values: dict[str, Any], folder: Path) -> Lecture:
+def lecture_in(values: Values, folder: Path | None) -> Lecture:
     """The lecture that a file's values describe, with every page's scene worked out in full."""
     values = dict(values)
     check_format(values.pop("format", FORMAT))
     entries = values.get("pages")
     if isinstance(entries, list):
-        values["pages"] = [_without_scene(entry) for entry in entries]
+        values["pages"] = [without_scene(entry) if isinstance(entry, dict) else entry for entry in entries]
     lecture = convert(values, Lecture)
-    if not entries:
-        raise InputError(_("A lecture needs at least one page."))
+    if not isinstance(entries, list) or not entries:
+        raise InputError(_("A lecture needs at least one page."), key="pages")
     lecture.page()  # the cover must exist
-    pages, scene = [], Scene()
+    pages = []
+    scene = Scene()
     for number, (page, entry) in enumerate(zip(lecture.pages, entries, strict=True), 1):
         with on_page(number):
-            scene = _scene_of(entry, scene, folder)
+            scene = page_scene(entry, scene, folder)
         pages.append(replace(page, scene=scene))
     lecture = replace(lecture, pages=tuple(pages))
     for number, page in enumerate(pages, 1):
@@ -73,55 +74,32 @@ def lecture_in(values: dict[str, Any], folder: Path) -> Lecture:
     return lecture
 
 
-@contextmanager
-def on_page(number: int) -> Iterator[None]:
-    """Say which page an error is about."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(_("Page {number}: {cause}").format(number=number, cause=error)) from None
-
-
-def lecture_text(lecture: Lecture) -> str:
-    """The reverse of `lecture_in`."""
-    entries, previous = [], None
-    for page in lecture.pages:
-        entry = _without_scene(plain(replace(page, scene=Scene())))
-        if previous and page.scene != previous and page.scene.data == previous.data != Scene().data:
-            entry["scene"] = {**plain(replace(page.scene, data=Scene().data)), "data": _SAME}
-        elif page.scene != previous:
-            entry["scene"] = plain(page.scene)
-        entries.append(entry)
-        previous = page.scene
-    head = tomli_w.dumps({"format": FORMAT, **plain(replace(lecture, pages=()))}, multiline_strings=True)
-    # Under a key of its own, a page is written as tables however short it is.
-    pages = (tomli_w.dumps({"pages": entry}, multiline_strings=True).removeprefix("[pages]\n") for entry in entries)
-    return head + "".join(f"\n[[pages]]\n{page}" for page in pages)
-
-
 def check_page(page: Page, lecture: Lecture) -> None:
     """Refuse what is valid key by key, but makes no sense together."""
-    prediction, task = page.prediction, page.task
+    prediction = page.prediction
+    task = page.task
     if prediction:
         if prediction.answer > len(prediction.choices):
-            raise InputError(_("prediction.answer counts from 1 and must be one of the choices."))
+            raise InputError(
+                _("prediction.answer counts from 1 and must be one of the choices."), key="prediction.answer"
+            )
         changed(page.scene, prediction.before)
     if task:
         changed(page.scene, task.answer)
-        for condition in task.conditions:
-            _check_condition(condition)
+        for index, condition in enumerate(task.conditions):
+            _check_condition(condition, f"task.conditions[{index}]")
     for text in _texts((page.title, page.text, page.notes, prediction, task)):
         check_placeholders(text, page.scene, lecture)
 
 
-def _check_condition(condition: Condition) -> None:
+def _check_condition(condition: Condition, key: str) -> None:
     if not placeholder(condition.value):
-        raise InputError(_("A condition's value must be a quantity in braces, such as {steps}."))
+        raise InputError(_("A condition's value must be a quantity in braces, such as {steps}."), key=f"{key}.value")
     bounds = (condition.at_least, condition.at_most)
     if condition.equals is None and bounds == (None, None):
-        raise InputError(_("A condition needs equals, at_least or at_most."))
+        raise InputError(_("A condition needs equals, at_least or at_most."), key=key)
     if any(isinstance(bound, str) and not placeholder(bound) for bound in bounds):
-        raise InputError(_("at_least and at_most must be numbers, or quantities in braces."))
+        raise InputError(_("at_least and at_most must be numbers, or quantities in braces."), key=key)
 
 
 def _texts(value: object) -> Iterator[str]:
@@ -134,17 +112,20 @@ def _texts(value: object) -> Iterator[str]:
             yield from _texts(item)
 
 
-def _without_scene(entry: Any) -> Any:
-    return {key: entry[key] for key in entry if key not in ("scene", "changes")} if isinstance(entry, dict) else entry
+def without_scene(entry: Values) -> Values:
+    return {key: value for key, value in entry.items() if key not in SCENE_KEYS}
 
 
-def _scene_of(entry: dict[str, Any], previous: Scene, folder: Path) -> Scene:
-    for key in ("scene", "changes"):
+def page_scene(entry: Values, previous: Scene, folder: Path | None) -> Scene:
+    """The scene of a page that is written as `entry`, and follows a page with the scene `previous`."""
+    for key in SCENE_KEYS:
         if not isinstance(entry.get(key, {}), dict):
-            raise InputError(_("{key} must be a table.").format(key=key))
-    scene = previous
-    if (values := entry.get("scene")) is not None:
-        same = values.get("data") == _SAME
-        scene = scene_in({**values, "data": plain(previous.data)} if same else values, folder)
-        scene = replace(scene, data=previous.data) if same else scene
+            raise InputError(_("{key} must be a table.").format(key=key), key=key)
+    values = entry.get("scene")
+    if values is None:
+        scene = previous
+    elif values.get("data") == SAME:
+        scene = replace(scene_from({**values, "data": plain(previous.data)}), data=previous.data)
+    else:
+        scene = scene_from(values)
     return anchored(changed(scene, entry.get("changes", {})), folder)

@@ -12,6 +12,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import scenes, sources
 from gd_explorer.files.disk import write_text
+from gd_explorer.files.toml_text import MAX_BYTES
 from gd_explorer.scene.schema import File, Scene
 
 CARRIED = 50_000  # numbers of a table that a scene holds itself
@@ -43,6 +44,6 @@ def save_scene(solution: Solution, path: Path) -> None:
     if not sources.is_scene(path):
         raise InputError(_("A scene's file name must end in .toml, and {name} does not.").format(name=path.name))
     text = scenes.scene_text(portable(solution, path.parent))
-    if len(text) > scenes.MAX_BYTES:
+    if len(text) > MAX_BYTES:
         raise InputError(_("These points are too many for a scene file. Keep them in a table, and open that."))
     write_text(path, text)

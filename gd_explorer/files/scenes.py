@@ -1,48 +1,60 @@
-"""Scene files: TOML in, TOML out."""
+"""Scene files. docs/scenes.md describes the format."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-from msgspec.structs import replace
-
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.files.disk import read_bytes
-from gd_explorer.scene.schema import File, Points, Scene
-from gd_explorer.scene.validation import scene_from, values_of
-
-MAX_BYTES = 100_000_000
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return parse_toml(read_bytes(path, MAX_BYTES).decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(_("{path} is not UTF-8 text, as a scene must be.").format(path=path.name)) from None
+from gd_explorer.files.table_paths import anchored
+from gd_explorer.files.toml_edits import with_values
+from gd_explorer.files.toml_text import Values, toml_text
+from gd_explorer.files.toml_text import parse_toml as parse_toml
+from gd_explorer.scene.fields import Section
+from gd_explorer.scene.schema import Points, Scene
+from gd_explorer.scene.validation import plain, scene_from, values_of
 
 
-def parse_toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(_("This is not valid TOML: {cause}.").format(cause=error)) from None
-
-
-def scene_in(values: dict[str, Any], folder: Path) -> Scene:
+def scene_in(values: Values, folder: Path | None) -> Scene:
+    """The scene that a file in `folder` describes."""
+    if not values:  # what a failed download or a full disk leaves
+        raise InputError(_("This file is empty: it holds no scene or lecture."))
     return anchored(scene_from(values), folder)
-
-
-def anchored(scene: Scene, folder: Path) -> Scene:
-    """With its table's path made absolute, so that it means the same anywhere."""
-    if isinstance(scene.data, File):
-        return replace(scene, data=replace(scene.data, path=str((folder / scene.data.path).absolute())))
-    return scene
 
 
 def scene_text(scene: Scene) -> str:
     values = values_of(scene)
     if isinstance(scene.data, Points):  # the long lists go last
         values["data"] = values.pop("data")
-    return tomli_w.dumps(values)
+    return toml_text(values)
+
+
+def revised_scene_text(text: str, scene: Scene) -> str:
+    """The text of another scene, changed only as far as it must be to mean this one."""
+    values = parse_toml(text)
+    return with_values(text, revised(values, scene_in(values, None), scene))
+
+
+def revised(written: Any, was: object, now: object) -> Any:
+    """The values of a file for `now`, given those that were written for `was`. What is unchanged stays as written."""
+    if was == now:
+        return written
+    if isinstance(now, Section) and type(was) is type(now):
+        values = dict(written or {})
+        for key in now.__struct_fields__:
+            values[key] = revised(values.get(key), getattr(was, key), getattr(now, key))
+        return {key: value for key, value in values.items() if value is not None}
+    if written and isinstance(was, tuple) and isinstance(now, tuple) and isinstance(was[0], Section):
+        return _revised_sections(written, was, now)
+    return plain(now)
+
+
+def _revised_sections(written: list[Any], was: tuple[object, ...], now: tuple[object, ...]) -> list[Any]:
+    values = []
+    for index, section in enumerate(now):
+        if index < len(was) and (section == was[index] or section not in was):
+            values.append(revised(written[index], was[index], section))
+        elif section in was:
+            values.append(written[was.index(section)])
+        else:
+            values.append(plain(section))
+    return values

@@ -14,8 +14,10 @@ from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine import solution as engine
 from gd_explorer.engine.dataset import Dataset, split
 from gd_explorer.files import lectures, tables
-from gd_explorer.files.disk import read_bytes
-from gd_explorer.files.scenes import read_toml, scene_in
+from gd_explorer.files.disk import FileVersion, is_file, read_bytes
+from gd_explorer.files.scenes import scene_in
+from gd_explorer.files.table_paths import location
+from gd_explorer.files.toml_text import parse_toml, read_text
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import scene_for_table
 from gd_explorer.scene.reading import Reading
@@ -29,6 +31,9 @@ Column = str | int
 _recent: dict[tuple[str, Reading], tables.Table] = {}
 _RECENT_TABLES = 3
 
+# Each table's fingerprint when it was last read, and the stamp that the system gave the file then.
+_fingerprints: dict[str, tuple[tuple[int, ...], str]] = {}
+
 
 class TableChanged(InputError):
     """A scene's table is no longer the one that it was saved with."""
@@ -40,31 +45,53 @@ def is_scene(path: Path) -> bool:
 
 def is_lesson(source: str | Path) -> bool:
     """A file of the same name comes first."""
-    return str(source) in (*lectures.lesson_paths(), lectures.COURSE) and not os.path.isfile(source)
+    return str(source) in (*lectures.lesson_paths(), lectures.COURSE) and not is_file(source)
 
 
 def identify(source: str | Path, changed_table: bool = False) -> Scene | Lecture | Path:
-    """What a source holds. A table is not read yet: its path stands for it.
-
-    A scene's table is looked at afresh, and must be as it was saved unless `changed_table` allows otherwise.
-    """
+    """What a source holds. A table is not read yet: its path stands for it."""
     path = Path(source)
     if is_lesson(source):
         return lectures.lesson(str(source))
     if is_scene(path):
-        values = read_toml(path)
-        if lectures.is_lecture(values):
-            return lectures.lecture_in(values, path.parent)
-        scene = scene_in(values, path.parent)
-        if isinstance(scene.data, File):
-            fingerprint = _content_of(replace(scene.data, sha256=None) if changed_table else scene.data)[1]
-            return replace(scene, data=replace(scene.data, sha256=fingerprint))
-        return scene
+        return open_document(path, changed_table)[0]
     if str(source) == path.stem and not os.path.lexists(path):
         message = _('There is no lesson or file named {name}. "gd-explorer lessons" lists the lessons.')
         names = [*lectures.lesson_paths(), lectures.COURSE]
-        raise InputError(sentences(message.format(name=source), suggestion(path.stem.lower(), names)))
+        raise InputError(sentences(message.format(name=source), suggestion(path.stem.lower(), names)), path=path)
     return path
+
+
+def open_document(path: Path, changed_table: bool = False) -> tuple[Scene | Lecture, FileVersion]:
+    """A scene or a lecture, and the version of the file that it came from.
+
+    A scene's table is looked at afresh, and must be as it was saved unless `changed_table` allows otherwise.
+    A lecture's tables are not touched until their pages are solved.
+    """
+    text = read_text(path)
+    try:
+        document = document_in(text, path.parent)
+    except InputError as error:
+        error.path = path
+        raise
+    if isinstance(document, Scene) and isinstance(document.data, File):
+        data = replace(document.data, sha256=None) if changed_table else document.data
+        document = replace(document, data=replace(data, sha256=_content_of(data)[1]))
+    return document, FileVersion.of(path, text)
+
+
+def document_in(text: str, folder: Path | None) -> Scene | Lecture:
+    """The scene or lecture of a text whose paths start from `folder`. With no folder, they stay as written."""
+    values = parse_toml(text)
+    if lectures.is_lecture(values):
+        return lectures.lecture_in(values, folder)
+    return scene_in(values, folder)
+
+
+def tables_in(document: Scene | Lecture) -> list[Path]:
+    """Where the tables are that a scene or a lecture's pages point to."""
+    scenes = [page.scene for page in document.pages] if isinstance(document, Lecture) else [document]
+    return list(dict.fromkeys(location(scene.data) for scene in scenes if isinstance(scene.data, File)))
 
 
 def load(
@@ -76,15 +103,20 @@ def load(
     progress: Progress = unwatched,
     page: int | None = None,
 ) -> Scene:
-    """`degree` is what a table will be fitted with, which decides the scaling that it opens with."""
-    reading, found = reading or Reading(), Scene() if source is None else identify(source)
+    """The scene of any source. `degree` is what a table will be fitted with, which decides its scaling."""
+    reading = reading or Reading()
+    found = Scene() if source is None else identify(source)
     if page is not None and not isinstance(found, Lecture):
-        raise InputError(_("Only a lesson or a lecture has pages to choose from."))
+        raise InputError(_("Only a lesson or a lecture has pages to choose from."), key="page")
     if isinstance(found, Path):
-        return scene_for_table(pinned(File(str(found.absolute()), tuple(x), y, reading), progress), degree)
+        data = File(str(found.absolute()), x=tuple(x), y=y, reading=reading)
+        return scene_for_table(pinned(data, progress), degree)
     scene = found.page(page).still if isinstance(found, Lecture) else found
     changes = {f"data.reading.{key}": value for key, value in plain(reading).items()}
-    changes |= {key: value for key, value in (("data.x", tuple(x)), ("data.y", y)) if value not in ((), None)}
+    if x:
+        changes["data.x"] = tuple(x)
+    if y is not None:
+        changes["data.y"] = y
     if changes and not isinstance(scene.data, File):
         raise InputError(_("Columns and reading options apply only to a table, and this scene has none."))
     return edit(scene, changes) if changes else scene
@@ -110,15 +142,41 @@ def table_of(data: File, progress: Progress = unwatched) -> tuple[tables.Table, 
     return table, fingerprint
 
 
+def is_intact(data: File) -> bool:
+    """Whether the table is still on disk as the scene knows it."""
+    stamp = _stamp(data.path)
+    if not stamp or data.sha256 is None:
+        return bool(stamp)
+    if _fingerprints.get(data.path) == (stamp, data.sha256):
+        return True
+    try:
+        _content_of(data)
+    except InputError:
+        return False
+    return True
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    """Numbers that change when a file does. A missing file has none."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def _content_of(data: File) -> tuple[bytes, str]:
+    """The table's bytes and their fingerprint."""
+    stamp = _stamp(data.path)
     content = read_bytes(Path(data.path), tables.MAX_BYTES)
     # Line endings are left out, because version control changes them between systems.
     fingerprint = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+    _fingerprints[data.path] = stamp, fingerprint
     if data.sha256 not in (None, fingerprint):
         message = _(
             "{path} has changed since this scene was saved. Delete data.sha256 from the scene to use it as it is."
         )
-        raise TableChanged(message.format(path=data.path))
+        raise TableChanged(message.format(path=data.path), key="data.sha256", path=Path(data.path))
     return content, fingerprint
 
 

@@ -16,6 +16,7 @@ from gd_explorer.cli import main
 from gd_explorer.files import lectures, sources
 from gd_explorer.files.glossary import glossary
 from gd_explorer.files.lecture_saving import save_lecture
+from gd_explorer.files.lecture_text import lecture_text
 from gd_explorer.teaching.lectures.edits import reordered
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, changed
 from gd_explorer.teaching.lectures.placeholders import Numbers, defused
@@ -112,12 +113,12 @@ def test_a_veiled_scene_holds_nothing_of_the_outcome():
 def test_whatever_is_typed_is_saved_and_opens_again(texts):
     pages = tuple(Page(text=defused(text, gd.Scene(), LECTURE)[0], formulas=(text,)) for text in texts)
     lecture = Lecture(texts[0], pages=(*LECTURE.pages, *pages))
-    assert read(lectures.lecture_text(lecture)) == lecture
+    assert read(lecture_text(lecture)) == lecture
 
 
 def test_the_course_with_its_repeated_scenes_is_saved_as_it_is():
     course = lectures.lesson(lectures.COURSE)
-    assert read(lectures.lecture_text(course)) == course
+    assert read(lecture_text(course)) == course
 
 
 def test_a_saved_lecture_carries_its_table_once(tmp_path):

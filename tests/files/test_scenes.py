@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gd_explorer as gd
-from gd_explorer.files import scene_saving, sources
+from gd_explorer.files import saving, sources
 from gd_explorer.files.scenes import parse_toml, scene_text
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.panels import LAYERS, PANELS
@@ -151,7 +151,7 @@ def test_a_small_table_travels_inside_the_scene(table, tmp_path):
 
 
 def test_a_large_table_is_pointed_to_and_watched(table, tmp_path, monkeypatch):
-    monkeypatch.setattr(scene_saving, "CARRIED", 10)
+    monkeypatch.setattr(saving, "MOST_COPIED", 10)
     expected = gd.solve(gd.load(table)).summary()
     gd.save(gd.load(table), tmp_path / "course" / "scene.toml")
     moved = shutil.move(tmp_path / "course", tmp_path / "elsewhere")

@@ -15,7 +15,7 @@ _REFERENCE = re.compile(r"(\{\w+[^{}]*\spage=)(\d+)(?=[^{}]*\}(?!\}))")
 
 
 def rewritten(text: Text, words: str) -> Text:
-    """With new words in the current language. The other language keeps its own."""
+    """The text with new words in the current language. The other language keeps its own."""
     return replace(text, **{language(): words}) if isinstance(text, Translated) else words
 
 
@@ -24,19 +24,19 @@ def with_page(lecture: Lecture, index: int, page: Page) -> Lecture:
 
 
 def appended(lecture: Lecture, pages: Sequence[Page]) -> Lecture:
-    """With the pages of another lecture after its own."""
+    """The lecture with the pages of another after its own."""
     if len(lecture.pages) + len(pages) > MOST_PAGES:
         raise InputError(_("A lecture may have at most {limit} pages.").format(limit=MOST_PAGES))
     return replace(lecture, pages=(*lecture.pages, *_renumbered(tuple(pages), lambda old: old + len(lecture.pages))))
 
 
 def reordered(lecture: Lecture, order: Sequence[int]) -> Lecture:
-    """`order` lists the indices of the pages to keep."""
+    """The lecture with only the pages whose indices `order` lists, in that order."""
     numbers = {old + 1: new for new, old in enumerate(order, 1)}
 
     def renumber(old: int) -> int:
         if old not in numbers:
-            raise InputError(_("Another page quotes numbers from page {number}.").format(number=old))
+            raise InputError(_("Another page quotes numbers from page {number}.").format(number=old), page=old)
         return numbers[old]
 
     pages = _renumbered(tuple(lecture.pages[index] for index in order), renumber)

@@ -1,6 +1,7 @@
 """A lecture: pages that each hold a scene and the words that go with it. A built-in lesson is a short lecture."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -11,7 +12,7 @@ from gd_explorer.base.i18n import _, language
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.fields import Name, Real, Section, Steps
-from gd_explorer.scene.schema import Scene
+from gd_explorer.scene.schema import Run, Scene
 from gd_explorer.scene.validation import convert
 
 MOST_PAGES = 500
@@ -31,9 +32,14 @@ class Translated(Section, frozen=True):
 Text = Translated | Words
 
 
-def said(text: Text) -> str:
-    """In the current language, or else in the one that it was written in."""
-    return text if isinstance(text, str) else getattr(text, language()) or text.en or text.zh
+def in_language(text: Text) -> str:
+    """The text in the current language, or else in the one that it was written in."""
+    if isinstance(text, str):
+        return text
+    return getattr(text, language()) or text.en or text.zh
+
+
+said = in_language  # OLD NAME
 
 
 class Prediction(Section, frozen=True):
@@ -85,34 +91,43 @@ class Page(Section, frozen=True):
         return exists and part not in self.hide
 
     @property
-    def _wanted(self) -> list[int | None]:
+    def _wanted_stops(self) -> list[int | None]:
         """The stops in order, with None for the last step."""
-        numbered = sorted(step for step in self.steps if step != "last")
-        return [*numbered, *[None] * ("last" in self.steps)] or [self.scene.view.step]
+        wanted: list[int | None] = [*sorted(step for step in self.steps if step != "last")]
+        if "last" in self.steps:
+            wanted.append(None)
+        return wanted or [self.scene.view.step]
 
     def stops(self, solution: Solution) -> list[int]:
         """The steps to pause at, in order."""
         last = solution.last_step
-        return sorted({last if step is None else min(step, last) for step in self._wanted})
+        return sorted({last if step is None else min(step, last) for step in self._wanted_stops})
 
     @property
     def still(self) -> Scene:
         """The scene at the last stop."""
-        return edit(self.scene, {"view.step": self._wanted[-1]})
+        return edit(self.scene, {"view.step": self._wanted_stops[-1]})
 
     @property
-    def veiled(self) -> Scene:
+    def scene_while_asking(self) -> Scene:
         """The scene while the prediction is open. Its runs end at the first stop, so no axis can hint at the rest."""
         assert self.prediction
-        scene, first = changed(self.scene, self.prediction.before), self._wanted[0]
-        runs = tuple(
-            run if first is None or (first and run.schedule == "cosine")  # whose rates depend on max_steps
-            else replace(run, max_steps=min(run.max_steps, first))
-            for run in scene.runs
-        )  # fmt: skip
+        scene = changed(self.scene, self.prediction.before)
+        first = self._wanted_stops[0]
+        runs = tuple(_ended_at(run, first) for run in scene.runs)
         layers = tuple(layer for layer in scene.view.layers if layer != "ahead")
         panels = tuple(panel for panel in scene.view.panels if panel != "results") or ("loss",)
         return edit(scene, {"runs": runs, "view.layers": layers, "view.panels": panels, "view.step": first})
+
+    veiled = scene_while_asking  # OLD NAME
+
+
+def _ended_at(run: Run, step: int | None) -> Run:
+    if step is None:
+        return run
+    if step > 0 and run.schedule == "cosine":  # its rates depend on max_steps
+        return run
+    return replace(run, max_steps=min(run.max_steps, step))
 
 
 class Lecture(Section, frozen=True):
@@ -127,8 +142,19 @@ class Lecture(Section, frozen=True):
         number = self.cover if number is None else number
         if not 1 <= number <= len(self.pages):
             message = _("There is no page {number}: the pages go from 1 to {count}.")
-            raise InputError(message.format(number=number, count=len(self.pages)))
+            raise InputError(message.format(number=number, count=len(self.pages)), page=number)
         return self.pages[number - 1]
+
+
+@contextmanager
+def on_page(number: int) -> Iterator[None]:
+    """Say which page an error is about."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (_("Page {number}: {cause}").format(number=number, cause=error),)
+        error.page = number
+        raise
 
 
 def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:

@@ -1,9 +1,11 @@
 """Numbers in a lecture's words, such as {loss step=2 digits=4}, and the engine's answers to them."""
 
 import json
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -13,15 +15,16 @@ from msgspec.structs import replace
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, sentences
+from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdict import VERDICTS
 from gd_explorer.scene.fields import Index, Rows, Section, Steps
-from gd_explorer.scene.schema import Scene
+from gd_explorer.scene.schema import File, Scene
 from gd_explorer.scene.validation import convert, suggestion
-from gd_explorer.teaching.lectures.lecture import Lecture, Ordinal, Page, Text, changed, said
+from gd_explorer.teaching.lectures.lecture import Lecture, Ordinal, Page, Text, changed, in_language
 from gd_explorer.teaching.lectures.quantities import QUANTITIES, Where
 
-Solve = Callable[[Scene, Solution | None], Solution]
+Solve = Callable[[Scene, Solution | None, Progress], Solution]
 Value = float | int | str
 
 _PLACEHOLDER = r"\{([a-z_][a-z_0-9]*)((?:\s+[\w.]+=[^\s{}]+)*)\s*\}"
@@ -29,7 +32,7 @@ _BRACES = re.compile(r"\{\{|\}\}|" + _PLACEHOLDER)
 _KEPT = 16  # solutions
 
 
-class Options(Section, frozen=True):
+class PlaceholderOptions(Section, frozen=True):
     run: Index | None = None
     step: Steps | Literal["last"] = "last"
     index: Index = 0
@@ -42,10 +45,11 @@ class Options(Section, frozen=True):
 @dataclass(frozen=True)
 class Placeholder:
     name: str
-    options: Options
+    options: PlaceholderOptions
     changes: dict[str, Any]
 
     def shown(self, value: Value) -> str:
+        """The value as it appears among the words."""
         if isinstance(value, str):
             return _(VERDICTS[value]) if self.name == "verdict" else value
         if isinstance(value, int):
@@ -56,7 +60,7 @@ class Placeholder:
 
 
 def placeholder(text: str) -> Placeholder | None:
-    """None unless the whole text is one."""
+    """The placeholder that the whole text is, or None."""
     found = re.fullmatch(_PLACEHOLDER, text)
     if not found:
         return None
@@ -66,9 +70,9 @@ def placeholder(text: str) -> Placeholder | None:
     given = {key: _literal(value) for key, value in (pair.split("=", 1) for pair in found[2].split())}
     changes = {key: given.pop(key) for key in list(given) if "." in key}
     try:
-        return Placeholder(found[1], convert(given, Options), changes)
+        return Placeholder(found[1], convert(given, PlaceholderOptions), changes)
     except InputError as error:
-        raise InputError(f"{text[:80]}: {error}") from None
+        raise InputError(f"{text[:80]}: {error}", key=error.key) from None
 
 
 def placeholders_in(text: str) -> list[Placeholder]:
@@ -81,19 +85,24 @@ def check_placeholders(text: str, scene: Scene, lecture: Lecture) -> None:
         changed(asked_of, asked.changes)
 
 
-def defused(text: str, scene: Scene, lecture: Lecture) -> tuple[str, str]:
+def escape_bad_placeholders(text: str, scene: Scene, lecture: Lecture) -> tuple[str, str]:
     """The text with plain braces round whatever only looks like a placeholder, and what was wrong with the last."""
-    problems = [""]
+    problem = ""
 
-    def kept(found: re.Match[str]) -> str:
+    def escaped(found: re.Match[str]) -> str:
+        nonlocal problem
         try:
             check_placeholders(found[0], scene, lecture)
         except InputError as error:
-            problems.append(str(error))
+            problem = str(error)
             return "{" + found[0] + "}"
         return found[0]
 
-    return _BRACES.sub(kept, text), problems[-1]
+    text = _BRACES.sub(escaped, text)
+    return text, problem
+
+
+defused = escape_bad_placeholders  # OLD NAME
 
 
 def _literal(text: str) -> Any:
@@ -103,30 +112,42 @@ def _literal(text: str) -> Any:
         return text
 
 
-class Numbers:
-    """Answers for one lecture. It remembers the last few scenes that it solved."""
+class LectureNumbers:
+    """The answers to one lecture's placeholders. It remembers the last few scenes that it solved.
+
+    Each `progress` starts afresh with every scene that is solved, so it serves to cancel and not to measure.
+    """
 
     def __init__(self, lecture: Lecture, solve: Solve) -> None:
-        self.lecture, self._solve = lecture, solve
-        self._known: list[Solution] = []
+        self.lecture = lecture
+        self.tables_read: list[Path] = []
+        self._solve = solve
+        self._known: list[Solution] = []  # the most recently used last
 
-    def solution(self, scene: Scene, like: Solution | None = None) -> Solution:
+    def solution(self, scene: Scene, like: Solution | None = None, progress: Progress = unwatched) -> Solution:
+        """The scene, solved. `like` is a solution that may share its data."""
         known = self._known
         found = next((solution for solution in known if solution.scene == scene), None)
-        found = found or self._solve(scene, like or (known[-1] if known else None))
-        self._known = [*(other for other in known if other is not found), found][-_KEPT:]
+        if found is None:
+            if like is None and known:
+                like = known[-1]
+            found = self._solve(scene, like, progress)
+            self._note_table(scene)
+        others = [other for other in known if other is not found]
+        self._known = [*others, found][-_KEPT:]
         return found
 
-    def of_page(self, page: Page) -> Solution:
-        return self.solution(page.scene)
+    def of_page(self, page: Page, progress: Progress = unwatched) -> Solution:
+        return self.solution(page.scene, progress=progress)
 
-    def value(self, asked: Placeholder, solution: Solution) -> Value:
-        """NaN where the scene has no such thing, as with the test error when there are no test rows."""
+    def value(self, asked: Placeholder, solution: Solution, progress: Progress = unwatched) -> Value:
+        """The answer, or NaN where the scene has no such thing, as with the test error when there are no test rows."""
+        progress(0.0)
         options = asked.options
         if options.page:
-            solution = self.of_page(self.lecture.page(options.page))
+            solution = self.of_page(self.lecture.page(options.page), progress)
         if asked.changes:
-            solution = self.solution(changed(solution.scene, asked.changes), solution)
+            solution = self.solution(changed(solution.scene, asked.changes), solution, progress)
         try:
             run = solution.run if options.run is None else solution.runs[options.run]
             step = run.steps if options.step == "last" else run.clamp(options.step)
@@ -136,28 +157,46 @@ class Numbers:
             return np.nan
         return value if isinstance(value, str | int) else np.asarray(value).item()
 
-    def fill(self, text: Text, solution: Solution) -> str:
+    def fill(self, text: Text, solution: Solution, progress: Progress = unwatched) -> str:
         """The text in the current language, with its numbers."""
 
         def filled(found: re.Match[str]) -> str:
             asked = placeholder(found[0])
-            return asked.shown(self.value(asked, solution)) if asked else found[0][0]
+            if asked is None:  # a doubled brace
+                return found[0][0]
+            return asked.shown(self.value(asked, solution, progress))
 
-        return _BRACES.sub(filled, said(text))
+        return _BRACES.sub(filled, in_language(text))
 
-    def filled(self, page: Page) -> Page:
+    def filled(self, page: Page, progress: Progress = unwatched) -> Page:
         """The page in the current language, with its numbers. A task's `success` is left for the student's scene."""
 
         def fill(text: Text) -> str:
-            return self.fill(text, self.of_page(page)) if _BRACES.search(said(text)) else said(text)
+            words = in_language(text)
+            if not _BRACES.search(words):
+                return words
+            return self.fill(words, self.of_page(page, progress), progress)
 
-        prediction, task = page.prediction, page.task
+        prediction = page.prediction
         if prediction:
-            question, explanation, *choices = map(
-                fill, (prediction.question, prediction.explanation, *prediction.choices)
+            prediction = replace(
+                prediction,
+                question=fill(prediction.question),
+                choices=tuple(map(fill, prediction.choices)),
+                explanation=fill(prediction.explanation),
             )
-            prediction = replace(prediction, question=question, explanation=explanation, choices=tuple(choices))
+        task = page.task
         if task:
             task = replace(task, text=fill(task.text), hint=fill(task.hint))
-        title, text, notes = map(fill, (page.title, page.text, page.notes))
-        return replace(page, title=title, text=text, notes=notes, prediction=prediction, task=task)
+        return replace(
+            page, title=fill(page.title), text=fill(page.text), notes=fill(page.notes), prediction=prediction, task=task
+        )
+
+    def _note_table(self, scene: Scene) -> None:
+        if isinstance(scene.data, File):
+            path = Path(os.path.realpath(scene.data.path))
+            if path not in self.tables_read:
+                self.tables_read.append(path)
+
+
+Numbers = LectureNumbers  # OLD NAME

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
 from gd_explorer.scene.fields import Section
 from gd_explorer.scene.schema import Scene
 from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS
 from gd_explorer.teaching.lectures.lecture import Condition, Page
-from gd_explorer.teaching.lectures.placeholders import Numbers, Value, placeholder
+from gd_explorer.teaching.lectures.placeholders import LectureNumbers, Value, placeholder
 
 # Keys that an edit of another key carries along.
 _FOLLOWERS = {
@@ -28,12 +29,16 @@ class Outcome:
     unmet: Condition | None = None  # the first that fails, once the student has tried something
 
 
-def outcome(page: Page, solution: Solution, numbers: Numbers) -> Outcome:
+def outcome(page: Page, solution: Solution, numbers: LectureNumbers, progress: Progress = unwatched) -> Outcome:
+    """How a student's solved scene stands with the page's task."""
     assert page.task
-    if strayed := strays(page, solution.scene):
-        return Outcome(False, strayed)
-    unmet = next((each for each in page.task.conditions if not _holds(each, solution, numbers)), None)
-    return Outcome(unmet is None, unmet=unmet if _is_tried(page, solution.scene) else None)
+    strayed = strays(page, solution.scene)
+    if strayed:
+        return Outcome(done=False, strayed=strayed)
+    for condition in page.task.conditions:
+        if not _holds(condition, solution, numbers, progress):
+            return Outcome(done=False, unmet=condition if _is_tried(page, solution.scene) else None)
+    return Outcome(done=True)
 
 
 def _is_tried(page: Page, scene: Scene) -> bool:
@@ -70,21 +75,22 @@ def _different_keys(key: str, old: object, new: object) -> Iterator[str]:
         yield key
 
 
-def _holds(condition: Condition, solution: Solution, numbers: Numbers) -> bool:
+def _holds(condition: Condition, solution: Solution, numbers: LectureNumbers, progress: Progress) -> bool:
     def value_of(side: Value) -> Value:
         asked = placeholder(side) if isinstance(side, str) else None
-        return numbers.value(asked, solution) if asked else side
+        return numbers.value(asked, solution, progress) if asked else side
 
     value = value_of(condition.value)
-    for side, signs in ((condition.equals, (1, -1)), (condition.at_least, (1,)), (condition.at_most, (-1,))):
+
+    def reaches(side: Value | None, sign: int) -> bool:
+        """Whether the value is at least (sign 1) or at most (sign −1) that side. Words must be equal."""
         if side is None:
-            continue
+            return True
         bound = value_of(side)
         if isinstance(value, str) or isinstance(bound, str):
-            if value != bound:
-                return False
-        else:
-            bound *= condition.times
-            if not all(sign * (value - bound) >= -condition.within * abs(bound) for sign in signs):
-                return False
-    return True
+            return value == bound
+        bound *= condition.times
+        return sign * (value - bound) >= -condition.within * abs(bound)
+
+    is_equal = reaches(condition.equals, 1) and reaches(condition.equals, -1)
+    return is_equal and reaches(condition.at_least, 1) and reaches(condition.at_most, -1)

@@ -1,0 +1,106 @@
+"""TOML text to values and back. Long lists of numbers go by way of JSON, which is tens of times quicker."""
+
+import re
+import secrets
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomli_w
+
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.files.disk import read_bytes
+
+MAX_BYTES = 100_000_000
+
+Values = dict[str, Any]  # a TOML table
+
+# A pattern that begins with these passes over whatever only looks like TOML, inside a string or a comment.
+STRING = r'''"""(?:[^\\]|\\[\s\S])*?"{3,5}|\'\'\'[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*\''''
+COMMENT = r"#[^\r\n]*"
+
+_NUMBERS = r"[-+0-9.eE, \t\r\n]*+"
+_LIST = re.compile(rf"{STRING}|{COMMENT}|= *(?P<list>\[{_NUMBERS}(?:\[{_NUMBERS}\]{_NUMBERS})*\])")
+_LAST_COMMA = re.compile(r",(?<=[0-9\]],)\s*\]")
+_LONG_TEXT = 1000  # characters
+_LONG_LIST = 100  # entries
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path, MAX_BYTES).decode()
+    except UnicodeDecodeError:
+        message = _("{path} is not UTF-8 text, as a scene must be.")
+        raise InputError(message.format(path=path.name), path=path) from None
+
+
+def read_toml(path: Path) -> Values:
+    return parse_toml(read_text(path))
+
+
+def parse_toml(text: str) -> Values:
+    text = text.removeprefix("\ufeff")
+    lists = LongLists()
+    try:
+        try:
+            values: Values = lists.restored_values(tomllib.loads(lists.shortened_text(text)))
+        except ValueError:  # the whole text may hold numbers that JSON lacks, or gives the error its true line
+            values = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(_("This is not valid TOML: {cause}.").format(cause=error)) from None
+    return values
+
+
+def toml_text(values: Values, prose: bool = False) -> str:
+    """With `prose`, a string is written on as many lines as it has, which turns CRLF into LF."""
+    lists = LongLists()
+    return lists.restored_text(tomli_w.dumps(lists.shortened_values(values), multiline_strings=prose))
+
+
+class LongLists:
+    """Puts a short string in the place of each long list of numbers, and the list back afterwards."""
+
+    def __init__(self) -> None:
+        self._prefix = secrets.token_hex(8)  # so that no string of the user's is taken for one
+        self._texts: dict[str, str] = {}
+
+    def shortened_text(self, text: str) -> str:
+        def shortened(found: re.Match[str]) -> str:
+            if found["list"] is None or len(found["list"]) < _LONG_TEXT:
+                return found[0]
+            return f'{found[0].removesuffix(found["list"])}"{self._stand_in(found["list"])}"'
+
+        return _LIST.sub(shortened, text)
+
+    def restored_text(self, text: str) -> str:
+        return re.sub(rf'"({self._prefix}-\d+)"', lambda found: self._texts[found[1]], text)
+
+    def shortened_values(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self.shortened_values(item) for key, item in value.items()}
+        if not isinstance(value, list | tuple):
+            return value
+        if len(value) < _LONG_LIST or not isinstance(value[0], float | list | tuple):
+            return [self.shortened_values(item) for item in value]
+        separator = "," if isinstance(value[0], float) else "],"
+        rows = msgspec.json.encode(value).decode()[1:-1].replace(separator, separator + "\n    ")
+        return self._stand_in(f"[\n    {rows}\n]")
+
+    def restored_values(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self.restored_values(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.restored_values(item) for item in value]
+        if isinstance(value, str) and value in self._texts:
+            try:
+                return msgspec.json.decode(_LAST_COMMA.sub("]", self._texts[value]))
+            except msgspec.DecodeError as error:
+                raise ValueError from error
+        return value
+
+    def _stand_in(self, text: str) -> str:
+        name = f"{self._prefix}-{len(self._texts)}"
+        self._texts[name] = text
+        return name
