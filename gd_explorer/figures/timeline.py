@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.dataset import Array
 from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.plotting.axes import Axis, nice_step
 from gd_explorer.plotting.canvas import Canvas

@@ -1,58 +1,71 @@
-"""Drawing in pixels on any Qt paint device. Lines are clipped and thinned here, so callers may pass any numbers."""
+"""Drawing in a plot's pixels. Lines are clipped and thinned here, so callers may pass any numbers."""
 
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QImage,
-    QPaintEngine,
-    QPainter,
-    QPainterPath,
-)
+from PySide6.QtCore import QRectF
 
-from gd_explorer.engine.dataset import Array
+from gd_explorer.base.arrays import Array
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes
-from gd_explorer.plotting.primitives import LINES, STAMPS, brush_of, draw_marker, filled, pen_of, polygon_of, sprite_of
+from gd_explorer.plotting.device import HAIRLINE, Device
 from gd_explorer.plotting.text import LINE
-from gd_explorer.plotting.theme import PATH_WIDTH, TEXT, Dash, Theme, font, text_width, translucent
+from gd_explorer.plotting.theme import PATH_WIDTH, TEXT, Dash, Theme, channels, text_width, translucent
 
 DENSE = 1200  # segments; on screen, a line of more is drawn as a hairline, which is clearer and ten times faster
 CLOUD = 4000  # points; more are drawn as a density
-_RASTER = QPaintEngine.Type.Raster
 _MARGIN = 12  # pixels kept beyond the plot, so that no cut end shows
+_FEW_MARKERS = 20  # on screen, more are stamped
 
-Point = Any  # a pair of numbers
+Point = Sequence[Any] | Array  # a pair of numbers
 Anchor = tuple[float, float]  # the spot of a text's box that is placed: (0, 0) is top left and (1, 1) bottom right
 
 
 class Canvas:
     """One plot area. `px` and `value` convert between the axes' values and pixels; all drawing takes pixels.
 
-    `painter` is set only while drawing, so a canvas also serves to make sense of the pointer.
+    `device` is set only while drawing, so a canvas also serves to make sense of the pointer.
     """
 
-    painter: QPainter
+    device: Device
 
     def __init__(self, rect: QRectF, axes: Axes | None, theme: Theme, on_screen: bool) -> None:
-        self.rect, self.theme, self.on_screen = rect, theme, on_screen
-        self.left, self.top, self.right, self.bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
+        self.rect = rect
+        self.theme = theme
+        self.on_screen = on_screen
+        self.left, self.right = rect.left(), rect.right()
+        self.top, self.bottom = rect.top(), rect.bottom()
         self.box = (self.left - _MARGIN, self.top - _MARGIN, self.right + _MARGIN, self.bottom + _MARGIN)
         self.taken: list[QRectF] = []  # by labels
         self.inked: list[Array] = []  # segments that labels should not sit on
         if axes:
             self.x, self.y = axes.x, axes.y
-            (x_low, x_high), (y_low, y_high) = axes.x.span, axes.y.span
-            self._low, self._corner = np.array([x_low, y_low]), np.array([self.left, self.bottom])
+            x_low, x_high = axes.x.span
+            y_low, y_high = axes.y.span
+            self._low = np.array([x_low, y_low])
+            self._corner = np.array([self.left, self.bottom])
             self.pixels_per_unit = np.array([rect.width() / (x_high - x_low), -rect.height() / (y_high - y_low)])
 
-    def px(self, x: Any, y: Any) -> Array:
+    @property
+    def painter(self) -> Any:
+        return self.device._painter
+
+    @painter.setter
+    def painter(self, painter: Any) -> None:
+        self.device = Device(painter)
+
+    def inset(self, rect: QRectF, axes: Axes | None) -> "Canvas":
+        """Another plot area, drawn on the same device."""
+        inner = Canvas(rect, axes, self.theme, self.on_screen)
+        inner.device = self.device
+        return inner
+
+    # Coordinates
+
+    def px(self, x: Array | float, y: Array | float) -> Array:
         """(..., 2) pixels, for numbers or arrays that broadcast together."""
         points = np.empty((*np.broadcast(x, y).shape, 2))
         with np.errstate(all="ignore"):
@@ -61,22 +74,26 @@ class Canvas:
         return points
 
     def value(self, point: Point) -> tuple[Any, Any]:
+        """The x and y at (..., 2) pixels: numbers for one point, and arrays for several."""
         warped = (np.asarray(point) - self._corner) / self.pixels_per_unit + self._low
         return self.x.unwarp(warped[..., 0]), self.y.unwarp(warped[..., 1])
 
-    def holds(self, points: Array) -> Any:
+    def holds(self, points: Array) -> Array:
+        """Which of (..., 2) pixels lie in the plot area."""
         x, y = points[..., 0], points[..., 1]
         return (self.left - 1 <= x) & (x <= self.right + 1) & (self.top - 1 <= y) & (y <= self.bottom + 1)
 
-    @contextmanager
-    def unclipped(self, margin: float = _MARGIN) -> Iterator[None]:
-        """For marks that may overhang the plot area."""
-        self.painter.save()
-        self.painter.setClipRect(self.rect.adjusted(-margin, -margin, margin, margin))
-        try:
-            yield
-        finally:
-            self.painter.restore()
+    def moved(self, origin: Point, scale: float = 1.0, turn: float = 0.0) -> AbstractContextManager[None]:
+        """Draw from a new origin, enlarged by `scale` and turned clockwise by `turn` degrees."""
+        return self.device.moved(origin[0], origin[1], scale, turn)
+
+    def clipped(self, rect: QRectF) -> AbstractContextManager[None]:
+        """Draw only inside `rect`, in place of any earlier clip."""
+        return self.device.clipped(rect)
+
+    def unclipped(self, margin: float = _MARGIN) -> AbstractContextManager[None]:
+        """Let marks overhang the plot area."""
+        return self.clipped(self.rect.adjusted(-margin, -margin, margin, margin))
 
     # Lines
 
@@ -99,29 +116,20 @@ class Canvas:
         """Draw rows (x₀, y₀, x₁, y₁, …) that are already clipped."""
         if not len(segments):
             return
-        if not dash and (self.on_screen or (dense and self.painter.paintEngine().type() == _RASTER)):
-            # Qt strokes square-ended lines one by one, where it would take seconds over a wide zigzag's outline.
-            self.painter.setPen(pen_of(colour, 0.0 if dense and self.on_screen else width, (), square=True))
-            if len(segments) == 1:
-                self.painter.drawLine(QLineF(*segments[0, :4]))
-            else:
-                self.painter.drawLines(*filled(LINES, segments[:, :4]).drawargs())
-            return
-        joined = (segments[1:, :2] == segments[:-1, 2:4]).all(axis=1)
-        joined[47::48] &= bool(dash) and len(segments) < 400  # short pieces, for the same reason
-        pieces = np.split(segments, np.flatnonzero(~joined) + 1)
-        self.painter.setPen(pen_of(colour, width, dash))
-        self.painter.setBrush(Qt.BrushStyle.NoBrush)
-        for first in range(0, len(pieces), 8):
-            path = QPainterPath()
-            for piece in pieces[first : first + 8]:
-                path.addPolygon(polygon_of(np.vstack([piece[:1, :2], piece[:, 2:4]])))
-            self.painter.drawPath(path)
+        if not dash and self.on_screen:
+            self.device.segments(segments[:, :4], colour, HAIRLINE if dense else width)
+        elif not dash and dense and self.device.is_bitmap:
+            self.device.segments(segments[:, :4], colour, width)
+        else:
+            self.device.polylines(segments[:, :4], colour, width, dash)
+
+    def rule(self, x: float, y: float, width: float, height: float, colour: str) -> None:
+        """A thin filled box from its top left corner, for axes and tables. It is crisp on whole pixels."""
+        self.device.rule(QRectF(x, y, width, height), colour)
 
     def arrow(self, start: Point, end: Point, colour: str, width: float = 1.8, head: float = 9.0) -> None:
-        """Cut at the plot's edge if it is too long, and left out if it is too short to see."""
-        inner = (self.left, self.top, self.right, self.bottom)
-        for x0, y0, x1, y1 in thinning.clip(np.array([start], dtype=float), np.array([end], dtype=float), inner):
+        """An arrow, cut at the plot's edge if it is too long, and left out if it is too short to see."""
+        for x0, y0, x1, y1 in _within(start, end, (self.left, self.top, self.right, self.bottom)):
             length = math.hypot(x1 - x0, y1 - y0)
             if length >= 3:
                 head = min(head, max(length * 0.6, 3))
@@ -130,32 +138,48 @@ class Canvas:
                 self.arrowhead((x1, y1), (x1 - x0, y1 - y0), colour, head)
 
     def arrowhead(self, tip: Point, direction: Point, colour: str, size: float = 9.0) -> None:
-        (x, y), angle = tip, math.atan2(direction[1], direction[0])
-        wings = [
-            QPointF(x - size * math.cos(angle + side), y - size * math.sin(angle + side)) for side in (-0.45, 0.45)
-        ]
-        self._style(colour, None)
-        self.painter.drawPolygon([QPointF(x, y), *wings])
+        x, y = tip
+        angle = math.atan2(direction[1], direction[0])
+        wings = [(x - size * math.cos(angle + side), y - size * math.sin(angle + side)) for side in (-0.45, 0.45)]
+        self.device.polygon(np.array([(x, y), *wings]), colour)
 
     # Areas
 
     def polygon(self, points: Array, fill: str | None, edge: str | None = None, width: float = 1.0) -> None:
-        """Right for corners within 20,000 pixels of the plot, and for upright rectangles of any size."""
+        """Exact for corners within 20,000 pixels of the plot, and for upright rectangles of any size."""
         if not np.isnan(points).any():
-            self._style(fill, edge, width)
-            self.painter.drawPolygon(polygon_of(np.clip(points, -2e4, 2e4)))
+            self.device.polygon(np.clip(points, -2e4, 2e4), fill, edge, width)
 
     def rectangle(self, corner: Point, opposite: Point, fill: str | None, edge: str | None = None) -> None:
         left, top, right, bottom = self.box
-        (x0, y0), (x1, y1) = ((min(max(x, left), right), min(max(y, top), bottom)) for x, y in (corner, opposite))
+        x0, x1 = min(max(corner[0], left), right), min(max(opposite[0], left), right)
+        y0, y1 = min(max(corner[1], top), bottom), min(max(opposite[1], top), bottom)
         if math.isfinite(x0 + y0 + x1 + y1):
-            self._style(fill, edge)
-            self.painter.drawRect(QRectF(x0, y0, x1 - x0, y1 - y0).normalized())
+            self.device.rectangle(QRectF(x0, y0, x1 - x0, y1 - y0).normalized(), fill, edge)
 
-    def image(self, rgba: Any, rect: QRectF | None = None) -> None:
-        """(rows, columns, 4) bytes, top row first, stretched over the plot area."""
-        picture = pg.functions.ndarray_to_qimage(np.ascontiguousarray(rgba), QImage.Format.Format_RGBA8888)
-        self.painter.drawImage(rect or self.rect, picture)
+    def rings(self, rings: Sequence[Array], fill: str) -> None:
+        """Fill the area inside closed (n, 2) outlines near the view. A ring inside another is a hole."""
+        self.device.rings(rings, fill)
+
+    def tiles(self, xs: Array, ys: Array, fills: Sequence[Sequence[str]]) -> None:
+        """A seamless grid of boxes between these edges, with `fills[row][column]` in each."""
+        left, top, right, bottom = self.box
+        self.device.tiles(np.clip(xs, left, right).tolist(), np.clip(ys, top, bottom).tolist(), fills)
+
+    def mesh(self, cells: Array, colours: Sequence[tuple[str, str]]) -> None:
+        """(cells, 4, 2) convex cells in view, each painted over those before it with its own fill and edge."""
+        self.device.mesh(cells, colours, HAIRLINE if self.on_screen else 0.5)
+
+    def image(self, rgba: Array, rect: QRectF | None = None) -> None:
+        """(rows, columns, 4) bytes, top row first, stretched over `rect` or else the plot area."""
+        self.device.image(rgba, rect or self.rect)
+
+    def wash(self, colour: str, opacity: Array, rect: QRectF | None = None) -> None:
+        """An image in one colour, from (rows, columns) opacities between 0 and 255."""
+        rgba = np.empty((*opacity.shape, 4), np.uint8)
+        rgba[..., :3] = channels(colour)
+        rgba[..., 3] = opacity
+        self.image(rgba, rect)
 
     # Points
 
@@ -164,9 +188,9 @@ class Canvas:
     ) -> None:
         """`size` is a radius. Nothing is drawn far outside the plot."""
         x, y = point
-        if self.box[0] <= x <= self.box[2] and self.box[1] <= y <= self.box[3]:
-            self._style(fill, edge, 1.4)
-            draw_marker(self.painter, x, y, size, shape)
+        left, top, right, bottom = self.box
+        if left <= x <= right and top <= y <= bottom:
+            self.device.markers([(x, y)], size, shape, fill, edge)
 
     def scatter(self, points: Array, fill: str, size: float = 3.0, shape: str = "circle", opacity: float = 1.0) -> None:
         if len(points) > CLOUD:
@@ -175,27 +199,20 @@ class Canvas:
             if counts.sum() > CLOUD:
                 self._density(counts, fill)
                 return
-        points, colour = points[self.holds(points)], translucent(fill, opacity)
-        if self.on_screen and len(points) > 20:
-            scale = self.painter.deviceTransform().m11()
-            sprite = sprite_of(colour, size * scale, shape)
-            stamps = np.empty((len(points), 10))  # x, y, the source's box, two scales, rotation, opacity
-            stamps[:, :2], stamps[:, 2:] = points, (0, 0, sprite.width(), sprite.height(), 1 / scale, 1 / scale, 0, 1)
-            self.painter.drawPixmapFragments(*filled(STAMPS, stamps).drawargs(), sprite)  # type: ignore[call-arg]
+        points = points[self.holds(points)]
+        if self.on_screen and len(points) > _FEW_MARKERS:
+            self.device.stamps(points, size, shape, translucent(fill, opacity))
         else:
-            self._style(colour, None)
-            for x, y in points.tolist():
-                draw_marker(self.painter, x, y, size, shape)
+            self.device.markers(points.tolist(), size, shape, translucent(fill, opacity))
 
     def _density(self, counts: Array, fill: str) -> None:
         """Darker by the logarithm of the count, and never so pale or small that a lone outlier is lost."""
         counts = counts[:-2] + counts[1:-1] + counts[2:]
         counts = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
         depth = np.log(np.maximum(counts, 1)) / np.log(max(counts.max(), 2))
-        rgba = np.empty((*counts.shape, 4), np.uint8)
-        rgba[..., :3] = QColor(fill).getRgb()[:3]  # type: ignore[index]
-        rgba[..., 3] = (counts > 0) * (90 + 165 * depth**1.5)
-        self.image(rgba, QRectF(self.left - 1, self.top - 1, counts.shape[1], counts.shape[0]))
+        rows, columns = counts.shape
+        opacity = np.where(counts > 0, 90 + 165 * depth**1.5, 0)
+        self.wash(fill, opacity, QRectF(self.left - 1, self.top - 1, columns, rows))
 
     # Text
 
@@ -204,25 +221,32 @@ class Canvas:
     ) -> None:
         """One line of plain text."""
         shift = anchor[0] * text_width(text, size, bold) if anchor[0] else 0.0
-        self.painter.setFont(font(size, bold))
-        self.painter.setPen(pen_of(colour, 1.0, ()))
-        self.painter.drawText(QPointF(at[0] - shift, at[1] + size * (0.96 - 1.2 * anchor[1])), text)
+        self.device.text(text, at[0] - shift, at[1] + size * (0.96 - 1.2 * anchor[1]), colour, size, bold)
+
+    def formula(self, latex: str, left: float, baseline: float, colour: str, scale: float = 1.0) -> None:
+        """Typeset LaTeX, which `formula.typeset` measures."""
+        self.device.formula(latex, left, baseline, colour, scale)
 
     def label(
         self, text: str, places: Iterable[Point], colour: str, anchor: Anchor = (0.5, 0.5), paper: str = ""
     ) -> bool:
         """Write at the first place that is inside the plot and clear of labels and paths, if there is one."""
-        width, height = text_width(text) + 6, TEXT + 4
+        width = text_width(text) + 6
         for x, y in places:
-            room = QRectF(x - anchor[0] * width, y - anchor[1] * height, width, height)
-            if math.isfinite(x + y) and self.rect.contains(room) and self._is_clear(room):
-                self.taken.append(room)
-                if paper or not self.theme.transparent:
-                    self._style(paper or translucent(self.theme.paper, 0.8), None)
-                    self.painter.drawRoundedRect(room, 3, 3)
+            room = QRectF(x - anchor[0] * width, y - anchor[1] * LINE, width, LINE)
+            if math.isfinite(x + y) and self.claim(room, paper):
                 self.text(text, (room.left() + 3, room.center().y()), colour)
                 return True
         return False
+
+    def claim(self, room: QRectF, paper: str = "") -> bool:
+        """If this room is inside the plot and clear, take it for a label and fade what lies under it."""
+        if not self.rect.contains(room) or not self._is_clear(room):
+            return False
+        self.taken.append(room)
+        if paper or not self.theme.transparent:
+            self.device.rectangle(room, paper or translucent(self.theme.paper, 0.8), radius=3)
+        return True
 
     def _is_clear(self, room: QRectF) -> bool:
         box = (room.left(), room.top(), room.right(), room.bottom())
@@ -245,23 +269,22 @@ class Canvas:
             back = (lengths[index] - share * lengths[-1]) / (math.hypot(x1 - x0, y1 - y0) or 1)
             x, y = x1 - back * (x1 - x0), y1 - back * (y1 - y0)
             falls = (x1 - x0) * (y1 - y0) > 0  # then the free corners are upper right and lower left
-            above, below = (0 if falls else 1, 1), (1 if falls else 0, 0)
+            above, below = ((0, 1), (1, 0)) if falls else ((1, 1), (0, 0))
             if self.label(text, [(x, y - 3)], colour, above) or self.label(text, [(x, y + 3)], colour, below):
                 return True
         return False
 
     def write_along(self, text: str, start: Point, end: Point, colour: str) -> None:
-        """On top of a straight line and turned with it, up against the plot's upper or right edge."""
-        inner = (self.left + LINE, self.top + LINE, self.right - 4, self.bottom - 4)
-        for x0, y0, x1, y1 in thinning.clip(np.array([start], dtype=float), np.array([end], dtype=float), inner):
-            (x0, y0), (x1, y1) = sorted([(x0, y0), (x1, y1)])
-            from_left = y1 - y0 > (x1 - x0) / 2  # it falls steeply, so its upper end is the left one
-            self.painter.save()
-            self.painter.translate(*((x0, y0) if from_left else (x1, y1)))
-            self.painter.rotate(math.degrees(math.atan2(y1 - y0, x1 - x0)))
-            self.text(text, (0, -2), colour, (0 if from_left else 1, 1))
-            self.painter.restore()
+        """Write on top of a straight line and turned with it, up against the plot's upper or right edge."""
+        for segment in _within(start, end, (self.left + LINE, self.top + LINE, self.right - 4, self.bottom - 4)):
+            left, right = sorted(segment.reshape(2, 2).tolist())
+            across, down = np.subtract(right, left)
+            falls_steeply = down > across / 2  # so its upper end is the left one
+            origin, anchor = (left, (0, 1)) if falls_steeply else (right, (1, 1))
+            with self.moved(origin, turn=math.degrees(math.atan2(down, across))):
+                self.text(text, (0, -2), colour, anchor)
 
-    def _style(self, fill: str | None, edge: str | None, width: float = 1.0) -> None:
-        self.painter.setPen(pen_of(edge, width, ()) if edge else Qt.PenStyle.NoPen)
-        self.painter.setBrush(brush_of(fill) if fill else Qt.BrushStyle.NoBrush)
+
+def _within(start: Point, end: Point, box: thinning.Box) -> Array:
+    """The part of a segment inside a box: one row (x₀, y₀, x₁, y₁), or none."""
+    return thinning.clip(np.array([start], dtype=float), np.array([end], dtype=float), box)

@@ -4,13 +4,10 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainterPath
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.engine.dataset import Array
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.primitives import brush_of, polygon_of
 from gd_explorer.plotting.theme import mix
 
 _MOST_LEVELS = 18
@@ -92,14 +89,10 @@ def draw_landscape(canvas: Canvas, excess: Callable[[Array], Array], best: float
 
 def _draw_bands(canvas: Canvas, bands: list[list[Array]], losses: Array, floor: float) -> None:
     """Each band is the rings that enclose everything below one level, and is painted over the one before."""
-    theme, painter = canvas.theme, canvas.painter
+    theme = canvas.theme
     fills = [theme.band((index + 1) / len(bands)) for index in range(len(bands))]
     for rings, fill in zip(bands, fills, strict=True):
-        area = QPainterPath()
-        area.setFillRule(Qt.FillRule.OddEvenFill)
-        for ring in rings:
-            area.addPolygon(polygon_of(ring))
-        painter.fillPath(area, brush_of(fill))
+        canvas.rings(rings, fill)
     for rings, fill in zip(bands, fills, strict=True):
         for ring in rings:
             canvas.curve(ring, mix(fill, theme.data, 0.28), 0.9)

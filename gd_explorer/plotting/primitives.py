@@ -9,10 +9,13 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap, QPolygonF
 
-from gd_explorer.engine.dataset import Array
+from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.theme import Dash
 
-LINES, STAMPS = PrimitiveArray(QLineF, 4), PrimitiveArray(QPainter.PixmapFragment, 10)
+# Kept between calls, as making Qt's objects costs more than drawing them.
+POINTS = PrimitiveArray(QPointF, 2)
+LINES = PrimitiveArray(QLineF, 4)
+STAMPS = PrimitiveArray(QPainter.PixmapFragment, 10)
 
 
 def filled(primitives: PrimitiveArray, rows: Array) -> PrimitiveArray:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from gd_explorer.engine.dataset import Array
+from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.axes import Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE, elided

@@ -59,11 +59,17 @@ class Theme:
         return translucent(colour, 0.45 * depth) if self.transparent else colour  # bands lie one over another
 
 
+def channels(colour: str) -> tuple[int, int, int]:
+    """Red, green and blue, from 0 to 255."""
+    parsed = QColor(colour)
+    return parsed.red(), parsed.green(), parsed.blue()
+
+
 @lru_cache(4096)
 def mix(first: str, second: str, share: float) -> str:
-    a, b = QColor(first), QColor(second)
-    channels = zip((a.red(), a.green(), a.blue()), (b.red(), b.green(), b.blue()), strict=True)
-    return "#" + "".join(f"{round(x + (y - x) * share):02x}" for x, y in channels)
+    """The colour that lies this share of the way from the first to the second."""
+    pairs = zip(channels(first), channels(second), strict=True)
+    return "#" + "".join(f"{round(start + (end - start) * share):02x}" for start, end in pairs)
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -1,20 +1,23 @@
 """Long lines and large clouds reduced to what shows, in pixels. Compiled, because it runs on every edit."""
 
 from math import isfinite, sqrt
-from typing import Any
 
 import numpy as np
 from numba import float64, types
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.compiling import njit
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 _STRAY = 0.2  # pixels that a dropped point may lie from the line that replaces it
 _SPARSE = 300  # segments; below this, overdrawing costs less than looking for it
-_Points, _Box = types.Array(float64, 2, "A", readonly=True), types.UniTuple(float64, 4)
+_Points = types.Array(float64, 2, "A", readonly=True)
+_Box = types.UniTuple(float64, 4)
 
 
 @njit(cache=True, nogil=True, error_model="numpy", inline="always")
-def _clipped(ax: float, ay: float, bx: float, by: float, box: Any) -> tuple[bool, float, float, float, float]:
+def _clipped(ax: float, ay: float, bx: float, by: float, box: Box) -> tuple[bool, float, float, float, float]:
     left, top, right, bottom = box
     if left <= min(ax, bx) and max(ax, bx) <= right and top <= min(ay, by) and max(ay, by) <= bottom:
         return isfinite(ax + ay + bx + by), ax, ay, bx, by
@@ -38,7 +41,7 @@ def _clipped(ax: float, ay: float, bx: float, by: float, box: Any) -> tuple[bool
 
 
 @njit((_Points, _Box), cache=True, nogil=True, error_model="numpy")
-def thin(points: Any, box: Any) -> Any:
+def thin(points: Array, box: Box) -> Array:
     """A polyline cut to the box, as rows (x₀, y₀, x₁, y₁, index of the point at which the segment ends).
 
     Straight stretches become one segment, and segments that ink no new pixel are dropped. Every turn that shows is
@@ -93,7 +96,7 @@ def thin(points: Any, box: Any) -> Any:
 
 
 @njit((_Points, _Points, _Box), cache=True, nogil=True, error_model="numpy")
-def clip(starts: Any, ends: Any, box: Any) -> Any:
+def clip(starts: Array, ends: Array, box: Box) -> Array:
     """Separate segments cut to the box, as rows (x₀, y₀, x₁, y₁)."""
     segments, count = np.empty((len(starts), 4)), 0
     for i in range(len(starts)):
@@ -104,7 +107,7 @@ def clip(starts: Any, ends: Any, box: Any) -> Any:
 
 
 @njit((_Points, float64, float64, types.intp, types.intp), cache=True, nogil=True)
-def count(points: Any, left: float, top: float, columns: int, rows: int) -> Any:
+def count(points: Array, left: float, top: float, columns: int, rows: int) -> Array:
     """How many points fall on each pixel of a box, as (rows, columns)."""
     counts = np.zeros((rows, columns), np.float32)
     for i in range(len(points)):

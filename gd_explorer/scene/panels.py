@@ -1,22 +1,11 @@
-"""The panels that a view can show, and the layers on them."""
+"""The panels that a view can show, and the layers on them. Whatever is known about a panel is in its record here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
 
 from gd_explorer.base.i18n import N_
 
-# Grouped as the Views menu lists them.
-MAIN_PANELS = ("fit", "contour", "loss", "step", "results")
-DESCENT_PANELS = ("raw-contour", "slices", "taylor", "rates", "sweep", "momentum-map", "surface")
-MODEL_PANELS = (
-    "weights",
-    "errors",
-    "by-degree",
-    "by-lambda",
-    "weight-paths",
-    "ghosts",
-    "dartboard",
-    "bias-variance",
-    "bias-variance-lambda",
-)
-PANELS = MAIN_PANELS + DESCENT_PANELS + MODEL_PANELS
 LAYERS = {
     "data": N_("Data points"),
     "line": N_("Current fit"),
@@ -36,13 +25,117 @@ LAYERS = {
     "limit": N_("Stability limit"),
 }
 
+PanelGroup = Literal["main", "descent", "model"]
+
+_FRAMED_ON_LOSS = ("data", "model.loss", "view.log_loss", "view.above_best", "view.log_steps", "view.clock")
+_FRAMED_ON_START = ("data", "model.degree", "model.has_intercept", "run.scaling", "run.start", "view.parameters")
+_FRAMED_ON_RATES = ("data", "model", "run.scaling", "run.optimizer")
+
+_PATHS = ("path", "ahead")
+_BOWL = ("contours", "optimum", "bowl-axes", "penalty")
+_PLANE = ("view.equal_axes", "view.parameters", "view.others")
+_DATA_SETS = ("view.data_sets", "view.redraw_x")
+
+
+@dataclass(frozen=True)
+class PanelRecord:
+    name: str  # in scene files and on the command line
+    title: str  # untranslated
+    group: PanelGroup  # where the Views menu lists it
+    layers: tuple[str, ...] = ()  # those that it can draw
+    controls: tuple[str, ...] = ()  # the keys of the view whose controls appear beside it
+    framing: tuple[str, ...] = _FRAMED_ON_LOSS  # a zoom outlives any edit that leaves these keys alone
+    holds_still: bool = False  # while the start or a point is dragged, so that the motion shows
+    edits_points: bool = False  # the data's points can be added, moved and removed on it
+    needs_test_rows: bool = False  # without them it has little to say
+    tells_outcome: bool = False  # it gives away how the runs end, at any step
+    commands: tuple[str, ...] = ("fit-to-view",)  # in its own menu
+
+
+_RECORDS = (
+    PanelRecord(
+        "fit",
+        N_("Fit"),
+        "main",
+        layers=("data", "line", "earlier", "residuals", "squares", "best-fit", "truth", "ahead"),
+        controls=("view.turn",),
+        framing=("data",),
+        holds_still=True,
+        edits_points=True,
+    ),
+    PanelRecord(
+        "contour",
+        N_("Loss contours"),
+        "main",
+        layers=(*_BOWL, *_PATHS, "arrow", "basins"),
+        controls=_PLANE,
+        framing=_FRAMED_ON_START,
+        holds_still=True,
+    ),
+    PanelRecord(
+        "loss",
+        N_("Loss by step"),
+        "main",
+        layers=(*_PATHS, "optimum"),
+        controls=("view.log_loss", "view.log_steps", "view.above_best"),
+    ),
+    PanelRecord("step", N_("Worked step"), "main", commands=("copy-step", "copy-latex")),
+    PanelRecord("results", N_("Results"), "main", tells_outcome=True),
+    PanelRecord(
+        "raw-contour",
+        N_("Contours in the data's units"),
+        "descent",
+        layers=(*_BOWL, *_PATHS, "arrow"),
+        controls=_PLANE,
+        framing=_FRAMED_ON_START,
+        holds_still=True,
+    ),
+    PanelRecord("slices", N_("Slices of the loss"), "descent", controls=("view.parameters",)),
+    PanelRecord(
+        "taylor",
+        N_("Taylor circle"),
+        "descent",
+        layers=(*_BOWL, *_PATHS),
+        controls=("view.parameters", "view.taylor_radius", "view.taylor_angle"),
+        framing=_FRAMED_ON_START,
+    ),
+    PanelRecord("rates", N_("Effective rates"), "descent", layers=_PATHS, controls=("view.log_steps",)),
+    PanelRecord("sweep", N_("Rate sweep"), "descent", framing=_FRAMED_ON_RATES),
+    PanelRecord("momentum-map", N_("Momentum map"), "descent", framing=_FRAMED_ON_RATES),
+    PanelRecord(
+        "surface",
+        N_("Loss surface"),
+        "descent",
+        layers=(*_PATHS, "contours", "optimum"),
+        controls=("view.parameters", "view.turn"),
+    ),
+    PanelRecord("weights", N_("Weights"), "model"),
+    PanelRecord("errors", N_("Errors by step"), "model", layers=(*_PATHS, "optimum"), controls=("view.log_steps",)),
+    PanelRecord("by-degree", N_("Errors by degree"), "model", layers=("optimum",), needs_test_rows=True),
+    PanelRecord("by-lambda", N_("Errors by λ"), "model", layers=("optimum",), needs_test_rows=True),
+    PanelRecord("weight-paths", N_("Weights by λ"), "model"),
+    PanelRecord("ghosts", N_("Many fits"), "model", controls=_DATA_SETS),
+    PanelRecord("dartboard", N_("Dartboard"), "model", controls=_DATA_SETS),
+    PanelRecord("bias-variance", N_("Bias and variance by degree"), "model", layers=("optimum",), controls=_DATA_SETS),
+    PanelRecord(
+        "bias-variance-lambda", N_("Bias and variance by λ"), "model", layers=("optimum",), controls=_DATA_SETS
+    ),
+)
+PANELS = {record.name: record for record in _RECORDS}
+
+
+def panels_in(group: PanelGroup) -> tuple[str, ...]:
+    """The names of a group's panels, in the order of the menu."""
+    return tuple(name for name, record in PANELS.items() if record.group == group)
+
+
+def layers_drawn_by(panels: Iterable[str]) -> set[str]:
+    return {layer for name in panels for layer in PANELS[name].layers}
+
 
 def framing_keys(panel: str) -> tuple[str, ...]:
-    """The keys of a scene that a panel is framed on. A zoom outlives any edit that leaves these alone."""
-    if panel == "fit":
-        return ("data",)
-    if panel in ("contour", "raw-contour", "taylor"):
-        return "data", "model.degree", "model.has_intercept", "run.scaling", "run.start", "view.parameters"
-    if panel in ("sweep", "momentum-map"):
-        return "data", "model", "run.scaling", "run.optimizer"
-    return "data", "model.loss", "view.log_loss", "view.above_best", "view.log_steps", "view.clock"
+    """The keys of a scene that a panel is framed on."""
+    return PANELS[panel].framing
+
+
+MAIN_PANELS, DESCENT_PANELS, MODEL_PANELS = panels_in("main"), panels_in("descent"), panels_in("model")

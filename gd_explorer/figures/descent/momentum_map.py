@@ -8,9 +8,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from gd_explorer.analysis.sweeps import sweep_momentum, without_rate
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _, labeled
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdict import VERDICTS, count_steps
 from gd_explorer.figures.descent.sweep import SweepFigure, shade

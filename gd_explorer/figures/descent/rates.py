@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from gd_explorer.analysis.effective_rates import effective_rates
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _, labeled
 from gd_explorer.base.progress import unwatched
-from gd_explorer.engine.dataset import Array
 from gd_explorer.figures.figure import Path, Study
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis

@@ -4,18 +4,15 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QPointF
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_, _
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.formula_objective import FormulaObjective
 from gd_explorer.figures.figure import Drag, Path, Pointer
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.figures.track import Track
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.primitives import brush_of, filled, pen_of
 from gd_explorer.plotting.projection import Camera
 from gd_explorer.plotting.theme import Theme, mix, translucent
 
@@ -23,7 +20,6 @@ _CELLS, _FINE_CELLS = 28, 48  # along each side, of a bowl and of a landscape
 _SIGHTS = 160  # spots along each side at which it is worked out whether the surface hides itself
 _DIM = 0.3  # the opacity of what it hides
 _HEIGHTS, _LIGHTS = 24, 12  # tones
-_CORNERS = PrimitiveArray(QPointF, 2)
 
 
 class _Trail(NamedTuple):
@@ -106,7 +102,7 @@ class LossSurface(PlaneFigure):
             self._draw_mesh(canvas)
 
     def _draw_mesh(self, canvas: Canvas) -> None:
-        camera, painter = self.camera(canvas), canvas.painter
+        camera = self.camera(canvas)
         mesh = self._in_cube(canvas, *self._grid[1:])
         cells = np.stack([mesh[:-1, :-1], mesh[1:, :-1], mesh[1:, 1:], mesh[:-1, 1:]], axis=2).reshape(-1, 4, 3)
         cells = cells[_far_to_near(mesh, camera.towards, self.pair.index(1) if 1 in self.pair else 1)]
@@ -116,13 +112,9 @@ class LossSurface(PlaneFigure):
         lit = normals @ lamp / np.linalg.norm(normals, axis=1) / np.linalg.norm(lamp)
         lights = np.round(np.clip(lit, 0, 1) * _LIGHTS).astype(int).tolist()
         heights = np.round(np.clip(cells[:, :, 2].mean(axis=1), 0, 1) * _HEIGHTS).astype(int).tolist()
-        corners = filled(_CORNERS, camera.project(cells).reshape(-1, 2)).instances()
         tones = _tones(canvas.theme)
-        for first, height, light in zip(range(0, len(corners), 4), heights, lights, strict=True):
-            fill, edge = tones[height][light]
-            painter.setBrush(brush_of(fill))
-            painter.setPen(pen_of(edge, 0.0 if canvas.on_screen else 0.5, (), square=True))
-            painter.drawConvexPolygon(corners[first : first + 4])
+        colours = [tones[height][light] for height, light in zip(heights, lights, strict=True)]
+        canvas.mesh(camera.project(cells), colours)
 
     def _trails(self, canvas: Canvas) -> list[_Trail]:
         """Each run's, on a canvas whose values are pixels."""
@@ -130,7 +122,7 @@ class LossSurface(PlaneFigure):
             axes = Axes(Axis(canvas.left, canvas.right), Axis(canvas.bottom, canvas.top))
             flat = Canvas(canvas.rect, axes, canvas.theme, canvas.on_screen)
             self._laid = flat, [self._trail(canvas, flat, index) for index in self.solution.shown if self.shows("path")]
-        self._laid[0].painter = canvas.painter
+        self._laid[0].device = canvas.device
         return self._laid[1]
 
     def _trail(self, canvas: Canvas, flat: Canvas, index: int) -> _Trail:

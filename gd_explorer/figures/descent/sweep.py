@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.analysis.sweeps import Sweep, sweep_rates, without_rate
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _, labeled
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.formula_objective import FormulaObjective
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdict import VERDICTS, count_steps
@@ -124,11 +124,8 @@ class RateSweep(SweepFigure):
         if width > text_width(name) + 8:
             canvas.label(name, [(middle, canvas.rect.center().y())], colour, paper=shade(canvas.theme, verdict))
         elif width > LINE - 4:
-            canvas.painter.save()
-            canvas.painter.translate(middle, canvas.rect.center().y())
-            canvas.painter.rotate(-90)
-            canvas.text(name, (0, 0), colour, (0.5, 0.5))
-            canvas.painter.restore()
+            with canvas.moved((middle, canvas.rect.center().y()), turn=-90):
+                canvas.text(name, (0, 0), colour, (0.5, 0.5))
 
     def _draw_limit(self, canvas: Canvas) -> None:
         limit = self.run.rate_limit or 0.0

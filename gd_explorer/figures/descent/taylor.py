@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.analysis.taylor import change, downhill, towards
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.objective import Surface
 from gd_explorer.figures.figure import REACH, Drag, Path, Pointer, Study
 from gd_explorer.figures.main.contour import Contour
@@ -137,8 +137,7 @@ class Taylor(Contour):
         changes, top = (found.predicted, found.true), frame.top()
         canvas.rectangle((frame.left(), top), (frame.right(), frame.bottom()), theme.paper, theme.rule)
         axes = Axes(Axis(-180, 180), around(np.append(changes, 0)))
-        inset = Canvas(frame.adjusted(20, LINE + 8, -10, -LINE - 6), axes, theme, canvas.on_screen)
-        inset.painter = canvas.painter
+        inset = canvas.inset(frame.adjusted(20, LINE + 8, -10, -LINE - 6), axes)
         inset.line(inset.px(-180, 0), inset.px(180, 0), theme.rule)
         inset.text("0", inset.px(-180, 0) - (4, 0), theme.muted, (1, 0.5))
         turned = (angle - best + 180) % 360 - 180

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
-from gd_explorer.engine.dataset import Array, truth
+from gd_explorer.engine.dataset import truth
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Drag, Figure, Pointer
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.legend import draw_key
+from gd_explorer.plotting.legend import MarkerSwatch, draw_legend
 from gd_explorer.plotting.projection import Camera
 from gd_explorer.plotting.theme import DASHED, DOTTED, Dash, translucent
 from gd_explorer.scene.schema import Generated
@@ -105,14 +106,14 @@ class PredictedAgainstActual(_SeveralFeatures):
         theme, key = canvas.theme, []
         if self.shows("line") and self.objective.has_test:
             key += [
-                (_("training"), theme.run(self.chosen), theme.marker(self.chosen)),
-                (_("test"), theme.data, "diamond"),
+                (MarkerSwatch(theme.run(self.chosen), theme.marker(self.chosen)), _("training")),
+                (MarkerSwatch(theme.data, "diamond"), _("test")),
             ]
         if self.shows("best-fit"):
             exact = canvas.px(self.training.y, self.predicted(self.training, self.objective.best_fit))
             canvas.scatter(exact, theme.rule, self.size + 0.8, opacity=0.8)
-            key.append((_("exact fit"), theme.rule, "circle"))
-        draw_key(canvas, key)
+            key.append((MarkerSwatch(theme.rule), _("exact fit")))
+        draw_legend(canvas, key)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         theme, actual = canvas.theme, self.training.y

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
-from gd_explorer.engine.dataset import Array
 from gd_explorer.figures.figure import Path
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis

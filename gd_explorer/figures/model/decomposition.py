@@ -8,16 +8,16 @@ from msgspec.structs import replace
 
 from gd_explorer.analysis.bias_variance import Parts, decompose
 from gd_explorer.analysis.generalization import first_lowest
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Pointer, Study
 from gd_explorer.figures.model.ensemble import EnsembleFigure, counted
 from gd_explorer.figures.model.sweeps import DegreeSweep, PenaltySweep, Sweep, unbroken
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.legend import draw_key
+from gd_explorer.plotting.legend import MarkerSwatch, draw_legend
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.schema import Model
@@ -73,11 +73,11 @@ class _Stack(EnsembleFigure, Sweep):
 
     def draw_marks(self, canvas: Canvas) -> None:
         theme, best = canvas.theme, first_lowest(np.nan_to_num(self.result.total, nan=np.inf))
-        key = [(name, colour, "square") for name, colour, _heights in reversed(self.layers(theme))]
+        key = [(MarkerSwatch(colour, "square"), name) for name, colour, _heights in reversed(self.layers(theme))]
         if not self.shows("optimum"):
-            draw_key(canvas, key)
+            draw_legend(canvas, key)
             return
-        draw_key(canvas, [*key, (_("best"), theme.best, "star")])
+        draw_legend(canvas, [*key, (MarkerSwatch(theme.best, "star"), _("best"))])
         with canvas.unclipped():
             point = canvas.px(self.settings[best], self.result.total[best]) - (0, 10)
             canvas.marker(point, theme.best, 8, "star", theme.paper)

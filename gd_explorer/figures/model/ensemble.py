@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from gd_explorer.analysis.bias_variance import FEW, GRID, Drawing, Ensemble, affordable, ensemble_of, grid_of
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _, ngettext
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Study
 from gd_explorer.figures.model.sweeps import top_degree
 from gd_explorer.plotting.axes import Axes, Axis, around, nice_step
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.legend import draw_key
+from gd_explorer.plotting.legend import MarkerSwatch, draw_legend
 from gd_explorer.plotting.theme import DOTTED, translucent
 from gd_explorer.scene.schema import Generated
 
@@ -101,7 +101,7 @@ class Ghosts(_Fits):
             canvas.curve(canvas.px(x, curves[-1]), theme.data, 1.8)
             size = 3.5 if self.drawing.data.n <= 30 else 2.2
             canvas.scatter(canvas.px(*ensemble.points[self.count - 1]), theme.data, size, opacity=0.8)
-            draw_key(canvas, [(_("newest data set"), theme.data, "circle")])
+            draw_legend(canvas, [(MarkerSwatch(theme.data), _("newest data set"))])
         if self.count > 1:
             canvas.curve(mean, colour, 2.6)
         canvas.curve(truth, theme.truth, 2.4, DOTTED)

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from gd_explorer.analysis.generalization import READINGS, Errors, errors_of, fits_by_degree, polynomials
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _, labeled
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from gd_explorer.analysis.generalization import highest_degree, penalties_for
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Drag, Figure, Pointer

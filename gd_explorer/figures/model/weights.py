@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, superscript
 from gd_explorer.base.i18n import N_, _
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer
