@@ -9,15 +9,13 @@ from importlib import import_module
 
 from gd_explorer.base import i18n
 from gd_explorer.base.errors import InputError
+from gd_explorer.base.startup import trim_process
 from gd_explorer.cli.parsing import COMMANDS, Parser, language_in
 
 
 def program() -> None:
     """`main` as a whole process."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small: more threads only spin
-    os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")  # nothing uses OpenGL, and its driver is large
-    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]  # or numba loads it, if it happens to be installed
-    gc.set_threshold(200_000)  # importing numba and Qt makes many objects and no garbage
+    trim_process()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # η must not crash a legacy console
@@ -27,11 +25,10 @@ def program() -> None:
 
 
 def main(arguments: Sequence[str]) -> int:
-    arguments = list(arguments)
+    """Run the command that the arguments name. Returns the exit status."""
     try:
-        language, arguments = language_in(arguments)
-        chinese = (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
-        i18n.set_language(language or ("zh" if chinese else "en"))
+        language, arguments = language_in(list(arguments))
+        i18n.set_language(language or _system_language())
         name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "window"
         command = import_module(f"gd_explorer.cli.{name}")
         parser = Parser(name)
@@ -48,3 +45,9 @@ def main(arguments: Sequence[str]) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _system_language() -> str:
+    # The name as the system gives it: `locale.getlocale` raises for one that Python's own table lacks.
+    name = locale.setlocale(locale.LC_CTYPE)
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"

@@ -4,20 +4,21 @@ import argparse
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.cli.parsing import Parser, add_source, is_untouched, scene_of
-from gd_explorer.exporting.options import FORMATS, SIZES, USUAL_REVEAL, Options, format_of, options_from
+from gd_explorer.exporting.options import FORMATS, SIZES, USUAL_REVEAL, ExportOptions, format_of, options_from
 
 
 def add_arguments(parser: Parser) -> None:
     add_source(parser)
     suffixes = "OUT.{" + ",".join(FORMATS) + "}"
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT", help=suffixes)
-    add_progress(parser)
+    parser.add_argument("--force", action="store_true", help=_("replace a file that was written or edited by hand"))
+    parser.add_argument("--progress", action="store_true", help=_("show progress even when not in a terminal"))
     picture = parser.add_argument_group(_("the picture")).add_argument
     picture("--panels", metavar="NAMES", help=_("such as fit,contour,loss"))
     picture("--size", help=_("WIDTHxHEIGHT in pixels, or one of {names}").format(names=", ".join(SIZES)))
@@ -38,44 +39,51 @@ def add_arguments(parser: Parser) -> None:
     movie("--movie", action="store_true", help=_("end a PPTX with the movie"))
 
 
-def add_progress(parser: Parser) -> None:
-    parser.add_argument("--progress", action="store_true", help=_("show progress even when not in a terminal"))
-
-
 def run(arguments: argparse.Namespace) -> None:
-    options = options_from({key: getattr(arguments, key) for key in Options.__struct_fields__})
-    format_of(arguments.output, options)  # before anything slow
-    with watching(arguments.progress) as progress:
-        from gd_explorer.exporting.decks.deck import deck_of, export_deck
-        from gd_explorer.exporting.writing import export, leftovers_note
-        from gd_explorer.files.sources import solve
+    options = options_from({key: getattr(arguments, key) for key in ExportOptions.__struct_fields__})
+    target = arguments.output
+    format_of(target, options)  # before anything slow
+    with _cancelled_by_signals(), _shown_progress(arguments.progress) as progress:
+        from gd_explorer.exporting.delivery import ExportRequest, export, leftovers_note, tables_note
+        from gd_explorer.exporting.subjects import OneScene, deck_of
 
-        scene, source, output = scene_of(arguments), arguments.source, arguments.output
-        if arguments.page is None and is_untouched(arguments) and (lecture := deck_of(source, output, options)):
-            written, notes = export_deck(source, lecture, output, options, progress), []
-        else:
-            solution = solve(scene)
-            written, notes = export(solution, output, options, progress), solution.notes
-    print(*written, sep="\n")
-    for note in filter(None, (*notes, leftovers_note(output, written))):
-        print(note, file=sys.stderr)
+        scene = scene_of(arguments)  # which refuses options that the source cannot use
+        as_it_is = arguments.source is not None and arguments.page is None and is_untouched(arguments)
+        deck = deck_of(arguments.source, target, options) if as_it_is else None
+        report = export(ExportRequest(deck or OneScene(scene), target, options), progress)
+    print(*report.files, sep="\n")
+    for note in (tables_note(report), *report.notes, leftovers_note(target, report)):
+        if note:
+            print(note, file=sys.stderr)
 
 
 @contextmanager
-def watching(always: bool) -> Iterator[Progress]:
-    """Show a percentage on stderr, and let a polite kill clean up just as Ctrl+C does."""
+def _cancelled_by_signals() -> Iterator[None]:
+    """Let a polite kill, or the closing of the terminal, clean up just as Ctrl+C does."""
+    with ExitStack() as handlers:
+        for number in signal.Signals:
+            # One that is ignored, as under `nohup`, stays so.
+            if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+                before = signal.signal(number, signal.default_int_handler)
+                handlers.callback(signal.signal, number, before)
+        yield
+
+
+@contextmanager
+def _shown_progress(always: bool) -> Iterator[Progress]:
+    """Show a percentage on stderr, and wipe it at the end."""
     shown = ""
 
     def show(fraction: float) -> None:
         nonlocal shown
-        if (text := f"{_('Exporting')} {fraction:4.0%}") != shown:
+        text = f"{_('Exporting')} {fraction:4.0%}"
+        if text != shown:
             shown = text
             print("\r" + text, end="", file=sys.stderr, flush=True)
 
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield show if always or sys.stderr.isatty() else unwatched
     finally:
-        signal.signal(signal.SIGTERM, before)
         if shown:
-            print("\r" + " " * 2 * len(shown) + "\r", end="", file=sys.stderr, flush=True)
+            blank = " " * (2 * len(shown))  # a Chinese character is two columns wide
+            print(f"\r{blank}\r", end="", file=sys.stderr, flush=True)

@@ -4,13 +4,14 @@ import unicodedata
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.exporting.pages import Page
+from gd_explorer.exporting.frames import Frame
 from gd_explorer.plotting.theme import has_glyph
 
 
-def require_glyphs(page: Page) -> None:
-    solution = page.solution
-    texts = [page.title, page.caption, _("loss"), *(solution.names[index] for index in solution.shown)]
+def require_glyphs(frame: Frame) -> None:
+    """Refuse a frame with a character in its title, caption or names that cannot be drawn."""
+    solution = frame.solution
+    texts = [frame.title, frame.caption, _("loss"), *(solution.names[index] for index in solution.shown)]
     if solution.regression:
         texts += [*solution.regression.dataset.x_names, solution.regression.dataset.y_name]
     require_characters("".join(texts))

@@ -1,9 +1,9 @@
-"""What can be asked of an export. The command line, Python and the dialog all fill in the same Options."""
+"""What can be asked of an export. The command line, Python and the dialog all fill in the same ExportOptions."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -23,8 +23,11 @@ FORMATS = {
     "csv": N_("CSV table of every step"),
     "py": N_("Python script"),
 }
-IMAGES, MOVIES, NUMBERS = ("png", "svg"), ("gif", "mp4"), ("csv", "py")
-ONLY_FOR = {"reveal": (*IMAGES, "pdf", "pptx"), "beamer": ("png", "pdf"), "movie": ("pptx",)}
+IMAGES = ("png", "svg")  # a file for each frame
+DECKS = ("pdf", "pptx")  # a slide for each frame
+MOVIES = ("gif", "mp4")
+NUMBERS = ("csv", "py")  # nothing is drawn
+ONLY_FOR = {"reveal": (*IMAGES, *DECKS), "beamer": ("png", "pdf"), "movie": ("pptx",)}
 
 SIZES = {
     "1080p": (1920, 1080),
@@ -34,17 +37,23 @@ SIZES = {
     "half": (960, 1080),
     "beamer": (1920, 880),  # what a 16:9 frame has left under its title
 }
-SHORTEST_SIDE, LONGEST_SIDE = 16, 8192
-MOST_PAGES, MOST_FRAMES, MOST_SECONDS = 500, 12_000, 600
+SHORTEST_SIDE = 16
+LONGEST_SIDE = 8192
+MOST_PAGES = 500
+MOST_FRAMES = 12_000
+MOST_SECONDS = 600
 USUAL_SECONDS = 5.0
-USUAL_RATE, FASTEST_RATE = 20, 50  # frames a second; browsers slow a faster GIF down
+USUAL_RATE = 20  # frames a second
+FASTEST_RATE = 50  # browsers slow a faster GIF down
 USUAL_REVEAL = ("data", "line", "residuals", "contours", "path")
 
+ThemeName = Literal["light", "dark", "transparent", "transparent-dark", "greyscale"]
 
-class Options(Section, frozen=True):
+
+class ExportOptions(Section, frozen=True):
     panels: Panels | None = None
     size: str = "1080p"  # a key of SIZES, or WIDTHxHEIGHT
-    theme: Literal["light", "dark", "transparent", "transparent-dark", "greyscale"] = "light"
+    theme: ThemeName = "light"
     title: Annotated[str, Meta(max_length=200)] = ""
     caption: bool = False
     steps: Annotated[tuple[Steps | Literal["last"], ...], Meta(max_length=MOST_PAGES)] = ()
@@ -56,6 +65,7 @@ class Options(Section, frozen=True):
     pace: Literal["even", "log"] | None = None  # None: as the loss is plotted
     hold: Annotated[float, Meta(ge=0, le=60)] = 1.5  # seconds on the last frame
     movie: bool = False  # as a last slide
+    force: bool = False  # replace a file even if it holds someone's own work
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -64,40 +74,37 @@ class Options(Section, frozen=True):
         sides = re.fullmatch(r"([0-9]{1,30}) *[xX×] *([0-9]{1,30})", self.size)
         if not sides:
             message = _('size must be WIDTHxHEIGHT, such as 1920x1080, or one of {names}, not "{given}".')
-            raise InputError(message.format(names=", ".join(SIZES), given=self.size[:60]))
+            raise InputError(message.format(names=", ".join(SIZES), given=self.size[:60]), key="size")
         if not all(SHORTEST_SIDE <= int(side) <= LONGEST_SIDE for side in sides.groups()):
             message = _("size {given} is out of range: each side may be {low} to {high} pixels.")
-            raise InputError(message.format(given=self.size, low=SHORTEST_SIDE, high=LONGEST_SIDE))
+            raise InputError(message.format(given=self.size, low=SHORTEST_SIDE, high=LONGEST_SIDE), key="size")
         return int(sides[1]), int(sides[2])
 
+    @property
+    def suit_a_lecture(self) -> bool:
+        """Whether every option that was given can apply to a whole lecture, and none is about one scene."""
+        return self == ExportOptions(size=self.size, theme=self.theme, title=self.title, force=self.force)
 
-def options_from(values: Mapping[str, Any]) -> Options:
+
+def options_from(given: Mapping[str, object]) -> ExportOptions:
     """Checked options. A list may also be given as one entry, a range, or text with commas; a size as a pair."""
-    values = {key: value for key, value in values.items() if value is not None}
+    values = {key: value for key, value in given.items() if value is not None}
     if isinstance(values.get("reveal"), bool):
         values["reveal"] = USUAL_REVEAL if values["reveal"] else ()
     for key in values.keys() & {"panels", "steps", "reveal"}:
         values[key] = _listed(values[key])
     values = plain(values)
-    if isinstance(values.get("size"), list | tuple):
-        values["size"] = "x".join(map(str, values["size"]))
-    options = convert(values, Options)
+    size = values.get("size")
+    if isinstance(size, list | tuple):
+        values["size"] = "x".join(map(str, size))
+    options = convert(values, ExportOptions)
     _width, _height = options.pixels  # which refuses a bad size
     if re.search("[\ud800-\udfff]", options.title):  # what Python makes of a command line in the wrong encoding
-        raise InputError(_("The title holds a character that is not valid text."))
+        raise InputError(_("The title holds a character that is not valid text."), key="title")
     return options
 
 
-def arguments_of(options: Options) -> list[str]:
-    """The same options as the command line takes them."""
-    arguments = []
-    for key, value in plain(options).items():
-        text = ",".join(map(str, value)) if isinstance(value, tuple | list) else value
-        arguments.append(f"--{key}" if value is True else f"--{key}={text}")
-    return arguments
-
-
-def _listed(value: Any) -> Any:
+def _listed(value: object) -> object:
     if isinstance(value, str):
         entries = re.split(r"\s*[,，]\s*|\s+", value.strip(" ,"))
         return [int(entry) if re.fullmatch(r"-?[0-9]{1,30}", entry) else entry for entry in entries]
@@ -106,16 +113,35 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(plain(value), int) else value
 
 
-def format_of(path: Path, options: Options) -> str:
+def format_of(path: Path, options: ExportOptions) -> str:
     """The format that the suffix names, if it can do what the options ask."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         message = _('Cannot tell the format from the suffix of "{name}". Use one of {suffixes}.')
-        raise InputError(message.format(name=path.name, suffixes=", ".join(f".{known}" for known in FORMATS)))
+        raise InputError(message.format(name=path.name, suffixes=suffixes(FORMATS)), path=path)
     if kind in MOVIES and options.theme.startswith("transparent"):
-        raise InputError(_("A movie cannot be transparent. Choose the light or the dark theme."))
+        raise InputError(_("A movie cannot be transparent. Choose the light or the dark theme."), key="theme")
     for key, kinds in ONLY_FOR.items():
         if getattr(options, key) and kind not in kinds:
             message = _("{key} applies only to {suffixes}.")
-            raise InputError(message.format(key=key, suffixes=", ".join(f".{known}" for known in kinds)))
+            raise InputError(message.format(key=key, suffixes=suffixes(kinds)), key=key)
     return kind
+
+
+def suffixes(kinds: Iterable[str]) -> str:
+    """The formats as a message lists them."""
+    return ", ".join(f".{kind}" for kind in kinds)
+
+
+def files_of(path: Path, options: ExportOptions, frames: int) -> list[Path]:
+    """The files that an export of so many frames writes. Numbers are padded, so that the names sort."""
+    files = [path]
+    if format_of(path, options) in IMAGES and frames > 1:
+        digits = len(str(frames))
+        files = [path.with_stem(f"{path.stem}-{number:0{digits}}") for number in range(1, frames + 1)]
+    if options.beamer:
+        files.append(path.with_suffix(".tex"))
+    return files
+
+
+Options = ExportOptions  # until steps_csv.py takes steps

@@ -2,7 +2,9 @@
 
 import ctypes
 import os
+import socket
 import sys
+import threading
 from typing import TYPE_CHECKING
 
 from gd_explorer.base.errors import InputError
@@ -37,48 +39,77 @@ _FOR_X11 = {
 }
 
 _started: list["QApplication"] = []  # it must outlive every font and picture
-_headless = False
+_display_problem = ""  # why Qt was started with no display, if it was
 
 
 def start_qt(window: bool) -> "QApplication":
     """The application, made if need be. Without `window`, no display is needed."""
-    global _headless
+    global _display_problem
+    if threading.current_thread() is not threading.main_thread():
+        raise InputError(_("A window can open only from the main thread."))
     widgets = sys.modules.get("PySide6.QtWidgets")
-    if widgets and (running := widgets.QApplication.instance()):
-        if window and _headless:
-            raise InputError(_display_problem() or _("Qt was started without a display, so no window can open."))
+    running: QApplication | None = widgets.QApplication.instance() if widgets else None
+    if running:
+        if window and _display_problem:
+            raise InputError(_display_problem)
         return running
-    arguments = ["gd-explorer"]
+
+    platform = None
     if sys.platform == "linux":
         _require(_FOR_DRAWING)
-        problem = _display_problem()
-        if problem and window:
-            raise InputError(problem)
-        if problem:  # with a display, its platform is kept, so that a window can still follow an export
-            arguments, _headless = [*arguments, "-platform", "offscreen"], True
-    from PySide6.QtWidgets import QApplication
+        try:
+            platform = _working_platform()  # even for an export, so that a window can still follow it
+        except InputError as error:
+            if window:
+                raise
+            platform = "offscreen"
+            _display_problem = str(error)
+    from PySide6 import QtWidgets
 
-    _started.append(QApplication(arguments))
+    arguments = ["gd-explorer", "-platform", platform] if platform else ["gd-explorer"]
+    _started.append(QtWidgets.QApplication(arguments))
     return _started[0]
 
 
-def _display_problem() -> str:
-    platform = os.environ.get("QT_QPA_PLATFORM", "")
-    if platform not in ("", "xcb") or (os.environ.get("WAYLAND_DISPLAY") and not platform):
-        return ""
+def _working_platform() -> str | None:
+    """The platform that Qt must be told to use, or None if its own choice will work."""
+    asked = os.environ.get("QT_QPA_PLATFORM", "")
+    if asked and not all(name.startswith(("wayland", "xcb")) for name in asked.split(";")):
+        return None  # one that needs no desktop, such as offscreen
+    wayland_display = os.environ.get("WAYLAND_DISPLAY") or ("wayland-0" if "wayland" in asked else "")
+    if wayland_display and not asked.startswith("xcb") and _wayland_answers(wayland_display):
+        return None
+    _require_x11(wayland_display)
+    return None if asked.startswith("xcb") else "xcb"
+
+
+def _wayland_answers(display: str) -> bool:
+    """The variable outlives its compositor, as in a tmux session from an earlier login."""
+    if os.environ.get("WAYLAND_SOCKET"):  # a connection that is already open
+        return True
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(2)
+        try:
+            connection.connect(os.path.join(os.environ.get("XDG_RUNTIME_DIR", ""), display))
+        except OSError:
+            return False
+    return True
+
+
+def _require_x11(wayland_display: str) -> None:
     cure = _("Run it on a desktop, or over `ssh -X`. `gd-explorer run` and `gd-explorer export` need no display.")
-    if not os.environ.get("DISPLAY"):
-        return sentences(_("There is no display to open a window on: DISPLAY is not set."), cure)
-    try:
-        _require(_FOR_X11)
-    except InputError as error:
-        return str(error)
+    silent = _("The display {name} does not answer.")
+    display = os.environ.get("DISPLAY")
+    if not display:
+        if wayland_display and not _wayland_answers(wayland_display):
+            raise InputError(sentences(silent.format(name=f"WAYLAND_DISPLAY={wayland_display}"), cure))
+        raise InputError(sentences(_("There is no display to open a window on: DISPLAY is not set."), cure))
+    _require(_FOR_X11)
     x11 = ctypes.CDLL("libX11.so.6")
     x11.XOpenDisplay.restype = ctypes.c_void_p
     # Left open: an X server resets when its last client goes, and Qt would then find it gone.
     if not x11.XOpenDisplay(None):
-        return sentences(_("The display {name} does not answer.").format(name=os.environ["DISPLAY"]), cure)
-    return ""
+        raise InputError(sentences(silent.format(name=display), cure))
 
 
 def _require(libraries: dict[str, str]) -> None:

@@ -52,6 +52,24 @@ def _later(module: str, function: str) -> Act:
     return lambda w: getattr(import_module(f"gd_explorer.ui.{module}"), function)(w)
 
 
+def _studies_on_screen(w: "MainWindow") -> dict:
+    shown = (place.panel.figure for place in w.board_view.board.places.values() if place.panel)
+    return {study: figure.result for figure in shown if (study := figure.study())}
+
+
+def _export(w: "MainWindow") -> None:
+    from gd_explorer.ui.dialogs.export_dialog import show_export_dialog
+
+    w.player.pause()
+    show_export_dialog(w, w.still(), w.document.name, w.theme, _studies_on_screen(w), w.notify)
+
+
+def _copy_picture(w: "MainWindow") -> None:
+    from gd_explorer.ui.dialogs.export_dialog import copy_picture
+
+    copy_picture(w, w.still(), w.theme, _studies_on_screen(w), w.notify)
+
+
 def _once_solved(act: Act) -> Act:
     return lambda w: w.store.when_solved(lambda: act(w))
 
@@ -195,7 +213,7 @@ MENUS = (
         None,
         Command("save", N_("Save"), _save, ("Ctrl+S",)),
         Command("save-as", N_("Save as…"), lambda w: w.document.save_as(), ("Ctrl+Shift+S",)),
-        Command("export", N_("Export…"), _once_solved(_later("dialogs.export_dialog", "show_export_dialog")),
+        Command("export", N_("Export…"), _once_solved(_export),
                 ("Ctrl+E",),
                 N_("Make a picture, a movie or slides")),
         None,
@@ -207,7 +225,7 @@ MENUS = (
         Command("redo", N_("Redo"), lambda w: w.store.history.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"),
                 applies=lambda w: w.store.history.canRedo()),
         None,
-        Command("copy-picture", N_("Copy the picture"), _later("dialogs.export_dialog", "copy_picture"),
+        Command("copy-picture", N_("Copy the picture"), _copy_picture,
                 ("Ctrl+Shift+C",)),
         Command("copy-scene", N_("Copy the scene as text"), lambda w: w.document.copy(), ("Ctrl+C",)),
         Command("copy-step", N_("Copy this step as text"), _copy_worked_step(worked_text)),

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -7,8 +8,9 @@ import pytest
 
 import gd_explorer as gd
 from gd_explorer.base.progress import Cancelled
+from gd_explorer.exporting.delivery import ExportRequest, export
 from gd_explorer.exporting.options import FORMATS, options_from
-from gd_explorer.exporting.writing import export
+from gd_explorer.exporting.subjects import OneScene
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(gd.__file__).parents[1])}
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, file limits and fontconfig")
@@ -36,6 +38,9 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, 
         ("-o a.mp4 --theme transparent", "cannot be transparent"),
         ("-o a.gif --reveal", "reveal applies only"),
         ("-o 5%.pdf --beamer", "LaTeX"),
+        (f"-o {'n' * 300}.png", "too long"),
+        (f"-o {'n' * 251}.png --steps 0,1", "too long"),
+        (f"-o {'n' * 300}/a.csv", "too long"),
         ("-o a.png --title \udcff", "not valid text"),
     ],
 )
@@ -65,8 +70,9 @@ def test_cancelling_keeps_existing_files_whole(suffix):
 
     for name in ("a", "a-1"):
         Path(f"{name}.{suffix}").write_text("mine")
+    options = options_from({"steps": "0,1,2", "size": "160x90", "force": True})
     with pytest.raises(Cancelled):
-        export(gd.solve(), Path(f"a.{suffix}"), options_from({"steps": "0,1,2", "size": "160x90"}), cancel)
+        export(ExportRequest(OneScene(gd.Scene()), Path(f"a.{suffix}"), options), cancel)
     assert [file.read_text() for file in Path().iterdir()] == ["mine"] * 2
 
 
@@ -86,7 +92,7 @@ def test_a_write_that_fails_midway_is_named_in_every_format():
         resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
         for suffix in {list(FORMATS)}:
             try:
-                gd.export(gd.Scene(), "a." + suffix, size="320x180", frames=3)
+                gd.export(gd.Scene(), "a." + suffix, size="320x180", frames=3, force=True)
             except gd.InputError as error:
                 print(error)
     """)
@@ -96,14 +102,25 @@ def test_a_write_that_fails_midway_is_named_in_every_format():
 
 
 @linux_only
-def test_terminating_the_command_leaves_no_draft():
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_killing_the_command_leaves_no_draft(name, tmp_path_factory):
+    def heed_signals():  # whatever started the tests may ignore them
+        for number in (signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+
+    scratch = tmp_path_factory.mktemp("scratch")
+    Path("a.gif").write_text("mine")
     command = [sys.executable, "-m", "gd_explorer", "export", "-o", "a.gif", "--seconds", "600", "--progress"]
-    with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE) as process:
+    environment = ENVIRONMENT | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, preexec_fn=heed_signals) as process:
         process.stderr.read(10)
-        assert len(list(Path().iterdir())) == 1
-        process.terminate()
-        assert b"Cancelled" in process.stderr.read()
-    assert not list(Path().iterdir())
+        assert list(scratch.glob("*/a.gif"))
+        process.send_signal(signal.Signals[name])
+        said = process.stderr.read()
+    assert [file.read_text() for file in Path().iterdir()] == ["mine"]
+    if name != "SIGKILL":
+        assert b"Cancelled" in said
+        assert not list(scratch.iterdir())
 
 
 @linux_only
@@ -130,10 +147,3 @@ def test_libraries_load_only_when_used_and_a_missing_font_is_named(folder):
     assert (numbers, picture) == ("[]", "['PySide6']")
     assert "Noto Sans CJK SC" in refusal
     assert not Path("b.png").exists()
-
-
-def test_the_table_being_fitted_is_never_written_over(command):
-    Path("data.csv").write_text(table := "x,y\n1,2\n2,3\n3,5\n")
-    status, _output, error = command("data.csv", "-o", "data.csv")
-    assert (status, Path("data.csv").read_text()) == (2, table)
-    assert "being fitted" in error

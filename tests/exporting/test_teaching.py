@@ -10,9 +10,9 @@ from pypdf import PdfReader
 
 import gd_explorer as gd
 from gd_explorer.exporting.captions import caption
+from gd_explorer.exporting.frames import frames_of
 from gd_explorer.exporting.options import options_from
-from gd_explorer.exporting.pages import pages_of
-from gd_explorer.exporting.slide import Look, Slide
+from gd_explorer.exporting.picture import Look, Picture
 from gd_explorer.plotting.text import wrapped
 from gd_explorer.plotting.theme import GREYSCALE
 
@@ -63,7 +63,7 @@ def test_the_path_ahead_is_left_out_of_build_ups_and_movies(name, options, diffe
 def test_the_step_is_not_told_before_the_path_is_revealed():
     pages = PdfReader(gd.export(SHORT, "a.pdf", reveal=True)[0]).pages
     assert ["step 37" in " ".join(page.extract_text().split()) for page in pages] == [False] * 4 + [True]
-    titles = [page.slide_title for page in pages_of(gd.solve(SHORT), options_from({"reveal": True}))]
+    titles = [page.headline for page in frames_of(gd.solve(SHORT), options_from({"reveal": True}))]
     assert ["37" in title for title in titles] == [False] * 4 + [True]
 
 
@@ -72,7 +72,7 @@ def test_greyscale_tells_twelve_runs_apart():
     solution = gd.solve(gd.Scene(runs=(gd.Run(max_steps=200), gd.Run(learning_rate=0.02, max_steps=200))))
     for theme, marked in (("greyscale", True), ("light", False)):
         options = options_from({"theme": theme, "panels": "loss"})
-        slide = Slide(pages_of(solution, options)[0], Look.of(options))
+        slide = Picture(frames_of(solution, options)[0], Look.of(options))
         assert any(len(track._badges) > 1 for track in slide.board.places["loss"].panel.tracks) == marked
 
 

@@ -1,72 +1,84 @@
-"""What a lecture's deck says, slide by slide: a question before its answer, and a slide for each stop."""
+"""What a deck says, slide by slide. For a lecture: a question before its answer, and a slide for each stop."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of, watched
-from gd_explorer.exporting.pages import Page
-from gd_explorer.files import lectures as lessons
-from gd_explorer.files import sources
-from gd_explorer.teaching.lectures import lecture as lectures
-from gd_explorer.teaching.lectures.lecture import Lecture, changed, said
-from gd_explorer.teaching.lectures.placeholders import Numbers
-from gd_explorer.teaching.lectures.prose import Block, blocks_of, body_of, choices_of, line
+from gd_explorer.exporting.decks.slides import Slide
+from gd_explorer.exporting.frames import Frame
+from gd_explorer.files.lectures import on_page
+from gd_explorer.teaching.lectures.lecture import Page, Task, changed, in_language
+from gd_explorer.teaching.lectures.placeholders import LectureNumbers
+from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
 
 
-@dataclass(frozen=True)
-class Card:
-    title: str
-    blocks: Sequence[Block] = ()
-    picture: Page | None = None
-    notes: Sequence[Block] = ()
-    footer: str = ""
-    opening: bool = False  # a title slide
-    fullest: Sequence[Block] = ()  # the most that a slide of the same page holds, so that all get one size of type
-    asking: bool = False
-    largest: int = 18  # points, of the words
+def scene_slides(frames: Iterable[Frame], notes: str = "", page: int = 0) -> Iterator[Slide]:
+    """A slide for each frame of one scene."""
+    blocks = blocks_of(notes)
+    for frame in frames:
+        yield Slide("figure", frame.headline, frame=frame, notes=blocks, page=page)
 
 
-def storyboard(parts: Sequence[Lecture], title: str, progress: Progress) -> Iterator[Card]:
-    """Several parts make a course, with `title` and its contents in front."""
-    names = [f"{number}. {said(part.title)}" for number, part in enumerate(parts, 1)]
+def lecture_slides(parts: Sequence[LectureNumbers], title: str, progress: Progress) -> Iterator[Slide]:
+    """The slides of one lecture. Several make a course, with `title` and its contents in front."""
+    names = [title]
     if len(parts) > 1:
-        yield Card(title, opening=True)
-        contents = [replace(line(said(part.title)), marker=f"{number}.") for number, part in enumerate(parts, 1)]
-        yield Card(_("Contents"), contents)
-    for index, (part, name) in enumerate(zip(parts, names if len(parts) > 1 else [title], strict=True)):
+        titles = [in_language(part.lecture.title) for part in parts]
+        names = [f"{number}. {text}" for number, text in enumerate(titles, 1)]
+        contents = [replace(line(text), marker=f"{number}.") for number, text in enumerate(titles, 1)]
+        yield Slide("opening", title)
+        yield Slide("reading", _("Contents"), contents)
+    for index, (numbers, name) in enumerate(zip(parts, names, strict=True)):
+        lecture = numbers.lecture
         if name:
-            yield Card(name, [line(said(part.summary), tone="muted")], footer=said(part.part), opening=True)
-        numbers = Numbers(part, sources.solve)
-        for number, page in enumerate(watched(part.pages, part_of(progress, index, len(parts))), 1):
-            with lessons.on_page(number):
-                yield from _cards(page, numbers, name)
+            yield Slide(
+                "opening", name, [line(in_language(lecture.summary), tone="muted")], footer=in_language(lecture.part)
+            )
+        for number, page in enumerate(watched(lecture.pages, part_of(progress, index, len(parts))), 1):
+            with on_page(number):
+                yield from _page_slides(page, number, numbers, name)
 
 
-def _cards(page: lectures.Page, numbers: Numbers, name: str) -> list[Card]:
-    words, solution = numbers.filled(page), numbers.of_page(page)
-    stops, body, notes = page.stops(solution), body_of(words), blocks_of(words.notes)
-    card, cards, fullest = Card(said(words.title), body, notes=notes, footer=name), [], body
-    if prediction := words.prediction:
-        question = [*body, line(_("Predict"), "label", "accent"), *blocks_of(prediction.question)]
+def _page_slides(page: Page, number: int, numbers: LectureNumbers, lecture_name: str) -> list[Slide]:
+    filled = numbers.filled(page)
+    solution = numbers.of_page(page)
+    stops = page.stops(solution)
+    words = body_of(filled)
+    notes = blocks_of(filled.notes)
+    common = Slide("reading", in_language(filled.title), notes=notes, footer=lecture_name, page=number)
+    slides = []
+
+    prediction = filled.prediction
+    if prediction:
+        question = [*words, line(_("Predict"), "label", "accent"), *blocks_of(prediction.question)]
         right = choices_of(prediction, revealed=True)[prediction.answer - 1]
-        answer = [line(_("Answer"), "label"), replace(right, tone="ink", marker="")]
-        asked = [*question, *choices_of(prediction, revealed=False)]
-        picture = Page(numbers.solution(page.veiled), stops[0])
-        cards.append(replace(card, blocks=asked, picture=picture, notes=[*notes, *answer], asking=True))
-        fullest = [*question, right, *blocks_of(prediction.explanation)]
-        card, stops = replace(card, blocks=fullest), stops[1:] or stops
+        asking = replace(
+            common,
+            words=[*question, *choices_of(prediction, revealed=False)],
+            frame=Frame(numbers.solution(page.scene_while_asking), stops[0]),
+            notes=[*notes, line(_("Answer"), "label"), replace(right, tone="ink", marker="")],
+            asking=True,
+        )
+        slides.append(asking)
+        words = [*question, right, *blocks_of(prediction.explanation)]
+        stops = stops[1:] or stops
+
     for stop in stops:
-        footer = " · ".join(filter(None, (name, _("step {step:,}").format(step=stop) * (len(page.steps) > 1))))
-        cards.append(replace(card, picture=Page(solution, stop), footer=footer))
-    if words.task:
-        fullest = [*fullest, line(_("Try it"), "label", "accent"), *blocks_of(words.task.text)]
-        cards[-1] = replace(cards[-1], blocks=fullest, notes=[*notes, *_task_notes(page, words.task, numbers)])
-    return [replace(each, fullest=fullest) for each in cards]
+        step_label = _("step {step:,}").format(step=stop) if len(page.steps) > 1 else ""
+        footer = " · ".join(filter(None, (lecture_name, step_label)))
+        slides.append(replace(common, words=words, frame=Frame(solution, stop), footer=footer))
+
+    if filled.task:
+        words = [*words, line(_("Try it"), "label", "accent"), *blocks_of(filled.task.text)]
+        slides[-1] = replace(slides[-1], words=words, notes=[*notes, *_task_notes(page, filled.task, numbers)])
+    return [replace(slide, fullest=words) for slide in slides]
 
 
-def _task_notes(page: lectures.Page, task: lectures.Task, numbers: Numbers) -> list[Block]:
-    notes = [line(_("Hint"), "label"), *blocks_of(task.hint)] if task.hint else []
+def _task_notes(page: Page, task: Task, numbers: LectureNumbers) -> list[ProseBlock]:
+    notes = []
+    if task.hint:
+        notes += [line(_("Hint"), "label"), *blocks_of(task.hint)]
     if task.answer and task.success:
         done = numbers.solution(changed(page.scene, task.answer))
         notes += [line(_("Once it is done"), "label"), *blocks_of(numbers.fill(task.success, done))]

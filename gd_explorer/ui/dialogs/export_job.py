@@ -1,101 +1,133 @@
-"""A long export, run as the command line in a process of its own.
-
-The process writes only into a scratch folder, and its files are copied to their place once it has succeeded. So it
-can be killed at any moment, and nothing half-made is ever beside the user's files.
-"""
+"""An export from the window: the questions before it, the process that makes it, and what is said after it."""
 
 import os
-import re
-import shutil
-import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QProcess, QProcessEnvironment, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
 
-from gd_explorer.base import i18n
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, ngettext
-from gd_explorer.base.progress import Progress
-from gd_explorer.engine.solution import Solution
-from gd_explorer.exporting.writing import leftovers_note
-from gd_explorer.files.disk import replacing
-from gd_explorer.files.scene_saving import save_scene
+from gd_explorer.exporting import process
+from gd_explorer.exporting.authorship import HandMadeFile
+from gd_explorer.exporting.delivery import (
+    ExportRequest,
+    check_ahead,
+    deliver,
+    leftovers_note,
+    scratch_folder,
+    tables_note,
+)
+from gd_explorer.exporting.options import ExportOptions
+from gd_explorer.exporting.subjects import ExportReport, LectureDeck
+from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.state.worker import Worker
-from gd_explorer.ui.widgets.prompts import complain
+from gd_explorer.ui.widgets import prompts
 from gd_explorer.ui.widgets.style import plain_label
 
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
-
-_REFUSED = 2  # the command's exit status for bad input
+Notify = Callable[[str], object]  # writes the window's status line
+Start = Callable[[ExportRequest], object]
 
 
-def export_in_background(
-    window: "MainWindow", arguments: Sequence[str], target: Path, solution: Solution | None = None
-) -> "ExportJob":
-    """Run `gd-explorer ARGUMENTS [SCENE] -o TARGET --progress`. Whoever calls has asked about overwriting."""
-    job = ExportJob(window, target)
-    job.start(arguments, solution)
-    return job
+def export_lecture(parent: QWidget, lecture: Lecture | str, target: Path, notify: Notify) -> None:
+    """Export the deck of a lecture, or of a lesson by its name, in the background."""
+    deck = LectureDeck.of_lesson(lecture) if isinstance(lecture, str) else LectureDeck.of(lecture)
+
+    def finished(report: ExportReport) -> None:
+        notify(summary(target, report))
+        if report.tables:  # of pages that may never have been viewed, so the status line would not do
+            lines = [_("The slides show data from these tables:"), *map(str, report.tables)]
+            prompts.complain(parent, "\n".join(lines))
+
+    confirm(parent, ExportRequest(deck, target, ExportOptions()), lambda agreed: ExportJob(parent, agreed, finished))
 
 
-def exported(target: Path, files: Sequence[Path]) -> str:
-    several = ngettext("Exported {count} file to {folder}", "Exported {count} files to {folder}", len(files))
-    message = _("Exported {path}") if len(files) == 1 else several
-    done = message.format(path=files[0], count=len(files), folder=target.parent)
-    return " ".join(filter(None, (leftovers_note(target, files), done)))  # first, as a long path may be cut short
+def confirm(parent: QWidget, request: ExportRequest, start: Start, files: Sequence[Path] = ()) -> None:
+    """Start, once the user has agreed to what would be replaced. The file chooser has asked only about the target.
+
+    `files` are those that the export will write, if there are several.
+    """
+    try:
+        check_ahead(request)
+    except HandMadeFile as error:
+        assert error.path
+        agreed = replace(request, agreed=(*request.agreed, error.path))
+        question = _("{path} was not written by gd-explorer, or has been edited since. Replace it?")
+        answers = {_("Replace"): partial(confirm, parent, agreed, start, files)}
+        prompts.ask(parent, question.format(path=error.path), answers, cautious=True)
+        return
+    except InputError as error:
+        prompts.complain(parent, str(error))
+        return
+    taken = [file for file in files if file not in (request.target, *request.agreed) and os.path.exists(file)]
+    if taken:
+        prompts.ask(parent, _question_about(taken), {_("Replace"): partial(start, request)})
+    else:
+        start(request)
+
+
+def _question_about(taken: Sequence[Path]) -> str:
+    others = len(taken) - 1
+    if not others:
+        return _("{name} already exists. Replace it?").format(name=taken[0].name)
+    question = ngettext(
+        "{name} and {count} more file already exist. Replace them?",
+        "{name} and {count} more files already exist. Replace them?",
+        others,
+    )
+    return question.format(name=taken[0].name, count=others)
+
+
+def summary(target: Path, report: ExportReport) -> str:
+    """What the status line says of a finished export."""
+    count = len(report.files)
+    if count == 1:
+        done = _("Exported {path}").format(path=report.files[0])
+    else:
+        several = ngettext("Exported {count} file to {folder}", "Exported {count} files to {folder}", count)
+        done = several.format(count=count, folder=target.parent)
+    # The warnings come first, as a long line is cut short.
+    return " · ".join(filter(None, (leftovers_note(target, report), tables_note(report), done)))
 
 
 class ExportJob(QDialog):
-    """Shows the progress, without blocking the window. Closing it, or the window, cancels."""
+    """Starts an export and shows its progress, without blocking the window. Closing it, or the window, cancels."""
 
-    def __init__(self, window: "MainWindow", target: Path) -> None:
-        super().__init__(window)
-        self._window, self._target, self._said = window, target, b""
-        self._scratch = TemporaryDirectory(prefix="gd-explorer-", ignore_cleanup_errors=True)
-        self._output = Path(self._scratch.name, "output")
-        self.process, self._worker, self.bar = QProcess(self), Worker(self), QProgressBar(maximum=0)
+    def __init__(self, parent: QWidget, request: ExportRequest, succeeded: Callable[[ExportReport], object]) -> None:
+        super().__init__(parent)
+        self._parent = parent
+        self._request = request
+        self._succeeded = succeeded
+        self._scratch = scratch_folder()
+        self._folder = Path(self._scratch.name)
+        self._worker = Worker(self)
+        self.process = QProcess(self)
+        self.process.readyReadStandardOutput.connect(self._show_progress)
+        self.process.finished.connect(self._collect)
+        self.process.errorOccurred.connect(self._notice)
+        application = QCoreApplication.instance()
+        if application:
+            application.aboutToQuit.connect(self.reject)
+        self._lay_out()
+        self.show()
+        self._worker.submit(lambda progress: process.prepare(request, self._folder), self._launch, self._fail)
+
+    def _lay_out(self) -> None:
         self.setWindowTitle(_("Exporting"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)  # or Space, meant for the player, would cancel
         self.setMinimumWidth(360)
-        buttons, column = QDialogButtonBox(), QVBoxLayout(self)
+        self.bar = QProgressBar(maximum=0)
+        buttons = QDialogButtonBox()
+        buttons.rejected.connect(self.reject)
         self.cancel_button = buttons.addButton(_("Cancel"), QDialogButtonBox.ButtonRole.RejectRole)
         self.cancel_button.setAutoDefault(False)
-        for widget in (plain_label(target.name, wrap=True), self.bar, buttons):
+        column = QVBoxLayout(self)
+        for widget in (plain_label(self._request.target.name, wrap=True), self.bar, buttons):
             column.addWidget(widget)
-        buttons.rejected.connect(self.reject)
-        window.closed.connect(self.reject)
-        if application := QCoreApplication.instance():
-            application.aboutToQuit.connect(self.reject)
-        self.process.readyReadStandardError.connect(self._listen)
-        self.process.finished.connect(self._collect)
-        self.process.errorOccurred.connect(self._notice)
-
-    def start(self, arguments: Sequence[str], solution: Solution | None) -> None:
-        self.show()
-        command = [*arguments, f"--output={self._output / self._target.name}", "--progress"]
-        try:
-            if not self._target.parent.is_dir():  # better known now than after a long wait
-                raise InputError(_("There is no folder {path}.").format(path=self._target.parent))
-            if solution:
-                save_scene(solution, scene := Path(self._scratch.name, "scene.toml"))
-                command.append(str(scene))
-        except InputError as error:
-            self._fail(str(error))
-            return
-        self._output.mkdir()
-        environment = QProcessEnvironment.systemEnvironment()
-        package_home = str(Path(__file__).parents[3])  # a checkout need not be installed
-        environment.insert("PYTHONPATH", os.pathsep.join(filter(None, (package_home, os.environ.get("PYTHONPATH")))))
-        environment.insert("PYTHONIOENCODING", "utf-8")
-        environment.insert("TMPDIR", self._scratch.name)
-        self.process.setProcessEnvironment(environment)
-        self.process.start(sys.executable, ["-P", "-m", "gd_explorer", *command, f"--language={i18n.language()}"])
 
     def done(self, result: int) -> None:
         """Every way out comes through here."""
@@ -106,39 +138,38 @@ class ExportJob(QDialog):
         self._scratch.cleanup()
         super().done(result)
 
-    def _listen(self) -> None:
-        self._said = (self._said + self.process.readAllStandardError().data())[-20_000:]
-        if percentages := re.findall(rb"(\d+)%", self._said):
-            self.bar.setMaximum(100)
-            self.bar.setValue(int(percentages[-1]))
+    def _launch(self, command: list[str]) -> None:
+        environment = QProcessEnvironment()
+        for name, value in process.environment().items():
+            environment.insert(name, value)
+        self.process.setProcessEnvironment(environment)
+        self.process.start(command[0], command[1:])
+
+    def _show_progress(self) -> None:
+        while self.process.canReadLine():
+            line = bytes(self.process.readLine().data()).strip()
+            if line.isdigit():
+                self.bar.setMaximum(100)
+                self.bar.setValue(int(line))
 
     def _notice(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:  # after any other, `finished` follows
-            self._fail(_("The export could not start: {cause}.").format(cause=self.process.errorString()))
+            self._fail(InputError(_("The export could not start: {cause}.").format(cause=self.process.errorString())))
 
-    def _collect(self, status: int, ending: QProcess.ExitStatus) -> None:
-        self._listen()
-        said, orderly = self._said.decode(errors="replace"), ending == QProcess.ExitStatus.NormalExit
-        if orderly and status == 0:
-            self._worker.submit(self._deliver, self._succeed, self._fail)
-        elif orderly and status == _REFUSED:
-            self._fail(said.partition("gd-explorer: ")[2].strip())
+    def _collect(self) -> None:
+        try:
+            made = process.outcome_in(self._folder)
+        except process.ExportCrashed as error:
+            self._fail(error, details=bytes(self.process.readAllStandardError().data()).decode(errors="replace"))
+        except InputError as error:
+            self._fail(error)
         else:
-            self._fail(_("The export stopped unexpectedly. No file was changed."), said.rpartition("\r")[2])
+            self._worker.submit(partial(deliver, self._request, made), self._succeed, self._fail)
 
-    def _deliver(self, progress: Progress) -> list[Path]:
-        made = sorted(self._output.iterdir())
-        targets = [self._target.with_name(file.name) for file in made]
-        with replacing(*targets) as drafts:
-            for file, draft in zip(made, drafts, strict=True):
-                shutil.copyfile(file, draft)
-                progress(1.0)
-        return targets
-
-    def _succeed(self, files: list[Path]) -> None:
-        self._window.notify(exported(self._target, files))
+    def _succeed(self, report: ExportReport) -> None:
         self.accept()
+        self._succeeded(report)
 
-    def _fail(self, message: str, details: str = "") -> None:
+    def _fail(self, error: InputError, details: str = "") -> None:
         self.reject()
-        complain(self._window, message, details)
+        prompts.complain(self._parent, str(error), details)

@@ -1,9 +1,8 @@
-"""What an export will look like: any of its pages or frames, or the beginning of its text."""
+"""What an export will look like: any of its frames, or the beginning of its text."""
 
 from itertools import islice
-from typing import Any
 
-from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, QSizeF, Qt
 from PySide6.QtGui import QBrush, QFontDatabase, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QSlider, QStackedWidget, QVBoxLayout, QWidget
 
@@ -12,99 +11,120 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.formats.script import script_of
 from gd_explorer.exporting.formats.steps_csv import rows_of
-from gd_explorer.exporting.options import Options
-from gd_explorer.exporting.pages import Page
-from gd_explorer.exporting.slide import Look, Slide
+from gd_explorer.exporting.frames import Frame
+from gd_explorer.exporting.options import ExportOptions
+from gd_explorer.exporting.picture import Look, Picture
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.ui.widgets.style import plain_label
 
 _LINES = 60
 
 
-class Preview(QWidget):
+class ExportPreview(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.picture, self.text, self._stack = _Picture(), QPlainTextEdit(readOnly=True), QStackedWidget()
+        self._frames: list[Frame] = []
+        self._look: Look | None = None
+        self.view = _PictureView()
+        self.text = QPlainTextEdit(readOnly=True)
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.text.setAccessibleName(_("Preview"))
-        self._stack.addWidget(self.picture)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.view)
         self._stack.addWidget(self.text)
-        self.slider, self.place = QSlider(Qt.Orientation.Horizontal), plain_label(role="muted")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName(_("Page"))
-        self.slider.valueChanged.connect(self._turn)
-        self._pages: list[Page] = []
-        self._look: Look | None = None
-        column, row = QVBoxLayout(self), QHBoxLayout()
+        self.slider.valueChanged.connect(self._turn_to)
+        self.place = plain_label(role="muted")
+        self.place.setMinimumWidth(280)
+
+        row = QHBoxLayout()
+        row.addWidget(self.place)
+        row.addWidget(self.slider, 1)
+        column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self._stack, 1)
         column.addLayout(row)
-        row.addWidget(self.place)
-        row.addWidget(self.slider, 1)
-        self.place.setMinimumWidth(280)
         self.setMinimumSize(480, 320)
 
-    def show_pages(self, pages: list[Page], look: Look) -> None:
-        """Raises InputError if they cannot be drawn."""
-        index = min(self.slider.value(), len(pages) - 1)
-        self._show(Slide(pages[index], look), index, len(pages))
-        self._pages, self._look = [], look
-        self.slider.setMaximum(len(pages) - 1)
-        self._pages = pages
-        self.slider.setVisible(len(pages) > 1)
-        self._stack.setCurrentWidget(self.picture)
+    def show_frames(self, frames: list[Frame], look: Look) -> None:
+        """Show one of the frames, with a slider to the others. Raises InputError if they cannot be drawn."""
+        index = min(self.slider.value(), len(frames) - 1)
+        self._show(Picture(frames[index], look), index, len(frames))
+        self._frames = frames
+        self._look = look
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(len(frames) - 1)
+        self.slider.setVisible(len(frames) > 1)
+        self._stack.setCurrentWidget(self.view)
 
     def show_numbers(self, kind: str, solution: Solution) -> None:
         if kind == "py":
             self.text.setPlainText(script_of(solution, _LINES))
+            self.place.clear()
         else:
-            rows = [list(map(_cell, row)) for row in islice(rows_of(solution, Options()), _LINES)]
-            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-            self.text.setPlainText("\n".join("  ".join(map(str.rjust, row, widths)) for row in rows))
-        self.place.setText(_("The first rows, rounded. The file has every digit.") if kind == "csv" else "")
+            self.text.setPlainText(_first_rows(solution))
+            self.place.setText(_("The first rows, rounded. The file has every digit."))
         self.slider.hide()
         self._stack.setCurrentWidget(self.text)
 
-    def _turn(self, index: int) -> None:
-        if self._pages and self._look:
-            self._show(Slide(self._pages[index], self._look), index, len(self._pages))
+    def _turn_to(self, index: int) -> None:
+        if self._look:
+            self._show(Picture(self._frames[index], self._look), index, len(self._frames))
 
-    def _show(self, slide: Slide, index: int, count: int) -> None:
-        self.picture.show_slide(slide)
-        parts = [f"{slide.look.width} × {slide.look.height}", _("step {step:,}").format(step=slide.page.step)]
-        parts += [_("{number:,} of {count:,}").format(number=index + 1, count=count)] * (count > 1)
+    def _show(self, picture: Picture, index: int, count: int) -> None:
+        self.view.show_picture(picture)
+        parts = [f"{picture.look.width} × {picture.look.height}", _("step {step:,}").format(step=picture.frame.step)]
+        if count > 1:
+            parts.append(_("{number:,} of {count:,}").format(number=index + 1, count=count))
         self.place.setText(" · ".join(parts))
 
 
-def _cell(value: Any) -> str:
+def _first_rows(solution: Solution) -> str:
+    """The beginning of the table of steps, in aligned columns."""
+    rows = [list(map(_cell, row)) for row in islice(rows_of(solution, ExportOptions()), _LINES)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+
+
+def _cell(value: object) -> str:
     return number(value) if isinstance(value, float) else str(value)
 
 
-class _Picture(QWidget):
+class _PictureView(QWidget):
+    """A picture, shrunk to fit."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.slide: Slide | None = None
-        self._image, self._shrink = QImage(), 0.0
+        self.picture: Picture | None = None
+        self._image = QImage()
+        self._shrink = 0.0  # that the image was drawn with
 
-    def show_slide(self, slide: Slide) -> None:
-        self.slide, self._shrink = slide, 0.0
+    def show_picture(self, picture: Picture) -> None:
+        self.picture = picture
+        self._shrink = 0.0
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.slide:
+        if not self.picture:
             return
-        look, ratio = self.slide.look, self.devicePixelRatioF()
+        look = self.picture.look
+        ratio = self.devicePixelRatioF()
         shrink = ratio * min((self.width() - 2) / look.width, (self.height() - 2) / look.height)
         if shrink != self._shrink:
-            self._image, self._shrink = self.slide.image(shrink), shrink
+            self._image = self.picture.image(shrink)
+            self._shrink = shrink
         size = QSizeF(self._image.size()) / ratio
-        frame = QRectF((self.width() - size.width()) // 2, (self.height() - size.height()) // 2, *size.toTuple())
+        left = (self.width() - size.width()) // 2
+        top = (self.height() - size.height()) // 2
+        box = QRectF(left, top, size.width(), size.height())
         with QPainter(self) as painter:
-            painter.fillRect(frame.adjusted(-1, -1, 1, 1), self.palette().mid())
+            painter.fillRect(box.adjusted(-1, -1, 1, 1), self.palette().mid())
             if look.theme.transparent:
-                painter.fillRect(frame, _checkers(look.theme))
+                painter.fillRect(box, _checkers(look.theme))
             painter.setOpacity(1 if self.isEnabled() else 0.3)
-            painter.drawImage(frame, self._image)
+            painter.drawImage(box, self._image)
 
 
 def _checkers(theme: Theme) -> QBrush:

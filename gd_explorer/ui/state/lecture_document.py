@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -130,19 +129,9 @@ class LectureDocument:
         )
 
     def _export(self, name: str, lecture: Lecture | None, target: Path) -> None:
-        from gd_explorer.ui.dialogs.export_job import export_in_background
+        from gd_explorer.ui.dialogs.export_job import export_lecture
 
-        scratch = TemporaryDirectory(prefix="gd-explorer-", ignore_cleanup_errors=True)
-        source = Path(scratch.name, "lecture.toml")
-        try:
-            if lecture:
-                save_lecture(lecture, source)
-        except InputError as error:
-            scratch.cleanup()
-            prompts.complain(self._window, str(error))
-        else:
-            job = export_in_background(self._window, ["export", name or str(source)], target)
-            job.finished.connect(lambda: scratch.cleanup())
+        export_lecture(self._window, lecture or name, target, self._window.notify)
 
     def toggle_editing(self) -> None:
         self._when_current(self._toggle_editing)

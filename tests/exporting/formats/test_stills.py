@@ -14,10 +14,9 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QFontDatabase
 
 import gd_explorer as gd
-from gd_explorer.exporting.formats.stills import write_pdf
-from gd_explorer.exporting.options import Options, options_from
-from gd_explorer.exporting.pages import Page, pages_of
-from gd_explorer.exporting.slide import Look, Slide
+from gd_explorer.exporting.frames import frames_of
+from gd_explorer.exporting.options import ExportOptions, options_from
+from gd_explorer.exporting.picture import Look, Picture
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.presets import PRESETS
@@ -148,8 +147,8 @@ def test_a_still_shows_the_saved_step_or_the_last():
 def test_panels_are_the_scenes_own_unless_they_are_the_default():
     own = gd.Scene(view=gd.View(panels=("loss", "results")))
     for scene, panels in ((gd.Scene(), ["fit", "contour", "loss"]), (own, ["loss", "results"])):
-        (page,) = pages_of(gd.solve(scene), Options())
-        assert list(Slide(page, Look.of(Options())).board.places) == panels
+        (page,) = frames_of(gd.solve(scene), ExportOptions())
+        assert list(Picture(page, Look.of(ExportOptions())).board.places) == panels
 
 
 def test_every_panel_exports():
@@ -171,7 +170,7 @@ def test_steps_become_numbered_files_that_sort():
 @pytest.mark.parametrize("size", ["1080p", "half", "500x520"])
 def test_each_layer_adds_to_the_page_and_the_axes_stay_put(size):
     options = options_from({"reveal": True, "steps": "5,last", "size": size, "panels": "fit,contour,loss,results"})
-    slides = [Slide(page, Look.of(options)) for page in pages_of(gd.solve(), options)]
+    slides = [Picture(page, Look.of(options)) for page in frames_of(gd.solve(), options)]
     frames = [[(p.rect, p.panel.canvas.rect, p.panel.axes) for p in slide.board.places.values()] for slide in slides]
     assert len(frames) == 6
     assert all(frame == frames[0] for frame in frames)
@@ -189,17 +188,11 @@ def test_the_line_is_not_there_until_it_is_revealed():
 @given(st.integers(16, 8192), st.integers(16, 8192), st.integers(0, 40))
 def test_any_size_has_room_for_every_panel(race, width, height, words):
     options = options_from({"size": (width, height), "title": "word " * words, "caption": True})
-    board = Slide(pages_of(gd.solve(race), options)[0], Look.of(options)).board
+    board = Picture(frames_of(gd.solve(race), options)[0], Look.of(options)).board
     for place in board.places.values():
         assert QRect(0, 0, width, height).contains(place.rect)
         assert place.panel.canvas.rect.width() > 100
         assert place.panel.canvas.rect.height() > 20
-
-
-def test_the_pdf_writer_takes_pages_of_different_scenes_one_at_a_time():
-    names = ["A noisy line", "Saddle"]
-    write_pdf((Page(gd.solve(PRESETS[name]), 0, name) for name in names), Path("a.pdf"), Look.of(Options()))
-    assert [" ".join(page.extract_text().splitlines()[0].split()) for page in PdfReader("a.pdf").pages] == names
 
 
 def test_the_beamer_frame_includes_each_page_and_escapes_the_title():

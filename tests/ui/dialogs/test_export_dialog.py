@@ -9,9 +9,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 import gd_explorer as gd
+from gd_explorer.exporting.delivery import ExportRequest
+from gd_explorer.exporting.options import options_from
+from gd_explorer.exporting.subjects import OneScene
+from gd_explorer.files.sources import identify
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.ui.dialogs.export_dialog import ExportDialog
-from gd_explorer.ui.dialogs.export_job import ExportJob, export_in_background
+from gd_explorer.ui.dialogs.export_job import ExportJob, export_lecture
 
 
 @pytest.fixture
@@ -50,6 +54,11 @@ def toggle_panel(user, title):
     user.wait()
 
 
+def start_job(user, target, **options):
+    request = ExportRequest(OneScene(gd.Scene()), target, options_from(options))
+    return ExportJob(user.window, request, lambda report: pytest.fail("it was not meant to succeed"))
+
+
 def finished(qtbot, user):
     qtbot.waitUntil(lambda: not isinstance(user.dialog(), ExportJob), timeout=60_000)
 
@@ -69,7 +78,7 @@ def test_a_still_of_the_current_step_is_what_python_exports(user, tmp_path):
 
 def test_the_preview_follows_the_choices(user):
     preview = opened(user).preview
-    seen = [preview.picture.grab().toImage()]
+    seen = [preview.view.grab().toImage()]
     for change in (
         lambda: user.choose("export.theme", "Transparent"),
         lambda: user.click("export.caption"),
@@ -79,8 +88,8 @@ def test_the_preview_follows_the_choices(user):
         lambda: QTest.keyClick(preview.slider, Qt.Key.Key_End),
     ):
         change()
-        assert preview.picture.grab().toImage() != seen[-1]
-        seen.append(preview.picture.grab().toImage())
+        assert preview.view.grab().toImage() != seen[-1]
+        seen.append(preview.view.grab().toImage())
     user.choose("export.format", "Python script")
     assert "def descend" in preview.text.toPlainText()
     assert not user.sees("export.size")
@@ -92,10 +101,10 @@ def test_a_bad_choice_is_named_until_it_is_mended(user):
     dialog = opened(user)
     user.choose("export.pages", "Chosen steps")
     write(user, "export.steps", "0, 99999")
-    assert "past the end" in dialog.objective.text()
+    assert "past the end" in dialog.problem.text()
     assert not dialog.export_button.isEnabled()
     write(user, "export.steps", "0, last")
-    assert (dialog.objective.text(), dialog.export_button.isEnabled()) == ("", True)
+    assert (dialog.problem.text(), dialog.export_button.isEnabled()) == ("", True)
 
 
 def test_choices_are_remembered(user):
@@ -122,7 +131,7 @@ def test_pages_are_written_in_the_background(qtbot, user, tmp_path, scratch):
     user.click("export.beamer")
     (tmp_path / "a b.tex").write_text("mine")
     export_to(user, tmp_path / "a b.pdf")
-    assert "a b.tex already exists" in user.dialog().text()
+    assert "a b.tex was not written by gd-explorer" in user.dialog().text()
     user.answer("Cancel")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
     export_to(user, tmp_path / "a b.pdf")
@@ -137,8 +146,7 @@ def test_pages_are_written_in_the_background(qtbot, user, tmp_path, scratch):
 @pytest.mark.parametrize("way", ["cancel", "close the window", "killed"])
 def test_a_long_export_leaves_the_window_alive_and_can_end_early(qtbot, user, tmp_path, scratch, way):
     (tmp_path / "a.gif").write_text("mine")
-    arguments = ["export", "--seconds=600", "--size=320x180"]
-    job = export_in_background(user.window, arguments, tmp_path / "a.gif", user.window.still())
+    job = start_job(user, tmp_path / "a.gif", seconds=600, size="320x180")
     qtbot.waitUntil(lambda: job.bar.maximum() == 100, timeout=60_000)
     QTest.keyClick(user.window.board_view, Qt.Key.Key_Right)
     assert user.window.player.step == 1
@@ -156,12 +164,12 @@ def test_a_long_export_leaves_the_window_alive_and_can_end_early(qtbot, user, tm
 
 
 def test_a_refusal_in_the_background_is_shown(qtbot, user, tmp_path):
-    export_in_background(user.window, ["export", "--size=huge"], tmp_path / "a.gif")
+    start_job(user, tmp_path / "a.gif", steps=99999)
     finished(qtbot, user)
     assert isinstance(user.dialog(), QMessageBox)
-    assert user.dialog().text().startswith("size must be")
+    assert user.dialog().text().startswith("Step 99999 is past the end")
     user.answer("OK")
-    export_in_background(user.window, ["export"], tmp_path / "nowhere" / "a.gif")
+    export_lecture(user.window, "course", tmp_path / "nowhere" / "a.pdf", pytest.fail)
     assert "no folder" in user.dialog().text()
 
 
@@ -189,3 +197,38 @@ def test_leftovers_of_a_longer_sequence_are_named(qtbot, user, tmp_path):
     finished(qtbot, user)
     assert "st-3.png was already there" in user.status
     assert (tmp_path / "st-3.png").read_text() == "old"
+
+
+def test_a_table_that_has_gone_is_exported_from_memory_and_named(qtbot, open_window, tmp_path):
+    table = tmp_path / "houses.csv"
+    table.write_text("area,price\n50,150\n60,185\n75,220\n90,280\n")
+    scene = gd.load(table)
+    gd.export(scene, tmp_path / "same.csv")
+    user = User(open_window(scene))
+    opened(user)
+    user.choose("export.format", "CSV table of every step")
+    table.unlink()
+    export_to(user, tmp_path / "steps.csv")
+    finished(qtbot, user)
+    assert str(table) in user.status
+    assert (tmp_path / "steps.csv").read_bytes() == (tmp_path / "same.csv").read_bytes()
+
+
+def test_a_deck_names_the_table_of_a_page_that_was_never_viewed(qtbot, user, tmp_path):
+    (tmp_path / "salaries.csv").write_text("age,pay\n30,1\n40,3\n50,4\n")
+    lecture = tmp_path / "theirs.toml"
+    lecture.write_text('[[pages]]\n[[pages]]\nscene.data = { kind = "file", path = "salaries.csv" }')
+    said = []
+    export_lecture(user.window, identify(lecture), tmp_path / "deck.pdf", said.append)
+    finished(qtbot, user)
+    assert str(tmp_path / "salaries.csv") in user.dialog().text()
+    assert "deck.pdf" in said[0]
+    assert len(PdfReader(tmp_path / "deck.pdf").pages) == 2
+
+
+def test_a_file_written_by_hand_while_the_export_runs_is_kept(qtbot, user, tmp_path):
+    start_job(user, tmp_path / "a.py")
+    (tmp_path / "a.py").write_text("mine")
+    finished(qtbot, user)
+    assert "a.py was not written by gd-explorer" in user.dialog().text()
+    assert (tmp_path / "a.py").read_text() == "mine"

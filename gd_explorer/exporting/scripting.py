@@ -1,0 +1,75 @@
+"""`gd.export`: from what a script passes to the files."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.exporting.delivery import ExportRequest, export
+from gd_explorer.exporting.options import DECKS, MOST_PAGES, NUMBERS, format_of, options_from, suffixes
+from gd_explorer.exporting.subjects import ListedScene, OneScene, SceneList, Subject, deck_of
+from gd_explorer.files import sources
+from gd_explorer.files.lectures import on_page
+from gd_explorer.scene.schema import Scene
+from gd_explorer.scene.validation import plain, scene_from
+
+Entry: TypeAlias = Scene | Mapping[str, object]  # "scene", and any of "notes" and the options
+Exportable: TypeAlias = Scene | str | Path | Sequence[Entry]
+
+_OF_THE_WHOLE_DECK = ("size", "theme", "force")
+
+
+def export_from_python(exported: Exportable, path: Path, values: Mapping[str, object]) -> list[Path]:
+    """Export a scene, a source or a list of scenes, with options as keyword arguments give them."""
+    options = options_from(values)
+    kind = format_of(path, options)
+    subject: Subject
+    if isinstance(exported, str | Path):
+        subject = deck_of(exported, path, options) or OneScene(sources.load(exported))
+    elif isinstance(exported, Sequence):
+        subject = _scene_list(exported, path, values)
+    else:
+        subject = OneScene(_checked(Scene() if exported is None else exported))
+    request = ExportRequest(subject, path, options)
+    if kind in NUMBERS or threading.current_thread() is threading.main_thread():
+        return export(request).files
+    from gd_explorer.exporting.process import export_in_process
+
+    return export_in_process(request).files
+
+
+def _scene_list(entries: Sequence[Entry], path: Path, shared: Mapping[str, object]) -> SceneList:
+    if format_of(path, options_from(shared)) not in DECKS:
+        raise InputError(_("A list of scenes can be exported only to {suffixes}.").format(suffixes=suffixes(DECKS)))
+    if not 1 <= len(entries) <= MOST_PAGES:
+        raise InputError(_("A list may have from 1 to {limit} scenes.").format(limit=MOST_PAGES))
+    listed = []
+    for number, entry in enumerate(entries, 1):
+        with on_page(number):
+            listed.append(_listed_scene(entry, path, shared))
+    return SceneList(tuple(listed))
+
+
+def _listed_scene(entry: Entry, path: Path, shared: Mapping[str, object]) -> ListedScene:
+    own = dict(entry) if isinstance(entry, Mapping) else {"scene": entry}
+    scene = _checked(own.pop("scene", None))
+    notes = own.pop("notes", "")
+    if not isinstance(notes, str):
+        raise InputError(_("notes must be text."), key="notes")
+    for key in _OF_THE_WHOLE_DECK:
+        if key in own:
+            raise InputError(_("{key} applies to the whole deck, not to one of its scenes.").format(key=key), key=key)
+    options = options_from({**shared, **own})
+    format_of(path, options)  # which refuses a movie in a PDF
+    if options.beamer:
+        raise InputError(_("beamer applies to one scene, not to a list."), key="beamer")
+    return ListedScene(scene, options, notes)
+
+
+def _checked(scene: object) -> Scene:
+    """A Scene's constructor checks nothing, so one made in Python takes the same way in as a file."""
+    if not isinstance(scene, Scene):
+        raise InputError(_("Expected a Scene, not {kind}. Use load() for a file.").format(kind=type(scene).__name__))
+    return scene_from(plain(scene))

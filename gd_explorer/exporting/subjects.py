@@ -1,0 +1,171 @@
+"""What can be exported: one scene, a list of scenes, or lectures. Qt loads only when something is drawn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from gd_explorer.base.progress import Progress, watched
+from gd_explorer.engine import solution as engine
+from gd_explorer.engine.dataset import Dataset
+from gd_explorer.exporting.options import DECKS, NUMBERS, ExportOptions, format_of
+from gd_explorer.files import lectures, sources
+from gd_explorer.plotting.qt import start_qt
+from gd_explorer.scene.schema import Scene
+from gd_explorer.teaching.lectures.lecture import Lecture, in_language
+from gd_explorer.teaching.lectures.placeholders import LectureNumbers
+
+if TYPE_CHECKING:
+    from gd_explorer.exporting.decks.slides import Slide
+    from gd_explorer.exporting.picture import Look
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    files: list[Path]
+    tables: list[Path]  # every one that was read
+    notes: tuple[str, ...] = ()  # on the data, such as rows that were left out
+
+
+class Subject(Protocol):
+    @property
+    def tables(self) -> list[Path]:
+        """The tables that it points to. A lecture's placeholders may read more."""
+
+    def write(self, path: Path, options: ExportOptions, progress: Progress) -> ExportReport:
+        """Write straight to `path`, and beside it, with no care for what is there."""
+
+
+@dataclass(frozen=True)
+class SolvedScene:
+    solution: engine.Solution
+    look: "Look | None" = None  # in place of the options' own, as it knows studies that are already done
+
+    @property
+    def tables(self) -> list[Path]:
+        return sources.tables_in(self.solution.scene)
+
+    def write(self, path: Path, options: ExportOptions, progress: Progress) -> ExportReport:
+        if format_of(path, options) in NUMBERS:
+            _write_numbers(self.solution, path, options, progress)
+            files = [path]
+        else:
+            look = self.look or _start_drawing(options)
+            from gd_explorer.exporting.drawing import draw_scene
+
+            files = draw_scene(self.solution, path, options, look, progress)
+        return ExportReport(files, self.tables, tuple(self.solution.notes))
+
+
+@dataclass(frozen=True)
+class OneScene:
+    scene: Scene
+    rows: Dataset | None = None  # of its table, if they are in memory: the file may since have moved or changed
+
+    @property
+    def tables(self) -> list[Path]:
+        return sources.tables_in(self.scene)
+
+    def write(self, path: Path, options: ExportOptions, progress: Progress) -> ExportReport:
+        rows = self.rows
+        if rows is None:
+            solution = sources.solve(self.scene)
+        else:
+            solution = engine.solve(self.scene, read_table=lambda data, progress: rows)
+        return SolvedScene(solution).write(path, options, progress)
+
+
+@dataclass(frozen=True)
+class ListedScene:
+    scene: Scene
+    options: ExportOptions
+    notes: str = ""
+
+
+@dataclass(frozen=True)
+class SceneList:
+    """Scenes that share one deck."""
+
+    entries: tuple[ListedScene, ...]
+
+    @property
+    def tables(self) -> list[Path]:
+        return list(dict.fromkeys(table for entry in self.entries for table in sources.tables_in(entry.scene)))
+
+    def write(self, path: Path, options: ExportOptions, progress: Progress) -> ExportReport:
+        look = _start_drawing(options)
+        from gd_explorer.exporting.drawing import draw_deck
+
+        draw_deck(self._slides(progress), path, look, options.title)
+        return ExportReport([path], self.tables)
+
+    def _slides(self, progress: Progress) -> Iterator["Slide"]:
+        from gd_explorer.exporting.decks.storyboard import scene_slides
+        from gd_explorer.exporting.frames import frames_of
+
+        solution = None
+        for number, entry in enumerate(watched(self.entries, progress), 1):
+            with lectures.on_page(number):
+                solution = sources.solve(entry.scene, solution)
+                frames = frames_of(solution, entry.options)
+            yield from scene_slides(frames, entry.notes, number)
+
+
+@dataclass(frozen=True)
+class LectureDeck:
+    title: str
+    parts: tuple[Lecture, ...]  # one lecture, or the lessons of the course
+
+    @classmethod
+    def of(cls, lecture: Lecture) -> "LectureDeck":
+        return cls(in_language(lecture.title), (lecture,))
+
+    @classmethod
+    def of_lesson(cls, name: str) -> "LectureDeck":
+        """A lesson's deck, or that of the whole course."""
+        whole = lectures.lesson(name)
+        if name != lectures.COURSE:
+            return cls.of(whole)
+        return cls(in_language(whole.title), tuple(map(lectures.lesson, lectures.lesson_paths())))
+
+    @property
+    def tables(self) -> list[Path]:
+        return [table for part in self.parts for table in sources.tables_in(part)]
+
+    def write(self, path: Path, options: ExportOptions, progress: Progress) -> ExportReport:
+        look = _start_drawing(options)
+        from gd_explorer.exporting.decks.storyboard import lecture_slides
+        from gd_explorer.exporting.drawing import draw_deck
+
+        title = options.title or self.title
+        parts = [LectureNumbers(part, sources.solve) for part in self.parts]
+        draw_deck(lecture_slides(parts, title, progress), path, look, title)
+        return ExportReport([path], list(dict.fromkeys(table for part in parts for table in part.tables_read)))
+
+
+def deck_of(source: str | Path, path: Path, options: ExportOptions) -> LectureDeck | None:
+    """The source's deck, if it is a lecture and its deck is asked for. Other exports show one scene of it."""
+    if format_of(path, options) not in DECKS or not options.suit_a_lecture:
+        return None
+    if sources.is_lesson(source):
+        return LectureDeck.of_lesson(str(source))
+    found = sources.identify(source)
+    return LectureDeck.of(found) if isinstance(found, Lecture) else None
+
+
+def _start_drawing(options: ExportOptions) -> "Look":
+    start_qt(window=False)  # before Qt is imported, because it explains a missing system library
+    from gd_explorer.exporting.picture import Look
+
+    return Look.of(options)
+
+
+def _write_numbers(solution: engine.Solution, path: Path, options: ExportOptions, progress: Progress) -> None:
+    if format_of(path, options) == "csv":
+        from gd_explorer.exporting.formats.steps_csv import write_csv
+
+        write_csv(solution, options, path, progress)
+    else:
+        from gd_explorer.exporting.formats.script import script_of
+
+        path.write_text(script_of(solution), encoding="utf-8")
