@@ -24,6 +24,11 @@ class Formula:
     ascent: float
     descent: float
 
+    @classmethod
+    def around(cls, outline: QPainterPath) -> "Formula":
+        box = outline.boundingRect()
+        return cls(outline, width=box.right(), ascent=-box.top(), descent=box.bottom())
+
     @property
     def height(self) -> float:
         return self.ascent + self.descent
@@ -45,11 +50,11 @@ def typeset(latex: str) -> Formula:
     outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
     moves = {"M": "moveTo", "L": "lineTo", "Q": "quadTo", "C": "cubicTo", "Z": "closeSubpath", "R": "addRect"}
-    strokes = STROKES.get(latex) or STROKES.setdefault(latex, _strokes(latex))
-    for stroke, numbers in re.findall(r"([MLQCZR])([^MLQCZR]*)", strokes):
+    if latex not in STROKES:
+        STROKES[latex] = _strokes(latex)
+    for stroke, numbers in re.findall(r"([MLQCZR])([^MLQCZR]*)", STROKES[latex]):
         getattr(outline, moves[stroke])(*map(float, numbers.replace(",", " ").split()))
-    box = outline.boundingRect()
-    return Formula(outline, box.right(), -box.top(), box.bottom())
+    return Formula.around(outline)
 
 
 def _strokes(latex: str) -> str:

@@ -3,28 +3,65 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QTextLayout, QTextOption
 
 from gd_explorer.plotting import formula
 from gd_explorer.plotting.theme import TEXT, Theme, font, text_width
-from gd_explorer.teaching.lectures.prose import HAN, Block, Tone
 
 BODY = 14
 SIZES = {"text": BODY, "title": 19, "label": TEXT}
 LEADING = 1.42
 _FORMULA_SCALE = 1.1
+_CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+_CHINESE_WORDS = re.compile(rf"\\text\{{([^{{}}]*{_CHINESE.pattern}[^{{}}]*)\}}")  # in LaTeX
 
 
-def colour_of(tone: Tone, theme: Theme) -> str:
+class Prose(Protocol):
+    """A paragraph, a heading or a formula."""
+
+    @property
+    def spans(self) -> tuple[str, ...]:
+        """Plain and bold by turns."""
+
+    @property
+    def text(self) -> str:
+        """The spans together; LaTeX for a formula."""
+
+    @property
+    def kind(self) -> str:
+        """A key of SIZES, or "formula"."""
+
+    @property
+    def tone(self) -> str:
+        """A name that `colour_of` knows."""
+
+    @property
+    def marker(self) -> str:
+        """What hangs to the left, as a bullet does."""
+
+
+@dataclass(frozen=True)
+class _Unparsed:
+    """A formula that cannot be typeset, to be shown as typed."""
+
+    spans: tuple[str, ...]
+    text: str
+    kind: str = "text"
+    tone: str = "wrong"
+    marker: str = ""
+
+
+def colour_of(tone: str, theme: Theme) -> str:
     tones = {"ink": theme.ink, "muted": theme.muted, "accent": theme.run(1), "right": theme.truth, "wrong": theme.alarm}
     return tones[tone]
 
 
 @dataclass(frozen=True)
 class SetText:
-    block: Block
+    block: Prose
     top: float
     height: float
     indent: float
@@ -41,7 +78,7 @@ class SetText:
 
 @dataclass(frozen=True)
 class SetFormula:
-    block: Block
+    block: Prose
     top: float
     height: float
     indent: float
@@ -52,9 +89,12 @@ class SetFormula:
         self.shape.draw(painter, self.indent, self.top + self.shape.ascent * self.scale, colour, self.scale)
 
 
-class Column:
-    def __init__(self, blocks: Sequence[Block], width: float) -> None:
-        self.width, self.height = width, 0.0
+class ProseColumn:
+    """Blocks set one under another in a given width."""
+
+    def __init__(self, blocks: Sequence[Prose], width: float) -> None:
+        self.width = width
+        self.height = 0.0
         self.pieces: list[SetText | SetFormula] = []
         for before, block in zip((None, *blocks), blocks, strict=False):
             top = self.height + (gap_between(before, block) if before else 0)
@@ -68,7 +108,10 @@ class Column:
             piece.paint(painter, colour_of(piece.block.tone, theme))
 
 
-def gap_between(before: Block, block: Block) -> float:
+Column = ProseColumn
+
+
+def gap_between(before: Prose, block: Prose) -> float:
     if block.kind == "label":
         return 16
     if "formula" in (before.kind, block.kind):
@@ -78,34 +121,39 @@ def gap_between(before: Block, block: Block) -> float:
 
 def _typeset(latex: str) -> formula.Formula:
     """The math font has no Chinese, so such words are set in the text's font, between the pieces of math."""
-    outline, left = QPainterPath(), 0.0
+    outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
-    for index, piece in enumerate(re.split(rf"\\text\{{([^{{}}]*[{HAN}][^{{}}]*)\}}", latex)):
+    left = 0.0
+    for index, piece in enumerate(_CHINESE_WORDS.split(latex)):
         if index % 2:
             outline.addText(left, 0, font(BODY - 1), piece)
             left += text_width(piece, BODY - 1) + 3
-        elif re.search(f"[{HAN}]", piece):
+        elif _CHINESE.search(piece):
             raise ValueError(piece)
         elif piece.strip():
-            outline.addPath((shape := formula.typeset(piece)).outline.translated(left, 0))
+            shape = formula.typeset(piece)
+            outline.addPath(shape.outline.translated(left, 0))
             left += shape.width + 4
-    box = outline.boundingRect()
-    return formula.Formula(outline, box.right(), -box.top(), box.bottom())
+    return formula.Formula.around(outline)
 
 
-def _set_formula(block: Block, top: float, width: float) -> SetText | SetFormula:
+def _set_formula(block: Prose, top: float, width: float) -> SetText | SetFormula:
     try:
         shape = _typeset(block.text)
     except Exception:  # the typesetter has no error of its own; what it cannot parse is shown as typed
-        return _set_text(Block(block.spans, tone="wrong"), top, width)
+        return _set_text(_Unparsed(block.spans, block.text), top, width)
     scale = min(_FORMULA_SCALE, (width - 2) / max(shape.width, 1))
     return SetFormula(block, top, shape.height * scale, (width - shape.width * scale) / 2, shape, scale)
 
 
-def _set_text(block: Block, top: float, width: float) -> SetText:
+def _set_text(block: Prose, top: float, width: float) -> SetText:
     size = SIZES[block.kind]
-    indent = max(text_width(block.marker, BODY, True) + 6, 13 if block.marker == "•" else 20) if block.marker else 0
-    layout, pitch = QTextLayout(block.text, font(size, block.kind != "text")), size * LEADING
+    pitch = size * LEADING
+    indent = 0.0
+    if block.marker:
+        least = 13 if block.marker == "•" else 20
+        indent = max(text_width(block.marker, BODY, bold=True) + 6, least)
+    layout = QTextLayout(block.text, font(size, bold=block.kind != "text"))
     option = QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(option)
@@ -119,13 +167,15 @@ def _set_text(block: Block, top: float, width: float) -> SetText:
     return SetText(block, top, pitch * layout.lineCount(), indent, layout)
 
 
-def _bold_ranges(block: Block) -> list[QTextLayout.FormatRange]:
-    ranges, start = [], 0
+def _bold_ranges(block: Prose) -> list[QTextLayout.FormatRange]:
+    ranges = []
+    start = 0
     for index, span in enumerate(block.spans):
-        length = len(span.encode("utf-16-le")) // 2
+        length = len(span.encode("utf-16-le")) // 2  # as Qt counts
         if index % 2:
             bold = QTextLayout.FormatRange()
-            bold.start, bold.length = start, length
+            bold.start = start
+            bold.length = length
             bold.format.setFontWeight(QFont.Weight.DemiBold)
             ranges.append(bold)
         start += length

@@ -11,6 +11,7 @@ LINE = TEXT + 4  # from one line of text to the next
 
 
 def elided(text: str, width: float, size: int = TEXT, bold: bool = False, middle: bool = False) -> str:
+    """The text on one line, cut short with an ellipsis at its end or in its middle if it is wider than `width`."""
     text = " ".join(text.splitlines())
     if text_width(text, size, bold) <= width:
         return text
@@ -24,7 +25,9 @@ def wrapped(text: str, width: float, size: int = TEXT, bold: bool = False) -> tu
     if text_width(text, size, bold) <= width and "\n" not in text:
         return (text,) if text else ()
     text = text.replace("\n", "\u2028")
-    layout, lines, units = QTextLayout(text, font(size, bold)), [], text.encode("utf-16-le")
+    units = text.encode("utf-16-le")  # Qt counts in these, two bytes each
+    lines = []
+    layout = QTextLayout(text, font(size, bold))
     layout.beginLayout()
     while (line := layout.createLine()).isValid():
         line.setLineWidth(width)

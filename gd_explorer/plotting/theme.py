@@ -7,7 +7,8 @@ from pathlib import Path
 
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QTextLayout
 
-TEXT, TITLE = 12, 14  # nothing is smaller than TEXT, so that slides can promise a size
+TEXT = 12  # nothing is smaller, so that slides can promise a size
+TITLE = 14
 PATH_WIDTH = 2.2
 
 # The first that is installed is used. Named, because the default for Han characters may be a Japanese face.
@@ -50,11 +51,11 @@ class Theme:
         return _RUN_DASHES[index % len(_RUN_DASHES)] if self.dashed_runs else ()
 
     def faint(self, colour: str, strength: float) -> str:
-        """Mixed with the paper rather than translucent, so that a line crossing itself stays even."""
+        """The colour mixed with the paper rather than made translucent, so that a line crossing itself stays even."""
         return mix(self.paper, colour, strength)
 
     def band(self, depth: float) -> str:
-        """0 is the highest loss in view and 1 the lowest."""
+        """The fill of a contour band, at a depth from 0 for the highest loss in view to 1 for the lowest."""
         colour = mix(self.high, self.low, depth)
         return translucent(colour, 0.45 * depth) if self.transparent else colour  # bands lie one over another
 
@@ -105,9 +106,11 @@ THEMES = {
 
 @cache
 def families() -> list[str]:
+    """The names of the fonts that text is set in, in order of preference."""
     # The real name and not an alias, because it is written into SVG.
     general = QFontInfo(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)).family()
-    if not general and (package := find_spec("ziafont")) and package.origin:  # a bare server
+    package = None if general else find_spec("ziafont")  # a bare server has no font but the typesetter's
+    if package and package.origin:
         QFontDatabase.addApplicationFont(str(Path(package.origin).parent / "fonts" / "DejaVuSans.ttf"))
         general = "DejaVu Sans"
     return [general, *(name for name in CHINESE_FAMILIES if QFontDatabase.hasFamily(name))]

@@ -24,6 +24,7 @@ _TONES = 10
 
 
 class MomentumMap(SweepFigure):
+    panel = "momentum-map"
     title = N_("Momentum map")
 
     @classmethod

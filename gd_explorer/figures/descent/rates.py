@@ -21,6 +21,7 @@ _DECADES = 14  # a rate that fades to nothing is followed only so far
 
 
 class Rates(TimelineFigure):
+    panel = "rates"
     title = N_("Effective rates")
     result: list[Array] | None
 

@@ -8,9 +8,10 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.formula_objective import FormulaObjective
-from gd_explorer.figures.figure import Drag, Path, Pointer
+from gd_explorer.figures.figure import Path
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.figures.track import Track
+from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.projection import Camera
@@ -29,7 +30,8 @@ class _Trail(NamedTuple):
     unseen: Track | None
 
 
-class LossSurface(PlaneFigure):
+class LossSurface(TurningFigure, PlaneFigure):
+    panel = "surface"
     title = N_("Loss surface")
     zoomable = False
 
@@ -75,12 +77,12 @@ class LossSurface(PlaneFigure):
         return floor.x, floor.y, Axis(0, 1, _("loss")).spanning(best, best + top)
 
     def camera(self, canvas: Canvas) -> Camera:
-        self._camera = self._camera or Camera(canvas.rect.adjusted(0, 4, 0, 6), self.box, self.view)
+        self._camera = self._camera or Camera(canvas.rect.adjusted(0, 4, 0, 6), self.box, self.viewpoint)
         return self._camera
 
     def _in_cube(self, canvas: Canvas, spots: Array, excess: Array) -> Array:
         height = excess + self.objective.best_loss * (self.box[2].scale == "linear")
-        return self.camera(canvas).cube(spots[..., 0], spots[..., 1], height)
+        return self.camera(canvas).cube(spots, height)
 
     def _hidden(self, canvas: Canvas, points: Array) -> Array:
         """Which of these points, on the surface and in the cube, lie behind another part of it."""
@@ -172,9 +174,6 @@ class LossSurface(PlaneFigure):
             elif len(within := np.flatnonzero(np.isfinite(seen.points[:own, 0]) | hidden[:own])):
                 last, gone = cube[within[-1] : within[-1] + 2]
                 canvas.arrow(camera.project(last), camera.project(_exit(last, gone)), seen.colour, 2.0, 13)
-
-    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
-        return self.camera(canvas).turning(pointer.position)
 
 
 def _even_spots(floor: Axes, count: int) -> Array:

@@ -61,6 +61,7 @@ def shade(theme: Theme, verdict: str) -> str:
 
 
 class RateSweep(SweepFigure):
+    panel = "sweep"
     title = N_("Rate sweep")
 
     def study(self) -> Study:

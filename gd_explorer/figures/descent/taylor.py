@@ -11,7 +11,8 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.objective import Surface
-from gd_explorer.figures.figure import REACH, Drag, Path, Pointer, Study
+from gd_explorer.figures.figure import Path, Study
+from gd_explorer.figures.handles import AreaHandle, Handle, NearestHandle, PointHandle
 from gd_explorer.figures.main.contour import Contour
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
@@ -24,7 +25,10 @@ _ROUND = np.linspace(-180, 180, 145)
 
 
 class Taylor(Contour):
+    panel = "taylor"
     title = N_("Taylor circle")
+    handles_move = True
+    holds_still = False
 
     @cached_property
     def surface(self) -> Surface:
@@ -96,7 +100,6 @@ class Taylor(Contour):
                 canvas.line(arc[0], arc[-1], translucent(theme.alarm, 0.35))
         canvas.curve(self._on_circle(canvas, z, _ROUND), theme.alarm, 1.8)
         tip = self._on_circle(canvas, z, angle)
-        canvas.marker(tip, theme.paper, 5, edge=theme.ink)
         canvas.arrow(here, tip, theme.ink, 1.8)
         if sloping:
             lowest = self._on_circle(canvas, z, best)
@@ -140,7 +143,7 @@ class Taylor(Contour):
         inset = canvas.inset(frame.adjusted(20, LINE + 8, -10, -LINE - 6), axes)
         inset.line(inset.px(-180, 0), inset.px(180, 0), theme.rule)
         inset.text("0", inset.px(-180, 0) - (4, 0), theme.muted, (1, 0.5))
-        turned = (angle - best + 180) % 360 - 180
+        turned = _turn_between(best, angle)
         at = change(self.surface, z, self.pair, self.radius, angle)
         looks = ((_("predicted"), theme.alarm, DASHED, 0), (_("true"), theme.ink, (), 1))
         for values, value, (name, colour, dash, side) in zip(changes, (at.predicted, at.true), looks, strict=True):
@@ -150,29 +153,37 @@ class Taylor(Contour):
         text = _("{angle:.0f}° from −∇{loss}").format(angle=abs(turned), loss=self.view.loss_symbol)
         inset.text(text, (inset.rect.center().x(), frame.bottom() - 11), theme.muted, (0.5, 0.5))
 
-    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
-        """The circle sets the radius, its inside the direction, and the arrow's tip both."""
-        z = self._point(pointer.step)
-        here, tip = canvas.px(*z[self.pair]), self._on_circle(canvas, z, self._angle(z))
-        if not canvas.holds(here):
-            return None
-        if pointer.near(tip):
-            return partial(self._dragged, canvas, z, ("view.taylor_radius", "view.taylor_angle"))
-        beyond = np.hypot(*(pointer.position - here)) - np.hypot(*(tip - here))
-        if beyond > REACH:
-            return None
-        return partial(self._dragged, canvas, z, ("view.taylor_radius" if beyond > -REACH else "view.taylor_angle",))
+    def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
+        """The circle's inside sets the direction, its rim the radius, and the arrow's tip both."""
+        z = self._point(step)
+        centre = z[self.pair]
+        if not canvas.holds(canvas.px(*centre)):
+            return []
+        rim = centre + self.radius * towards(np.linspace(0, 360, 720))
+        tip = centre + self.radius * towards(self._angle(z))
+        turned = partial(self._turned, z)
+        resized = partial(self._resized, canvas, z)
+        return [
+            AreaHandle(lambda press, pointer: turned(*canvas.value(pointer)), disc=(tuple(centre), self.radius)),
+            NearestHandle(rim[:, 0], rim[:, 1], lambda index, x, y: resized(x, y), canvas.theme.alarm),
+            PointHandle(tuple(tip), lambda x, y: {**resized(x, y), **turned(x, y)}, canvas.theme.ink),
+        ]
 
-    def _dragged(self, canvas: Canvas, z: Array, keys: tuple[str, ...], position: Array) -> Changes:
-        across, up = np.array(canvas.value(position)) - z[self.pair]
-        radius = min(max(np.hypot(across, up), 2 / canvas.pixels_per_unit[0]), 1e99)
+    def _resized(self, canvas: Canvas, z: Array, x: float, y: float) -> Changes:
+        distance = np.hypot(*((x, y) - z[self.pair]))
+        radius = min(max(distance, 2 / canvas.pixels_per_unit[0]), 1e99)
+        return {"view.taylor_radius": float(f"{radius:.2g}")}
+
+    def _turned(self, z: Array, x: float, y: float) -> Changes:
+        across, up = (x, y) - z[self.pair]
         angle = float(np.degrees(np.arctan2(up, across)))
-        snapped = abs((angle - downhill(self.surface, z, self.pair) + 180) % 360 - 180) <= _SNAP
-        found = {
-            "view.taylor_radius": float(f"{radius:.2g}"),
-            "view.taylor_angle": None if snapped else round(angle, 1),
-        }
-        return {key: found[key] for key in keys}
+        snapped = abs(_turn_between(downhill(self.surface, z, self.pair), angle)) <= _SNAP
+        return {"view.taylor_angle": None if snapped else round(angle, 1)}
+
+
+def _turn_between(first: float, second: float) -> float:
+    """The shorter way from one angle to another, in degrees."""
+    return (second - first + 180) % 360 - 180
 
 
 def _signed(value: float) -> str:

@@ -11,7 +11,8 @@ from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.dataset import truth
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Drag, Figure, Pointer
+from gd_explorer.figures.figure import Figure
+from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.legend import MarkerSwatch, draw_legend
@@ -30,6 +31,7 @@ class _Rows(NamedTuple):
 
 
 class _SeveralFeatures(Figure):
+    panel = "fit"
     title = N_("Fit")
     objective: Regression
 
@@ -137,7 +139,7 @@ class PredictedAgainstActual(_SeveralFeatures):
             canvas.label_along(_("predicted = actual"), canvas.px(ends, ends), theme.muted, 0.97)
 
 
-class PlaneFit(_SeveralFeatures):
+class PlaneFit(TurningFigure, _SeveralFeatures):
     zoomable = False
 
     @classmethod
@@ -157,7 +159,7 @@ class PlaneFit(_SeveralFeatures):
         return _Rows(x, np.zeros(4), self.objective.design(x))
 
     def _camera(self, canvas: Canvas) -> Camera:
-        return Camera(canvas.rect, self._box, self.view)
+        return Camera(canvas.rect, self._box, self.viewpoint)
 
     def backdrop_key(self) -> object:
         return (
@@ -231,12 +233,9 @@ class PlaneFit(_SeveralFeatures):
         canvas.curve(outline, colour, 1.4, dash)
         canvas.label_along(name, outline, colour, 0.4)
 
-    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
-        return self._camera(canvas).turning(pointer.position)
-
 
 def _cube(camera: Camera, x: Array, heights: Array) -> Array:
-    return camera.cube(x[:, 0], x[:, 1], heights)
+    return camera.cube(x, heights)
 
 
 def _between_floor_and_ceiling(polygon: Array) -> Array:

@@ -15,6 +15,7 @@ _DEEPEST = 1e-16  # of the starting loss: where a log axis ends when the loss go
 
 
 class Loss(TimelineFigure):
+    panel = "loss"
     title = N_("Loss by step")
 
     def heading(self) -> str:

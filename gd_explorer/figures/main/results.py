@@ -11,6 +11,7 @@ from gd_explorer.scene.edits import Changes
 
 
 class Results(Figure):
+    panel = "results"
     title = N_("Results")
     moves = False
 

@@ -91,6 +91,7 @@ class _Stack(EnsembleFigure, Sweep):
 
 
 class StackByDegree(_Stack, DegreeSweep):
+    panel = "bias-variance"
     title = N_("Bias and variance by degree")
 
     @cached_property
@@ -116,6 +117,7 @@ class StackByDegree(_Stack, DegreeSweep):
 
 
 class StackByPenalty(_Stack, PenaltySweep):
+    panel = "bias-variance-lambda"
     title = N_("Bias and variance by λ")
 
     @classmethod

@@ -70,6 +70,7 @@ class _Fits(EnsembleFigure):
 
 
 class Ghosts(_Fits):
+    panel = "ghosts"
     title = N_("Many fits")
 
     @cached_property
@@ -138,6 +139,7 @@ def _draw_haze(canvas: Canvas, x: Array, curves: Array, colour: str) -> None:
 class Dartboard(_Fits):
     """A dart is one fit's error at two values of x: in each half of the range, where the fits miss most."""
 
+    panel = "dartboard"
     title = N_("Dartboard")
     zoomable = False
 

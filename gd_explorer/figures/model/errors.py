@@ -50,6 +50,7 @@ def mark_best(canvas: Canvas, point: Array, text: str) -> None:
 
 
 class ErrorsByStep(TimelineFigure):
+    panel = "errors"
     title = N_("Errors by step")
     objective: Regression
 
@@ -169,6 +170,7 @@ class _ErrorSweep(Sweep):
 
 
 class ErrorsByDegree(DegreeSweep, _ErrorSweep):
+    panel = "by-degree"
     title = N_("Errors by degree")
     dotted = True
     result: Regression
@@ -189,6 +191,7 @@ class ErrorsByDegree(DegreeSweep, _ErrorSweep):
 
 
 class ErrorsByPenalty(PenaltySweep, _ErrorSweep):
+    panel = "by-lambda"
     title = N_("Errors by λ")
 
     @cached_property

@@ -10,7 +10,8 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Drag, Figure, Pointer
+from gd_explorer.figures.figure import Figure, Pointer
+from gd_explorer.figures.handles import AreaHandle, Handle
 from gd_explorer.plotting.axes import Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import translucent
@@ -47,8 +48,8 @@ class Sweep(Figure):
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
         return None if pointer.secondary else self.choosing(canvas, pointer.position)
 
-    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
-        return lambda position: self.choosing(canvas, position)
+    def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
+        return [AreaHandle(lambda press, pointer: self.choosing(canvas, pointer))]
 
 
 def unbroken(text: str) -> str:

@@ -37,6 +37,7 @@ class _Table(NamedTuple):
 
 
 class Weights(Figure):
+    panel = "weights"
     title = N_("Weights")
     zoomable = False
     objective: Regression
@@ -135,6 +136,7 @@ class Weights(Figure):
 
 
 class WeightPaths(PenaltySweep):
+    panel = "weight-paths"
     title = N_("Weights by λ")
     zoomable = True  # the weights of a good fit can be a hundredth of the largest
 
