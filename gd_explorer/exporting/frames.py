@@ -11,6 +11,7 @@ from gd_explorer.exporting.options import ExportOptions
 from gd_explorer.exporting.timing import Timing, chosen_steps, timing_of
 from gd_explorer.figures.catalog import figure_for, figures_of
 from gd_explorer.scene.edits import edit
+from gd_explorer.scene.panels import layers_drawn_by
 from gd_explorer.scene.schema import View
 
 _USUAL_PANELS = ("fit", "contour", "loss")
@@ -21,7 +22,6 @@ _COMES_WITH = {
     **dict.fromkeys(("optimum", "bowl-axes", "penalty", "basins"), "contours"),
     **dict.fromkeys(("ahead", "arrow"), "path"),
 }
-_ONLY_IN_FIT = ("data", "line", "earlier", "residuals", "squares", "best-fit", "truth")
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class Frame:
 def frames_of(solution: Solution, options: ExportOptions, for_movie: bool = False) -> list[Frame]:
     """Layers are revealed at the first of the steps; the other steps follow, and then the movie."""
     solution = _with_panels(solution, options.panels)
-    idle = _idle_layers(solution)
-    order = [layer for layer in dict.fromkeys(options.reveal) if layer not in idle]  # no frame repeats the one before
+    drawn = layers_drawn_by(figures_of(solution))
+    order = [layer for layer in dict.fromkeys(options.reveal) if layer in drawn]  # no frame repeats the one before
 
     layers = list(solution.scene.view.layers)
     unfolds = for_movie or options.movie or options.reveal or len(options.steps) > 1
@@ -81,19 +81,6 @@ def _with_panels(solution: Solution, panels: Sequence[str] | None) -> Solution:
         if not figure_for(panel, solution):
             raise InputError(_('The panel "{panel}" does not apply to this scene.').format(panel=panel), key="panels")
     return _with_view(solution, panels=tuple(panels))
-
-
-def _idle_layers(solution: Solution) -> set[str]:
-    """The layers that would change nothing in the solution's panels."""
-    panels = set(figures_of(solution))
-    idle: set[str] = set()
-    if "fit" not in panels:
-        idle.update(_ONLY_IN_FIT)
-    if panels <= {"fit", "loss"}:
-        idle.add("contours")
-    if panels == {"fit"}:
-        idle.add("path")
-    return idle
 
 
 def _still_to_come(order: list[str], revealed: int) -> frozenset[str]:

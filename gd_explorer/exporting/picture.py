@@ -17,6 +17,7 @@ from gd_explorer.figures.board import Board, Films, largest_scale
 from gd_explorer.figures.catalog import figures_of
 from gd_explorer.figures.figure import Study
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.text import LINE, wrapped
 from gd_explorer.plotting.theme import TEXT, THEMES, TITLE, Theme
 
@@ -115,7 +116,7 @@ class Picture:
         if not theme.transparent:
             painter.fillRect(QRect(0, 0, look.width + 1, look.height + 1), theme.paper)  # a PDF page rounds up
         canvas = Canvas(QRectF(), None, theme, on_screen=False)
-        canvas.painter = painter
+        canvas.device = Device(painter)
         caption_top = look.height / self.board.scale - _MARGIN - 5 - LINE * len(self._caption)
         with self.board.inside(painter, QRect()):
             for index, line in enumerate(self._title):

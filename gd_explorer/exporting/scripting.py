@@ -11,7 +11,7 @@ from gd_explorer.exporting.delivery import ExportRequest, export
 from gd_explorer.exporting.options import DECKS, MOST_PAGES, NUMBERS, format_of, options_from, suffixes
 from gd_explorer.exporting.subjects import ListedScene, OneScene, SceneList, Subject, deck_of
 from gd_explorer.files import sources
-from gd_explorer.files.lectures import on_page
+from gd_explorer.teaching.lectures.lecture import on_page
 from gd_explorer.scene.schema import Scene
 from gd_explorer.scene.validation import plain, scene_from
 

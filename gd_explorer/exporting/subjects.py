@@ -12,7 +12,7 @@ from gd_explorer.exporting.options import DECKS, NUMBERS, ExportOptions, format_
 from gd_explorer.files import lectures, sources
 from gd_explorer.plotting.qt import start_qt
 from gd_explorer.scene.schema import Scene
-from gd_explorer.teaching.lectures.lecture import Lecture, in_language
+from gd_explorer.teaching.lectures.lecture import Lecture, in_language, on_page
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ class SceneList:
 
         solution = None
         for number, entry in enumerate(watched(self.entries, progress), 1):
-            with lectures.on_page(number):
+            with on_page(number):
                 solution = sources.solve(entry.scene, solution)
                 frames = frames_of(solution, entry.options)
             yield from scene_slides(frames, entry.notes, number)

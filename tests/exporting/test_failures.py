@@ -147,3 +147,18 @@ def test_libraries_load_only_when_used_and_a_missing_font_is_named(folder):
     assert (numbers, picture) == ("[]", "['PySide6']")
     assert "Noto Sans CJK SC" in refusal
     assert not Path("b.png").exists()
+
+
+def test_threads_export_what_the_main_thread_does():
+    output = python("""if True:
+        from concurrent.futures import ThreadPoolExecutor
+        import gd_explorer as gd
+        with ThreadPoolExecutor(2) as pool:
+            done = [pool.submit(gd.export, gd.Scene(), name, size="320x180") for name in ("a.png", "b.png")]
+            refused = pool.submit(gd.export, gd.Scene(), "c.pdf", steps=99999)
+            window = pool.submit(gd.show)
+        print(*(job.result()[0] for job in done), refused.exception().key, window.exception(), sep="\\n")
+        gd.export(gd.Scene(), "main.png", size="320x180")
+    """)
+    assert output.splitlines() == ["a.png", "b.png", "steps", "A window can open only from the main thread."]
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes() == Path("main.png").read_bytes()

@@ -7,8 +7,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of, watched
 from gd_explorer.exporting.decks.slides import Slide
 from gd_explorer.exporting.frames import Frame
-from gd_explorer.files.lectures import on_page
-from gd_explorer.teaching.lectures.lecture import Page, Task, changed, in_language
+from gd_explorer.teaching.lectures.lecture import Page, Task, changed, in_language, on_page
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
 
