@@ -8,15 +8,17 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
+from gd_explorer.files.scenes import checked_scene
 from gd_explorer.files.sources import Column
 from gd_explorer.scene import edits
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import File, Scene
-from gd_explorer.scene.validation import convert, plain, scene_from
+from gd_explorer.scene.validation import convert
 from gd_explorer.teaching.lectures.filled import FilledLecture, filled_lecture
 from gd_explorer.teaching.lectures.lecture import Lecture
 
 if TYPE_CHECKING:
+    from gd_explorer.exporting.scripting import Exportable
     from gd_explorer.ui.window import MainWindow
 
 
@@ -42,18 +44,18 @@ def load_lecture(source: str | Path) -> FilledLecture:
     if not isinstance(found, Lecture):
         message = _("{name} is not a lesson or a lecture. Use load() for a scene or a table.")
         raise InputError(message.format(name=source), path=Path(source))
-    return filled_lecture(found, sources.solve)
+    return filled_lecture(found, sources.solve, checked_scene)
 
 
 def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     """A changed copy, such as `edit(scene, {"run.learning_rate": 0.1, "data.n": 20})`."""
-    return edits.edit(_checked(scene), changes)
+    return edits.edit(checked_scene(scene), changes)
 
 
 def solve(scene: Scene | None = None) -> Solution:
     """The scene's data, its exact optimum and the whole path of every run."""
     global _last
-    solution = sources.solve(_checked(scene), _last)
+    solution = sources.solve(checked_scene(scene), _last)
     # A script that tries many rates on one data set reads its rows once. A table may change on disk, so it is not kept.
     regression = solution.regression
     is_table = isinstance(solution.scene.data, File)
@@ -77,21 +79,14 @@ def save(scene: Scene, path: str | Path, copy_table: bool = False) -> None:
         raise InputError(sentences(str(error), _("To allow that, pass copy_table=True.")), path=error.path) from None
 
 
-def export(scene: Scene | str | Path, path: str | Path, **options: Any) -> list[Path]:
+def export(scene: "Exportable", path: str | Path, **options: Any) -> list[Path]:
     """Write a picture, a movie, slides or numbers, by the path's suffix. Returns the files written.
 
-    A source may stand for the scene, as on the command line: a lesson or a lecture then gives its whole deck.
+    A source may stand for the scene: a lesson or a lecture gives its whole deck. Several scenes give one PDF or PPTX.
     """
-    from gd_explorer.exporting import writing
-    from gd_explorer.exporting.decks import deck
-    from gd_explorer.exporting.options import options_from
+    from gd_explorer.exporting.scripting import export_from_python
 
-    checked = options_from(options)
-    if isinstance(scene, str | Path):
-        if lecture := deck.deck_of(scene, Path(path), checked):
-            return deck.export_deck(scene, lecture, Path(path), checked)
-        scene = load(scene)
-    return writing.export(solve(scene), Path(path), checked)
+    return export_from_python(scene, Path(path), options)
 
 
 def show(scene: Scene | None = None, block: bool = True) -> "MainWindow":
@@ -106,10 +101,3 @@ def show(scene: Scene | None = None, block: bool = True) -> "MainWindow":
     if block:
         app.exec()
     return window
-
-
-def _checked(scene: Scene | None) -> Scene:
-    """The scene, checked as one from a file is. A Scene's constructor checks nothing."""
-    if scene is not None and not isinstance(scene, Scene):
-        raise InputError(_("Expected a Scene, not {kind}. Use load() for a file.").format(kind=type(scene).__name__))
-    return scene_from(plain(scene)) if scene else Scene()

@@ -21,6 +21,15 @@ def scene_in(values: Values, folder: Path | None) -> Scene:
     return anchored(scene_from(values), folder)
 
 
+def checked_scene(scene: object) -> Scene:
+    """A script's scene, checked as a file's is, since its constructor checks nothing. None is the default scene."""
+    if scene is None:
+        return Scene()
+    if not isinstance(scene, Scene):
+        raise InputError(_("Expected a Scene, not {kind}. Use load() for a file.").format(kind=type(scene).__name__))
+    return scene_from(plain(scene))
+
+
 def scene_text(scene: Scene) -> str:
     values = values_of(scene)
     if isinstance(scene.data, Points):  # the long lists go last

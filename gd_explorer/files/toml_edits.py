@@ -2,18 +2,25 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 from itertools import pairwise
+from operator import getitem
 from typing import Any
 
-from gd_explorer.base.errors import InputError
+import msgspec
+
 from gd_explorer.files.toml_text import COMMENT, STRING, LongLists, Values, parse_toml, toml_text
+
+Place = tuple[str | int, ...]  # the keys and indices that lead to a value
 
 _COMMENTS = re.compile(rf"{STRING}|(?P<comment>{COMMENT})")
 
 
 def with_values(text: str, values: Values) -> str:
     """The text, changed only where it does not hold these values."""
+    values = msgspec.json.decode(msgspec.json.encode(values))  # tuples become lists, as they are when parsed
     held = parse_toml(text)
     if held == values:
         return text
@@ -21,9 +28,10 @@ def with_values(text: str, values: Values) -> str:
 
     lists = LongLists()
     # tomlkit cannot make every change to every layout, and does not always say so.
-    with suppress(tomlkit.exceptions.TOMLKitError, InputError, KeyError, ValueError):
+    with suppress(tomlkit.exceptions.TOMLKitError, LookupError, ValueError):
         document = tomlkit.parse(lists.shortened_text(text))
-        _update(document, held, values, lists)
+        for place, value in _edits(held, values):
+            _apply(document, place, lists.shortened_values(value))
         edited = lists.restored_text(tomlkit.dumps(document))
         if parse_toml(edited) == values:
             return with_comments_of(text, edited)
@@ -57,34 +65,48 @@ def _comments(text: str) -> list[str]:
     return [found["comment"] for found in _COMMENTS.finditer(text) if found["comment"]]
 
 
-def _update(table: Any, old: Values, new: Values, lists: LongLists) -> None:
-    """Make one of tomlkit's tables, which holds `old`, hold `new`."""
+def _edits(old: Values, new: Values, place: Place = ()) -> Iterator[tuple[Place, object]]:
+    """What to set where, in order, to turn one table into another. None deletes."""
     for key, value in new.items():
         held = old.get(key)
         if held == value:
             continue
-        if isinstance(held, dict) and isinstance(value, dict) and value:
-            _update(table[key], held, value, lists)
+        if isinstance(held, dict) and isinstance(value, dict) and held.keys() & value.keys():
+            yield from _edits(held, value, (*place, key))
         elif _is_tables(held) and _is_tables(value):
-            _update_tables(table[key], old[key], value, lists)
+            yield from _list_edits(old[key], value, (*place, key))
         else:
             if isinstance(held, dict) or _is_tables(held):  # a value cannot stand where a header stood
-                del table[key]
-            table[key] = _item(lists.shortened_values(value))
-    for key in old.keys() - new.keys():
-        del table[key]
+                yield (*place, key), None
+            yield (*place, key), value
+    for key in old:
+        if key not in new:
+            yield (*place, key), None
 
 
-def _update_tables(tables: Any, old: list[Values], new: list[Values], lists: LongLists) -> None:
+def _list_edits(old: list[Values], new: list[Values], place: Place) -> Iterator[tuple[Place, object]]:
     old = list(old)
     while len(old) > len(new):
         gone = next((index for index, table in enumerate(new) if table != old[index]), len(new))
-        del old[gone], tables[gone]
-    for index, values in enumerate(new):
+        del old[gone]
+        yield (*place, gone), None
+    for index, table in enumerate(new):
         if index < len(old):
-            _update(tables[index], old[index], values, lists)
+            yield from _edits(old[index], table, (*place, index))
         else:
-            tables.append(lists.shortened_values(values))
+            yield (*place, index), table
+
+
+def _apply(document: Any, place: Place, value: object) -> None:
+    # Looked up afresh each time, as tomlkit's view of dotted keys is stale after a change.
+    holder = reduce(getitem, place[:-1], document)
+    key = place[-1]
+    if value is None:
+        del holder[key]
+    elif isinstance(key, int):
+        holder.append(value)
+    else:
+        holder[key] = _item(value)
 
 
 def _is_tables(value: object) -> bool:

@@ -13,13 +13,12 @@ from hypothesis import strategies as st
 import gd_explorer as gd
 from gd_explorer.base import i18n
 from gd_explorer.cli import main
-from gd_explorer.files import lectures, sources
+from gd_explorer.files import lectures, saving, sources
 from gd_explorer.files.glossary import glossary
-from gd_explorer.files.lecture_saving import save_lecture
 from gd_explorer.files.lecture_text import lecture_text
 from gd_explorer.teaching.lectures.edits import reordered
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, changed
-from gd_explorer.teaching.lectures.placeholders import Numbers, defused
+from gd_explorer.teaching.lectures.placeholders import LectureNumbers, escape_bad_placeholders
 from gd_explorer.teaching.lectures.prose import blocks_of
 from gd_explorer.teaching.lectures.tasks import outcome
 
@@ -32,7 +31,7 @@ def read(text):
 
 
 def filled(text, lecture=LECTURE):
-    numbers = Numbers(lecture, sources.solve)
+    numbers = LectureNumbers(lecture, sources.solve)
     return numbers.fill(text, numbers.of_page(lecture.pages[0]))
 
 
@@ -99,19 +98,19 @@ def test_a_faulty_page_is_refused_by_name(page, named):
 )
 def test_a_task_is_done_only_by_what_it_allows(changes, done, strayed):
     page = LECTURE.pages[2]
-    found = outcome(page, gd.solve(changed(page.scene, changes)), Numbers(LECTURE, sources.solve))
+    found = outcome(page, gd.solve(changed(page.scene, changes)), LectureNumbers(LECTURE, sources.solve))
     assert (found.done, found.strayed) == (done, strayed)
 
 
-def test_a_veiled_scene_holds_nothing_of_the_outcome():
-    solution = gd.solve(LECTURE.pages[1].veiled)
+def test_the_scene_of_an_open_question_holds_nothing_of_the_outcome():
+    solution = gd.solve(LECTURE.pages[1].scene_while_asking)
     assert solution.last_step == 0
     assert not {"ahead", "results"} & {*solution.scene.view.layers, *solution.scene.view.panels}
 
 
 @given(st.lists(st.text("ab{}= \n\"'\\中.loss"), min_size=1, max_size=3))
 def test_whatever_is_typed_is_saved_and_opens_again(texts):
-    pages = tuple(Page(text=defused(text, gd.Scene(), LECTURE)[0], formulas=(text,)) for text in texts)
+    pages = tuple(Page(text=escape_bad_placeholders(text, gd.Scene(), LECTURE)[0], formulas=(text,)) for text in texts)
     lecture = Lecture(texts[0], pages=(*LECTURE.pages, *pages))
     assert read(lecture_text(lecture)) == lecture
 
@@ -125,7 +124,7 @@ def test_a_saved_lecture_carries_its_table_once(tmp_path):
     (table := tmp_path / "sales.csv").write_text("ads,sales\n1,2\n2,4.5\n3,7654.25\n")
     scene = gd.load(table)
     pages = (Page(scene=scene), Page(scene=gd.edit(scene, {"run.learning_rate": 0.2})))
-    save_lecture(Lecture(pages=pages), path := tmp_path / "mine.toml")
+    saving.save(Lecture(pages=pages), path := tmp_path / "mine.toml", chosen=[table])
     table.unlink()
     assert path.read_text().count("7654.25") == 1
     assert lectures.read_lecture(path).pages[1].scene.data.y == (2, 4.5, 7654.25)
@@ -150,7 +149,7 @@ def test_a_little_markdown():
 
 def test_a_text_falls_back_on_the_language_that_it_has():
     i18n.set_language("zh")
-    numbers = Numbers(LECTURE, sources.solve)
+    numbers = LectureNumbers(LECTURE, sources.solve)
     assert [numbers.filled(page).title for page in LECTURE.pages[:2]] == ["小步走", "Large steps"]
 
 

@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gd_explorer as gd
-from gd_explorer.files import saving, sources
-from gd_explorer.files.scenes import parse_toml, scene_text
+from gd_explorer.files import saving
+from gd_explorer.files.scenes import scene_in, scene_text
+from gd_explorer.files.toml_text import parse_toml
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.schema import SCALINGS
@@ -35,7 +36,7 @@ def scenes(draw):
         tolerance=st.none() | st.floats(0, 1),
     )
     view = gd.View(
-        panels=tuple(draw(st.lists(st.sampled_from(PANELS), min_size=1, max_size=6))),
+        panels=tuple(draw(st.lists(st.sampled_from(list(PANELS)), min_size=1, max_size=6))),
         layers=tuple(draw(st.lists(st.sampled_from(sorted(LAYERS)), max_size=4))),
         step=draw(st.none() | st.integers(0, 99)),
     )
@@ -117,7 +118,7 @@ def test_no_value_makes_a_scene_fail_but_with_a_clear_error(path, data):
         key = data.draw(st.sampled_from(sorted(holder) if isinstance(holder, dict) else range(len(holder))))
     holder[key] = data.draw(ODD | st.lists(ODD, max_size=3))
     try:
-        scene = sources.scene_in(values, HERE)
+        scene = scene_in(values, HERE)
         assert len(gd.solve(scene).summary()["runs"]) == len(scene.runs)
     except gd.InputError as error:
         assert "`$" not in str(error)

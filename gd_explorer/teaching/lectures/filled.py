@@ -1,12 +1,12 @@
 """A lecture as `gd.load_lecture` gives it: words in the current language, with their numbers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.scene.schema import Scene
-from gd_explorer.scene.validation import plain, scene_from
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, Prediction, Task, in_language, on_page
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, Solve
 from gd_explorer.teaching.lectures.tasks import outcome
@@ -15,10 +15,11 @@ from gd_explorer.teaching.lectures.tasks import outcome
 class FilledPage:
     """One page. It is solved when its words are first asked for, so a page that fails spoils no other."""
 
-    def __init__(self, number: int, numbers: LectureNumbers) -> None:
+    def __init__(self, number: int, numbers: LectureNumbers, check: Callable[[Scene], Scene]) -> None:
         self.number = number  # from 1
         self._page = numbers.lecture.page(number)
         self._numbers = numbers
+        self._check = check
 
     def __repr__(self) -> str:
         return f"<page {self.number}>"
@@ -57,7 +58,7 @@ class FilledPage:
         with on_page(self.number):
             if self._page.task is None:
                 raise InputError(_("This page has no task."), key="task")
-            solution = self._numbers.solution(scene_from(plain(scene)))
+            solution = self._numbers.solution(self._check(scene))
             return outcome(self._page, solution, self._numbers).done
 
     @cached_property
@@ -73,7 +74,8 @@ class FilledLecture:
     pages: tuple[FilledPage, ...]
 
 
-def filled_lecture(lecture: Lecture, solve: Solve) -> FilledLecture:
+def filled_lecture(lecture: Lecture, solve: Solve, check: Callable[[Scene], Scene]) -> FilledLecture:
+    """`check` is given each scene that a caller brings, before it is solved."""
     numbers = LectureNumbers(lecture, solve)
-    pages = tuple(FilledPage(number, numbers) for number in range(1, len(lecture.pages) + 1))
+    pages = tuple(FilledPage(number, numbers, check) for number in range(1, len(lecture.pages) + 1))
     return FilledLecture(in_language(lecture.title), in_language(lecture.summary), pages)

@@ -12,6 +12,7 @@ from gd_explorer.base.i18n import _, language
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.fields import Name, Real, Section, Steps
+from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import Run, Scene
 from gd_explorer.scene.validation import convert
 
@@ -116,7 +117,7 @@ class Page(Section, frozen=True):
         first = self._wanted_stops[0]
         runs = tuple(_ended_at(run, first) for run in scene.runs)
         layers = tuple(layer for layer in scene.view.layers if layer != "ahead")
-        panels = tuple(panel for panel in scene.view.panels if panel != "results") or ("loss",)
+        panels = tuple(panel for panel in scene.view.panels if not PANELS[panel].tells_outcome) or ("loss",)
         return edit(scene, {"runs": runs, "view.layers": layers, "view.panels": panels, "view.step": first})
 
     veiled = scene_while_asking  # OLD NAME

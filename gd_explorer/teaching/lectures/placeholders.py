@@ -105,6 +105,33 @@ def escape_bad_placeholders(text: str, scene: Scene, lecture: Lecture) -> tuple[
 defused = escape_bad_placeholders  # OLD NAME
 
 
+def without_numbers(page: Page) -> Page:
+    """The page as `LectureNumbers.filled` gives it, but with "…" for each number, so that nothing is solved."""
+
+    def elided(found: re.Match[str]) -> str:
+        return "…" if found[1] else found[0][0]
+
+    return _with_texts(page, lambda text: _BRACES.sub(elided, in_language(text)))
+
+
+def _with_texts(page: Page, fill: Callable[[Text], str]) -> Page:
+    """The page with `fill` applied to each text that is about its own scene."""
+    prediction = page.prediction
+    if prediction:
+        prediction = replace(
+            prediction,
+            question=fill(prediction.question),
+            choices=tuple(map(fill, prediction.choices)),
+            explanation=fill(prediction.explanation),
+        )
+    task = page.task
+    if task:
+        task = replace(task, text=fill(task.text), hint=fill(task.hint))
+    return replace(
+        page, title=fill(page.title), text=fill(page.text), notes=fill(page.notes), prediction=prediction, task=task
+    )
+
+
 def _literal(text: str) -> Any:
     try:
         return json.loads(text)
@@ -177,20 +204,7 @@ class LectureNumbers:
                 return words
             return self.fill(words, self.of_page(page, progress), progress)
 
-        prediction = page.prediction
-        if prediction:
-            prediction = replace(
-                prediction,
-                question=fill(prediction.question),
-                choices=tuple(map(fill, prediction.choices)),
-                explanation=fill(prediction.explanation),
-            )
-        task = page.task
-        if task:
-            task = replace(task, text=fill(task.text), hint=fill(task.hint))
-        return replace(
-            page, title=fill(page.title), text=fill(page.text), notes=fill(page.notes), prediction=prediction, task=task
-        )
+        return _with_texts(page, fill)
 
     def _note_table(self, scene: Scene) -> None:
         if isinstance(scene.data, File):

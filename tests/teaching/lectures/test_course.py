@@ -16,7 +16,7 @@ from gd_explorer.figures.catalog import figure_for
 from gd_explorer.files import lectures, sources
 from gd_explorer.scene.fields import Section
 from gd_explorer.teaching.lectures.lecture import Translated, changed
-from gd_explorer.teaching.lectures.placeholders import Numbers, placeholder, placeholders_in
+from gd_explorer.teaching.lectures.placeholders import LectureNumbers, placeholder, placeholders_in
 from gd_explorer.teaching.lectures.tasks import outcome
 from gd_explorer.ui.controls.sidebar import ALL_CONTROLS
 
@@ -27,7 +27,7 @@ CONTROLS = {control.key: control for control in ALL_CONTROLS}
 
 @cache
 def numbers(name):
-    return Numbers(lectures.lesson(name), sources.solve)
+    return LectureNumbers(lectures.lesson(name), sources.solve)
 
 
 def solved(name, number, changes=None):
@@ -91,7 +91,7 @@ def test_a_page_says_the_same_numbers_in_both_languages(name, number):
 @pytest.mark.parametrize(("name", "number"), PAGES)
 def test_a_page_has_the_panels_controls_and_stops_that_it_names(name, number):
     page, solution = lectures.lesson(name).page(number), solved(name, number)
-    for shown in (solution, *([numbers(name).solution(page.veiled)] if page.prediction else [])):
+    for shown in (solution, *([numbers(name).solution(page.scene_while_asking)] if page.prediction else [])):
         assert all(figure_for(panel, shown) for panel in shown.scene.view.panels)
     assert all(CONTROLS[key].applies(solution) for key in page.controls)
     assert len(page.stops(solution)) == max(len(page.steps), 1)
@@ -177,7 +177,7 @@ def test_runs_end_as_the_words_say(name, number, verdicts):
 
 def test_lifting_a_line_changes_only_b():
     page = lectures.lesson("lines").page(2)
-    before, after = page.veiled.run.start, page.scene.run.start
+    before, after = page.scene_while_asking.run.start, page.scene.run.start
     assert before.w == after.w and before.b < after.b and right_choice("lines", 2) == "Straight up"
 
 
