@@ -10,7 +10,7 @@ from gd_explorer.exporting.decks.slides import Arrangement, Slide
 from gd_explorer.exporting.fonts import require_characters
 from gd_explorer.exporting.frames import Frame
 from gd_explorer.exporting.picture import Look
-from gd_explorer.plotting.prose_column import BODY, Column
+from gd_explorer.plotting.prose_column import BODY, ProseColumn
 from gd_explorer.plotting.text import wrapped
 
 HEIGHT = 540
@@ -36,7 +36,7 @@ class PlacedTitle:
 
 @dataclass(frozen=True)
 class PlacedWords:
-    column: Column
+    column: ProseColumn
     box: QRectF
     zoom: float  # points for each of the column's pixels
 
@@ -168,10 +168,10 @@ def _fitted_words(slide: Slide, box: QRectF, largest: int, medium: Medium) -> Pl
     width = (1 - _SLACK) * box.width() if medium.editable else box.width()
     zoom = largest / BODY
     for blocks in (slide.fullest, slide.words):
-        column = Column(blocks, width / zoom)
+        column = ProseColumn(blocks, width / zoom)
         while column.height * zoom > box.height():
             zoom *= 0.95
-            column = Column(blocks, width / zoom)
+            column = ProseColumn(blocks, width / zoom)
     return PlacedWords(column, box, zoom)
 
 

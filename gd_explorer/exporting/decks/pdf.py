@@ -14,7 +14,7 @@ from gd_explorer.exporting.decks.layout import FOOTER_SIZE, TITLE_LEADING, Mediu
 from gd_explorer.exporting.decks.slides import Slide
 from gd_explorer.exporting.formats.stills import memory_file
 from gd_explorer.exporting.picture import Look, Picture
-from gd_explorer.plotting.prose_column import Column
+from gd_explorer.plotting.prose_column import ProseColumn
 from gd_explorer.plotting.text import elided
 from gd_explorer.plotting.theme import font
 from gd_explorer.teaching.lectures.prose import ProseBlock, line
@@ -67,7 +67,7 @@ def _note_slides(entries: list[list[ProseBlock]], medium: Medium) -> Iterator[Sl
     assert room
     held: list[ProseBlock] = []
     for entry in entries:
-        if held and Column([*held, *entry], room.box.width()).height > room.box.height():
+        if held and ProseColumn([*held, *entry], room.box.width()).height > room.box.height():
             yield replace(empty, words=held)
             held = []
         held += entry
