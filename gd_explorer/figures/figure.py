@@ -6,33 +6,34 @@
     step       every frame                                 the current line, arrows
 
 A figure is made anew for each solution, so it may cache freely. It knows no widget: a gesture's answer is a dictionary
-of changes for `core.edits.edit`.
+of changes for `scene.edits.edit`.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import structs
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.handles import Handle
+from gd_explorer.figures.handles import REACH, Handle
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import Dash
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.panels import PANELS
 
 Drag = Callable[[Array], Changes]  # from the pointer's pixel
-
-REACH = 10.0  # pixels within which a handle can be grabbed
 
 
 @dataclass(frozen=True)
 class Pointer:
+    """Where the hand is, for a click or a readout."""
+
     position: Array  # pixels
     step: int
     editing_points: bool = False
@@ -70,35 +71,51 @@ def results_of(studies: Sequence[Study], progress: Progress) -> dict[Study, Any]
 
 
 class Figure:
-    title: str = ""  # marked with N_; a figure whose title varies overrides `heading`
+    panel: ClassVar[str] = ""  # the name of its record; a part of another figure has none
+    title: str = ""
     moves: ClassVar[bool] = True  # whether it changes with the step
     zoomable: ClassVar[bool] = True
     handles_move: ClassVar[bool] = False  # whether its handles change with the step
-    holds_still: ClassVar[bool] = False  # it is framed on what is dragged, so it keeps its frame during a drag
 
     result: Any  # of `study`, set before anything else is called
 
     def __init__(self, solution: Solution) -> None:
-        self.solution, self.scene, self.view = solution, solution.scene, solution.scene.view
-        self.objective, self.run, self.chosen = solution.objective, solution.run, solution.scene.view.run
+        self.solution = solution
+        self.scene = solution.scene
+        self.view = solution.scene.view
+        self.objective = solution.objective
+        self.run = solution.run
+        self.chosen = self.view.run  # the index of `run`
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
+        """Whether the figure makes sense for a solution."""
         return True
 
     def study(self) -> Study | None:
+        """The long work that must be done before the figure can be drawn, if there is any."""
         return None
 
     def heading(self) -> str:
-        return _(self.title)
+        return _(PANELS[self.panel].title) if self.panel else _(self.title)
 
     def subtitle(self, step: int) -> str:
-        """Beside the heading or under it. Keep its length steady, as room is set aside from the first and last step."""
+        """The text by the heading. Keep its length steady, as room is set aside from the first and last step."""
         return ""
 
     def axes(self) -> Axes | None:
-        """None for a figure of text, which lays itself out in `canvas.rect`."""
+        """The ranges to show. A figure of text has none, and lays itself out in `canvas.rect`."""
         return None
+
+    def zoomed_axes(self, name: str) -> Axes | None:
+        """The axes as the user has zoomed this panel, or None if there is no zoom."""
+        zoom = next((zoom for zoom in self.view.zooms if zoom.panel == name), None)
+        axes = self.axes() if zoom and self.zoomable else None
+        if zoom is None or axes is None:
+            return None
+        x = axes.x.spanning(*sorted(map(axes.x.warp, zoom.x)))
+        y = axes.y.spanning(*sorted(map(axes.y.warp, zoom.y)))
+        return replace(axes, x=x, y=y)
 
     def backdrop_key(self) -> object:
         """Whatever the backdrop depends on, besides the axes, the theme and the view's layers."""
@@ -122,21 +139,18 @@ class Figure:
         return []
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        """`step` is the timeline's; `self.solution.step_of(index, step)` is a run's own."""
+        """Draw what moves. `step` is the timeline's; `self.solution.step_of(index, step)` is a run's own."""
 
     def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
         """What can be dragged, the topmost last. A drag anywhere else pans."""
         return []
 
-    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
-        """What dragging from here does. None pans."""
-        return None
-
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
-        """A change to "view.step" moves the player."""
+        """What a click changes. A change to "view.step" moves the player."""
         return None
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
+        """The readout for the spot under the pointer, which stands in for the subtitle."""
         return ""
 
     def is_framed(self, canvas: Canvas) -> bool:
@@ -156,6 +170,9 @@ class Figure:
 
     def move_start(self, theta: Array, index: int | None = None) -> Changes:
         """Move a run's start, and that of every run which shares it, so that a race stays fair."""
-        runs, point = self.scene.runs, self.objective.point
-        old, new = point(runs[self.chosen if index is None else index].start), self.objective.start_at(theta)
-        return {"runs": tuple(replace(run, start=new) if (point(run.start) == old).all() else run for run in runs)}
+        runs = self.scene.runs
+        point = self.objective.point
+        old = point(runs[self.chosen if index is None else index].start)
+        new = self.objective.start_at(theta)
+        moved = [structs.replace(run, start=new) if (point(run.start) == old).all() else run for run in runs]
+        return {"runs": tuple(moved)}

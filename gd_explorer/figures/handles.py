@@ -8,13 +8,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from gd_explorer.base.arrays import Array
+from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.scene.edits import Changes
 
 Spot = tuple[float, float]  # values of the x and the y axis
 Arrows = Literal["", "up", "down", "up-down"]
 
 REACH = 10.0  # pixels within which a handle can be taken
+_CROWDED_REACH = 8.0  # the same for one of many spots, which must leave room to click between them
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,12 @@ class NearestHandle:
     y: Array
     moved: Callable[[int, float, float], Changes]
     colour: str
+
+    def index_near(self, canvas: Canvas, pixel: Array) -> int | None:
+        """The spot that is nearest to a pixel, if any is within reach."""
+        distances = np.hypot(*(canvas.px(self.x, self.y) - pixel).T)
+        index = int(distances.argmin())
+        return index if distances[index] <= _CROWDED_REACH else None
 
 
 @dataclass(frozen=True)

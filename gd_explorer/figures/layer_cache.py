@@ -7,6 +7,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from gd_explorer.figures.panel import Panel
+from gd_explorer.plotting.device import Device
 
 HINTS = (
     QPainter.RenderHint.Antialiasing
@@ -16,59 +17,78 @@ HINTS = (
 )
 
 
-class Film:
-    """One place on the board. It outlives its panels, so an edit that leaves the backdrop alone does not redraw it."""
+class LayerCache:
+    """The pictures of one place on the board. It outlives its panels, so an edit may leave the backdrop alone."""
 
     def __init__(self) -> None:
-        self._key: object = None
         self._panel: Panel | None = None
-        self._labels: list[QRectF] = []
-        self._backdrop = self._runs = self._behind = QImage()
+        self._zoom = 1.0  # the pictures' pixels to a logical one
+        self._backdrop_key: object = None
+        self._labels: list[QRectF] = []  # the room that the backdrop's took
+        self._backdrop = QImage()
+        self._runs = QImage()  # the backdrop, and what follows the runs
+        self._travelled = QImage()  # all that, and the paths as far as `_step`
         self._step = 0
-        self._zoom = 1.0
 
     def paint_slow_layers(self, painter: QPainter, panel: Panel, rect: QRect, scale: float, step: int) -> None:
         ratio = painter.device().devicePixelRatioF()
         if panel is not self._panel or scale * ratio != self._zoom or panel.figure.ground_moves:
-            self._develop(panel, rect, scale * ratio, ratio, step)
+            self._panel = None  # until it is drawn, which may fail
+            self._zoom = scale * ratio
+            self._update_backdrop(panel, rect, ratio)
+            self._update_runs(panel, step)
+            self._panel = panel
         if panel.tracks and step != self._step:
-            # Adding to the last frame would break dashes and the order of crossing paths: it is worth it only if dense.
-            if step < self._step or not self._step or not any(track.dense for track in panel.tracks):
-                self._behind, self._step = self._runs.copy(), 0
-            with self._on(self._behind) as inner:
-                panel.paint_behind(inner, self._step, step)
-            self._step = step
+            self._update_travelled(panel, step)
         self.paint_last(painter, rect)
 
     def paint_last(self, painter: QPainter, rect: QRect) -> None:
-        """Whatever was developed last, if anything."""
+        """Paint whatever was drawn last, if anything."""
         ratio = painter.device().devicePixelRatioF()
         painter.save()
         painter.setClipRect(rect)
         painter.translate(rect.topLeft())
         painter.scale(1 / ratio, 1 / ratio)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        painter.drawImage(0, 0, self._behind)
+        painter.drawImage(0, 0, self._travelled)
         painter.restore()
 
-    def _develop(self, panel: Panel, rect: QRect, zoom: float, ratio: float, step: int) -> None:
-        self._panel, self._zoom, key = None, zoom, (panel.backdrop_key, zoom)
-        if key != self._key:
-            clear = panel.theme.transparent
-            kind = QImage.Format.Format_ARGB32_Premultiplied if clear else QImage.Format.Format_RGB32
-            self._backdrop, self._key = QImage(rect.size() * ratio, kind), None
-            self._backdrop.fill(Qt.GlobalColor.transparent if clear else panel.theme.paper)
-            with self._on(self._backdrop) as painter:
-                self._labels = panel.paint_backdrop(painter)
+    def _update_backdrop(self, panel: Panel, rect: QRect, ratio: float) -> None:
+        key = (panel.backdrop_key, self._zoom)
+        if key == self._backdrop_key:
+            return
+        self._backdrop_key = None
+        if panel.theme.transparent:
+            self._backdrop = QImage(rect.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+            self._backdrop.fill(Qt.GlobalColor.transparent)
+        else:
+            self._backdrop = QImage(rect.size() * ratio, QImage.Format.Format_RGB32)
+            self._backdrop.fill(panel.theme.paper)
+        with self._device_on(self._backdrop) as device:
+            self._labels = panel.paint_backdrop(device)
+        self._backdrop_key = key
+
+    def _update_runs(self, panel: Panel, step: int) -> None:
         panel.keep_clear_of(self._labels)
         self._runs = self._backdrop.copy()
-        with self._on(self._runs) as painter:
-            panel.paint_runs(painter, step)
-        self._panel, self._key, self._behind, self._step = panel, key, self._runs, 0
+        with self._device_on(self._runs) as device:
+            panel.paint_runs(device, step)
+        self._travelled = self._runs
+        self._step = 0
+
+    def _update_travelled(self, panel: Panel, step: int) -> None:
+        # Adding to the last frame would break dashes and the order of crossing paths: it is worth it only if dense.
+        goes_on = 0 < self._step < step and any(track.dense for track in panel.tracks)
+        if not goes_on:
+            self._travelled = self._runs.copy()
+            self._step = 0
+        with self._device_on(self._travelled) as device:
+            panel.paint_behind(device, self._step, step)
+        self._step = step
 
     @contextmanager
-    def _on(self, image: QImage) -> Iterator[QPainter]:
+    def _device_on(self, image: QImage) -> Iterator[Device]:
         with QPainter(image) as painter:
             painter.setRenderHints(HINTS)
             painter.scale(self._zoom, self._zoom)
-            yield painter
+            yield Device(painter)

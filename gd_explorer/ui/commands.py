@@ -236,7 +236,7 @@ MENUS = (
                 lambda w: isinstance(w.store.scene.data, Generated)),
         Command("edit-points", N_("Edit points"), lambda w: w.toggle_point_editing(), ("E",),
                 N_("On the fit: click to add a point, drag to move one, right-click to delete one"), _editable,
-                lambda w: w.board_view.gestures.editing_points),
+                lambda w: w.board_view.editing_points),
     )),
     Menu("run", N_("&Run"), (
         Command("play", N_("Play or pause"), lambda w: w.player.toggle(), ("Space",)),
@@ -260,8 +260,8 @@ MENUS = (
     Menu("view", N_("&View"), (
         VIEWS,
         None,
-        Command("zoom-in", N_("Zoom in"), lambda w: w.board_view.gestures.zoom_by(0.7), ("+", "=")),
-        Command("zoom-out", N_("Zoom out"), lambda w: w.board_view.gestures.zoom_by(1 / 0.7), ("-",)),
+        Command("zoom-in", N_("Zoom in"), lambda w: w.board_view.zoom_by(0.7), ("+", "=")),
+        Command("zoom-out", N_("Zoom out"), lambda w: w.board_view.zoom_by(1 / 0.7), ("-",)),
         Command("fit-to-view", N_("Fit to view"), lambda w: w.store.edit({"view.zooms": ()}), ("F",)),
         None,
         Menu("appearance", N_("Appearance"),

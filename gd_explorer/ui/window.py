@@ -65,7 +65,7 @@ class MainWindow(QMainWindow):
         self.store.failed.connect(lambda message: self.status.say(message, alarming=True))
         for signal in (self.document.changed, self.lectern.turned, self.lectern.edited):
             signal.connect(self._show_title)
-        self.board_view.gestures.menu_wanted.connect(lambda panel: self.commands.show_panel_menu(panel))
+        self.board_view.menu_wanted.connect(lambda panel: self.commands.show_panel_menu(panel))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         _open_windows.add(self)
 
@@ -128,7 +128,7 @@ class MainWindow(QMainWindow):
         self.welcome()
 
     def toggle_point_editing(self) -> None:
-        gestures, problem = self.board_view.gestures, self.store.solution.regression
+        gestures, problem = self.board_view, self.store.solution.regression
         if problem and problem.dataset.x.shape[1] > 1:  # these cannot be pointed at
             self.docks.toggle("points")
             return

@@ -97,7 +97,7 @@ def window(options):
     def settle():
         main.store.worker.finish()
         QApplication.processEvents()
-        main.board_view.worker.finish()
+        main.board_view.layouts.study_worker.finish()
         QApplication.processEvents()
 
     def timed(scene, action, step=0, repeats=40):

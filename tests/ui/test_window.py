@@ -111,7 +111,7 @@ def test_the_start_follows_a_drag_on_the_contour(user):
     assert user.solution.run.theta[0] == pytest.approx((6, 2), abs=0.05)
     user.hover(user.spot("contour", 1, 1))
     x, y = textbook.line_data()
-    assert user.window.board_view.gestures.remark("contour").startswith(f"L = {np.mean((x + 1 - y) ** 2):.1f}"[:6])
+    assert user.window.board_view.remarks()["contour"].startswith(f"L = {np.mean((x + 1 - y) ** 2):.1f}"[:6])
 
 
 def test_the_start_follows_a_drag_of_the_line(user):

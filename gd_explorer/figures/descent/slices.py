@@ -126,8 +126,8 @@ class Slices(PlaneFigure):
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         for each, panel in zip(self.slices, self._panels(canvas, step), strict=True):
-            panel.paint_backdrop(canvas.painter)
-            panel.paint_step(canvas.painter, step)
+            panel.paint_backdrop(canvas.device)
+            panel.paint_step(canvas.device, step)
             left = panel.canvas.left if panel.width > 300 else 16
             for line, text in enumerate(each.notes(step, panel.width - left - 6)):
                 colour = canvas.theme.muted if line else canvas.theme.ink

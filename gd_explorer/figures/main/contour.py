@@ -12,7 +12,8 @@ from gd_explorer.engine.formula_objective import FormulaObjective
 from gd_explorer.engine.objective import Surface
 from gd_explorer.engine.regression import Bowl
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Drag, Path, Pointer, Study
+from gd_explorer.figures.figure import Path, Pointer, Study
+from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main import overlays
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.axes import nice_step
@@ -24,6 +25,7 @@ from gd_explorer.scene.schema import SCALINGS
 
 
 class Contour(PlaneFigure):
+    panel = "contour"
     title = N_("Loss contours")
     result: Basins | None
 
@@ -146,14 +148,15 @@ class Contour(PlaneFigure):
     def _spot(self, canvas: Canvas, index: int, step: int) -> Array:
         return canvas.px(*self.points(index, slice(step, step + 1))[0, self.pair])
 
-    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
-        for index in reversed(self.solution.shown):
-            if pointer.near(self._spot(canvas, index, 0)):
-                return partial(self._start_at, canvas, index)
-        return None
+    def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
+        starts = {index: self.points(index, slice(1))[0, self.pair] for index in self.solution.shown}
+        return [
+            PointHandle((x, y), partial(self._start_at, index), canvas.theme.run(index))
+            for index, (x, y) in starts.items()
+        ]
 
-    def _start_at(self, canvas: Canvas, index: int, position: Array) -> Changes:
-        start = self.completed(np.array(canvas.value(position)), self.points(index, slice(1))[0])
+    def _start_at(self, index: int, x: float, y: float) -> Changes:
+        start = self.completed(np.array([x, y]), self.points(index, slice(1))[0])
         return self.move_start(self.surface.to_data(start), index)
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
@@ -166,6 +169,7 @@ class Contour(PlaneFigure):
 class RawContour(Contour):
     """The same in the data's own units, to stand beside a scaled one."""
 
+    panel = "raw-contour"
     title = N_("Contours in the data's units")
 
     @classmethod

@@ -11,7 +11,8 @@ from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.formula_objective import FormulaObjective
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Drag, Figure, Path, Pointer, Study
+from gd_explorer.figures.figure import Figure, Path, Pointer, Study
+from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main.overlays import basin_colour, basin_study, draw_minimum
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
@@ -74,6 +75,7 @@ class Profile(Figure):
 
 
 class LossCurve(Profile):
+    panel = "contour"
     title = N_("Loss curve")
     result: Basins | None
 
@@ -155,12 +157,15 @@ class LossCurve(Profile):
             self.draw_tangent(canvas, self.run.z[own])
             self.draw_hop(canvas, own)
 
-    def grab(self, canvas: Canvas, pointer: Pointer) -> Drag | None:
-        near = (index for index in reversed(self.solution.shown) if pointer.near(self._start(canvas, index)))
-        return next((partial(self._start_at, canvas, index) for index in near), None)
+    def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
+        runs = self.solution.runs
+        return [
+            PointHandle((start, runs[index].loss[0]), partial(self._start_at, index), canvas.theme.run(index))
+            for index, start in self._starts.items()
+        ]
 
-    def _start_at(self, canvas: Canvas, index: int, position: Array) -> Changes:
-        return self.move_start(self.run.surface.to_data(np.array([canvas.value(position)[0]])), index)
+    def _start_at(self, index: int, position: float, _loss: float) -> Changes:
+        return self.move_start(self.run.surface.to_data(np.array([position])), index)
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         z = np.array([canvas.value(pointer.position)[0]])

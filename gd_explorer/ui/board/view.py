@@ -1,192 +1,276 @@
-"""The board on screen: painting it, and getting its studies done in the background."""
+"""The board's widget. The figures are its background, and over each lies a ViewBox that takes the pointer."""
 
 import sys
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QElapsedTimer, QRect, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QGraphicsView, QWidget
+from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
-from gd_explorer.base.i18n import _
-from gd_explorer.base.progress import Progress, unwatched
-from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.board import Board, Films
-from gd_explorer.figures.figure import Study, results_of
-from gd_explorer.plotting.theme import Theme, font, translucent
+from gd_explorer.figures.board import Board
+from gd_explorer.figures.figure import Pointer, Study
+from gd_explorer.figures.panel import Panel
+from gd_explorer.plotting.theme import Theme
+from gd_explorer.scene.panels import PANELS
 from gd_explorer.ui.board.gestures import Gestures
+from gd_explorer.ui.board.layouts import UNNOTICED, BoardLayouts
+from gd_explorer.ui.board.panel_box import PanelBox
+from gd_explorer.ui.board.picture import BoardPicture
 from gd_explorer.ui.state.player import Player
-from gd_explorer.ui.state.store import Store
-from gd_explorer.ui.state.worker import Worker
-
-_KEPT_STUDIES = 12
-_HEAVY = 400_000  # steps and cells, beyond which laying out would be felt
-_UNNOTICED = 200  # milliseconds for which the old picture may stand in for one that is being worked out
+from gd_explorer.ui.state.shown_store import ShownStore
 
 
-class BoardView(pg.GraphicsView):
-    def __init__(self, store: Store, player: Player, theme: Theme, parent: QWidget | None = None) -> None:
+class BoardView(pg.GraphicsView):  # type: ignore[misc]
+    menu_wanted = Signal(str)  # for a panel
+
+    def __init__(self, store: ShownStore, player: Player, theme: Theme, parent: QWidget | None = None) -> None:
         super().__init__(parent, background=None)
-        self.store, self.player, self.theme, self.zoom = store, player, theme, 1.0
-        self.worker, self._layouts = Worker(self), Worker(self)
-        self._stale = True
-        self._board: Board | None = None
-        self._films: Films = {}
-        self._results: dict[Study, Any] = {}
-        self._missing: list[Study] = []
-        self._refusal, self._fraction, self._waiting = "", 0.0, QElapsedTimer()
-        self.gestures = _Surface(self)
-        self.addItem(self.gestures)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self._store = store
+        self._player = player
+        self.layouts = BoardLayouts(store, theme, self)
+        self._picture = BoardPicture(self.layouts)
+        self._gestures = Gestures(store, self.layouts)
+        self._boxes: dict[str, PanelBox] = {}  # kept for good: a Qt item that is collected on a worker's thread aborts
+        self._covered: Board | None = None  # the board that the boxes lie over
+        self._handles_step = 0
+        self._editing_points = False
+        self._pointer: QPointF | None = None
+        self._pointed_panel = ""  # the last that was under the pointer
+        self._exposed = QRegion()
+        self._unpaintable: object = None
+        self._fading = QTimer(self, singleShot=True, interval=2 * UNNOTICED)
+
+        # Items move just before each paint, and must not ask for another.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setAutoFillBackground(False)
-        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)  # the window takes them
         self.setMinimumSize(420, 300)
-        store.solved.connect(self.refresh)
-        player.moved.connect(self.redraw)
-        self._outdated, self._veil = False, QTimer(self, singleShot=True, interval=2 * _UNNOTICED)
-        self._veil.timeout.connect(self._fade_if_outdated)
-        store.worker.progressed.connect(self._watch_solve)
-        store.worker.settled.connect(self._fade_if_outdated)
-        self._layouts.settled.connect(self.redraw)
-        self.worker.progressed.connect(self._show_progress)
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+
+        self.scene().sigMouseClicked.connect(self._click)
+        self.layouts.changed.connect(self.redraw)
+        player.moved.connect(self._redraw_step)
+        store.progressed.connect(self._watch_solve)
+        store.settled.connect(self._fade_if_outdated)
+        self._fading.timeout.connect(self._fade_if_outdated)
 
     @property
     def board(self) -> Board:
-        """Laid out when first needed, so that several edits between two frames cost one layout."""
-        while self._stale and not self._layouts.busy:
-            self._stale, solution = False, self.store.solution
-            rect = QRect(0, 0, self.viewport().width(), self.viewport().height())
-            job = partial(_laid_out, solution, rect, self.theme, self.zoom, dict(self._results))
-            if self._board and _is_heavy(solution):  # the old picture stays until the new one is ready
-                self._layouts.submit(job, self._adopt, self._refuse, patience=0.01)
-            else:
-                self._adopt(job(unwatched))
-        assert self._board
-        return self._board
+        self.layouts.rect = QRect(0, 0, self.viewport().width(), self.viewport().height())
+        return self.layouts.board
 
-    def _adopt(self, laid_out: tuple[Board, list[Study]]) -> None:
-        self._board, wanted = laid_out
-        self._films = {name: film for name, film in self._films.items() if name in laid_out[0].places}
-        for study in filter(self._results.__contains__, wanted):
-            self._results[study] = self._results.pop(study)  # now the most recently used
-        missing = [study for study in wanted if study not in self._results]
-        if not missing:
-            self.worker.cancel()
-        elif missing != self._missing or not (self.worker.busy or self._refusal):
-            self._missing, self._refusal = missing, ""
-            self._waiting.start()
-            self.worker.submit(partial(results_of, missing), self._learn, self._refuse, 0.025)
+    @property
+    def theme(self) -> Theme:
+        return self.layouts.theme
 
-    def _learn(self, results: dict[Study, Any]) -> None:
-        self._results = dict(list((self._results | results).items())[-_KEPT_STUDIES:])
-        self.refresh()
+    @property
+    def zoom(self) -> float:
+        """How much larger than usual everything is drawn, as for a hall."""
+        return self.layouts.zoom
 
-    def _refuse(self, message: str) -> None:
-        self._refusal = message
-        self.redraw()
+    @property
+    def studies(self) -> dict[Study, Any]:
+        """Those that are worked out, with their results."""
+        return dict(self.layouts.studies)
 
-    def _show_progress(self, fraction: float) -> None:
-        if self._waiting.elapsed() > _UNNOTICED and round(fraction * 20) != round(self._fraction * 20):
-            self._fraction = fraction
-            self.redraw()
+    @property
+    def editing_points(self) -> bool:
+        return self._editing_points
 
-    def _watch_solve(self) -> None:
-        if not (self._outdated or self._veil.isActive()):
-            self._veil.start()
-
-    def _fade_if_outdated(self) -> None:
-        """During a long solve, the picture is of the scene before."""
-        self._veil.stop()
-        self._outdated = self.store.worker.busy
+    @editing_points.setter
+    def editing_points(self, editing: bool) -> None:
+        self._editing_points = editing
+        self._covered = None
         self.redraw()
 
     def set_look(self, theme: Theme, zoom: float = 1.0) -> None:
-        self.theme, self.zoom = theme, zoom
-        self.refresh()
+        self.layouts.theme = theme
+        self.layouts.zoom = zoom
+        self.layouts.refresh()
 
-    def refresh(self) -> None:
-        self._stale = True
-        self.redraw()
+    def zoom_by(self, factor: float) -> None:
+        """For the keyboard: round the middle of the panel last under the pointer, or else of the contour."""
+        panels = self._cover_panels().panels
+        for name in (self._pointed_panel, "contour", *panels):
+            if name in panels and panels[name].zoomable:
+                self._boxes[name].zoom_by(factor)
+                return
+
+    def remarks(self) -> dict[str, str]:
+        """What the panel under the pointer has to say about that spot, by the panel's name."""
+        found = None if self._pointer is None else self._under(self._pointer)
+        if found is None:
+            return {}
+        name, panel, pointer = found
+        return {name: panel.figure.hover(panel.canvas, pointer)} if panel.canvas.holds(pointer.position) else {}
+
+    # Painting
 
     def redraw(self) -> None:
         self.viewport().update()
 
-    def paint_board(self, painter: QPainter) -> None:
-        board = self.board
-        step = min(self.player.step, board.solution.last_step)
-        if board.rect.size() != self.viewport().size():
-            painter.fillRect(self.rect(), self.theme.paper)
-        if board.key_rect.height():
-            painter.fillRect(board.key_rect, self.theme.paper)
-            board.paint_key(painter)
-        for name, place in board.places.items():
-            if place.panel:
-                board.paint_panel(painter, name, step, self._films, self.gestures.remark(name))
-            else:
-                self._paint_waiting(painter, name, place.rect)
-        if self._outdated:
-            painter.fillRect(self.rect(), QColor(translucent(self.theme.paper, 0.65)))
+    def _redraw_step(self) -> None:
+        if self._covered is None or self.layouts.is_stale:
+            self.redraw()
+            return
+        for place in self._covered.places.values():
+            if place.panel and place.panel.figure.moves:
+                self.viewport().update(place.rect)
 
-    def _paint_waiting(self, painter: QPainter, name: str, rect: QRect) -> None:
-        painter.fillRect(rect, self.theme.paper)
-        if name in self._films and not self._refusal:
-            self._films[name].paint_last(painter, rect)
-        if self._refusal or self._waiting.elapsed() > _UNNOTICED or name not in self._films:
-            painter.fillRect(rect, QColor(translucent(self.theme.paper, 0.8)))
-            painter.setPen(self.theme.muted)
-            painter.setFont(font())
-            text = self._refusal or _("Working… {share:.0%}").format(share=self._fraction)
-            painter.drawText(
-                rect.adjusted(20, 0, -20, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text
-            )
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._exposed = event.region()
+        try:
+            self._cover_panels()
+        except Exception as error:
+            self._covered = None
+            self._raise_later(error)
+        QGraphicsView.paintEvent(self, event)
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        painter.save()
+        try:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            if self._covered:
+                self._picture.paint(painter, self._covered, self._step_on(self._covered), self._exposed, self.remarks())
+            else:
+                painter.fillRect(rect, self.theme.paper)
+        except Exception as error:
+            painter.fillRect(rect, self.theme.paper)
+            self._raise_later(error)
+        finally:
+            painter.restore()
+
+    def _raise_later(self, error: Exception) -> None:
+        """Once for each solution. An exception that escapes from painting can crash PySide."""
+        if self._store.solution is not self._unpaintable:
+            self._unpaintable = self._store.solution
+            QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
+
+    def _step_on(self, board: Board) -> int:
+        return min(self._player.step, board.solution.last_step)
+
+    def _watch_solve(self) -> None:
+        if not (self._picture.outdated or self._fading.isActive()):
+            self._fading.start()
+
+    def _fade_if_outdated(self) -> None:
+        self._fading.stop()
+        self._picture.outdated = self._store.busy
+        self.redraw()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if hasattr(self, "gestures"):  # pyqtgraph calls this while it is being set up
-            self.refresh()
+        if hasattr(self, "layouts"):  # pyqtgraph calls this while it is being set up
+            self.layouts.rect = self.viewport().rect()
+            self.layouts.refresh()
+
+    # The boxes
+
+    def _cover_panels(self) -> Board:
+        """Bring the boxes and their handles up to date with the board, which is returned."""
+        board = self.board
+        step = self._step_on(board)
+        is_new = board is not self._covered
+        if is_new:
+            for name, box in self._boxes.items():
+                box.setVisible(name in board.places)
+                if name not in board.panels:
+                    box.offer([])
+        for name, panel in board.panels.items():
+            if is_new:
+                self._cover(board, name, panel)
+            if is_new or (panel.figure.handles_move and step != self._handles_step):
+                self._boxes[name].offer(panel.figure.handles(panel.canvas, step, self._editing_points))
+        self._covered = board
+        self._handles_step = step
+        return board
+
+    def _cover(self, board: Board, name: str, panel: Panel) -> None:
+        if name not in self._boxes:
+            self._boxes[name] = self._new_box(name)
+        box = self._boxes[name]
+        zooms = self._store.scene.view.zooms
+        awaited = next((zoom for zoom in zooms if zoom.panel == name and zoom not in panel.figure.view.zooms), None)
+        box.cover(panel, board.places[name].rect, board.scale, awaited)
+        if self._editing_points and PANELS[name].edits_points:
+            box.setCursor(Qt.CursorShape.CrossCursor)
+        elif box.hasCursor():
+            box.unsetCursor()
+
+    def _new_box(self, name: str) -> PanelBox:
+        box = PanelBox(name)
+        self.addItem(box)
+        box.zoomed.connect(self._gestures.zoom)
+        box.handle_taken.connect(lambda: self._gestures.take_handle(name, box.panel))
+        box.handle_carried.connect(self._gestures.carry_handle)
+        return box
+
+    # The pointer
+
+    def _under(self, position: QPointF) -> tuple[str, Panel, Pointer] | None:
+        """The panel that is on show at a position, with its name, and the position as the panel sees it."""
+        board = self._covered
+        for name, panel in board.panels.items() if board else ():
+            box = self._boxes[name]
+            if box.sceneBoundingRect().contains(position):
+                return name, panel, Pointer(box.pixel_at(position), self._player.step, self._editing_points)
+        return None
+
+    def _point_at(self, position: QPointF | None) -> None:
+        """Before pyqtgraph looks for the item under the pointer, since some items go to meet it."""
+        self._pointer = position
+        self._cover_panels()
+        for name, box in self._boxes.items():
+            was_inside = box.pointer is not None
+            box.follow(position if box.isVisible() else None)
+            if box.pointer is not None:
+                self._pointed_panel = name
+            if was_inside or box.pointer is not None:
+                self.viewport().update(box.sceneBoundingRect().toAlignedRect())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            self._pointer = None  # the subtitles follow the drag
+        else:
+            self._point_at(event.position())
+        super().mouseMoveEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() == event.button():  # a finger or a pen may come down without having moved there
+            self._point_at(event.position())
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.redraw()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self.scene().dragButtons:
+            self._point_at(None)
+        super().leaveEvent(event)
+
+    def _click(self, event: MouseClickEvent) -> None:
+        found = self._under(event.scenePos())
+        if found is None or self.scene().dragButtons:
+            return
+        name, panel, pointer = found
+        secondary = event.button() == Qt.MouseButton.RightButton
+        inside = panel.canvas.holds(pointer.position)
+        if inside and self._editing_points and PANELS[name].edits_points:
+            self._gestures.edit_point(name, panel, replace(pointer, secondary=secondary))
+        elif event.double():
+            self._gestures.reset_zoom(name)
+        elif secondary:
+            self.menu_wanted.emit(name)
+        elif inside:
+            self._gestures.click(panel, pointer)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # arrows are for the player, not for scrolling
-
-
-class _Surface(Gestures):
-    _unpaintable: object = None
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(0, 0, 1e5, 1e5)
-
-    def paint(self, painter: QPainter, *_options: object) -> None:
-        # An exception that escapes from painting can crash PySide, so it is raised again afterwards.
-        try:
-            self.view.paint_board(painter)
-        except Exception as error:
-            painter.fillRect(self.view.rect(), self.view.theme.paper)
-            if self.view.store.solution is not self._unpaintable:
-                self._unpaintable = self.view.store.solution
-                QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
-
-
-def _is_heavy(solution: Solution) -> bool:
-    cells = solution.regression.dataset.x.size if solution.regression else 0
-    return cells + sum(solution.runs[index].steps for index in solution.shown) > _HEAVY
-
-
-def _laid_out(
-    solution: Solution, rect: QRect, theme: Theme, zoom: float, results: dict[Study, Any], progress: Progress
-) -> tuple[Board, list[Study]]:
-    """The board with its paths thinned, and the studies that it asked for."""
-    wanted: list[Study] = []
-
-    def result_of(study: Study) -> Any:
-        wanted.append(study)
-        return results.get(study)
-
-    board = Board(solution, rect, theme, zoom, on_screen=True, studies=result_of)
-    for place in board.places.values():
-        progress(0.0)
-        if place.panel:
-            place.panel.prepare()
-    return board, wanted
