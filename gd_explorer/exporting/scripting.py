@@ -11,9 +11,9 @@ from gd_explorer.exporting.delivery import ExportRequest, export
 from gd_explorer.exporting.options import DECKS, MOST_PAGES, NUMBERS, format_of, options_from, suffixes
 from gd_explorer.exporting.subjects import ListedScene, OneScene, SceneList, Subject, deck_of
 from gd_explorer.files import sources
-from gd_explorer.teaching.lectures.lecture import on_page
+from gd_explorer.files.scenes import checked_scene
 from gd_explorer.scene.schema import Scene
-from gd_explorer.scene.validation import plain, scene_from
+from gd_explorer.teaching.lectures.lecture import on_page
 
 Entry: TypeAlias = Scene | Mapping[str, object]  # "scene", and any of "notes" and the options
 Exportable: TypeAlias = Scene | str | Path | Sequence[Entry]
@@ -26,12 +26,12 @@ def export_from_python(exported: Exportable, path: Path, values: Mapping[str, ob
     options = options_from(values)
     kind = format_of(path, options)
     subject: Subject
-    if isinstance(exported, str | Path):
+    if isinstance(exported, (str, Path)):
         subject = deck_of(exported, path, options) or OneScene(sources.load(exported))
     elif isinstance(exported, Sequence):
         subject = _scene_list(exported, path, values)
     else:
-        subject = OneScene(_checked(Scene() if exported is None else exported))
+        subject = OneScene(checked_scene(exported))
     request = ExportRequest(subject, path, options)
     if kind in NUMBERS or threading.current_thread() is threading.main_thread():
         return export(request).files
@@ -54,7 +54,9 @@ def _scene_list(entries: Sequence[Entry], path: Path, shared: Mapping[str, objec
 
 def _listed_scene(entry: Entry, path: Path, shared: Mapping[str, object]) -> ListedScene:
     own = dict(entry) if isinstance(entry, Mapping) else {"scene": entry}
-    scene = _checked(own.pop("scene", None))
+    if own.get("scene") is None:
+        raise InputError(_("This entry has no scene."), key="scene")
+    scene = checked_scene(own.pop("scene"))
     notes = own.pop("notes", "")
     if not isinstance(notes, str):
         raise InputError(_("notes must be text."), key="notes")
@@ -66,10 +68,3 @@ def _listed_scene(entry: Entry, path: Path, shared: Mapping[str, object]) -> Lis
     if options.beamer:
         raise InputError(_("beamer applies to one scene, not to a list."), key="beamer")
     return ListedScene(scene, options, notes)
-
-
-def _checked(scene: object) -> Scene:
-    """A Scene's constructor checks nothing, so one made in Python takes the same way in as a file."""
-    if not isinstance(scene, Scene):
-        raise InputError(_("Expected a Scene, not {kind}. Use load() for a file.").format(kind=type(scene).__name__))
-    return scene_from(plain(scene))

@@ -1,17 +1,17 @@
 """What can be exported: one scene, a list of scenes, or lectures. Qt loads only when something is drawn."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from gd_explorer.base.progress import Progress, watched
+from gd_explorer.base.progress import Progress, unwatched, watched
 from gd_explorer.engine import solution as engine
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.exporting.options import DECKS, NUMBERS, ExportOptions, format_of
 from gd_explorer.files import lectures, sources
 from gd_explorer.plotting.qt import start_qt
-from gd_explorer.scene.schema import Scene
+from gd_explorer.scene.schema import File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture, in_language, on_page
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 
@@ -34,6 +34,26 @@ class Subject(Protocol):
 
     def write(self, path: Path, options: ExportOptions, progress: Progress) -> ExportReport:
         """Write straight to `path`, and beside it, with no care for what is there."""
+
+
+@dataclass(frozen=True)
+class HeldTables:
+    """Rows that are already in memory. They are exported as the user saw them, though the file has moved or changed."""
+
+    rows: Mapping[File, Dataset] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, solutions: Iterable[engine.Solution]) -> "HeldTables":
+        rows = {}
+        for solution in solutions:
+            if solution.regression and isinstance(solution.scene.data, File):
+                rows[solution.scene.data] = solution.regression.dataset
+        return cls(rows)
+
+    def solve(self, scene: Scene, previous: engine.Solution | None, progress: Progress) -> engine.Solution:
+        if isinstance(scene.data, File) and scene.data in self.rows:
+            return engine.solve(scene, previous, progress, lambda data, reading: self.rows[data])
+        return sources.solve(scene, previous, progress)
 
 
 @dataclass(frozen=True)
@@ -60,18 +80,14 @@ class SolvedScene:
 @dataclass(frozen=True)
 class OneScene:
     scene: Scene
-    rows: Dataset | None = None  # of its table, if they are in memory: the file may since have moved or changed
+    held: HeldTables = field(default_factory=HeldTables)
 
     @property
     def tables(self) -> list[Path]:
         return sources.tables_in(self.scene)
 
     def write(self, path: Path, options: ExportOptions, progress: Progress) -> ExportReport:
-        rows = self.rows
-        if rows is None:
-            solution = sources.solve(self.scene)
-        else:
-            solution = engine.solve(self.scene, read_table=lambda data, progress: rows)
+        solution = self.held.solve(self.scene, None, unwatched)
         return SolvedScene(solution).write(path, options, progress)
 
 
@@ -115,6 +131,7 @@ class SceneList:
 class LectureDeck:
     title: str
     parts: tuple[Lecture, ...]  # one lecture, or the lessons of the course
+    held: HeldTables = field(default_factory=HeldTables)
 
     @classmethod
     def of(cls, lecture: Lecture) -> "LectureDeck":
@@ -138,7 +155,7 @@ class LectureDeck:
         from gd_explorer.exporting.drawing import draw_deck
 
         title = options.title or self.title
-        parts = [LectureNumbers(part, sources.solve) for part in self.parts]
+        parts = [LectureNumbers(part, self.held.solve) for part in self.parts]
         draw_deck(lecture_slides(parts, title, progress), path, look, title)
         return ExportReport([path], list(dict.fromkeys(table for part in parts for table in part.tables_read)))
 

@@ -158,7 +158,7 @@ def _add_paragraphs(shapes: SlideShapes, words: PlacedWords, pieces: Sequence[Se
         block = piece.block
         size = zoom * SIZES[block.kind]
         colour = colour_of(block.tone, theme)
-        paragraph = frame.add_paragraph() if index else frame.paragraphs[0]
+        paragraph = frame.add_paragraph() if index else frame.paragraphs[0]  # type: ignore[no-untyped-call]
         paragraph.line_spacing = Pt(size * LEADING)
         paragraph.space_before = Pt(zoom * gap_between(pieces[index - 1].block, block) if index else 0)
         if block.marker:  # typed, and not a bullet of PowerPoint's, which could not be "10." or a tick
@@ -217,7 +217,7 @@ def _add_run(paragraph: _Paragraph, text: str, size: float, colour: str, bold: b
 
 def _bare_frame(shape: Shape) -> TextFrame:
     """The shape's text frame, made to fill it exactly."""
-    frame = shape.text_frame
+    frame: TextFrame = shape.text_frame
     frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = Emu(0)
     frame.word_wrap = True
     frame.auto_size = MSO_AUTO_SIZE.NONE
@@ -246,4 +246,4 @@ def _png(image: QImage) -> io.BytesIO:
 
 
 def _rgb(colour: str) -> RGBColor:
-    return RGBColor.from_string(colour.removeprefix("#"))
+    return RGBColor(*bytes.fromhex(colour.removeprefix("#")))

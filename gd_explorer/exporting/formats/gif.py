@@ -39,7 +39,7 @@ def _delays(timing: Timing) -> list[int]:
     """How long each frame stays, in hundredths of a second that add up to the length asked for."""
     ends = np.rint(np.linspace(0, 100 * timing.seconds, len(timing.steps) + 1))
     ends[-1] += round(100 * timing.hold)
-    return np.minimum(np.diff(ends), _LONGEST_DELAY).astype(int).tolist()
+    return [min(int(delay), _LONGEST_DELAY) for delay in np.diff(ends)]
 
 
 def _pixels(image: QImage) -> Array:

@@ -25,12 +25,11 @@ from gd_explorer.exporting.options import (
     format_of,
 )
 from gd_explorer.exporting.picture import Look, Picture
-from gd_explorer.exporting.subjects import OneScene, SolvedScene
+from gd_explorer.exporting.subjects import HeldTables, OneScene, SolvedScene
 from gd_explorer.exporting.timing import timing_of
 from gd_explorer.figures.catalog import figures_of
 from gd_explorer.figures.figure import Study, results_of
 from gd_explorer.plotting.theme import DARK, Theme
-from gd_explorer.scene.schema import File
 from gd_explorer.ui.dialogs.export_form import ExportForm
 from gd_explorer.ui.dialogs.export_job import ExportJob, Notify, confirm, summary
 from gd_explorer.ui.dialogs.export_preview import ExportPreview
@@ -241,9 +240,8 @@ class ExportDialog(QDialog):
             solved = SolvedScene(solution, self._studies.look(options))
             confirm(self, ExportRequest(solved, target, options), self._write_now, files)
         else:
-            regression = solution.regression
-            rows = regression.dataset if regression and isinstance(solution.scene.data, File) else None
-            confirm(self, ExportRequest(OneScene(solution.scene, rows), target, options), self._write_later, files)
+            scene = OneScene(solution.scene, HeldTables.of([solution]))
+            confirm(self, ExportRequest(scene, target, options), self._write_later, files)
 
     def _write_now(self, request: ExportRequest) -> None:
         try:

@@ -199,7 +199,8 @@ def _text(label: str, field: QLineEdit) -> _FormRow:
 
 
 def _tick(text: str) -> _FormRow:
-    box = QCheckBox(text, accessibleName=text)
+    box = QCheckBox(text)
+    box.setAccessibleName(text)
     # The settings' file gives every value back as text.
     return _FormRow("", box, box.toggled, box.isChecked, lambda stored: box.setChecked(stored in (True, "true")))
 

@@ -1,7 +1,7 @@
 """An export from the window: the questions before it, the process that makes it, and what is said after it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayo
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, ngettext
+from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting import process
 from gd_explorer.exporting.authorship import HandMadeFile
 from gd_explorer.exporting.delivery import (
@@ -22,7 +23,7 @@ from gd_explorer.exporting.delivery import (
     tables_note,
 )
 from gd_explorer.exporting.options import ExportOptions
-from gd_explorer.exporting.subjects import ExportReport, LectureDeck
+from gd_explorer.exporting.subjects import ExportReport, HeldTables, LectureDeck
 from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets import prompts
@@ -32,9 +33,12 @@ Notify = Callable[[str], object]  # writes the window's status line
 Start = Callable[[ExportRequest], object]
 
 
-def export_lecture(parent: QWidget, lecture: Lecture | str, target: Path, notify: Notify) -> None:
-    """Export the deck of a lecture, or of a lesson by its name, in the background."""
+def export_lecture(
+    parent: QWidget, lecture: Lecture | str, target: Path, notify: Notify, solutions: Iterable[Solution] = ()
+) -> None:
+    """Export the deck of a lecture, or of a lesson by its name. The rows of `solutions` are not read again."""
     deck = LectureDeck.of_lesson(lecture) if isinstance(lecture, str) else LectureDeck.of(lecture)
+    deck = replace(deck, held=HeldTables.of(solutions))
 
     def finished(report: ExportReport) -> None:
         notify(summary(target, report))

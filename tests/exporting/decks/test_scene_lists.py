@@ -39,7 +39,7 @@ def test_a_pdf_has_the_pages_that_each_scene_has_alone_and_then_the_notes():
     ("entry", "cause"),
     [
         ("a.toml", "Expected a Scene"),
-        ({"title": "No scene"}, "Expected a Scene"),
+        ({"title": "Words alone"}, "has no scene"),
         ({"scene": SLOW, "titel": "x"}, 'Did you mean "title"'),
         ({"scene": SLOW, "size": "4k"}, "whole deck"),
         ({"scene": SLOW, "notes": 3}, "must be text"),

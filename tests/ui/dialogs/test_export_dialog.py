@@ -226,6 +226,18 @@ def test_a_deck_names_the_table_of_a_page_that_was_never_viewed(qtbot, user, tmp
     assert len(PdfReader(tmp_path / "deck.pdf").pages) == 2
 
 
+def test_a_deck_uses_the_rows_in_memory_of_a_table_that_has_gone(qtbot, user, tmp_path):
+    table = tmp_path / "pay.csv"
+    table.write_text("age,wages\n30,1\n40,3\n50,4\n")
+    (tmp_path / "mine.toml").write_text('[[pages]]\nscene.data = { kind = "file", path = "pay.csv" }')
+    lecture = identify(tmp_path / "mine.toml")
+    solution = gd.solve(lecture.pages[0].scene)
+    table.unlink()
+    export_lecture(user.window, lecture, tmp_path / "deck.pdf", print, [solution])
+    finished(qtbot, user)
+    assert "wages" in PdfReader(tmp_path / "deck.pdf").pages[0].extract_text()
+
+
 def test_a_file_written_by_hand_while_the_export_runs_is_kept(qtbot, user, tmp_path):
     start_job(user, tmp_path / "a.py")
     (tmp_path / "a.py").write_text("mine")
