@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gd_explorer.base.errors import InputError
 from gd_explorer.files.lectures import SAME, SCENE_KEYS, lecture_in, page_scene, without_scene
 from gd_explorer.files.scenes import revised
-from gd_explorer.files.toml_edits import split_at, with_values
+from gd_explorer.files.toml_edits import TomlText, split_at
 from gd_explorer.files.toml_text import Values, parse_toml, toml_text
 from gd_explorer.scene.fields import Section
 from gd_explorer.scene.schema import FORMAT, Scene
@@ -41,10 +41,13 @@ def revised_lecture_text(text: str, lecture: Lecture) -> str:
     top = revised(values, replace(was, pages=()), replace(lecture, pages=()))
     head, page_texts = split_at(text, "pages")
     if len(page_texts) != len(was.pages):  # they are written as `pages = [..]`
-        return with_values(text, {**top, "pages": entries})
-    parts = [with_values(head, {key: value for key, value in top.items() if key != "pages"})]
+        return TomlText(text).with_values({**top, "pages": entries})
+    parts = [TomlText(head).with_values({key: value for key, value in top.items() if key != "pages"})]
     for entry, origin in zip(entries, origins, strict=True):
-        parts.append(_page_text(entry) if origin is None else with_values(page_texts[origin], {"pages": [entry]}))
+        if origin is None:
+            parts.append(_page_text(entry))
+        else:
+            parts.append(TomlText(page_texts[origin]).with_values({"pages": [entry]}))
     return "".join(part if part.endswith("\n") else part + "\n" for part in parts if part)
 
 

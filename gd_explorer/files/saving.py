@@ -63,7 +63,7 @@ def save(
     if isinstance(content, Solution):
         _check_no_lecture(old_text, path)
         _check_table(content.scene.data, chosen)
-    if since and not same_file:
+    if since and not (same_file and old_text):
         old_text = since.text or _text_at(since.path)
 
     packer = _TablePacker(path.parent, chosen, solutions)

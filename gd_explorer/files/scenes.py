@@ -6,7 +6,7 @@ from typing import Any
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.files.table_paths import anchored
-from gd_explorer.files.toml_edits import with_values
+from gd_explorer.files.toml_edits import TomlText
 from gd_explorer.files.toml_text import Values, toml_text
 from gd_explorer.files.toml_text import parse_toml as parse_toml
 from gd_explorer.scene.fields import Section
@@ -39,8 +39,8 @@ def scene_text(scene: Scene) -> str:
 
 def revised_scene_text(text: str, scene: Scene) -> str:
     """The text of another scene, changed only as far as it must be to mean this one."""
-    values = parse_toml(text)
-    return with_values(text, revised(values, scene_in(values, None), scene))
+    old = TomlText(text)
+    return old.with_values(revised(old.values, scene_in(old.values, None), scene))
 
 
 def revised(written: Any, was: object, now: object) -> Any:

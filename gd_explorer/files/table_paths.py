@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from gd_explorer.scene.schema import File, Scene
 
-# Every table that a scene or a lecture has named, as it was written, by its absolute path.
-_written: dict[str, File] = {}
+# How scenes and lectures have named their tables, by absolute path, and which tables they gave a fingerprint.
+_written: dict[str, str] = {}
+_fingerprinted: set[str] = set()
 
 
 def anchored(scene: Scene, folder: Path | None) -> Scene:
@@ -21,7 +22,9 @@ def anchored(scene: Scene, folder: Path | None) -> Scene:
         return scene
     path = str((folder / data.path).absolute())
     if path != data.path or path not in _written:  # a page inherits a path that is absolute already
-        _written[path] = data
+        _written[path] = data.path
+    if data.sha256:
+        _fingerprinted.add(path)
     return replace(scene, data=replace(data, path=path))
 
 
@@ -30,9 +33,8 @@ def is_named_by_a_file(data: File) -> bool:
 
 
 def location(data: File) -> Path:
-    """The table's absolute path, with no `..` in it."""
-    path = Path(data.path)
-    return _real(path.parent) / path.name
+    """Where the table really is, whatever links lead there."""
+    return _real(Path(data.path))
 
 
 def as_written(data: File, folder: Path | None) -> File:
@@ -40,22 +42,22 @@ def as_written(data: File, folder: Path | None) -> File:
     written = _written.get(data.path)
     if written is None:
         return replace(data, path=way_to(data, folder) or Path(data.path).name)
-    sha256 = data.sha256 if written.sha256 else None
-    if folder is None or location(File(str(folder / written.path))) == location(data):
-        return replace(data, path=written.path, sha256=sha256)
-    return replace(data, path=way_to(data, folder) or written.path, sha256=sha256)
+    if folder is not None and _real(folder / written) != location(data):
+        written = way_to(data, folder) or written
+    return replace(data, path=written, sha256=data.sha256 if data.path in _fingerprinted else None)
 
 
 def way_to(data: File, folder: Path | None) -> str | None:
     """The table's path relative to `folder`, if there is one."""
-    table = location(data)
+    path = Path(data.path)
+    table = _real(path.parent) / path.name
     if folder is None or table.drive != _real(folder).drive:
         return None
     return Path(os.path.relpath(table, _real(folder))).as_posix()
 
 
-def _real(folder: Path) -> Path:
+def _real(path: Path) -> Path:
     try:
-        return Path(os.path.realpath(folder))
+        return Path(os.path.realpath(path))
     except ValueError:  # a NUL in the name, which reading will report
-        return folder.absolute()
+        return path.absolute()

@@ -9,37 +9,53 @@ from itertools import pairwise
 from operator import getitem
 from typing import Any
 
-import msgspec
-
 from gd_explorer.files.toml_text import COMMENT, STRING, LongLists, Values, parse_toml, toml_text
 
 Place = tuple[str | int, ...]  # the keys and indices that lead to a value
 
-_COMMENTS = re.compile(rf"{STRING}|(?P<comment>{COMMENT})")
+_COMMENTS = re.compile(rf"""[^"'#]+|{STRING}|(?P<comment>{COMMENT})""")
 
 
-def with_values(text: str, values: Values) -> str:
-    """The text, changed only where it does not hold these values."""
-    values = msgspec.json.decode(msgspec.json.encode(values))  # tuples become lists, as they are when parsed
-    held = parse_toml(text)
-    if held == values:
-        return text
-    import tomlkit  # slow to load
+class TomlText:
+    """A TOML text and its values. Its long lists are set aside, so that editing costs the same at any size."""
 
-    lists = LongLists()
-    # tomlkit cannot make every change to every layout, and does not always say so.
-    with suppress(tomlkit.exceptions.TOMLKitError, LookupError, ValueError):
-        document = tomlkit.parse(lists.shortened_text(text))
-        for place, value in _edits(held, values):
-            _apply(document, place, lists.shortened_values(value))
-        edited = lists.restored_text(tomlkit.dumps(document))
-        if parse_toml(edited) == values:
-            return with_comments_of(text, edited)
-    return with_comments_of(text, toml_text(values))
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._lists = LongLists()
+        self._short_text = self._lists.shortened_text(text)
+        self._short_values = parse_toml(self._short_text)
+
+    @property
+    def values(self) -> Values:
+        values: Values = self._lists.restored_values(self._short_values)
+        return values
+
+    def with_values(self, values: Values) -> str:
+        """The text, changed only where it does not hold these values."""
+        short_values = self._lists.shortened_values(values)
+        if short_values == self._short_values:
+            return self._text
+        edited = self._edited(short_values) or toml_text(short_values)
+        return self._lists.restored_text(with_comments_of(self._short_text, edited))
+
+    def _edited(self, short_values: Values) -> str | None:
+        import tomlkit  # slow to load
+
+        # tomlkit cannot make every change to every layout, and does not always say so.
+        with suppress(tomlkit.exceptions.TOMLKitError, LookupError, ValueError):
+            document = tomlkit.parse(self._short_text)
+            for place, value in _edits(self._short_values, short_values):
+                _apply(document, place, value)
+            edited = tomlkit.dumps(document)
+            if parse_toml(edited) == short_values:
+                return edited
+        return None
 
 
 def with_comments_of(old: str, new: str) -> str:
     """The new text, headed by any comments of the old that it lacks."""
+    if "#" not in old:
+        return new
     lost = Counter(_comments(old)) - Counter(_comments(new))
     body = new.lstrip("\n")
     return new.removesuffix(body) + "".join(f"{comment}\n" for comment in lost.elements()) + body
@@ -60,8 +76,6 @@ def split_at(text: str, key: str) -> tuple[str, list[str]]:
 
 
 def _comments(text: str) -> list[str]:
-    if "#" not in text:
-        return []
     return [found["comment"] for found in _COMMENTS.finditer(text) if found["comment"]]
 
 

@@ -22,7 +22,7 @@ STRING = r'''"""(?:[^\\]|\\[\s\S])*?"{3,5}|\'\'\'[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.
 COMMENT = r"#[^\r\n]*"
 
 _NUMBERS = r"[-+0-9.eE, \t\r\n]*+"
-_LIST = re.compile(rf"{STRING}|{COMMENT}|= *(?P<list>\[{_NUMBERS}(?:\[{_NUMBERS}\]{_NUMBERS})*\])")
+_LIST = re.compile(rf"{STRING}|{COMMENT}|(?P<equals>= *)(?P<list>\[{_NUMBERS}(?:\[{_NUMBERS}\]{_NUMBERS})*\])")
 _LAST_COMMA = re.compile(r",(?<=[0-9\]],)\s*\]")
 _LONG_TEXT = 1000  # characters
 _LONG_LIST = 100  # entries
@@ -46,8 +46,8 @@ def parse_toml(text: str) -> Values:
     try:
         try:
             values: Values = lists.restored_values(tomllib.loads(lists.shortened_text(text)))
-        except ValueError:  # the whole text may hold numbers that JSON lacks, or gives the error its true line
-            values = tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            values = tomllib.loads(text)  # for the error's true line
     except (ValueError, RecursionError) as error:
         raise InputError(_("This is not valid TOML: {cause}.").format(cause=error)) from None
     return values
@@ -65,42 +65,50 @@ class LongLists:
     def __init__(self) -> None:
         self._prefix = secrets.token_hex(8)  # so that no string of the user's is taken for one
         self._texts: dict[str, str] = {}
+        self._lists: dict[str, object] = {}
 
     def shortened_text(self, text: str) -> str:
-        def shortened(found: re.Match[str]) -> str:
-            if found["list"] is None or len(found["list"]) < _LONG_TEXT:
-                return found[0]
-            return f'{found[0].removesuffix(found["list"])}"{self._stand_in(found["list"])}"'
-
-        return _LIST.sub(shortened, text)
+        return _LIST.sub(self._shortened_match, text)
 
     def restored_text(self, text: str) -> str:
         return re.sub(rf'"({self._prefix}-\d+)"', lambda found: self._texts[found[1]], text)
 
     def shortened_values(self, value: Any) -> Any:
+        """A list that was met before gets the same stand-in, and so keeps its text."""
         if isinstance(value, dict):
             return {key: self.shortened_values(item) for key, item in value.items()}
         if not isinstance(value, list | tuple):
             return value
+        for name, known in self._lists.items():
+            if known is value or known == value:
+                return name
         if len(value) < _LONG_LIST or not isinstance(value[0], float | list | tuple):
             return [self.shortened_values(item) for item in value]
         separator = "," if isinstance(value[0], float) else "],"
         rows = msgspec.json.encode(value).decode()[1:-1].replace(separator, separator + "\n    ")
-        return self._stand_in(f"[\n    {rows}\n]")
+        return self._stand_in(f"[\n    {rows}\n]", value)
 
     def restored_values(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self.restored_values(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self.restored_values(item) for item in value]
-        if isinstance(value, str) and value in self._texts:
-            try:
-                return msgspec.json.decode(_LAST_COMMA.sub("]", self._texts[value]))
-            except msgspec.DecodeError as error:
-                raise ValueError from error
+        if isinstance(value, str):
+            return self._lists.get(value, value)
         return value
 
-    def _stand_in(self, text: str) -> str:
+    def _shortened_match(self, found: re.Match[str]) -> str:
+        text = found["list"]
+        if text is None or len(text) < _LONG_TEXT:
+            return found[0]
+        try:
+            numbers = msgspec.json.decode(_LAST_COMMA.sub("]", text))
+        except msgspec.DecodeError:  # TOML has spellings that JSON lacks, such as +1
+            return found[0]
+        return f'{found["equals"]}"{self._stand_in(text, numbers)}"'
+
+    def _stand_in(self, text: str, numbers: object) -> str:
         name = f"{self._prefix}-{len(self._texts)}"
         self._texts[name] = text
+        self._lists[name] = numbers
         return name

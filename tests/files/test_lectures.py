@@ -137,6 +137,12 @@ def test_references_and_the_cover_follow_their_pages():
         reordered(LECTURE, [1, 2])
 
 
+def test_a_reference_between_plain_braces_follows_its_page_and_plain_text_does_not():
+    page = Page(text="{{{rate page=1}}} {{rate page=1}} {See page=1}")
+    moved = reordered(Lecture(pages=(Page(), page)), [1, 0])
+    assert moved.pages[0].text == "{{{rate page=2}}} {{rate page=1}} {See page=1}"
+
+
 def test_a_little_markdown():
     blocks = blocks_of("One **bold**\nline <i>\n\n- a\n  b\n2. c\n\n中文\n换行 2 ** 3")
     assert [(block.marker, block.spans) for block in blocks] == [

@@ -1,6 +1,5 @@
 """Changing a lecture so that it is valid again: its cover and its references follow the pages as they move."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,8 +9,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, language
 from gd_explorer.scene.fields import Section
 from gd_explorer.teaching.lectures.lecture import MOST_PAGES, Lecture, Page, Text, Translated
-
-_REFERENCE = re.compile(r"(\{\w+[^{}]*\spage=)(\d+)(?=[^{}]*\}(?!\}))")
+from gd_explorer.teaching.lectures.placeholders import with_pages_renumbered
 
 
 def rewritten(text: Text, words: str) -> Text:
@@ -45,7 +43,7 @@ def reordered(lecture: Lecture, order: Sequence[int]) -> Lecture:
 
 def _renumbered(value: Any, renumber: Callable[[int], int]) -> Any:
     if isinstance(value, str):
-        return _REFERENCE.sub(lambda found: f"{found[1]}{renumber(int(found[2]))}", value)
+        return with_pages_renumbered(value, renumber)
     if isinstance(value, tuple):
         return tuple(_renumbered(item, renumber) for item in value)
     if isinstance(value, Section):

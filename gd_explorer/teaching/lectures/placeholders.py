@@ -105,6 +105,15 @@ def escape_bad_placeholders(text: str, scene: Scene, lecture: Lecture) -> tuple[
 defused = escape_bad_placeholders  # OLD NAME
 
 
+def with_pages_renumbered(text: str, renumber: Callable[[int], int]) -> str:
+    """The text with a new number in each placeholder's `page=`."""
+
+    def renumbered(found: re.Match[str]) -> str:
+        return re.sub(r"(?<=\spage=)\d+", lambda page: str(renumber(int(page[0]))), found[0])
+
+    return _BRACES.sub(renumbered, text)
+
+
 def without_numbers(page: Page) -> Page:
     """The page as `LectureNumbers.filled` gives it, but with "…" for each number, so that nothing is solved."""
 
