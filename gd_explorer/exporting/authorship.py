@@ -23,13 +23,13 @@ _STEP_COLUMN = re.compile(r"(own_)?(gradient_)?(w[0-9]*|b)|rate|loss|epoch")
 
 
 class HandMadeFile(InputError):
-    """The file at `path` was not written by an export, or has been edited since."""
+    """The file at `path` is not known to be just as an export left it."""
 
 
 def require_replaceable(path: Path) -> None:
     if is_hand_made(path):
         message = _(
-            "{path} was not written by gd-explorer, or has been edited since. "
+            "{path} may hold your own work: it is not recognized as an unedited export. "
             "Choose another name, or replace it with --force (force=True in Python)."
         )
         raise HandMadeFile(message.format(path=path), path=path)
@@ -112,10 +112,11 @@ def _is_exact(cell: str) -> bool:
 
 
 def _is_untouched_deck(path: Path) -> bool:
-    """Every editor of slides writes down who saved last, in place of what the export wrote."""
+    """An editor writes down who saved last, or at least counts the slides, which an export leaves at 0."""
     try:
         with zipfile.ZipFile(path) as deck:
-            return b"lastModifiedBy>gd-explorer<" in deck.read("docProps/core.xml")
+            saved_by_us = b"lastModifiedBy>gd-explorer<" in deck.read("docProps/core.xml")
+            return saved_by_us and b"<Slides>0</Slides>" in deck.read("docProps/app.xml")
     except KeyError:
         return False
     except zipfile.BadZipFile:  # no deck at all, unless it is one that has a password

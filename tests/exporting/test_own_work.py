@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -94,6 +95,15 @@ def test_a_deck_that_an_editor_saved_needs_force(command):
     deck = Presentation("a.pptx")
     deck.core_properties.last_modified_by = "A lecturer"
     deck.save("a.pptx")
+    assert_refused(command, ("-o", "a.pptx", *SHORT), "a.pptx", "--force")
+
+
+def test_a_deck_that_libreoffice_saved_needs_force(command):
+    """It keeps the name of who saved last, and rewrites the statistics."""
+    command("-o", "ours.pptx", *SHORT)
+    with zipfile.ZipFile("ours.pptx") as ours, zipfile.ZipFile("a.pptx", "w") as saved:
+        for name in ours.namelist():
+            saved.writestr(name, "<Properties/>" if name == "docProps/app.xml" else ours.read(name))
     assert_refused(command, ("-o", "a.pptx", *SHORT), "a.pptx", "--force")
 
 

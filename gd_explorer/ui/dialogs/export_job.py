@@ -59,7 +59,7 @@ def confirm(parent: QWidget, request: ExportRequest, start: Start, files: Sequen
     except HandMadeFile as error:
         assert error.path
         agreed = replace(request, agreed=(*request.agreed, error.path))
-        question = _("{path} was not written by gd-explorer, or has been edited since. Replace it?")
+        question = _("{path} may hold your own work: it is not recognized as an unedited export. Replace it?")
         answers = {_("Replace"): partial(confirm, parent, agreed, start, files)}
         prompts.ask(parent, question.format(path=error.path), answers, cautious=True)
         return

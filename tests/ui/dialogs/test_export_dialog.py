@@ -131,7 +131,7 @@ def test_pages_are_written_in_the_background(qtbot, user, tmp_path, scratch):
     user.click("export.beamer")
     (tmp_path / "a b.tex").write_text("mine")
     export_to(user, tmp_path / "a b.pdf")
-    assert "a b.tex was not written by gd-explorer" in user.dialog().text()
+    assert "a b.tex may hold your own work" in user.dialog().text()
     user.answer("Cancel")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
     export_to(user, tmp_path / "a b.pdf")
@@ -242,5 +242,5 @@ def test_a_file_written_by_hand_while_the_export_runs_is_kept(qtbot, user, tmp_p
     start_job(user, tmp_path / "a.py")
     (tmp_path / "a.py").write_text("mine")
     finished(qtbot, user)
-    assert "a.py was not written by gd-explorer" in user.dialog().text()
+    assert "a.py may hold your own work" in user.dialog().text()
     assert (tmp_path / "a.py").read_text() == "mine"
