@@ -69,11 +69,14 @@ def check_writable(path: Path) -> None:
     """Raise InputError unless a file can be made or replaced there."""
     with _writing(path):
         status = _status(path)
-        if not path.parent.is_dir():
+        folder = Path(os.path.realpath(path)).parent
+        if not folder.is_dir():
             raise InputError(_("There is no folder {path}.").format(path=path.parent), path=path)
         # Renaming over a file needs no right to write to it, and root has every right, so the mode is looked at.
         if status and not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
             raise InputError(_("{path} is read-only. Choose another name.").format(path=path), path=path)
+        if not os.access(folder, os.W_OK):
+            raise InputError(_("The folder {path} cannot be written to.").format(path=folder), path=path)
 
 
 @contextmanager

@@ -24,6 +24,7 @@ COMMENT = r"#[^\r\n]*"
 _NUMBERS = r"[-+0-9.eE, \t\r\n]*+"
 _LIST = re.compile(rf"{STRING}|{COMMENT}|(?P<equals>= *)(?P<list>\[{_NUMBERS}(?:\[{_NUMBERS}\]{_NUMBERS})*\])")
 _LAST_COMMA = re.compile(r",(?<=[0-9\]],)\s*\]")
+_ODD_SPACE = re.compile(rf"{STRING}|{COMMENT}|(?P<space>[\u00a0\u202f\u3000])")
 _LONG_TEXT = 1000  # characters
 _LONG_LIST = 100  # entries
 
@@ -49,8 +50,18 @@ def parse_toml(text: str) -> Values:
         except tomllib.TOMLDecodeError:
             values = tomllib.loads(text)  # for the error's true line
     except (ValueError, RecursionError) as error:
+        _check_spaces(text)
         raise InputError(_("This is not valid TOML: {cause}.").format(cause=error)) from None
     return values
+
+
+def _check_spaces(text: str) -> None:
+    """Name a fault that cannot be seen, and that comes with text pasted from a web page or typed in Chinese."""
+    for found in _ODD_SPACE.finditer(text):
+        if found["space"]:
+            line = text.count("\n", 0, found.start()) + 1
+            message = _("Line {line} has a no-break or full-width space. TOML takes only plain spaces outside quotes.")
+            raise InputError(message.format(line=line), line=line) from None
 
 
 def toml_text(values: Values, prose: bool = False) -> str:

@@ -96,6 +96,7 @@ def test_format_1_with_other_data_opens_whole(name, optimum):
         ("[view]\nzooms = [{ panel = 'fit' }]", "view.zooms[0].x"),
         ("format = 2\nnew_key = 1", "format 2"),
         ("[data", "TOML"),
+        ("[[runs]]\nname = 'a\u00a0b'\nseed\u00a0= 1", "Line 3 has a no-break"),
     ],
 )
 def test_a_bad_scene_is_refused_by_name(text, named, tmp_path):
