@@ -28,11 +28,11 @@ class TimelineFigure(Figure):
         return float(self.solution.runs[index].epochs(step)) if self.by_epochs else step
 
     def time_axis(self) -> Axis:
-        shown, runs = self.solution.shown or (self.chosen,), self.solution.runs
+        shown = self.solution.shown or (self.chosen,)
         unit = min(self._time(index, 1) for index in shown)
         end = max(unit, *(self._time(index, self._eventful(index)) for index in shown))
         if self.solution.log_steps:  # to a power of ten, so that the axis seldom moves while the rate is dragged
-            allowed = max(self._time(index, runs[index].spec.max_steps) for index in shown)
+            allowed = max(self._time(index, self.solution.runs[index].spec.max_steps) for index in shown)
             end = min(10.0 ** math.ceil(math.log10(max(end, 100 * unit))), allowed)
             label = _("epoch (log scale)") if self.by_epochs else _("step (log scale)")
             return Axis(0, max(end, 10 * unit), label, "log-count", unit)
@@ -40,7 +40,7 @@ class TimelineFigure(Figure):
         return Axis(0, float(np.ceil(end / grain) * grain), _("epoch") if self.by_epochs else _("step"), unit=unit)
 
     def _eventful(self, index: int) -> int:
-        """A run that blows up has nothing more to show once it is far off the plot."""
+        """The last step worth showing. A run that blows up has nothing more to show once it is far off the plot."""
         run = self.solution.runs[index]
         if run.verdict != "diverged":
             return run.steps

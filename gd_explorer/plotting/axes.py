@@ -22,7 +22,6 @@ class Axis:
     label: str = ""
     scale: Literal["linear", "log", "log-count"] = "linear"  # log-count is log(1 + value/unit), so that it has a 0
     unit: float = 0.0  # ticks are no finer than this
-    ticks: Ticks | None = None  # in place of the automatic ones
 
     def warp(self, values: Any) -> Any:
         """Values as they are spaced along the axis. On a log axis, zero and below lie far beneath any view."""
@@ -84,8 +83,6 @@ class Axis:
 
     def _ticks(self, count: int) -> Ticks:
         """About so many ticks, some of which may lie beyond the ends."""
-        if self.ticks is not None:
-            return self.ticks[:: math.ceil(len(self.ticks) / count) or 1]
         low, high = self.span
         if self.scale == "linear" or high - low < 0.8:
             return _even_ticks(self.low, self.high, count, self.unit)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
+from gd_explorer.base.latex_limits import affordable_latex
 from gd_explorer.plotting.primitives import brush_of
 
 SIZE = 15.0  # of the letters, to sit beside text of theme.TEXT
@@ -58,6 +59,8 @@ def typeset(latex: str) -> Formula:
 
 
 def _strokes(latex: str) -> str:
+    """Raises InputError for a formula that would take too long to typeset."""
+    latex = affordable_latex(latex)
     import ziamath
 
     ziamath.config.svg2 = False  # each glyph as a path of its own

@@ -8,6 +8,7 @@ from typing import Protocol
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QTextLayout, QTextOption
 
+from gd_explorer.base.errors import InputError
 from gd_explorer.plotting import formula
 from gd_explorer.plotting.theme import TEXT, Theme, font, text_width
 
@@ -47,11 +48,14 @@ class Prose(Protocol):
 class _Unparsed:
     """A formula that cannot be typeset, to be shown as typed."""
 
-    spans: tuple[str, ...]
     text: str
     kind: str = "text"
     tone: str = "wrong"
     marker: str = ""
+
+    @property
+    def spans(self) -> tuple[str, ...]:
+        return (self.text,)
 
 
 def colour_of(tone: str, theme: Theme) -> str:
@@ -140,8 +144,10 @@ def _typeset(latex: str) -> formula.Formula:
 def _set_formula(block: Prose, top: float, width: float) -> SetText | SetFormula:
     try:
         shape = _typeset(block.text)
+    except InputError as error:
+        return _set_text(_Unparsed(f"{block.text}\u2028{error}"), top, width)
     except Exception:  # the typesetter has no error of its own; what it cannot parse is shown as typed
-        return _set_text(_Unparsed(block.spans, block.text), top, width)
+        return _set_text(_Unparsed(block.text), top, width)
     scale = min(_FORMULA_SCALE, (width - 2) / max(shape.width, 1))
     return SetFormula(block, top, shape.height * scale, (width - shape.width * scale) / 2, shape, scale)
 

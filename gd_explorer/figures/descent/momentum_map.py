@@ -4,8 +4,6 @@ from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
 
 from gd_explorer.analysis.sweeps import sweep_momentum, without_rate
 from gd_explorer.base.arrays import Array
@@ -13,17 +11,18 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _, labeled
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdict import VERDICTS, count_steps
-from gd_explorer.figures.descent.sweep import SweepFigure, shade
+from gd_explorer.figures.descent.sweep import RateFigure, shade, verdict_ink
 from gd_explorer.figures.figure import Pointer, Study
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.theme import DASHED, Theme, mix, text_width, translucent
+from gd_explorer.plotting.legend import RampSwatch, draw_legend
+from gd_explorer.plotting.theme import DASHED, Theme, mix, text_width
 from gd_explorer.scene.edits import Changes
 
 _TONES = 10
 
 
-class MomentumMap(SweepFigure):
+class MomentumMap(RateFigure):
     panel = "momentum-map"
     title = N_("Momentum map")
 
@@ -49,6 +48,7 @@ class MomentumMap(SweepFigure):
 
     @cached_property
     def _edges(self) -> tuple[Array, Array]:
+        """The edges of the cells, along the rates and along β."""
         rates = self.result.rates[0]
         half = np.sqrt(rates[1] / rates[0])
         return np.append(rates / half, rates[-1] * half), np.linspace(0, 1, len(self.result.rates) + 1)
@@ -57,72 +57,76 @@ class MomentumMap(SweepFigure):
         return Axes(self.rate_axis(*self._edges[0][[0, -1]]), Axis(0, 1, "β"), grid=False)
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        result, theme, (rates, betas) = self.result, canvas.theme, self._edges
-        # A few runs on the edge of diverging would otherwise use up all the tones.
-        ceiling = np.inf if result.by_steps or not result.best else max(np.nanquantile(result.cost, 0.85), 1e-300)
-        costs = np.clip(result.cost, 1 if result.by_steps else 1e-300, ceiling)
+        result = self.result
+        theme = canvas.theme
+        rates, betas = self._edges
+        costs = self._costs()
         low, high = (np.nanmin(costs), np.nanmax(costs)) if result.best else (1.0, 1.0)
-        shares = (np.log(high) - np.log(costs)) / max(np.log(high) - np.log(low), 1e-3)
-        xs, ys = canvas.px(rates, 0)[:, 0].tolist(), canvas.px(1, betas)[:, 1].tolist()
-        canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # or seams would show between cells
-        for (row, column), share in np.ndenumerate(shares):
-            fill = shade(theme, str(result.verdicts[row, column])) if np.isnan(share) else _tone(theme, share)
-            canvas.rectangle((xs[column], ys[row]), (xs[column + 1], ys[row + 1]), fill)
-        canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        merits = (np.log(high) - np.log(costs)) / max(np.log(high) - np.log(low), 1e-3)
+        fills = np.empty(merits.shape, object)
+        for cell, merit in np.ndenumerate(merits):
+            fills[cell] = shade(theme, str(result.verdicts[cell])) if np.isnan(merit) else _tone(theme, merit)
+        canvas.tiles(canvas.px(rates, 0)[:, 0], canvas.px(1, betas)[:, 1], fills.tolist())
         if result.best:
+            self._draw_scale(canvas, low, high)
             spot = canvas.px(result.rates[result.best], result.betas[result.best])
-            self._draw_key(canvas, low, high)
             with canvas.unclipped():
                 canvas.marker(spot, theme.best, 10, "star", theme.paper)
             canvas.reserve(spot, 9)
         for verdict in np.unique(result.verdicts[np.isnan(costs)]).tolist():
             self._name_region(canvas, verdict)
         stability = self.run.optimizer.stability
-        if self.has_limit and stability:
+        if self.limit is not None and stability:
             limits = [self.run.stable_below * stability({"beta": beta}) for beta in betas]
             canvas.curve(canvas.px(np.array(limits), betas), theme.alarm, 1.3, DASHED)
 
-    def _name_region(self, canvas: Canvas, verdict: str) -> None:
-        """Along the row in which it is widest."""
-        there, name = self.result.verdicts == verdict, _(VERDICTS[verdict])
-        rows = sorted(range(3, len(there) - 1), key=lambda row: -there[row].sum())
-        places = []
-        for row in (row for row in rows if there[row].sum() >= 3):
-            x, y = np.median(canvas.px(self.result.rates[row, there[row]], self.result.betas[row, 0]), axis=0)
-            half = text_width(name) / 2 + 4
-            places.append((min(max(x, canvas.left + half), canvas.right - half), y))
-        canvas.label(name, places, canvas.theme.alarm if verdict == "diverged" else canvas.theme.muted)
+    def _costs(self) -> Array:
+        """Each cell's cost, within the range that the tones cover; NaN for a run that does not count."""
+        cost = self.result.cost
+        if self.result.by_steps or not self.result.best:
+            return np.maximum(cost, 1)
+        # A few runs on the edge of diverging would otherwise use up all the tones.
+        return np.clip(cost, 1e-300, max(float(np.nanquantile(cost, 0.85)), 1e-300))
 
-    def _draw_key(self, canvas: Canvas, low: float, high: float) -> None:
-        first, last = f"≥ {number(high, 2)}", number(low, 2)
+    def _name_region(self, canvas: Canvas, verdict: str) -> None:
+        """Write a verdict along the row in which it is widest."""
+        name = _(VERDICTS[verdict])
+        half = text_width(name) / 2 + 4
+        there = self.result.verdicts == verdict
+        widths = there.sum(axis=1)
+        rows = [row for row in range(3, len(there) - 1) if widths[row] >= 3]  # clear of the scale and the top edge
+        places = []
+        for row in sorted(rows, key=lambda row: -widths[row]):
+            x, y = np.median(canvas.px(self.result.rates[row, there[row]], self.result.betas[row, 0]), axis=0)
+            places.append((min(max(x, canvas.left + half), canvas.right - half), y))
+        canvas.label(name, places, verdict_ink(canvas.theme, verdict))
+
+    def _draw_scale(self, canvas: Canvas, low: float, high: float) -> None:
         if self.result.by_steps:
-            first, last = f"{high:,.0f}", count_steps(round(low))
-        left, y, theme = canvas.left + 4, canvas.bottom - 13, canvas.theme
-        bar = left + text_width(first) + 10
-        right = bar + 6 * _TONES + text_width(last) + 10
-        canvas.rectangle((left, y - 9), (right, y + 9), translucent(theme.paper, 0.88))
-        canvas.taken.append(QRectF(left, y - 9, right - left, 18))
-        canvas.text(first, (left + 4, y), theme.ink)
-        canvas.text(last, (right - 4, y), theme.ink, (1, 0.5))
-        for tone in range(_TONES):
-            canvas.rectangle((bar + 6 * tone, y - 5), (bar + 6 * _TONES, y + 5), _tone(theme, (tone + 0.5) / _TONES))
+            worst, best = f"{high:,.0f}", count_steps(round(low))
+        else:
+            worst, best = f"≥ {number(high, 2)}", number(low, 2)
+        tones = tuple(_tone(canvas.theme, (tone + 0.5) / _TONES) for tone in range(_TONES))
+        draw_legend(canvas, [(RampSwatch(tones, worst), best)], corner=(0, 1))
 
     def draw_runs(self, canvas: Canvas) -> None:
-        spec, theme = self.run.spec, canvas.theme
-        spot = canvas.px(spec.learning_rate, spec.settings["beta"])
+        theme = canvas.theme
+        x, y = spot = canvas.px(self.run.spec.learning_rate, self.run.spec.settings["beta"])
         with canvas.unclipped():
             if canvas.holds(spot):
                 canvas.marker(spot, theme.run(self.chosen), 6, theme.marker(self.chosen), theme.paper)
-            elif canvas.top <= spot[1] <= canvas.bottom:
-                edge = min(max(spot[0], canvas.left), canvas.right)
-                canvas.arrowhead((edge, spot[1]), (spot[0] - edge, 0), theme.run(self.chosen), 14)
+            elif canvas.top <= y <= canvas.bottom:
+                edge = min(max(x, canvas.left), canvas.right)
+                canvas.arrowhead((edge, y), (x - edge, 0), theme.run(self.chosen), 14)
 
     def _cell(self, canvas: Canvas, pointer: Pointer) -> tuple[int, ...]:
+        """The row and column under the pointer."""
         offsets = canvas.px(self.result.rates, self.result.betas) - pointer.position
-        return tuple(map(int, np.unravel_index(np.abs(offsets).sum(axis=-1).argmin(), self.result.rates.shape)))
+        distances = np.abs(offsets).sum(axis=-1)
+        return tuple(map(int, np.unravel_index(distances.argmin(), distances.shape)))
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
-        """The cell's own run, so that what follows is what the map promised."""
+        """Take the cell's own run, so that what follows is what the map promised."""
         cell = self._cell(canvas, pointer)
         return {"run.learning_rate": float(self.result.rates[cell]), "run.beta": float(self.result.betas[cell])}
 
@@ -130,6 +134,6 @@ class MomentumMap(SweepFigure):
         return self._describe(self._cell(canvas, pointer))
 
 
-def _tone(theme: Theme, share: float) -> str:
-    """Stronger for the better runs."""
-    return mix(theme.band(0.45), theme.run(1), min(int(share * _TONES), _TONES - 1) / _TONES)
+def _tone(theme: Theme, merit: float) -> str:
+    """A cell's fill, which grows stronger from 0 for the worst run to 1 for the best."""
+    return mix(theme.band(0.45), theme.run(1), min(int(merit * _TONES), _TONES - 1) / _TONES)

@@ -9,6 +9,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _, labeled
 from gd_explorer.base.progress import unwatched
+from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.figures.figure import Path, Study
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
@@ -18,6 +19,7 @@ from gd_explorer.plotting.theme import DASHED, Dash, text_width
 _DASHES: tuple[Dash, ...] = ((), (3, 2), (0.5, 2), (6, 2, 0.5, 2))
 _AT_ONCE = 2_000_000  # multiplications that may be replayed while the window waits
 _DECADES = 14  # a rate that fades to nothing is followed only so far
+_MOST_LABELLED = 4  # runs
 
 
 class Rates(TimelineFigure):
@@ -27,10 +29,10 @@ class Rates(TimelineFigure):
 
     @cached_property
     def parameters(self) -> tuple[int, ...]:
+        """Those that get a line: all if they are few, and otherwise the contour's two."""
         count = self.objective.parameters
-        if count <= (len(_DASHES) if len(self.solution.shown) < 2 else 2):
-            return tuple(range(count))
-        return tuple(self.solution.pair)
+        most = len(_DASHES) if len(self.solution.shown) < 2 else 2
+        return tuple(range(count) if count <= most else self.solution.pair)
 
     @cached_property
     def _indices(self) -> tuple[int, ...]:
@@ -41,8 +43,8 @@ class Rates(TimelineFigure):
         return Study(effective_rates, (tuple(self.solution.runs[index] for index in self._indices), self.parameters))
 
     def study(self) -> Study | None:
-        work = sum(run.steps * (8 + (run.batches.size if run.batches else 0)) for run in self._replay.arguments[0])
-        return self._replay if work * self.objective.parameters > _AT_ONCE else None
+        work = sum(_work_to_replay(self.solution.runs[index]) for index in self._indices)
+        return self._replay if work > _AT_ONCE else None
 
     @cached_property
     def rates(self) -> dict[int, Array]:
@@ -54,6 +56,7 @@ class Rates(TimelineFigure):
         }
 
     def _shared(self, index: int) -> bool:
+        """Whether all the parameters of a run move at one rate."""
         run = self.solution.runs[index]
         return not run.optimizer.adaptive and run.intercept_factor == 1
 
@@ -68,17 +71,21 @@ class Rates(TimelineFigure):
 
     @cached_property
     def _limit(self) -> float | None:
-        """Only a theorem is drawn: one for full batches in a bowl."""
+        """The stability limit, where it is a theorem: for full batches in a bowl."""
+        if self.run.batches or not self.run.surface.bowl:
+            return None
         limit = self.run.rate_limit
-        return limit if limit and np.isfinite(limit) and self.solution.regression and not self.run.batches else None
+        return limit if limit and np.isfinite(limit) else None
 
     def axes(self) -> Axes:
-        low, high = np.inf, self._limit or 0.0
+        low = self._limit or np.inf
+        high = self._limit or 0.0
         for rates in self.rates.values():
             seen = np.isfinite(rates) & (rates > 0)
-            low, high = min(low, rates.min(initial=np.inf, where=seen)), max(high, rates.max(initial=0, where=seen))
+            low = rates.min(initial=low, where=seen)
+            high = rates.max(initial=high, where=seen)
         high = high or 1.0
-        low = max(min(low, self._limit or np.inf, high), high / 10.0**_DECADES)
+        low = max(min(low, high), high / 10.0**_DECADES)
         # Whole powers of ten, so that the axis seldom moves while the rate is dragged.
         ends = np.floor(np.log10(low) - 0.05), np.ceil(np.log10(high) + 0.05)
         return Axes(self.time_axis(), Axis(1, 10, _("effective rate"), "log").spanning(*ends).padded(0.02))
@@ -91,17 +98,30 @@ class Rates(TimelineFigure):
             y = canvas.px(0, self._limit)[1]
             canvas.line((canvas.left, y), (canvas.right, y), canvas.theme.alarm, 1.0, DASHED)
             text = _("stable below {limit}").format(limit=number(self._limit, 4))
-            text = labeled(self.solution.name, text) if len(self.solution.shown) > 1 else text
+            if len(self.solution.shown) > 1:
+                text = labeled(self.solution.name, text)
             ends = (canvas.right - 4, canvas.left + text_width(text) + 12)
             canvas.label(text, [(x, y + drop) for drop in (-2, 19) for x in ends], canvas.theme.alarm, (1, 1))
 
     def paths(self) -> list[Path]:
-        paths, several = [], len(self.solution.shown) > 1
-        for index in self.solution.shown:
-            labelled = len(self.solution.shown) <= 4 or index == self.chosen
-            for column, name in enumerate(self._names(index)):
-                if self._shared(index):
-                    name = self.solution.names[index] if several else _("every parameter")
-                rates = self.rates[index][:, column]
-                paths.append(Path(index, self.times(index), rates, name * labelled, _DASHES[column], dots=False))
-        return paths
+        return [
+            Path(index, self.times(index), self.rates[index][:, column], label, _DASHES[column], dots=False)
+            for index in self.solution.shown
+            for column, label in enumerate(self._labels(index))
+        ]
+
+    def _labels(self, index: int) -> list[str]:
+        """What is written along each of a run's lines."""
+        shown = len(self.solution.shown)
+        if shown > _MOST_LABELLED and index != self.chosen:
+            return [""] * len(self._names(index))
+        if self._shared(index):
+            return [self.solution.names[index] if shown > 1 else _("every parameter")]
+        return self._names(index)
+
+
+def _work_to_replay(run: Trajectory) -> int:
+    """Roughly how many multiplications it takes to walk a run again."""
+    parameters = run.objective.parameters
+    gradient = run.batches.size * parameters if run.batches else run.surface.work_per_point
+    return run.steps * (8 * parameters + gradient)

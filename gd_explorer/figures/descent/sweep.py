@@ -3,24 +3,26 @@
 from itertools import groupby
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 
 from gd_explorer.analysis.sweeps import Sweep, sweep_rates, without_rate
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _, labeled
-from gd_explorer.engine.formula_objective import FormulaObjective
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdict import VERDICTS, count_steps
 from gd_explorer.figures.figure import Figure, Pointer, Study
+from gd_explorer.figures.handles import REACH
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import DASHED, Theme, text_width
 from gd_explorer.scene.edits import Changes
 
+_STAR = 9  # the radius of the best rate's mark
 
-class SweepFigure(Figure):
+
+class RateFigure(Figure):
     """A figure whose x axis is the learning rate."""
 
     moves = False
@@ -37,30 +39,35 @@ class SweepFigure(Figure):
         return Axis(low, high, _("learning rate η"), "log")
 
     @property
-    def has_limit(self) -> bool:
-        """Whether the run's `rate_limit` holds: it is for full batches at a constant rate."""
-        limit, spec = self.run.rate_limit, self.run.spec
-        return limit is not None and bool(np.isfinite(limit)) and not self.run.batches and spec.schedule == "constant"
+    def limit(self) -> float | None:
+        """The run's stability limit, where it holds: for full batches at a constant rate."""
+        if self.run.batches or self.run.spec.schedule != "constant":
+            return None
+        limit = self.run.rate_limit
+        return limit if limit is not None and np.isfinite(limit) else None
 
     def outcome(self, at: tuple[int, ...]) -> str:
+        """How one run of the sweep ended, in words."""
         result = self.result
-        verdict, steps = str(result.verdicts[at]), count_steps(int(result.steps[at]))
+        verdict = str(result.verdicts[at])
         if verdict == "converged" and result.by_steps:
-            return steps
+            return count_steps(int(result.steps[at]))
         if verdict == "diverged":
             return _(VERDICTS[verdict])
         text = _("{verdict}, {gap} above the best")
         return text.format(verdict=_(VERDICTS[verdict]), gap=number(result.excess[at], 3))
 
-    def rate_under(self, canvas: Canvas, pointer: Pointer) -> float:
-        return float(f"{min(max(canvas.value(pointer.position)[0], 1e-300), 1e99):.3g}")
-
 
 def shade(theme: Theme, verdict: str) -> str:
+    """The ground of the rates that end in this verdict."""
     return theme.faint(theme.alarm, 0.13) if verdict == "diverged" else theme.faint(theme.muted, 0.1)
 
 
-class RateSweep(SweepFigure):
+def verdict_ink(theme: Theme, verdict: str) -> str:
+    return theme.alarm if verdict == "diverged" else theme.muted
+
+
+class RateSweep(RateFigure):
     panel = "sweep"
     title = N_("Rate sweep")
 
@@ -90,79 +97,116 @@ class RateSweep(SweepFigure):
         room = max(high - low, 0.5)
         if room > 0.85 and np.floor(high) - np.ceil(low) < 1:  # so that two powers of ten give the scale
             low = min(low, np.floor(low) + 0.1)
-        y = Axis(1, 10, label, "log", unit=float(self.result.by_steps)).spanning(low - 0.16 * room, high + 0.3 * room)
+        unit = 1.0 if self.result.by_steps else 0.0
+        y = Axis(1, 10, label, "log", unit).spanning(low - 0.16 * room, high + 0.3 * room)
         return Axes(self.rate_axis(*self.result.rates[[0, -1]]), y, grid=False)
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        result, theme = self.result, canvas.theme
+        result = self.result
+        theme = canvas.theme
         points = canvas.px(result.rates, self._heights)
-        edges = np.concatenate([points[:1, 0], (points[1:, 0] + points[:-1, 0]) / 2, points[-1:, 0]])
-        stretches = []
-        for verdict, group in groupby(range(len(points)), key=lambda index: str(result.verdicts[index])):
-            indices = list(group)
-            if np.isnan(result.cost[indices[0]]):
-                left, right = edges[indices[0]], edges[indices[-1] + 1]
-                canvas.rectangle((left, canvas.top), (right, canvas.bottom), shade(theme, verdict))
-                stretches.append((right - left, (left + right) / 2, verdict))
+        counted = ~np.isnan(result.cost)
+        widest = self._shade_failures(canvas, points[:, 0], counted)
         canvas.curve(points, theme.data, 2.0)
-        counted = np.pad(~np.isnan(result.cost), 1)
-        canvas.scatter(points[counted[1:-1] & ~counted[:-2] & ~counted[2:]], theme.data, 2.0)  # those with no neighbour
+        padded = np.pad(counted, 1)
+        alone = counted & ~padded[:-2] & ~padded[2:]  # a curve would not show these
+        canvas.scatter(points[alone], theme.data, 2.0)
         canvas.inked = [np.hstack([points[:-1], points[1:]])]
-        for verdict in {verdict for _width, _middle, verdict in stretches}:
-            self._name_stretch(canvas, *max(stretch for stretch in stretches if stretch[2] == verdict))
-        if self.has_limit:
-            self._draw_limit(canvas)
-        if result.by_steps and (~result.early & counted[1:-1]).any():
-            x, y = points[~result.early & counted[1:-1]][0]
-            canvas.label(_("out of steps, but near enough"), [(x, y - 3)], theme.muted, (0, 1))
+        for verdict, (width, middle) in widest.items():
+            _name_stretch(canvas, verdict, width, middle)
+        if self.limit is not None:
+            self._draw_limit(canvas, self.limit)
+        late = points[counted & ~result.early]
+        if result.by_steps and len(late):
+            canvas.label(_("out of steps, but near enough"), [late[0] - (0, 3)], theme.muted, (0, 1))
         if result.best:
-            canvas.marker(points[result.best], theme.best, 9, "star")
-            canvas.reserve(points[result.best], 9)
+            canvas.marker(points[result.best], theme.best, _STAR, "star")
+            canvas.reserve(points[result.best], _STAR)
         canvas.inked = []
 
-    def _name_stretch(self, canvas: Canvas, width: float, middle: float, verdict: str) -> None:
-        name, colour = _(VERDICTS[verdict]), canvas.theme.alarm if verdict == "diverged" else canvas.theme.muted
-        if width > text_width(name) + 8:
-            canvas.label(name, [(middle, canvas.rect.center().y())], colour, paper=shade(canvas.theme, verdict))
-        elif width > LINE - 4:
-            with canvas.moved((middle, canvas.rect.center().y()), turn=-90):
-                canvas.text(name, (0, 0), colour, (0.5, 0.5))
+    def _shade_failures(self, canvas: Canvas, xs: Array, counted: Array) -> dict[str, tuple[float, float]]:
+        """Shade the rates that do not count. Returns the width and middle of each verdict's widest stretch."""
+        edges = np.concatenate([xs[:1], (xs[1:] + xs[:-1]) / 2, xs[-1:]])
+        widest: dict[str, tuple[float, float]] = {}
+        for verdict, group in groupby(range(len(xs)), key=lambda index: str(self.result.verdicts[index])):
+            indices = list(group)
+            if not counted[indices[0]]:
+                left, right = edges[indices[0]], edges[indices[-1] + 1]
+                canvas.rectangle((left, canvas.top), (right, canvas.bottom), shade(canvas.theme, verdict))
+                stretch = (right - left, (left + right) / 2)
+                widest[verdict] = max(stretch, widest.get(verdict, stretch))
+        return widest
 
-    def _draw_limit(self, canvas: Canvas) -> None:
-        limit = self.run.rate_limit or 0.0
+    def _draw_limit(self, canvas: Canvas, limit: float) -> None:
         x = canvas.px(limit, 1)[0]
         canvas.line((x, canvas.top), (x, canvas.bottom), canvas.theme.alarm, 1.2, DASHED)
-        local = isinstance(self.objective, FormulaObjective)
-        text = _("stable at the minimum below {limit}") if local else _("stable below {limit}")
+        # Only a bowl has the same curvature everywhere.
+        text = _("stable below {limit}") if self.run.surface.bowl else _("stable at the minimum below {limit}")
         canvas.label(text.format(limit=number(limit, 4)), [(x - 3, canvas.top + 1)], canvas.theme.alarm, (1, 0))
 
     def draw_runs(self, canvas: Canvas) -> None:
-        run, theme, result = self.run, canvas.theme, self.result
-        colour, rate = theme.run(self.chosen), run.spec.learning_rate
-        x, text = canvas.px(rate, 1)[0], f"η = {number(rate, 4)}"
-        if canvas.left <= x <= canvas.right:
-            top = canvas.top + LINE + 2
-            for room in sorted((room for room in canvas.taken if room.left() < x < room.right()), key=QRectF.top):
-                if room.height() == LINE:  # a label, which the line passes behind
-                    canvas.line((x, top), (x, max(room.top(), top)), colour, 1.4)
-                    top = max(room.bottom(), top)
-            canvas.line((x, top), (x, canvas.bottom), colour, 1.4)
+        theme = canvas.theme
+        colour = theme.run(self.chosen)
+        rate = self.run.spec.learning_rate
+        x = canvas.px(rate, 1)[0]
+        text = f"η = {number(rate, 4)}"
+        if x < canvas.left:
+            text = f"← {text}"
+        elif x > canvas.right:
+            text = f"{text} →"
         else:
-            text = f"← {text}" if x < canvas.left else f"{text} →"
-        if run.spec.tolerance != 0 and run.verdict == "converged" and result.by_steps:
-            canvas.marker(canvas.px(rate, max(run.steps, 1)), colour, 5.5, theme.marker(self.chosen), theme.paper)
-        elif run.verdict != "diverged" and not result.by_steps:
-            canvas.marker(canvas.px(rate, run.excess[-1]), colour, 5.5, theme.marker(self.chosen), theme.paper)
-        x, aside = min(max(x, canvas.left), canvas.right), text_width(text) / 2 + 6
+            self._draw_cursor(canvas, x, colour)
+        height = self._own_height()
+        if height is not None:
+            canvas.marker(canvas.px(rate, height), colour, 5.5, theme.marker(self.chosen), theme.paper)
+        x = min(max(x, canvas.left), canvas.right)
+        aside = text_width(text) / 2 + 6
         places = [(x + side * aside, canvas.bottom - rise) for rise in (10, 30, 50) for side in (-1, 1)]
         canvas.label(text, places, colour)
 
+    def _draw_cursor(self, canvas: Canvas, x: float, colour: str) -> None:
+        """Draw an upright line that passes behind the labels."""
+        crossed = [room for room in canvas.taken if room.left() < x < room.right()]
+        if self.result.best:
+            star = QPointF(*self._best_spot(canvas, self.result.best))
+            crossed = [room for room in crossed if not room.contains(star)]
+        top = canvas.top + LINE + 2
+        for room in sorted(crossed, key=QRectF.top):
+            canvas.line((x, top), (x, max(room.top(), top)), colour, 1.4)
+            top = max(room.bottom(), top)
+        canvas.line((x, top), (x, canvas.bottom), colour, 1.4)
+
+    def _own_height(self) -> float | None:
+        """Where the chosen run lies on the y axis, if it counts."""
+        run = self.run
+        if self.result.by_steps:
+            stopped_on_arrival = run.spec.tolerance != 0 and run.verdict == "converged"
+            return max(run.steps, 1) if stopped_on_arrival else None
+        return None if run.verdict == "diverged" else float(run.excess[-1])
+
+    def _best_spot(self, canvas: Canvas, best: tuple[int, ...]) -> Array:
+        return canvas.px(self.result.rates[best], self._heights[best])
+
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
+        """Take the rate under the pointer, or exactly the best one near its star."""
         best = self.result.best
-        if best and pointer.near(canvas.px(self.result.rates[best], self._heights[best])):
+        if best and np.hypot(*(self._best_spot(canvas, best) - pointer.position)) <= REACH:
             return {"run.learning_rate": float(f"{self.result.rates[best]:.6g}")}
-        return {"run.learning_rate": self.rate_under(canvas, pointer)}
+        rate = np.clip(canvas.value(pointer.position)[0], 1e-300, 1e99)
+        return {"run.learning_rate": float(f"{rate:.3g}")}
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         nearest = int(np.abs(canvas.px(self.result.rates, 1)[:, 0] - pointer.position[0]).argmin())
         return labeled(f"η = {number(self.result.rates[nearest], 3)}", self.outcome((nearest,)))
+
+
+def _name_stretch(canvas: Canvas, verdict: str, width: float, middle: float) -> None:
+    """Write a verdict across its stretch of rates, or upwards in a narrow one."""
+    name = _(VERDICTS[verdict])
+    colour = verdict_ink(canvas.theme, verdict)
+    centre = (middle, canvas.rect.center().y())
+    if width > text_width(name) + 8:
+        canvas.label(name, [centre], colour, paper=shade(canvas.theme, verdict))
+    elif width > LINE - 4:
+        with canvas.moved(centre, turn=-90):
+            canvas.text(name, (0, 0), colour, (0.5, 0.5))

@@ -11,6 +11,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.objective import Surface
+from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Study
 from gd_explorer.figures.handles import AreaHandle, Handle, NearestHandle, PointHandle
 from gd_explorer.figures.main.contour import Contour
@@ -22,6 +23,7 @@ from gd_explorer.scene.edits import Changes
 
 _SNAP = 4.0  # degrees from straight downhill within which the arrow locks on
 _ROUND = np.linspace(-180, 180, 145)
+_MOST_WORK = 5000  # multiplications for the loss at one point; every frame needs it all round the circle
 
 
 class Taylor(Contour):
@@ -29,6 +31,10 @@ class Taylor(Contour):
     title = N_("Taylor circle")
     handles_move = True
     holds_still = False
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return super().applies(solution) and solution.run.surface.work_per_point <= _MOST_WORK
 
     @cached_property
     def surface(self) -> Surface:
@@ -50,8 +56,10 @@ class Taylor(Contour):
         return self.view.taylor_radius or round_down(max(axis.high - axis.low for axis in (axes.x, axes.y)) / 5)
 
     def axes(self) -> Axes:
-        """Equal, or the circle would not be one, and wide enough for it."""
-        axes, start, reach = super().axes(), self.run.z[0, self.pair], 1.15 * self.radius
+        """Equal axes, or the circle would not be one, and wide enough for it."""
+        axes = super().axes()
+        start = self.run.z[0, self.pair]
+        reach = 1.15 * self.radius
         x, y = (
             axis.spanning(min(axis.low, centre - reach), max(axis.high, centre + reach))
             for axis, centre in zip((axes.x, axes.y), start, strict=True)
@@ -59,9 +67,11 @@ class Taylor(Contour):
         return replace(axes, x=x, y=y, equal=True)
 
     def _point(self, step: int) -> Array:
-        return self.run.z[self.own_step(step)]
+        z: Array = self.run.z[self.own_step(step)]
+        return z
 
     def _angle(self, z: Array) -> float:
+        """The direction that is tried."""
         return downhill(self.surface, z, self.pair) if self.view.taylor_angle is None else self.view.taylor_angle
 
     def subtitle(self, step: int) -> str:
@@ -86,37 +96,46 @@ class Taylor(Contour):
         return canvas.px(*(z[self.pair] + self.radius * towards(angles)).T)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        theme, z = canvas.theme, self._point(step)
-        if self.shows("optimum"):
+        theme = canvas.theme
+        if self.shows("optimum") and len(self.surface.minima):
             canvas.marker(canvas.px(*self.surface.optimum[self.pair]), theme.best, 8, "star")
-        here, best, angle = canvas.px(*z[self.pair]), downhill(self.surface, z, self.pair), self._angle(z)
+        z = self._point(step)
+        here = canvas.px(*z[self.pair])
         if not canvas.holds(here):
             return
+        best, tried = downhill(self.surface, z, self.pair), self._angle(z)
         sloping = self.surface.gradient(z)[self.pair].any()
-        if sloping:  # the plane's own contours: straight, evenly spaced, and deeper in tone as it falls
-            for across in np.degrees(np.arccos(np.linspace(-1, 1, 7)[:-1])):
-                arc = self._on_circle(canvas, z, best + np.linspace(-across, across, 48))
-                canvas.polygon(arc, translucent(theme.alarm, 0.045))
-                canvas.line(arc[0], arc[-1], translucent(theme.alarm, 0.35))
+        if sloping:
+            self._draw_tangent_plane(canvas, z, best)
         canvas.curve(self._on_circle(canvas, z, _ROUND), theme.alarm, 1.8)
-        tip = self._on_circle(canvas, z, angle)
+        tip = self._on_circle(canvas, z, tried)
         canvas.arrow(here, tip, theme.ink, 1.8)
         if sloping:
             lowest = self._on_circle(canvas, z, best)
             canvas.arrow(here, lowest, theme.truth, 1.8)
             canvas.reserve(tip, 5)
-            self._draw_inset(canvas, z, best, angle)
-            outward = towards(best) * (1, -1)
-            for name in (
-                _("−∇{loss}: the best direction").format(loss=self.view.loss_symbol),
-                f"−∇{self.view.loss_symbol}",
-            ):
-                place = lowest + outward / np.abs(outward).max() * (text_width(name) / 2 + 11, 16)
-                if canvas.label(name, [place], theme.truth):
-                    break
+            self._draw_inset(canvas, z, best, tried)
+            self._name_best(canvas, lowest, best)
+
+    def _draw_tangent_plane(self, canvas: Canvas, z: Array, best: float) -> None:
+        """Draw the plane's own contours: straight, evenly spaced, and deeper in tone as it falls."""
+        for across in np.degrees(np.arccos(np.linspace(-1, 1, 7)[:-1])):
+            arc = self._on_circle(canvas, z, best + np.linspace(-across, across, 48))
+            canvas.polygon(arc, translucent(canvas.theme.alarm, 0.045))
+            canvas.line(arc[0], arc[-1], translucent(canvas.theme.alarm, 0.35))
+
+    def _name_best(self, canvas: Canvas, tip: Array, angle: float) -> None:
+        """Name the downhill arrow beyond its tip, briefly if there is little room."""
+        outward = towards(angle) * (1, -1)
+        outward /= np.abs(outward).max()
+        loss = self.view.loss_symbol
+        for name in (_("−∇{loss}: the best direction").format(loss=loss), f"−∇{loss}"):
+            if canvas.label(name, [tip + outward * (text_width(name) / 2 + 11, 16)], canvas.theme.truth):
+                break
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        if frame := self._inset_frame(canvas):
+        frame = self._inset_frame(canvas)
+        if frame:
             canvas.taken.append(frame)
         super().draw_backdrop(canvas)
 
@@ -124,7 +143,7 @@ class Taylor(Contour):
         return super().backdrop_key(), self.run.spec.start
 
     def _inset_frame(self, canvas: Canvas) -> QRectF | None:
-        """In the corner farthest from the start, if there is room."""
+        """The inset's place: the corner farthest from the start, if there is room."""
         width, height = min(canvas.rect.width() / 3, 280), min(canvas.rect.height() / 2.4, 190)
         x, y = canvas.px(*self.run.z[0, self.pair])
         left = canvas.left + 8 if x > canvas.rect.center().x() else canvas.right - width - 8
@@ -132,24 +151,25 @@ class Taylor(Contour):
         return QRectF(left, top, width, height) if width >= 170 and height >= 120 else None
 
     def _draw_inset(self, canvas: Canvas, z: Array, best: float, angle: float) -> None:
-        """Both changes, all the way round the circle."""
-        frame, theme = self._inset_frame(canvas), canvas.theme
+        """Plot the predicted and the true change, all the way round the circle."""
+        frame = self._inset_frame(canvas)
         if not frame:
             return
-        found = change(self.surface, z, self.pair, self.radius, best + _ROUND)
-        changes, top = (found.predicted, found.true), frame.top()
-        canvas.rectangle((frame.left(), top), (frame.right(), frame.bottom()), theme.paper, theme.rule)
-        axes = Axes(Axis(-180, 180), around(np.append(changes, 0)))
+        theme = canvas.theme
+        canvas.rectangle((frame.left(), frame.top()), (frame.right(), frame.bottom()), theme.paper, theme.rule)
+        all_round = change(self.surface, z, self.pair, self.radius, best + _ROUND)
+        tried = change(self.surface, z, self.pair, self.radius, angle)
+        axes = Axes(Axis(-180, 180), around(np.concatenate([all_round.predicted, all_round.true, [0]])))
         inset = canvas.inset(frame.adjusted(20, LINE + 8, -10, -LINE - 6), axes)
         inset.line(inset.px(-180, 0), inset.px(180, 0), theme.rule)
         inset.text("0", inset.px(-180, 0) - (4, 0), theme.muted, (1, 0.5))
         turned = _turn_between(best, angle)
-        at = change(self.surface, z, self.pair, self.radius, angle)
-        looks = ((_("predicted"), theme.alarm, DASHED, 0), (_("true"), theme.ink, (), 1))
-        for values, value, (name, colour, dash, side) in zip(changes, (at.predicted, at.true), looks, strict=True):
-            inset.curve(inset.px(_ROUND, values), colour, 1.5, dash)
-            inset.marker(inset.px(turned, value), colour, 3.5)
-            inset.text(name, ((inset.left, inset.right)[side], top + 12), colour, (side, 0.5))
+        inset.curve(inset.px(_ROUND, all_round.predicted), theme.alarm, 1.5, DASHED)
+        inset.marker(inset.px(turned, tried.predicted), theme.alarm, 3.5)
+        inset.text(_("predicted"), (inset.left, frame.top() + 12), theme.alarm)
+        inset.curve(inset.px(_ROUND, all_round.true), theme.ink, 1.5)
+        inset.marker(inset.px(turned, tried.true), theme.ink, 3.5)
+        inset.text(_("true"), (inset.right, frame.top() + 12), theme.ink, (1, 0.5))
         text = _("{angle:.0f}° from −∇{loss}").format(angle=abs(turned), loss=self.view.loss_symbol)
         inset.text(text, (inset.rect.center().x(), frame.bottom() - 11), theme.muted, (0.5, 0.5))
 
@@ -187,4 +207,5 @@ def _turn_between(first: float, second: float) -> float:
 
 
 def _signed(value: float) -> str:
-    return "+" * (0 < value < np.inf) + number(value, 4, zeros=True)
+    text = number(value, 4, zeros=True)
+    return f"+{text}" if 0 < value < np.inf else text

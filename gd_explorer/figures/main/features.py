@@ -1,5 +1,7 @@
 """The fit of several features: a plane among the points for two, and predicted against actual for more."""
 
+import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,12 +18,12 @@ from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.legend import MarkerSwatch, draw_legend
-from gd_explorer.plotting.projection import Camera
+from gd_explorer.plotting.projection import SQUARE, Camera
 from gd_explorer.plotting.theme import DASHED, DOTTED, Dash, translucent
 from gd_explorer.scene.schema import Generated
 
-_MOST_POINTS, _MOST_RESIDUALS = 2000, 300
-_FLOOR = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
+_MOST_POINTS = 2000
+_MOST_RESIDUALS = 300
 
 
 class _Rows(NamedTuple):
@@ -31,7 +33,6 @@ class _Rows(NamedTuple):
 
 
 class _SeveralFeatures(Figure):
-    panel = "fit"
     title = N_("Fit")
     objective: Regression
 
@@ -52,26 +53,27 @@ class _SeveralFeatures(Figure):
 
     @property
     def size(self) -> float:
+        """The radius of a point, smaller when there are many."""
         return float(np.interp(np.log10(len(self.training.y)), (1, 2, 3.3), (4.2, 3.0, 1.7)))
 
     @property
     def residual_rows(self) -> slice:
-        return slice(None, None, -(-len(self.training.y) // _MOST_RESIDUALS))
+        return slice(None, None, math.ceil(len(self.training.y) / _MOST_RESIDUALS))
 
     def predicted(self, rows: _Rows, fit: Array) -> Array:
         with np.errstate(all="ignore"):
-            return rows.design @ fit + self.objective.fixed_b
+            return np.asarray(rows.design @ fit + self.objective.fixed_b)
 
     def fit_at(self, index: int, step: int) -> Array:
         return self.solution.runs[index].fit(self.solution.step_of(index, step))
 
     def y_axis(self, label: str) -> Axis:
-        """With room for the starting fit, unless that would flatten the data."""
+        """An axis for y, with room for the starting fit unless that would flatten the data."""
         low, high = self.objective.dataset.extent[-1]
-        start, room = self.predicted(self.training, self.run.fit(0)), 1.5 * (high - low or abs(high) or 1)
-        return around(
-            [low, high, *(end for end in (start.min(), start.max()) if low - room <= end <= high + room)], label
-        )
+        room = 1.5 * (high - low or abs(high) or 1)
+        start = self.predicted(self.training, self.run.fit(0))
+        near = [end for end in (start.min(), start.max()) if low - room <= end <= high + room]
+        return around([low, high, *near], label)
 
     def subtitle(self, step: int) -> str:
         parts = []
@@ -89,6 +91,8 @@ class _SeveralFeatures(Figure):
 class PredictedAgainstActual(_SeveralFeatures):
     """The data is the diagonal, and a fit is the cloud that closes in on it."""
 
+    panel = "fit"
+
     @classmethod
     def applies(cls, solution: Solution) -> bool:
         return solution.regression is not None and solution.regression.dataset.x.shape[1] > 2
@@ -105,7 +109,8 @@ class PredictedAgainstActual(_SeveralFeatures):
         return self.objective, self.chosen
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        theme, key = canvas.theme, []
+        theme = canvas.theme
+        key = []
         if self.shows("line") and self.objective.has_test:
             key += [
                 (MarkerSwatch(theme.run(self.chosen), theme.marker(self.chosen)), _("training")),
@@ -118,10 +123,12 @@ class PredictedAgainstActual(_SeveralFeatures):
         draw_legend(canvas, key)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        theme, actual = canvas.theme, self.training.y
-        opacity = 0.85 if len(actual) <= 30 else 0.6 if len(actual) <= 500 else 0.4
+        theme = canvas.theme
+        actual = self.training.y
+        opacity = _opacity(len(actual))
         for index in self.solution.shown:
-            fit, colour = self.fit_at(index, step), theme.run(index)
+            fit = self.fit_at(index, step)
+            colour = theme.run(index)
             points = canvas.px(actual, self.predicted(self.training, fit))
             if self.shows("residuals") and index == self.chosen:
                 rows = self.residual_rows
@@ -140,7 +147,9 @@ class PredictedAgainstActual(_SeveralFeatures):
 
 
 class PlaneFit(TurningFigure, _SeveralFeatures):
-    zoomable = False
+    """The points in a box, and the plane that each run has reached."""
+
+    panel = "fit"
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
@@ -154,91 +163,108 @@ class PlaneFit(TurningFigure, _SeveralFeatures):
 
     @cached_property
     def _corners(self) -> _Rows:
-        """Of the floor."""
-        x = np.where(_FLOOR, [axis.high for axis in self._box[:2]], [axis.low for axis in self._box[:2]])
+        """The four corners of the box's floor, as rows to predict at."""
+        x = np.where(SQUARE, [axis.high for axis in self._box[:2]], [axis.low for axis in self._box[:2]])
         return _Rows(x, np.zeros(4), self.objective.design(x))
 
     def _camera(self, canvas: Canvas) -> Camera:
         return Camera(canvas.rect, self._box, self.viewpoint)
 
     def backdrop_key(self) -> object:
-        return (
-            self._box,
-            self.view.turn,
-            self.view.tilt,
-            self.objective.has_test,
-            isinstance(self.scene.data, Generated),
-        )
+        return self._box, self.viewpoint
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         self._camera(canvas).draw_walls(canvas)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        camera, theme, fit = self._camera(canvas), canvas.theme, self.fit_at(self.chosen, step)
+        theme = canvas.theme
+        camera = self._camera(canvas)
+        fit = self.fit_at(self.chosen, step)
         # The points beyond the chosen run's plane go under it, and the rest over it.
-        origin, along, _far, across = camera.project(_cube(camera, self._corners.x, self.predicted(self._corners, fit)))
-        with np.errstate(all="ignore"):
-            from_above = not np.linalg.det(np.nan_to_num([along - origin, across - origin])) > 0
+        from_above = _is_seen_from_above(camera.project(self._plane(camera, fit)))
         self._draw_points(canvas, camera, fit, above=not from_above)
-        for index in self.solution.shown if self.shows("line") else ():
-            heights = self.predicted(self._corners, self.fit_at(index, step))
-            if not self._draw_plane(canvas, camera, heights, theme.run(index)) and index == self.chosen:
-                self.say_out_of_view(canvas)
+        if self.shows("line"):
+            for index in self.solution.shown:
+                in_view = self._draw_plane(canvas, camera, self.fit_at(index, step), theme.run(index))
+                if not in_view and index == self.chosen:
+                    self.say_out_of_view(canvas)
         if self.shows("truth") and isinstance(self.scene.data, Generated):
-            self._draw_outline(canvas, camera, truth(self.scene.data, self._corners.x), theme.truth, DOTTED, _("truth"))
+            plane = camera.cube(self._corners.x, truth(self.scene.data, self._corners.x))
+            _draw_outline(canvas, camera.project(_inside_box(plane)), theme.truth, DOTTED, _("truth"))
         if self.shows("best-fit"):
-            heights = self.predicted(self._corners, self.objective.best_fit)
-            self._draw_outline(canvas, camera, heights, theme.best, DASHED, _("exact fit"))
+            plane = self._plane(camera, self.objective.best_fit)
+            _draw_outline(canvas, camera.project(_inside_box(plane)), theme.best, DASHED, _("exact fit"))
         self._draw_points(canvas, camera, fit, above=from_above)
         if self.shows("data") and self.objective.has_test:
-            for row, (text, colour) in enumerate((("● " + _("training"), theme.data), ("◆ " + _("test"), theme.test))):
-                canvas.label(
-                    text, [(canvas.right - 1, canvas.top + 17 * row + drop) for drop in (1, 19)], colour, (1, 0)
-                )
+            key = [(MarkerSwatch(theme.data), _("training")), (MarkerSwatch(theme.test, "diamond"), _("test"))]
+            draw_legend(canvas, key, corner=(1, 0), stacked=True)
+
+    def _plane(self, camera: Camera, fit: Array) -> Array:
+        """A fit's four corners in the cube."""
+        return camera.cube(self._corners.x, self.predicted(self._corners, fit))
 
     def _draw_points(self, canvas: Canvas, camera: Camera, fit: Array, above: bool) -> None:
-        theme, upright = canvas.theme, self._box[2]
+        """Draw the points on one side of a fit, and their residuals."""
+        theme = canvas.theme
         if self.shows("residuals") and not self.scene.run.hidden:
             rows = self.residual_rows
-            x, y, feet = self.training.x[rows], self.training.y[rows], self.predicted(self.training, fit)[rows]
-            side, feet = (y > feet) == above, np.clip(feet, upright.low, upright.high)
-            colour = translucent(theme.run(self.chosen), 0.55)
-            points, feet = camera.project(_cube(camera, x[side], np.array([y[side], feet[side]])))
-            canvas.segments(points, feet, colour)
+            x, y = self.training.x[rows], self.training.y[rows]
+            feet = self.predicted(self.training, fit)[rows]
+            side = (y > feet) == above
+            feet = np.clip(feet, self._box[2].low, self._box[2].high)
+            starts, ends = camera.project(camera.cube(x[side], np.array([y[side], feet[side]])))
+            canvas.segments(starts, ends, translucent(theme.run(self.chosen), 0.55))
         if self.shows("data"):
             for sample, colour, shape in ((self.test, theme.test, "diamond"), (self.training, theme.data, "circle")):
                 side = (sample.y > self.predicted(sample, fit)) == above
-                canvas.scatter(
-                    camera.project(_cube(camera, sample.x[side], sample.y[side])), colour, self.size, shape, 0.75
-                )
+                points = camera.project(camera.cube(sample.x[side], sample.y[side]))
+                canvas.scatter(points, colour, self.size, shape, opacity=0.75)
 
-    def _draw_plane(self, canvas: Canvas, camera: Camera, heights: Array, colour: str) -> bool:
-        corners = _cube(camera, self._corners.x, heights)
-        inside = _between_floor_and_ceiling(corners)
+    def _draw_plane(self, canvas: Canvas, camera: Camera, fit: Array, colour: str) -> bool:
+        """Returns whether any of it is in view."""
+        corners = self._plane(camera, fit)
+        inside = _inside_box(corners)
         if not len(inside):
             return False
         alone = len(self.solution.shown) == 1
         canvas.polygon(camera.project(inside), translucent(colour, 0.22 if alone else 0.1), colour, 1.8)
-        for a, b, c, d in (corners, np.roll(corners, 1, axis=0)) if alone else ():
-            for share in np.arange(1, 6) / 6:
-                rule = _between_floor_and_ceiling(np.array([a + share * (b - a), d + share * (c - d)]))
-                if len(rule):
-                    ends = camera.project(rule[[rule[:, :2].sum(axis=1).argmin(), rule[:, :2].sum(axis=1).argmax()]])
-                    canvas.line(ends[0], ends[1], translucent(colour, 0.3))
+        if alone:
+            for line in _grid_on(corners):
+                start, end = camera.project(line)
+                canvas.line(start, end, translucent(colour, 0.3))
         return True
 
-    def _draw_outline(self, canvas: Canvas, camera: Camera, heights: Array, colour: str, dash: Dash, name: str) -> None:
-        outline = camera.project(_between_floor_and_ceiling(_cube(camera, self._corners.x, heights)))
-        outline = np.vstack([outline, outline[:1]])
-        canvas.curve(outline, colour, 1.4, dash)
-        canvas.label_along(name, outline, colour, 0.4)
+
+def _opacity(points: int) -> float:
+    if points <= 30:
+        return 0.85
+    return 0.6 if points <= 500 else 0.4
 
 
-def _cube(camera: Camera, x: Array, heights: Array) -> Array:
-    return camera.cube(x, heights)
+def _is_seen_from_above(corners: Array) -> bool:
+    """Whether a plane's corners, as pixels, go round the same way as those of the floor."""
+    origin, along, _far, across = corners
+    with np.errstate(all="ignore"):
+        return not np.linalg.det(np.nan_to_num([along - origin, across - origin])) > 0
 
 
-def _between_floor_and_ceiling(polygon: Array) -> Array:
+def _draw_outline(canvas: Canvas, corners: Array, colour: str, dash: Dash, name: str) -> None:
+    closed = np.vstack([corners, corners[:1]])
+    canvas.curve(closed, colour, 1.4, dash)
+    canvas.label_along(name, closed, colour, 0.4)
+
+
+def _grid_on(corners: Array) -> Iterator[Array]:
+    """The two ends of each line of a grid on a plane, cut to the box."""
+    for a, b, c, d in (corners, np.roll(corners, 1, axis=0)):
+        for share in np.arange(1, 6) / 6:
+            points = _inside_box(np.array([a + share * (b - a), d + share * (c - d)]))
+            if len(points):
+                along = points[:, :2].sum(axis=1)
+                yield points[[along.argmin(), along.argmax()]]
+
+
+def _inside_box(polygon: Array) -> Array:
     """The part of a flat polygon, as (corners, 3), with heights from 0 to 1."""
     corners = list(polygon) if np.abs(polygon).max() < 1e12 else []
     for level, inward in ((0, 1), (1, -1)):

@@ -12,6 +12,7 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import DASHED, text_width
 
 _DEEPEST = 1e-16  # of the starting loss: where a log axis ends when the loss goes on to zero
+_MOST_LABELLED = 5  # runs
 
 
 class Loss(TimelineFigure):
@@ -24,20 +25,19 @@ class Loss(TimelineFigure):
     def subtitle(self, step: int) -> str:
         if not self.shows("path"):
             return ""
-        own = self.own_step(step)
-        if len(self.solution.shown) > 1 and not self.by_epochs:
-            return _("step {step:,}").format(step=step)
-        if len(self.solution.shown) > 1:
-            epoch = max(
-                self.solution.runs[index].epochs(self.solution.step_of(index, step)) for index in self.solution.shown
-            )
+        solution = self.solution
+        if len(solution.shown) <= 1:
+            own = self.own_step(step)
+            loss = f"{self.view.loss_symbol} = {number(self.run.loss[own], zeros=True)}"
+            return _("step {step:,}").format(step=own) + " · " + loss
+        if self.by_epochs:
+            epoch = max(solution.runs[index].epochs(solution.step_of(index, step)) for index in solution.shown)
             return _("epoch {epoch}").format(epoch=number(epoch, 4))
-        loss = f"{self.view.loss_symbol} = {number(self.run.loss[own], zeros=True)}"
-        return _("step {step:,}").format(step=own) + " · " + loss
+        return _("step {step:,}").format(step=step)
 
     @property
     def _above_best(self) -> bool:
-        """A log axis cannot show a landscape's negative loss, so there it shows the excess."""
+        """Whether the excess is drawn. A log axis could not show a landscape's negative loss."""
         return self.view.above_best or (self.view.log_loss and self.objective.best_loss < 0)
 
     def _values(self, index: int) -> Array:
@@ -45,45 +45,69 @@ class Loss(TimelineFigure):
         return run.excess if self._above_best else run.loss
 
     def axes(self) -> Axes:
-        shown = self.solution.shown or (self.chosen,)
+        curves = [self._values(index) for index in self.solution.shown or (self.chosen,)]
         best = 0.0 if self._above_best else self.objective.best_loss
-        base = 0.0 if self.view.log_loss else min(best, 0)
-        start = max(self._values(index)[0] for index in shown) - base or 1.0
-        peak = max(self._values(index).max() for index in shown) - base
         label = _("loss above the best") if self._above_best else _("loss")
-        if not self.view.log_loss:
-            # Room for a rise comes in a few sizes, so that the axis seldom moves while the rate is dragged.
-            top = start * next((factor for factor in (1, 1.5, 2) if peak <= factor * start * 1.02), 3)
-            return Axes(self.time_axis(), Axis(base, base + top, label).padded(0.05))
-        top = start if peak <= 1.02 * start else min(10 * peak, 1e6 * start) if peak < 1e300 else 1e6 * start
-        least = min(self._values(index).min() for index in shown)
-        low = best if best > start * _DEEPEST else max(10.0 ** np.floor(np.log10(max(least, 1e-300))), start * _DEEPEST)
-        return Axes(self.time_axis(), Axis(min(low, top / 2), top, label, "log").padded(0.05))
+        axis = _log_axis if self.view.log_loss else _linear_axis
+        return Axes(self.time_axis(), axis(curves, best, label).padded(0.05))
 
     def backdrop_key(self) -> object:
         return None
 
     def draw_runs(self, canvas: Canvas) -> None:
-        best, theme = self.objective.best_loss, canvas.theme
-        y = canvas.px(0, best)[1]
-        if self.shows("optimum") and not self._above_best and canvas.top <= y <= canvas.bottom:
-            canvas.line((canvas.left, y), (canvas.right, y), theme.best, 1.0, DASHED)
-            text = _("best possible {loss}").format(loss=number(best))
-            ends = (canvas.left + 4, canvas.right - text_width(text) - 8)
-            canvas.label(text, [(x, y - rise) for rise in (4, -20, 12, 24, 40) for x in ends], theme.muted, (0, 1))
+        if self.shows("optimum") and not self._above_best and len(self.run.surface.minima):
+            self._draw_best(canvas)
         if self.view.log_loss and any(self._values(index).min() < self._floor for index in self.solution.shown):
             text = _("below {floor} is drawn at {floor}").format(floor=number(self._floor, 2))
             canvas.label(text, [(canvas.right - 4, canvas.top + 2)], canvas.theme.muted, (1, 0))
 
+    def _draw_best(self, canvas: Canvas) -> None:
+        best = self.objective.best_loss
+        y = canvas.px(0, best)[1]
+        if canvas.top <= y <= canvas.bottom:
+            canvas.line((canvas.left, y), (canvas.right, y), canvas.theme.best, 1.0, DASHED)
+            text = _("best possible {loss}").format(loss=number(best))
+            ends = (canvas.left + 4, canvas.right - text_width(text) - 8)
+            places = [(x, y - rise) for rise in (4, -20, 12, 24, 40) for x in ends]
+            canvas.label(text, places, canvas.theme.muted, (0, 1))
+
     @property
     def _floor(self) -> float:
-        starts = (self._values(index)[0] for index in self.solution.shown)
-        return (max(starts, default=0) or 1.0) * _DEEPEST if self.view.log_loss else -np.inf
+        """The least loss that is drawn as it is."""
+        if not self.view.log_loss:
+            return -np.inf
+        start = max((float(self._values(index)[0]) for index in self.solution.shown), default=0.0)
+        return (start or 1.0) * _DEEPEST
 
     def paths(self) -> list[Path]:
-        shown, names = self.solution.shown, self.solution.names
-        labelled = 1 < len(shown) <= 5
-        return [
-            Path(index, self.times(index), np.maximum(self._values(index), self._floor), names[index] * labelled)
-            for index in shown
-        ]
+        labelled = 1 < len(self.solution.shown) <= _MOST_LABELLED
+        paths = []
+        for index in self.solution.shown:
+            values = np.maximum(self._values(index), self._floor)
+            paths.append(Path(index, self.times(index), values, self.solution.names[index] if labelled else ""))
+        return paths
+
+
+def _linear_axis(curves: list[Array], best: float, label: str) -> Axis:
+    """Room for a rise comes in a few sizes, so that the axis seldom moves while the rate is dragged."""
+    base = min(best, 0.0)
+    start = max(curve[0] for curve in curves) - base or 1.0
+    peak = max(curve.max() for curve in curves) - base
+    room = next((factor for factor in (1, 1.5, 2) if peak <= factor * start * 1.02), 3)
+    return Axis(base, base + room * start, label)
+
+
+def _log_axis(curves: list[Array], best: float, label: str) -> Axis:
+    start = max(curve[0] for curve in curves) or 1.0
+    peak = max(curve.max() for curve in curves)
+    if peak <= 1.02 * start:
+        top = start
+    elif peak < 1e300:
+        top = min(10 * peak, 1e6 * start)
+    else:
+        top = 1e6 * start
+    low = best
+    if best <= start * _DEEPEST:
+        least = max(min(curve.min() for curve in curves), 1e-300)
+        low = max(10.0 ** np.floor(np.log10(least)), start * _DEEPEST)
+    return Axis(min(low, top / 2), top, label, "log")

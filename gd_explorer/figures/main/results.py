@@ -1,5 +1,7 @@
 """How each run ended, as a table."""
 
+from typing import NamedTuple
+
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.verdict import VERDICTS
@@ -10,51 +12,74 @@ from gd_explorer.plotting.theme import TEXT, text_width
 from gd_explorer.scene.edits import Changes
 
 
+class _ResultColumn(NamedTuple):
+    cells: tuple[str, ...]  # the head first
+    width: float
+
+
 class Results(Figure):
     panel = "results"
     title = N_("Results")
     moves = False
 
     def subtitle(self, step: int) -> str:
+        if not len(self.run.surface.minima):
+            return ""
         return _("best possible {loss}").format(loss=number(self.objective.best_loss))
 
+    @property
+    def _order(self) -> list[int]:
+        """The index of the run in each row."""
+        return sorted(self.solution.shown)
+
     def _pitch(self, canvas: Canvas) -> float:
-        return min(canvas.rect.height() / (len(self.solution.shown) + 1), 26)
+        return min(canvas.rect.height() / (len(self._order) + 1), 26)
+
+    def _columns(self, width: float, name_width: float, size: int) -> list[_ResultColumn]:
+        """The verdicts, and the columns of numbers that have room. Names matter more than counts."""
+        runs = [self.solution.runs[index] for index in self._order]
+
+        def column(*cells: str) -> _ResultColumn:
+            return _ResultColumn(cells, max(text_width(cell, size) for cell in cells) + 14)
+
+        verdicts = column(_("Verdict"), *(_(VERDICTS[run.verdict]) for run in runs))
+        steps = column(_("Steps"), *(f"{run.steps:,}" for run in runs))
+        epochs = column(_("Epochs"), *(number(run.epochs(run.steps), 4) for run in runs))
+        losses = column(_("Loss"), *(number(run.loss[-1], 2 if run.verdict == "diverged" else 6) for run in runs))
+        columns = [verdicts, steps, epochs, losses] if self.solution.regression else [verdicts, steps, losses]
+        # Without mini-batches an epoch is a step, so epochs are the first to go.
+        for spare in (steps, epochs) if any(run.batches for run in runs) else (epochs, steps):
+            if min(name_width - 20, width / 2) + sum(each.width for each in columns) > width:
+                columns = [each for each in columns if each is not spare]
+        return columns
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        theme, order, pitch = canvas.theme, sorted(self.solution.shown), self._pitch(canvas)
-        runs, size = [self.solution.runs[index] for index in order], max(min(TEXT, int(pitch)), 6)
-        columns = [
-            (_("Verdict"), *(_(VERDICTS[run.verdict]) for run in runs)),
-            (_("Steps"), *(f"{run.steps:,}" for run in runs)),
-            (_("Epochs"), *(number(run.epochs(run.steps), 4) for run in runs)),
-            (_("Loss"), *(number(run.loss[-1], 2 if run.verdict == "diverged" else 6) for run in runs)),
-        ]
-        widths = [max(text_width(cell, size) for cell in column) + 14 for column in columns]
-        names = [_("Run"), *(self.solution.names[index] for index in order)]
+        theme = canvas.theme
+        pitch = self._pitch(canvas)
+        size = max(min(TEXT, int(pitch)), 6)
+        names = [_("Run"), *(self.solution.names[index] for index in self._order)]
         name_width = max(text_width(name, size) for name in names) + 40
-        # Names matter more than counts. Without mini-batches an epoch is a step, so epochs are the first to go.
-        spare = (1, 1) if any(run.batches for run in runs) else (2, 1)
-        for count, column in enumerate(spare):
-            crowded = min(name_width - 20, canvas.rect.width() / 2) + sum(widths) > canvas.rect.width()
-            if crowded or not (count or self.solution.regression):
-                del columns[column], widths[column]
-        name_width = min(name_width, canvas.rect.width() - sum(widths))
-        right = canvas.left + name_width + sum(widths)
-        for row, name in enumerate(names):
-            y, x = canvas.top + pitch * (row + 0.5), canvas.left + name_width
-            colour = theme.ink if row else theme.muted
-            canvas.line((canvas.left, y + pitch / 2), (right, y + pitch / 2), theme.grid if row else theme.rule)
-            if row:
-                canvas.marker((canvas.left + 6, y), theme.run(order[row - 1]), 4.5, theme.marker(order[row - 1]))
-            canvas.text(
-                elided(name, max(name_width - 20, 0), size, middle=True), (canvas.left + 18, y), colour, size=size
-            )
-            tone = theme.alarm if row and runs[row - 1].verdict == "diverged" else colour
-            canvas.text(columns[0][row], (x + 8, y), tone, size=size)
-            for place, cells in enumerate(columns[1:], 2):
-                canvas.text(cells[row], (x + sum(widths[:place]), y), colour, (1, 0.5), size)
+        verdicts, *numbers = self._columns(canvas.rect.width(), name_width, size)
+        rest = verdicts.width + sum(column.width for column in numbers)
+        name_width = min(name_width, canvas.rect.width() - rest)
+        right = canvas.left + name_width + rest
+        for row, index in enumerate([None, *self._order]):  # the heads, then the runs
+            y = canvas.top + pitch * (row + 0.5)
+            colour, rule = (theme.muted, theme.rule) if index is None else (theme.ink, theme.grid)
+            canvas.line((canvas.left, y + pitch / 2), (right, y + pitch / 2), rule)
+            if index is not None:
+                canvas.marker((canvas.left + 6, y), theme.run(index), 4.5, theme.marker(index))
+            name = elided(names[row], max(name_width - 20, 0), size, middle=True)
+            canvas.text(name, (canvas.left + 18, y), colour, size=size)
+            diverged = index is not None and self.solution.runs[index].verdict == "diverged"
+            x = canvas.left + name_width
+            canvas.text(verdicts.cells[row], (x + 8, y), theme.alarm if diverged else colour, size=size)
+            x += verdicts.width
+            for column in numbers:
+                x += column.width
+                canvas.text(column.cells[row], (x, y), colour, (1, 0.5), size)
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
+        """Choose the run under the pointer."""
         row = int((pointer.position[1] - canvas.top) // self._pitch(canvas)) - 1
-        return {"view.run": sorted(self.solution.shown)[row]} if 0 <= row < len(self.solution.shown) else None
+        return {"view.run": self._order[row]} if 0 <= row < len(self._order) else None

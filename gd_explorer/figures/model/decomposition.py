@@ -1,6 +1,7 @@
 """Noise, bias² and variance, stacked to the expected test error: by degree and by λ."""
 
 import dataclasses
+from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +15,7 @@ from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Pointer, Study
 from gd_explorer.figures.model.ensemble import EnsembleFigure, counted
-from gd_explorer.figures.model.sweeps import DegreeSweep, PenaltySweep, Sweep, unbroken
+from gd_explorer.figures.model.sweeps import DegreeSweep, PenaltySweep, SettingSweep, unbroken
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.legend import MarkerSwatch, draw_legend
@@ -22,17 +23,18 @@ from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.schema import Model
 
-_HEADROOM = 1.22  # for the key
+_HEADROOM = 1.22  # for the legend
+_CUT = 1.04  # times the highest error shown: where a taller stack ends
 
 
-class _Stack(EnsembleFigure, Sweep):
-    """Over all the data sets drawn, however few are shown as ghosts: the mean of a few wild fits passes for bias."""
+class _Stack(EnsembleFigure, SettingSweep):
+    """The parts over all the data sets drawn, however few are shown: the mean of a few wild fits passes for bias."""
 
     result: Parts
 
+    @abstractmethod
     def models(self) -> tuple[Model, ...]:
-        """One for each of the settings."""
-        raise NotImplementedError
+        """The model at each of the settings."""
 
     def study(self) -> Study:
         return Study(decompose, (self.drawing, self.models()))
@@ -54,7 +56,7 @@ class _Stack(EnsembleFigure, Sweep):
 
     @cached_property
     def _top(self) -> float:
-        """Errors far above the best run off the top, or the trade-off would be too small to see."""
+        """The highest error shown. Those far above the best run off it, or the trade-off would be too small to see."""
         totals = np.nan_to_num(self.result.total, nan=1e290, posinf=1e290)
         return float(min(totals.max(), 8 * (totals.min() or np.inf))) or 1.0
 
@@ -63,30 +65,35 @@ class _Stack(EnsembleFigure, Sweep):
         across = dataclasses.replace(across, label=f"{across.label} · {counted(self.drawing.count)}")
         return Axes(across, Axis(0, _HEADROOM * self._top, _("expected test error")))
 
-    def layers(self, theme: Theme) -> list[tuple[str, str, Array]]:
+    def bands(self, theme: Theme) -> list[tuple[str, str, Array]]:
         """From the bottom up: each part's name, its color and the height that it reaches."""
-        parts = self.result  # variance goes under bias², so that a wild fit's stack, cut at the top, shows its cause
-        heights = np.full(len(parts.bias2), parts.noise), parts.noise + parts.variance, parts.total
-        colours = theme.faint(theme.rule, 0.6), theme.faint(theme.test, 0.8), theme.data
-        cut = (np.fmin(height, self._top * 1.04) for height in heights)
-        return list(zip((_("noise"), _("variance"), _("bias²")), colours, cut, strict=True))
+        parts = self.result
+        ceiling = self._top * _CUT
+        # Variance goes under bias², so that a wild fit's stack, cut at the top, shows its cause.
+        return [
+            (_("noise"), theme.faint(theme.rule, 0.6), np.full(len(parts.bias2), min(parts.noise, ceiling))),
+            (_("variance"), theme.faint(theme.test, 0.8), np.fmin(parts.noise + parts.variance, ceiling)),
+            (_("bias²"), theme.data, np.fmin(parts.total, ceiling)),
+        ]
 
     def draw_marks(self, canvas: Canvas) -> None:
-        theme, best = canvas.theme, first_lowest(np.nan_to_num(self.result.total, nan=np.inf))
-        key = [(MarkerSwatch(colour, "square"), name) for name, colour, _heights in reversed(self.layers(theme))]
+        """Draw the legend, and a star over the best setting."""
+        theme = canvas.theme
+        key = [(MarkerSwatch(colour, "square"), name) for name, colour, _heights in reversed(self.bands(theme))]
         if not self.shows("optimum"):
             draw_legend(canvas, key)
             return
         draw_legend(canvas, [*key, (MarkerSwatch(theme.best, "star"), _("best"))])
+        best = first_lowest(np.nan_to_num(self.result.total, nan=np.inf))
         with canvas.unclipped():
             point = canvas.px(self.settings[best], self.result.total[best]) - (0, 10)
             canvas.marker(point, theme.best, 8, "star", theme.paper)
 
     def draw_overflow(self, canvas: Canvas, indices: range) -> None:
-        """Arrows on whatever was cut at the top."""
+        """Put arrows on whatever was cut at the top."""
         for at in indices:
-            if not self.result.total[at] <= self._top * 1.04:
-                x, y = canvas.px(self.settings[at], self._top * 1.04)
+            if not self.result.total[at] <= self._top * _CUT:
+                x, y = canvas.px(self.settings[at], self._top * _CUT)
                 canvas.arrowhead((x, y - 8), (0, -1), canvas.theme.muted, 7)
 
 
@@ -95,7 +102,7 @@ class StackByDegree(_Stack, DegreeSweep):
     title = N_("Bias and variance by degree")
 
     @cached_property
-    def settings(self) -> Array:  # type: ignore[override]
+    def settings(self) -> Array:
         return self.degrees(self.drawing.degree)
 
     def models(self) -> tuple[Model, ...]:
@@ -107,7 +114,7 @@ class StackByDegree(_Stack, DegreeSweep):
     def draw_backdrop(self, canvas: Canvas) -> None:
         self.draw_current(canvas, canvas.top + LINE + 3)
         below = np.zeros(len(self.settings))
-        for _name, colour, heights in self.layers(canvas.theme):
+        for _name, colour, heights in self.bands(canvas.theme):
             corners = canvas.px(self.settings - 0.36, below), canvas.px(self.settings + 0.36, heights)
             for corner, opposite in zip(*corners, strict=True):
                 canvas.rectangle(corner, opposite, colour)
@@ -137,7 +144,7 @@ class StackByPenalty(_Stack, PenaltySweep):
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         below = canvas.px(self.settings, 0.0)
-        for _name, colour, heights in self.layers(canvas.theme):
+        for _name, colour, heights in self.bands(canvas.theme):
             above = canvas.px(self.settings, heights)
             canvas.polygon(np.vstack([above, below[::-1]]), colour)
             below = above

@@ -1,27 +1,28 @@
 """Training and test error: by step, by degree and by λ."""
 
+from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
 
-from gd_explorer.analysis.generalization import READINGS, Errors, errors_of, fits_by_degree, polynomials
+from gd_explorer.analysis.generalization import READINGS, Errors, errors_of, first_lowest, fits_by_degree, polynomials
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _, labeled
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study
-from gd_explorer.figures.model.sweeps import DegreeSweep, PenaltySweep, Sweep, top_degree, unbroken
+from gd_explorer.figures.model.sweeps import DegreeSweep, PenaltySweep, SettingSweep, top_degree, unbroken
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.theme import DASHED, DOTTED
+from gd_explorer.plotting.theme import DASHED, DOTTED, Dash
 
 _FLATTENED = 25  # a linear axis this many times the errors that matter would hide their differences
 
 
 def _error_axis(top: float, telling: float, least: float, log: bool) -> Axis:
-    """Up to `top`, and logarithmic if errors near `telling` need it. `least` is the lowest error there is."""
+    """An axis up to `top`, logarithmic if errors near `telling` need it. `least` is the lowest error there is."""
     top = min(top, 1e290) or 1.0
     if telling > 0 and (log or top > _FLATTENED * telling):
         low = min(max(least, min(telling, top) / 100), top / 2)
@@ -30,6 +31,7 @@ def _error_axis(top: float, telling: float, least: float, log: bool) -> Axis:
 
 
 def _both(errors: Errors, index: int | tuple[()] = ()) -> str:
+    """One fit's training and test error, in words."""
     training = number(float(errors.training[index]), 4, zeros=bool(errors.training[index]))
     if errors.test is None:
         return _("training {training}").format(training=training)
@@ -37,7 +39,13 @@ def _both(errors: Errors, index: int | tuple[()] = ()) -> str:
     return _("training {training} · test {test}").format(training=training, test=test)
 
 
-def mark_best(canvas: Canvas, point: Array, text: str) -> None:
+def _test_of(errors: Errors) -> Array:
+    """The test errors, of data that is known to have test rows."""
+    assert errors.test is not None
+    return errors.test
+
+
+def _mark_best(canvas: Canvas, point: Array, text: str) -> None:
     if canvas.holds(point):
         canvas.line(point, (point[0], canvas.bottom), canvas.theme.muted, 1.0, DOTTED)
         with canvas.unclipped():
@@ -60,7 +68,7 @@ class ErrorsByStep(TimelineFigure):
 
     @cached_property
     def errors(self) -> dict[int, Errors]:
-        """By run."""
+        """Each run's errors at every step, by its index."""
         runs = self.solution.runs
         return {index: errors_of(self.objective, runs[index].fit(slice(None))) for index in self._indices}
 
@@ -78,43 +86,45 @@ class ErrorsByStep(TimelineFigure):
         # From the starts and the exact fit, so that the axis stays put while the rate is dragged.
         fits = np.array([*(self.solution.runs[index].fit(0) for index in self._indices), self.objective.best_fit])
         ends = errors_of(self.objective, fits)
-        assert ends.test is not None
-        start = max(ends.training[:-1].max(), ends.test[:-1].max())
-        top = max(start, min(ends.test[-1], 1000 * start))
-        least = min(min(errors.training.min(), errors.test.min()) for errors in self.errors.values())  # type: ignore[union-attr]
-        least = min(round_down(least or 1e-300), ends.test.min())
-        return Axes(self.time_axis(), _error_axis(top, ends.test.min(), least, self.view.log_loss))
+        test = _test_of(ends)
+        start = max(ends.training[:-1].max(), test[:-1].max())
+        top = max(start, min(test[-1], 1000 * start))
+        least = min(min(errors.training.min(), _test_of(errors).min()) for errors in self.errors.values())
+        least = min(round_down(least or 1e-300), test.min())
+        return Axes(self.time_axis(), _error_axis(top, test.min(), least, self.view.log_loss))
 
     def backdrop_key(self) -> object:
         return None
 
     def paths(self) -> list[Path]:
+        """A lone run takes the colors of the data's points, and several keep their own."""
+        training_tone, test_tone = ("data", "test") if len(self.solution.shown) == 1 else ("", "")
         paths = []
         for index in self.solution.shown:
-            errors, times, named = self.errors[index], self.times(index), index == self.chosen
-            assert errors.test is not None
-            training, test = ("data", "test") if len(self.solution.shown) == 1 else ("", "")
-            paths.append(Path(index, times, errors.training, _("training") * named, dots=False, tone=training))
-            paths.append(Path(index, times, errors.test, _("test") * named, (2.5, 2), dots=False, tone=test))
+            errors = self.errors[index]
+            times = self.times(index)
+            training_name, test_name = (_("training"), _("test")) if index == self.chosen else ("", "")
+            paths.append(Path(index, times, errors.training, training_name, dots=False, tone=training_tone))
+            paths.append(Path(index, times, _test_of(errors), test_name, (2.5, 2), dots=False, tone=test_tone))
         return paths
 
     def draw_runs(self, canvas: Canvas) -> None:
-        errors = self.errors[self.chosen]
-        if (
-            errors.test is not None
-            and errors.best is not None
-            and self.chosen in self.solution.shown
-            and self.shows("optimum")
-        ):
-            point = canvas.px(self.times(self.chosen)[errors.best], errors.test[errors.best])
-            mark_best(canvas, point, _("best: step {step:,}").format(step=errors.best))
+        if self.shows("optimum") and self.chosen in self.solution.shown:
+            test = _test_of(self.errors[self.chosen])
+            best = first_lowest(test)
+            point = canvas.px(self.times(self.chosen)[best], test[best])
+            _mark_best(canvas, point, _("best: step {step:,}").format(step=best))
 
 
-class _ErrorSweep(Sweep):
+class _ErrorSweep(SettingSweep):
     """The exact fit's errors along the settings."""
 
-    errors: Errors
-    dotted = False
+    dotted = False  # whether each setting gets a marker
+
+    @cached_property
+    @abstractmethod
+    def errors(self) -> Errors:
+        """The errors at each of the settings."""
 
     def subtitle(self, step: int) -> str:
         own = errors_of(self.objective, self.objective.best_fit)
@@ -123,9 +133,9 @@ class _ErrorSweep(Sweep):
             return _("Training error alone cannot show overfitting: add test rows.")
         return f"{self.said(reading)} · {unbroken(_both(own))}"
 
+    @abstractmethod
     def said(self, reading: str) -> str:
         """The current setting, and the reading in words."""
-        raise NotImplementedError
 
     def best_named(self, index: int) -> str:
         return self.named(self.settings[index])
@@ -133,36 +143,43 @@ class _ErrorSweep(Sweep):
     def axes(self) -> Axes:
         training, test = self.errors.training, self.errors.test
         if test is None:
-            top, telling = training.max(), float(np.median(training))
+            telling = float(np.median(training))
+            top = training.max()
         else:  # a wild fit's test error runs off the top
             telling = test.min()
             top = max(training.max(), min(test.max(), 4 * max(training.max(), telling)))
         return Axes(self.setting_axis(), _error_axis(top, telling, min(training.min(), telling), self.view.log_loss))
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        theme, errors = canvas.theme, self.errors
+        theme = canvas.theme
+        errors = self.errors
         self.draw_current(canvas, canvas.top)
-        series = [(_("training"), errors.training, theme.data, "circle", ())]
-        tests = [] if errors.test is None else [(_("test"), errors.test, theme.test, "diamond", DASHED)]
-        curves = []
-        for name, values, colour, shape, dash in (*series, *tests):
-            points = canvas.px(self.settings, np.minimum(values, 1e300))
-            points[:, 1] = np.clip(points[:, 1], -1e5, 1e5)
-            canvas.curve(points, colour, dash=dash if theme.dashed_runs else ())
-            canvas.inked.append(np.hstack([points[:-1], points[1:]]))
-            curves.append((name, points, colour))
-            for x, y in points.tolist() if self.dotted else ():
-                if y < canvas.top or y > canvas.bottom:  # off the scale
-                    edge, way = (canvas.top, -1) if y < canvas.top else (canvas.bottom, 1)
-                    canvas.arrowhead((x, edge), (0, way), colour)
-                else:
-                    canvas.marker((x, y), colour, 4, shape, theme.paper)
+        curves = [(_("training"), self._draw_curve(canvas, errors.training, theme.data, "circle"), theme.data)]
+        if errors.test is not None:
+            dash = DASHED if theme.dashed_runs else ()
+            curves.append((_("test"), self._draw_curve(canvas, errors.test, theme.test, "diamond", dash), theme.test))
         if errors.test is not None and errors.best is not None and self.shows("optimum"):
             text = _("best: {setting}").format(setting=self.best_named(errors.best))
-            mark_best(canvas, canvas.px(self.settings[errors.best], errors.test[errors.best]), text)
+            _mark_best(canvas, canvas.px(self.settings[errors.best], errors.test[errors.best]), text)
         for name, points, colour in curves:
             canvas.label_along(name, points, colour, 0.8 if self.dotted else 0.25)
         canvas.inked = []
+
+    def _draw_curve(self, canvas: Canvas, values: Array, colour: str, shape: str, dash: Dash = ()) -> Array:
+        """Returns its pixels."""
+        points = canvas.px(self.settings, np.minimum(values, 1e300))
+        points[:, 1] = np.clip(points[:, 1], -1e5, 1e5)
+        canvas.curve(points, colour, dash=dash)
+        canvas.inked.append(np.hstack([points[:-1], points[1:]]))
+        if self.dotted:
+            for x, y in points.tolist():
+                if y < canvas.top:
+                    canvas.arrowhead((x, canvas.top), (0, -1), colour)
+                elif y > canvas.bottom:
+                    canvas.arrowhead((x, canvas.bottom), (0, 1), colour)
+                else:
+                    canvas.marker((x, y), colour, 4, shape, canvas.theme.paper)
+        return points
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         index = self.nearest(canvas, pointer.position)
@@ -179,11 +196,11 @@ class ErrorsByDegree(DegreeSweep, _ErrorSweep):
         return Study(polynomials, (self.objective.dataset, top_degree(self.objective), self.scene.model.fixed_b))
 
     @cached_property
-    def settings(self) -> Array:  # type: ignore[override]
+    def settings(self) -> Array:
         return self.degrees(self.result.model.degree)
 
     @cached_property
-    def errors(self) -> Errors:  # type: ignore[override]
+    def errors(self) -> Errors:
         return errors_of(self.result, fits_by_degree(self.result, self.scene.model, self.settings))
 
     def said(self, reading: str) -> str:
@@ -195,7 +212,7 @@ class ErrorsByPenalty(PenaltySweep, _ErrorSweep):
     title = N_("Errors by λ")
 
     @cached_property
-    def errors(self) -> Errors:  # type: ignore[override]
+    def errors(self) -> Errors:
         return errors_of(self.objective, self.objective.exact(self.scene.model, self.settings)[0])
 
     def said(self, reading: str) -> str:

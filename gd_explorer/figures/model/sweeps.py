@@ -1,5 +1,6 @@
 """Figures whose x axis is a setting of the model: the degree or λ. A click or a drag sets it."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -18,28 +19,33 @@ from gd_explorer.plotting.theme import translucent
 from gd_explorer.scene.edits import Changes
 
 
-class Sweep(Figure):
+class SettingSweep(Figure, ABC):
     moves = False
     zoomable = False
     objective: Regression
 
-    settings: Array  # along the x axis
+    @cached_property
+    @abstractmethod
+    def settings(self) -> Array:
+        """The values along the x axis."""
 
-    def setting_axis(self) -> Axis:
-        raise NotImplementedError
+    @abstractmethod
+    def setting_axis(self) -> Axis: ...
 
+    @abstractmethod
     def named(self, setting: float) -> str:
-        raise NotImplementedError
+        """A setting in words."""
 
+    @abstractmethod
     def draw_current(self, canvas: Canvas, top: float) -> None:
         """Mark the current setting, from the pixel `top` down."""
-        raise NotImplementedError
 
+    @abstractmethod
     def choosing(self, canvas: Canvas, position: Array) -> Changes:
-        raise NotImplementedError
+        """The changes that choose the setting at this pixel."""
 
     def nearest(self, canvas: Canvas, position: Array) -> int:
-        """An index into `settings`."""
+        """The index of the setting nearest to a pixel."""
         return int(np.abs(canvas.px(self.settings, canvas.y.low)[:, 0] - position[0]).argmin())
 
     def backdrop_key(self) -> object:
@@ -53,30 +59,35 @@ class Sweep(Figure):
 
 
 def unbroken(text: str) -> str:
-    """So that a subtitle wraps between its parts, and not between a name and its number."""
+    """The text with no-break spaces, so that a subtitle does not wrap between a name and its number."""
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def top_degree(objective: Regression, reach: float = 0.0) -> int:
     """The highest degree that can be fitted to these rows, and to x within ±reach."""
-    (low, high), rows = objective.dataset.extent[0], objective.rows + len(objective.dataset.test_y)
+    low, high = objective.dataset.extent[0]
+    rows = objective.rows + len(objective.dataset.test_y)
     allowed = min(highest_degree(size, rows) for size in (max(-low, high), reach))
     return max(allowed, objective.model.degree)
 
 
-class DegreeSweep(Sweep):
+class DegreeSweep(SettingSweep):
     @classmethod
     def applies(cls, solution: Solution) -> bool:
         return solution.regression is not None and solution.regression.dataset.x.shape[1] == 1
 
     def degrees(self, top: int) -> Array:
-        """As far as the degree that passes through every point, or the current one if that is higher."""
-        through_all = max(self.objective.rows - self.objective.has_intercept, 2)
-        return np.arange(not self.objective.has_intercept, max(min(top, through_all), self.scene.model.degree) + 1)
+        """The degrees up to the one that passes through every point, or to the current one if that is higher."""
+        if self.objective.has_intercept:
+            first, through_all = 0, self.objective.rows - 1
+        else:
+            first, through_all = 1, self.objective.rows
+        last = min(top, max(through_all, 2))
+        return np.arange(first, max(last, self.scene.model.degree) + 1)
 
     @property
     def current(self) -> int:
-        """An index into `settings`."""
+        """The index of the model's own degree in `settings`."""
         return self.scene.model.degree - int(self.settings[0])
 
     def setting_axis(self) -> Axis:
@@ -93,13 +104,13 @@ class DegreeSweep(Sweep):
         return {"model.degree": int(self.settings[self.nearest(canvas, position)])}
 
 
-class PenaltySweep(Sweep):
+class PenaltySweep(SettingSweep):
     @classmethod
     def applies(cls, solution: Solution) -> bool:
         return solution.regression is not None and bool(solution.regression.basis.std.any())
 
     @cached_property
-    def settings(self) -> Array:  # type: ignore[override]
+    def settings(self) -> Array:
         return np.array(penalties_for(self.objective))
 
     def setting_axis(self) -> Axis:
@@ -109,9 +120,9 @@ class PenaltySweep(Sweep):
         return f"λ = {number(setting, 2)}"
 
     def draw_current(self, canvas: Canvas, top: float) -> None:
-        colour, l2 = canvas.theme.run(self.chosen), self.scene.model.l2
-        if l2:
-            x = canvas.px(l2, canvas.y.low)[0]
+        if self.scene.model.l2:
+            colour = canvas.theme.run(self.chosen)
+            x = canvas.px(self.scene.model.l2, canvas.y.low)[0]
             canvas.rectangle((x - 4, top), (x + 4, canvas.bottom), translucent(colour, 0.14))
             canvas.line((x, top), (x, canvas.bottom), colour, 1.2)
 

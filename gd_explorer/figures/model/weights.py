@@ -23,17 +23,18 @@ _LABELLED = 12  # paths
 def _feature_names(objective: Regression) -> tuple[str, ...]:
     if objective.model.degree == 1:
         return objective.dataset.x_names
-    return tuple("x" + superscript(power) * (power > 1) for power in range(1, objective.weights + 1))
+    return tuple(f"x{superscript(power)}" if power > 1 else "x" for power in range(1, objective.weights + 1))
 
 
-class _Table(NamedTuple):
-    """Pixels. Each row has a name, a bar and, if there is room, its numbers."""
+class _BarLayout(NamedTuple):
+    """Where the bars go, in pixels. Each row has a name, a bar and, if there is room, its numbers."""
 
     rows: Array  # the middle of each
     pitch: float
     left: float  # of the bars
     right: float
     column: float  # the width of a number; 0 when there is no room for them
+    lists_exact: bool  # whether the exact weights have a column, beside the current ones
 
 
 class Weights(Figure):
@@ -54,7 +55,8 @@ class Weights(Figure):
     def subtitle(self, step: int) -> str:
         if not self.objective.has_intercept:
             return ""
-        b, exact = self.run.theta[self.own_step(step), -1], self.objective.optimum[-1]
+        b = self.run.theta[self.own_step(step), -1]
+        exact = self.objective.optimum[-1]
         text = _("{symbol} = {value}, exact {exact}")
         return text.format(symbol=self.symbols[-1], value=number(b, 4, zeros=True), exact=number(exact, 4))
 
@@ -65,72 +67,90 @@ class Weights(Figure):
         axis = around(np.concatenate([[0.0], self.exact, *starts]), pad=0.1)
         return axis.low, axis.high
 
-    def _table(self, canvas: Canvas) -> _Table:
+    def _table(self, canvas: Canvas) -> _BarLayout:
         pitch = min((canvas.rect.height() - LINE) / len(self.exact), 64)
         names = min(max(map(text_width, self.names)), canvas.rect.width() * 0.3)
         column = text_width("−8.888×10⁻⁸") + 4 if pitch >= TEXT else 0.0
         rows = canvas.top + LINE + pitch * (np.arange(len(self.exact)) + 0.5)
-        return _Table(rows, pitch, canvas.left + names + 10, canvas.right - column * self._columns(canvas), column)
+        columns = 2 if column and canvas.rect.width() > 400 else 1
+        left, right = canvas.left + names + 10, canvas.right - columns * column
+        return _BarLayout(rows, pitch, left, right, column, lists_exact=columns == 2)
 
-    def _columns(self, canvas: Canvas) -> int:
-        """The current weights, and the exact ones too in a wide panel."""
-        return 2 if canvas.rect.width() > 400 else 1
-
-    def _x(self, table: _Table, values: Array | float) -> Array:
+    def _x(self, table: _BarLayout, values: Array | float) -> Array:
+        """The pixels at which bars of these lengths end."""
+        low, high = self._range
         with np.errstate(all="ignore"):
-            return table.left + (table.right - table.left) * (values - np.array(self._range[0])) / np.ptp(self._range)
+            return table.left + (table.right - table.left) * (np.asarray(values) - low) / (high - low)
 
     def backdrop_key(self) -> object:
         return self.objective, self._range, self.view.notation
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        theme, table, top = canvas.theme, self._table(canvas), canvas.top + LINE / 2 - 2
-        for row in range(0, len(self.exact), int(np.ceil(TEXT / max(table.pitch, 1)))):
+        theme = canvas.theme
+        table = self._table(canvas)
+        rows_per_name = int(np.ceil(TEXT / max(table.pitch, 1)))
+        for row in range(0, len(self.exact), rows_per_name):
             y = table.rows[row]
             canvas.text(elided(self.names[row], table.left - canvas.left - 9), (canvas.left, y), theme.ink)
             canvas.line((table.left, y), (table.right, y), theme.grid)
-            if table.column and self._columns(canvas) == 2:
+            if table.lists_exact:
                 canvas.text(number(self.exact[row], 4, zeros=True), (canvas.right, y), theme.muted, (1, 0.5))
-        zero = self._x(table, 0.0)
+        zero = float(self._x(table, 0.0))
         canvas.line((zero, canvas.top + LINE), (zero, table.rows[-1] + table.pitch / 2), theme.rule)
-        canvas.text("0", (zero, top), theme.muted, (0.5, 0.5))
+        self._draw_heads(canvas, table, zero)
+
+    def _draw_heads(self, canvas: Canvas, table: _BarLayout, zero: float) -> None:
+        theme = canvas.theme
+        y = canvas.top + LINE / 2 - 2
+        canvas.text("0", (zero, y), theme.muted, (0.5, 0.5))
         if table.column:
-            canvas.text(_("now"), (table.right + table.column, top), theme.muted, (1, 0.5))
-        # The key to the diamonds heads their column if there is one, and otherwise keeps away from the zero.
-        right = canvas.right if table.column and self._columns(canvas) == 2 else table.right
-        if abs(right - text_width(_("exact")) / 2 - zero) < text_width(_("exact")):
-            right = table.left + text_width(_("exact")) + 14
-        canvas.text(_("exact"), (right, top), theme.muted, (1, 0.5))
-        canvas.marker((right - text_width(_("exact")) - 9, top), theme.best, 3.5, "diamond")
+            canvas.text(_("now"), (table.right + table.column, y), theme.muted, (1, 0.5))
+        # The name of the diamonds heads their column if there is one, and otherwise keeps away from the zero.
+        width = text_width(_("exact"))
+        right = canvas.right if table.lists_exact else table.right
+        if abs(right - width / 2 - zero) < width:
+            right = table.left + width + 14
+        canvas.text(_("exact"), (right, y), theme.muted, (1, 0.5))
+        canvas.marker((right - width - 9, y), theme.best, 3.5, "diamond")
         if not table.column:  # with no numbers beside the bars, the largest weight gives the scale
             largest = self.exact[np.abs(self.exact).argmax()]
             text = _("largest {value}").format(value=number(largest, 3))
-            canvas.text(
-                text, (canvas.left if zero > canvas.left + text_width(text) + 16 else zero + 16, top), theme.muted
-            )
+            fits_before_zero = zero > canvas.left + text_width(text) + 16
+            canvas.text(text, (canvas.left if fits_before_zero else zero + 16, y), theme.muted)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        theme, table, shown = canvas.theme, self._table(canvas), sorted(self.solution.shown)
-        thick, zero = min(0.7 * table.pitch, 16 + 8 * len(shown)) / max(len(shown), 1), float(self._x(table, 0.0))
+        theme = canvas.theme
+        table = self._table(canvas)
+        shown = sorted(self.solution.shown)
+        thickness = min(0.7 * table.pitch, 16 + 8 * len(shown)) / max(len(shown), 1)
         for place, index in enumerate(shown):
             w = self.solution.runs[index].w[self.solution.step_of(index, step)]
-            middles = table.rows + thick * (place + 0.5 - len(shown) / 2)
-            for end, y in zip(np.nan_to_num(self._x(table, w), nan=zero).tolist(), middles.tolist(), strict=True):
-                if not table.left <= end <= table.right:  # off the scale, so it ends in a point
-                    way = 1 if end > zero else -1
-                    end = table.right - 8 if way > 0 else table.left + 8
-                    tip = np.array([(end, y - thick / 2), (end + 8 * way, y), (end, y + thick / 2)])
-                    canvas.polygon(tip, theme.run(index))
-                canvas.rectangle((zero, y - thick / 2), (end, y + thick / 2), theme.run(index))
-            for value, y in zip(w, table.rows, strict=True) if table.column and index == self.chosen else ():
-                text = number(value, 4 if 1e-9 < abs(value) < 1e9 else 2, zeros=bool(value))
-                canvas.text(text, (table.right + table.column, y), theme.run(index), (1, 0.5))
+            middles = table.rows + thickness * (place + 0.5 - len(shown) / 2)
+            self._draw_bars(canvas, table, w, middles, thickness, theme.run(index))
+            if table.column and index == self.chosen:
+                for value, y in zip(w, table.rows, strict=True):
+                    text = number(value, 4 if 1e-9 < abs(value) < 1e9 else 2, zeros=bool(value))
+                    canvas.text(text, (table.right + table.column, y), theme.run(index), (1, 0.5))
+        size = min(4.5, max(table.pitch / 2.6, 2.5))
         for point in zip(self._x(table, self.exact), table.rows, strict=True):
-            canvas.marker(point, theme.best, min(4.5, max(table.pitch / 2.6, 2.5)), "diamond", theme.paper)
+            canvas.marker(point, theme.best, size, "diamond", theme.paper)
+
+    def _draw_bars(
+        self, canvas: Canvas, table: _BarLayout, w: Array, middles: Array, thickness: float, colour: str
+    ) -> None:
+        zero = float(self._x(table, 0.0))
+        ends = np.nan_to_num(self._x(table, w), nan=zero)
+        for end, y in zip(ends.tolist(), middles.tolist(), strict=True):
+            top, bottom = y - thickness / 2, y + thickness / 2
+            if not table.left <= end <= table.right:  # off the scale, so it ends in a point
+                tip, end = (table.right, table.right - 8) if end > zero else (table.left, table.left + 8)
+                canvas.polygon(np.array([(end, top), (tip, y), (end, bottom)]), colour)
+            canvas.rectangle((zero, top), (end, bottom), colour)
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         row = int(np.abs(self._table(canvas).rows - pointer.position[1]).argmin())
-        value, exact = number(self.run.w[self.own_step(pointer.step), row], 4), number(self.exact[row], 4)
+        value = number(self.run.w[self.own_step(pointer.step), row], 4)
+        exact = number(self.exact[row], 4)
         text = _("{symbol} = {value}, exact {exact}").format(symbol=self.symbols[row], value=value, exact=exact)
         return f"{text} · {_feature_names(self.objective)[row]}"
 
@@ -153,29 +173,34 @@ class WeightPaths(PenaltySweep):
         return Axes(self.setting_axis(), around(np.append(self.weights, 0), label, pad=0.1))
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        theme, objective, l2 = canvas.theme, self.objective, self.scene.model.l2
+        theme = canvas.theme
         canvas.curve(canvas.px(self.settings[[0, -1]], 0.0), theme.rule, 1.0)
         self.draw_current(canvas, canvas.top)
-        curves, now = (
-            canvas.px(self.settings, self.weights.T),
-            objective.optimum[: objective.weights] * objective.penalized,
-        )
+        curves = canvas.px(self.settings, self.weights.T)
         for index, curve in enumerate(curves):
             canvas.curve(curve, theme.run(index + 1), 1.8, theme.dash(index))
-        for index, value in enumerate(now) if l2 else ():
-            canvas.marker(canvas.px(l2, value), theme.run(index + 1), 3.5, edge=theme.paper)
+        if self.scene.model.l2:
+            now = self.objective.optimum[: self.objective.weights] * self.objective.penalized
+            for index, point in enumerate(canvas.px(self.scene.model.l2, now)):
+                canvas.marker(point, theme.run(index + 1), 3.5, edge=theme.paper)
         canvas.inked = [np.concatenate([curves[:, :-1], curves[:, 1:]], axis=-1).reshape(-1, 4)]
-        names = _feature_names(objective) if objective.model.degree == 1 and objective.weights > 1 else self.symbols
-        for index in np.argsort(-np.abs(self.weights).max(axis=0))[:_LABELLED]:
-            # Only where the path stands clear of zero, or the name could be any path's.
-            apart = np.abs(self.weights[:, index]) >= np.abs(self.weights[:, index]).max() / 3
-            name = elided(names[index], canvas.rect.width() / 3)
-            canvas.label_along(name, np.where(apart[:, None], curves[index], np.nan), theme.run(index + 1), 0.1)
+        self._name_paths(canvas, curves)
         self.draw_no_penalty(canvas)
         canvas.inked = []
+
+    def _name_paths(self, canvas: Canvas, curves: Array) -> None:
+        """Name the largest weights, where each stands clear of zero, or the name could be any path's."""
+        several_features = len(self.objective.dataset.x_names) > 1
+        names = _feature_names(self.objective) if several_features else self.symbols
+        sizes = np.abs(self.weights.T)
+        for index in np.argsort(-sizes.max(axis=1))[:_LABELLED]:
+            apart = sizes[index] >= sizes[index].max() / 3
+            name = elided(names[index], canvas.rect.width() / 3)
+            canvas.label_along(name, np.where(apart[:, None], curves[index], np.nan), canvas.theme.run(index + 1), 0.1)
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         at = self.nearest(canvas, pointer.position)
         index = int(np.abs(self.weights[at] - canvas.value(pointer.position)[1]).argmin())
-        name, value = _feature_names(self.objective)[index], number(self.weights[at, index], 4)
+        name = _feature_names(self.objective)[index]
+        value = number(self.weights[at, index], 4)
         return f"{self.named(self.settings[at])} · {name}: {value}"
