@@ -16,8 +16,7 @@ from gd_explorer.scene.fields import Section
 from gd_explorer.scene.schema import FORMAT, Scene
 from gd_explorer.scene.validation import check_format, convert, plain, scene_from
 from gd_explorer.teaching.lectures.edits import appended
-from gd_explorer.teaching.lectures.lecture import Condition, Lecture, Page, changed
-from gd_explorer.teaching.lectures.lecture import on_page as on_page
+from gd_explorer.teaching.lectures.lecture import Condition, Lecture, Page, changed, on_page
 from gd_explorer.teaching.lectures.placeholders import check_placeholders, placeholder
 
 COURSE = "course"  # the name of all the lessons together
@@ -26,11 +25,12 @@ SCENE_KEYS = ("scene", "changes")  # those of a page that give its scene
 
 
 def lesson_paths() -> dict[str, Path]:
-    """By name, in the order of the course."""
+    """Each lesson's file by its name, in the order of the course."""
     return {re.sub(r"^\d+-", "", path.stem): path for path in sorted((RESOURCES / "lessons").glob("*.toml"))}
 
 
 def lesson(name: str) -> Lecture:
+    """A built-in lesson, or the whole course as one lecture."""
     if name == COURSE:
         whole = Lecture(_("Regression and gradient descent"))
         return reduce(appended, (lesson(each).pages for each in lesson_paths()), whole)
@@ -80,9 +80,8 @@ def check_page(page: Page, lecture: Lecture) -> None:
     task = page.task
     if prediction:
         if prediction.answer > len(prediction.choices):
-            raise InputError(
-                _("prediction.answer counts from 1 and must be one of the choices."), key="prediction.answer"
-            )
+            message = _("prediction.answer counts from 1 and must be one of the choices.")
+            raise InputError(message, key="prediction.answer")
         changed(page.scene, prediction.before)
     if task:
         changed(page.scene, task.answer)

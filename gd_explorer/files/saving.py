@@ -14,7 +14,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileChanged, FileVersion, check_writable, write_text
 from gd_explorer.files.lecture_text import lecture_text, revised_lecture_text
-from gd_explorer.files.lectures import is_lecture
+from gd_explorer.files.lectures import check_page, is_lecture
 from gd_explorer.files.scenes import revised_scene_text, scene_text
 from gd_explorer.files.toml_edits import with_comments_of
 from gd_explorer.files.toml_text import MAX_BYTES, parse_toml, read_text
@@ -94,12 +94,22 @@ class _TablePacker:
         self._chosen = chosen
         self._solutions = list(solutions)
         self._packed: dict[File, Data] = {}
+        self._may_copy = True
 
     def packed(self, content: Solution | Lecture) -> Scene | Lecture:
         if isinstance(content, Solution):
             self._solutions.append(content)
             return self._scene(content.scene)
-        return replace(content, pages=tuple(replace(page, scene=self._scene(page.scene)) for page in content.pages))
+        lecture = self._lecture(content)
+        if self.copied and not _words_suit_scenes(lecture):  # such as {r2 data.y=price}, which needs the whole table
+            self._may_copy = False
+            self._packed.clear()
+            self.copied.clear()
+            return self._lecture(content)
+        return lecture
+
+    def _lecture(self, lecture: Lecture) -> Lecture:
+        return replace(lecture, pages=tuple(replace(page, scene=self._scene(page.scene)) for page in lecture.pages))
 
     def _scene(self, scene: Scene) -> Scene:
         if not isinstance(scene.data, File):
@@ -115,11 +125,13 @@ class _TablePacker:
             return table_paths.as_written(data, self._folder)
         dataset = solution.regression.dataset
         numbers = dataset.x.size + dataset.y.size + dataset.test_x.size + dataset.test_y.size
-        if numbers > MOST_COPIED and sources.is_intact(data):
+        if (numbers > MOST_COPIED or not self._may_copy) and sources.is_intact(data):
             # What was worked out is written down, so that no later guess can read the table differently.
             reading = sources.table_of(data)[0].reading
             path = table_paths.way_to(data, self._folder) or location.as_posix()
             return replace(sources.pinned(data), path=path, reading=reading)
+        if not self._may_copy:
+            return table_paths.as_written(data, self._folder)
         self.copied.append(location)
         return as_points(solution)
 
@@ -131,6 +143,15 @@ class _TablePacker:
         with suppress(InputError):
             return sources.solve(Scene(data, runs=(Run(max_steps=0),)))
         return None
+
+
+def _words_suit_scenes(lecture: Lecture) -> bool:
+    try:
+        for page in lecture.pages:
+            check_page(page, lecture)
+    except InputError:
+        return False
+    return True
 
 
 def _check_no_lecture(text: str, path: Path) -> None:

@@ -44,7 +44,7 @@ def is_scene(path: Path) -> bool:
 
 
 def is_lesson(source: str | Path) -> bool:
-    """A file of the same name comes first."""
+    """Whether a source names a lesson or the course. A file of the same name comes first."""
     return str(source) in (*lectures.lesson_paths(), lectures.COURSE) and not is_file(source)
 
 
@@ -131,7 +131,8 @@ def pinned(data: File, progress: Progress = unwatched) -> File:
 
 def table_of(data: File, progress: Progress = unwatched) -> tuple[tables.Table, str]:
     """The table and its fingerprint."""
-    if data.sha256 and (table := _recent.get((data.sha256, data.reading))):
+    table = _recent.get((data.sha256 or "", data.reading))
+    if table and data.sha256:
         return table, data.sha256
     content, fingerprint = _content_of(data)
     key = fingerprint, data.reading
@@ -188,4 +189,5 @@ def _dataset(data: File, progress: Progress) -> Dataset:
 
 
 def solve(scene: Scene, previous: engine.Solution | None = None, progress: Progress = unwatched) -> engine.Solution:
+    """The engine's `solve`, for a scene that may point to a table."""
     return engine.solve(scene, previous, progress, _dataset)

@@ -309,3 +309,17 @@ def test_rows_in_memory_outlive_their_large_table(mishap, table, tmp_path, monke
     assert gd.solve(gd.load(path)).summary() == solution.summary()
     saving.save(Lecture(pages=(Page(scene=solution.scene),)), path, chosen=[table], solutions=[solution])
     assert gd.solve(gd.load(path)).summary() == solution.summary()
+
+
+def test_a_table_stays_a_path_when_the_words_ask_for_its_other_columns(table, tmp_path):
+    page = Page(text='{y data.y=age data.x=["pay"]}', scene=gd.load(table))
+    saved = saving.save(Lecture(pages=(page,)), tmp_path / "mine.toml", chosen=[table])
+    assert saved.copied == ()
+    assert gd.load_lecture(tmp_path / "mine.toml").pages[0].text == "20"
+
+
+def test_a_link_does_not_hide_which_table_is_agreed_to(table, tmp_path):
+    (tmp_path / "inbox" / "harmless.csv").symlink_to(table)
+    _path, lecture, _version = opened(tmp_path / "inbox", pointing_to("harmless.csv"))
+    assert sources.tables_in(lecture) == [table]
+    assert '"inbox/harmless.csv"' in saving.document_text(lecture, tmp_path)

@@ -1,5 +1,6 @@
 """Whether a page's task is done."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -42,20 +43,21 @@ def outcome(page: Page, solution: Solution, numbers: LectureNumbers, progress: P
 
 
 def _is_tried(page: Page, scene: Scene) -> bool:
-    """Looking around is no attempt, unless it is with the page's own controls."""
+    """Whether the student has made an attempt. Looking around is none, unless it is with the page's own controls."""
     views = (key for key in _different_keys("view", page.scene.view, scene.view) if key in page.controls)
     return any(_differences(page.scene, scene)) or any(views)
 
 
 def strays(page: Page, scene: Scene) -> tuple[str, ...]:
     """The keys in which a scene differs from the page's, beyond what the page invites."""
-    allowed = page.task.may_change if page.task and page.task.may_change is not None else page.controls
-    free = (*_ALWAYS_FREE, *allowed, *(follower for key in allowed for follower in _FOLLOWERS.get(key, ())))
-    return tuple(
-        key
-        for key in dict.fromkeys(_differences(page.scene, scene))
-        if not any(f"{key}.".startswith(f"{prefix}.") for prefix in free)
-    )
+    allowed = page.controls
+    if page.task and page.task.may_change is not None:
+        allowed = page.task.may_change
+    free = [*_ALWAYS_FREE, *allowed]
+    for key in allowed:
+        free += _FOLLOWERS.get(key, ())
+    changed_keys = dict.fromkeys(_differences(page.scene, scene))
+    return tuple(key for key in changed_keys if not any(f"{key}.".startswith(f"{prefix}.") for prefix in free))
 
 
 def _differences(old: Scene, new: Scene) -> Iterator[str]:
@@ -90,7 +92,8 @@ def _holds(condition: Condition, solution: Solution, numbers: LectureNumbers, pr
         if isinstance(value, str) or isinstance(bound, str):
             return value == bound
         bound *= condition.times
-        return sign * (value - bound) >= -condition.within * abs(bound)
+        slack = condition.within * abs(bound) if math.isfinite(bound) else 0
+        return sign * (value - bound) >= -slack
 
     is_equal = reaches(condition.equals, 1) and reaches(condition.equals, -1)
     return is_equal and reaches(condition.at_least, 1) and reaches(condition.at_most, -1)

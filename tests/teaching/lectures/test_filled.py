@@ -68,3 +68,23 @@ def test_a_placeholder_on_a_long_run_can_be_cancelled(text):
 
 def test_words_can_be_shown_before_their_numbers():
     assert without_numbers(Page(text="{{a}} {loss step=1} {w, b}")).text == "{a} … {w, b}"
+
+
+def test_no_number_reaches_an_infinite_bound(tmp_path):
+    path = tmp_path / "mine.toml"
+    flat = 'scene = { data = { kind = "points", x = [0], y = [1] }, model.fixed_b = 0 }'  # any rate is stable
+    task = 'task = { text = "a", conditions = [{ value = "{rate}", at_least = "{stable_below}" }] }'
+    path.write_text(f"[[pages]]\n{flat}\n{task}")
+    (page,) = gd.load_lecture(path).pages
+    assert gd.solve(page.scene).run.stable_below == float("inf")
+    assert not page.is_done(page.scene)
+
+
+def test_every_table_that_the_words_read_is_listed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.csv", "b.csv"):
+        Path(name).write_text("x,y\n1,2\n2,5\n")
+    lecture = Lecture(pages=(Page(text="{rows page=2} {rows page=2 data.path=b.csv}"), Page(scene=gd.load("a.csv"))))
+    numbers = LectureNumbers(lecture, sources.solve)
+    assert numbers.filled(lecture.pages[0]).text == "2 2"
+    assert numbers.tables_read == [tmp_path / "a.csv", tmp_path / "b.csv"]
