@@ -68,6 +68,8 @@ def save(
 
     packer = _TablePacker(path.parent, chosen, solutions)
     text = _text_over(old_text, packer.packed(content))
+    if isinstance(content, Lecture) and len(text.encode()) > MAX_BYTES:  # its words matter more than its rows
+        text = _text_over(old_text, packer.with_paths_only(content))
     if len(text.encode()) > MAX_BYTES:
         raise InputError(_("These points are too many for one file. Keep them in a table, and open that."), path=path)
     write_text(path, text)
@@ -102,11 +104,14 @@ class _TablePacker:
             return self._scene(content.scene)
         lecture = self._lecture(content)
         if self.copied and not _words_suit_scenes(lecture):  # such as {r2 data.y=price}, which needs the whole table
-            self._may_copy = False
-            self._packed.clear()
-            self.copied.clear()
-            return self._lecture(content)
+            return self.with_paths_only(content)
         return lecture
+
+    def with_paths_only(self, lecture: Lecture) -> Lecture:
+        self._may_copy = False
+        self._packed.clear()
+        self.copied.clear()
+        return self._lecture(lecture)
 
     def _lecture(self, lecture: Lecture) -> Lecture:
         return replace(lecture, pages=tuple(replace(page, scene=self._scene(page.scene)) for page in lecture.pages))

@@ -323,3 +323,12 @@ def test_a_link_does_not_hide_which_table_is_agreed_to(table, tmp_path):
     _path, lecture, _version = opened(tmp_path / "inbox", pointing_to("harmless.csv"))
     assert sources.tables_in(lecture) == [table]
     assert '"inbox/harmless.csv"' in saving.document_text(lecture, tmp_path)
+
+
+def test_a_lecture_is_saved_even_if_the_rows_of_a_lost_table_do_not_fit(table, tmp_path, monkeypatch):
+    monkeypatch.setattr(saving, "MAX_BYTES", 500)
+    solution = gd.solve(gd.load(table))
+    table.unlink()
+    lecture = Lecture(pages=(Page(text="An hour's work", scene=solution.scene),))
+    saving.save(lecture, tmp_path / "mine.toml", chosen=[table], solutions=[solution])
+    assert lectures.read_lecture(tmp_path / "mine.toml") == lecture
