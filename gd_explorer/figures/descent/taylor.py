@@ -41,7 +41,7 @@ class Taylor(Contour):
         return self.run.surface
 
     @cached_property
-    def _sliced(self) -> bool:
+    def sliced(self) -> bool:
         return bool(self.rest)
 
     def study(self) -> Study | None:

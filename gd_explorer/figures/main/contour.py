@@ -1,37 +1,41 @@
 """The loss over two parameters, with the paths on it."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from gd_explorer.analysis.basins import Basins
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
-from gd_explorer.engine.dataset import Array
-from gd_explorer.engine.formula_objective import FormulaObjective
+from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.objective import Surface
-from gd_explorer.engine.regression import Bowl
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main import overlays
+from gd_explorer.figures.main.traced_contours import QUICK_WORK, PlaneWindow, TracedContours, trace_contours
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.axes import nice_step
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.levels import draw_bowl, draw_landscape
 from gd_explorer.plotting.theme import text_width
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import SCALINGS
+
+_WIDENING = 2.0  # how much of their size equal axes may gain at each end, to fill a long panel
 
 
 class Contour(PlaneFigure):
     panel = "contour"
     title = N_("Loss contours")
-    result: Basins | None
+    result: Basins | TracedContours | None
 
     @cached_property
     def surface(self) -> Surface:
-        """The chosen run's; but beside the raw contours, a scaled run's, so that the two always differ."""
+        """The chosen run's surface; but beside the raw contours, a scaled run's, so that the two always differ."""
         scaled = [run.surface for run in (self.run, *self.solution.runs) if run.spec.scaling != "none"]
         return scaled[0] if scaled and "raw-contour" in self.view.panels else self.run.surface
 
@@ -43,87 +47,124 @@ class Contour(PlaneFigure):
         notes = []
         if self.surface.scaling != "none":
             notes.append(_("Scaling: {scaling}").format(scaling=_(SCALINGS[self.surface.scaling])))
-        if self.study():
+        if self._basins:
             notes.append(_("colored by the minimum that a start leads to; plain if it reaches none"))
-        if self._sliced:
-            notes.append(_("a slice: the other parameters are held where the run is now"))
-        elif self.rest:
-            notes.append(_("the path's shadow, over the least loss that the other parameters allow"))
-        elif isinstance(self.surface, Bowl) and self.surface.condition == np.inf:
-            notes.append(_("a whole line of minima"))
-        elif isinstance(self.surface, Bowl) and (
-            self.shows("bowl-axes") or (self.run.spec.max_steps and not self.solution.equal_axes(self.surface.scaling))
-        ):
-            notes += [] if self.solution.equal_axes(self.surface.scaling) else [_("unequal axes")]
-            notes.append(_("condition number {value}").format(value=number(self.surface.condition, 3)))
+        if self.rest:
+            notes.append(self._note_on_rest())
+        elif not self.objective.formula:
+            notes += self._notes_on_shape()
         return " · ".join(notes)
 
+    def _note_on_rest(self) -> str:
+        if self.sliced and self._is_slow:
+            return _("too many rows to draw the slice through each step")
+        if self.sliced:
+            return _("a slice: the other parameters are held where the run is now")
+        if self.rest_at_best:
+            return _("the path's shadow, over the least loss that the other parameters allow")
+        return _("the path's shadow, over a slice with the other parameters held at the minimum")
+
+    def _notes_on_shape(self) -> list[str]:
+        if self.surface.bowl and self.surface.condition == np.inf:
+            return [_("a whole line of minima")]
+        equal = self.solution.equal_axes(self.surface.scaling)
+        if not self.shows("bowl-axes") and (equal or not self.run.spec.max_steps):
+            return []
+        notes = [] if equal else [_("unequal axes")]
+        condition = number(self.surface.condition, 3)
+        if self.surface.bowl:
+            notes.append(_("condition number {value}").format(value=condition))
+        elif self.surface.condition < np.inf:
+            notes.append(_("condition number {value} at the minimum").format(value=condition))
+        return notes
+
     @cached_property
-    def _sliced(self) -> bool:
+    def sliced(self) -> bool:
+        """Whether the other parameters are held where the run is, so that the ground changes with the step."""
         return bool(self.rest) and self.view.others == "current"
 
     def _held(self, step: int) -> Array | None:
-        own = self.own_step(step)
-        return self.points(self.chosen, slice(own, own + 1))[0] if self._sliced else None
+        return self.point(self.chosen, self.own_step(step)) if self.sliced else None
+
+    # The ground
+
+    @property
+    def _is_slow(self) -> bool:
+        """Whether the contours must be traced, and that would be felt."""
+        return not (self.surface.bowl or self.objective.formula) and self.surface.work_per_point > QUICK_WORK
+
+    @property
+    def _basins(self) -> Basins | None:
+        return self.result if isinstance(self.result, Basins) else None
 
     def study(self) -> Study | None:
-        return overlays.basin_study(self)
+        if self._is_slow and self.shows("contours") and not self.sliced:
+            axes = self.zoomed_axes(self.panel) or self.axes()
+            window = PlaneWindow(self.surface, tuple(self.pair), axes.x.span, axes.y.span)
+            return Study(trace_contours, (replace(window, margin=_WIDENING) if axes.equal else window,))
+        return overlays.basin_study(self) if "basins" in PANELS[self.panel].layers else None
 
     def backdrop_key(self) -> object:
-        return self.surface, self.pair, self._sliced, self.result
+        return self.surface, self.pair, self.sliced, self.result
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        optimum = self.surface.optimum[self.pair]
-        if self.shows("optimum"):
-            canvas.reserve(canvas.px(*optimum), 12)
-        if isinstance(self.objective, FormulaObjective):
-            if self.shows("contours"):
-                draw_landscape(
-                    canvas, lambda spots: self.surface.excess(self.completed(spots)), self.objective.best_loss
-                )
-            if self.result:
-                overlays.draw_basins(self, canvas, self.result)
-        elif not self._sliced:
-            if self.shows("contours"):
-                draw_bowl(canvas, *self.section())
-            if self.shows("bowl-axes"):
-                overlays.draw_bowl_axes(self, canvas)
-            if self.shows("penalty"):
-                overlays.draw_penalty(self, canvas)
+        if self.shows("optimum") and len(self.surface.minima):
+            canvas.reserve(canvas.px(*self.surface.optimum[self.pair]), 12)
+        if self.sliced:
+            return
+        if self.shows("contours"):
+            self._draw_contours(canvas, None)
+        if self._basins:
+            overlays.draw_basins(self, canvas, self._basins)
+        if self.solution.regression and self.shows("bowl-axes"):
+            overlays.draw_bowl_axes(self, canvas)
+        if self.shows("penalty"):
+            overlays.draw_penalty(self, canvas)
+
+    @property
+    def ground_moves(self) -> bool:
+        return self.sliced
+
+    def draw_under_paths(self, canvas: Canvas, step: int) -> None:
+        if self.shows("contours") and not self._is_slow:
+            self._draw_contours(canvas, self._held(step))
+
+    def _draw_contours(self, canvas: Canvas, held: Array | None) -> None:
+        if self.surface.bowl:
+            draw_bowl(canvas, *self.section(held))
+        elif self.objective.formula:
+            draw_landscape(
+                canvas, lambda spots: self.surface.excess(self.completed(spots, held)), self.surface.best_loss
+            )
+        elif isinstance(self.result, TracedContours):
+            self.result.draw(canvas)
+        else:
+            through = None if held is None else tuple(held)
+            window = PlaneWindow(self.surface, tuple(self.pair), canvas.x.span, canvas.y.span, held=through)
+            trace_contours(window, unwatched).draw(canvas)
+
+    # The runs
 
     def paths(self) -> list[Path]:
         return [Path(index, *self.points(index)[:, self.pair].T) for index in self.solution.shown]
 
-    def draw_under_paths(self, canvas: Canvas, step: int) -> None:
-        if self.shows("contours"):
-            draw_bowl(canvas, *self.section(self._held(step)))
-
-    @property
-    def ground_moves(self) -> bool:
-        return self._sliced
-
     def draw_runs(self, canvas: Canvas) -> None:
-        if self.shows("optimum") and self.solution.regression:
+        theme = canvas.theme
+        if self.shows("optimum") and self.solution.regression and len(self.surface.minima):
             x, y = canvas.px(*self.surface.optimum[self.pair])
             aside = text_width(_("minimum")) / 2 + 17
-            canvas.label(_("minimum"), [(x - aside, y), (x + aside, y), (x, y - 22), (x, y + 22)], canvas.theme.muted)
-        if self.shows("path"):
+            canvas.label(_("minimum"), [(x - aside, y), (x + aside, y), (x, y - 22), (x, y + 22)], theme.muted)
+        if self.shows("path") and self.solution.shown:
             for index in self.solution.shown:
-                start = self._spot(canvas, index, 0)
-                canvas.marker(start, canvas.theme.paper, 6.5, edge=canvas.theme.run(index))
-            if self.solution.shown:
-                x, y = self._spot(canvas, self.solution.shown[-1], 0)
-                canvas.reserve((x, y), 7)
-                aside = text_width(_("start")) / 2 + 12
-                canvas.label(_("start"), [(x - aside, y), (x, y + 17), (x + aside, y)], canvas.theme.muted)
+                canvas.marker(self._spot(canvas, index, 0), theme.paper, 6.5, edge=theme.run(index))
+            x, y = self._spot(canvas, self.solution.shown[-1], 0)
+            canvas.reserve((x, y), 7)
+            aside = text_width(_("start")) / 2 + 12
+            canvas.label(_("start"), [(x - aside, y), (x, y + 17), (x + aside, y)], theme.muted)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         if self.shows("optimum"):
-            for index, minimum in enumerate(self.surface.minima):
-                if self.result:
-                    canvas.marker(canvas.px(*minimum[self.pair]), overlays.basin_colour(canvas, index), 12)
-                lowest = not isinstance(self.objective, FormulaObjective) or bool(self.surface.excess(minimum) < 1e-9)
-                overlays.draw_minimum(canvas, canvas.px(*minimum[self.pair]), lowest)
+            self._draw_minima(canvas)
         own = self.own_step(step)
         if self.shows("path") and self.shows("arrow") and own < self.run.steps and not self.scene.run.hidden:
             here = self._spot(canvas, self.chosen, own)
@@ -132,12 +173,21 @@ class Contour(PlaneFigure):
             elif canvas.holds(here):
                 self._draw_next_step(canvas, here, self._spot(canvas, self.chosen, own + 1) - here)
 
+    def _draw_minima(self, canvas: Canvas) -> None:
+        for index, minimum in enumerate(self.surface.minima):
+            spot = canvas.px(*minimum[self.pair])
+            if self._basins:
+                canvas.marker(spot, overlays.basin_colour(canvas, index), 12)
+            lowest = index == 0 or bool(self.surface.excess(minimum) < 1e-9)
+            overlays.draw_minimum(canvas, spot, lowest)
+
     def _draw_next_step(self, canvas: Canvas, here: Array, hop: Array) -> None:
-        """A step too short to see is drawn longer, if there is room to say by how much."""
+        """Draw it as an arrow. One too short to see is drawn longer, if there is room to say by how much."""
         length = float(np.hypot(*hop))
         if 1e-3 < length < 16:
             factor = nice_step(26 / length)
-            x, y = tip = here + factor * hop
+            tip = here + factor * hop
+            x, y = tip
             text = _("next step ×{factor:,.0f}").format(factor=factor)
             aside = text_width(text) / 2 + 10
             places = [(x + aside, y + 8), (x - aside, y - 8), (x, y + 18), (x, y - 18)]
@@ -146,17 +196,19 @@ class Contour(PlaneFigure):
         canvas.arrow(here, here + hop, canvas.theme.ink, 1.6)
 
     def _spot(self, canvas: Canvas, index: int, step: int) -> Array:
-        return canvas.px(*self.points(index, slice(step, step + 1))[0, self.pair])
+        return canvas.px(*self.point(index, step)[self.pair])
+
+    # Gestures
 
     def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
-        starts = {index: self.points(index, slice(1))[0, self.pair] for index in self.solution.shown}
+        starts = {index: self.point(index, 0)[self.pair] for index in self.solution.shown}
         return [
             PointHandle((x, y), partial(self._start_at, index), canvas.theme.run(index))
             for index, (x, y) in starts.items()
         ]
 
     def _start_at(self, index: int, x: float, y: float) -> Changes:
-        start = self.completed(np.array([x, y]), self.points(index, slice(1))[0])
+        start = self.completed(np.array([x, y]), self.point(index, 0))
         return self.move_start(self.surface.to_data(start), index)
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:

@@ -2,76 +2,101 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPaintEngine, QPainterPath
 
 from gd_explorer.analysis.basins import Basins, basins
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.dataset import Array
-from gd_explorer.engine.formula_objective import FormulaObjective
-from gd_explorer.engine.regression import Bowl
 from gd_explorer.figures.figure import Figure, Study
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.legend import ArrowSwatch, draw_legend
 from gd_explorer.plotting.levels import Ellipses
-from gd_explorer.plotting.primitives import brush_of, polygon_of
-from gd_explorer.plotting.theme import DASHED, DOTTED, translucent
+from gd_explorer.plotting.theme import DASHED, DOTTED, channels, translucent
+
+_BASIN_OPACITY = 70  # of 255
+_LONGER_GRADIENT = 60  # pixels
 
 
 def draw_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
-    """The steepest and the gentlest direction, each with its curvature."""
-    factor, centre, _floor = figure.section()
-    _left, sizes, directions = np.linalg.svd(np.vstack([factor, np.zeros((2, 2))]))
+    """Draw the steepest and the gentlest direction through the optimum, each with its curvature there."""
+    curvatures, directions = _curvatures_in_plane(figure)
+    if not curvatures.any():  # a flat spot has no such directions
+        return
+    centre = canvas.px(*figure.surface.optimum[figure.pair])
     names = _("steep: {value}"), _("gentle: {value}")
-    for name, size, direction in zip(names, sizes, directions, strict=True):
+    for name, curvature, direction in zip(names, curvatures, directions, strict=True):
         towards = direction * canvas.pixels_per_unit
-        ends = canvas.px(*centre) + np.outer((-1e4, 1e4), towards / np.hypot(*towards))
+        ends = centre + np.outer((-1e4, 1e4), towards / np.hypot(*towards))
         canvas.curve(ends, canvas.theme.ink, 1.1, DASHED)
-        canvas.write_along(name.format(value=number(2 * size**2, 4)), ends[0], ends[1], canvas.theme.ink)
+        canvas.write_along(name.format(value=number(curvature, 4)), ends[0], ends[1], canvas.theme.ink)
+
+
+def _curvatures_in_plane(figure: PlaneFigure) -> tuple[Array, Array]:
+    """The two curvatures of what the contours show, the larger first, and their directions as rows."""
+    surface = figure.surface
+    if surface.bowl:  # its factor keeps digits that the Hessian would lose
+        _left, sizes, directions = np.linalg.svd(np.vstack([figure.section().factor, np.zeros((2, 2))]))
+        return 2 * sizes**2, directions
+    _left, sizes, directions = np.linalg.svd(surface.hessian(surface.optimum)[np.ix_(figure.pair, figure.pair)])
+    return np.where(sizes > 1e-15 * sizes[0], sizes, 0.0), directions
 
 
 def draw_penalty(figure: PlaneFigure, canvas: Canvas) -> None:
-    """The penalized optimum is where a contour of the penalty touches a contour of the data's own loss."""
-    bowl = figure.surface
-    if not (isinstance(bowl, Bowl) and bowl.objective.model.l2):
+    """Draw the contour of the penalty through the optimum, and under squared error that of the data, which it touches.
+
+    Both are over the plane through the optimum, with the other parameters held there.
+    """
+    regression = figure.solution.regression
+    if regression is None or not regression.model.l2:
         return
-    objective, theme = bowl.objective, canvas.theme
-    # Both over the plane through the optimum, with the other parameters held there.
-    penalty = (objective.penalized[:, None] * bowl.data_from_z[: objective.weights], np.zeros(objective.weights))
-    data = (
-        objective.triangle[:, :-1] @ bowl.fit_from_z,
-        objective.triangle[:, -1] + objective.triangle[:, :-1] @ objective.level,
-    )
-    for (matrix, target), colour, name in ((penalty, theme.truth, _("penalty")), (data, theme.data, _("data alone"))):
-        factor = matrix[:, figure.pair]
-        away = np.linalg.lstsq(factor, matrix @ bowl.optimum - target)[0]
-        level, centre = float(np.sum((factor @ away) ** 2)), bowl.optimum[figure.pair] - away
-        if level > 0:
-            ellipses = Ellipses(canvas, factor, centre)
-            for share in (1 / 9, 4 / 9):
-                canvas.curve(ellipses.outline(level * share), colour, 1.0, DOTTED)
-            canvas.curve(ellipses.outline(level), colour, 1.8)
-            canvas.marker(canvas.px(*centre), colour, 4, "plus")
-            canvas.label_along(name, ellipses.outline(level), colour, 0.3)
+    surface = figure.surface
+    penalty = regression.penalized[:, None] * surface.data_from_z[: regression.weights]
+    _draw_ellipses(figure, canvas, penalty, np.zeros(regression.weights), (_("penalty"), canvas.theme.truth))
+    squared = figure.solution.least_squares
+    if squared is not None:
+        design, y = squared.triangle[:, :-1], squared.triangle[:, -1]
+        look = (_("data alone"), canvas.theme.data)
+        _draw_ellipses(figure, canvas, design @ surface.fit_from_z, y + design @ squared.level, look)
+
+
+def _draw_ellipses(figure: PlaneFigure, canvas: Canvas, matrix: Array, target: Array, look: tuple[str, str]) -> None:
+    """Draw the contour of ‖matrix·z − target‖² through the optimum, and two inside it. `look` is name and colour."""
+    name, colour = look
+    optimum = figure.surface.optimum
+    factor = matrix[:, figure.pair]
+    away = np.linalg.lstsq(factor, matrix @ optimum - target)[0]
+    level = float(np.sum((factor @ away) ** 2))
+    if level > 0:
+        centre = optimum[figure.pair] - away
+        ellipses = Ellipses(canvas, factor, centre)
+        for share in (1 / 9, 4 / 9):
+            canvas.curve(ellipses.outline(level * share), colour, 1.0, DOTTED)
+        canvas.curve(ellipses.outline(level), colour, 1.8)
+        canvas.marker(canvas.px(*centre), colour, 4, "plus")
+        canvas.label_along(name, ellipses.outline(level), colour, 0.3)
 
 
 def draw_gradients(figure: PlaneFigure, canvas: Canvas, step: int) -> None:
-    """Downhill by the batch and by all rows, to one scale: the longer is 60 pixels."""
+    """Draw the way downhill by the batch and by all rows, to one scale."""
     run, theme = figure.run, canvas.theme
     gradients = np.array([run.updates(step).gradient[0], run.surface.gradient(run.z[step])])
-    here = canvas.px(*figure.surface.adopt(run.z[step], run.surface)[figure.pair])
+    here = canvas.px(*figure.point(figure.chosen, step)[figure.pair])
     with np.errstate(all="ignore"):
         arrows = figure.surface.adopt(-gradients, run.surface)[:, figure.pair] * canvas.pixels_per_unit
-        arrows *= 60 / np.hypot(*arrows.T).max()
+        arrows *= _LONGER_GRADIENT / np.hypot(*arrows.T).max()
     if canvas.holds(here) and np.isfinite(arrows).all():
-        looks = ((theme.run(figure.chosen), _("−∇ of the batch")), (theme.truth, _("−∇ of all rows")))
-        for row, (arrow, (colour, name)) in enumerate(zip(arrows, looks, strict=True)):
-            canvas.arrow(here, here + arrow, colour, 1.6)
-            canvas.label("→ " + name, [(canvas.right - 3, canvas.bottom - 20 + 17 * row)], colour, (1, 1))
+        entries = [
+            (ArrowSwatch(theme.run(figure.chosen)), _("−∇ of the batch")),
+            (ArrowSwatch(theme.truth), _("−∇ of all rows")),
+        ]
+        for arrow, (swatch, _name) in zip(arrows, entries, strict=True):
+            canvas.arrow(here, here + arrow, swatch.colour, 1.6)
+        draw_legend(canvas, entries, corner=(1, 1), stacked=True)
 
 
 def draw_minimum(canvas: Canvas, spot: Array, lowest: bool) -> None:
-    """A star, which is hollow for a minimum that is only local."""
+    """Draw a star, which is hollow for a minimum that is only local."""
     if lowest:
         canvas.marker(spot, canvas.theme.best, 10, "star")
     else:
@@ -79,7 +104,7 @@ def draw_minimum(canvas: Canvas, spot: Array, lowest: bool) -> None:
 
 
 def basin_study(figure: Figure) -> Study | None:
-    if figure.shows("basins") and isinstance(figure.objective, FormulaObjective):
+    if figure.shows("basins") and figure.objective.formula:
         return Study(basins, (figure.objective, Basins.essence(figure.run.spec)))
     return None
 
@@ -88,24 +113,25 @@ def basin_colour(canvas: Canvas, minimum: int) -> str:
     return canvas.theme.run(minimum + 2)  # not the first run's colour, nor the blue of the bands
 
 
-def _trace_basins(canvas: Canvas, ends: Array, corner: Array, opposite: Array) -> None:
-    """As outlines, so that a PDF or an SVG holds no bitmap."""
+def draw_basins(figure: PlaneFigure, canvas: Canvas, found: Basins) -> None:
+    """Tint each start by the minimum that it leads to."""
+    ends = found.ends.transpose(figure.pair[::-1])[::-1]  # as an image's rows and columns
+    (left, right), (bottom, top) = (found.box[index] for index in figure.pair)
+    corner, opposite = canvas.px(left, top), canvas.px(right, bottom)
+    colours = [basin_colour(canvas, index) for index in range(ends.max() + 1)]
+    if canvas.device.is_bitmap:
+        # A start that leads nowhere is −1, and so takes the last, clear colour.
+        palette = np.array([*((*channels(colour), _BASIN_OPACITY) for colour in colours), (0, 0, 0, 0)], np.uint8)
+        canvas.image(palette[ends], QRectF(QPointF(*corner), QPointF(*opposite)))
+        return
+    for index, colour in enumerate(colours):  # as outlines, so that a PDF or an SVG holds no bitmap
+        rings = [corner + shares * (opposite - corner) for shares in _outlines(ends == index)]
+        canvas.rings(rings, translucent(colour, _BASIN_OPACITY / 255))
+
+
+def _outlines(inside: Array) -> list[Array]:
+    """Rings round the true cells of an image, in shares of its width and height."""
     import contourpy
 
-    for index in range(ends.max() + 1):
-        area, inside = QPainterPath(), np.pad(ends == index, 1).astype(float)
-        for ring in contourpy.contour_generator(z=inside, line_type="Separate").lines(0.5):
-            area.addPolygon(polygon_of(corner + (np.array(ring) - 0.5) / ends.shape[::-1] * (opposite - corner)))
-        canvas.painter.fillPath(area, brush_of(translucent(basin_colour(canvas, index), 70 / 255)))
-
-
-def draw_basins(figure: PlaneFigure, canvas: Canvas, found: Basins) -> None:
-    ends = found.ends.transpose(figure.pair[::-1])[::-1]
-    (left, right), (bottom, top) = (found.box[index] for index in figure.pair)
-    if canvas.painter.paintEngine().type() != QPaintEngine.Type.Raster:
-        _trace_basins(canvas, ends, canvas.px(left, top), canvas.px(right, bottom))
-        return
-    colours = [QColor(basin_colour(canvas, index)) for index in range(found.ends.max() + 1)]
-    palette = np.array([*((each.red(), each.green(), each.blue(), 70) for each in colours), (0, 0, 0, 0)], np.uint8)
-    # A start that leads nowhere is −1, and so takes the last, clear colour.
-    canvas.image(palette[ends], QRectF(QPointF(*canvas.px(left, top)), QPointF(*canvas.px(right, bottom))))
+    tracer = contourpy.contour_generator(z=np.pad(inside, 1).astype(float), line_type="Separate")
+    return [(np.array(ring) - 0.5) / inside.shape[::-1] for ring in tracer.lines(0.5)]

@@ -6,10 +6,9 @@ import numpy as np
 
 from gd_explorer.analysis.basins import NOWHERE, Basins
 from gd_explorer.analysis.taylor import loss_along, slope
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
-from gd_explorer.engine.dataset import Array
-from gd_explorer.engine.formula_objective import FormulaObjective
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
@@ -20,10 +19,13 @@ from gd_explorer.plotting.theme import DOTTED, text_width, translucent
 from gd_explorer.scene.edits import Changes
 
 _TANGENT = 62.0  # pixels to each side
+_SAMPLES = 240  # of a curve
+_FEWEST_SAMPLES = 32  # where each is costly; so many rows make a smooth curve
+_WORK_PER_CURVE = 20_000_000
 
 
 class Profile(Figure):
-    """In the coordinates that the chosen run works in."""
+    """A figure of the loss along one parameter, in the coordinates that the chosen run works in."""
 
     parameter = 0
 
@@ -32,13 +34,16 @@ class Profile(Figure):
         return self.symbols[self.parameter] + self.run.surface.prime
 
     def span(self, starts: Array) -> tuple[float, float]:
-        """Round the starts and the optimum, so that the picture stays put while the rate is dragged."""
-        if isinstance(self.objective, FormulaObjective):
+        """A range round the starts and the optimum, so that the picture stays put while the rate is dragged."""
+        if self.objective.formula:
             ends = np.append(self.objective.formula.box[self.parameter], starts)
             return ends.min(), ends.max()
         centre = self.run.surface.optimum[self.parameter]
         reach = np.abs(starts - centre).max()
-        reach = 1.25 * reach if reach > 1e-9 * abs(centre) else abs(centre) or 1.0
+        if reach > 1e-9 * abs(centre):
+            reach *= 1.25
+        else:  # it starts at the optimum
+            reach = abs(centre) or 1.0
         return centre - reach, centre + reach
 
     def loss_axis(self, top: float, label: str) -> Axis:
@@ -48,7 +53,8 @@ class Profile(Figure):
 
     def curve(self, canvas: Canvas, z: Array) -> Array:
         """Pixels of the loss through the point z, across the whole plot."""
-        values = np.linspace(canvas.x.low, canvas.x.high, 240)
+        affordable = _WORK_PER_CURVE // self.run.surface.work_per_point
+        values = np.linspace(canvas.x.low, canvas.x.high, min(max(affordable, _FEWEST_SAMPLES), _SAMPLES))
         distance = slope(self.run.surface, z, self.parameter).distance or 0.0
         if abs(distance) < 10 * (values[1] - values[0]):  # a narrow valley could fall between the samples
             values = np.sort(np.append(values, z[self.parameter] + distance * np.linspace(-5, 3, 33)))
@@ -65,7 +71,7 @@ class Profile(Figure):
             canvas.line(here - along, here + along, canvas.theme.truth, 1.6)
 
     def draw_hop(self, canvas: Canvas, step: int) -> None:
-        """Sideways, since a step moves the parameter; the loss then follows."""
+        """Draw the next step sideways, since it moves the parameter; the loss then follows."""
         if step < self.run.steps:
             z = self.run.z[step]
             here, there = (self.on_curve(canvas, z, value) for value in self.run.z[step : step + 2, self.parameter])
@@ -141,7 +147,9 @@ class LossCurve(Profile):
         return canvas.px(self._starts[index], self.solution.runs[index].loss[0])
 
     def draw_runs(self, canvas: Canvas) -> None:
-        for index in self.solution.shown if self.shows("path") else ():
+        if not self.shows("path"):
+            return
+        for index in self.solution.shown:
             x, y = self._start(canvas, index)
             canvas.marker((x, y), canvas.theme.paper, 6.5, edge=canvas.theme.run(index))
             canvas.reserve((x, y), 7)
@@ -150,9 +158,10 @@ class LossCurve(Profile):
                 canvas.label(_("start"), [(x + aside, y - 12), (x - aside, y - 12), (x, y - 18)], canvas.theme.muted)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        surface, own = self.run.surface, self.own_step(step)
-        for order, minimum in enumerate(surface.minima if self.shows("optimum") else ()):
-            draw_minimum(canvas, self.on_curve(canvas, minimum, minimum[0]), lowest=order == 0)
+        own = self.own_step(step)
+        if self.shows("optimum"):
+            for order, minimum in enumerate(self.run.surface.minima):
+                draw_minimum(canvas, self.on_curve(canvas, minimum, minimum[0]), lowest=order == 0)
         if self.shows("arrow") and self.shows("path") and not self.scene.run.hidden:
             self.draw_tangent(canvas, self.run.z[own])
             self.draw_hop(canvas, own)
@@ -169,5 +178,6 @@ class LossCurve(Profile):
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         z = np.array([canvas.value(pointer.position)[0]])
-        loss, theta = float(self.run.surface.loss(z)), self.run.surface.to_data(z)[0]
+        loss = float(self.run.surface.loss(z))
+        theta = self.run.surface.to_data(z)[0]
         return f"{self.view.loss_symbol} = {number(loss, 5)},  {self.symbols[0]} = {number(theta, 4)}"

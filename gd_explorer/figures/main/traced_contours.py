@@ -1,0 +1,129 @@
+"""The contours of a loss that is convex but no bowl, over the plane of two parameters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.progress import Progress
+from gd_explorer.engine.objective import Surface
+from gd_explorer.figures.main.convex_rings import RingTracer
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.levels import draw_bands, levels
+
+QUICK_WORK = 3000  # for each point; up to this, contours are traced while the window waits
+
+_SIDE = 500.0  # of a window, in the tracer's units, which are then about a pixel
+_NARROWEST = 3.0  # the half width of the innermost contour; a narrower one would only blacken the floor
+_WORK_AT_ONCE = 20_000_000  # between chances to cancel
+_DESCENT_STEPS = 8
+
+
+@dataclass(frozen=True)
+class PlaneWindow:
+    """A rectangle in the plane of two parameters, with all others held."""
+
+    surface: Surface
+    pair: tuple[int, ...]
+    x: tuple[float, float]
+    y: tuple[float, float]
+    margin: float = 0.03  # how much of its size may be seen beyond each edge
+    held: tuple[float, ...] | None = None  # a point of the plane, if that does not pass through the optimum
+
+
+@dataclass(frozen=True, eq=False)
+class TracedContours:
+    rings: list[Array]  # (points, 2) values of the pair, for the highest loss first
+    losses: Array
+    floor: float  # the least loss in the plane
+
+    def draw(self, canvas: Canvas) -> None:
+        draw_bands(canvas, [[canvas.px(*ring.T)] for ring in self.rings], self.losses, self.floor)
+
+
+class _Plane:
+    """The excess loss over a window, whose corners are at the spots (0, 0) and (_SIDE, _SIDE)."""
+
+    def __init__(self, window: PlaneWindow, progress: Progress) -> None:
+        self._surface = window.surface
+        self._pair = list(window.pair)
+        self._held = window.surface.optimum if window.held is None else np.array(window.held)
+        self._corner, opposite = np.array([window.x, window.y]).T
+        self._unit = (opposite - self._corner) / _SIDE
+        self._progress = progress
+        self._fraction = 0.0
+
+    def report(self, fraction: float) -> None:
+        self._fraction = fraction
+        self._progress(fraction)
+
+    def values(self, spots: Array) -> Array:
+        return np.asarray(self._corner + spots * self._unit)
+
+    def spot_of(self, point: Array) -> Array:
+        return np.asarray((point[self._pair] - self._corner) / self._unit)
+
+    def height(self, spots: Array) -> Array:
+        heights = [self._surface.excess(points) for points in self._batches(spots)]
+        return np.concatenate(heights).reshape(spots.shape[:-1])
+
+    def slope(self, spots: Array) -> Array:
+        gradients = np.concatenate([self._surface.gradient(points) for points in self._batches(spots)])
+        return np.asarray(gradients[:, self._pair] * self._unit).reshape(spots.shape)
+
+    def _points(self, spots: Array) -> Array:
+        points = np.tile(self._held, (spots.size // 2, 1))
+        points[:, self._pair] = self.values(spots.reshape(-1, 2))
+        return points
+
+    def _batches(self, spots: Array) -> Iterator[Array]:
+        points = self._points(spots)
+        size = max(_WORK_AT_ONCE // self._surface.work_per_point, 1)
+        for first in range(0, len(points), size):
+            self._progress(self._fraction)
+            yield points[first : first + size]
+
+    def lowest_from(self, spot: Array) -> Array:
+        """The lowest spot that a few steps find. Each tries Newton's way and straight downhill, at many lengths."""
+        shares = 0.5 ** np.arange(24)[:, None]
+        for _step in range(_DESCENT_STEPS):
+            slope = self.slope(spot)
+            hessian = self._surface.hessian(self._points(spot)[0])[np.ix_(self._pair, self._pair)]
+            hessian = np.nan_to_num(hessian * np.outer(self._unit, self._unit), posinf=0, neginf=0)
+            newton = np.linalg.pinv(hessian) @ slope
+            # Where the loss has no curvature, the valley runs along what Newton's way leaves out.
+            ways = [newton, *(4 * _SIDE * way / np.hypot(*way) for way in (slope, slope - hessian @ newton))]
+            tried = np.vstack([spot, *(spot - shares * way for way in ways)])
+            best = int(np.nan_to_num(self.height(tried), nan=np.inf).argmin())
+            if np.hypot(*(tried[best] - spot)) < 0.1:
+                break
+            spot = tried[best]
+        return spot
+
+
+def trace_contours(window: PlaneWindow, progress: Progress) -> TracedContours:
+    plane = _Plane(window, progress)
+    best = window.surface.best_loss
+    with np.errstate(all="ignore"):
+        centre = plane.spot_of(window.surface.optimum)
+        if window.held is not None:
+            centre = plane.lowest_from(centre)
+        floor = float(plane.height(centre))
+        heights = floor + _levels_above(floor, plane, centre, window.margin)
+        view = _SIDE * np.array([[-window.margin] * 2, [1 + window.margin] * 2])
+        rings = RingTracer(plane, centre, view).rings(heights, plane.report)
+        return TracedContours([plane.values(ring) for ring in rings], best + heights, best + floor)
+
+
+def _levels_above(floor: float, plane: _Plane, centre: Array, margin: float) -> Array:
+    """The heights over the floor at which contours cross the window."""
+    corners = _SIDE * np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
+    highest = plane.height(corners + (corners - _SIDE / 2) * margin).max()  # convex, so it peaks at a corner
+    angles = np.linspace(0, 2 * np.pi, 8, endpoint=False)
+    lowest = plane.height(centre + _NARROWEST * np.column_stack([np.cos(angles), np.sin(angles)])).max()
+    if not ((centre >= 0) & (centre <= _SIDE)).all():
+        border = np.linspace(corners, np.roll(corners, 1, axis=0), 40)
+        lowest = max(lowest, plane.height(border).min())
+    # A loss with a flat bottom is no higher round the centre than at it.
+    return levels(max(float(lowest) - floor, 1e-6 * (highest - floor)), float(highest) - floor)
