@@ -3,8 +3,9 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
-from gd_explorer.scene.fields import Name, Rows, Section
+from gd_explorer.scene.fields import Name, Real, Rows, Section
 
 
 class Reading(Section, frozen=True):
@@ -16,3 +17,13 @@ class Reading(Section, frozen=True):
     header_row: Rows | None = None  # counted from 1; 0 for none
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     encoding: Name | None = None
+    missing: Annotated[tuple[Real | Name, ...], Meta(max_length=50)] | None = None  # codes that count as empty cells
+
+    def without_questions(self) -> "Reading":
+        """The reading of a saved scene, whose values were accepted as they are unless it names codes."""
+        return replace(self, missing=self.missing or ())
+
+
+def key_of(option: str) -> str:
+    """The key of one of these options in a scene, as errors carry it."""
+    return f"data.reading.{option}"

@@ -207,7 +207,7 @@ MENUS = (
         Menu("examples", N_("Examples"), (
             *(_example(title) for title in PRESETS if title not in _LANDSCAPES), None, *map(_example, _LANDSCAPES),
         )),
-        Command("columns", N_("Choose columns…"), _later("dialogs.table_dialog", "reopen_table"),
+        Command("columns", N_("Choose columns…"), lambda w: w.document.choose_columns(w.store.scene.data),
                 tip=N_("Choose other columns, or change how the table is read"),
                 applies=lambda w: isinstance(w.store.scene.data, File)),
         None,

@@ -1,7 +1,8 @@
 """Tables as people have them, from bytes to the columns of a fit."""
 
+from gd_explorer.files.tables.codes import spelled
 from gd_explorer.files.tables.reader import TABLE_SUFFIXES, read_table
 from gd_explorer.files.tables.sizes import MAX_BYTES
-from gd_explorer.files.tables.table import Selection, Table
+from gd_explorer.files.tables.table import SuspectedCodes, Table
 
-__all__ = ["MAX_BYTES", "TABLE_SUFFIXES", "Selection", "Table", "read_table"]
+__all__ = ["MAX_BYTES", "TABLE_SUFFIXES", "SuspectedCodes", "Table", "read_table", "spelled"]

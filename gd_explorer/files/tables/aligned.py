@@ -1,17 +1,20 @@
 """Text lined up with spaces, in which cells may hold spaces themselves or be empty."""
 
+import io
 import re
 from itertools import pairwise
 
 from gd_explorer.base.progress import Progress
-from gd_explorer.files.tables.cells import UNIT_SEPARATOR, Text, blocks
-from gd_explorer.files.tables.forms import form_of
-from gd_explorer.files.tables.header import HEAD_BYTES, HEAD_ROWS, is_comment
+from gd_explorer.files.tables.cells import UNIT_SEPARATOR
+from gd_explorer.files.tables.forms import is_value
+from gd_explorer.files.tables.header import is_comment
+from gd_explorer.files.tables.sizes import HEAD_ROWS
+from gd_explorer.files.tables.text import Text, head_lines
 
 
 def cut_at_gaps(text: Text, progress: Progress) -> bytearray | None:
     """The text cut at the gaps that run down all its rows. None if splitting at every blank does as well."""
-    head = [line.expandtabs() for line in text[:HEAD_BYTES].decode(errors="replace").split("\n")[:-1][:HEAD_ROWS]]
+    head = [line.expandtabs() for line in head_lines(text)[:HEAD_ROWS]]
     lines = [line for line in head if re.search(r"\w", line) and not is_comment(line.split())]
     # Titles and notes have single spaces only, and would close the gaps.
     padded = [index for index, line in enumerate(lines) if "  " in line.rstrip()]
@@ -28,12 +31,13 @@ def cut_at_gaps(text: Text, progress: Progress) -> bytearray | None:
             break
     else:
         return None
-    result, done = bytearray(), 0
-    for chunk in blocks(text, UNIT_SEPARATOR, size=HEAD_BYTES):
-        for line in chunk.text[: chunk.size - 1].decode(errors="replace").split("\n"):
-            result += f"{UNIT_SEPARATOR.join(_cells(line.expandtabs(), cuts))}\n".encode()
-        done += chunk.size
-        progress(done / len(text))
+    result = bytearray()
+    source = io.BytesIO(text)
+    for number, raw in enumerate(source):
+        line = raw.decode(errors="replace").removesuffix("\n").expandtabs()
+        result += f"{UNIT_SEPARATOR.join(_cells(line, cuts))}\n".encode()
+        if number % 5_000 == 0:
+            progress(source.tell() / len(text))
     return result
 
 
@@ -41,8 +45,8 @@ def _cuts(lines: list[str]) -> list[int]:
     """Where the columns begin, but for the first."""
     inked = {at for line in lines for word in re.finditer(r"\S+", line) for at in range(*word.span())}
     starts = sorted(at for at in inked if at - 1 not in inked)
-    top, below = lines[0], lines[1:]
-    headed = not any(form_of(word).readers for word in top.split())
+    top, *below = lines
+    headed = not any(is_value(word) for word in top.split())
     cuts: list[int] = []
     for start, end in pairwise([*starts[1:], max(inked) + 1]):
         left = cuts[-1] if cuts else 0
@@ -54,17 +58,18 @@ def _cuts(lines: list[str]) -> list[int]:
 
 
 def _is_crowded(cell: str) -> bool:
+    """Whether the cell holds several numbers, and so should have been cut."""
     words = cell.split()
-    return not form_of(cell).readers and sum(bool(form_of(word).readers) for word in words) > len(words) / 2
+    return not is_value(cell) and sum(is_value(word) for word in words) > len(words) / 2
 
 
 def _cells(line: str, cuts: list[int]) -> list[str]:
-    """Without `cuts`, two or more spaces separate cells."""
+    """The line's cells. Without `cuts`, two or more spaces separate them."""
     if is_comment(line.split()):
         return [line.strip()]
     if not cuts:
         return re.split(" {2,}", line.strip())
     if any(line[cut : cut + 1].strip() for cut in cuts):  # a cell is wider than its column, or this is a note
         words = line.split()
-        return words if len(words) == len(cuts) + 1 and form_of(words[-1]).readers else [line.strip()]
+        return words if len(words) == len(cuts) + 1 and is_value(words[-1]) else [line.strip()]
     return [line[start:end].strip() for start, end in pairwise([0, *cuts, len(line)])]

@@ -1,123 +1,132 @@
-"""Where the cells of delimited text begin and end, found a block of rows at a time."""
+"""Delimited text as cells. numpy's reader splits blocks of regular rows, and the csv module all that is irregular."""
 
+import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from gd_explorer.files.tables.sizes import CHUNK
+from gd_explorer.files.tables.sizes import CHUNK, MAX_LINE
+from gd_explorer.files.tables.text import Text, line_end
 
-Text = bytes | bytearray
+Cells = NDArray[np.uint8]  # (rows, a multiple of 8): each cell's UTF-8, padded with at least one zero
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
+BLANKS = " "  # as a separator, any run of spaces and tabs
 UNIT_SEPARATOR = "\x1f"  # between cells that were cut beforehand, where quotes mean nothing
-WIDEST = 64  # bytes; a longer cell is text
-_NEWLINE, _QUOTE = b'\n"'
-_KEEP = np.tril(np.full((WIDEST + 1, WIDEST), 255, np.uint8), -1)  # row n keeps the first n bytes
+WIDEST = 64  # bytes; a cell that long is text
+_BYTEWISE = "latin-1"  # one character for each byte, so that numpy hands UTF-8 back as it was
 
 
 @dataclass(frozen=True)
-class Block:
-    text: bytes
-    starts: np.ndarray  # per cell
-    ends: np.ndarray
-    firsts: np.ndarray  # per row: its first cell,
-    counts: np.ndarray  # its number of cells,
-    offsets: np.ndarray  # its first byte,
-    lines: np.ndarray  # and its line, from 0
-    size: int  # bytes taken
+class RowBlock:
+    columns: list[Cells]
+    lines: Indices  # where each row begins, from 0
+    ragged: Mask  # whether a row's cells cannot be matched to the columns
+    comments: list[int]  # their lines
     line_count: int
-
-    def row(self, index: int) -> list[str]:
-        cells = slice(self.firsts[index], self.firsts[index] + self.counts[index])
-        bounds = zip(self.starts[cells].tolist(), self.ends[cells].tolist(), strict=True)
-        return [unquoted(self.text[start:end].decode(errors="replace")) for start, end in bounds]
-
-    def column(self, index: int, rows: np.ndarray) -> np.ndarray:
-        """(rows, a multiple of 8) bytes: each cell, padded with zeros."""
-        cells = np.minimum(self.firsts[rows] + index, len(self.starts) - 1)
-        starts = self.starts[cells]
-        lengths = np.where(index < self.counts[rows], self.ends[cells] - starts, 0)
-        long = lengths > WIDEST
-        lengths[long] = 1
-        width = max(8, -(-int(lengths.max()) // 8) * 8)
-        matrix = sliding_window_view(np.frombuffer(self.text, np.uint8), width)[starts]
-        matrix &= _KEEP[:, :width].take(lengths, axis=0)
-        matrix[long, 0] = ord("t")
-        return matrix
-
-    def overflowing(self, width: int) -> np.ndarray:
-        """Per row: whether it holds something beyond `width` cells."""
-        if self.counts.max() <= width:
-            return np.zeros(len(self.counts), bool)
-        blank = np.isin(np.frombuffer(self.text, np.uint8), list(b' \t"'))
-        ink = np.concatenate([[0], np.cumsum(~blank)])
-        filled = np.concatenate([[0], np.cumsum(ink[self.ends] > ink[self.starts])])
-        return filled[self.firsts + self.counts] > filled[self.firsts + np.minimum(self.counts, width)]
-
-    def comments(self, width: int) -> np.ndarray:
-        """Per row: whether it is a remark. “#1” or “#N/A” at the start of a full row is a cell."""
-        data = np.frombuffer(self.text, np.uint8)
-        first, second = data[self.offsets], data[self.offsets + 1]
-        rows = np.flatnonzero((first == ord("#")) | (first == ord("`")))
-        found = np.zeros(len(first), bool)
-        found[rows] = (self.counts[rows] < width) | np.isin(second[rows], list(b" #"))
-        return found
+    end: int  # the byte after the block
 
 
-def unquoted(cell: str) -> str:
-    cell = cell.strip(" \t")
-    return cell[1:-1].replace('""', '"').strip(" \t") if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+def split_rows(lines: list[str], separator: str) -> Iterator[tuple[range, list[str]]]:
+    """Each row's lines, from 0, and its cells."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    if separator == BLANKS:
+        lines = [line.replace("\t", " ").strip(" ") for line in lines]
+    quoting = csv.QUOTE_NONE if separator == UNIT_SEPARATOR else csv.QUOTE_MINIMAL
+    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True, quoting=quoting)
+    start = 0
+    while start < len(lines):
+        first = start
+        rows = reader((lines[at] + "\n" for at in range(first, len(lines))), strict=True)
+        with suppress(csv.Error):
+            for cells in rows:
+                end = first + rows.line_num
+                if end > start + 1 and _are_whole_rows(lines[start:end], separator, len(cells)):
+                    break
+                yield range(start, end), [cell.strip(" \t") for cell in cells]
+                start = end
+        if start < len(lines):  # a stray quote, which must not swallow the rows below it
+            is_open = lines[start].count('"') % 2 == 1
+            cells = next(reader([lines[start]], quoting=csv.QUOTE_NONE if is_open else quoting))
+            yield range(start, start + 1), [cell.strip(" \t") for cell in cells]
+            start += 1
 
 
-def blocks(text: Text, separator: str, start: int = 0, size: int = CHUNK) -> Iterator[Block]:
+def _are_whole_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether the quotes that seem to join these lines are ditto marks or inches."""
+    rows = [line.split(separator) for line in lines]
+    return all(len(row) == width and re.fullmatch(r" *[-+]?[\d.,]*\d", row[-1]) for row in rows)
+
+
+def blocks(text: Text, start: int, separator: str, width: int) -> Iterator[RowBlock]:
+    """The rows from byte `start` on, as `width` columns."""
+    sizes = [8] * width
     while start < len(text):
-        end = text.find(b"\n", start + size) + 1 or len(text)
-        block = split(bytes(text[start:end]), separator, more=end < len(text))
+        end = line_end(text, start + max(CHUNK, 2_000 * width))
+        try:
+            block = _regular_block(text[start:end].decode(_BYTEWISE), end, separator, sizes)
+        except ValueError:
+            block = _irregular_block(text, start, end, separator, sizes)
         yield block
-        start += block.size
+        start = block.end
 
 
-def split(text: bytes, separator: str, more: bool = False) -> Block:
-    """`text` ends with a line feed. If there is `more`, a row whose quote is still open is left for the next block."""
-    marks = b" \t" if separator == " " else separator.encode()
-    data = np.frombuffer(text, np.uint8)
-    is_break = data == _NEWLINE
-    newlines = np.flatnonzero(is_break)
-    for mark in marks:
-        is_break |= data == mark
-    ends = np.flatnonzero(is_break)
-    if separator != UNIT_SEPARATOR and b'"' in text:
-        quotes = _quotes(text, marks)
-        if len(quotes) % 2 and not (more and (np.searchsorted(quotes, newlines) % 2 == 0).any()):
-            quotes = quotes[:-1]
-        toggles = np.zeros(len(data), bool)
-        toggles[quotes] = True
-        ends = ends[~np.logical_xor.accumulate(toggles)[ends]]
-    lasts = np.flatnonzero(data[ends] == _NEWLINE)
-    ends = ends[: lasts[-1] + 1]
-    starts = np.concatenate([[0], ends[:-1] + 1])
-    bounds = np.concatenate([[0], lasts + 1])
-    offsets, size = starts[bounds[:-1]], int(ends[-1]) + 1
-    lines = np.arange(len(offsets)) if len(offsets) == len(newlines) else np.searchsorted(newlines, offsets)
-    if separator == " ":
-        kept = np.flatnonzero(ends > starts)
-        starts, ends, bounds = starts[kept], ends[kept], np.searchsorted(kept, bounds)
-    line_count = int(np.searchsorted(newlines, size))
-    return Block(text + bytes(WIDEST), starts, ends, bounds[:-1], np.diff(bounds), offsets, lines, size, line_count)
+def _regular_block(chunk: str, end: int, separator: str, sizes: list[int]) -> RowBlock:
+    """Raises ValueError unless each line is empty or one whole row."""
+    lines = chunk.split("\n")
+    lines.pop()
+    line_count = len(lines)
+    numbers = np.arange(line_count)
+    if not all(lines):
+        numbers = np.flatnonzero(list(map(bool, lines)))
+        lines = list(filter(None, lines))
+    has_comments = any(mark in chunk and f"\n{mark}" in f"\n{chunk}" for mark in "#`")
+    has_odd_quotes = '"' in chunk and (f'{separator} "' in chunk or lines[-1].count('"') % 2 == 1)
+    has_odd_blanks = separator == BLANKS and not chunk.isascii()  # numpy would split inside characters
+    if has_comments or has_odd_quotes or has_odd_blanks or chunk.isspace():
+        raise ValueError("not for numpy")
+    columns = _columns(lines, separator, sizes)
+    if len(columns[0]) != len(lines):
+        raise ValueError("a row spans lines")
+    return RowBlock(columns, numbers, np.zeros(len(lines), bool), [], line_count, end)
 
 
-def _quotes(text: bytes, marks: bytes) -> np.ndarray:
-    """The quotes that open and close cells, in turn. One in the middle of a cell, as in 12" pipe, does neither."""
-    data = np.frombuffer(text, np.uint8)
-    quotes = np.flatnonzero(data == _QUOTE)
-    is_edge = np.zeros(256, bool)
-    is_edge[list(marks + b'\n"')] = True
-    before = quotes[::2] - 1
-    before -= (data[before] == ord(" ")) & (b" " not in marks)
-    if is_edge[data[before]].all() and is_edge[data[quotes[1::2] + 1]].all():
-        return quotes
-    edge = re.escape(marks) + rb"\n"
-    cell = re.compile(rb'(?<![^%b]) {0,64}+(")(?:[^"]++|"")*+(?:(") {0,64}(?=[%b])|\Z)' % (edge, edge))
-    return np.array([at for match in cell.finditer(text) for at in (match.start(1), match.start(2)) if at >= 0], int)
+def _irregular_block(text: Text, start: int, end: int, separator: str, sizes: list[int]) -> RowBlock:
+    width = len(sizes)
+    own_lines = text.count(b"\n", start, end)
+    lines = text[start : line_end(text, end + CHUNK)].decode(_BYTEWISE).split("\n")  # a quoted cell may run on
+    rows, numbers, ragged, comments = [], [], [], []
+    for span, cells in split_rows(lines, separator):
+        line = lines[span.start]
+        if line.startswith(("#", "`")) and (len(cells) < width or line[1:2] in " #"):  # “#1” may be a cell
+            comments.append(span.start)
+        elif any(cells):
+            numbers.append(span.start)
+            # Between blanks, an empty cell leaves no trace of where it was.
+            ragged.append(len(cells) != width if separator == BLANKS else any(cells[width:]))
+            cells += [""] * (width - len(cells))
+            rows.append(UNIT_SEPARATOR.join(cells[:width]).replace("\n", " ") or " ")
+        if span.stop >= own_lines:
+            break
+    end = start + sum(map(len, lines[: span.stop])) + span.stop
+    columns = _columns(rows, UNIT_SEPARATOR, sizes) if rows else []
+    return RowBlock(columns, np.array(numbers, np.intp), np.array(ragged, bool), comments, span.stop, end)
+
+
+def _columns(lines: list[str], separator: str, sizes: list[int]) -> list[Cells]:
+    """numpy cuts a cell to the size that it is given, so `sizes` grow until the cells fit."""
+    fields = np.dtype([(str(index), f"S{size}") for index, size in enumerate(sizes)])
+    delimiter = None if separator == BLANKS else separator
+    quote = None if separator == UNIT_SEPARATOR else '"'
+    rows = np.loadtxt(lines, fields, comments=None, delimiter=delimiter, quotechar=quote, ndmin=1)
+    columns = [rows[str(index)].copy().view(np.uint8).reshape(-1, size) for index, size in enumerate(sizes)]
+    cut = [index for index, cells in enumerate(columns) if sizes[index] < WIDEST and cells[:, -1].any()]
+    for index in cut:
+        sizes[index] += 8
+    return _columns(lines, separator, sizes) if cut else columns

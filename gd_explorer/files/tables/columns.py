@@ -5,16 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_
-from gd_explorer.files.tables.dates import disguised_dates
+from gd_explorer.files.tables.cells import Cells, Indices, Mask
+from gd_explorer.files.tables.dates import DOTTED, SHORT, disguised_dates, with_centuries
 from gd_explorer.files.tables.forms import DATE, NINES, NUMBER, SUMMARY, TEXT, form_of_shape
-from gd_explorer.files.tables.numbers import is_currency
+from gd_explorer.files.tables.numbers import FLAG, is_currency
+from gd_explorer.scene.reading import Reading
 
-CONVENTIONS = {NUMBER: (".", ","), DATE: ("dmy", "mdy", "ymd")}
-
-_MANY_SHAPES = 64
+_CONVENTIONS = {NUMBER: (".", ","), DATE: ("dmy", "mdy", "ymd")}
+_OPTIONS = {NUMBER: "decimal", DATE: "date_order"}
 _COMMA_CURRENCIES = {"$", "US$", "£", "¥", "元"}  # written with a comma between thousands
+_TIME_UNITS = {" s", " d", " ns", " us", " ps"}  # which look like flags
 _AMBIGUOUS = {
     NUMBER: N_(
         "Column “{column}” has “{value}” on line {line}, and nothing in the table shows whether that mark stands "
@@ -43,156 +47,177 @@ MIXED_UNITS = N_(
     "Column “{column}” mixes units: “{value}” on line {line} and “{other}” on line {other_line}. "
     "Write the whole column in one unit."
 )
+_NO_CENTURY = N_(
+    "Column “{column}” has “{value}” on line {line}, and nothing in the table shows which century is meant. "
+    "Write the years with four digits."
+)
 
 
 @dataclass(frozen=True)
-class Fault:
+class ColumnFault:
     """Why a column cannot be trusted, told only to a user who chooses it."""
 
     message: str
     row: int
     other_row: int = 0
+    option: str | None = None  # of `Reading`, that settles it
 
 
 @dataclass
-class Column:
-    kinds: np.ndarray  # per row
+class TableColumn:
+    kinds: NDArray[np.uint8]  # per row
     kind: int = TEXT  # or NUMBER or DATE
-    unit: str = ""
     # The values under each convention that is still possible. NaN where a row has none.
-    candidates: dict[str, np.ndarray] = field(default_factory=dict)
-    fault: Fault | None = None
+    candidates: dict[str, Array] = field(default_factory=dict)
+    fault: ColumnFault | None = None
+    unit: str = ""
+    has_short_years: bool = False
 
     @property
-    def values(self) -> np.ndarray:
+    def values(self) -> Array:
         return next(iter(self.candidates.values()))
-
-    @property
-    def evidence(self) -> str | None:
-        """The convention, if only one is possible."""
-        return next(iter(self.candidates)) or None if len(self.candidates) == 1 else None
 
     def settle(self, convention: str | None) -> None:
         """Take what the rest of the table suggests, if the column's own cells leave a doubt."""
         if convention in self.candidates and not self._is_dwarfed(convention):
             self.candidates = {convention: self.candidates[convention]}
-        readings = list(self.candidates.values())
-        for other in readings[1:]:
-            if (differs := np.abs(readings[0] - other) > 0).any():
-                self.fault = self.fault or Fault(_AMBIGUOUS[self.kind], int(differs.argmax()))
+        for other in list(self.candidates.values())[1:]:
+            differs = np.abs(self.values - other) > 0
+            if differs.any() and not self.fault:
+                self.fault = ColumnFault(_AMBIGUOUS[self.kind], int(differs.argmax()), option=_OPTIONS[self.kind])
+        if self.has_short_years and not self.fault:
+            dates = with_centuries(self.values)
+            if dates is None:
+                self.fault = ColumnFault(_NO_CENTURY, int(np.nanargmax(self.values)))
+            else:
+                self.values[:] = dates
 
     def _is_dwarfed(self, mark: str) -> bool:
         """Whether this decimal mark would make 1.150 and 1.300 tiny beside a bare 950."""
         if self.kind != NUMBER or len(self.candidates) < 2:
             return False
-        sizes, others = np.abs(self.candidates[mark]), np.abs(self.candidates["," if mark == "." else "."])
-        bare, marked = sizes[sizes == others], sizes[sizes < others]
+        sizes = np.abs(self.candidates[mark])
+        others = np.abs(self.candidates["," if mark == "." else "."])
+        bare = sizes[sizes == others]
+        marked = sizes[sizes < others]
         return bool(len(bare) and len(marked) and bare.max() >= max(100 * marked.min(), marked.max()))
 
 
-class Gatherer:
+class ColumnReader:
     """Reads a column's cells, block by block, in every way that they can be read."""
 
-    def __init__(self) -> None:
+    def __init__(self, capacity: int, missing: list[str]) -> None:
+        """`capacity` is at least the number of rows. Cells that are spelled like one in `missing` count as empty."""
         self._rows = 0
-        self._kinds = [np.zeros(0, np.uint8)]
-        self._pieces: dict[tuple[int, str], list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)
+        self._missing = [code.encode() for code in missing]
+        self._kinds = np.full(capacity, TEXT, np.uint8)
+        self._values: dict[tuple[int, str], Array] = defaultdict(lambda: np.full(capacity, np.nan))  # by convention
         self._notes: dict[int, dict[str, int]] = defaultdict(dict)  # by kind: the first row that has each
 
-    def add(self, matrix: np.ndarray, ignored: np.ndarray) -> None:
-        kinds = np.full(len(matrix), TEXT, np.uint8)
-        for shape, rows in _by_shape(matrix):
+    def add(self, cells: Cells, ignored: Mask) -> None:
+        block = slice(self._rows, self._rows + len(cells))
+        if self._missing:
+            written = cells.view(f"S{cells.shape[1]}")[:, 0]
+            written[np.isin(np.strings.strip(written), self._missing)] = b"-"
+        for shape, rows in _by_shape(cells, thorough=self._rows == 0):
             form = form_of_shape(shape)
-            kinds[rows] = form.kind
-            if not form.readers or not len(rows := rows[~ignored[rows]]):
-                continue
-            digits = matrix.take(rows, axis=0)[:, [at for at, byte in enumerate(shape) if byte == ord("9")]] - ord("0")
-            rows = (rows + self._rows).astype(np.int32)
-            self._notes[form.kind].setdefault(form.note, int(rows.min()))
-            for convention, read in form.readers.items():
-                self._pieces[form.kind, convention].append((rows, read(digits)))
-        self._kinds.append(kinds)
-        self._rows += len(matrix)
+            self._kinds[block][rows] = form.kind
+            rows = rows[~ignored[rows]] if ignored.any() else rows
+            if form.read and len(rows):
+                self._notes[form.kind].setdefault(form.note, block.start + int(rows[0]))
+                for convention, values in form.read(cells.take(rows, axis=0)).items():
+                    self._values[form.kind, convention][block][rows] = values
+        self._rows = block.stop
 
-    def column(self, heading: str, chosen: dict[int, str | None]) -> Column:
-        """`chosen` holds the user's decimal mark and date order."""
-        kinds = np.concatenate(self._kinds)
-        counts = np.bincount(kinds, minlength=DATE + 1)
+    def column(self, heading: str, reading: Reading) -> TableColumn:
+        kinds = self._kinds[: self._rows]
+        counts = {kind: np.count_nonzero(kinds == kind) for kind in (TEXT, SUMMARY, NUMBER, DATE)}
         kind = DATE if counts[DATE] > counts[NUMBER] else NUMBER
         notes = self._notes[kind]
-        units = {unit: row for unit, row in notes.items() if kind == NUMBER}
+        units = _units(notes) if kind == NUMBER else {}
         is_code = sum(unit.isalpha() and not is_currency(unit) for unit in units) > 2  # 1st, 2nd, 3rd; 4A, 4B, 4C
         if not notes or is_code or counts[kind] < counts[TEXT] + counts[SUMMARY] // 2:
-            return Column(kinds)
-        conventions = [each for each in CONVENTIONS[kind] if (kind, each) in self._pieces]
-        conventions += [chosen[kind] or ""] if chosen[kind] or not conventions else []
-        candidates, fault = _narrowed({each: self._values(kind, each) for each in conventions}, kind, chosen[kind])
-        if not fault and np.isnan(next(iter(candidates.values()))).all():
-            return Column(kinds)
-        if len(candidates) > 1 and _COMMA_CURRENCIES & units.keys():
-            with_point, with_comma = np.abs(candidates["."]), np.abs(candidates[","])
-            if (with_point > with_comma).any() and not (with_point < with_comma).any():  # $1.200 may be pesos
-                candidates = {".": candidates["."]}
+            return TableColumn(kinds)
+        chosen = getattr(reading, _OPTIONS[kind])
+        column = TableColumn(kinds, kind, *_narrowed(self._readings(kind, chosen), kind, chosen))
+        if not column.fault and np.isnan(column.values).all():
+            return TableColumn(kinds)
         if kind == DATE:
-            candidates = _likely_orders(candidates, dotted=list(notes) == ["."])
-        elif (
-            len(candidates) == 1 and not fault and (dates := disguised_dates(heading, *candidates.values())) is not None
-        ):
-            kind, candidates = DATE, {"": dates}
-        if any(map(is_currency, units)):
-            units.pop("", None)  # people leave out a currency sign, but 0.5 among 50% is another scale
+            column.candidates = _likely_orders(column.candidates, dotted=all(DOTTED in note for note in notes))
+            column.has_short_years = all(SHORT in note for note in notes)
+            return column
+        if len(column.candidates) > 1 and _COMMA_CURRENCIES & units.keys():
+            with_point, with_comma = (np.abs(column.candidates[mark]) for mark in ".,")
+            if (with_point > with_comma).any() and not (with_point < with_comma).any():  # $1.200 may be pesos
+                del column.candidates[","]
+        if len(column.candidates) == 1 and not column.fault:
+            dates = disguised_dates(heading, column.values)
+            if dates is not None:
+                column = TableColumn(kinds, DATE, {"": dates})
         if len(units) > 1:
-            fault = Fault(MIXED_UNITS, *sorted(units.values())[:2])
-        return Column(kinds, kind, next(iter(units), ""), candidates, fault)
+            first, second = sorted(units.values())[:2]
+            column.fault = ColumnFault(MIXED_UNITS, first, second)
+        column.unit = next(iter(units), "")
+        return column
 
-    def _values(self, kind: int, convention: str) -> np.ndarray:
-        values = np.full(self._rows, np.nan)
-        for key in {"", convention}:
-            for rows, piece in self._pieces.get((kind, key), ()):
-                values[rows] = piece
-        return values
+    def _readings(self, kind: int, chosen: str | None) -> dict[str, Array]:
+        """The values under each convention that some cell fits, and under the chosen one."""
+        conventions = [each for each in _CONVENTIONS[kind] if (kind, each) in self._values or each == chosen]
+        readings = {each: self._values[kind, each][: self._rows] for each in conventions or [""]}
+        if conventions and (kind, "") in self._values:
+            shared = self._values[kind, ""][: self._rows]
+            for values in readings.values():
+                np.fmin(values, shared, out=values)  # whichever is not NaN
+        return readings
 
 
-def _by_shape(matrix: np.ndarray) -> Iterator[tuple[bytes, np.ndarray]]:
+def _units(notes: dict[str, int]) -> dict[str, int]:
+    """The first row with each unit. "" is for bare numbers, where they may be on another scale."""
+    flags = {note for note in notes if FLAG.fullmatch(note)}
+    if "" in notes or (len(flags) > 1 and not flags & _TIME_UNITS):
+        notes = {"": min(notes.values())} | {note: row for note, row in notes.items() if note not in flags}
+    units = {note.strip(): row for note, row in notes.items()}
+    if any(map(is_currency, units)):
+        units.pop("", None)  # people leave out a currency sign, but 0.5 among 50% is another scale
+    return units
+
+
+def _by_shape(cells: Cells, thorough: bool) -> Iterator[tuple[bytes, Indices]]:
     """Each shape and its rows. Of free text, which has a shape for every row, only enough to find summary labels."""
-    shapes = np.frombuffer(matrix.tobytes().translate(NINES), np.uint64).reshape(len(matrix), -1)
-    keys = np.zeros(len(matrix), np.uint64)
-    for word in shapes.T:
+    shaped = cells.tobytes().translate(NINES)
+    shapes = np.frombuffer(shaped, f"S{cells.shape[1]}")
+    keys = np.zeros(len(cells), np.uint64)
+    for word in np.frombuffer(shaped, np.uint64).reshape(len(cells), -1).T:  # a hash sorts faster than text
         keys = (keys ^ word) * np.uint64(0x9E3779B97F4A7C15)
         keys ^= keys >> np.uint64(32)
-    order = np.argsort(keys)
-    ordered = keys[order]
-    bounds = np.concatenate([[0], np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, [len(keys)]])
-
-    def shape(row: int) -> bytes:
-        return shapes[row].tobytes().rstrip(b"\0")
-
-    groups = np.arange(len(bounds) - 1)
-    probes = (form_of_shape(shape(row)).kind for row in range(0, len(keys), 1 + len(keys) // 32))
-    if len(groups) > _MANY_SHAPES and sum((kind == TEXT) - 2 * (kind >= NUMBER) for kind in probes) > 0:
-        commonest = np.argsort(np.diff(bounds))[-_MANY_SHAPES:]
-        groups = np.union1d(commonest, np.searchsorted(ordered[bounds[:-1]], np.append(keys[-8:], keys[0])))
-    for group in groups:
-        yield shape(order[bounds[group]]), order[bounds[group] : bounds[group + 1]]
+    distinct, counts = np.unique(keys, return_counts=True)
+    if len(distinct) > (2_000 if thorough else 64):
+        probes = [form_of_shape(bytes(shape)).kind for shape in shapes[:: 1 + len(shapes) // 32]]
+        if probes.count(TEXT) > 2 * (probes.count(NUMBER) + probes.count(DATE)):
+            totals = keys[np.strings.find(shapes, b"otal") >= 0][:64]
+            distinct = np.unique(np.concatenate([distinct[counts.argsort()[-16:]], keys[:1], keys[-8:], totals]))
+    for key in distinct:
+        rows = np.flatnonzero(keys == key)
+        yield bytes(shapes[rows[0]]), rows
 
 
-def _narrowed(
-    readings: dict[str, np.ndarray], kind: int, chosen: str | None
-) -> tuple[dict[str, np.ndarray], Fault | None]:
+def _narrowed(readings: dict[str, Array], kind: int, chosen: str | None) -> tuple[dict[str, Array], ColumnFault | None]:
     """The readings that lose no cell which another one can read."""
     read = {convention: ~np.isnan(values) for convention, values in readings.items()}
     readable = np.logical_or.reduce(list(read.values()))
     lost = {convention: readable & ~rows for convention, rows in read.items()}
     if chosen:
-        unfit = lost[chosen].sum() > read[chosen].sum()
-        return {chosen: readings[chosen]}, Fault(_UNFIT[kind], int(lost[chosen].argmax())) if unfit else None
-    if fitting := {convention: readings[convention] for convention in readings if not lost[convention].any()}:
+        fault = ColumnFault(_UNFIT[kind], int(lost[chosen].argmax()), option=_OPTIONS[kind])
+        return {chosen: readings[chosen]}, fault if lost[chosen].sum() > read[chosen].sum() else None
+    fitting = {convention: values for convention, values in readings.items() if not lost[convention].any()}
+    if fitting:
         return fitting, None
-    best, second = sorted(lost, key=lambda convention: lost[convention].sum())[:2]
-    return {"": readings[best]}, Fault(_MIXED[kind], *sorted(int(lost[each].argmax()) for each in (best, second)))
+    ranked = sorted(lost, key=lambda convention: lost[convention].sum())
+    first, second = sorted(int(lost[convention].argmax()) for convention in ranked[:2])
+    return {"": readings[ranked[0]]}, ColumnFault(_MIXED[kind], first, second, _OPTIONS[kind])
 
 
-def _likely_orders(candidates: dict[str, np.ndarray], dotted: bool) -> dict[str, np.ndarray]:
+def _likely_orders(candidates: dict[str, Array], dotted: bool) -> dict[str, Array]:
     if dotted and "dmy" in candidates:  # no country writes the month first with points
         candidates = {order: values for order, values in candidates.items() if order != "mdy"}
     if len(candidates) > 1 and "ymd" in candidates:

@@ -5,26 +5,25 @@ A column of a million cells has a handful of shapes. Each is matched once, and i
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
-from gd_explorer.files.tables.cells import WIDEST, unquoted
-from gd_explorer.files.tables.dates import date_readers
-from gd_explorer.files.tables.digits import Reader
-from gd_explorer.files.tables.numbers import number_readers
+from gd_explorer.files.tables.cells import WIDEST
+from gd_explorer.files.tables.dates import date_reader
+from gd_explorer.files.tables.numbers import Reader, number_reader
 
 EMPTY, MISSING, TEXT, SUMMARY, NUMBER, DATE = range(6)
 NINES = bytes.maketrans(b"012345678", b"999999999")
 
 _PLAIN = str.maketrans("−–—‐‒’‘", "-----''")
 _MISSING = re.compile(
-    r"[-.*?_/:…]+|\W ?-|[-+]?(?:nan|inf|infinity|∞)|#.*[!?]|#+|<na>|\\n|#?n[./]?[adv]\.?|k\.? ?a\.?|"
+    r"[-.*?_/:…]+|: ?[a-z]{1,3}|\W ?-|[-+]?(?:nan|inf|infinity|∞)|#.*[!?]|#+|<na>|\\n|#?n[./]?[adv]\.?|k\.? ?a\.?|"
     r"nat|null|none|nil|missing|unknown|undefined|no data|not available|无|缺失|暂无|未知"
 )
 # The labels of rows that sum up other rows, by the statistic that they stand for.
-STATISTICS = {
-    "sum": r"(?:\w+ )?(?:sub-?)?total(?:s|e|es)?(?: .+)?|sum|summe|(?:ins)?gesamt\w*|somme|suma|итого|всего|all|"
-    r"[合总小共][计計]|总和|全国",
+_STATISTICS = {
+    "sum": r"(?:.+\W)?(?:sub-?)?tota(?:l|ls|le|les|al|ux)(?:\W.*)?|sum(?: of .+)?|\w*summe|(?:ins)?gesamt\w*|zusammen|"
+    r"somme|ensemble|suma|razem|итого|всего|all(?: .+)?|overall|.*[合总總小共][计計]|总和|全国",
     "mean": r"mean|average|avg\.?|mittelwert|durchschnitt|moyenne|promedio|平均值?|均值",
     "median": r"median|中位数",
     "min": r"min\.?|minimum|最小值",
@@ -35,31 +34,42 @@ STATISTICS = {
 
 
 @dataclass(frozen=True)
-class Form:
+class CellForm:
     kind: int
-    readers: dict[str, Reader] = field(default_factory=dict)  # by decimal mark or date order
-    note: str = ""  # a number's unit, a summary's statistic, or "." for a date written with points
+    read: Reader | None = None  # for a number or a date
+    note: str = ""  # a number's unit, how a date is written, or a summary's statistic
 
 
-def form_of(cell: str) -> Form:
-    raw = cell.encode()
-    return Form(TEXT) if len(raw) > WIDEST else form_of_shape(raw.translate(NINES))
+def form_of(cell: str) -> CellForm:
+    return form_of_shape(cell.encode()[:WIDEST].translate(NINES))
+
+
+def is_value(cell: str) -> bool:
+    """Whether the cell is a number or a date."""
+    return form_of(cell).read is not None
+
+
+def label_of(cell: str) -> str:
+    """The words of a cell, without the dots, dashes or stars that indent or stress them."""
+    return re.sub(r"^[\W_]+|[\W_]+$", "", cell.lower())
 
 
 @lru_cache(4096)
-def form_of_shape(raw: bytes) -> Form:
-    shape = unicodedata.normalize("NFKC", unquoted(raw.decode(errors="replace"))).translate(_PLAIN).strip(" \t\n")
-    shape = re.sub(r"""^="(.*)"$|^'(.*?)'?$""", r"\1\2", shape)  # how spreadsheets keep a number as text
+def form_of_shape(raw: bytes) -> CellForm:
+    if len(raw) >= WIDEST:
+        return CellForm(TEXT)
+    shape = unicodedata.normalize("NFKC", raw.decode(errors="replace")).translate(_PLAIN).strip(" \t\n")
+    shape = re.sub(r"""^=?"(.*)"$|^'(.*?)'?$""", r"\1\2", shape)  # how spreadsheets keep a number as text
     if not shape:
-        return Form(EMPTY)
+        return CellForm(EMPTY)
     if _MISSING.fullmatch(shape.lower()):
-        return Form(MISSING)
-    if "9" in shape and shape.count("9") == raw.count(b"9"):
-        if readers := date_readers(shape):
-            return Form(DATE, readers, "." if re.match(r"9+\.", shape) else "")
-        readers, unit = number_readers(shape)
-        if readers:
-            return Form(NUMBER, readers, unit)
-    label = shape.lower().strip("*: ")
-    statistic = next((name for name, labels in STATISTICS.items() if re.fullmatch(labels, label)), "")
-    return Form(SUMMARY if statistic else TEXT, note=statistic)
+        return CellForm(MISSING)
+    places = [at for at, byte in enumerate(raw) if byte == ord("9")]
+    if places and shape.count("9") == len(places):
+        if date := date_reader(shape, places):
+            return CellForm(DATE, *date)
+        if number := number_reader(shape, places):
+            return CellForm(NUMBER, *number)
+    label = label_of(shape)
+    statistic = next((name for name, labels in _STATISTICS.items() if re.fullmatch(labels, label)), "")
+    return CellForm(SUMMARY if statistic else TEXT, note=statistic)

@@ -1,50 +1,90 @@
-"""The ways to write a number. A shape is a cell with every digit turned into 9."""
+"""The ways to write a number. Cells of one shape are respelled alike, and a library then parses them together."""
 
 import re
+import struct
+from collections.abc import Callable
 
+import msgspec
 import numpy as np
 
-from gd_explorer.files.tables.digits import Reader, real
+from gd_explorer.base.arrays import Array
+from gd_explorer.files.tables.cells import Cells
+
+# From cells of one shape to their values under each decimal mark or date order that fits, or under "" if that makes
+# no difference. NaN where a cell makes no sense.
+Reader = Callable[[Cells], dict[str, Array]]
 
 TYPED = "\x1e"  # ends a number that a workbook held as a number, to which no decimal mark applies
+FLAG = re.compile(r" [bcdefinprsuvz]{1,3}")  # Eurostat's: b is a break in the series, e estimated, p provisional
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD|Rs\.?|kr\.?|zł|元)"
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(])? ?"
-    r"(?P<body>[.,]?9(?:[9.,' _]*9)?\.?)(?:[eEdD](?P<exponent>[-+]?9{1,4}))?(?P<close>\))?(?P<minus>-)? ?"
-    rf"(?:(?P<after>{_CURRENCY})|(?P<unit>%|‰|°?[^\W\d_]{{1,8}}[23]?(?:/[^\W\d_]{{1,4}}[23]?)?|°))?(?P<end>\))?"
+    r"(?P<body>[.,]?9(?:[9.,' _]*9)?\.?)(?:[eEdD](?P<exponent>[-+]?9{1,4}))?(?P<close>\))?(?P<minus>-)?"
+    rf"(?: ?(?P<after>{_CURRENCY})|(?P<unit> ?(?:%|‰|°?[^\W\d_]{{1,8}}[23]?(?:/[^\W\d_]{{1,4}}[23]?)?|°)))?"
+    r"(?P<end>\))?(?: ?(?:[*†‡]{1,3}|\[[a-z]\]|\([bep]\)))?"  # a footnote's mark
 )
 _BODIES = {
-    mark: re.compile(rf"(9*|9{{1,3}}([{other}' _])(?:9{{2,3}}\2)*999)(?:[{mark}](9*))?") for mark, other in (".,", ",.")
+    mark: re.compile(rf"(?P<whole>9*|9{{1,3}}(?P<group>[{other}' _])(?:9{{2,3}}\2)*999)(?:[{mark}](?P<fraction>9*))?")
+    for mark, other in (".,", ",.")
 }
-
-
-def number_readers(shape: str) -> tuple[dict[str, Reader], str]:
-    """A reader for each decimal mark that fits ("" if the mark makes no difference), and the unit or currency."""
-    match = _NUMBER.fullmatch(shape.removesuffix(TYPED))
-    if not match:
-        return {}, ""
-    signs = "".join(match[part] or "" for part in ("open", "sign", "inner", "close", "minus", "end"))
-    if signs not in ("", "+", "-", "()"):
-        return {}, ""
-    sign, exponent_sign = -1 if signs in ("-", "()") else 1, -1 if "-" in (match["exponent"] or "") else 1
-    readers = {
-        mark: _reader(parts, sign, exponent_sign)
-        for mark, body in _BODIES.items()
-        if (parts := body.fullmatch(match["body"])) and not (parts[2] and match["exponent"])
-    }
-    if "." in readers and (shape.endswith(TYPED) or not re.search("[.,]", match["body"])):
-        readers = {"": readers["."]}
-    return readers, match["before"] or match["after"] or match["unit"] or ""
+_JSON = msgspec.json.Decoder(list[float])
 
 
 def is_currency(unit: str) -> bool:
     return bool(re.fullmatch(_CURRENCY, unit))
 
 
-def _reader(parts: re.Match[str], sign: int, exponent_sign: int) -> Reader:
-    def read(digits: np.ndarray) -> np.ndarray:
-        values = sign * real(digits, parts[1].count("9"), len(parts[3] or ""), exponent_sign)
-        return np.where(digits[:, 0] == 0, np.nan, values) if parts[2] else values  # 0,123 has no thousands
+def number_reader(shape: str, places: list[int]) -> tuple[Reader, str] | None:
+    """A reader and the unit or currency, if the shape is a number's. `places` are the bytes that hold digits."""
+    match = _NUMBER.fullmatch(shape.removesuffix(TYPED))
+    if not match:
+        return None
+    signs = "".join(match[part] or "" for part in ("open", "sign", "inner", "close", "minus", "end"))
+    bodies = {mark: pattern.fullmatch(match["body"]) for mark, pattern in _BODIES.items()}
+    fitting = {mark: body for mark, body in bodies.items() if body and not (body["group"] and match["exponent"])}
+    if signs not in ("", "+", "-", "()") or not fitting:
+        return None
+    if "." in fitting and (shape.endswith(TYPED) or not re.search("[.,]", match["body"])):
+        fitting = {"": fitting["."]}
+    mark, *other_marks = sorted(fitting, key=lambda mark: bool(fitting[mark]["group"]))
+    body = fitting[mark]
+    punctuation = {}  # by byte
+    if body["fraction"]:
+        punctuation[places[body["whole"].count("9")] - 1] = "."
+    if match["exponent"]:
+        exponent = match["body"].count("9")
+        punctuation[places[exponent] - 1] = match["exponent"][0]
+        punctuation[places[exponent - 1] + 1] = "e"
 
-    return read
+    def read(cells: Cells) -> dict[str, Array]:
+        values = _floats(cells, places, punctuation)
+        if signs in ("-", "()"):
+            values = -values
+        readings = {mark: values} | {other: np.rint(1000 * values) for other in other_marks}  # 1.234 may be 1234
+        for each, read_so in readings.items():
+            if fitting[each]["group"]:
+                read_so[cells[:, places[0]] == ord("0")] = np.nan  # 0,123 has no thousands
+        return readings
+
+    unit = match["before"] or match["after"] or match["unit"] or ""
+    return read, unit if FLAG.fullmatch(unit) else unit.strip()
+
+
+def _floats(cells: Cells, places: list[int], punctuation: dict[int, str]) -> Array:
+    """The floats nearest to the cells' digits with this punctuation. The cells are overwritten."""
+    start = min([places[0], *punctuation])
+    end = places[-1] + 1
+    for at in set(range(start, end)).difference(places):
+        cells[:, at] = ord(punctuation.get(at, " "))
+    cells[:, end] = ord(",")
+    numerals = cells[:, start : end + 1].view(f"V{end + 1 - start}")
+    listed = numerals.tobytes().replace(b" ", b"")[:-1]
+    values = np.empty(len(cells))
+    try:
+        # Together, msgspec and struct are several times as fast as numpy at this.
+        struct.Struct(f"{len(cells)}d").pack_into(values.data, 0, *_JSON.decode(b"[%b]" % listed))
+    except msgspec.DecodeError:  # JSON has no .5, 007 or 1e999
+        values = np.fromstring(listed, sep=",")
+        values[np.isinf(values)] = np.nan
+    return values

@@ -1,6 +1,7 @@
 """From a file's bytes to a Table."""
 
-from pathlib import PurePath
+import re
+from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,58 +10,70 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, between, unwatched
 from gd_explorer.files.tables.aligned import cut_at_gaps
-from gd_explorer.files.tables.cells import UNIT_SEPARATOR, Text
-from gd_explorer.files.tables.columns import Column
-from gd_explorer.files.tables.forms import DATE, NUMBER, SUMMARY, TEXT
-from gd_explorer.files.tables.header import Header, find_header
-from gd_explorer.files.tables.rows import Rows, read_rows
+from gd_explorer.files.tables.cells import BLANKS, UNIT_SEPARATOR, Mask
+from gd_explorer.files.tables.codes import split_codes
+from gd_explorer.files.tables.columns import TableColumn
+from gd_explorer.files.tables.forms import DATE, EMPTY, MISSING, NUMBER, SUMMARY, TEXT
+from gd_explorer.files.tables.header import find_header
+from gd_explorer.files.tables.rows import TableRows, read_rows
 from gd_explorer.files.tables.separators import find_separator
 from gd_explorer.files.tables.sizes import check_bytes, check_size
 from gd_explorer.files.tables.summaries import summary_rows
-from gd_explorer.files.tables.table import Table
-from gd_explorer.files.tables.text import decode, detect_encoding
+from gd_explorer.files.tables.table import Table, blamed_on, name_of
+from gd_explorer.files.tables.text import Text, decode, detect_encoding
 from gd_explorer.files.tables.workbook import Workbook, is_workbook
-from gd_explorer.scene.reading import Reading
+from gd_explorer.scene.reading import Reading, key_of
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".prn", ".xlsx", ".xlsm", ".xls", ".ods")
 _AS_FOUND = Reading()
 
 
-def read_table(content: bytes, name: str, reading: Reading = _AS_FOUND, progress: Progress = unwatched) -> Table:
-    """`name` is the file's, for messages. What `reading` leaves open is worked out from the content."""
-    check_bytes(name, len(content))
-    if not content:
-        raise InputError(_("{name} is empty.").format(name=name))
-    if is_workbook(content) or PurePath(name).suffix.lower() in (".xlsx", ".xlsm", ".ods"):
-        return _read_workbook(content, name, reading, progress)
-    if reading.separator and (not reading.separator.isascii() or reading.separator in '"\r\n' or reading.separator[1:]):
-        raise InputError(_("{separator!r} cannot be the separator.").format(separator=reading.separator))
-    encoding = reading.encoding or detect_encoding(content, name)
-    text: Text = decode(content, name, encoding, between(progress, 0, 0.1))
-    if not any(mark in text for mark in b",;\t"):
-        text = text.replace("，".encode(), b",")  # as a Chinese keyboard types it
-    separator = reading.separator or find_separator(text)
-    reading = replace(reading, sheet=None, separator=separator, encoding=encoding)
-    if separator == " " and (cut := cut_at_gaps(text, between(progress, 0.1, 0.2))):
-        text, separator = cut, UNIT_SEPARATOR
-    return _read_text(text, name, separator, reading, (), between(progress, 0.2, 1))
+def read_table(
+    content: bytes, source: str | Path, reading: Reading = _AS_FOUND, progress: Progress = unwatched
+) -> Table:
+    """`source` is the file, or what messages call the content. What `reading` leaves open is worked out."""
+    name = name_of(source)
+    with blamed_on(source):
+        check_bytes(name, len(content))
+        if not content:
+            raise InputError(_("{name} is empty.").format(name=name))
+        if is_workbook(content) or name.lower().endswith((".xlsx", ".xlsm", ".ods")):
+            return _read_workbook(content, source, reading, progress)
+        separator = reading.separator
+        if separator and not re.fullmatch(r"[\t !#-~]", separator):
+            message = _("{separator!r} cannot be the separator.")
+            raise InputError(message.format(separator=separator), key=key_of("separator"))
+        encoding = reading.encoding or detect_encoding(content, name)
+        text = decode(content, name, encoding, between(progress, 0, 0.1))
+        if not any(mark in text for mark in b",;\t"):
+            text = text.replace("，".encode(), b",")  # as a Chinese keyboard types it
+        separator = separator or find_separator(text)
+        reading = replace(reading, sheet=None, separator=separator, encoding=encoding)
+        if separator == BLANKS and (cut := cut_at_gaps(text, between(progress, 0.1, 0.2))):
+            text = cut
+            separator = UNIT_SEPARATOR
+        return _read_text(text, source, separator, reading, between(progress, 0.2, 1))
 
 
-def _read_workbook(content: bytes, name: str, reading: Reading, progress: Progress) -> Table:
+def _read_workbook(content: bytes, source: str | Path, reading: Reading, progress: Progress) -> Table:
     """The chosen sheet, or else the first that can be fitted."""
+    name = name_of(source)
     book = Workbook(content, name, between(progress, 0, 0.3))
 
     def read(sheet: str) -> Table:
         text = book.text(sheet, between(progress, 0.3, 0.9))
         used = replace(reading, sheet=sheet, separator=None, encoding=None)
-        return _read_text(text, name, UNIT_SEPARATOR, used, book.sheets, between(progress, 0.9, 1))
+        table = _read_text(text, source, UNIT_SEPARATOR, used, between(progress, 0.9, 1))
+        table.sheets = book.sheets
+        return table
 
     if reading.sheet is not None:
         alike = [sheet for sheet in book.sheets if sheet.strip().casefold() == reading.sheet.strip().casefold()]
         numbered = [sheet for number, sheet in enumerate(book.sheets, 1) if str(number) == reading.sheet]
         if not alike + numbered:
             message = _("{name} has no sheet “{sheet}”. Its sheets are: {sheets}.")
-            raise InputError(message.format(name=name, sheet=reading.sheet, sheets=", ".join(book.sheets)))
+            sheets = ", ".join(book.sheets)
+            raise InputError(message.format(name=name, sheet=reading.sheet, sheets=sheets), key=key_of("sheet"))
         return read(reading.sheet if reading.sheet in book.sheets else (alike + numbered)[0])
     tables, errors = [], []
     for sheet in book.visible or book.sheets:
@@ -75,47 +88,50 @@ def _read_workbook(content: bytes, name: str, reading: Reading, progress: Progre
     return max(tables, key=lambda table: len(table.usable))
 
 
-def _read_text(
-    text: Text, name: str, separator: str, reading: Reading, sheets: tuple[str, ...], progress: Progress
-) -> Table:
+def _read_text(text: Text, source: str | Path, separator: str, reading: Reading, progress: Progress) -> Table:
+    name = name_of(source)
     header = find_header(text, name, separator, reading.header_row)
-    rows, gatherers = read_rows(text, name, separator, header, between(progress, 0, 0.9))
+    missing_numbers, missing_words = split_codes(reading.missing or ())
+    rows, readers = read_rows(text, name, separator, header, missing_words, between(progress, 0, 0.9))
     columns = []
-    for heading in header.names:  # each gatherer is let go as soon as its column is made
-        columns.append(gatherers.pop(0).column(heading, {NUMBER: reading.decimal, DATE: reading.date_order}))
-        progress(0.9 + 0.1 * len(columns) / rows.width)
     shown = rows.ragged.copy()
-    for column in columns:
-        shown |= column.kinds > 0
+    for heading in header.names:  # each reader is let go as soon as its column is made
+        columns.append(readers.pop(0).column(heading, reading))
+        shown |= columns[-1].kinds != EMPTY
+        progress(0.9 + 0.1 * len(columns) / len(header.names))
     if not shown.any():
         raise InputError(_("{name} has no rows of data.").format(name=name))
     decimal = _settle(columns, NUMBER, _usual_decimal(columns, reading.separator))
     date_order = _settle(columns, DATE, None)
+    for column in columns:
+        if column.kind == NUMBER and missing_numbers:
+            coded = np.isin(column.values, missing_numbers)
+            column.values[coded] = np.nan
+            column.kinds[coded] = MISSING
     points = shown & ~rows.ragged
-    points[_second_table(columns, rows, header, shown) :] = False
+    points[_second_table(columns, rows, shown) :] = False
     points[summary_rows(columns, points, rows.cells)] = False
-    check_size(name, int(points.sum()))
+    check_size(name, int(np.count_nonzero(points)))
     used = replace(
         reading, header_row=header.line, decimal=reading.decimal or decimal, date_order=reading.date_order or date_order
     )
-    return Table(name, header.names, columns, rows, shown, points, used, sheets)
+    return Table(source, columns, rows, shown=shown, points=points, asked=reading, reading=used)
 
 
-def _settle(columns: list[Column], kind: int, usual: str | None) -> str | None:
+def _settle(columns: list[TableColumn], kind: int, usual: str | None) -> str | None:
     """Let columns in doubt follow the others. Returns the convention if the whole table has one."""
     alike = [column for column in columns if column.kind == kind]
-    seen = {column.evidence for column in alike} - {None}
-    convention = usual if not seen else seen.pop() if len(seen) == 1 else None
+    seen = {each for column in alike if len(column.candidates) == 1 for each in column.candidates if each}
+    convention = usual
+    if seen:
+        convention = seen.pop() if len(seen) == 1 else None
     for column in alike:
         column.settle(convention)
-    agreed = all(
-        list(column.candidates) == [convention] or (list(column.candidates) == [""] and not column.fault)
-        for column in alike
-    )
-    return convention if agreed else None
+    affected = [column for column in alike if column.fault or list(column.candidates) != [""]]
+    return convention if all(list(column.candidates) == [convention] for column in affected) else None
 
 
-def _usual_decimal(columns: list[Column], separator: str | None) -> str | None:
+def _usual_decimal(columns: list[TableColumn], separator: str | None) -> str | None:
     """A point, where programs wrote the file. Spreadsheets write tabs and semicolons in any country's style."""
     if separator not in (",", " ", "|"):
         return None
@@ -126,15 +142,17 @@ def _usual_decimal(columns: list[Column], separator: str | None) -> str | None:
     return "." if not commas or (hundreds and separator == ",") else None
 
 
-def _second_table(columns: list[Column], rows: Rows, header: Header, shown: np.ndarray) -> int:
+def _second_table(columns: list[TableColumn], rows: TableRows, shown: Mask) -> int:
     """The row at which other names follow an empty line, or the number of rows."""
-    usable = [column for column in columns if column.kind != TEXT]
+    usable = {index: column.kinds for index, column in enumerate(columns) if column.kind != TEXT}
     if len(usable) < 2:
         return len(shown)
-    named = np.logical_and.reduce([(column.kinds == TEXT) | (column.kinds == SUMMARY) for column in usable])
+    named = np.logical_and.reduce([(kinds == TEXT) | (kinds == SUMMARY) for kinds in usable.values()])
     for row in np.flatnonzero(named)[:100]:
         above = max(row - 2, 0)  # the table may have a title
-        apart = rows.lines[row] - rows.lines[above] > shown[above:row].sum()
-        if above and apart and [" ".join(cell.split()) for cell in rows.cells(row)] != header.names:
+        spacing = np.diff(rows.lines[: row + 1]).min(initial=2)  # some programs leave every other line empty
+        is_apart = rows.lines[row] - rows.lines[above] > spacing * shown[above:row].sum()
+        names = [" ".join(cell.split()) for cell in rows.cells(row)]
+        if above and is_apart and names != rows.header.names and len({names[index] for index in usable}) > 1:
             return int(row)
     return len(shown)

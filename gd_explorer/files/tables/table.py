@@ -2,91 +2,165 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from gd_explorer.base import limits
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, ngettext, sentences
-from gd_explorer.files.tables.columns import MIXED_UNITS, Column
+from gd_explorer.files.tables.cells import Mask
+from gd_explorer.files.tables.codes import spelled, suspected_codes
+from gd_explorer.files.tables.columns import MIXED_UNITS, TableColumn
 from gd_explorer.files.tables.dates import DAY
-from gd_explorer.files.tables.forms import DATE, MISSING, TEXT
+from gd_explorer.files.tables.forms import DATE, MISSING, NUMBER, TEXT
 from gd_explorer.files.tables.numbers import is_currency
-from gd_explorer.files.tables.rows import Rows
-from gd_explorer.scene.reading import Reading
+from gd_explorer.files.tables.rows import TableRows
+from gd_explorer.scene.reading import Reading, key_of
 
 _IDENTIFIER = re.compile(r"(?i:#|no\.?|nr\.?|id|idx|index|row|rownames|unnamed: 0|序号|编号|.*[ _.]id)|.*[a-z]I[Dd]")
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
-    x: np.ndarray  # (n, d)
-    y: np.ndarray  # (n,)
+class TableSelection:
+    x: Array  # (n, d)
+    y: Array  # (n,)
     x_names: tuple[str, ...]  # axis labels
     y_name: str
     columns: tuple[tuple[str, ...], str]  # the names of x and y in the table
-    left_out: tuple[int, ...]  # lines of the file
-    report: str  # which rows were left out; "" if none
+    left_out: tuple[int, ...]  # the lines of rows that give no point
+    report: str  # accounts for every line but the header, the points and empty lines; "" if there is none
+
+
+class SuspectedCodes(InputError):
+    """A chosen column has values such as −999, and only the user knows whether they are real."""
+
+    codes: tuple[float, ...] = ()
+
+
+def name_of(source: str | Path) -> str:
+    return source.name if isinstance(source, Path) else source
+
+
+@contextmanager
+def blamed_on(source: str | Path) -> Iterator[None]:
+    """Gives the errors raised within it the path of the file."""
+    try:
+        yield
+    except InputError as error:
+        error.path = source if isinstance(source, Path) else None
+        raise
 
 
 class Table:
     def __init__(
         self,
-        name: str,
-        headings: list[str],
-        columns: list[Column],
-        rows: Rows,
-        shown: np.ndarray,
-        points: np.ndarray,
-        reading: Reading,
-        sheets: tuple[str, ...],
+        source: str | Path,
+        columns: list[TableColumn],
+        rows: TableRows,
+        *,
+        shown: Mask,  # per row: whether it holds anything
+        points: Mask,  # and whether it is also not ragged, a total or another table's
+        asked: Reading,
+        reading: Reading,  # with what was worked out filled in
     ) -> None:
-        """Per row, `shown` is false if it is empty, and `points` also if it is ragged, a total or another table's."""
-        self._name, self._rows, self._shown, self._points = name, rows, shown, points
+        headings = rows.header.full_names
+        self._source = source
+        self._name = name_of(source)
+        self._rows = rows
+        self._shown = shown
+        self._points = points
         self._places = _places(headings, columns)
+        # Whoever names the header row, as saved scenes do, may call the columns by what stands in that row alone.
+        self._own_places = _places(rows.header.names, columns) if asked.header_row else {}
         self._columns = {name: columns[index] for name, index in self._places.items()}
         self._unnamed = {name for name, index in self._places.items() if any(headings) and not headings[index]}
         self.names = tuple(self._places)
         self.usable = tuple(name for name, column in self._columns.items() if column.kind != TEXT)
-        self.rows = int(shown.sum())
-        self.reading, self.sheets = reading, sheets
+        self.rows = int(np.count_nonzero(shown))
+        self.reading = reading
+        self.sheets: tuple[str, ...] = ()
 
     def preview(self, count: int, also: Sequence[int] = ()) -> dict[int, list[str]]:
-        """By line, as they are written: the first rows, and those on the lines in `also`."""
-        rows = sorted({*np.flatnonzero(self._shown)[:count], *self._rows.lines.searchsorted(also)})
-        written = {int(self._rows.lines[row]): self._rows.cells(row) for row in rows}
-        return {line: [cells[index] for index in self._places.values()] for line, cells in written.items()}
+        """The cells by line, as they are written, of the first rows and of those on the lines in `also`."""
+        lines = self._rows.lines
+        rows = sorted({*np.flatnonzero(self._shown)[:count], *np.flatnonzero(np.isin(lines, also))})
+        cells = {int(lines[row]): self._rows.cells(row) for row in rows}
+        return {line: [row[index] for index in self._places.values()] for line, row in cells.items()}
 
     def suggest(self, x: Sequence[str | int] = (), y: str | int | None = None) -> tuple[tuple[str, ...], str]:
         """The names of the columns that `select` would try."""
-        if len(x) > limits.FEATURES:
-            raise InputError(_("A fit takes at most {limit} columns as x.").format(limit=limits.FEATURES))
-        return self._completed(tuple(map(self._find, x)), None if y is None else self._find(y))
+        with blamed_on(self._source):
+            if len(x) > limits.FEATURES:
+                raise InputError(_("A fit takes at most {limit} columns as x.").format(limit=limits.FEATURES))
+            return self._completed(tuple(map(self._find, x)), None if y is None else self._find(y))
 
-    def select(self, x: Sequence[str | int] = (), y: str | int | None = None) -> Selection:
+    def select(self, x: Sequence[str | int] = (), y: str | int | None = None) -> TableSelection:
         x_names, y_name = self.suggest(x, y)
         names = (*x_names, y_name)
+        with blamed_on(self._source):
+            kept = self._kept(names)
+            remarks = [self._remark_on_codes(name, kept) for name in names]
+            values, labels = zip(*(self._axis(name, kept) for name in names), strict=True)
+        lost = self._shown & ~kept
+        left_out = tuple(self._rows.lines[lost].tolist())
+        report = [_counted(left_out, self.rows), self._cause(names, lost), _skipped(self._rows.skipped), *remarks]
+        return TableSelection(
+            x=np.column_stack(values[:-1]),
+            y=values[-1],
+            x_names=labels[:-1],
+            y_name=labels[-1],
+            columns=(x_names, y_name),
+            left_out=left_out,
+            report=sentences(*report),
+        )
+
+    def _kept(self, names: tuple[str, ...]) -> Mask:
         kept = self._points.copy()
         for name in names:
             if fault := self._columns[name].fault:
-                raise InputError(self._about(_(fault.message), name, fault.row, fault.other_row))
+                message = self._about(_(fault.message), name, fault.row, fault.other_row)
+                key = key_of(fault.option) if fault.option else None
+                raise InputError(message, key=key, line=int(self._rows.lines[fault.row]))
             kept &= ~np.isnan(self._columns[name].values)
         if not kept.any():
             message = _("No row of {name} has a value in each of {columns}.")
             raise InputError(message.format(name=self._name, columns=_listed(names)))
-        values, labels = zip(*(self._axis(name, kept) for name in names), strict=True)
-        lost = self._shown & ~kept
-        left_out = tuple(self._rows.lines[lost].tolist())
-        report = _counted(left_out, self.rows) + self._cause(names, lost) if left_out else ""
-        x_values = np.column_stack(values[:-1])
-        return Selection(x_values, values[-1], labels[:-1], labels[-1], (x_names, y_name), left_out, report)
+        return kept
+
+    def _remark_on_codes(self, name: str, kept: Mask) -> str:
+        """A sentence on values such as −999 that are fitted. Raises unless the user has said which codes there are."""
+        column = self._columns[name]
+        codes = suspected_codes(column.values[kept]) if column.kind == NUMBER else []
+        if not codes:
+            return ""
+        lines = self._rows.lines[kept & np.isin(column.values, codes)].tolist()
+        found = ngettext(
+            "Column “{column}” has {codes} on line {lines}, far from its other values.",
+            "Column “{column}” has {codes} on lines {lines}, far from its other values.",
+            len(lines),
+        ).format(column=name, codes=", ".join(map(spelled, codes)), lines=_spans(lines))
+        if self.reading.missing is not None:
+            return sentences(found, _("It is fitted as a real value."))
+        flags = " ".join(f"--missing={spelled(code)}" for code in codes)
+        advice = _(
+            "If that stands for a missing value, choose it as the code ({flags}). "
+            "If it is real, choose no code (--missing none)."
+        )
+        error = SuspectedCodes(sentences(found, advice.format(flags=flags)), key=key_of("missing"), line=lines[0])
+        error.codes = tuple(codes)
+        raise error
 
     def _find(self, wanted: str | int) -> str:
         alike = [name for name in self.names if isinstance(wanted, str) and _folded(name) == _folded(wanted)]
         if isinstance(wanted, str) and wanted in self.names:
             name = wanted
+        elif isinstance(wanted, str) and wanted in self._own_places:
+            name = next(name for name, index in self._places.items() if index == self._own_places[wanted])
         elif len(alike) == 1:
             name = alike[0]
         elif re.fullmatch(r"[0-9]{1,9}", str(wanted).strip()) and 1 <= int(wanted) <= len(self.names):
@@ -103,16 +177,18 @@ class Table:
             usable = _("Columns with numbers or dates: {columns}.").format(columns=_listed(self.usable))
             return InputError(sentences(cause, usable))
         advice = _("No column has numbers or dates. Check the separator (--separator) and the encoding (--encoding).")
-        return InputError(sentences(cause, advice))
+        return InputError(sentences(cause, advice), key=key_of("separator"))
 
     def _completed(self, x: tuple[str, ...], y: str | None) -> tuple[tuple[str, ...], str]:
         """x and y, with suggestions for what the user left open."""
         named = {_folded(name): name for name in reversed(self.usable) if name not in x and name != y}
-        x, y = x or ((named["x"],) if "x" in named else ()), y or named.get("y")
+        if not x and "x" in named:
+            x = (named["x"],)
+        y = y or named.get("y")
         if x and y:
             return x, y
         free = [name for name in self.usable if name not in x and name != y]
-        needed = (not x) + (not y)
+        needed = 1 if x or y else 2
         if len(free) < needed:
             raise self._refusal(_("A fit needs two columns of numbers or dates from {name}.").format(name=self._name))
         ranks = {name: self._dullness(name) if len(free) > needed else 0 for name in free}
@@ -132,35 +208,37 @@ class Table:
         if not len(values) or (len(values) > 1 and values.min() == values.max()):
             return 2
         counts = name == self.names[0] and len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
-        coded = (fault := self._columns[name].fault) is not None and fault.message == MIXED_UNITS
+        fault = self._columns[name].fault
+        coded = fault is not None and fault.message == MIXED_UNITS
         return int(counts or coded or name in self._unnamed or bool(_IDENTIFIER.fullmatch(name)))
 
-    def _axis(self, name: str, kept: np.ndarray) -> tuple[np.ndarray, str]:
+    def _axis(self, name: str, kept: Mask) -> tuple[Array, str]:
         column = self._columns[name]
         values = column.values[kept]
         if column.kind == DATE:
             earliest = values.min()
             date = str(np.datetime64(int(earliest // 1), "s")).replace("T", " ").removesuffix(" 00:00:00")
             return (values - earliest) / DAY, _("{column} (days from {date})").format(column=name, date=date)
-        if (huge := np.abs(values) > limits.MAGNITUDE).any():
+        if max(values.max(), -values.min()) > limits.MAGNITUDE:
+            row = int((kept & (np.abs(column.values) > limits.MAGNITUDE)).argmax())
             message = _("Column “{column}” has “{value}” on line {line}, which is too large to fit.")
-            raise InputError(self._about(message, name, np.flatnonzero(kept)[huge.argmax()]))
+            raise InputError(self._about(message, name, row), line=int(self._rows.lines[row]))
         plain = not column.unit or column.unit in name or is_currency(column.unit)
         return values, name if plain else f"{name} ({column.unit})"
 
-    def _cause(self, names: tuple[str, ...], lost: np.ndarray) -> str:
+    def _cause(self, names: tuple[str, ...], lost: Mask) -> str:
         """A sentence on the first row that was left out for more than an empty cell."""
-        if (ragged := lost & self._rows.ragged).any():
-            message = _("Line {line} does not have one cell for each column.")
-            return " " + message.format(line=self._rows.lines[ragged.argmax()])
-        if (summaries := lost & ~self._points).any():
-            message = _("Line {line} is a summary or starts another table.")
-            return " " + message.format(line=self._rows.lines[summaries.argmax()])
+        for rows, message in (
+            (lost & self._rows.ragged, _("Line {line} does not have one cell for each column.")),
+            (lost & ~self._points, _("Line {line} is a summary or starts another table.")),
+        ):
+            if rows.any():
+                return message.format(line=self._rows.lines[rows.argmax()])
         for name in names:
             column = self._columns[name]
-            if (unread := lost & (column.kinds > MISSING) & np.isnan(column.values)).any():
-                message = _("Line {line} has “{value}” in column “{column}”.")
-                return " " + self._about(message, name, int(unread.argmax()))
+            unread = lost & (column.kinds > MISSING) & np.isnan(column.values)
+            if unread.any():
+                return self._about(_("Line {line} has “{value}” in column “{column}”."), name, int(unread.argmax()))
         return ""
 
     def _about(self, message: str, name: str, row: int, other_row: int = 0) -> str:
@@ -169,7 +247,7 @@ class Table:
         return message.format(column=name, value=value, line=line, other=other, other_line=other_line)
 
 
-def _places(headings: list[str], columns: list[Column]) -> dict[str, int]:
+def _places(headings: list[str], columns: list[TableColumn]) -> dict[str, int]:
     """A unique name for each column that has a heading or a cell, and its place in a row."""
     places: dict[str, int] = {}
     for index, (heading, column) in enumerate(zip(headings, columns, strict=True)):
@@ -188,17 +266,31 @@ def _folded(name: str) -> str:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join([f"“{name}”" for name in names[:30]] + ["…"] * (len(names) > 30))
+    return ", ".join(f"“{name}”" for name in names[:30]) + (", …" if len(names) > 30 else "")
 
 
-def _counted(lines: tuple[int, ...], total: int) -> str:
+def _spans(lines: Sequence[int]) -> str:
+    """The first ten runs of these lines, such as “3–5, 9”."""
     runs = np.array(lines)
     breaks = np.flatnonzero(np.diff(runs) > 1)
-    firsts, lasts = runs[np.append(0, breaks + 1)][:10], runs[np.append(breaks, -1)][:10]
-    spans = [str(first) if first == last else f"{first}–{last}" for first, last in zip(firsts, lasts, strict=True)]
+    ends = zip(runs[np.append(0, breaks + 1)][:10], runs[np.append(breaks, -1)], strict=False)
+    spans = ", ".join(str(first) if first == last else f"{first}–{last}" for first, last in ends)
+    return f"{spans}, …" if len(breaks) >= 10 else spans
+
+
+def _counted(lines: Sequence[int], total: int) -> str:
     message = ngettext(
         "{count:,} of {total:,} rows was left out: line {lines}.",
         "{count:,} of {total:,} rows were left out: lines {lines}.",
         len(lines),
     )
-    return message.format(count=len(lines), total=total, lines=", ".join(spans + ["…"] * (len(breaks) >= 10)))
+    return message.format(count=len(lines), total=total, lines=_spans(lines)) if lines else ""
+
+
+def _skipped(lines: Sequence[int]) -> str:
+    message = ngettext(
+        "{count:,} line was taken for a title, heading or comment: line {lines}.",
+        "{count:,} lines were taken for titles, headings or comments: lines {lines}.",
+        len(lines),
+    )
+    return message.format(count=len(lines), lines=_spans(lines)) if lines else ""

@@ -5,14 +5,14 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Cancelled, Progress
 from gd_explorer.files.tables.cells import UNIT_SEPARATOR
 from gd_explorer.files.tables.numbers import TYPED
-from gd_explorer.files.tables.sizes import CHUNK, MAX_SHEET_CELLS, check_bytes, check_size
+from gd_explorer.files.tables.sizes import CHUNK, MAX_LINE, MAX_SHEET_CELLS, check_bytes, check_size
 from gd_explorer.files.tables.text import plain
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -67,7 +67,7 @@ class Workbook:
             raise InputError(message.format(name=self._name, cause=str(error)[:200])) from error
 
 
-def _written(cell: Any) -> str:
+def _written(cell: object) -> str:
     if type(cell) in (float, int):
         return repr(cell).removesuffix(".0") + TYPED
     return plain(str(cell)).replace("\n", " ").replace("\r", " ")
@@ -76,7 +76,8 @@ def _written(cell: Any) -> str:
 def _check_archive(content: bytes, name: str, progress: Progress) -> None:
     """Calamine takes memory for the whole rectangle around a sheet's cells, so that is measured first."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        total, done = sum(member.file_size for member in archive.infolist()), 0
+        total = sum(member.file_size for member in archive.infolist())
+        done = 0
         check_bytes(name, total)
         for member in archive.infolist():
             with archive.open(member) as stream:
@@ -89,9 +90,9 @@ def _check_archive(content: bytes, name: str, progress: Progress) -> None:
 
 def _whole_tags(stream: IO[bytes]) -> Iterator[bytes]:
     rest = b""
-    while chunk := stream.read(CHUNK // 4):
+    while chunk := stream.read(CHUNK):
         whole, bracket, tail = (rest + chunk).rpartition(b">")
-        rest = tail[-CHUNK:]
+        rest = tail[-MAX_LINE:]
         yield whole + bracket
 
 
@@ -101,8 +102,8 @@ def _xlsx_extents(chunks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
         if cells := _FILLED_XLSX_CELL.findall(chunk):
             letters, numbers = map(set, zip(*cells, strict=True))
             rows = max(rows, *map(int, numbers))
-            for each in letters:
-                columns = max(columns, sum((letter & 31) * 26**place for place, letter in enumerate(each[::-1])))
+            for name in letters:  # A is 1, Z is 26, AA is 27
+                columns = max(columns, sum((letter & 31) * 26**place for place, letter in enumerate(name[::-1])))
         yield rows, columns
 
 
@@ -110,13 +111,16 @@ def _ods_extents(chunks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
     row = column = rows = columns = 0
     for chunk in chunks:
         for tag, attributes in _ODS_TAG.findall(chunk):
-            repeat = int(match[1]) if (match := _ODS_REPEAT.search(attributes)) else 1
+            repeated = _ODS_REPEAT.search(attributes)
+            repeat = int(repeated[1]) if repeated else 1
             if tag == b"table":
                 row = 0
             elif tag == b"table-row":
-                row, column = row + repeat, 0
+                row += repeat
+                column = 0
             else:
                 column += repeat
                 if b"office:" in attributes or not attributes.endswith(b"/"):
-                    rows, columns = max(rows, row), max(columns, column)
+                    rows = max(rows, row)
+                    columns = max(columns, column)
         yield rows, columns

@@ -1,18 +1,19 @@
 """A table's rows as they are written, with their line numbers and what a fit takes from them."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
 from gd_explorer.base.i18n import _
-from gd_explorer.files.tables import Table
 from gd_explorer.plotting.theme import Theme
+from gd_explorer.ui.dialogs.table_preview import TablePreview
 from gd_explorer.ui.widgets.fields import describe
 
-_ROWS, _COLUMNS, _WIDEST = 40, 60, 280
+_ROWS = 40
+_COLUMNS = 60
+_WIDEST = 280  # pixels
 
 
 class TableCells(QTableWidget):
@@ -30,22 +31,31 @@ class TableCells(QTableWidget):
         header.setMaximumSectionSize(_WIDEST)
         describe(self, _("The first rows"), _("The first rows by line number, then more of those that are left out"))
 
-    def show_table(self, table: Table, chosen: Sequence[str], left_out: Sequence[int]) -> None:
-        """`left_out` holds lines, in order."""
-        theme, names = self._theme, table.names[:_COLUMNS]
-        lost = left_out[: bisect_right(left_out, max(table.preview(_ROWS))) + _ROWS]
-        rows = table.preview(_ROWS, lost)
+    def show_preview(self, preview: TablePreview) -> None:
+        """Tint the chosen columns, gray the rows that are left out, and scroll to the line of an error."""
+        table = preview.table
+        names = table.names[:_COLUMNS] if table else ()
+        faulty = preview.error.line if preview.error else None
+        rows = table.preview(_ROWS) if table else {}
+        lost = preview.left_out[: bisect_right(preview.left_out, max(rows, default=0)) + _ROWS]
+        if table:
+            rows = table.preview(_ROWS, [faulty] if faulty else lost)
         self.setRowCount(len(rows))
         self.setColumnCount(len(names))
         self.setHorizontalHeaderLabels(names)
         self.setVerticalHeaderLabels([str(line) for line in rows])
+        theme = self._theme
         for row, (line, cells) in enumerate(rows.items()):
-            for column, (name, cell) in enumerate(zip(names, cells, strict=False)):
-                item = QTableWidgetItem(cell[:200])
-                if line in lost:
+            for column, name in enumerate(names):
+                item = QTableWidgetItem(cells[column][:200])
+                if line == faulty:
+                    item.setBackground(QColor(theme.faint(theme.alarm, 0.3)))
+                elif line in lost:
                     item.setForeground(QColor(theme.faint(theme.muted, 0.75)))
                     item.setBackground(QColor(theme.grid))
-                elif name in chosen:
+                elif name in (*preview.x, preview.y):
                     item.setBackground(QColor(theme.faint(theme.run(1), 0.16)))
                 self.setItem(row, column, item)
         self.resizeColumnsToContents()
+        if faulty in rows:
+            self.scrollTo(self.model().index(list(rows).index(faulty), 0), self.ScrollHint.PositionAtCenter)

@@ -16,7 +16,8 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files import lectures, scenes, sources
 from gd_explorer.files.scene_saving import is_carried, portable, save_scene
 from gd_explorer.files.tables import TABLE_SUFFIXES
-from gd_explorer.scene.schema import File, Points, Scene
+from gd_explorer.scene.presets import scene_for_table
+from gd_explorer.scene.schema import Data, File, Points, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.state.preferences import remembered_list, settings
 from gd_explorer.ui.state.worker import Then
@@ -178,9 +179,22 @@ class Document(QObject):
         if sources.is_scene(path):
             self._store.read(identified, partial(self._take, path, changed_table), self._complain)
         else:
-            from gd_explorer.ui.dialogs.table_dialog import open_table
+            self.choose_columns(File(str(path.absolute())))
 
-            open_table(self._window, path)
+    def choose_columns(self, data: File) -> None:
+        from gd_explorer.ui.dialogs.table_dialog import choose_columns
+
+        def take(chosen: Data) -> None:
+            assert isinstance(chosen, File)
+            if not data.sha256:
+                self.remember(Path(chosen.path))
+                self.begin_from(scene_for_table(chosen), Path(chosen.path).name, on_disk=True)
+            elif len(chosen.x) > 1 == len(data.x):
+                self._store.open(scene_for_table(chosen))
+            else:
+                self._store.edit({"data": chosen})
+
+        choose_columns(self._window, data, self._window.theme, take)
 
     def _take(self, path: Path, changed_table: bool, found: Scene | Lecture | None) -> None:
         if found is None:
@@ -252,9 +266,12 @@ class Document(QObject):
             except InputError as error:
                 self._complain(str(error))
         elif text.strip():
-            from gd_explorer.ui.dialogs.table_dialog import paste_table
+            from gd_explorer.ui.dialogs.table_dialog import choose_pasted_columns
 
-            paste_table(self._window, text)
+            def take(points: Data) -> None:
+                self.begin_from(scene_for_table(points), "Pasted table", on_disk=False)
+
+            choose_pasted_columns(self._window, text, self._window.theme, take)
         else:
             self._window.notify(_("There is no table or scene on the clipboard."))
 

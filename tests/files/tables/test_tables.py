@@ -21,6 +21,16 @@ NAMES = {
     "years.csv": ("2022", "2023"),
     "aligned.txt": ("floor area", "sale price"),
 }
+TITLED = (
+    "aligned.txt",
+    "comments.txt",
+    "gbk.csv",
+    "markdown.txt",
+    "sep-line.csv",
+    "sheets.xlsx",
+    "titles.csv",
+    "units-row.csv",
+)
 LEFT_OUT = {
     "footers.csv": (7, 8, 10),
     "missing.csv": tuple(range(7, 15)),
@@ -59,7 +69,7 @@ def test_every_quirk_gives_the_clean_points(name):
         chosen = each.select([x], y)
         assert (chosen.x[:, 0].tolist(), chosen.y.tolist()) == (AREAS, PRICES)
         assert chosen.left_out == LEFT_OUT.get(name, ())
-        assert bool(chosen.report) == bool(chosen.left_out)
+        assert bool(chosen.report) == (bool(chosen.left_out) or name in TITLED)
     assert found.suggest() == (("rooms" if name == "aligned.txt" else x,), y)
 
 

@@ -1,0 +1,84 @@
+"""What a table gives with some columns and a way of reading it, and the scatter that shows it."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from gd_explorer.analysis.point_edits import points_of
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.base.progress import Progress
+from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.board import Board, Films
+from gd_explorer.files import sources
+from gd_explorer.files.tables import Table, read_table
+from gd_explorer.plotting.theme import Theme
+from gd_explorer.scene.schema import Data, File, Run, Scene, View
+from gd_explorer.scene.validation import check
+
+
+@dataclass
+class TablePreview:
+    """As much as could be worked out. It has either a solution or an error."""
+
+    table: Table | None = None
+    x: tuple[str, ...] = ()
+    y: str = ""
+    report: str = ""
+    left_out: tuple[int, ...] = ()
+    solution: Solution | None = None  # of the data alone
+    error: InputError | None = None
+
+
+def preview_of(asked: File, pasted: str | None, progress: Progress) -> TablePreview:
+    """`asked` has the columns and the reading. The rows are the pasted text's, or else its file's."""
+    preview = TablePreview()
+    try:
+        if pasted is None:
+            table, fingerprint = sources.table_of(asked, progress)
+        else:
+            reading = replace(asked.reading, encoding="utf-8")
+            table = read_table(pasted.encode("utf-8", "replace"), _("the pasted text"), reading, progress)
+        preview.table = table
+        # Columns that another way of reading has renamed give way to the suggestion.
+        x = [name for name in asked.x if isinstance(name, int) or name in table.usable]
+        y = asked.y if isinstance(asked.y, int) or asked.y in table.usable else None
+        preview.x, preview.y = table.suggest(x, y)
+        chosen = table.select(preview.x, preview.y)
+        preview.report = chosen.report
+        preview.left_out = chosen.left_out
+        data: Data
+        if pasted is None:
+            data = replace(asked, x=preview.x, y=preview.y, sha256=fingerprint)
+        else:
+            data = points_of(chosen.x, chosen.y, chosen.x_names, chosen.y_name)
+        scene = Scene(data, runs=(Run(max_steps=0),), view=View(panels=("fit",), layers=("data", "best-fit")))
+        preview.solution = sources.solve(check(scene), progress=progress)
+    except InputError as error:
+        preview.error = error
+    return preview
+
+
+class TableScatter(QWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.theme = theme
+        self.solution: Solution | None = None
+        self._board: Board | None = None
+        self._films: Films = {}
+        self.setMinimumSize(380, 220)
+
+    def show_solution(self, solution: Solution | None) -> None:
+        self.solution = solution
+        self._board = None
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.theme.paper)
+            if self.solution:
+                if not self._board or self._board.rect != self.rect():
+                    self._board = Board(self.solution, self.rect(), self.theme, on_screen=True)
+                self._board.paint(painter, 0, self._films)
