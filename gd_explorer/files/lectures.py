@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.resources import RESOURCES
+from gd_explorer.files.scenes import with_table_accepted
 from gd_explorer.files.table_paths import anchored
 from gd_explorer.files.toml_text import Values, read_toml
 from gd_explorer.scene.fields import Section
@@ -127,4 +128,5 @@ def page_scene(entry: Values, previous: Scene, folder: Path | None) -> Scene:
         scene = replace(scene_from({**values, "data": plain(previous.data)}), data=previous.data)
     else:
         scene = scene_from(values)
-    return anchored(changed(scene, entry.get("changes", {})), folder)
+    scene = changed(scene, entry.get("changes", {}))
+    return anchored(with_table_accepted(scene), folder)

@@ -15,7 +15,7 @@ from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileChanged, FileVersion, check_writable, write_text
 from gd_explorer.files.lecture_text import lecture_text, revised_lecture_text
 from gd_explorer.files.lectures import check_page, is_lecture
-from gd_explorer.files.scenes import revised_scene_text, scene_text
+from gd_explorer.files.scenes import revised_scene_text, scene_text, with_table_accepted
 from gd_explorer.files.toml_edits import with_comments_of
 from gd_explorer.files.toml_text import MAX_BYTES, parse_toml, read_text
 from gd_explorer.scene.schema import Data, File, Run, Scene
@@ -121,7 +121,7 @@ class _TablePacker:
             return scene
         if scene.data not in self._packed:
             self._packed[scene.data] = self._table(scene.data)
-        return replace(scene, data=self._packed[scene.data])
+        return with_table_accepted(replace(scene, data=self._packed[scene.data]))
 
     def _table(self, data: File) -> Data:
         location = table_paths.location(data)

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.files.table_paths import anchored
@@ -10,7 +12,7 @@ from gd_explorer.files.toml_edits import TomlText
 from gd_explorer.files.toml_text import Values, toml_text
 from gd_explorer.files.toml_text import parse_toml as parse_toml
 from gd_explorer.scene.fields import Section
-from gd_explorer.scene.schema import Points, Scene
+from gd_explorer.scene.schema import File, Points, Scene
 from gd_explorer.scene.validation import plain, scene_from, values_of
 
 
@@ -18,7 +20,15 @@ def scene_in(values: Values, folder: Path | None) -> Scene:
     """The scene that a file in `folder` describes."""
     if not values:  # what a failed download or a full disk leaves
         raise InputError(_("This file is empty: it holds no scene or lecture."))
-    return anchored(scene_from(values), folder)
+    return anchored(with_table_accepted(scene_from(values)), folder)
+
+
+def with_table_accepted(scene: Scene) -> Scene:
+    """The scene as a file means it: a table saved with its fingerprint was accepted, and raises no questions."""
+    data = scene.data
+    if isinstance(data, File) and data.sha256:
+        return replace(scene, data=replace(data, reading=data.reading.without_questions()))
+    return scene
 
 
 def checked_scene(scene: object) -> Scene:

@@ -136,7 +136,7 @@ def table_of(data: File, progress: Progress = unwatched) -> tuple[tables.Table, 
         return table, data.sha256
     content, fingerprint = _content_of(data)
     key = fingerprint, data.reading
-    table = _recent.pop(key, None) or tables.read_table(content, Path(data.path).name, data.reading, progress)
+    table = _recent.pop(key, None) or tables.read_table(content, Path(data.path), data.reading, progress)
     _recent[key] = table
     for old in list(_recent)[:-_RECENT_TABLES]:
         _recent.pop(old, None)

@@ -1,5 +1,6 @@
 """Saving loses nothing: not outside edits, not comments, not rows. Nor does it give away a table."""
 
+import hashlib
 import re
 import tomllib
 
@@ -331,4 +332,18 @@ def test_a_lecture_is_saved_even_if_the_rows_of_a_lost_table_do_not_fit(table, t
     table.unlink()
     lecture = Lecture(pages=(Page(text="An hour's work", scene=solution.scene),))
     saving.save(lecture, tmp_path / "mine.toml", chosen=[table], solutions=[solution])
-    assert lectures.read_lecture(tmp_path / "mine.toml") == lecture
+    (page,) = lectures.read_lecture(tmp_path / "mine.toml").pages
+    assert (page.text, page.scene.data.path) == ("An hour's work", str(table))
+
+
+@pytest.mark.parametrize("start", ["[data]", "[[pages]]\n[pages.scene.data]"])
+def test_a_table_saved_with_its_fingerprint_opens_with_no_questions(start, tmp_path):
+    rows = "x,y\n" + "".join(f"{x},{-999 if x % 5 == 0 else x}\n" for x in range(1, 41))
+    (tmp_path / "coded.csv").write_text(rows)
+    with pytest.raises(gd.InputError, match="999"):
+        gd.load(tmp_path / "coded.csv")
+    text = f'{start}\nkind = "file"\npath = "coded.csv"\nsha256 = "{hashlib.sha256(rows.encode()).hexdigest()}"\n'
+    path, document, version = opened(tmp_path, text)
+    solution = gd.solve(gd.load(path))
+    assert solution.regression.rows == 40
+    assert saving.save(document if isinstance(document, Lecture) else solution, path).version == version
