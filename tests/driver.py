@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLineEdit, QToolButton, QWidget
 
 from gd_explorer.ui.state.worker import Worker
 
@@ -73,6 +73,35 @@ class User:
         QTest.keyClick(field, Qt.Key.Key_Return)
         self.wait()
 
+    def write(self, name, text):
+        """Type over a field's text, and do not press Enter."""
+        field = self.widget(name)
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+
+    def name_file(self, path):
+        """In the file chooser that is open."""
+        field = self.dialog().findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(path))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.return_from_dialog()
+
+    def come_back(self):
+        """From another program."""
+        other = QWidget()
+        other.show()
+        other.activateWindow()
+        QTest.qWaitForWindowActive(other)
+        other.close()
+        self.return_from_dialog()
+
+    def return_from_dialog(self):
+        self.wait()
+        (self.dialog() or self.window).activateWindow()
+        self.wait()
+        self.wait()
+
     def choose(self, name, text):
         box = self.widget(name)
         assert box.findText(text) >= 0, f"{text} is not offered"
@@ -92,9 +121,7 @@ class User:
     def answer(self, text):
         buttons = self.dialog().findChildren(QAbstractButton)
         QTest.mouseClick(next(button for button in buttons if button.text().replace("&", "") == text), LEFT)
-        self.wait()
-        self.window.activateWindow()
-        self.wait()
+        self.return_from_dialog()
 
     def spot(self, panel, x, y):
         """Where a pair of values is on the board."""

@@ -18,6 +18,8 @@ from gd_explorer.scene.schema import Scene
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication, QWidget
 
+    from gd_explorer.ui.window import MainWindow
+
 
 def application() -> "QApplication":
     app = start_qt(window=True)
@@ -41,7 +43,7 @@ def launch(
     from PySide6.QtCore import QLocale
 
     from gd_explorer.ui import warm_start
-    from gd_explorer.ui.language import speak
+    from gd_explorer.ui.state.language import speak
     from gd_explorer.ui.state.preferences import settings
     from gd_explorer.ui.widgets.prompts import complain
 
@@ -51,33 +53,22 @@ def launch(
     splash = None if warm_start.is_compiled() else _splash()
 
     from gd_explorer.files import sources
-    from gd_explorer.teaching.lectures.lecture import Lecture
-    from gd_explorer.ui.state.recovery import Recovery
-    from gd_explorer.ui.window import MainWindow
+    from gd_explorer.ui.filing.recovery import Recovery
 
-    first = scene()  # which refuses a bad source before any window opens
-    lecture = sources.identify(source) if source and as_saved else None
     own_file = Path(source).absolute() if source and as_saved and sources.is_scene(Path(source)) else None
-    window = MainWindow(sources.solve(Scene() if isinstance(lecture, Lecture) else first))
-    warm_start.keep_formulas(window)
+    window = _first_window(scene, source, as_saved, own_file, page)
+    window.closed.connect(warm_start.keep_formulas(window))
     if splash:
         warm_start.compile_everything()
         splash.close()
-    if isinstance(lecture, Lecture) and own_file:
-        window.lecture.open(lecture, own_file, (page or 1) - 1)
-    elif isinstance(lecture, Lecture):
-        window.lecture.open_lesson(str(source), (page or 1) - 1)
-    elif source:
-        window.document.settle(own_file, Path(source).name)
-    else:
-        window.welcome()
-    window.store.worker.finish()
+    window.store.finish()
     window.resize(window.size().boundedTo(window.screen().availableSize()))
     window.show()
     window.activateWindow()
     if font_problem:
         complain(window, font_problem)
-    recovery = Recovery(window)
+    recovery = Recovery(window.workspace, window)
+    window.closed.connect(recovery.forget)
     if own_file or (as_saved and not source):
         recovery.restore(own_file)
     sys.excepthook = report_unexpected
@@ -85,6 +76,42 @@ def launch(
     gc.freeze()  # so that no collection, in the middle of a drag, walks through everything that was imported
     gc.set_threshold(2000)
     app.exec()
+
+
+def _first_window(
+    scene: Callable[[], Scene], source: str | None, as_saved: bool, own_file: Path | None, page: int | None
+) -> "MainWindow":
+    """A bad source is refused before any window opens, but a lecture opens whatever its tables do."""
+    from gd_explorer.files import sources
+    from gd_explorer.teaching.lectures.lecture import Lecture
+    from gd_explorer.ui.state.lecture_draft import LectureDraft
+    from gd_explorer.ui.state.preferences import remember_file
+    from gd_explorer.ui.window import MainWindow
+
+    first = scene()
+    if source and as_saved and sources.is_lesson(source):
+        window = MainWindow(sources.solve(Scene()))
+        window.opener.open_lesson(source, (page or 1) - 1)
+        return window
+    if not own_file:
+        window = MainWindow(sources.solve(first))
+        if not source:
+            window.welcome()
+            return window
+        window.workspace.scene.detach(Path(source).name)
+        if not sources.is_scene(Path(source)):  # a table that the user named
+            window.workspace.scene.chosen_tables.update(sources.tables_in(first))
+        return window
+    found, version = sources.open_document(own_file)
+    remember_file(own_file)
+    if isinstance(found, Lecture):
+        window = MainWindow(sources.solve(Scene()))
+        workspace = window.workspace
+        workspace.open_lecture(workspace.new_lecture(LectureDraft(found), version), (page or 1) - 1)
+    else:
+        window = MainWindow(sources.solve(found))
+        window.workspace.scene.mark_saved(version)
+    return window
 
 
 def _splash() -> "QWidget":

@@ -1,174 +1,212 @@
 """The middle of the window: which parts stand round the board, and how large, for working, a lesson or a hall."""
 
-from functools import cached_property
-from itertools import accumulate
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QEvent, QObject, QRect, QSize
+from PySide6.QtCore import QEvent, QObject, QRect, QSize, Signal
 from PySide6.QtGui import QPalette, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.board import arrange, largest_scale
 from gd_explorer.figures.catalog import figure_for
-from gd_explorer.plotting.theme import TEXT
+from gd_explorer.plotting.theme import TEXT, Theme
 from gd_explorer.teaching.lectures.lecture import Part
+from gd_explorer.ui.board.view import BoardView
 from gd_explorer.ui.controls import sidebar
-from gd_explorer.ui.controls.console import Console, veil
-from gd_explorer.ui.controls.form import row_of
-from gd_explorer.ui.controls.status import readouts
+from gd_explorer.ui.controls.readouts import BriefReadouts, Readouts
+from gd_explorer.ui.controls.status import StatusLine
+from gd_explorer.ui.controls.transport import Transport
+from gd_explorer.ui.lectures.console import Console
+from gd_explorer.ui.lectures.fault_view import FaultView
 from gd_explorer.ui.lectures.lesson_pane import LessonPane
-from gd_explorer.ui.widgets.fields import Button
+from gd_explorer.ui.lectures.presenter import Presenter
+from gd_explorer.ui.state.workspace import Workspace
+from gd_explorer.ui.widgets.commands import Commands
+from gd_explorer.ui.widgets.fields import Button, hide_in_place, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
-
-_SLIDE_HEIGHT = 568  # logical pixels
+# In logical pixels:
+_SLIDE_HEIGHT = 568
 _LEAST_PANEL = 270, 200
-_ROOMY = 560  # pixels that the timeline needs for all its buttons
-_WORDY = 720  # pixels in which a verdict fits on two lines
-_PANE, _LEAST_PANE = 344, 300  # logical pixels
+_ROOMY = 560  # what the timeline needs for all its buttons
+_WORDY = 720  # in which a verdict fits on two lines
+_PANE = 344
+_LEAST_PANE = 300
 
 
-class Stage(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+class WindowStage(QWidget):
+    answered = Signal(int)  # a page's question
+    welcome_dismissed = Signal()
+
+    def __init__(
+        self, workspace: Workspace, commands: Commands, presenter: Presenter, board: BoardView, theme: Theme
+    ) -> None:
         super().__init__(autoFillBackground=True)
-        self._window, self._lectern, self._presenter = window, window.lectern, window.presenter
-        self._numbers = plain_label()  # the readouts, for a hall or for a line that takes no step
-        self._numbers.setObjectName("hall-numbers")
-        self._numbers.setContentsMargins(12, 2, 0, 0)
-        self._numbers.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._status_height, self._text_size = window.status.maximumHeight(), 0
-        self._numbers.installEventFilter(self)
+        self._workspace = workspace
+        self._commands = commands
+        self._presenter = presenter
+        self._board = board
+        self._theme = theme
+        self.welcoming = False
+        store = workspace.store
+        player = workspace.player
+        self.sidebar = sidebar.Sidebar(store, commands, theme)
+        self.readouts = Readouts(store, player, theme)
+        self.status = StatusLine(store, player, commands)
+        self._transport = Transport(store, player, commands, theme)
+        self._brief_readouts = BriefReadouts(store, player)
         self._hint = self._welcome()
-        self._beside, under = QHBoxLayout(self), QVBoxLayout()
+        self._fault = FaultView(commands)
+        self._pane: LessonPane | None = None  # these two are made when first needed
+        self._console: Console | None = None
+        self._status_height = self.status.maximumHeight()
+        self._text_size = 0
+        self._beside = QHBoxLayout(self)
+        under = QVBoxLayout()
         for layout in (self._beside, under):
             layout.setContentsMargins(0, 0, 0, 0)
             layout.setSpacing(0)
-        self._beside.addWidget(window.sidebar)
+        self._beside.addWidget(self.sidebar)
         self._beside.addLayout(under, 1)
-        for widget in (self._hint, window.board_view, window.transport, window.readouts, self._numbers, window.status):
-            under.addWidget(widget, widget is window.board_view)
-        self._lectern.turned.connect(self.arrange)
-        window.store.solved.connect(self._follow_scene)
-        window.player.moved.connect(self._show_numbers)
+        under.addWidget(self._hint)
+        under.addWidget(board, 1)
+        under.addWidget(self._fault, 1)
+        for widget in (self._transport, self.readouts, self._brief_readouts, self.status):
+            under.addWidget(widget)
+        store.solved.connect(self._follow_scene)
 
     def dispose(self) -> None:
-        self._lectern.turned.disconnect(self.arrange)
-        self._window.store.solved.disconnect(self._follow_scene)
+        self._workspace.store.solved.disconnect(self._follow_scene)
 
     def _welcome(self) -> QWidget:
-        dismiss = Button("✕", _("Do not show this again"), self._window.dismiss_welcome)
+        dismiss = Button("✕", _("Do not show this again"), self.welcome_dismissed.emit)
         dismiss.setObjectName("dismiss-welcome")
         text = plain_label(_("New here? Short lessons go from fitting a line to Adam."))
-        hint = row_of(text, self._window.commands.button("gallery", _("See the lessons")), None, dismiss)
+        hint = row_of(text, self._commands.button("gallery", _("See the lessons")), None, dismiss)
         hint.setContentsMargins(12, 3, 8, 3)
         return hint
 
-    @cached_property
-    def pane(self) -> LessonPane:
-        self._beside.insertWidget(0, pane := LessonPane(self._window))
-        return pane
-
-    @cached_property
-    def console(self) -> Console:
-        console = Console(self._window, self)
-        console.installEventFilter(self)
-        return console
-
     def arrange(self) -> None:
-        window, lectern, hall = self._window, self._lectern, self._presenter.active
-        reading = hall or (lectern.book is not None and not lectern.editing)
+        workspace = self._workspace
+        hall = self._presenter.active
+        fault = workspace.store.fault
+        reading = hall or (workspace.lecture is not None and not workspace.editing)
         self.setBackgroundRole(QPalette.ColorRole.Base if hall else QPalette.ColorRole.Window)
-        window.menuBar().setVisible(not hall)
-        window.sidebar.setVisible(not lectern.asking and (lectern.all_controls or not reading))
-        self._hint.setVisible(window.welcoming and not (hall or lectern.book))
-        window.status.set_voice(verdicts=self.shows("verdict"), cures=not (lectern.is_guided or lectern.editing))
-        brief = hall or self._stands_still
-        parts = {
-            window.transport: self.shows("timeline") and not hall,
-            window.readouts: self.shows("readouts") and not brief,
-            self._numbers: self.shows("readouts") and brief,
-            window.status: True,
-        }
-        for widget, belongs in parts.items():
-            veil(widget, belongs, lectern.asking)
-        if lectern.book or "pane" in vars(self):
-            self.pane.show_page()
-            self.pane.setVisible(self._has_pane)
-        if hall:
-            self.console.show_page(self.width(), self.shows("timeline"))
-        elif "console" in vars(self):
-            self.console.hide()
-        window.commands.refresh()
+        self.sidebar.setVisible(not (workspace.asking or fault) and (workspace.all_controls or not reading))
+        self._hint.setVisible(self.welcoming and not (hall or workspace.lecture))
+        self._board.setVisible(not fault)
+        self._fault.setVisible(fault is not None)
+        if fault:
+            self._fault.show_fault(fault)
+        if not workspace.editing:  # the control that had the keyboard may be about to go
+            (self._fault if fault else self._board).setFocus()
+        self._arrange_foot(hall)
+        self._arrange_pane(hall)
+        self._arrange_console(hall)
+        self._commands.refresh()
         self._scale()
 
-    def shows(self, part: Part) -> bool:
-        return not self._lectern.is_guided or self._lectern.page.shows(part)
+    def _arrange_foot(self, hall: bool) -> None:
+        workspace = self._workspace
+        guide = workspace.guide
+        stands_still = guide is not None and not guide.page.descends
+        brief = hall or stands_still
+        self.status.set_voice(verdicts=self._shows("verdict"), cures=not (guide or workspace.editing))
+        self._brief_readouts.set_use(brief, with_step=not stands_still)
+        parts = {
+            self._transport: self._shows("timeline") and not hall,
+            self.readouts: self._shows("readouts") and not brief,
+            self._brief_readouts: self._shows("readouts") and brief,
+            self.status: True,
+        }
+        for widget, belongs in parts.items():
+            hide_in_place(widget, belongs, hidden=workspace.asking)
 
-    @property
-    def _stands_still(self) -> bool:
-        return self._lectern.is_guided and not self._lectern.page.descends
+    def _arrange_pane(self, hall: bool) -> None:
+        if self._workspace.lecture and not self._pane:
+            self._pane = LessonPane(self._workspace, self._commands, self._theme)
+            self._pane.answered.connect(self.answered)
+            self._beside.insertWidget(0, self._pane)
+        if self._pane:
+            self._pane.show_page(hall)
+            self._pane.setVisible(self._has_pane)
+
+    def _arrange_console(self, hall: bool) -> None:
+        if hall and not self._console:
+            self._console = self._presenter.console = Console(self._workspace, self._commands, self._theme, self)
+            self._console.installEventFilter(self)
+        if self._console and hall:
+            self._console.show_page(self.width(), self._shows("timeline"))
+        elif self._console:
+            self._console.hide()
+
+    def _shows(self, part: Part) -> bool:
+        guide = self._workspace.guide
+        return not self._workspace.store.fault and (guide is None or guide.page.shows(part))
 
     @property
     def _has_pane(self) -> bool:
         """In a hall, a page with nothing to read leaves the screen to the plots."""
-        if not self._lectern.book:
+        if not self._workspace.lecture:
             return False
-        page = self._lectern.page
+        page = self._workspace.lecture.page
         return not self._presenter.active or any((page.title, page.text, page.formulas, page.prediction, page.task))
 
     def _follow_scene(self) -> None:
         if self._presenter.active:  # where the zoom depends on the number of panels
             self._scale()
-        self._show_numbers()
 
     def _scale(self) -> None:
-        window, hall = self._window, self._presenter.active
-        zoom, width = max(self.height() / _SLIDE_HEIGHT, 1.0) if hall else 1.0, 0
-        side = sidebar.WIDTH * window.sidebar.isVisibleTo(self)
-        if self._has_pane:
-            width = round(self.width() * 0.33) if hall else round(min(max(self.width() * 0.24, _PANE), 1.25 * _PANE))
-            width = max(min(width, self.width() - side - window.board_view.minimumWidth()), _LEAST_PANE)
-            self.pane.set_size(width, max(min(1.25 * zoom, width / 260) if hall else (width / _PANE) ** 0.7, 1.0))
+        console = self._console if self._presenter.active else None
+        zoom = max(self.height() / _SLIDE_HEIGHT, 1.0) if console else 1.0
+        side = sidebar.WIDTH if self.sidebar.isVisibleTo(self) else 0
+        pane = self._size_pane(side, zoom)
+        across = self.width() - pane - side
+        beside_timeline = _ROOMY if console else pane + side
         for name in ("views", "export"):  # the menus have them too
             for button in self.findChildren(Button, name):
-                button.setVisible(self.width() - (_ROOMY if hall else width + side) >= _ROOMY)
-        size = round((TEXT + 1) * min(zoom, self.width() / 900)) if hall else 0
-        if size != self._text_size:
-            self._text_size = size
-            for widget in (window.status, self._numbers):
-                widget.setStyleSheet(f"font-size: {size}px" if hall else "")
-        across = self.width() - width - side
-        foot = max(self.console.sizeHint().height(), round(3.1 * size)) if hall else 0
-        if hall:  # the console's room is kept free, so that it covers no plot and moves none
-            window.status.setFixedHeight(foot)
-            self.console.setGeometry(0, self.height() - foot, self.width(), foot)
-            self.console.raise_()
+                button.setVisible(self.width() - beside_timeline >= _ROOMY)
+        if console:  # its room is kept free, so that it covers no plot and moves none
+            size = round((TEXT + 1) * min(zoom, self.width() / 900))
+            self._set_text_size(size)
+            foot = max(console.sizeHint().height(), round(3.1 * size))
+            self.status.setFixedHeight(foot)
+            console.setGeometry(0, self.height() - foot, self.width(), foot)
+            console.raise_()
             zoom = max(min(zoom, self._room(QRect(0, 0, across, self.height() - foot - 2 * size))), 1.0)
         else:
-            window.status.setFixedHeight(self._status_height * (2 if width and side and across < _WORDY else 1))
-        window.sidebar.setContentsMargins(0, 0, 0, foot)
-        if self._has_pane:
-            self.pane.setContentsMargins(0, 0, 0, foot)
-        self._show_numbers()
-        if (window.board_view.theme, window.board_view.zoom) != (window.theme, zoom):
-            window.board_view.set_look(window.theme, zoom)
+            self._set_text_size(0)
+            foot = 0
+            is_narrow = pane and side and across < _WORDY
+            self.status.setFixedHeight(2 * self._status_height if is_narrow else self._status_height)
+        self.sidebar.setContentsMargins(0, 0, 0, foot)
+        if self._pane:
+            self._pane.setContentsMargins(0, 0, 0, foot)
+        self._brief_readouts.refresh()
+        if (self._board.theme, self._board.zoom) != (self._theme, zoom):
+            self._board.set_look(self._theme, zoom)
+
+    def _size_pane(self, side: int, zoom: float) -> int:
+        """Give the pane its width and the size of its type, and return the width."""
+        if not (self._pane and self._has_pane):
+            return 0
+        hall = self._presenter.active
+        wanted = self.width() * 0.33 if hall else min(max(self.width() * 0.24, _PANE), 1.25 * _PANE)
+        width = max(min(round(wanted), self.width() - side - self._board.minimumWidth()), _LEAST_PANE)
+        type_zoom = min(1.25 * zoom, width / 260) if hall else (width / _PANE) ** 0.7
+        self._pane.set_size(width, max(type_zoom, 1.0))
+        return width
+
+    def _set_text_size(self, size: int) -> None:
+        """The size in pixels of the type under the board, or 0 for the usual."""
+        if size != self._text_size:
+            self._text_size = size
+            for widget in (self.status, self._brief_readouts, self._fault):
+                widget.setStyleSheet(f"font-size: {size}px" if size else "")
 
     def _room(self, board: QRect) -> float:
         """The largest zoom that squeezes no panel."""
-        solution = self._window.store.solution
+        solution = self._workspace.store.solution
         count = sum(figure_for(panel, solution) is not None for panel in solution.scene.view.panels)
-        cells = arrange(max(count, 1), board)
-        return largest_scale(cells, _LEAST_PANEL)
-
-    def _show_numbers(self) -> None:
-        if self._presenter.active or self._stands_still:
-            found = readouts(self._window.store.solution, self._window.player.step)[:4][self._stands_still :]
-            texts = accumulate((f"{name} {value}     " for name, value, widest in found if widest), initial="")
-            room, metrics = self._numbers.contentsRect().width(), self._numbers.fontMetrics()
-            self._numbers.setText([text for text in texts if metrics.horizontalAdvance(text) <= max(room, 0)][-1])
+        return largest_scale(arrange(max(count, 1), board), _LEAST_PANEL)
 
     def minimumSizeHint(self) -> QSize:
         """Better crowded on a small projector than partly off it."""
@@ -178,9 +216,6 @@ class Stage(QWidget):
         self._scale()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if watched is self._numbers:
-            if event.type() == QEvent.Type.Resize:
-                self._show_numbers()
-        elif event.type() == QEvent.Type.LayoutRequest:  # the console floats, outside any layout
+        if event.type() == QEvent.Type.LayoutRequest:  # the console floats, outside any layout
             self._scale()
         return False

@@ -1,19 +1,16 @@
 """Work saved from one launch for the next: compiled code, and typeset formulas."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.files.disk import replacing
 from gd_explorer.ui.state.preferences import home
-
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
 
 _KEPT_FORMULAS = 300
 
@@ -38,8 +35,11 @@ def compile_everything() -> None:
         _stamp().touch()
 
 
-def keep_formulas(window: "MainWindow") -> None:
-    """The first picture then needs no typesetter, which loads in the background before another formula does."""
+def keep_formulas(parent: QObject) -> Callable[[], None]:
+    """Load the formulas of the last launch, and return the function that saves them for the next.
+
+    The first picture then needs no typesetter, which loads in the background before another formula does.
+    """
     from gd_explorer.plotting.formula import STROKES
     from gd_explorer.ui.state.worker import Worker
 
@@ -51,6 +51,6 @@ def keep_formulas(window: "MainWindow") -> None:
         with suppress(InputError), replacing(path) as (draft,):
             draft.write_bytes(msgspec.json.encode(dict(list(STROKES.items())[:_KEPT_FORMULAS])))
 
-    worker = Worker(window)
+    worker = Worker(parent)
     QTimer.singleShot(400, worker, lambda: worker.submit_quietly(lambda progress: import_module("ziamath")))
-    window.closed.connect(save)
+    return save

@@ -1,6 +1,6 @@
 """The main window: it puts the parts together and holds no logic of its own."""
 
-from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
@@ -8,22 +8,26 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.ui.board.view import BoardView
 from gd_explorer.ui.controls.docks import Docks
-from gd_explorer.ui.controls.sidebar import Sidebar
-from gd_explorer.ui.controls.status import Readouts, StatusLine
-from gd_explorer.ui.controls.transport import Transport
-from gd_explorer.ui.language import speak
+from gd_explorer.ui.filing.exporter import Exporter
+from gd_explorer.ui.filing.opener import Opener
+from gd_explorer.ui.filing.outside_changes import OutsideChanges
+from gd_explorer.ui.filing.saver import Saver
 from gd_explorer.ui.lectures.presenter import Presenter
-from gd_explorer.ui.menus import Commands
-from gd_explorer.ui.stage import Stage
-from gd_explorer.ui.state.document import Document
-from gd_explorer.ui.state.lectern import Lectern
-from gd_explorer.ui.state.lecture_document import LectureDocument
-from gd_explorer.ui.state.player import Player
+from gd_explorer.ui.menus.edit import edit_menu
+from gd_explorer.ui.menus.file import file_menu
+from gd_explorer.ui.menus.help import help_menu
+from gd_explorer.ui.menus.lessons import lessons_menu
+from gd_explorer.ui.menus.pages import PageCommands
+from gd_explorer.ui.menus.run import run_menu
+from gd_explorer.ui.menus.view import show_panel_menu, view_menu
+from gd_explorer.ui.stage import WindowStage
 from gd_explorer.ui.state.preferences import settings
-from gd_explorer.ui.state.store import Store
+from gd_explorer.ui.state.tour import Tour
 from gd_explorer.ui.state.worker import Worker
+from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets import style
-from gd_explorer.ui.widgets.prompts import complain
+from gd_explorer.ui.widgets.commands import Commands, Menu
+from gd_explorer.ui.widgets.fields import commit_typing
 
 _open_windows: set["MainWindow"] = set()  # a window stays alive until it is closed, whoever holds it
 
@@ -31,29 +35,76 @@ _open_windows: set["MainWindow"] = set()  # a window stays alive until it is clo
 class MainWindow(QMainWindow):
     closed = Signal()
 
-    store: Store
-    player: Player
-    document: Document
-    lectern: Lectern
-    lecture: LectureDocument
-    presenter: Presenter
-    docks: Docks
-    board_view: BoardView
-
     def __init__(self, solution: Solution) -> None:
         super().__init__()
-        self.theme, self._may_close, self.welcoming = style.current_theme(), False, False
-        self.store = Store(solution, self)
-        self.player = Player(self.store, self)
-        self.document = Document(self)
-        self.lectern = Lectern(self)
-        self.lecture = LectureDocument(self)
-        self.presenter = Presenter(self)
-        self.docks = Docks(self)
+        self.theme = style.current_theme()
+        self._may_close = False
+        self.workspace = Workspace(solution, self)
+        self.store = self.workspace.store
+        self.player = self.workspace.player
+        self.tour = Tour(self.workspace)
+        self.saver = Saver(self.workspace, self)
+        self.opener = Opener(self.workspace, self.saver, self)
+        self._outside_changes = OutsideChanges(self.workspace, self.opener, self.saver, self)
         self.board_view = BoardView(self.store, self.player, self.theme)
-        self.player.go_to(solution.scene.view.step or 0)
-        self._build()
+        self.presenter = Presenter(self.workspace, self, self.board_view)
+        self.docks = Docks(self.store, self.player, self)
+        self._menus = self._describe_menus()
+        self._build(welcoming=False)
         self.setAcceptDrops(True)
+        self._restore_layout()
+        for signal in (self.workspace.turned, self.store.fault_changed, self.presenter.toggled):
+            signal.connect(self._arrange)
+        self.store.solved.connect(self._follow_document)
+        self.workspace.changed.connect(self._show_title)
+        self.workspace.said.connect(self._say)
+        self.board_view.menu_wanted.connect(self._show_panel_menu)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        _open_windows.add(self)
+
+    def _describe_menus(self) -> list[Menu]:
+        workspace = self.workspace
+        exporter = Exporter(workspace, self.board_view, self)
+        pages = PageCommands(workspace, self.saver, self)
+        menus = [
+            file_menu(workspace, self.opener, self.saver, exporter, self.close),
+            edit_menu(workspace, self.opener, self.saver, exporter, self.board_view, self.docks),
+            run_menu(self.store, self.player),
+            view_menu(self.store, self.board_view, self.docks, self.rebuild),
+            lessons_menu(workspace, self.tour, self.presenter, self.opener, exporter, pages, self._show_gallery),
+        ]
+        return [*menus, help_menu(workspace, lambda: self.commands.table.values(), self)]
+
+    def _build(self, welcoming: bool) -> None:
+        """Everything that has words or colours in it, so that a new language or theme just builds it again."""
+        self.theme = style.current_theme()
+        QApplication.setPalette(style.palette_of(self.theme))
+        self.setPalette(QApplication.palette())
+        self.setStyleSheet(style.sheet_of(self.theme))
+        self.commands = Commands(self._menus, self)
+        self.stage = WindowStage(self.workspace, self.commands, self.presenter, self.board_view, self.theme)
+        self.stage.welcoming = welcoming
+        self.stage.answered.connect(self.tour.reveal)
+        self.stage.welcome_dismissed.connect(self._dismiss_welcome)
+        self.sidebar = self.stage.sidebar
+        self.readouts = self.stage.readouts
+        self.status = self.stage.status
+        self.setCentralWidget(self.stage)  # which deletes the one before
+        self.board_view.setAccessibleName(_("The plots"))
+        self.board_view.set_look(self.theme)
+        self.board_view.setFocus()
+        self._arrange()
+
+    def rebuild(self) -> None:
+        table = self.docks.current
+        self.docks.close()
+        self.commands.dispose()
+        self.stage.dispose()
+        self._build(self.stage.welcoming)
+        if table:
+            self.docks.toggle(table)
+
+    def _restore_layout(self) -> None:
         self.resize(1280, 720)
         geometry = settings().value("geometry")
         if isinstance(geometry, QByteArray):
@@ -62,84 +113,58 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         if table := str(settings().value("table", "")):
             self.docks.toggle(table)
-        self.store.failed.connect(lambda message: self.status.say(message, alarming=True))
-        for signal in (self.document.changed, self.lectern.turned, self.lectern.edited):
-            signal.connect(self._show_title)
-        self.board_view.menu_wanted.connect(lambda panel: self.commands.show_panel_menu(panel))
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
-        _open_windows.add(self)
 
-    def _build(self) -> None:
-        """Everything that has words or colours in it, so that a new language or theme just builds it again."""
-        self.theme = style.current_theme()
-        QApplication.setPalette(style.palette_of(self.theme))
-        self.setPalette(QApplication.palette())
-        self.setStyleSheet(style.sheet_of(self.theme))
-        self.commands = Commands(self)
-        self.sidebar = Sidebar(self)
-        self.transport, self.readouts, self.status = Transport(self), Readouts(self), StatusLine(self)
-        self.stage = Stage(self)
-        self.setCentralWidget(self.stage)  # which deletes the one before
-        self.board_view.setAccessibleName(_("The plots"))
-        self.board_view.set_look(self.theme)
-        self.board_view.setFocus()
+    def _arrange(self) -> None:
+        self.menuBar().setVisible(not self.presenter.active)
+        self.docks.set_enabled(not self.store.fault)
         self.stage.arrange()
-        self.status.refresh()
         self._show_title()
 
-    def rebuild(self) -> None:
-        table = self.docks.current
-        self.docks.close()
-        self.commands.dispose()
-        self.stage.dispose()
-        self._build()
-        if table:
-            self.docks.toggle(table)
-
-    def set_appearance(self, appearance: str) -> None:
-        settings().setValue("appearance", appearance)
-        self.rebuild()
+    def _follow_document(self) -> None:
+        self.commands.refresh()
+        self._show_title()
 
     def _follow_system(self) -> None:
         if style.current_theme() != self.theme:
             self.rebuild()
 
-    def set_language(self, code: str) -> None:
-        if problem := speak(code):
-            complain(self, problem)
-            return
-        settings().setValue("language", code)
-        self.rebuild()
-
-    def still(self) -> Solution:
-        """The solution with its view at the current step, for saving and exporting."""
-        return self.store.solution.with_view(step=self.player.step)
-
-    def notify(self, message: str) -> None:
+    def _say(self, message: str) -> None:
         self.status.say(message)
+
+    def _show_title(self) -> None:
+        document = self.workspace.current
+        self.setWindowTitle(document.name.replace("[*]", "[*][*]") + "[*] — gd-explorer")
+        self.setWindowModified(document.is_modified)
+
+    def _show_panel_menu(self, panel: str) -> None:
+        show_panel_menu(panel, self.store, self.commands, self)
 
     def welcome(self) -> None:
         """Point to the lessons, until the user has seen them or has said no."""
-        self.welcoming = not settings().contains("welcomed")
-        self.stage.arrange()
+        self.stage.welcoming = not settings().contains("welcomed")
+        self._arrange()
 
-    def dismiss_welcome(self) -> None:
+    def _dismiss_welcome(self) -> None:
         settings().setValue("welcomed", True)
         self.welcome()
 
-    def toggle_point_editing(self) -> None:
-        gestures, problem = self.board_view, self.store.solution.regression
-        if problem and problem.dataset.x.shape[1] > 1:  # these cannot be pointed at
-            self.docks.toggle("points")
-            return
-        gestures.editing_points = not gestures.editing_points
-        if gestures.editing_points:
-            self.notify(_("On the fit: click to add a point, drag to move one, right-click to delete one"))
+    def _show_gallery(self) -> None:
+        from gd_explorer.ui.lectures.gallery import Gallery
 
-    def _show_title(self) -> None:
-        shown = self.lectern.book or self.document
-        self.setWindowTitle(shown.name.replace("[*]", "[*][*]") + "[*] — gd-explorer")
-        self.setWindowModified((self.lecture if self.lectern.book else self.document).is_modified)
+        self._dismiss_welcome()
+        gallery = Gallery(self, self.theme)
+        gallery.chosen.connect(self.opener.open_lesson)
+        gallery.open()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            QTimer.singleShot(0, self, self._look_at_file)  # once a dialog that has just closed has had its effect
+
+    def _look_at_file(self) -> None:
+        is_occupied = self.presenter.active or self.store.is_loading or QApplication.activeModalWidget()
+        if self.isVisible() and not is_occupied:
+            self._outside_changes.check()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self.commands.run_for_key(event):
@@ -150,15 +175,18 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        self.document.take(event.mimeData())
+        commit_typing(self)
+        self.opener.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.presenter.leave()
-        if (self.lecture.is_modified or self.document.is_modified) and not self._may_close:
-            event.ignore()
-            self.lecture.leave(lambda: self.document.leave(self.close_without_asking))
-            return
-        self.lectern.glide.stop()
+        if not self._may_close:
+            commit_typing(self)
+            if self.saver.has_unsaved_work():
+                event.ignore()
+                self.saver.leave(self.workspace.documents, self.close_without_asking)
+                return
+        self.tour.glide.stop()
         self.player.pause()
         for worker in self.findChildren(Worker):
             worker.stop()

@@ -16,7 +16,7 @@ from gd_explorer.figures.catalog import figure_for
 from gd_explorer.plotting import theme
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.ui import language
+from gd_explorer.ui.state import language
 from gd_explorer.ui.state.preferences import settings
 
 _WORDY = ("text", "title", "toolTip", "placeholderText", "suffix", "windowTitle", "accessibleName")
@@ -88,7 +88,7 @@ def test_every_panel(chinese, painted):
         panels = [panel for panel in PANELS if figure_for(panel, solution)]
         seen.update(panels)
         for first in range(0, len(panels), 4):
-            chinese.window.document.begin_from(gd.edit(scene, {"view.panels": panels[first : first + 4]}), "Untitled")
+            chinese.window.opener.begin_from(gd.edit(scene, {"view.panels": panels[first : first + 4]}), "Untitled")
             chinese.wait()
             chinese.picture()
             chinese.wait()
@@ -110,7 +110,7 @@ def test_dialogs(chinese, painted, command):
 
 def test_the_table_dialog(chinese, tmp_path):
     (tmp_path / "房价.csv").write_text("面积,价格\n1,2\n2,无\n3,5\n4,9\n", encoding="utf-8")
-    chinese.window.document.open(tmp_path / "房价.csv")
+    chinese.window.opener.open(tmp_path / "房价.csv")
     chinese.wait()
     texts = list(texts_in(chinese.dialog()))
     assert any("略去了 1 行" in text for text in texts)
@@ -119,7 +119,7 @@ def test_the_table_dialog(chinese, tmp_path):
 
 
 def test_a_lesson_its_editor_and_presenting(chinese):
-    chinese.window.lecture.open_lesson("canyon", 2)
+    chinese.window.opener.open_lesson("canyon", 2)
     chinese.wait()
     texts = set(texts_in(chinese.window))
     for command in ("present", "leave-presenting", "edit-lecture"):
@@ -141,7 +141,7 @@ def test_qts_own_words_follow_the_language_both_ways(chinese):
 
 
 def test_two_lines_fit_in_the_status_line(chinese):
-    chinese.window.notify("第一行\n第二行")
+    chinese.window.workspace.notify("第一行\n第二行")
     chinese.wait()
     label = chinese.window.status.label
     assert label.heightForWidth(label.width()) <= label.height()

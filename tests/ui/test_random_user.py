@@ -2,6 +2,7 @@
 
 import os
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -10,11 +11,12 @@ from pyqtgraph.functions import ndarray_from_qimage
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
 
 import gd_explorer as gd
 from gd_explorer.figures.board import Board
-from gd_explorer.ui.menus import all_commands
+from gd_explorer.ui.filing.recovery import Recovery
+from gd_explorer.ui.state.preferences import home
 from gd_explorer.ui.widgets.fields import Choice, Switch, TextField
 from gd_explorer.ui.widgets.sliders import Slider
 
@@ -51,7 +53,7 @@ class RandomUser(User):
             )()  # fmt: skip
 
     def command(self):
-        self.menu(self.pick([command.name for command in all_commands() if command.name != "quit"]))
+        self.menu(self.pick([name for name in self.window.commands.table if name != "quit"]))
 
     def key(self):
         self.press(self.pick(KEYS))
@@ -95,7 +97,7 @@ class RandomUser(User):
         elif what == "unfold":
             self.unfold()
         elif what == "open":
-            self.window.document.open(self.folder / self.pick(["table.csv", "scene.toml", "broken.toml", "gone.csv"]))
+            self.window.opener.open(self.folder / self.pick(["table.csv", "scene.toml", "broken.toml", "gone.csv"]))
         elif buttons := [each for each in self.visible(QAbstractButton) if not each.property("opens_menu")]:
             QTest.mouseClick(self.pick(buttons), LEFT)
 
@@ -113,6 +115,10 @@ class RandomUser(User):
     def check(self):
         """What is on screen equals a fresh solve of the scene, freshly drawn."""
         view = self.window.board_view
+        self.wait()
+        if self.window.store.fault:
+            assert self.sees("fault")
+            return
         self.window.player.pause()
         self.hover(QPointF(-5, -5))
         shown, fresh = self.picture(), gd.solve(self.scene)
@@ -140,3 +146,174 @@ def test_a_random_user_breaks_nothing(window, seed, tmp_path, monkeypatch):
         if count % 25 == 0:
             user.check()
     window.store.edit({"run.max_steps": 2_000_000, "run.tolerance": 0.0})  # and close in mid-work
+
+
+TALK = """# handed out on Monday
+[[pages]]
+title = "One"
+[[pages]]
+prediction = { question = "Which?", choices = ["This", "That"], answer = 1 }
+[[pages]]
+scene.data = { kind = "file", path = "pay.csv" }
+scene.runs = [{ scaling = "standardize" }]
+"""
+# What gives work up in so many words. An example or a scene that is opened in the editor replaces the page's figure.
+GIVING_UP = {"undo", "redo", "delete-page", "restore-page", "reload", "replace the figure", "behind its back"}
+GIVING_UP |= {"Don't save", "Discard", "Reload", "Replace", "Replace it"}
+COMMANDS = ["add-page"] * 3 + ["edit-lecture", "save", "next-page", "previous-page"] * 2
+COMMANDS += ["next", "save-as", "save-view", "update-page", "page-up", "page-down", "delete-page", "restore-page"]
+COMMANDS += ["undo", "redo", "reload", "close-lecture", "new", "retry", "locate-table", "set_appearance-dark"]
+
+
+class RandomAuthor(RandomUser):
+    """Writes words and points that occur nowhere else, while files are edited, moved and deleted behind the window.
+
+    Each such mark must stay in the window or in a file, until an action that gives it up takes it away.
+    """
+
+    def __init__(self, window, seed, folder):
+        super().__init__(window, seed, folder)
+        self.recovery, self.marks, self.made = Recovery(window.workspace, window), set(), 0
+        self.put_back_files()
+
+    def put_back_files(self):
+        for name, text in (("talk.toml", TALK), ("pay.csv", "age,pay\n20,31\n30,41\n40,52\n")):
+            if not (self.folder / name).exists():
+                (self.folder / name).write_text(text)
+
+    def new_mark(self):
+        self.made += 1
+        self.marks.add(mark := f"zq{self.made}z")
+        return mark
+
+    def found_in(self, texts):
+        text = "".join(texts)
+        return Counter({mark: text.count(mark) for mark in self.marks if mark in text})
+
+    def held_by(self, documents):
+        scene = self.window.workspace.scene
+        return self.found_in(
+            repr(each.store.scene if each is scene else (each.content, each.draft.trials)) for each in documents
+        )
+
+    def on_disk(self):
+        return self.found_in(path.read_text() for path in self.folder.glob("*.toml"))
+
+    def step(self):
+        workspace = self.window.workspace
+        held, stored, first = self.held_by(workspace.documents), self.on_disk(), len(self.done)
+        if dialog := self.dialog():
+            self.use_dialog(dialog)
+        else:
+            acts = [self.scribble] * 4 + [self.command] * 8 + [self.add_point, self.open_something, self.meddle] * 2
+            self.random.choice([*acts, self.come_back, self.turn_the_rate])()
+        self.return_from_dialog()
+        if GIVING_UP & set(self.done[first:]):
+            self.marks -= set(held - self.held_by(workspace.documents))
+            lost_files = set(stored - self.on_disk())
+            if "behind its back" in self.done[first:]:  # then a document whose file it was still answers for them
+                lost_files -= set(self.held_by([each for each in workspace.documents if each.path]))
+            self.marks -= lost_files
+        unsaved = self.marks - set(self.on_disk())
+        assert unsaved <= set(self.held_by(workspace.documents)), self.done[-25:]
+        assert not unsaved or self.window.saver.has_unsaved_work(), self.done[-25:]
+
+    def command(self):
+        self.menu(self.pick(COMMANDS))
+
+    def turn_the_rate(self):
+        if self.sees("run.learning_rate"):
+            self.type("run.learning_rate", self.pick(["0.02", "0.1", "0.9"]))
+
+    def scribble(self):
+        if self.sees(name := self.pick(["lecture-title", "page-title", "page-words", "page-notes"])):
+            field = self.widget(name)
+            field.setFocus()
+            QTest.keyClick(field, Qt.Key.Key_End)
+            QTest.keyClicks(field, " " + self.new_mark())
+
+    def add_point(self):
+        board = self.window.board_view
+        if self.window.store.fault or "fit" not in board.board.places or not self.solution.regression:
+            return
+        if not board.editing_points:
+            self.menu("edit-points")
+        data = self.solution.regression.dataset
+        spot = self.spot("fit", *(self.random.uniform(each.min(), each.max()) for each in (data.x, data.y)))
+        self.done.append("add a point")
+        self.click_at(spot)
+        if self.solution.regression.rows > len(data.y):
+            self.marks.add(repr(self.scene.data.y[-1]))
+
+    def open_something(self):
+        self.put_back_files()
+        name = self.pick(["example", "lesson", "talk.toml", *sorted(each.name for each in self.folder.glob("*.toml"))])
+        is_lecture = name == "lesson" or (name != "example" and "[[pages]]" in (self.folder / name).read_text())
+        if self.window.workspace.editing and not is_lecture:
+            self.done.append("replace the figure")
+        if name == "example":
+            self.menu("example-An outlier")
+        elif name == "lesson":
+            self.window.opener.open_lesson("canyon")
+        else:
+            self.drop(self.folder / name)
+
+    def meddle(self):
+        self.done.append("behind its back")
+        self.put_back_files()
+        files = sorted([*self.folder.glob("*.toml"), *self.folder.glob("pay*.csv")])
+        own = self.window.workspace.current.path
+        path = self.pick([own] if own in files and self.random.random() < 0.6 else files)
+        what = self.pick(["edit", "edit", "edit", "move", "delete"])
+        if what == "move":
+            path.rename(path.with_stem(f"{path.stem[:8]}-{len(self.done)}"))
+        elif what == "delete":
+            path.unlink()
+        elif path.suffix == ".csv":
+            path.write_text(path.read_text() + "50,60\n")
+        elif "[[pages]]" in (text := path.read_text()):
+            path.write_text(f'{text}\n[[pages]]\ntitle = "{self.new_mark()}"\n')
+        else:
+            path.write_text(f"# {self.new_mark()}\n{text}")
+
+    def use_dialog(self, dialog):
+        if not isinstance(dialog, QFileDialog):
+            assert isinstance(dialog, QMessageBox)
+            self.answer(self.pick([button.text() for button in dialog.buttons()]))
+        elif dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
+            self.name_file(self.folder / self.pick(["talk", "scene", "week1", f"new-{len(self.done)}"]))
+        else:
+            self.put_back_files()
+            self.name_file(self.folder / "pay.csv")
+
+    def check_recovery(self):
+        self.recovery.keep()
+        self.wait()
+        kept = self.found_in(path.read_text() for path in (home() / "recovery").glob("*.json"))
+        assert self.marks <= set(kept + self.on_disk()), self.done[-25:]
+
+    def save_all_and_quit(self):
+        keeping = ("Save", "Keep", "Copy the rows in", "Save under another name…", "Cancel", "OK")
+        while self.dialog():
+            self.dialog().reject()
+            self.return_from_dialog()
+        self.menu("quit")
+        while dialog := self.dialog():
+            if isinstance(dialog, QFileDialog):
+                self.name_file(self.folder / self.pick([f"last-{len(self.done)}"]))
+            else:
+                offered = [button.text() for button in dialog.buttons()]
+                self.done.append(dialog.text())
+                self.answer(next(text for text in keeping if text in offered))
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_no_work_is_lost_unless_the_user_says_so(window, seed, tmp_path):
+    author = RandomAuthor(window, seed, tmp_path)
+    for count in range(1, ACTIONS + 1):
+        author.step()
+        if count % 10 == 0:
+            author.check_recovery()
+    author.save_all_and_quit()
+    assert not window.isVisible(), author.done[-25:]
+    assert author.made and author.marks <= set(author.on_disk()), author.done[-25:]

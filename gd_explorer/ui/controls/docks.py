@@ -1,19 +1,19 @@
 """The tables that open beside the board, one at a time."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from gd_explorer.base.i18n import _
-
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
+from gd_explorer.ui.state.player import Player
+from gd_explorer.ui.state.shown_store import ShownStore
 
 
 class Docks:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._name = window, ""
+    def __init__(self, store: ShownStore, player: Player, host: QMainWindow) -> None:
+        self._store = store
+        self._player = player
+        self._host = host
+        self._name = ""
         self._dock: QDockWidget | None = None
 
     @property
@@ -29,17 +29,22 @@ class Docks:
         self.close()
         if not was_open:
             title, table = self._make(name)
-            self._name, self._dock = name, QDockWidget(title, self._window)
+            self._name = name
+            self._dock = QDockWidget(title, self._host)
             self._dock.setObjectName(name)
             self._dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
             self._dock.setWidget(table)
-            self._window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self._dock)
-            width = min(table.sizeHint().width(), self._window.width() // 3)
-            self._window.resizeDocks([self._dock], [width], Qt.Orientation.Horizontal)
+            self._host.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self._dock)
+            width = min(table.sizeHint().width(), self._host.width() // 3)
+            self._host.resizeDocks([self._dock], [width], Qt.Orientation.Horizontal)
+
+    def set_enabled(self, enabled: bool) -> None:
+        if self._dock:
+            self._dock.setEnabled(enabled)
 
     def close(self) -> None:
         if self._dock:
-            self._window.removeDockWidget(self._dock)
+            self._host.removeDockWidget(self._dock)
             self._dock.deleteLater()
             self._dock = None
 
@@ -48,5 +53,5 @@ class Docks:
         from gd_explorer.ui.controls.step_table import StepTable
 
         if name == "steps":
-            return _("Table of steps"), StepTable(self._window.store, self._window.player)
-        return _("Table of points"), PointTable(self._window.store)
+            return _("Table of steps"), StepTable(self._store, self._player)
+        return _("Table of points"), PointTable(self._store)

@@ -1,18 +1,20 @@
 """A group of controls that shows the scene, and only those controls that apply to it."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.solution import Solution
 from gd_explorer.ui.controls.catalog import Control, is_telling
-from gd_explorer.ui.state.store import Store
-from gd_explorer.ui.widgets.fields import Switch, describe
+from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.widgets.fields import Choice, Switch, TextField, describe
+from gd_explorer.ui.widgets.sliders import Slider
 from gd_explorer.ui.widgets.style import plain_label
+
+Field = TextField | Choice | Switch
 
 _LABEL_WIDTH = 112
 
@@ -20,10 +22,11 @@ _LABEL_WIDTH = 112
 class ControlRow(QWidget):
     """One control: its label, its field and perhaps a slider beneath."""
 
-    def __init__(self, control: Control, store: Store) -> None:
+    def __init__(self, control: Control, store: ShownStore) -> None:
         super().__init__()
-        self.control, self._store = control, store
-        self.field: Any = control.field() if control.field else Switch(_(control.label))
+        self.control = control
+        self._store = store
+        self.field: Field = control.field() if control.field else Switch(_(control.label))
         self.slider = control.slider() if control.slider else None
         self.field.setObjectName(control.key)
         grid = QGridLayout(self)
@@ -39,7 +42,7 @@ class ControlRow(QWidget):
         if self.slider:
             self.slider.setObjectName(control.key + ".slider")
             grid.addWidget(self.slider, 1, 0, 1, 2)
-        if hasattr(self.field, "refused"):
+        if isinstance(self.field, TextField):
             self.field.refused.connect(self._refuse)
         self.setToolTip(_(control.tip))
         for widget in self.inputs:
@@ -47,7 +50,7 @@ class ControlRow(QWidget):
             widget.changed.connect(self._edit)
 
     @property
-    def inputs(self) -> list[Any]:
+    def inputs(self) -> list[Field | Slider]:
         return [self.field, self.slider] if self.slider else [self.field]
 
     def show_solution(self, solution: Solution) -> None:
@@ -55,25 +58,26 @@ class ControlRow(QWidget):
         for widget in self.inputs:
             widget.show_value(value, solution)
 
-    def _edit(self, value: Any) -> None:
+    def _edit(self, value: object) -> None:
         try:
             changes = self.control.changes(self._store.newest, value)
         except InputError as error:
-            self._refuse(str(error))
+            self._refuse(error)
         else:
             self._store.edit(changes, self.slider.gesture if self.slider else None)
 
-    def _refuse(self, message: str) -> None:
-        self._store.failed.emit(labeled(_(self.control.label), message))
+    def _refuse(self, error: InputError) -> None:
+        self._store.refuse(InputError(labeled(_(self.control.label), str(error)), key=self.control.key))
 
 
-class Form(QWidget):
+class ControlForm(QWidget):
     """Rows are made when they first apply. With `only`, just those keys are shown and nothing is folded away."""
 
-    def __init__(self, controls: Sequence[Control], store: Store, only: Collection[str] | None = None) -> None:
+    def __init__(self, controls: Sequence[Control], store: ShownStore, only: Collection[str] | None = None) -> None:
         super().__init__()
         self._controls = [control for control in controls if only is None or control.key in only]
-        self._store, self._folds = store, only is None
+        self._store = store
+        self._folds = only is None
         self._rows: dict[str, ControlRow] = {}
         self.shown: list[Control] = []
         self._grid = QGridLayout(self)
@@ -114,31 +118,22 @@ class Form(QWidget):
             self._grid.removeWidget(self._rows[control.key])
             if control not in shown:
                 self._rows[control.key].hide()
-        self.shown, cell = shown, 0
+        self.shown = shown
+        cell = 0  # counted along the rows of two
         for control in shown:
-            row = self._rows.get(control.key) or self._rows.setdefault(control.key, ControlRow(control, self._store))
+            if control.key not in self._rows:
+                self._rows[control.key] = ControlRow(control, self._store)
+            row = self._rows[control.key]
             half = control.half and row.minimumSizeHint().width() <= 140
-            cell += 0 if half else cell % 2
+            span = 1 if half else 2
+            if not half and cell % 2:
+                cell += 1
             row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            self._grid.addWidget(row, cell // 2, cell % 2, 1, 1 if half else 2)
+            self._grid.addWidget(row, cell // 2, cell % 2, 1, span)
             row.show()
-            cell += 1 if half else 2
+            cell += span
 
     @property
     def inputs(self) -> list[QWidget]:
-        """In reading order."""
+        """The fields and sliders on show, in reading order."""
         return [widget for control in self.shown for widget in self._rows[control.key].inputs]
-
-
-def row_of(*widgets: QWidget | None) -> QWidget:
-    """Side by side; None is a stretch."""
-    row = QWidget()
-    layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(5)
-    for widget in widgets:
-        if widget is None:
-            layout.addStretch()
-        else:
-            layout.addWidget(widget)
-    return row

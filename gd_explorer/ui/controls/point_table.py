@@ -10,16 +10,16 @@ from gd_explorer.analysis.point_edits import MOST_EDITABLE, as_points, can_edit_
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.scene.schema import Points
-from gd_explorer.ui.controls.form import row_of
-from gd_explorer.ui.state.store import Store
-from gd_explorer.ui.widgets.fields import ROOT, Button, ModelIndex, describe, parse_number, typed
+from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.widgets.fields import ROOT, Button, ModelIndex, describe, parse_number, row_of, typed
 from gd_explorer.ui.widgets.style import plain_label
 
 
 class PointModel(QAbstractTableModel):
-    def __init__(self, store: Store, parent: QWidget) -> None:
+    def __init__(self, store: ShownStore, parent: QWidget) -> None:
         super().__init__(parent)
-        self._store, self.points = store, Points()
+        self._store = store
+        self.points = Points()
         self._names: tuple[str, ...] = ()
         self._dataset: object = None
         store.solved.connect(self._follow)
@@ -34,17 +34,20 @@ class PointModel(QAbstractTableModel):
         problem = self._store.solution.regression
         if problem and problem.dataset is self._dataset:
             return
-        self._dataset, points = problem and problem.dataset, Points()
+        self._dataset = problem.dataset if problem else None
+        points = Points()
         names: tuple[str, ...] = ()
         if problem and can_edit_points(problem):
-            points, names = as_points(self._store.solution), (*problem.dataset.x_names, problem.dataset.y_name)
+            points = as_points(self._store.solution)
+            names = (*problem.dataset.x_names, problem.dataset.y_name)
         same_shape = len(points.y) == len(self.points.y) and names == self._names
         if points.y and same_shape:  # keep the cursor and the scrolling
             self.points = points
             self.dataChanged.emit(self.index(0, 0), self.index(len(points.y) - 1, len(names) - 1))
         else:
             self.beginResetModel()
-            self.points, self._names = points, names
+            self.points = points
+            self._names = names
             self.endResetModel()
 
     def _row(self, row: int) -> list[float]:
@@ -73,23 +76,27 @@ class PointModel(QAbstractTableModel):
     def setData(self, index: ModelIndex, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
         if value == self.data(index):  # untouched, so it keeps the digits that were not shown
             return False
-        row, cells = index.row(), self._row(index.row())
+        row = index.row()
+        cells = self._row(row)
         try:
             cells[index.column()] = parse_number(str(value))
         except InputError as error:
-            self._store.failed.emit(str(error))
+            self._store.refuse(error)
             return False
-        x, y = list(self.points.x), list(self.points.y)
-        x[row], y[row] = tuple(cells[:-1]) if isinstance(x[row], tuple) else cells[0], cells[-1]
+        x = list(self.points.x)
+        y = list(self.points.y)
+        x[row] = tuple(cells[:-1]) if isinstance(x[row], tuple) else cells[0]
+        y[row] = cells[-1]
         self.points = replace(self.points, x=tuple(x), y=tuple(y))  # so that the next cell builds on this one
         self._store.edit({"data": self.points})
         return True
 
 
 class PointTable(QWidget):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ShownStore) -> None:
         super().__init__()
-        self._store, self._model = store, PointModel(store, self)
+        self._store = store
+        self._model = PointModel(store, self)
         self.table = QTableView(self)
         describe(self.table, _("Table of points"), _("Double-click a number to change it"))
         self.table.setModel(self._model)
@@ -116,7 +123,8 @@ class PointTable(QWidget):
         return QSize(270, 400)
 
     def _add(self) -> None:
-        if (points := self._model.points).y:
+        points = self._model.points
+        if points.y:
             self._store.edit({"data": replace(points, x=(*points.x, points.x[-1]), y=(*points.y, points.y[-1]))})
             self.table.setCurrentIndex(self._model.index(self._model.rowCount() - 1, 0))
             self.table.setFocus()
@@ -127,4 +135,4 @@ class PointTable(QWidget):
             if rows:
                 self._store.edit({"data": without_rows(self._model.points, rows)})
         except InputError as error:
-            self._store.failed.emit(str(error))
+            self._store.refuse(error)

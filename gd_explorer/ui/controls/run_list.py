@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from gd_explorer.base.i18n import _
 from gd_explorer.plotting.primitives import brush_of, draw_marker
 from gd_explorer.plotting.theme import Theme
-from gd_explorer.ui.state.store import Store
+from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.fields import claims, describe
 
 
 class RunList(QListWidget):
-    def __init__(self, store: Store, theme: Theme) -> None:
+    def __init__(self, store: ShownStore, theme: Theme) -> None:
         super().__init__()
-        self._store, self._theme = store, theme
+        self._store = store
+        self._theme = theme
         describe(self, _("Runs"), _("Choose the run to edit; untick one to hide it"))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -44,7 +45,8 @@ class RunList(QListWidget):
             self._store.edit({"view.run": row}, "choose a run")
 
     def _show_or_hide(self, item: QListWidgetItem) -> None:
-        runs, row = list(self._store.scene.runs), self.row(item)
+        runs = list(self._store.scene.runs)
+        row = self.row(item)
         runs[row] = replace(runs[row], hidden=item.checkState() == Qt.CheckState.Unchecked)
         self._store.edit({"runs": tuple(runs)})
 

@@ -2,34 +2,35 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from gd_explorer.base.i18n import N_, _, sentences
+from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.schema import File
 from gd_explorer.ui.controls import catalog as controls
-from gd_explorer.ui.controls.form import Form, row_of
+from gd_explorer.ui.controls.form import ControlForm
 from gd_explorer.ui.controls.run_list import RunList
 from gd_explorer.ui.controls.view_controls import VIEW
 from gd_explorer.ui.state.preferences import settings
+from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.widgets.commands import Commands
+from gd_explorer.ui.widgets.fields import row_of
 from gd_explorer.ui.widgets.style import plain_label
-
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
 
 WIDTH = 296
 ALL_CONTROLS = (*controls.DATA, *controls.MODEL, *controls.RUN, *VIEW)
 
 
 class Sidebar(QScrollArea):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, store: ShownStore, commands: Commands, theme: Theme) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self._store = store = window.store
-        button, menu_button = window.commands.button, window.commands.menu_button
+        self._store = store
+        button = commands.button
+        menu_button = commands.menu_button
         self.setFixedWidth(WIDTH)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -37,32 +38,34 @@ class Sidebar(QScrollArea):
         self._column = QVBoxLayout(content)
         self._column.setContentsMargins(10, 4, 10, 8)
         self._column.setSpacing(5)
-        self._order: list[QWidget | Form] = []  # for the Tab key
+        self._order: list[QWidget | ControlForm] = []  # for the Tab key
         self._tabbed: list[QWidget] = []
         self._notes = plain_label(role="muted", wrap=True)
 
         examples = menu_button("examples", _("Examples"), _("Begin from a ready scene"))
         self._section(
             N_("Data"),
-            Form(controls.DATA, store),
+            ControlForm(controls.DATA, store),
             above=[row_of(examples, button("open", _("Open…")), button("columns", _("Table…")), None)],
             below=[row_of(button("new-sample"), button("edit-points"), None), self._notes],
         )
-        self._model = self._section(N_("Model"), Form(controls.MODEL, store))
+        self._model = self._section(N_("Model"), ControlForm(controls.MODEL, store))
         races = menu_button("races", _("Compare"), _("Set up a classic race with one click"))
         self._section(
             N_("Descent"),
-            Form(controls.RUN, store),
-            above=[RunList(store, window.theme)],
+            ControlForm(controls.RUN, store),
+            above=[RunList(store, theme)],
             below=[row_of(races, button("add-run", _("Add run")), button("remove-run", _("Remove")), None)],
         )
-        self._section(N_("Show"), Form(VIEW, store))
+        self._section(N_("Show"), ControlForm(VIEW, store))
         self._column.addStretch()
         self.setWidget(content)
         store.solved.connect(self.refresh)
         self.refresh()
 
-    def _section(self, title: str, form: Form, above: Sequence[QWidget] = (), below: Sequence[QWidget] = ()) -> QWidget:
+    def _section(
+        self, title: str, form: ControlForm, above: Sequence[QWidget] = (), below: Sequence[QWidget] = ()
+    ) -> QWidget:
         section = QWidget()
         layout = QVBoxLayout(section)
         layout.setContentsMargins(0, 5, 0, 0)
@@ -86,7 +89,9 @@ class Sidebar(QScrollArea):
         self._notes.setText(sentences(*notes))
         self._notes.setVisible(bool(notes))
         self._model.setVisible(solution.regression is not None)
-        tabbed = [widget for item in self._order for widget in (item.inputs if isinstance(item, Form) else [item])]
+        tabbed = [
+            widget for item in self._order for widget in (item.inputs if isinstance(item, ControlForm) else [item])
+        ]
         if tabbed != self._tabbed:  # rows are made as they are needed, which is not the order that they stand in
             self._tabbed = tabbed
             stops = [widget for widget in tabbed if widget.focusPolicy() & Qt.FocusPolicy.TabFocus]

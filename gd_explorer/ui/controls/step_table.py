@@ -7,35 +7,38 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.teaching.worked_step.arithmetic import steady
 from gd_explorer.ui.state.player import Player
-from gd_explorer.ui.state.store import Store
+from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.fields import ROOT, ModelIndex, describe
 
-Column = tuple[str, Callable[[int], str]]  # its head, and its cell at a step
+StepColumn = tuple[str, Callable[[int], str]]  # its head, and its cell at a step
 _DIGITS = 7
-_DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.TextAlignmentRole.value
+_DISPLAY = Qt.ItemDataRole.DisplayRole.value
+_ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-def _columns(solution: Solution) -> list[Column]:
+def _columns(solution: Solution) -> list[StepColumn]:
     """In the data's units. The gradient is that of all rows, and η that of the update which leaves the step."""
-    run, view = solution.run, solution.scene.view
-    symbols, loss = solution.objective.symbols(view.notation), view.loss_symbol
+    run = solution.run
+    symbols = solution.objective.symbols(solution.scene.view.notation)
+    loss = solution.scene.view.loss_symbol
 
-    def numbers(head: str, value: Callable[[int], Any]) -> Column:
+    def numbers(head: str, value: Callable[[int], float]) -> StepColumn:
         return head, lambda step: steady(float(value(step)), _DIGITS)
 
-    def each(head: str, vector: Callable[[int], Any]) -> list[Column]:
-        def entry(index: int) -> Column:
+    def each(head: str, vector: Callable[[int], Array]) -> list[StepColumn]:
+        def entry(index: int) -> StepColumn:
             return numbers(head.format(symbols[index]), lambda step: vector(step)[index])
 
         return [entry(index) for index in range(len(symbols))]
 
-    columns: list[Column] = [(_("Step"), "{:,}".format), numbers(loss, lambda step: run.loss[step])]
+    columns: list[StepColumn] = [(_("Step"), "{:,}".format), numbers(loss, lambda step: run.loss[step])]
     columns += each("{}", lambda step: run.theta[step]) + each(f"∂{loss}/∂{{}}", run.data_gradient)
     if run.spec.schedule != "constant" or run.spec.warmup:
         columns.append(("η", lambda step: steady(run.rates(step, 1)[0], _DIGITS) if step < run.steps else ""))
@@ -48,11 +51,12 @@ class StepModel(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._rows = 0
-        self._columns: list[Column] = []
+        self._columns: list[StepColumn] = []
 
     def show(self, solution: Solution) -> None:
         self.beginResetModel()
-        self._rows, self._columns = solution.run.steps + 1, _columns(solution)
+        self._rows = solution.run.steps + 1
+        self._columns = _columns(solution)
         self.endResetModel()
 
     def rowCount(self, parent: ModelIndex = ROOT) -> int:
@@ -64,7 +68,9 @@ class StepModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation != Qt.Orientation.Horizontal:
             return None
-        return self._columns[section][0] if role == _DISPLAY else _RIGHT if role == _ALIGNMENT else None
+        if role == _DISPLAY:
+            return self._columns[section][0]
+        return _RIGHT if role == _ALIGNMENT else None
 
     def data(self, index: ModelIndex, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
@@ -73,9 +79,11 @@ class StepModel(QAbstractTableModel):
 
 
 class StepTable(QWidget):
-    def __init__(self, store: Store, player: Player) -> None:
+    def __init__(self, store: ShownStore, player: Player) -> None:
         super().__init__()
-        self._store, self._player, self._model = store, player, StepModel(self)
+        self._store = store
+        self._player = player
+        self._model = StepModel(self)
         self._shown: object = None
         self._following = False
         self.table = table = QTableView(self)
@@ -109,15 +117,17 @@ class StepTable(QWidget):
 
     def _show_run(self) -> None:
         solution = self._store.solution
-        if self._shown != (shown := (solution.run, solution.scene.view.notation)):
+        shown = solution.run, solution.scene.view.notation
+        if self._shown != shown:
             self._shown = shown
             self._model.show(solution)
             self._fit_columns(solution.run.steps)
         self._follow()
 
     def _fit_columns(self, last: int) -> None:
-        """To a few rows, since there may be millions."""
-        model, width = self._model, self.fontMetrics().horizontalAdvance
+        """Size the columns by a few rows, since there may be millions."""
+        model = self._model
+        width = self.fontMetrics().horizontalAdvance
         rows = {min(1, last), last // 2, max(last - 1, 0), last}
         for column in range(model.columnCount()):
             texts = [model.index(row, column).data() for row in rows]
@@ -125,7 +135,8 @@ class StepTable(QWidget):
             self.table.setColumnWidth(column, max(map(width, (*texts, least))) + 20)
 
     def _follow(self) -> None:
-        solution, across = self._store.solution, self.table.horizontalScrollBar().value()
+        solution = self._store.solution
+        across = self.table.horizontalScrollBar().value()
         row = solution.own_step(self._player.step)
         self._following = True
         self.table.setCurrentIndex(self._model.index(row, max(self.table.currentIndex().column(), 0)))

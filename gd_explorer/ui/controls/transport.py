@@ -1,34 +1,35 @@
 """The player's buttons, its scrubber and its speed."""
 
 import math
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from gd_explorer.base.i18n import _
+from gd_explorer.plotting.theme import Theme
+from gd_explorer.ui.state.player import Player
+from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.widgets.commands import Commands
 from gd_explorer.ui.widgets.fields import Choice, describe
 from gd_explorer.ui.widgets.sliders import Slider
 from gd_explorer.ui.widgets.style import glyph
-
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
 
 _SPEEDS = {0.25: "¼×", 0.5: "½×", 1.0: "1×", 2.0: "2×", 4.0: "4×"}
 _NOTCHES = 2000
 
 
 class Transport(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, store: ShownStore, player: Player, commands: Commands, theme: Theme) -> None:
         super().__init__()
-        self._store, self._player = window.store, window.player
-        self._icons = {name: glyph(name, window.theme.paper) for name in ("play", "pause")}
+        self._store = store
+        self._player = player
+        self._icons = {name: glyph(name, theme.paper) for name in ("play", "pause")}
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 6, 10, 0)
         row.setSpacing(4)
         for name in ("reset", "first", "back", "play", "forward", "last"):
-            button = window.commands.button(name, "", hides=False)
-            button.setIcon(glyph(name, window.theme.ink))
+            button = commands.button(name, "", hides=False)
+            button.setIcon(glyph(name, theme.ink))
             button.setIconSize(QSize(16, 18))
             row.addWidget(button)
             if name == "play":
@@ -48,8 +49,8 @@ class Transport(QWidget):
         row.addWidget(self.scrubber, 1)
         row.addWidget(speed)
         row.addSpacing(8)
-        row.addWidget(window.commands.menu_button("views", _("Views"), _("Choose what the panels show")))
-        row.addWidget(window.commands.button("export"))
+        row.addWidget(commands.menu_button("views", _("Views"), _("Choose what the panels show")))
+        row.addWidget(commands.button("export"))
         self._player.moved.connect(self._show_step)
         self._store.solved.connect(self._show_step)
         self._player.playing_changed.connect(self._show_playing)

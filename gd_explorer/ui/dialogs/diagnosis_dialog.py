@@ -1,7 +1,5 @@
 """A student's own w and b, compared with the chosen run: they match, or the slip is named."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QProgressBar, QVBoxLayout, QWidget
 
@@ -11,21 +9,12 @@ from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.schema import LOSSES
 from gd_explorer.teaching.homework.diagnosis import Diagnosis, diagnose
-from gd_explorer.ui.controls.form import row_of
 from gd_explorer.ui.state.worker import Worker
-from gd_explorer.ui.widgets.fields import Button, describe, parse_whole
+from gd_explorer.ui.widgets.fields import Button, describe, parse_whole, row_of
 from gd_explorer.ui.widgets.style import plain_label
-
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
 
 _WIDTH = 520
 _MOST_PARAMETERS = 6  # that are written out
-
-
-def show_diagnosis(window: "MainWindow") -> None:
-    solution = window.store.solution
-    DiagnosisDialog(window, solution, solution.own_step(window.player.step)).open()
 
 
 def _listed(solution: Solution, theta: list[float], digits: int) -> str:
@@ -37,10 +26,12 @@ def _listed(solution: Solution, theta: list[float], digits: int) -> str:
 class DiagnosisDialog(QDialog):
     def __init__(self, parent: QWidget, solution: Solution, step: int) -> None:
         super().__init__(parent)
-        self._solution, self.worker = solution, Worker(self)
+        self._solution = solution
+        self.worker = Worker(self)
         self.setWindowTitle(_("Why don't my numbers match?"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.numbers, self.steps = QLineEdit(), QLineEdit(str(step))
+        self.numbers = QLineEdit()
+        self.steps = QLineEdit(str(step))
         self.numbers.setObjectName("numbers")
         self.steps.setObjectName("steps")
         self.numbers.setPlaceholderText(_("such as w=0.1595, b=0.1396 or [0.1595 0.1396]"))
@@ -70,7 +61,8 @@ class DiagnosisDialog(QDialog):
         self.numbers.setFocus()
 
     def _setting(self) -> str:
-        solution, run = self._solution, self._solution.scene.run
+        solution = self._solution
+        run = solution.scene.run
         start = _listed(solution, solution.objective.point(run.start).tolist(), 6)
         text = _("Compared with the run “{name}”: learning rate {rate}, starting from {start}.").format(
             name=solution.name, rate=number(run.learning_rate), start=start
@@ -79,12 +71,13 @@ class DiagnosisDialog(QDialog):
         return sentences(text, loss) if solution.regression else text
 
     def _compare(self) -> None:
-        text, solution = self.numbers.text(), self._solution
+        text = self.numbers.text()
+        solution = self._solution
         try:
             steps = parse_whole(self.steps.text())
         except InputError as error:
             self.worker.cancel()
-            self._refuse(str(error))
+            self._refuse(error)
             return
         self._say([])
         self.worker.submit(
@@ -97,8 +90,8 @@ class DiagnosisDialog(QDialog):
         self._progress.setValue(round(100 * fraction))
         self._progress.show()
 
-    def _refuse(self, message: str) -> None:
-        self._say([(message, "alarm")])
+    def _refuse(self, error: InputError) -> None:
+        self._say([(str(error), "alarm")])
 
     def _show(self, diagnosis: Diagnosis, steps: int) -> None:
         if diagnosis.expected is None:

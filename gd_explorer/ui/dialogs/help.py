@@ -1,9 +1,8 @@
 """The Help menu: shortcuts, the glossary, and About."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import metadata
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, qVersion
 from PySide6.QtWidgets import (
@@ -14,27 +13,21 @@ from PySide6.QtWidgets import (
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
+    QWidget,
 )
 
 from gd_explorer.base.i18n import _
 from gd_explorer.files.glossary import glossary
-from gd_explorer.ui.commands import MENUS
-from gd_explorer.ui.language import chinese_font_problem
-from gd_explorer.ui.menus import all_commands, keys_text
 from gd_explorer.ui.widgets import prompts
+from gd_explorer.ui.widgets.commands import Command
 from gd_explorer.ui.widgets.fields import describe
 
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
 
-
-class Reference(QDialog):
+class ReferenceDialog(QDialog):
     """A table to look things up in, which can stay open beside the window."""
 
-    def __init__(
-        self, window: "MainWindow", title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]
-    ) -> None:
-        super().__init__(window)
+    def __init__(self, parent: QWidget, title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._rows = rows
@@ -61,25 +54,23 @@ class Reference(QDialog):
         layout = QVBoxLayout(self)
         layout.addWidget(search)
         layout.addWidget(table)
-        self.resize(min(280 * len(headings), window.width() - 40), window.height() - 80)
+        self.resize(min(280 * len(headings), parent.width() - 40), parent.height() - 80)
 
     def _filter(self, text: str) -> None:
         for row, cells in enumerate(self._rows):
             self.table.setRowHidden(row, text.strip().casefold() not in " ".join(cells).casefold())
 
 
-def show_shortcuts(window: "MainWindow") -> None:
-    rows = [(keys_text(command), _(command.text).rstrip("…")) for command in all_commands(MENUS) if command.keys]
-    Reference(window, _("Keyboard shortcuts"), (_("Keys"), _("Command")), rows).show()
+def show_shortcuts(parent: QWidget, commands: Iterable[Command]) -> None:
+    rows = [(command.keys_text, _(command.text).rstrip("…")) for command in commands if command.keys]
+    ReferenceDialog(parent, _("Keyboard shortcuts"), (_("Keys"), _("Command")), rows).show()
 
 
-def show_glossary(window: "MainWindow") -> None:
-    Reference(window, _("Glossary"), ("English", "中文", _("Meaning")), glossary()).show()
-    if problem := chinese_font_problem():
-        window.notify(problem)
+def show_glossary(parent: QWidget) -> None:
+    ReferenceDialog(parent, _("Glossary"), ("English", "中文", _("Meaning")), glossary()).show()
 
 
-def show_about(window: "MainWindow") -> None:
+def show_about(parent: QWidget) -> None:
     try:
         version = metadata.version("gd-explorer")
     except metadata.PackageNotFoundError:  # run from a checkout
@@ -91,5 +82,5 @@ def show_about(window: "MainWindow") -> None:
         _("MIT license. It uses Qt through PySide6, under the LGPL."),
         f"Python {platform.python_version()} · Qt {qVersion()}",
     )
-    box = prompts.complain(window, "\n\n".join(paragraphs))
-    box.setIconPixmap(window.windowIcon().pixmap(64))
+    box = prompts.complain(parent, "\n\n".join(paragraphs))
+    box.setIconPixmap(parent.windowIcon().pixmap(64))

@@ -2,7 +2,7 @@
 
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
@@ -17,27 +17,22 @@ from gd_explorer.figures.figure import Study
 from gd_explorer.files import lectures, sources
 from gd_explorer.plotting.text import LINE, elided, wrapped
 from gd_explorer.plotting.theme import TITLE, Theme, font
-from gd_explorer.teaching.lectures.lecture import Lecture, said
-from gd_explorer.ui.controls.form import row_of
+from gd_explorer.teaching.lectures.lecture import Lecture, in_language
 from gd_explorer.ui.state.worker import Worker
-from gd_explorer.ui.widgets.fields import describe
+from gd_explorer.ui.widgets.fields import describe, row_of
 from gd_explorer.ui.widgets.style import accent, plain_label
 
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
-
-_WIDTH, _PICTURE, _HEIGHT, _GAP, _PADDING = 272, 132, 232, 12, 10
+_WIDTH = 272  # of a card, in logical pixels
+_HEIGHT = 232
+_PICTURE = 132  # its height
+_GAP = 12
+_PADDING = 10
 _SCALE = 0.45
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 Prepared = tuple[Solution, dict[Study, Any]]
 
 _thumbnails: dict[tuple[str, Theme, str], QImage] = {}
-
-
-def show_gallery(window: "MainWindow") -> None:
-    window.dismiss_welcome()
-    Gallery(window).open()
 
 
 def _prepared(lesson: Lecture, progress: Progress) -> Prepared:
@@ -56,15 +51,17 @@ def _thumbnail(solution: Solution, studies: dict[Study, Any], theme: Theme) -> Q
     return image
 
 
-class Card(QAbstractButton):
+class GalleryCard(QAbstractButton):
     steered = Signal(int, int)  # by an arrow key: across and down
 
     def __init__(self, number: int, name: str, theme: Theme) -> None:
         super().__init__()
-        self.lesson, self._theme, self.key = lectures.lesson(name), theme, (name, theme, language())
-        self._title = f"{number}. {said(self.lesson.title)}"
+        self.lesson = lectures.lesson(name)
+        self.key = name, theme, language()
+        self._theme = theme
+        self._title = f"{number}. {in_language(self.lesson.title)}"
         self.setObjectName(f"lesson-{name}")
-        describe(self, self._title, said(self.lesson.summary))
+        describe(self, self._title, in_language(self.lesson.summary))
         self.setFixedSize(_WIDTH, _HEIGHT)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -82,44 +79,58 @@ class Card(QAbstractButton):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, focused, room = self._theme, self.hasFocus(), _WIDTH - 2 * _PADDING
-        edge = accent(theme) if focused else theme.muted if self.underMouse() else theme.faint(theme.rule, 0.7)
+        theme = self._theme
         with QPainter(self) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            painter.setPen(QPen(QColor(edge), 1 + focused))
+            painter.setPen(self._edge())
             painter.setBrush(QColor(theme.paper))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
             if self.thumbnail:
                 painter.drawImage(QRect(4, 4, _WIDTH - 8, _PICTURE), self.thumbnail)
-            y = _PICTURE + 8
-            for text, size, colour in (
-                (self._title, TITLE - 1, theme.ink),
-                (said(self.lesson.summary), 12, theme.muted),
-            ):
-                bold = colour == theme.ink
-                rows, most = wrapped(text, room, size, bold), 2 if bold else (_HEIGHT - 6 - y) // LINE
-                painter.setFont(font(size, bold))
-                painter.setPen(colour)
-                for row in (*rows[: most - 1], " ".join(rows[most - 1 :]))[: len(rows)]:
-                    y += LINE
-                    painter.drawText(_PADDING, y, elided(row, room, size, bold))
-                y += 3
+            painter.setPen(theme.ink)
+            y = _write(painter, self._title, _PICTURE + 8, TITLE - 1, most_rows=2, bold=True) + 3
+            painter.setPen(theme.muted)
+            _write(painter, in_language(self.lesson.summary), y, 12, most_rows=(_HEIGHT - 6 - y) // LINE, bold=False)
+
+    def _edge(self) -> QPen:
+        theme = self._theme
+        if self.hasFocus():
+            return QPen(QColor(accent(theme)), 2)
+        return QPen(QColor(theme.muted if self.underMouse() else theme.faint(theme.rule, 0.7)), 1)
+
+
+def _write(painter: QPainter, text: str, y: int, size: int, most_rows: int, bold: bool) -> int:
+    """Write rows of text below `y`, and return the baseline of the last."""
+    room = _WIDTH - 2 * _PADDING
+    rows = list(wrapped(text, room, size, bold))
+    if len(rows) > most_rows:
+        rows[most_rows - 1 :] = [" ".join(rows[most_rows - 1 :])]
+    painter.setFont(font(size, bold))
+    for row in rows:
+        y += LINE
+        painter.drawText(_PADDING, y, elided(row, room, size, bold))
+    return y
 
 
 class Gallery(QDialog):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._worker, self._across = window, Worker(self), 0
+    chosen = Signal(str)  # a lesson's name
+
+    def __init__(self, parent: QWidget, theme: Theme) -> None:
+        super().__init__(parent)
+        self._theme = theme
+        self._worker = Worker(self)
+        self._across = 0
         self.setWindowTitle(_("Lessons"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         names = lectures.lesson_paths()
-        self.cards = [Card(number, name, window.theme) for number, name in enumerate(names, 1)]
+        self.cards = [GalleryCard(number, name, theme) for number, name in enumerate(names, 1)]
         content = QWidget()
         column = QVBoxLayout(content)
-        self._grids: list[tuple[QGridLayout, list[Card]]] = []
-        for part, cards in groupby(self.cards, lambda card: said(card.lesson.part)):
+        self._grids: list[tuple[QGridLayout, list[GalleryCard]]] = []
+        for part, cards in groupby(self.cards, lambda card: in_language(card.lesson.part)):
             column.addWidget(row_of(plain_label(part, "heading"), None))
-            column.addLayout(grid := QGridLayout())
+            grid = QGridLayout()
+            column.addLayout(grid)
             grid.setSpacing(_GAP)
             grid.setAlignment(Qt.AlignmentFlag.AlignLeft)
             self._grids.append((grid, list(cards)))
@@ -133,8 +144,8 @@ class Gallery(QDialog):
         for card, name in zip(self.cards, names, strict=True):
             card.clicked.connect(partial(self._choose, name))
             card.steered.connect(partial(self._steer, card))
-        across = min(max((window.width() - 70) // (_WIDTH + _GAP), 2), 5)
-        self.resize(across * (_WIDTH + _GAP) + 50, window.height() - 40)
+        across = min(max((parent.width() - 70) // (_WIDTH + _GAP), 2), 5)
+        self.resize(across * (_WIDTH + _GAP) + 50, parent.height() - 40)
         self._undrawn = [card for card in self.cards if not card.thumbnail]
         self._turn = QTimer(self, singleShot=True, interval=0)  # one picture at a time, with events between them
         self._turn.timeout.connect(self._draw_next)
@@ -144,14 +155,14 @@ class Gallery(QDialog):
         if self._undrawn:
             card = self._undrawn.pop(0)
             job = partial(_prepared, card.lesson)
-            self._worker.submit(job, partial(self._draw, card), lambda message: self._turn.start(), patience=0)
+            self._worker.submit(job, partial(self._draw, card), lambda error: self._turn.start(), patience=0)
 
-    def _draw(self, card: Card, prepared: Prepared) -> None:
+    def _draw(self, card: GalleryCard, prepared: Prepared) -> None:
         self._turn.start()
-        _thumbnails[card.key] = _thumbnail(*prepared, self._window.theme)
+        _thumbnails[card.key] = _thumbnail(*prepared, self._theme)
         card.update()
 
-    def _steer(self, card: Card, across: int, down: int) -> None:
+    def _steer(self, card: GalleryCard, across: int, down: int) -> None:
         """Left and right go in reading order. Up and down go to the nearest card of the next row."""
         if down:
             beyond = [other for other in self.cards if down * (other.y() - card.y()) > 0]
@@ -163,7 +174,7 @@ class Gallery(QDialog):
 
     def _choose(self, name: str, _checked: bool = False) -> None:
         self.accept()
-        self._window.lecture.open_lesson(name)
+        self.chosen.emit(name)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         across = max((self.width() - 46) // (_WIDTH + _GAP), 1)

@@ -1,30 +1,34 @@
 """Beside the board while a lecture is open: the page, the controls that it needs, and the way through."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
+from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.files import lectures
 from gd_explorer.plotting.prose_column import BODY
 from gd_explorer.plotting.text import elided
-from gd_explorer.plotting.theme import TEXT
-from gd_explorer.teaching.lectures.lecture import said
-from gd_explorer.ui.controls.form import Form, row_of
+from gd_explorer.plotting.theme import TEXT, Theme
+from gd_explorer.teaching.lectures.lecture import Page, in_language
+from gd_explorer.teaching.lectures.placeholders import without_numbers
+from gd_explorer.ui.controls.form import ControlForm
 from gd_explorer.ui.controls.sidebar import ALL_CONTROLS
 from gd_explorer.ui.lectures.lecture_editor import LectureEditor
 from gd_explorer.ui.lectures.page_view import PageView
+from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.worker import Worker
+from gd_explorer.ui.state.workspace import Workspace
+from gd_explorer.ui.widgets.commands import Commands
+from gd_explorer.ui.widgets.fields import Button, row_of
 from gd_explorer.ui.widgets.prose_view import zoom_all
 from gd_explorer.ui.widgets.style import plain_label
 
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
-
 _MARGIN = 14
+_UNNOTICED = 400  # milliseconds for which numbers may be worked out with no word of it
 
 
 class _Reader(QScrollArea):
@@ -42,8 +46,11 @@ class _Reader(QScrollArea):
         self._later.timeout.connect(self._scroll)
 
     def fit(self, wanted: QWidget | None = None) -> None:
-        self._wanted, content = wanted, self.widget()
-        if not isinstance(content, PageView) or not (layout := content.layout()):
+        """Find the largest type that fits, and then bring `wanted` into view."""
+        self._wanted = wanted
+        content = self.widget()
+        layout = content.layout() if isinstance(content, PageView) else None
+        if not content or not layout:
             return
         for zoom in np.linspace(self.largest, (TEXT + 1) / BODY, 12).tolist():
             zoom_all(content, zoom)
@@ -65,60 +72,111 @@ class _Reader(QScrollArea):
 
 
 class LessonPane(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+    answered = Signal(int)  # the page's question, with a choice counted from 1
+
+    def __init__(self, workspace: Workspace, commands: Commands, theme: Theme) -> None:
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
-        self._window, self._lectern, button = window, window.lectern, window.commands.button
-        self._worker, self._reader, self._zoom = Worker(self), _Reader(), 1.0
-        self._heading, self._place = plain_label(role="muted"), plain_label(role="muted")
+        self._workspace = workspace
+        self._commands = commands
+        self._theme = theme
+        self._zoom = 1.0
+        self._worker = Worker(self)
+        self._reader = _Reader()
+        self._form: ControlForm | None = None
+        self._heading = plain_label(role="muted")
         self._heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._place = plain_label(role="muted")
         self._place.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._place.setObjectName("place")
+        button = commands.button
         self._close = button("close-lecture", "✕", hides=False)
         self._close.setFixedWidth(32)
         self._next = button("next", "", hides=False)
         self._next.setProperty("primary", True)
-        self._form: Form | None = None
-        top = row_of(self._heading, self._place, self._close)
+        self._edit = button("edit-lecture", "", hides=False)
         self._tools = row_of(
             button("all-controls", _("All controls")), button("restore-page", _("Restore the page")), None
         )
-        self._edit = button("edit-lecture", "", hides=False)
         self._way = row_of(self._edit, button("present", _("Present")), None, button("previous", _("Back")), self._next)
+        cancel = Button(_("Cancel"), _("Leave this page's numbers out"), self._stop_working)
+        cancel.setObjectName("cancel-numbers")
+        self._working = row_of(plain_label(_("Working out the numbers…"), "muted"), None, cancel)
+        self._slow = QTimer(self, singleShot=True, interval=_UNNOTICED)
+        self._slow.timeout.connect(self._working.show)
         self._column = QVBoxLayout(self)
         self._column.setSpacing(6)
-        for widget in (top, self._reader, self._tools, self._way):
-            self._column.addWidget(widget, widget is self._reader)
-        self._lectern.edited.connect(self._show_heading)
+        self._column.addWidget(row_of(self._heading, self._place, self._close))
+        self._column.addWidget(self._reader, 1)
+        for widget in (self._working, self._tools, self._way):
+            self._column.addWidget(widget)
+        workspace.changed.connect(self._follow_editor)
 
-    def show_page(self) -> None:
-        lectern, presenting = self._lectern, self._window.presenter.active
-        editing, old = lectern.editing and not presenting, self._reader.widget()
-        if not (editing and isinstance(old, LectureEditor)):
-            self._discard(self._reader.takeWidget())
+    def show_page(self, presenting: bool) -> None:
+        lecture = self._workspace.lecture
+        editing = self._workspace.editing and not presenting
+        self._stop_working()
         self._discard(self._form)
         self._form = None
-        self._reader.fit()
-        if not lectern.book:
+        old = self._reader.widget()
+        if not lecture:
+            self._show_content(None)
             return
         if not editing:
-            self._reader.setWidget(view := PageView(self._window, self._worker))
-            view.grown.connect(self._reader.fit)
-            self._reader.fit(view.newest)
-        elif isinstance(old, LectureEditor):
+            self._fill_words(lecture, presenting)
+        elif isinstance(old, LectureEditor) and old.lecture is lecture:
             old.refresh()
         else:
-            self._reader.setWidget(LectureEditor(self._window))
-        if lectern.page.controls and not (editing or presenting or lectern.asking or lectern.all_controls):
-            self._form = Form(ALL_CONTROLS, self._window.store, lectern.page.controls)
+            self._show_content(LectureEditor(lecture, self._commands))
+        is_usable = not (presenting or lecture.asking or lecture.store.fault)
+        if lecture.page.controls and self._workspace.guide and is_usable:
+            self._form = ControlForm(ALL_CONTROLS, self._workspace.store, lecture.page.controls)
             self._column.insertWidget(2, self._form)
-        self._next.setText(_("Reveal") if lectern.asking else _("Next"))
+        self._next.setText(_("Reveal") if lecture.asking else _("Next"))
         self._edit.setText(_("Done") if editing else _("Edit"))
         self._tools.setVisible(not (presenting or editing))
-        for widget in (self._close, self._way):
-            widget.setVisible(not presenting)
+        self._close.setVisible(not presenting)
+        self._way.setVisible(not presenting)
         self._order_tabs()
         self._show_heading()
+
+    def _fill_words(self, lecture: LectureDocument, presenting: bool) -> None:
+        """Show the page at once, and again with its numbers if those take time."""
+        page = lecture.page
+
+        def show(words: Page) -> PageView:
+            view = PageView(lecture, words, self._theme, with_notes=not presenting)
+            view.grown.connect(self._reader.fit)
+            view.answered.connect(self.answered)
+            self._show_content(view)
+            self._reader.fit(view.newest)
+            self._order_tabs()
+            return view
+
+        def filled(words: Page) -> None:
+            self._stop_working()
+            show(words).watch_task(self._worker)
+
+        def failed(error: InputError) -> None:
+            filled(without_numbers(page))
+            if not lecture.store.fault:  # which is on show already
+                self._workspace.store.refuse(error)
+
+        self._worker.submit(partial(lecture.numbers.filled, page), filled, failed, patience=0.05)
+        if self._worker.busy:
+            show(without_numbers(page))
+            self._slow.start()
+
+    def _stop_working(self) -> None:
+        self._worker.cancel()
+        self._slow.stop()
+        self._working.hide()
+
+    def _show_content(self, content: QWidget | None) -> None:
+        self._discard(self._reader.takeWidget())
+        if content:
+            self._reader.setWidget(content)
+        self._reader.fit()
 
     def _discard(self, widget: QWidget | None) -> None:
         if isinstance(widget, PageView):
@@ -131,7 +189,7 @@ class LessonPane(QWidget):
     def _order_tabs(self) -> None:
         """Parts that were made later still come where they stand."""
         last: QWidget = self._close
-        for part in filter(None, (self._reader.widget(), self._form, self._tools, self._way)):
+        for part in filter(None, (self._reader.widget(), self._form, self._working, self._tools, self._way)):
             for widget in part.findChildren(QWidget):
                 if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is self.window():
                     QWidget.setTabOrder(last, widget)
@@ -148,12 +206,22 @@ class LessonPane(QWidget):
             self._reader.fit()
             self._show_heading()
 
+    def _follow_editor(self) -> None:
+        if self._workspace.editing:
+            self._show_heading()
+
     def _show_heading(self) -> None:
-        if not (book := self._lectern.book):
+        lecture = self._workspace.lecture
+        if not lecture:
             return
-        title, names = said(book.lecture.title) or book.name, list(lectures.lesson_paths())
-        if book.lesson in names:
-            title = f"{names.index(book.lesson) + 1}. {title}"
-        self._place.setText(f"{self._lectern.index + 1} / {len(book.lecture.pages)}")
-        beside = 42 + 40 * self._close.isVisibleTo(self)
+        title = in_language(lecture.content.title) or lecture.name
+        if lecture.lesson:
+            title = _numbered(lecture.lesson, title)
+        self._place.setText(f"{lecture.index + 1} / {len(lecture.content.pages)}")
+        beside = 82 if self._close.isVisibleTo(self) else 42
         self._heading.setText(elided(title, self.maximumWidth() / self._zoom - 2 * _MARGIN - beside))
+
+
+def _numbered(lesson: str, title: str) -> str:
+    names = list(lectures.lesson_paths())
+    return f"{names.index(lesson) + 1}. {title}" if lesson in names else title

@@ -1,98 +1,129 @@
 """Presenting: the whole screen, type for a hall, and controls that come when they are reached for."""
 
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
+from gd_explorer.ui.state.workspace import Workspace
 
 _LINGER = 2500  # milliseconds for which the controls stay after the pointer rests
 _NUDGE = 12  # pixels that the pointer must travel, so that a shaking desk brings nothing up
 
 
 class _Curtain(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("curtain")
+        self.setStyleSheet("background: black")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setCursor(Qt.CursorShape.BlankCursor)
+        self.hide()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hide()
 
 
 class Presenter(QObject):
-    active: bool
+    toggled = Signal()  # presenting has begun or ended
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self.active, self._pinned = window, False, False
-        self._state = Qt.WindowState.WindowNoState
+    def __init__(self, workspace: Workspace, frame: QWidget, board: QWidget) -> None:
+        """`frame` is the widget that fills the screen, and `board` the one that keeps the keyboard."""
+        super().__init__(frame)
+        self.active = False
+        self.console: QWidget | None = None  # the controls, once the stage has made them
+        self._workspace = workspace
+        self._frame = frame
+        self._board = board
+        self._pinned = False
+        self._state_before = Qt.WindowState.WindowNoState
         self._pointer: QPointF | None = None
-        self.curtain = _Curtain(window)
-        self.curtain.setObjectName("curtain")
-        self.curtain.setStyleSheet("background: black")
-        self.curtain.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.curtain.setCursor(Qt.CursorShape.BlankCursor)
-        self.curtain.hide()
+        self._curtain = _Curtain(frame)
         self._rest = QTimer(self, singleShot=True, interval=_LINGER)
         self._rest.timeout.connect(self._withdraw)
+        workspace.turned.connect(self._leave_editor)
 
     def start(self) -> None:
-        window = self._window
-        if not self.active:
-            if window.lectern.editing:  # what is tried in front of a room is no edit of the lecture
-                window.lecture.toggle_editing()
-            self.active, self._state, self._pointer = True, window.windowState(), None
-            window.showFullScreen()
-            window.windowHandle().installEventFilter(self)  # it sees the pointer whichever widget is under it
-            window.board_view.setFocus()
-            window.stage.arrange()
+        if self.active:
+            return
+        self.active = True
+        self._state_before = self._frame.windowState()
+        self._pointer = None
+        self._leave_editor()
+        self._frame.showFullScreen()
+        self._frame.installEventFilter(self)
+        self._frame.windowHandle().installEventFilter(self)  # it sees the pointer whichever widget is under it
+        self._board.setFocus()
+        self.toggled.emit()
+
+    def _leave_editor(self) -> None:
+        """What is tried in front of a room is no edit of the lecture."""
+        lecture = self._workspace.lecture
+        if self.active and lecture and lecture.editing:
+            lecture.store.when_edited(lambda: lecture.set_editing(False))
 
     def leave(self) -> None:
-        window = self._window
         if self.active:
-            self.active = self._pinned = False
-            self._rest.stop()
-            self.curtain.hide()
-            window.windowHandle().removeEventFilter(self)
-            window.setWindowState(self._state)
-            window.board_view.setFocus()
-            window.stage.arrange()
+            self._end()
+            self._frame.setWindowState(self._state_before)
+
+    def _end(self) -> None:
+        self.active = False
+        self._pinned = False
+        self._rest.stop()
+        self._curtain.hide()
+        self._frame.removeEventFilter(self)
+        self._frame.windowHandle().removeEventFilter(self)
+        self._board.setFocus()
+        self.toggled.emit()
 
     def toggle_blank(self) -> None:
         if not self.lift_curtain():
-            self._window.player.pause()
-            self._window.board_view.setFocus()
-            self.curtain.setGeometry(self._window.rect())
-            self.curtain.show()
-            self.curtain.raise_()
+            self._workspace.player.pause()
+            self._board.setFocus()
+            self._curtain.setGeometry(self._frame.rect())
+            self._curtain.show()
+            self._curtain.raise_()
 
     def lift_curtain(self) -> bool:
         """Returns whether it was down. The key that lifts it does nothing else, so the place is kept."""
-        down = not self.curtain.isHidden()
-        self.curtain.hide()
-        return down
+        was_down = not self._curtain.isHidden()
+        self._curtain.hide()
+        return was_down
 
     def toggle_controls(self) -> None:
-        self._pinned = self._window.stage.console.isHidden()
+        assert self.console
+        self._pinned = self.console.isHidden()
         self._show_controls(self._pinned)
 
     def _show_controls(self, shown: bool) -> None:
+        assert self.console
         if not shown:
-            self._window.board_view.setFocus()
-        self._window.stage.console.setVisible(shown)
+            self._board.setFocus()
+        self.console.setVisible(shown)
 
     def _withdraw(self) -> None:
-        console, focus = self._window.stage.console, QApplication.focusWidget()
-        if console.underMouse() or QApplication.activePopupWidget() or (focus and console.isAncestorOf(focus)):
+        assert self.console
+        focus = QApplication.focusWidget()
+        has_focus = focus is not None and self.console.isAncestorOf(focus)
+        if has_focus or self.console.underMouse() or QApplication.activePopupWidget():
             self._rest.start()
         elif not self._pinned:
             self._show_controls(False)
 
+    def _follow_pointer(self, event: QMouseEvent) -> None:
+        here = event.globalPosition()
+        if self._pointer is None:
+            self._pointer = here
+        elif (here - self._pointer).manhattanLength() > _NUDGE:
+            self._pointer = here
+            if not event.buttons():
+                self._show_controls(True)
+                self._rest.start()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
-            here, before = event.globalPosition(), self._pointer
-            if before is None or (here - before).manhattanLength() > _NUDGE:
-                self._pointer = here
-                if before is not None and not event.buttons():
-                    self._show_controls(True)
-                    self._rest.start()
+        if watched is self._frame and event.type() == QEvent.Type.WindowStateChange:
+            if not (self._frame.isFullScreen() or self._frame.isMinimized()):  # the system has left full screen
+                self._end()
+        elif watched is not self._frame and event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
+            self._follow_pointer(event)
         return False

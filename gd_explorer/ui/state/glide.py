@@ -6,7 +6,8 @@ from PySide6.QtCore import QObject, QVariantAnimation
 
 from gd_explorer.ui.state.player import Player
 
-_PER_STEP, _LONGEST = 200, 2500  # milliseconds
+_PER_STEP = 200  # milliseconds
+_LONGEST = 2500
 
 
 class Glide(QObject):
@@ -48,6 +49,7 @@ class Glide(QObject):
             self.stop()
             return
         # Evenly on a logarithmic scale, because the early steps are the long ones.
-        low, high = math.log(self._start + 3), math.log(self._target + 3)
+        low = math.log(self._start + 3)
+        high = math.log(self._target + 3)
         self._player.go_to(round(math.exp(low + share * (high - low)) - 3))
         self._reached = self._player.step

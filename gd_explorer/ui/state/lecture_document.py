@@ -1,224 +1,238 @@
-"""The lecture as a file: opening, closing, saving and exporting it, and changing its pages."""
+"""A lecture as an open document: the page that is on screen, and every change to its pages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
+from msgspec import structs
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
-from gd_explorer.files import lectures
-from gd_explorer.files.lecture_saving import save_lecture
-from gd_explorer.teaching.lectures.edits import appended, reordered, with_page
-from gd_explorer.teaching.lectures.lecture import Lecture, Page
-from gd_explorer.ui.state.document import file_name
-from gd_explorer.ui.state.lectern import UNPLACED, Book
+from gd_explorer.engine.solution import Solution
+from gd_explorer.files import sources
+from gd_explorer.files.disk import FileVersion
+from gd_explorer.scene.schema import Data, File, Points, Scene
+from gd_explorer.teaching.lectures.lecture import Lecture, Page, in_language
+from gd_explorer.teaching.lectures.placeholders import LectureNumbers
+from gd_explorer.ui.state.document import Document
+from gd_explorer.ui.state.lecture_draft import LectureDraft
 from gd_explorer.ui.state.store import at_step
 from gd_explorer.ui.state.worker import Then
-from gd_explorer.ui.widgets import prompts
-
-if TYPE_CHECKING:
-    from gd_explorer.ui.window import MainWindow
 
 
-class LectureDocument:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._lectern, self._document = window, window.lectern, window.document
+class LectureDocument(Document):
+    """In the editor, a change to the figure is the page's at once. While reading, it is only a trial."""
+
+    turned = Signal()  # to another page, from a question to its answer, or into or out of the editor
+
+    def __init__(self, draft: LectureDraft, stand_in: Solution, version: FileVersion | None, parent: QObject) -> None:
+        """`stand_in` fills the store until the first page is solved."""
+        super().__init__(stand_in, version, parent)
+        self.draft = draft
+        self.origin = ""  # the name of the built-in lesson that it was opened as
+        self.asking = False  # the page's prediction is still open
+        self.answer: int | None = None  # the one that was given, counted from 1
+        self.saved_as_scenes: list[Scene] = []  # trials that have a file of their own
+        self.numbers = LectureNumbers(draft.lecture, sources.solve)
+        self._saved: Lecture | None = draft.lecture  # None: nothing like it can be opened again
+        self._with_rows: dict[Data, Solution] = {}
+        self.store.solved.connect(self._keep_rows)
+
+    @property
+    def content(self) -> Lecture:
+        return self.draft.lecture
+
+    @property
+    def page(self) -> Page:
+        return self.draft.page
+
+    @property
+    def index(self) -> int:
+        return self.draft.index
+
+    @property
+    def editing(self) -> bool:
+        return self.draft.editing
+
+    @property
+    def name(self) -> str:
+        if self.path:
+            return self.path.name
+        return in_language(self.content.title) or _("Untitled lecture")
+
+    @property
+    def lesson(self) -> str:
+        """Its name, while it is a built-in lesson as shipped."""
+        return "" if self.path or self.has_unsaved_pages else self.origin
+
+    @property
+    def has_unsaved_pages(self) -> bool:
+        return self.is_at_odds or self.content != self._saved
+
+    @property
+    def unsaved_trials(self) -> dict[int, Scene]:
+        """By page: the changed figures that hold work and are in no file."""
+        draft = self.draft
+        if self.store.is_solving_edit and not self.asking:
+            draft = draft.with_trial(self.store.scene)
+        return {index: scene for index, scene in draft.worked_trials.items() if scene not in self.saved_as_scenes}
 
     @property
     def is_modified(self) -> bool:
-        return self._lectern.book is not None and (self._lectern.book.is_modified or self._has_edits)
+        return self.has_unsaved_pages or bool(self.unsaved_trials) or (self.editing and self.store.is_solving_edit)
 
     @property
-    def _has_edits(self) -> bool:
-        return self._lectern.editing and self._lectern.on_page and self._lectern.is_changed
+    def solutions(self) -> Iterable[Solution]:
+        return list(self._with_rows.values())
 
-    def keep_edits(self) -> bool:
-        """What was changed in the editor becomes the page's. Returns False if the page's words do not allow it.
+    def _keep_rows(self) -> None:
+        solution = self.store.solution
+        if isinstance(solution.scene.data, File) and self.chosen_tables.issuperset(sources.tables_in(solution.scene)):
+            self._with_rows[solution.scene.data] = solution
 
-        It is done on leaving or saving the page, not at each change, because the change may be meant for a new page.
+    def mark_saved(self, version: FileVersion) -> None:
+        self._saved = self.content
+        self.draft = self.draft.at(self.index)
+        super().mark_saved(version)
+
+    def mark_unsaved(self) -> None:
+        self._saved = None
+        self.changed.emit()
+
+    # Going through it
+
+    def turn_to(self, index: int, at_end: bool = False, step: int | None = None) -> None:
+        """A page asks its question whenever it is entered from the front, as it was written."""
+
+        def turn() -> None:
+            self.draft = self.draft.at(min(max(index, 0), len(self.content.pages) - 1))
+            from_front = not at_end and step is None
+            as_written = not (self.editing or self.index in self.draft.trials)
+            self.asking = self.page.prediction is not None and from_front and as_written
+            self.answer = None
+            self._open_page(partial(self._go_to_stop, at_end, step))
+
+        self.store.when_edited(turn)
+
+    def reveal(self, answer: int | None, then: Then) -> None:
+        """Close the page's question. `then` runs once the whole run is on screen."""
+        self.asking = False
+        self.answer = answer
+        self._open_page(then)
+
+    def _open_page(self, then: Then) -> None:
+        self.store.open(self.page.scene_while_asking if self.asking else self.draft.figure, then)
+        self.turned.emit()
+
+    def _go_to_stop(self, at_end: bool = False, step: int | None = None) -> None:
+        stops = self.page.stops(self.store.solution)
+        if step is None:
+            step = stops[-1] if at_end else stops[0]
+        self.store.step_wanted.emit(step)
+
+    # Changing it
+
+    def change(self, draft: LectureDraft, gesture: object = None) -> None:
+        """Make a change that Undo takes back, and show it."""
+        before = self.draft
+        self._enter(draft, gesture)
+        self._show(before)
+
+    def write(self, draft: LectureDraft, gesture: object) -> None:
+        """Make a change to the words alone, which the editor is already showing."""
+        if draft.lecture != self.content:
+            self._enter(draft, gesture)
+
+    def set_editing(self, editing: bool) -> None:
+        """The editor shows the pages as they were written, so trials that hold no unsaved work go."""
+        before = self.draft
+        trials = self.unsaved_trials if editing else before.trials
+        self.draft = replace(before.at(self.index), editing=editing, trials=trials)
+        self._show(before)
+
+    def add_page(self) -> bool:
+        """Add the view as a page after this one. Returns whether this one went back to its earlier figure.
+
+        A figure that was changed after the page's last word was written is being set up for the new page. Giving
+        the page its earlier one back is a change of its own, so one Undo leaves the changed figure on both.
         """
-        store = self._window.store
-        if not self._has_edits or store.worker.busy:
-            return True
-        try:
-            self.change_page(scene=at_step(store.scene, self._lectern.page.scene.view.step))
-        except InputError as error:
-            prompts.complain(self._window, str(error))
-            return False
-        self._book.drafts.pop(self._lectern.index, None)
-        return True
+        old_index = self.index
+        earlier = self.draft.earlier_figure
+        is_restored = earlier is not None and earlier != self.page.scene
+        self.change(self.draft.with_page_added(at_step(self.draft.figure, self.step)))
+        if is_restored:
+            self._enter(self.draft.at(old_index).with_page(scene=earlier).at(self.index), None)
+        return is_restored
 
-    def _when_current(self, then: Then) -> None:
-        """Once the lecture holds all that the editor shows."""
-        self._window.store.when_solved(lambda: self._lectern.book and self.keep_edits() and then())
+    def update_page(self) -> None:
+        """Make the figure on screen, at this step, the page's."""
+        self.change(self.draft.with_page(scene=at_step(self.draft.figure, self.step)).without_trial())
 
-    @property
-    def _book(self) -> Book:
-        assert self._lectern.book
-        return self._lectern.book
+    def reload(self, lecture: Lecture, version: FileVersion) -> None:
+        """Take what its file now holds. Undo brings back what the window had."""
+        self.change(LectureDraft(lecture, min(self.index, len(lecture.pages) - 1), self.editing))
+        self.mark_saved(version)
 
-    def leave(self, then: Then) -> None:
-        """Ask about unsaved pages first."""
+    def replace_figure(self, solution: Solution) -> None:
+        self.asking = False
+        self.store.adopt(solution)
+        self._take_figure(at_step(solution.scene, None), None)
 
-        def discard() -> None:
-            self._document.end_loan(saved=False)
-            then()
+    def relocate_table(self, path: Path) -> None:
+        self.change(self.draft.with_table_at(path))
 
-        if self.is_modified:
-            question = _("Save the changes to the lecture {name}?").format(name=self._book.name)
-            prompts.ask(self._window, question, {_("Save"): lambda: self.save(then), _("Don't save"): discard})
-        else:
-            then()
+    def retry(self) -> None:
+        self._open_page(self._go_to_stop)
 
-    def open_lesson(self, name: str, index: int = 0) -> None:
-        self._open(self._lectern.lesson(name), index)
+    def _take_edit(self, scene: Scene, gesture: object) -> None:
+        if self.asking:  # the scene on screen has its runs cut short, so only its points can be the user's work
+            if not isinstance(scene.data, Points) or scene.data == self.page.scene_while_asking.data:
+                return
+            scene = structs.replace(self.draft.figure, data=scene.data)
+        self._note_edited_table(self.draft.figure, scene)
+        self._take_figure(scene, gesture)
 
-    def open(self, lecture: Lecture, path: Path | None, index: int = 0) -> None:
-        """Without a path it came from the clipboard, and so is saved nowhere."""
-        if path:
-            self._document.remember(path)
-        self._open(Book(lecture, lecture if path else None, path), index)
+    def _take_figure(self, scene: Scene, gesture: object) -> None:
+        draft = self.draft.with_trial(scene)
+        if self.editing:
+            try:
+                draft = self.draft.with_figure(scene)
+            except InputError as error:
+                message = sentences(
+                    _("This figure does not fit the page's words, so it is not the page's."), str(error)
+                )
+                # After the `solved` that follows, which clears the status line.
+                QTimer.singleShot(0, self, partial(self.store.failed.emit, InputError(message, page=self.index + 1)))
+        self._enter(draft, None if gesture is None else (self.index, gesture))
 
-    def _open(self, book: Book, index: int) -> None:
-        self.leave(lambda: self._document.leave_page(lambda: self._lectern.turn_to(index, book)))
+    def _enter(self, draft: LectureDraft, gesture: object) -> None:
+        before = self.draft
+        if draft != before:
+            self._set(draft)
+            self._record(partial(self._revisit, before), partial(self._revisit, draft), gesture)
 
-    def close(self) -> None:
-        """And bring back the scene that was there before."""
-        self.leave(lambda: self._document.leave_page(lambda: self._document.bring_back(self._lectern.put_away)))
+    def _set(self, draft: LectureDraft) -> None:
+        self.draft = draft
+        self.numbers.lecture = draft.lecture
 
-    def save(self, then: Then = lambda: None) -> None:
-        self._when_current(lambda: self._write(self._book.path, then) if self._book.path else self._choose_path(then))
+    def _revisit(self, draft: LectureDraft) -> None:
+        before = self.draft
+        self._set(draft)
+        self._show(before)
+        self.changed.emit()
 
-    def save_as(self, then: Then = lambda: None) -> None:
-        self._when_current(lambda: self._choose_path(then))
-
-    def _choose_path(self, then: Then) -> None:
-        filters, name = [f"{_('Lectures')} (*.toml)"], file_name(self._book.name, ".toml")
-        prompts.choose_file(self._window, _("Save the lecture"), filters, lambda path: self._write(path, then), name)
-
-    def _write(self, path: Path, then: Then) -> None:
-        book = self._book
-        try:
-            save_lecture(book.lecture, path)
-        except InputError as error:
-            prompts.complain(self._window, str(error))
+    def _show(self, before: LectureDraft) -> None:
+        """Bring the screen from an earlier draft to the present one."""
+        draft = self.draft
+        same_place = (draft.index, len(draft.lecture.pages)) == (before.index, len(before.lecture.pages))
+        if self.asking or self.store.is_opening or not same_place:
+            self.asking = False
+            self.answer = None
+            self._open_page(self._go_to_stop)
             return
-        book.path, book.saved, book.lesson = path, book.lecture, ""
-        self._document.remember(path)
-        self._document.end_loan(saved=True)
-        self._lectern.edited.emit()
-        unplaced = "" if self._lectern.on_page else _(UNPLACED)
-        self._window.notify(sentences(_("Saved {name}.").format(name=path.name), unplaced))
-        then()
-
-    def export(self, kind: str, whole_course: bool = False) -> None:
-        if whole_course:
-            self._choose_deck(kind, whole_course)
-        else:
-            self._when_current(lambda: self._choose_deck(kind, whole_course))
-
-    def _choose_deck(self, kind: str, whole_course: bool) -> None:
-        name = lectures.COURSE if whole_course else self._book.lesson
-        lecture = None if name else self._book.lecture
-        suggested = file_name(name or self._book.name, f".{kind}")
-        filters = [f"{_('Slides')} (*.{kind})"]
-        prompts.choose_file(
-            self._window, _("Export slides"), filters, lambda path: self._export(name, lecture, path), suggested
-        )
-
-    def _export(self, name: str, lecture: Lecture | None, target: Path) -> None:
-        from gd_explorer.ui.dialogs.export_job import export_lecture
-
-        export_lecture(self._window, lecture or name, target, self._window.notify)
-
-    def toggle_editing(self) -> None:
-        self._when_current(self._toggle_editing)
-
-    def _toggle_editing(self) -> None:
-        lectern = self._lectern
-        lectern.editing = not lectern.editing
-        if self._has_edits:  # made while reading or presenting, and not meant for the file
-            message = _("The editor shows the page as it was written. Undo brings back your changes.")
-            lectern.restore_page(lambda: self._window.notify(message))
-        if not (lectern.editing or lectern.on_page):  # a scene that was opened meanwhile is not the page's
-            lectern.turn_to(lectern.index)
-        if lectern.asking:
-            lectern.reveal()
-        else:
-            lectern.turned.emit()
-
-    def add_page(self) -> None:
-        """The current view, after the current page. With no lecture open, it begins one."""
-        self._window.store.when_solved(self._add_page)
-
-    def _add_page(self) -> None:
-        lectern = self._lectern
-        book = lectern.book or Book(Lecture(), None)
-        count, place = len(book.lecture.pages), lectern.index + 1 if lectern.book else 0
-        try:
-            longer = appended(book.lecture, [Page(controls=("run.learning_rate",), scene=self._window.still().scene)])
-        except InputError as error:
-            prompts.complain(self._window, str(error))
-            return
-        book.drafts.pop(lectern.index, None)
-        lectern.book, lectern.editing = book, True
-        self._document.lend()
-        self._arrange(longer, [*range(place), count, *range(place, count)], count)
-
-    def update_view(self) -> None:
-        self._window.store.when_solved(lambda: self._update_view() if self._lectern.book else None)
-
-    def _update_view(self) -> None:
-        try:
-            self.change_page(scene=self._window.still().scene)
-        except InputError as error:
-            prompts.complain(self._window, str(error))
-        else:
-            self._document.lend()
-            self._lectern.turned.emit()
-
-    def change_page(self, **changes: Any) -> None:
-        """Raises InputError."""
-        page = replace(self._lectern.page, **changes)
-        lectures.check_page(page, self._book.lecture)
-        self.revise(with_page(self._book.lecture, self._lectern.index, page))
-
-    def revise(self, lecture: Lecture) -> None:
-        """A built-in lesson becomes the user's own copy."""
-        book = self._book
-        if lecture != book.lecture:
-            book.lecture = book.numbers.lecture = lecture
-            book.lesson, book.broken = "", set()
-            self._lectern.edited.emit()
-
-    def move_page(self, way: int) -> None:
-        index, order = self._lectern.index, list(range(len(self._book.lecture.pages)))
-        order.insert(index + way, order.pop(index))
-        self._arrange(self._book.lecture, order, index)
-
-    def delete_page(self) -> None:
-        index, book = self._lectern.index, self._book
-        order = [other for other in range(len(book.lecture.pages)) if other != index]
-
-        def delete() -> None:
-            self._lectern.turn_to(order[min(index, len(order) - 1)], then=remove)
-
-        def remove() -> None:
-            self._arrange(book.lecture, order, self._lectern.index)
-
-        try:
-            reordered(book.lecture, order)
-        except InputError as error:
-            prompts.complain(self._window, str(error))
-        else:
-            question = _("Delete page {number}, with its text and notes?").format(number=index + 1)
-            prompts.ask(self._window, question, {_("Delete"): delete}, cautious=True)
-
-    def _arrange(self, lecture: Lecture, order: Sequence[int], current: int) -> None:
-        book = self._book
-        book.drafts = {new: book.drafts[old] for new, old in enumerate(order) if old in book.drafts}
-        self._lectern.index = order.index(current)
-        self.revise(reordered(lecture, order))
-        self._lectern.turned.emit()
+        if draft.figure != self.store.scene:
+            self.store.revisit(draft.figure)
+        if draft.lecture != before.lecture or draft.editing != before.editing:
+            self.turned.emit()

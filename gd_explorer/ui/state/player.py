@@ -4,10 +4,11 @@ import math
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
-from gd_explorer.ui.state.store import Store
+from gd_explorer.ui.state.shown_store import ShownStore
 
 # Three steps a second at first, then ever faster, so that 100,000 steps take about fifteen seconds.
-_SLOWEST, _GROWTH = 3.0, 0.75
+_SLOWEST = 3.0
+_GROWTH = 0.75
 
 
 def position_after(position: float, seconds: float) -> float:
@@ -18,10 +19,11 @@ class Player(QObject):
     moved = Signal(int)
     playing_changed = Signal(bool)
 
-    def __init__(self, store: Store, parent: QObject) -> None:
+    def __init__(self, store: ShownStore, parent: QObject) -> None:
         super().__init__(parent)
         self._store = store
-        self.step, self.speed = 0, 1.0
+        self.step = 0
+        self.speed = 1.0
         # Where the user wants to be. It outlasts an edit that shortens the run, and infinity keeps to the end.
         self._position = 0.0
         self._clock = QElapsedTimer()
@@ -73,7 +75,7 @@ class Player(QObject):
     def _tick(self) -> None:
         seconds = min(self._clock.restart() / 1000, 0.1)  # a hitch must not swallow steps
         self._position = min(position_after(self._position, seconds * self.speed), self.last)
-        if self._position >= self.last and not self._store.worker.busy:
+        if self._position >= self.last and not self._store.busy:
             self.go_to(self.last)
         self._settle()
 

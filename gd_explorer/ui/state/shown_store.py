@@ -1,5 +1,108 @@
-"""The store that widgets are given."""
+"""The store that widgets are given: it stands for that of whichever document is on screen."""
 
-from gd_explorer.ui.state.store import Store
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
-ShownStore = Store
+from PySide6.QtCore import QMetaObject, QObject, Signal
+
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
+from gd_explorer.scene.schema import Scene
+from gd_explorer.ui.state.store import SlowEdit, Store
+from gd_explorer.ui.state.worker import Failed, Job, Then, Worker
+
+T = TypeVar("T")
+
+
+class ShownStore(QObject):
+    solved = Signal()  # also when another document comes on screen
+    failed = Signal(InputError)
+    fault_changed = Signal()
+    step_wanted = Signal(int)
+    progressed = Signal(float)
+    settled = Signal()
+
+    def __init__(self, store: Store, parent: QObject) -> None:
+        super().__init__(parent)
+        self._relays: list[QMetaObject.Connection] = []
+        self._loader = Worker(self)
+        self._loader.progressed.connect(self.progressed)
+        self._loader.settled.connect(self.settled)
+        self.follow(store)
+
+    def follow(self, store: Store) -> None:
+        for relay in self._relays:
+            QObject.disconnect(relay)
+        self._store = store
+        self._relays = [
+            store.solved.connect(self.solved),
+            store.failed.connect(self.failed),
+            store.fault_changed.connect(self.fault_changed),
+            store.step_wanted.connect(self.step_wanted),
+            store.worker.progressed.connect(self.progressed),
+            store.worker.settled.connect(self.settled),
+        ]
+        self.solved.emit()
+        self.settled.emit()
+
+    @property
+    def solution(self) -> Solution:
+        return self._store.solution
+
+    @property
+    def scene(self) -> Scene:
+        """The newest scene, which the solution may not have caught up with."""
+        return self._store.scene
+
+    @property
+    def newest(self) -> Solution:
+        """The solution with the newest scene, for working out an edit. Its numbers may be behind."""
+        old = self.solution
+        if len(self.scene.runs) != len(old.runs):
+            return old
+        return Solution(self.scene, old.objective, old.runs)
+
+    @property
+    def fault(self) -> InputError | None:
+        return self._store.fault
+
+    @property
+    def busy(self) -> bool:
+        return self._store.worker.busy or self._loader.busy
+
+    @property
+    def is_loading(self) -> bool:
+        return self._loader.busy
+
+    def edit(self, changes: Mapping[str, Any], gesture: object = None) -> None:
+        self._store.edit(changes, gesture)
+
+    def work_out(self, changes: SlowEdit) -> None:
+        self._store.work_out(changes)
+
+    def refuse(self, error: InputError) -> None:
+        """Tell the user that an edit cannot be made. The controls spring back."""
+        self.failed.emit(error)
+
+    def when_solved(self, then: Then) -> None:
+        """As the document's store does it, unless another document is on screen by then."""
+        store = self._store
+        store.when_solved(lambda: then() if self._store is store else None)
+
+    def load(self, job: Job[T], done: Callable[[T], object], failed: Failed) -> None:
+        """Read or solve what is to come on screen next. The open documents stay as they are meanwhile."""
+        self._loader.submit(job, done, failed)
+
+    def cancel(self) -> None:
+        if self._loader.busy:
+            self._loader.cancel()
+            self.refuse(InputError(_("Cancelled.")))
+        else:
+            self._store.cancel()
+
+    def finish(self) -> None:
+        """Wait until nothing is being loaded or solved."""
+        while self.busy:
+            self._loader.finish()
+            self._store.worker.finish()

@@ -1,11 +1,13 @@
-"""The scene and its solution, with undo. Every change passes through here."""
+"""One document's scene and its solution. Every change to a scene passes through here."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtCore import QObject, Signal
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
@@ -14,171 +16,187 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files.sources import solve
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.schema import Scene
-from gd_explorer.ui.state.worker import Job, Then, Worker
+from gd_explorer.ui.state.worker import Job, Then, Worker, nothing
+
+SlowEdit = Callable[[Solution, Progress], Mapping[str, Any]]
+
+
+class _Work(Enum):
+    EDIT = auto()  # the user's change, which counts only once it is solved
+    REVISIT = auto()  # an earlier state of the figure on screen
+    OPEN = auto()  # another figure altogether
 
 
 class Store(QObject):
-    """A scene takes effect, and enters the history, only once it is solved: bad input changes nothing.
+    """An edit takes effect only once it is solved, so bad input changes nothing.
 
     The step is the player's, so the scenes kept here have none.
     """
 
+    edited = Signal(object, object)  # the solved scene and its gesture, for the document's history
     solved = Signal()
-    failed = Signal(str)
+    failed = Signal(InputError)
+    fault_changed = Signal()
     step_wanted = Signal(int)
-    progressed = Signal(float)
-    settled = Signal()
 
     def __init__(self, solution: Solution, parent: QObject) -> None:
         super().__init__(parent)
         self.solution = solution.with_view(step=None)
-        self.history = QUndoStack(self)
-        self.history.setUndoLimit(500)
+        self.fault: InputError | None = None  # why the scene has no solution; `solution` is then an earlier one's
         self.worker = Worker(self)
-        self.worker.progressed.connect(self.progressed)
-        self.worker.settled.connect(self.settled)
-        self._wanted: Scene | None = None  # while it is being solved
-        self._work = ""  # what the worker was last given: "edit", "open" or "revisit"
+        self._work = _Work.EDIT
+        self._wanted: Scene | None = None
+        self._held: dict[str, Any] = {}  # edits made while an earlier state is being solved
+        self._waiting: deque[Then] = deque()
 
     @property
     def scene(self) -> Scene:
         """The newest scene, which the solution may not have caught up with."""
-        return self._wanted if self._wanted and self.worker.busy else self.solution.scene
+        if self._wanted and (self.worker.busy or self.fault):
+            return self._wanted
+        return self.solution.scene
 
     @property
-    def newest(self) -> Solution:
-        """The solution with the newest scene, for working out an edit. Its numbers may be behind."""
-        old = self.solution
-        return Solution(self.scene, old.objective, old.runs) if len(self.scene.runs) == len(old.runs) else old
+    def is_solving_edit(self) -> bool:
+        return self._is_at(_Work.EDIT)
 
     @property
-    def busy(self) -> bool:
-        return self.worker.busy
+    def is_opening(self) -> bool:
+        return self._is_at(_Work.OPEN)
 
-    def refuse(self, error: InputError) -> None:
-        self.failed.emit(str(error))
-
-    def _is_at(self, work: str) -> bool:
-        return self.worker.busy and self._work == work
-
-    def undo(self) -> None:
-        """An edit that is still being solved is the last one, though the history does not have it yet."""
-        if self._is_at("edit") or self._is_at("open"):
-            self.worker.cancel()
-            self.failed.emit(_("Cancelled."))
-        else:
-            self.history.undo()
+    def _is_at(self, work: _Work) -> bool:
+        return self.worker.busy and self._work is work
 
     def edit(self, changes: Mapping[str, Any], gesture: object = None) -> None:
         """Consecutive edits with equal gestures are undone as one."""
-        if self._is_at("open"):  # it was meant for the scene that is on its way out
+        if self.is_opening or self.fault:  # it was meant for a figure that is no longer the document's
+            return
+        if self._is_at(_Work.REVISIT):
+            self._held.update(changes)
             return
         changes = dict(changes)
         step = changes.pop("view.step", None)
         try:
             scene = edit(self.scene, changes)
         except InputError as error:
-            self.failed.emit(str(error))
+            self.failed.emit(error)
             return
         if scene != self.scene:
-            self._solve("edit", scene, lambda solution: self._record(solution, gesture))
+            self._solve(_Work.EDIT, scene, partial(self._take_edit, gesture))
         if step is not None:
             self.step_wanted.emit(step)
 
-    def work_out(self, changes: Callable[[Solution, Progress], Mapping[str, Any]]) -> None:
-        """An edit that takes time to find."""
+    def work_out(self, changes: SlowEdit) -> None:
+        """Make an edit that takes time to find."""
 
         def begin() -> None:
             old = self.solution
-            self._solve(
-                "edit", lambda progress: edit(old.scene, changes(old, progress)), lambda new: self._record(new, None)
-            )
+
+            def find(progress: Progress) -> Scene:
+                return edit(old.scene, changes(old, progress))
+
+            if not self.fault:
+                self._solve(_Work.EDIT, find, partial(self._take_edit, None))
 
         self.when_solved(begin)
 
-    def when_solved(self, then: Then) -> None:
-        """At once, or as soon as the edit in hand is solved, refused or cancelled."""
+    def open(self, scene: Scene, then: Then = nothing) -> None:
+        """Show another figure of the document. `then` runs if it could be solved; if not, there is a `fault`."""
+        self._held = {}
+
+        def opened(solution: Solution) -> None:
+            self._show(solution)
+            then()
+
+        self._solve(_Work.OPEN, at_step(scene, None), opened)
+
+    def revisit(self, scene: Scene) -> None:
+        """Show a scene from the document's history."""
+        self._solve(_Work.REVISIT, at_step(scene, None), self._show)
+
+    def adopt(self, solution: Solution) -> None:
+        """Show a figure that is already solved, at its saved step or at 0."""
+        self.worker.cancel()
+        self._held = {}
+        self._show(solution.with_view(step=None))
+        self.step_wanted.emit(solution.scene.view.step or 0)
+        self._release()
+
+    def cancel(self) -> None:
         if self.worker.busy:
-            QTimer.singleShot(20, self, lambda: self.when_solved(then))
+            self.worker.cancel()
+            self._fail(InputError(_("Cancelled.")))
+
+    def when_solved(self, then: Then) -> None:
+        """At once, or as soon as the work in hand is solved, refused or cancelled."""
+        if self.worker.busy:
+            self._waiting.append(then)
         else:
             then()
 
-    def open(
-        self,
-        source: Scene | Callable[[Progress], Scene],
-        then: Then = lambda: None,
-        failed: Callable[[str], object] | None = None,
-    ) -> None:
-        """Take a whole other scene, at its saved step or at 0. Making it may take long. `then` runs if it worked."""
-
-        def opened(solution: Solution) -> None:
-            self._record(solution.with_view(step=None), None)
-            self.step_wanted.emit(solution.scene.view.step or 0)
+    def when_edited(self, then: Then) -> None:
+        """As soon as the document holds every edit that was made."""
+        if self.is_solving_edit or self._held:
+            self._waiting.append(then)
+        else:
             then()
 
-        self._solve("open", source, opened, failed)
-
-    def read(self, job: Job, done: Callable[[Any], object], failed: Callable[[str], object]) -> None:
-        """The first half of opening: finding out what a file holds."""
-        self._work, self._wanted = "open", None
-        self.worker.submit(job, done, failed)
-
-    def _solve(
-        self,
-        work: str,
-        source: Scene | Callable[[Progress], Scene],
-        done: Callable[[Solution], object],
-        failed: Callable[[str], object] | None = None,
-    ) -> None:
-        previous, self._work = self.solution, work
-        self._wanted = at_step(source, None) if isinstance(source, Scene) else None
+    def _solve(self, work: _Work, source: Scene | Job[Scene], done: Callable[[Solution], object]) -> None:
+        previous = self.solution
+        self._work = work
+        self._wanted = source if isinstance(source, Scene) else None
 
         def job(progress: Progress) -> Solution:
-            solution = solve(source if isinstance(source, Scene) else source(progress), previous, progress)
-            # These look at every row and step, so they are worked out here and not on the window's thread.
-            _ahead = solution.notes, solution.run.verdict
-            return solution
+            scene = source if isinstance(source, Scene) else source(progress)
+            return solved_fully(scene, previous, progress)
 
-        self.worker.submit(job, done, failed or self.failed.emit)
+        def finished(solution: Solution) -> None:
+            done(solution)
+            self._release()
 
-    def _record(self, solution: Solution, gesture: object) -> None:
-        before = self.solution.scene
-        self._show(solution)
-        if solution.scene != before:
-            self.history.push(_Change(self, before, solution.scene, gesture))
+        self.worker.submit(job, finished, self._fail)
 
-    def _show(self, solution: Solution) -> None:
+    def _take_edit(self, gesture: object, solution: Solution) -> None:
+        is_new = solution.scene != self.solution.scene
         self.solution = solution
+        if is_new:
+            self.edited.emit(solution.scene, gesture)
         self.solved.emit()
 
-    def revisit(self, scene: Scene) -> None:
-        """Go to a scene of the history."""
-        self._solve("revisit", scene, self._show)
+    def _show(self, solution: Solution) -> None:
+        had_fault = self.fault is not None
+        self.solution = solution
+        self.fault = None
+        self.solved.emit()
+        if had_fault:
+            self.fault_changed.emit()
+
+    def _fail(self, error: InputError) -> None:
+        if self._work is _Work.EDIT:
+            self.failed.emit(error)
+        else:
+            self.fault = error
+            self.fault_changed.emit()
+        self._release()
+
+    def _release(self) -> None:
+        """Go on with whatever waited for the work that has just ended."""
+        if self._held:
+            held = self._held
+            self._held = {}
+            self.edit(held)
+        while self._waiting and not self.worker.busy:
+            self._waiting.popleft()()
 
 
-class _Change(QUndoCommand):
-    def __init__(self, store: Store, before: Scene, after: Scene, gesture: object) -> None:
-        super().__init__()
-        self.store, self.before, self.after, self.gesture = store, before, after, gesture
-        self._done = True  # pushing calls redo, but the scene is already shown
-
-    def id(self) -> int:
-        return 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Change) or self.gesture is None or other.gesture != self.gesture:
-            return False
-        self.after = other.after
-        return True
-
-    def undo(self) -> None:
-        self._done = False
-        self.store.revisit(self.before)
-
-    def redo(self) -> None:
-        if not self._done:
-            self.store.revisit(self.after)
+def solved_fully(scene: Scene, previous: Solution | None, progress: Progress) -> Solution:
+    """The solution, with all that looks at every row or step worked out, so the window's thread need not."""
+    solution = solve(scene, previous, progress)
+    _ahead = solution.notes, solution.run.verdict
+    return solution
 
 
 def at_step(scene: Scene, step: int | None) -> Scene:
-    return scene if scene.view.step == step else replace(scene, view=replace(scene.view, step=step))
+    if scene.view.step == step:
+        return scene
+    return replace(scene, view=replace(scene.view, step=step))

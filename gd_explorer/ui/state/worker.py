@@ -5,55 +5,71 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any
+from functools import cache, partial
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Cancelled, Progress
 
-Job = Callable[[Progress], Any]
+T = TypeVar("T")
+Job = Callable[[Progress], T]
 Then = Callable[[], object]  # what follows once a job is done, or a question answered
+Failed = Callable[[InputError], object]
 
 
-@dataclass
+def nothing() -> None:
+    """The `Then` of work that nothing follows."""
+
+
+@dataclass(eq=False)
 class _Ticket:
     done: Callable[[Any], object]
-    failed: Callable[[str], object]
-    fraction: float = 0.0
+    failed: Failed
+    percent: int = 0
     cancelled: bool = False
 
-    def progress(self, fraction: float) -> None:
-        if self.cancelled:
-            raise Cancelled
-        self.fraction = fraction
 
+class _Courier(QObject):
+    """Carries calls to the window's thread. It outlives every worker, so no thread signals a deleted object."""
 
-class _NoCollection:
-    """A collection on a worker's thread could destroy widgets there, which aborts. So none runs while jobs do."""
+    sent = Signal(object, object)  # a worker, and what to call unless it has been deleted
 
     def __init__(self) -> None:
-        self._lock, self._jobs = threading.Lock(), 0
+        super().__init__()
+        self._lock = threading.Lock()
+        self._running = 0
+        self.sent.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def run(self, job: Job, progress: Progress) -> Any:
+    def _deliver(self, worker: QObject, call: Then) -> None:
+        self.resume_collection()
+        if isValid(worker):
+            call()
+
+    def run(self, job: Job[T], progress: Progress) -> T:
+        """A collection on a job's thread could destroy widgets there, which aborts. So none runs while jobs do."""
         with self._lock:
-            self._jobs += 1
+            self._running += 1
             gc.disable()
         try:
             progress(0.0)
             return job(progress)
         finally:
             with self._lock:
-                self._jobs -= 1
+                self._running -= 1
 
-    def resume(self) -> None:
+    def resume_collection(self) -> None:
         with self._lock:
-            if not self._jobs:
+            if not self._running:
                 gc.enable()
 
 
-_collection = _NoCollection()
+@cache
+def _courier() -> _Courier:
+    return _Courier()
 
 
 class Worker(QObject):
@@ -65,64 +81,81 @@ class Worker(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(1)
-        self._current: tuple[_Ticket, Future[Any]] | None = None
-        self._last: Future[Any] | None = None
-        self._timer = QTimer(self, interval=10)
-        self._timer.timeout.connect(self._poll)
+        self._ticket: _Ticket | None = None  # of the job whose result is still wanted
+        self._future: Future[Any] | None = None  # of the last job, wanted or not
+        self._is_slow = False
 
     @property
     def busy(self) -> bool:
-        return self._current is not None
+        return self._ticket is not None
 
-    def submit(
-        self, job: Job, done: Callable[[Any], object], failed: Callable[[str], object], patience: float = 0.03
-    ) -> None:
-        """`failed` gets the message of an InputError. Any other error is raised on the window's thread."""
+    def submit(self, job: Job[T], done: Callable[[T], object], failed: Failed, patience: float = 0.03) -> None:
+        """`failed` gets an InputError. Any other error is raised on the window's thread."""
         self.cancel()
-        ticket = _Ticket(done, failed)
+        courier = _courier()
+        self._ticket = ticket = _Ticket(done, failed)
         gc.disable()
-        self._last = self._pool.submit(_collection.run, job, ticket.progress)
-        self._current = ticket, self._last
-        wait([self._last], patience)
-        self._poll()
+        self._future = future = self._pool.submit(courier.run, job, partial(self._report, ticket))
+        if wait([future], patience).done:
+            self._collect()
+        else:
+            self._is_slow = True
+            future.add_done_callback(lambda _future: courier.sent.emit(self, self._collect))
+            self._announce(ticket)
 
-    def submit_quietly(self, job: Job) -> None:
+    def submit_quietly(self, job: Job[object]) -> None:
         """For work whose result nobody waits for, and whose InputError nobody needs to hear of."""
-        self.submit(job, lambda result: None, lambda message: None, patience=0)
+        self.submit(job, lambda result: None, lambda error: None, patience=0)
 
     def cancel(self) -> None:
-        if self._current:
-            self._current[0].cancelled, self._current = True, None
+        if self._ticket:
+            self._ticket.cancelled = True
+            self._ticket = None
 
     def finish(self) -> None:
-        """Wait for the job in hand."""
-        while self._current:
-            wait([self._current[1]])
-            self._poll()
+        """Wait for the job in hand, and for any that its callback submits."""
+        while self._ticket and self._future:
+            wait([self._future])
+            self._collect()
 
     def stop(self) -> None:
+        """Cancel, and wait until the thread has noticed."""
         self.cancel()
-        if self._last:
-            wait([self._last])
-        self._poll()
+        if self._future:
+            wait([self._future])
+            self._collect()
 
-    def _poll(self) -> None:
-        if self._last and not self._last.done():
-            self._timer.start()
-            if self._current:
-                self.progressed.emit(self._current[0].fraction)
+    def _report(self, ticket: _Ticket, fraction: float) -> None:
+        """The job's `Progress`, which runs on the job's thread."""
+        if ticket.cancelled:
+            raise Cancelled
+        percent = int(100 * fraction)
+        if percent != ticket.percent:
+            ticket.percent = percent
+            if self._is_slow:
+                _courier().sent.emit(self, partial(self._announce, ticket))
+
+    def _announce(self, ticket: _Ticket) -> None:
+        if ticket is self._ticket:
+            self.progressed.emit(ticket.percent / 100)
+
+    def _collect(self) -> None:
+        ticket = self._ticket
+        future = self._future
+        if not future or not future.done():
             return
-        _collection.resume()
-        current, self._current, self._last = self._current, None, None
-        if self._timer.isActive():
-            self._timer.stop()
+        _courier().resume_collection()
+        self._ticket = None
+        self._future = None
+        if self._is_slow:
+            self._is_slow = False
             self.settled.emit()
-        if current:
-            ticket, future = current
-            match future.exception():
-                case InputError() as error:
-                    ticket.failed(str(error))
-                case MemoryError():
-                    ticket.failed(_("There is not enough memory for this."))
-                case _:
-                    ticket.done(future.result())
+        if not ticket:
+            return
+        match future.exception():
+            case InputError() as error:
+                ticket.failed(error)
+            case MemoryError():
+                ticket.failed(InputError(_("There is not enough memory for this.")))
+            case _:
+                ticket.done(future.result())

@@ -6,7 +6,16 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QTableView,
+    QWidget,
+)
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
@@ -47,28 +56,35 @@ def parse_numbers(text: str) -> tuple[float, ...]:
     return tuple(parse_number(part) for part in re.split(r",?\s+|;", text.strip().strip(",")) if part)
 
 
-def typed(value: Any) -> str:
+def typed(value: object) -> str:
+    """A value as a user would type it."""
     if isinstance(value, tuple):
         return ", ".join(map(typed, value))
-    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return "" if value is None else str(value)
 
 
 class TextField(QLineEdit):
     """`blank` says what an empty field means; without it, one is refused."""
 
     changed = Signal(object)
-    refused = Signal(str)
+    refused = Signal(InputError)
 
     def __init__(self, parse: Callable[[str], Any] = parse_number, blank: str = "", empty: Any = None) -> None:
         super().__init__(placeholderText=_(blank))
-        self._parse, self._empty, self._value, self._clicked = parse, empty, None, False
+        self._parse = parse
+        self._empty = empty
+        self._value: Any = None
+        self._clicked = False  # it got the focus from the mouse
         self.setMinimumWidth(36)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.editingFinished.connect(self.commit)
 
     def show_value(self, value: Any, solution: Solution | None = None) -> None:
         if value != self._value or not self.isModified():
-            self._value, text = value, "" if value == self._empty and self.placeholderText() else typed(value)
+            self._value = value
+            text = "" if value == self._empty and self.placeholderText() else typed(value)
             if text != self.text():
                 self.setText(text)
                 self.setCursorPosition(0)
@@ -83,7 +99,7 @@ class TextField(QLineEdit):
                 self.changed.emit(self._empty if not text and self.placeholderText() else self._parse(text))
             except InputError as error:
                 self.show_value(self._value)
-                self.refused.emit(str(error))
+                self.refused.emit(error)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._clicked = event.reason() == Qt.FocusReason.MouseFocusReason
@@ -121,7 +137,8 @@ class Choice(QComboBox):
         self.activated.connect(lambda index: self.changed.emit(list(self._choices)[index]))
 
     def show_value(self, value: Any, solution: Solution) -> None:
-        if (choices := self._source(solution)) != self._choices:
+        choices = self._source(solution)
+        if choices != self._choices:
             self._choices = choices
             self.clear()
             self.addItems(list(choices.values()))
@@ -163,6 +180,37 @@ class Button(QPushButton):
 
     def event(self, event: QEvent) -> bool:
         return claims(event, Qt.Key.Key_Space) or super().event(event)
+
+
+def row_of(*widgets: QWidget | None) -> QWidget:
+    """The widgets side by side, with a stretch for each None."""
+    row = QWidget()
+    layout = QHBoxLayout(row)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(5)
+    for widget in widgets:
+        if widget is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(widget)
+    return row
+
+
+def commit_typing(window: QWidget) -> None:
+    """Enter what is half typed in a field or in a table's cell, so that a command takes it into account."""
+    field = window.focusWidget()
+    if isinstance(field, TextField):
+        field.commit()
+    elif isinstance(field, QLineEdit) and any(view.isAncestorOf(field) for view in window.findChildren(QTableView)):
+        field.clearFocus()
+
+
+def hide_in_place(widget: QWidget, belongs: bool, hidden: bool) -> None:
+    """Show a widget if it belongs. While it is `hidden` it keeps its room, so that nothing jumps when it returns."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(belongs)
+    widget.setSizePolicy(policy)
+    widget.setVisible(belongs and not hidden)
 
 
 def describe(widget: QWidget, name: str, tip: str) -> None:

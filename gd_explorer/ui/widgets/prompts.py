@@ -13,6 +13,10 @@ from gd_explorer.base.i18n import _
 from gd_explorer.ui.state.preferences import settings
 from gd_explorer.ui.state.worker import Then
 
+PathChosen = Callable[[Path], object]
+
+_SUFFIX = re.compile(r"\.[A-Za-z]\w{1,3}")  # which the .2 of week1.2 is not
+
 
 def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     box = QMessageBox(icon, "gd-explorer", text, parent=parent)
@@ -33,7 +37,8 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Then], cautious: bool 
     """Cancel is always offered. It is the default if `cautious`, and otherwise the first answer is."""
     box = _box(parent, QMessageBox.Icon.Question, text)
     buttons = [box.addButton(label, QMessageBox.ButtonRole.ActionRole) for label in answers]
-    box.setEscapeButton(cancel := box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    cancel = box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole)
+    box.setEscapeButton(cancel)
     box.setDefaultButton(cancel if cautious else buttons[0])
 
     def answered() -> None:
@@ -51,10 +56,8 @@ def file_name(name: str, suffix: str) -> str:
     return re.sub(r'[<>:"/\\|?*]', "", stem) + suffix
 
 
-def choose_file(
-    parent: QWidget, title: str, filters: list[str], then: Callable[[Path], object], save_as: str = ""
-) -> None:
-    """With `save_as`, a name to suggest for a new file."""
+def choose_file(parent: QWidget, title: str, filters: list[str], then: PathChosen, save_as: str = "") -> None:
+    """With `save_as`, a name to suggest for a new file. If the file exists, the user has agreed to replace it."""
     dialog = QFileDialog(parent, title, str(settings().value("folder", "")))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setNameFilters(filters)
@@ -70,16 +73,20 @@ def choose_file(
     def chosen() -> None:
         path = Path(dialog.selectedFiles()[0])
         settings().setValue("folder", str(path.parent))
-        if not save_as or path.suffix:
-            then(path)
-            return
-        # The suffix is added here and not by Qt, since GTK's chooser asks only about the name as it was typed.
-        path = path.with_name(path.name + Path(save_as).suffix)
-        if os.path.lexists(path):
-            question = _("{name} already exists. Replace it?").format(name=path.name)
-            ask(parent, question, {_("Replace"): partial(then, path)}, cautious=True)
+        if save_as and not _SUFFIX.fullmatch(path.suffix):
+            _add_suffix(parent, path, Path(save_as).suffix, then)
         else:
             then(path)
 
     dialog.accepted.connect(chosen)
     dialog.open()
+
+
+def _add_suffix(parent: QWidget, typed: Path, suffix: str, then: PathChosen) -> None:
+    """This is not left to Qt, since GTK's chooser asks only about the name as it was typed."""
+    path = typed.with_name(typed.name + suffix)
+    if os.path.lexists(path):
+        question = _("{name} already exists. Replace it?").format(name=path.name)
+        ask(parent, question, {_("Replace"): partial(then, path)}, cautious=True)
+    else:
+        then(path)

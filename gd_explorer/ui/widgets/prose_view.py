@@ -6,18 +6,20 @@ from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
-from gd_explorer.plotting.prose_column import Column, colour_of
+from gd_explorer.plotting.prose_column import ProseColumn, colour_of
 from gd_explorer.plotting.theme import Theme
-from gd_explorer.teaching.lectures.prose import Block
+from gd_explorer.teaching.lectures.prose import ProseBlock
 from gd_explorer.ui.widgets.fields import claims
 
 
 class Prose(QAbstractButton):
     """With `framed`, it stands in a box. It takes clicks only once `offer` has been called."""
 
-    def __init__(self, name: str, blocks: Sequence[Block], theme: Theme, framed: bool = False) -> None:
+    def __init__(self, name: str, blocks: Sequence[ProseBlock], theme: Theme, framed: bool = False) -> None:
         super().__init__()
-        self._theme, self._zoom, self._padding = theme, 1.0, (9, 5) if framed else (0, 3)
+        self._theme = theme
+        self._zoom = 1.0
+        self._padding = (9, 5) if framed else (0, 3)
         self._framed = framed
         self.setObjectName(name)
         self.setEnabled(False)
@@ -26,9 +28,9 @@ class Prose(QAbstractButton):
         self.setSizePolicy(policy)
         self.set_blocks(blocks)
 
-    def set_blocks(self, blocks: Sequence[Block]) -> None:
+    def set_blocks(self, blocks: Sequence[ProseBlock]) -> None:
         self.blocks = list(blocks)
-        self._column: Column | None = None
+        self._column: ProseColumn | None = None
         self.setAccessibleName("\n".join(block.text for block in blocks))
         self.updateGeometry()
         self.update()
@@ -45,14 +47,16 @@ class Prose(QAbstractButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
-    def _set_for(self, width: int) -> Column:
+    def _set_for(self, width: int) -> ProseColumn:
         room = max(width / self._zoom - 2 * self._padding[0], 40)
         if not self._column or self._column.width != room:
-            self._column = Column(self.blocks, room)
+            self._column = ProseColumn(self.blocks, room)
         return self._column
 
     def heightForWidth(self, width: int) -> int:
-        return round((self._set_for(width).height + 2 * self._padding[1]) * self._zoom) if self.blocks else 0
+        if not self.blocks:
+            return 0
+        return round((self._set_for(width).height + 2 * self._padding[1]) * self._zoom)
 
     def sizeHint(self) -> QSize:
         return QSize(40, 0)
@@ -70,7 +74,7 @@ class Prose(QAbstractButton):
                 tinted = lit or tone in ("right", "wrong")
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(QPen(QColor(theme.faint(colour, 0.6) if tinted else theme.rule), 1))
-                painter.setBrush(QColor(theme.faint(colour, 0.07 * tinted)))
+                painter.setBrush(QColor(theme.faint(colour, 0.07 if tinted else 0.0)))
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
             painter.scale(self._zoom, self._zoom)
             painter.translate(*self._padding)

@@ -68,7 +68,8 @@ class Slider(QSlider):
         return claims(event, Qt.Key.Key_Left, Qt.Key.Key_Right) or super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, x = self.theme, self.x_of(self.value())
+        theme = self.theme
+        x = self.x_of(self.value())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.bar(painter, _INSET, self.width() - _INSET, theme.faint(theme.rule, 0.8))
@@ -96,13 +97,17 @@ class LogSlider(Slider):
         zero: bool = False,
     ) -> None:
         super().__init__()
-        self._span, self._limit_of, self._zero = span, limit, zero
+        self._span = span
+        self._limit_of = limit
+        self._zero = zero
         self._limit: float | None = None
         self.setSingleStep(5)
         self.setFixedHeight(2 * _TRACK + 14)
 
     def value_at(self, position: int) -> float:
-        return 0.0 if self._zero and position == self.minimum() else float(f"{10 ** (position / self.PER_DECADE):.3g}")
+        if self._zero and position == self.minimum():
+            return 0.0
+        return float(f"{10 ** (position / self.PER_DECADE):.3g}")
 
     def position_of(self, value: float) -> float:
         return math.log10(value) * self.PER_DECADE if value > 0 else self.minimum()
@@ -112,9 +117,11 @@ class LogSlider(Slider):
         self._limit = limit if limit and math.isfinite(limit) else None
         if self.gesture is None:
             low, high = self._span(solution)
-            low, high = min(low, value or low), max(high, value)
-            decades = math.floor(math.log10(max(low, 1e-300)) + 1e-9), math.ceil(math.log10(min(high, 1e100)) - 1e-9)
-            self.setRange(*(decade * self.PER_DECADE for decade in decades))
+            low = max(min(low, value or low), 1e-300)
+            high = min(max(high, value), 1e100)
+            first_decade = math.floor(math.log10(low) + 1e-9)
+            last_decade = math.ceil(math.log10(high) - 1e-9)
+            self.setRange(first_decade * self.PER_DECADE, last_decade * self.PER_DECADE)
             self.setValue(round(self.position_of(value)))
         self.update()
 
@@ -123,18 +130,21 @@ class LogSlider(Slider):
         taken: list[QRectF] = []
         painter.setFont(font(11))
 
-        def mark(position: float, text: str, colour: str, height: float) -> None:
-            x, width = self.x_of(position), text_width(text, 11)
-            painter.fillRect(QRectF(round(x - 0.5), _TRACK - height, 1 + (height > 4), 2 * height), colour)
+        def mark(position: float, text: str, colour: str, height: float, thickness: int = 1) -> None:
+            x = self.x_of(position)
+            width = text_width(text, 11)
+            painter.fillRect(QRectF(round(x - 0.5), _TRACK - height, thickness, 2 * height), colour)
             room = QRectF(min(max(x - width / 2, 0), self.width() - width), _TRACK + 9, width + 5, 14)
             if not any(room.intersects(other) for other in taken):
                 taken.append(room)
                 painter.setPen(colour)
                 painter.drawText(room, text)
 
-        if self._limit and self.minimum() <= (position := self.position_of(self._limit)) <= self.maximum():
+        position = self.position_of(self._limit or 0)
+        if self._limit and self.minimum() <= position <= self.maximum():
             self.bar(painter, self.x_of(position), self.width() - _INSET, theme.faint(theme.alarm, 0.45))
-            mark(position, _("limit {rate}").format(rate=number(round_down(self._limit, 3))), theme.alarm, 7)
+            mark(position, _("limit {rate}").format(rate=number(round_down(self._limit, 3))), theme.alarm, 7, 2)
         for position in range(self.minimum(), self.maximum() + 1, self.PER_DECADE):
-            value, power = self.value_at(position), position // self.PER_DECADE
+            value = self.value_at(position)
+            power = position // self.PER_DECADE
             mark(position, number(value) if abs(power) < 3 or not value else power_of_ten(power), theme.muted, 3)

@@ -17,8 +17,11 @@ def chosen_appearance() -> str:
 
 
 def current_theme() -> Theme:
-    system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    return DARK if {"light": False, "dark": True}.get(chosen_appearance(), system_dark) else LIGHT
+    appearance = chosen_appearance()
+    system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    if appearance == "dark" or (appearance != "light" and system_is_dark):
+        return DARK
+    return LIGHT
 
 
 def accent(theme: Theme) -> str:
@@ -26,7 +29,8 @@ def accent(theme: Theme) -> str:
 
 
 def palette_of(theme: Theme) -> QPalette:
-    role, chrome = QPalette.ColorRole, mix(theme.paper, theme.data, 0.07)
+    role = QPalette.ColorRole
+    chrome = mix(theme.paper, theme.data, 0.07)
     palette = QPalette(QColor(mix(theme.paper, theme.data, 0.12)), QColor(chrome))
     for roles, colour in (
         ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), theme.ink),
@@ -48,7 +52,9 @@ def _icon(name: str) -> str:
 
 
 def sheet_of(theme: Theme) -> str:
-    edge, hover, blue = mix(theme.paper, theme.rule, 0.75), mix(theme.paper, theme.data, 0.18), accent(theme)
+    edge = mix(theme.paper, theme.rule, 0.75)
+    hover = mix(theme.paper, theme.data, 0.18)
+    blue = accent(theme)
     return f"""
         QMainWindow {{ background: {mix(theme.paper, theme.data, 0.07)}; }}
         QCheckBox::indicator, QListView::indicator {{

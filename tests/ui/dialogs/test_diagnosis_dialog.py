@@ -2,7 +2,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from gd_explorer.ui.dialogs.diagnosis_dialog import show_diagnosis
 
 
 def said(user):
@@ -12,7 +11,7 @@ def said(user):
 
 def test_it_compares_at_the_current_step_and_names_the_slip(user):
     user.press("Right")
-    show_diagnosis(user.window)
+    user.menu("diagnosis")
     assert user.widget("steps").text() == "1"
     user.type("numbers", "w=0.159537, b=0.139622")
     assert "Your numbers match." in said(user)
@@ -22,7 +21,7 @@ def test_it_compares_at_the_current_step_and_names_the_slip(user):
 
 
 def test_bad_input_is_explained_and_kept(user):
-    show_diagnosis(user.window)
+    user.menu("diagnosis")
     user.type("numbers", "<b>3</b>")
     assert "Numbers found: 1" in said(user) and user.widget("numbers").text() == "<b>3</b>"
     user.type("steps", "many")
@@ -30,7 +29,7 @@ def test_bad_input_is_explained_and_kept(user):
 
 
 def test_a_long_search_leaves_the_window_free_and_ends_with_the_dialog(user):
-    show_diagnosis(user.window)
+    user.menu("diagnosis")
     dialog = user.dialog()
     dialog.steps.setText("1900000")
     QTest.keyClicks(dialog.numbers, "1.2345 6.789")

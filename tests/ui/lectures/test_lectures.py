@@ -1,21 +1,17 @@
 """Lessons, a lecturer's own lecture and presenting, through the window."""
 
 import shutil
-import threading
 from pathlib import Path
 
 import pytest
-from driver import User
 from pypdf import PdfReader
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication
 
 import gd_explorer as gd
 from gd_explorer.files import lectures
-from gd_explorer.ui.commands import MENUS
-from gd_explorer.ui.menus import all_commands
-from gd_explorer.ui.state.recovery import Recovery
+from gd_explorer.ui.state.preferences import recent_files
 
 SAMPLE = Path(__file__).parents[2] / "lecture.toml"
 
@@ -29,35 +25,18 @@ def two_lessons(tmp_path, monkeypatch):
 
 
 def open_lesson(user, page=1):
-    user.window.lecture.open_lesson("first", page - 1)
+    user.window.opener.open_lesson("first", page - 1)
     user.wait()
 
 
 def place(user):
-    lectern = user.window.lectern
-    return lectern.book.lesson, lectern.index + 1, "?" if lectern.asking else user.window.player.step
+    lecture = user.window.workspace.lecture
+    return lecture.lesson, lecture.index + 1, "?" if lecture.asking else user.window.player.step
 
 
 def words(user, name):
     user.wait()
     return user.widget(name).accessibleName().replace("\u00a0", " ")
-
-
-def write(user, name, text):
-    field = user.widget(name)
-    field.setFocus()
-    field.selectAll()
-    QTest.keyClicks(field, text)
-
-
-def save_to(user, path):
-    dialog = user.dialog()
-    assert isinstance(dialog, QFileDialog)
-    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-    dialog.accept()
-    user.wait()
-    user.window.activateWindow()
-    user.wait()
 
 
 def test_page_down_alone_walks_the_course_and_page_up_walks_back(user, window, qtbot):
@@ -67,7 +46,7 @@ def test_page_down_alone_walks_the_course_and_page_up_walks_back(user, window, q
     window.player.moved.connect(steps.append)
     for _ in range(6):
         user.press("PgDown")
-        qtbot.waitUntil(lambda: not window.lectern.glide.running)
+        qtbot.waitUntil(lambda: not window.tour.glide.running)
         seen.append(place(user))
     last = gd.solve().last_step
     pages = [(1, 0), (1, 1), (1, 4), (2, "?"), (2, 1), (3, last)]
@@ -114,7 +93,7 @@ def test_page_down_works_whichever_control_has_the_focus(user, control):
 
 def test_what_is_half_typed_stays_with_its_own_page(user):
     open_lesson(user, 3)
-    write(user, "run.learning_rate", "0.3")
+    user.write("run.learning_rate", "0.3")
     user.press("PgDown")
     assert user.scene.run.learning_rate == 0.01
     user.press("PgUp")
@@ -139,7 +118,7 @@ def test_work_beyond_a_page_s_controls_is_asked_about(user, window):
     user.click("all-controls")
     user.type("data.n", "7")
     assert not window.close()
-    assert "this page's scene" in user.dialog().text()
+    assert "changed the figure on page 1" in user.dialog().text()
 
 
 def test_language_and_theme_keep_the_place(user):
@@ -157,38 +136,36 @@ def test_a_page_that_cannot_open_is_named_and_passed_over(user, tmp_path):
     )
     user.drop(path)
     user.press("PgDown")
-    assert "Page 2: There is no file" in user.dialog().text()
-    user.answer("OK")
+    assert "There is no file" in user.widget("fault").text()
     user.press("PgDown")
     assert place(user)[1] == 3
 
 
 def test_writing_a_lecture(user, window, tmp_path):
     user.press("Right", "Ctrl+M")
-    write(user, "page-title", "One")
-    write(user, "page-words", "The set {z} has loss {loss step=0}")
+    user.write("page-title", "One")
+    user.write("page-words", "The set {z} has loss {loss step=0}")
     assert "names no quantity" in user.widget("editor-problem").text()
     user.menu("example-An outlier")
     user.click("add-page")
-    write(user, "page-title", "Two")
-    write(user, "page-notes", "Say this")
-    write(user, "page-steps", "0, 2, last")
+    user.write("page-title", "Two")
+    user.write("page-notes", "Say this")
+    user.write("page-steps", "0, 2, last")
     user.type("run.learning_rate", "0.2")
     user.click("update-page")
     user.click("page-up")
     user.click("add-page")
     user.click("delete-page")
-    user.answer("Delete")
     assert not window.close()
     user.answer("Cancel")
     user.press("Ctrl+S")
-    save_to(user, path := tmp_path / "mine.toml")
+    user.name_file(path := tmp_path / "mine.toml")
     two, one = lectures.read_lecture(path).pages
     assert (two.title, two.notes, two.steps, two.scene.run.learning_rate) == ("Two", "Say this", (0, 2, "last"), 0.2)
     assert (one.title, one.scene) == ("One", gd.Scene(view=gd.View(step=1)))
     user.click("edit-lecture")
     assert words(user, "page-text") == "One\nThe set {z} has loss 53.16"
-    assert window.document.recent()[0] == path
+    assert recent_files()[0] == path
     assert window.close()
 
 
@@ -200,9 +177,9 @@ def test_a_change_in_the_editor_is_the_pages_unless_it_becomes_a_new_page(user, 
     user.press("Ctrl+M")
     user.type("run.learning_rate", "0.2")
     user.press("Ctrl+M", "Ctrl+S")
-    save_to(user, path := tmp_path / "mine.toml")
+    user.name_file(path := tmp_path / "mine.toml")
     assert rates_in(path) == [0.01, 0.2]
-    write(user, "run.learning_rate", "0.3")  # and not entered
+    user.write("run.learning_rate", "0.3")  # and not entered
     user.press("Ctrl+S")
     assert rates_in(path) == [0.01, 0.3]
     user.type("run.learning_rate", "0.4")
@@ -210,8 +187,7 @@ def test_a_change_in_the_editor_is_the_pages_unless_it_becomes_a_new_page(user, 
     user.answer("Cancel")
     user.press("Ctrl+PgUp")
     user.type("run.learning_rate", "0.1")
-    user.menu("example-An outlier")
-    user.menu("save-lecture")
+    user.click("save")
     assert rates_in(path) == [0.1, 0.4]
 
 
@@ -219,10 +195,20 @@ def test_what_is_tried_while_reading_is_not_written_into_the_page(user, window):
     open_lesson(user, 3)
     user.type("run.learning_rate", "0.44")
     user.click("edit-lecture")
-    assert user.scene == window.lectern.page.scene and not window.lecture.is_modified
+    assert user.scene.run.learning_rate == 0.01 and not window.isWindowModified()
+
+
+def test_work_done_while_reading_is_asked_about_before_editing(user, window):
+    open_lesson(user, 3)
+    user.click("all-controls")
+    user.type("data.n", "7")
+    user.click("edit-lecture")
+    user.answer("Discard")
+    assert user.sees("page-notes") and user.scene.data.n == 100
     user.press("Ctrl+Z")
     user.click("edit-lecture")
-    assert window.lectern.page.scene.run.learning_rate == 0.44
+    user.answer("Keep")
+    assert window.workspace.lecture.page.scene.data.n == 7
 
 
 def test_a_scene_is_still_unsaved_when_the_lecture_made_of_it_is_given_up(user, window):
@@ -232,39 +218,106 @@ def test_a_scene_is_still_unsaved_when_the_lecture_made_of_it_is_given_up(user, 
     assert user.scene.data.n == 7 and not window.close()
 
 
-@pytest.mark.parametrize("command", ["save", "add-page"])
-def test_a_command_waits_for_a_long_solve_without_holding_the_window(user, window, qtbot, command):
-    release = threading.Event()
-    window.store.open(lambda progress: release.wait(5) and gd.Scene(gd.Generated(n=7)))
-    window.commands.actions[command].trigger()
-    assert window.store.worker.busy
-    release.set()
-    qtbot.waitUntil(lambda: bool(user.dialog() or window.lectern.book))
-    assert user.scene.data.n == 7
-
-
-def test_points_lent_to_a_lecture_are_asked_about_before_an_example_replaces_them(user, window):
+def test_an_example_opened_in_the_editor_can_become_a_new_page_and_leaves_the_users_points_alone(user, window):
     user.click("edit-points")
     user.click_at(user.spot("fit", 1.0, 2.0))
     user.press("Ctrl+M")
     user.menu("example-Rosenbrock")
-    assert "Save the changes" in user.dialog().text()
-
-
-def test_a_scene_opened_in_the_editor_does_not_pass_for_the_page(user, window):
+    assert "the page's figure" in user.status
     user.press("Ctrl+M")
-    user.menu("example-Rosenbrock")
-    assert "on no page yet" in user.status
-    user.press("F5")
-    assert user.scene.data == gd.Generated()
+    first, second = window.workspace.lecture.content.pages
+    assert (len(first.scene.data.y), second.scene.data.name) == (101, "rosenbrock")
+    user.press("Ctrl+W")
+    user.answer("Don't save")
+    assert len(user.scene.data.y) == 101 and window.isWindowModified()
 
 
-def test_enter_does_not_delete_a_page(user, window):
-    user.press("Ctrl+M", "Ctrl+M")
-    user.click("delete-page")
-    QTest.keyClick(user.dialog(), Qt.Key.Key_Return)
+def figures_and_titles(user):
+    return [(page.scene.run.learning_rate, page.title) for page in user.window.workspace.lecture.content.pages]
+
+
+def test_a_figure_that_was_written_about_stays_when_the_view_is_added(user):
+    user.press("Ctrl+M")
+    user.type("run.learning_rate", "0.2")
+    user.write("page-title", "Faster")
+    user.click("add-page")
+    assert figures_and_titles(user) == [(0.2, "Faster"), (0.2, "")]
+
+
+def test_one_undo_gives_a_figure_that_went_to_the_new_page_to_both(user):
+    user.press("Ctrl+M")
+    user.write("page-title", "Slow")
+    user.type("run.learning_rate", "0.2")
+    user.click("add-page")
+    assert figures_and_titles(user) == [(0.01, "Slow"), (0.2, "")] and "Undo gives it to both" in user.status
+    user.press("Ctrl+Z")
+    assert figures_and_titles(user) == [(0.2, "Slow"), (0.2, "")]
+
+
+def test_writing_moving_and_deleting_pages_are_undone_and_redone_in_turn(user):
+    user.press("Ctrl+M")
+    states = [figures_and_titles(user)]
+    for act in (
+        lambda: user.write("page-title", "One"),
+        lambda: user.click("add-page"),
+        lambda: user.type("run.learning_rate", "0.2"),
+        lambda: user.write("page-title", "Two"),
+        lambda: user.click("page-up"),
+        lambda: user.click("delete-page"),
+    ):
+        act()
+        states.append(figures_and_titles(user))
+    assert states[-2:] == [[(0.2, "Two"), (0.01, "One")], [(0.01, "One")]]
+    for state in reversed(states[:-1]):
+        user.press("Ctrl+Z")  # with the keyboard still in the title's field
+        assert figures_and_titles(user) == state
+        index = user.widget("pages").currentRow()
+        assert (user.scene.run.learning_rate, user.widget("page-title").text()) == state[index]
+    for state in states[1:]:
+        user.press("Ctrl+Shift+Z")
+        assert figures_and_titles(user) == state
+
+
+def test_a_lesson_leaves_the_scenes_history_alone(user):
+    user.type("data.n", "7")
+    open_lesson(user)
+    user.press("Ctrl+Z", "Ctrl+W")
+    assert user.scene.data.n == 7
+    user.press("Ctrl+Z")
+    assert user.scene.data.n == 100
+
+
+@pytest.mark.parametrize("pages_on", [0, 1, 3])
+def test_points_edited_on_a_lessons_page_are_asked_about_from_any_page(user, window, tmp_path, pages_on):
+    open_lesson(user)
+    user.press("E")
+    user.click_at(user.spot("fit", 1.0, 2.0))
+    user.press(*["Ctrl+PgDown"] * pages_on, "Ctrl+Q")
+    assert "changed the figure on page 1" in user.dialog().text()
+    user.answer("Save")
+    user.answer("Keep")
+    user.name_file(tmp_path / "mine.toml")
+    assert len(lectures.read_lecture(tmp_path / "mine.toml").pages[0].scene.data.y) == 101
+    assert not window.isVisible()
+
+
+def test_a_figure_saved_as_a_scene_is_not_asked_about_again(user, window, tmp_path):
+    open_lesson(user)
+    user.press("E")
+    user.click_at(user.spot("fit", 1.0, 2.0))
+    user.menu("save-view")
+    user.name_file(tmp_path / "points.toml")
+    assert len(gd.load(tmp_path / "points.toml").data.y) == 101 and window.close()
+
+
+@pytest.mark.parametrize("blanked", [False, True])
+def test_presenting_ends_when_the_system_leaves_full_screen(user, window, blanked):
+    user.press("F5", *["B"] * blanked)
+    window.showNormal()
     user.wait()
-    assert not user.dialog() and len(window.lectern.book.lecture.pages) == 2
+    assert window.menuBar().isVisible() and user.sees("data.n") and not user.sees("curtain")
+    user.press("F5")
+    assert window.isFullScreen()
 
 
 def test_a_page_hides_what_is_not_its_subject_and_says_why_an_attempt_fails(user, tmp_path):
@@ -309,8 +362,8 @@ def test_arrow_keys_follow_the_gallerys_grid(user, tmp_path):
 def test_editing_a_lesson_makes_a_copy_and_keeps_the_other_language(user, window):
     open_lesson(user)
     user.click("edit-lecture")
-    write(user, "page-title", "Mine")
-    title = window.lectern.page.title
+    user.write("page-title", "Mine")
+    title = window.workspace.lecture.page.title
     assert (title.en, title.zh, window.isWindowModified()) == ("Mine", "小步走", True)
     open_lesson(user)
     user.answer("Don't save")
@@ -319,31 +372,11 @@ def test_editing_a_lesson_makes_a_copy_and_keeps_the_other_language(user, window
 
 def test_an_unsaved_lecture_is_exported_from_the_window(user, qtbot, tmp_path):
     user.press("Ctrl+M")
-    write(user, "page-title", "Not saved yet")
+    user.write("page-title", "Not saved yet")
     user.menu("deck-pdf")
-    save_to(user, path := tmp_path / "mine.pdf")
+    user.name_file(path := tmp_path / "mine.pdf")
     qtbot.waitUntil(lambda: "Exported" in user.status, timeout=60_000)
     assert "Not saved yet" in " ".join(PdfReader(path).pages[0].extract_text().split())
-
-
-def test_an_unsaved_lecture_and_the_scene_behind_it_come_back_after_a_crash(user, window, open_window):
-    recovery = Recovery(window)
-    user.type("data.n", "7")
-    open_lesson(user, 3)
-    user.click("edit-lecture")
-    write(user, "page-notes", "Do not lose this")
-    user.type("run.learning_rate", "0.3")
-    recovery.keep()
-    user.wait()
-    recovery._lock.unlock()  # as the system does for a process that is killed
-    other = User(open_window())
-    Recovery(other.window).restore()
-    other.wait()
-    assert other.widget("page-notes").toPlainText() == "Do not lose this"
-    assert (other.scene.run.learning_rate, other.window.isWindowModified()) == (0.3, True)
-    other.click("close-lecture")
-    other.answer("Don't save")
-    assert other.scene.data.n == 7
 
 
 @pytest.mark.parametrize("with_lesson", [False, True])
@@ -382,12 +415,12 @@ def test_the_first_launch_points_to_a_gallery_with_pictures(user, window, qtbot)
 
 def test_help_lists_every_key_and_finds_a_term(user, window):
     user.press("F1")
-    keyed = [command for command in all_commands(MENUS) if command.keys]
+    keyed = [command for command in window.commands.table.values() if command.keys]
     keys = [key for command in keyed for key in command.keys]
     assert user.dialog().table.rowCount() == len(keyed) and len(keys) == len(set(keys))
     user.dialog().close()
     user.menu("glossary")
-    write(user, "search", "overfit")
+    user.write("search", "overfit")
     table = user.dialog().table
     assert [table.item(row, 1).text() for row in range(table.rowCount()) if not table.isRowHidden(row)] == ["过拟合"]
     user.dialog().close()

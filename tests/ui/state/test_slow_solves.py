@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import gd_explorer as gd
+from gd_explorer.files import sources
 from gd_explorer.ui.state import store
 
 
@@ -34,14 +35,89 @@ def type_in(user, name, text):
     return field
 
 
-def test_a_gesture_during_opening_does_not_leave_the_old_file_in_charge(user, window, gate, tmp_path, qtbot):
+def test_an_edit_made_while_another_file_is_being_opened_is_asked_about(user, window, tmp_path, monkeypatch):
     gd.save(gd.Scene(gd.Generated(n=7)), tmp_path / "other.toml")
-    window.document.open(tmp_path / "other.toml")
-    qtbot.waitUntil(lambda: user.scene.data.n == 7)
-    QTest.keyClick(window, "+")
+    release, read = threading.Event(), sources.open_document
+    monkeypatch.setattr(sources, "open_document", lambda *given: release.wait(5) and read(*given))
+    window.opener.open(tmp_path / "other.toml")
+    QTest.keyClick(type_in(user, "data.noise", "2"), Qt.Key.Key_Return)
+    release.set()
+    user.wait()
+    user.answer("Don't save")
+    assert (user.scene.data.n, window.workspace.scene.path) == (7, tmp_path / "other.toml")
+    assert not window.isWindowModified()
+
+
+@pytest.mark.parametrize("command", ["save", "add-page"])
+def test_a_command_waits_for_a_long_solve_without_holding_the_window(user, window, gate, qtbot, command):
+    QTest.keyClick(type_in(user, "data.n", "7"), Qt.Key.Key_Return)
+    window.commands.actions[command].trigger()
+    assert window.store.busy and not user.dialog()
+    gate.set()
+    qtbot.waitUntil(lambda: bool(user.dialog() or window.workspace.lecture))
+    assert user.scene.data.n == 7
+
+
+def test_an_edit_that_is_being_solved_stays_with_its_page(user, window, gate, qtbot):
+    gate.set()
+    user.press("Ctrl+M", "Ctrl+M")
+    gate.clear()
+    QTest.keyClick(type_in(user, "data.n", "7"), Qt.Key.Key_Return)
+    window.commands.actions["previous-page"].trigger()
+    gate.set()
+    lecture = window.workspace.lecture
+    qtbot.waitUntil(lambda: lecture.index == 0)
+    assert [page.scene.data.n for page in lecture.content.pages] == [100, 7]
+
+
+def test_what_is_typed_while_undo_is_being_solved_is_kept(user, window, gate):
+    gate.set()
+    user.type("data.n", "7")
+    gate.clear()
+    window.commands.actions["undo"].trigger()
+    QTest.keyClick(type_in(user, "data.noise", "2"), Qt.Key.Key_Return)
     gate.set()
     user.wait()
-    assert (window.document.path, window.isWindowModified()) == (tmp_path / "other.toml", False)
+    assert (user.scene.data.n, user.scene.data.noise) == (100, 2)
+
+
+def test_a_page_that_was_cancelled_can_be_tried_again(user, window, gate, tmp_path, qtbot):
+    (tmp_path / "talk.toml").write_text("[[pages]]\nscene.data.n = 7")
+    window.opener.open(tmp_path / "talk.toml")
+    qtbot.waitUntil(lambda: window.workspace.lecture is not None and user.sees("cancel-work"))
+    user.click("cancel-work")
+    assert user.widget("fault").text() == "Cancelled."
+    gate.set()
+    user.click("retry")
+    assert user.solution.regression.rows == 7 and not user.sees("fault")
+
+
+@pytest.mark.parametrize("way_out", ["cancel", "turn", "close"])
+def test_a_placeholder_on_a_long_run_holds_nothing_up(user, window, tmp_path, qtbot, monkeypatch, way_out):
+    ended, solve = threading.Event(), sources.solve
+
+    def endless(scene, previous=None, progress=lambda fraction: None):
+        try:
+            while scene.run.batch_size == 1 and not ended.wait(0.005):
+                progress(0.0)
+        finally:
+            if scene.run.batch_size == 1:
+                ended.set()
+        return solve(scene, previous, progress)
+
+    monkeypatch.setattr(sources, "solve", endless)
+    (tmp_path / "talk.toml").write_text('[[pages]]\ntext = "Ends at {loss run.batch_size=1}"\n[[pages]]\ntext = "Two"')
+    window.opener.open(tmp_path / "talk.toml")
+    qtbot.waitUntil(lambda: user.sees("cancel-numbers"))
+    assert user.widget("page-text").accessibleName() == "Ends at …" and not ended.is_set()
+    if way_out == "cancel":
+        QTest.mouseClick(user.widget("cancel-numbers"), LEFT)
+    elif way_out == "turn":
+        QTest.keyClick(window, Qt.Key.Key_PageDown, Qt.KeyboardModifier.ControlModifier)
+    else:
+        assert window.close()
+    qtbot.waitUntil(ended.is_set)
+    assert not user.sees("cancel-numbers")
 
 
 def test_every_point_clicked_meanwhile_is_added(user, window, gate, qtbot):

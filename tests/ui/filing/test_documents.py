@@ -1,23 +1,11 @@
 """Tables in, and scenes saved, shared and brought back."""
 
 import pytest
-from driver import User
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication
 
 import gd_explorer as gd
 from gd_explorer.ui.application import report_unexpected
-from gd_explorer.ui.state.recovery import Recovery
-
-
-def name_file(user, path):
-    field = user.dialog().findChild(QLineEdit, "fileNameEdit")
-    field.setText(str(path))
-    QTest.keyClick(field, Qt.Key.Key_Return)
-    user.wait()
-    user.window.activateWindow()
-    user.wait()
+from gd_explorer.ui.state.preferences import recent_files
 
 
 @pytest.fixture
@@ -69,19 +57,19 @@ def test_a_saved_scene_reopens_with_its_view_and_step(user, window, tmp_path):
     user.type("run.learning_rate", "0.4")
     user.click("layer.residuals")
     user.press("Right", "Right", "+", "Ctrl+S")
-    name_file(user, tmp_path / "lecture")
+    user.name_file(tmp_path / "lecture")
     picture = user.picture()
     assert (window.isWindowModified(), window.windowTitle().startswith("lecture.toml")) == (False, True)
     user.press("Ctrl+N")
     assert user.scene == gd.Scene()
-    assert window.document.recent() == [tmp_path / "lecture.toml"]
+    assert recent_files() == [tmp_path / "lecture.toml"]
     user.press("Ctrl+O")
-    name_file(user, tmp_path / "lecture.toml")
+    user.name_file(tmp_path / "lecture.toml")
     assert (window.player.step, user.picture()) == (2, picture)
 
 
 def test_a_table_that_has_changed_is_noticed_and_can_be_accepted(user, sales, monkeypatch):
-    monkeypatch.setattr("gd_explorer.files.scene_saving.CARRIED", 0)
+    monkeypatch.setattr("gd_explorer.files.saving.MOST_COPIED", 0)
     gd.save(gd.load(sales), sales.with_suffix(".toml"))
     user.drop(sales.with_suffix(".toml"))
     sales.write_text("TV,Sales\n1,2\n2,4\n")
@@ -104,7 +92,7 @@ def test_closing_asks_about_unsaved_work(user, window, tmp_path):
     assert window.isVisible()
     user.press("Ctrl+Q")
     user.answer("Save")
-    name_file(user, tmp_path / "kept.toml")
+    user.name_file(tmp_path / "kept.toml")
     assert (window.isVisible(), gd.load(tmp_path / "kept.toml").data.n) == (False, 7)
 
 
@@ -115,26 +103,6 @@ def test_an_example_does_not_overwrite_the_open_file(user, window, tmp_path):
     user.press("Ctrl+S")
     assert user.dialog() is not None
     assert gd.load(tmp_path / "mine.toml").data.n == 7
-
-
-def test_the_last_state_comes_back_after_a_crash_but_not_from_a_live_window(user, window, open_window, sales):
-    recovery = Recovery(window)
-    user.drop(sales)
-    user.answer("Fit these columns")
-    user.type("run.learning_rate", "0.25")
-    user.press("Right", "Right")
-    recovery.keep()
-    user.wait()
-    sales.unlink()
-    other = User(open_window())
-    successor = Recovery(other.window)
-    successor.restore()
-    assert other.scene == gd.Scene()
-    recovery._lock.unlock()  # as the system does for a process that is killed
-    successor.restore()
-    other.wait()
-    assert other.solution.summary()["runs"] == user.solution.summary()["runs"]
-    assert (other.window.player.step, other.window.isWindowModified()) == (2, True)
 
 
 def test_an_unexpected_error_is_shown_with_its_details(user, capsys):

@@ -1,0 +1,232 @@
+"""Saving any document, and asking before its work is lost."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _, ngettext, sentences
+from gd_explorer.engine.solution import Solution
+from gd_explorer.files import saving
+from gd_explorer.files.disk import FileChanged, FileVersion, is_file
+from gd_explorer.scene.schema import Points
+from gd_explorer.teaching.lectures.lecture import Lecture
+from gd_explorer.ui.state.document import Document
+from gd_explorer.ui.state.lecture_document import LectureDocument
+from gd_explorer.ui.state.preferences import remember_file
+from gd_explorer.ui.state.store import at_step
+from gd_explorer.ui.state.worker import Then, nothing
+from gd_explorer.ui.state.workspace import Workspace
+from gd_explorer.ui.widgets import prompts
+
+
+class Saver:
+    """`then` runs only if the work is safe or the user has given it up. Cancelling and failing both stop short."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        self._workspace = workspace
+        self._parent = parent
+
+    def has_unsaved_work(self) -> bool:
+        return any(document.is_modified or _is_out_of_step(document) for document in self._workspace.documents)
+
+    def leave(self, documents: Sequence[Document], then: Then) -> None:
+        """Ask about each of these that has unsaved work."""
+        if not documents:
+            then()
+            return
+        document, *others = documents
+        go_on = partial(self.leave, others, then)
+        if _is_out_of_step(document):  # the window may hold the only copy
+            document.mark_at_odds()
+        if document.is_modified:
+            answers = {_("Save"): partial(self.save, document, go_on), _("Don't save"): go_on}
+            prompts.ask(self._parent, self._question_about(document), answers)
+        else:
+            go_on()
+
+    def _question_about(self, document: Document) -> str:
+        if isinstance(document, LectureDocument):
+            question = _("Save the changes to the lecture {name}?").format(name=document.name)
+            cause = _trials_text(document)
+        elif self._workspace.lecture:
+            question = _("Save the changes to {name}, the scene that you had open before?").format(name=document.name)
+            cause = ""
+        else:
+            question = _("Save the changes to {name}?").format(name=document.name)
+            cause = ""
+        if document.is_at_odds:
+            cause = sentences(cause, _("Its file no longer holds what this window does."))
+        return sentences(question, cause)
+
+    def save(self, document: Document, then: Then = nothing) -> None:
+        if path := document.path:
+            self._when_ready(document, partial(self._write, document, path, then))
+        else:
+            self.save_as(document, then)
+
+    def save_as(self, document: Document, then: Then = nothing) -> None:
+        self._when_ready(document, partial(self._choose_path, document, then))
+
+    def save_view(self, lecture: LectureDocument) -> None:
+        """Write the figure on screen as a scene file. The lecture stays the open document."""
+
+        def write(path: Path) -> None:
+            still = lecture.still
+            if self._write_content(lecture, still, path, partial(write, path)):
+                lecture.saved_as_scenes.append(at_step(still.scene, None))
+                lecture.changed.emit()
+
+        choose = partial(self._ask_for_name, lecture.still, _("Untitled"), write)
+        lecture.store.when_solved(lambda: self._with_consent(lecture, lecture.still, choose))
+
+    def copy_view(self, document: Document) -> None:
+        def copy() -> None:
+            text = saving.document_text(document.still, None, chosen=document.chosen_tables)
+            QApplication.clipboard().setText(text)
+            self._workspace.notify(_("The scene is on the clipboard, as text."))
+
+        self._with_consent(document, document.still, copy)
+
+    def settle_trials(self, lecture: LectureDocument, then: Then) -> None:
+        """Ask whether the figures that were changed while reading go into their pages."""
+
+        def keep() -> None:
+            try:
+                lecture.change(lecture.draft.with_trials_kept(lecture.unsaved_trials))
+            except InputError as error:
+                prompts.complain(self._parent, str(error))
+            else:
+                then()
+
+        def discard() -> None:
+            lecture.change(replace(lecture.draft, trials={}))
+            then()
+
+        if lecture.unsaved_trials:
+            question = sentences(_trials_text(lecture), _("Keep that in the lecture?"))
+            prompts.ask(self._parent, question, {_("Keep"): keep, _("Discard"): discard})
+        else:
+            then()
+
+    def _when_ready(self, document: Document, then: Then) -> None:
+        """Once the document holds all that the user means to save, and nothing that they have not agreed to."""
+
+        def ask_consent() -> None:
+            self._with_consent(document, document.content, then)
+
+        def check_solved() -> None:
+            if fault := document.store.fault:
+                prompts.complain(self._parent, str(fault))
+            else:
+                ask_consent()
+
+        if isinstance(document, LectureDocument):
+            document.store.when_edited(partial(self.settle_trials, document, ask_consent))
+        else:
+            document.store.when_solved(check_solved)
+
+    def _with_consent(self, document: Document, content: Solution | Lecture, then: Then) -> None:
+        """Points that were edited out of a table are that table's rows, though no path leads to it any more."""
+        holders = content.pages if isinstance(content, Lecture) else (content,)
+        has_points = any(isinstance(holder.scene.data, Points) for holder in holders)
+        unseen = sorted(document.edited_tables - document.chosen_tables)
+        if has_points and unseen:
+            cause = _("The points that you edited are rows of {path}, a table that you did not choose yourself.")
+            again = partial(self._with_consent, document, content, then)
+            self._ask_to_copy(document, unseen[0], cause.format(path=unseen[0]), again)
+        else:
+            then()
+
+    def _ask_to_copy(self, document: Document, table: Path, cause: str, then: Then) -> None:
+        def agree() -> None:
+            document.chosen_tables.add(table)
+            then()
+
+        question = sentences(cause, _("Whoever gets the copy can read them."))
+        prompts.ask(self._parent, question, {_("Copy the rows in"): agree}, cautious=True)
+
+    def _choose_path(self, document: Document, then: Then) -> None:
+        self._ask_for_name(document.content, document.name, lambda path: self._write(document, path, then))
+
+    def _ask_for_name(self, content: Solution | Lecture, name: str, then: prompts.PathChosen) -> None:
+        if isinstance(content, Lecture):
+            title = _("Save the lecture")
+            kind = _("Lectures")
+        else:
+            title = _("Save the scene")
+            kind = _("Scenes")
+        prompts.choose_file(self._parent, title, [f"{kind} (*.toml)"], then, prompts.file_name(name, ".toml"))
+
+    def _write(self, document: Document, path: Path, then: Then, overwrite: bool = False) -> None:
+        again = partial(self._write, document, path, then, overwrite)
+        try:
+            version = self._write_content(document, document.content, path, again, document.version, overwrite)
+        except FileChanged as error:
+            document.mark_at_odds()
+            answers = {
+                _("Save under another name…"): partial(self._choose_path, document, then),
+                _("Replace it"): partial(self._write, document, path, then, overwrite=True),
+            }
+            prompts.ask(self._parent, str(error), answers)
+            return
+        if version:
+            document.mark_saved(version)
+            self._release_scene(document.content)
+            then()
+
+    def _write_content(
+        self,
+        document: Document,
+        content: Solution | Lecture,
+        path: Path,
+        again: Then,
+        since: FileVersion | None = None,
+        overwrite: bool = False,
+    ) -> FileVersion | None:
+        """The file as written, or None if the user has been told or asked something. Raises FileChanged."""
+        chosen = document.chosen_tables
+        try:
+            saved = saving.save(
+                content, path, since=since, overwrite=overwrite, chosen=chosen, solutions=document.solutions
+            )
+        except FileChanged:
+            raise
+        except saving.TableGone as error:
+            assert error.path
+            self._ask_to_copy(document, error.path, str(error), again)
+            return None
+        except InputError as error:
+            prompts.complain(self._parent, str(error))
+            return None
+        remember_file(path)
+        news = _("Saved {name}, with the columns in use inside it.") if saved.copied else _("Saved {name}.")
+        self._workspace.notify(news.format(name=path.name))
+        return saved.version
+
+    def _release_scene(self, saved: Solution | Lecture) -> None:
+        """A scene with no file needs none, once it is a page of a lecture that has one."""
+        scene = self._workspace.scene
+        if isinstance(saved, Lecture) and not scene.path:
+            figures = [at_step(page.scene, None) for page in saved.pages]
+            if scene.store.scene in figures:
+                scene.detach(scene.title)
+
+
+def _is_out_of_step(document: Document) -> bool:
+    """Whether its file has gone, or has been changed by something else."""
+    version = document.version
+    return version is not None and (not is_file(version.path) or version.has_changed())
+
+
+def _trials_text(lecture: LectureDocument) -> str:
+    pages = [str(index + 1) for index in lecture.unsaved_trials]
+    if not pages:
+        return ""
+    text = ngettext(
+        "You have changed the figure on page {pages}.", "You have changed the figures on pages {pages}.", len(pages)
+    )
+    return text.format(pages=", ".join(pages))

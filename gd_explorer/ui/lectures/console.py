@@ -1,0 +1,69 @@
+"""The strip of controls that takes the verdict's place in a presentation, for a question from the room."""
+
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from gd_explorer.base.i18n import _
+from gd_explorer.plotting.theme import Theme
+from gd_explorer.ui.controls.form import ControlForm
+from gd_explorer.ui.controls.sidebar import ALL_CONTROLS
+from gd_explorer.ui.controls.transport import Transport
+from gd_explorer.ui.state.workspace import Workspace
+from gd_explorer.ui.widgets.commands import Commands
+from gd_explorer.ui.widgets.fields import hide_in_place, row_of
+
+_RATE = "run.learning_rate"
+_CELL = 250  # pixels for one control
+
+
+class Console(QFrame):
+    def __init__(self, workspace: Workspace, commands: Commands, theme: Theme, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("console")
+        self.setAutoFillBackground(True)
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self._workspace = workspace
+        self._forms: list[ControlForm] = []
+        self._transport = Transport(workspace.store, workspace.player, commands, theme)
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(10, 0, 10, 0)
+        self._grid.setHorizontalSpacing(24)
+        buttons = row_of(
+            None,
+            commands.button("previous", _("Back")),
+            commands.button("next", _("Next")),
+            commands.button("restore-page", _("Restore the page")),
+            commands.button("all-controls", _("All controls")),
+            commands.button("leave-presenting", _("Leave")),
+        )
+        buttons.setContentsMargins(0, 6, 10, 0)
+        row = QHBoxLayout()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 4, 0, 4)
+        column.setSpacing(0)
+        column.addLayout(self._grid)
+        column.addStretch()
+        column.addLayout(row)
+        row.addWidget(self._transport, 1)
+        row.addWidget(buttons)
+        self.hide()
+
+    def show_page(self, width: int, timeline: bool) -> None:
+        """Offer the page's own controls and the rate. While a question is open there are none: a limit is a hint."""
+        workspace = self._workspace
+        for form in self._forms:
+            self._grid.removeWidget(form)
+            form.hide()
+            form.deleteLater()
+        keys = list(workspace.lecture.page.controls) if workspace.lecture else []
+        if timeline:
+            keys.append(_RATE)
+        self._forms = [ControlForm(ALL_CONTROLS, workspace.store, (key,)) for key in dict.fromkeys(keys)]
+        hidden = workspace.asking or workspace.store.fault is not None
+        across = max(width // _CELL, 1)
+        for place, form in enumerate(self._forms):
+            self._grid.addWidget(form, *divmod(place, across))
+            hide_in_place(form, True, hidden)
+        stretched = max(min(len(self._forms), across), 2)
+        for place in range(max(across, self._grid.columnCount())):
+            self._grid.setColumnStretch(place, 1 if place < stretched else 0)
+        hide_in_place(self._transport, timeline, hidden)

@@ -1,0 +1,1 @@
+"""What each menu offers, and what its commands do."""

@@ -1,0 +1,75 @@
+"""The Edit menu."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QApplication
+
+from gd_explorer.analysis.point_edits import can_edit_points
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.solution import Solution
+from gd_explorer.scene.schema import Generated
+from gd_explorer.teaching.worked_step.worked import worked_latex, worked_text
+from gd_explorer.ui.board.view import BoardView
+from gd_explorer.ui.controls.docks import Docks
+from gd_explorer.ui.filing.exporter import Exporter
+from gd_explorer.ui.filing.opener import Opener
+from gd_explorer.ui.filing.saver import Saver
+from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.state.workspace import Workspace
+from gd_explorer.ui.widgets.commands import Command, Menu
+
+_POINT_HELP = N_("On the fit: click to add a point, drag to move one, right-click to delete one")
+
+
+def edit_menu(
+    workspace: Workspace, opener: Opener, saver: Saver, exporter: Exporter, board: BoardView, docks: Docks
+) -> Menu:
+    store = workspace.store
+
+    def has_figure() -> bool:
+        return not store.fault
+
+    def copy_step(written: Callable[[Solution, int], str]) -> None:
+        QApplication.clipboard().setText(written(store.solution, workspace.player.step))
+
+    def toggle_point_editing() -> None:
+        regression = store.solution.regression
+        if regression and regression.dataset.x.shape[1] > 1:  # these cannot be pointed at
+            docks.toggle("points")
+            return
+        board.editing_points = not board.editing_points
+        if board.editing_points:
+            workspace.notify(_(_POINT_HELP))
+
+    return Menu("edit", N_("&Edit"), (
+        Command("undo", N_("Undo"), workspace.undo, ("Ctrl+Z",),
+                applies=lambda: workspace.current.history.canUndo() or store.busy),
+        Command("redo", N_("Redo"), lambda: workspace.current.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"),
+                applies=lambda: workspace.current.history.canRedo()),
+        None,
+        Command("copy-picture", N_("Copy the picture"), exporter.copy_picture, ("Ctrl+Shift+C",), applies=has_figure),
+        Command("copy-scene", N_("Copy the scene as text"), lambda: saver.copy_view(workspace.current), ("Ctrl+C",),
+                applies=has_figure),
+        Command("copy-step", N_("Copy this step as text"), partial(copy_step, worked_text), applies=has_figure),
+        Command("copy-latex", N_("Copy this step as LaTeX"), partial(copy_step, worked_latex), applies=has_figure),
+        Command("paste", N_("Paste a table or a scene"), lambda: opener.take(QApplication.clipboard().mimeData()),
+                ("Ctrl+V",)),
+        None,
+        Command("new-sample", N_("New sample"), partial(_draw_next_sample, store), ("N",),
+                tip=N_("Draw other points from the same truth"),
+                applies=lambda: isinstance(store.scene.data, Generated)),
+        Command("edit-points", N_("Edit points"), toggle_point_editing, ("E",), tip=_POINT_HELP,
+                applies=partial(has_editable_points, store), checked=lambda: board.editing_points),
+    ))  # fmt: skip
+
+
+def has_editable_points(store: ShownStore) -> bool:
+    regression = store.solution.regression
+    return regression is not None and can_edit_points(regression) and not store.fault
+
+
+def _draw_next_sample(store: ShownStore) -> None:
+    data = store.scene.data
+    assert isinstance(data, Generated)
+    store.edit({"data.seed": (data.seed + 1) % 2**32})

@@ -1,0 +1,56 @@
+"""The Run menu."""
+
+import math
+from functools import partial
+
+from gd_explorer.analysis import races
+from gd_explorer.base import limits
+from gd_explorer.base.i18n import N_
+from gd_explorer.base.progress import Progress
+from gd_explorer.engine.solution import Solution
+from gd_explorer.scene.edits import Changes
+from gd_explorer.ui.state.player import Player
+from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.widgets.commands import Command, Menu
+
+
+def run_menu(store: ShownStore, player: Player) -> Menu:
+    def continue_run() -> None:
+        if changes := races.continued(store.solution):
+            player.resume()
+            store.edit(changes)
+
+    def add_run(copy: bool) -> None:
+        store.edit(races.with_run_added(store.scene, copy=copy))
+
+    def has_room() -> bool:
+        return len(store.scene.runs) < limits.RUNS
+
+    return Menu("run", N_("&Run"), (
+        Command("play", N_("Play or pause"), player.toggle, ("Space",)),
+        Command("forward", N_("One step forward"), partial(player.move, 1), ("Right",)),
+        Command("back", N_("One step back"), partial(player.move, -1), ("Left",)),
+        Command("first", N_("First step"), partial(player.go_to, 0), ("Home",)),
+        Command("last", N_("Last step"), partial(player.go_to, math.inf), ("End",)),
+        Command("reset", N_("Reset the step and the zoom"), partial(store.edit, {"view.zooms": (), "view.step": 0}),
+                ("R",)),
+        Command("continue", N_("Continue"), continue_run, tip=N_("Let this run go on for as long again"),
+                applies=lambda: races.continued(store.solution)),
+        None,
+        Command("suit-rate", N_("Find a rate that suits this run"), partial(store.work_out, _with_suitable_rate)),
+        Menu("races", N_("Compare"), [_race(name, race, store) for name, race in races.RACES.items()]),
+        Command("add-run", N_("Add a run"), partial(add_run, copy=False),
+                tip=N_("Add a run of plain descent from the same start"), applies=has_room),
+        Command("duplicate-run", N_("Duplicate this run"), partial(add_run, copy=True), ("Ctrl+D",), applies=has_room),
+        Command("remove-run", N_("Remove this run"), lambda: store.edit(races.without_run(store.scene)),
+                applies=lambda: len(store.scene.runs) > 1),
+    ))  # fmt: skip
+
+
+def _race(name: str, race: races.Race, store: ShownStore) -> Command:
+    run = partial(store.work_out, race.changes)
+    return Command(f"race-{name}", race.title, run, applies=lambda: race.applies(store.solution))
+
+
+def _with_suitable_rate(solution: Solution, progress: Progress) -> Changes:
+    return {"run.learning_rate": races.suitable_rate(solution.objective, solution.scene.run, progress)}

@@ -1,0 +1,137 @@
+"""The View menu, and the menu of a single panel."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QMenu, QWidget
+
+from gd_explorer.base import limits
+from gd_explorer.base.i18n import LANGUAGES, N_, _, language
+from gd_explorer.figures.catalog import figure_for
+from gd_explorer.scene.panels import PANELS, panels_in
+from gd_explorer.scene.schema import Generated, View
+from gd_explorer.ui.board.view import BoardView
+from gd_explorer.ui.controls.docks import Docks
+from gd_explorer.ui.menus.edit import has_editable_points
+from gd_explorer.ui.state.language import chinese_font_problem, speak
+from gd_explorer.ui.state.preferences import settings
+from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.widgets.commands import Act, Command, Commands, Menu
+from gd_explorer.ui.widgets.prompts import complain
+from gd_explorer.ui.widgets.style import APPEARANCES, chosen_appearance
+
+_ZOOM = 0.7
+
+
+def view_menu(store: ShownStore, board: BoardView, docks: Docks, rebuild: Act) -> Menu:
+    """`rebuild` makes the window afresh, after its language or appearance has changed."""
+    return Menu("view", N_("&View"), (
+        _views(store, docks),
+        None,
+        Command("zoom-in", N_("Zoom in"), partial(board.zoom_by, _ZOOM), ("+", "=")),
+        Command("zoom-out", N_("Zoom out"), partial(board.zoom_by, 1 / _ZOOM), ("-",)),
+        Command("fit-to-view", N_("Fit to view"), partial(store.edit, {"view.zooms": ()}), ("F",)),
+        None,
+        Menu("appearance", N_("Appearance"), [_appearance(name, rebuild) for name in APPEARANCES]),
+        Menu("language", N_("Language"), [_language(code, rebuild, board) for code in LANGUAGES]),
+    ))  # fmt: skip
+
+
+def _views(store: ShownStore, docks: Docks) -> Menu:
+    layout = partial(_layout, store)
+    panel = partial(_panel, store)
+    return Menu("views", N_("Views"), (
+        layout("usual", N_("The usual four"), View().panels),
+        layout("why", N_("Why this step"), ("contour", "taylor", "step", "slices")),
+        layout("rate", N_("Choosing the rate"), ("loss", "contour", "rates", "sweep")),
+        layout("overfitting", N_("Overfitting"), ("fit", "errors", "weights", "by-degree")),
+        layout("penalty", N_("Regularization"), ("fit", "contour", "weight-paths", "by-lambda")),
+        layout("resampling", N_("Bias and variance"), ("ghosts", "dartboard", "bias-variance")),
+        None,
+        *map(panel, panels_in("main")),
+        Menu("descent-panels", N_("About descent"), [panel(name) for name in panels_in("descent")]),
+        Menu("model-panels", N_("About the model"), [panel(name) for name in panels_in("model")]),
+        None,
+        Command("step-table", N_("Table of steps"), partial(docks.toggle, "steps"), ("Ctrl+T",),
+                applies=lambda: not store.fault, checked=partial(docks.is_open, "steps")),
+        Command("point-table", N_("Table of points"), partial(docks.toggle, "points"),
+                applies=partial(has_editable_points, store), checked=partial(docks.is_open, "points")),
+    ))  # fmt: skip
+
+
+def _layout(store: ShownStore, name: str, text: str, panels: tuple[str, ...]) -> Command:
+    def show() -> None:
+        changes: dict[str, Any] = {"view.panels": panels}
+        data = store.scene.data
+        if isinstance(data, Generated) and not data.n_test and any(PANELS[each].needs_test_rows for each in panels):
+            changes["data.n_test"] = 1000  # test points are drawn last, so this leaves the training points alone
+        store.edit(changes)
+
+    return Command(f"layout-{name}", text, show, applies=lambda: figure_for(panels[-1], store.solution))
+
+
+def _panel(store: ShownStore, panel: str) -> Command:
+    return Command(
+        f"panel-{panel}",
+        PANELS[panel].title,
+        partial(_toggle_panel, store, panel),
+        applies=lambda: figure_for(panel, store.solution),
+        checked=lambda: panel in store.scene.view.panels,
+    )
+
+
+def _toggle_panel(store: ShownStore, panel: str) -> None:
+    """On a full board, a new one takes the last one's place. The only one stays."""
+    shown = [name for name in store.scene.view.panels if figure_for(name, store.solution)]
+    if panel not in shown:
+        shown = [*shown[: limits.PANELS - 1], panel]
+    elif len(shown) > 1:
+        shown.remove(panel)
+    store.edit({"view.panels": tuple(shown)})
+
+
+def _appearance(name: str, rebuild: Act) -> Command:
+    def choose() -> None:
+        settings().setValue("appearance", name)
+        rebuild()
+
+    return Command(f"set_appearance-{name}", APPEARANCES[name], choose, checked=lambda: chosen_appearance() == name)
+
+
+def _language(code: str, rebuild: Act, parent: QWidget) -> Command:
+    def choose() -> None:
+        if problem := speak(code):
+            complain(parent, problem)
+        else:
+            settings().setValue("language", code)
+            rebuild()
+
+    def text() -> str:
+        if code == "zh" and chinese_font_problem():  # its own name would be boxes
+            return _("Simplified Chinese")
+        return LANGUAGES[code]
+
+    return Command(f"set_language-{code}", LANGUAGES[code], choose, checked=lambda: language() == code, text_now=text)
+
+
+def show_panel_menu(panel: str, store: ShownStore, commands: Commands, parent: QWidget) -> None:
+    panels = store.scene.view.panels
+    menu = QMenu(parent)
+
+    def show_instead(other: str) -> None:
+        store.edit({"view.panels": tuple(other if name == panel else name for name in panels)})
+
+    others = menu.addMenu(_("Show here instead"))
+    for other, record in PANELS.items():
+        if other not in panels and figure_for(other, store.solution):
+            others.addAction(_(record.title), partial(show_instead, other))
+    if len(panels) > 1:
+        menu.addAction(_("Show only this"), lambda: store.edit({"view.panels": (panel,)}))
+        menu.addAction(_("Hide this"), partial(commands.run, f"panel-{panel}"))
+    else:
+        menu.addAction(commands.actions["layout-usual"])
+    menu.addSeparator()
+    menu.addActions([commands.actions[name] for name in (*PANELS[panel].commands, "copy-picture", "export")])
+    menu.aboutToHide.connect(menu.deleteLater)
+    menu.popup(QCursor.pos())
