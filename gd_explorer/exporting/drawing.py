@@ -6,8 +6,7 @@ from pathlib import Path
 
 from gd_explorer.base.progress import Progress, part_of, unwatched, watched
 from gd_explorer.engine.solution import Solution
-from gd_explorer.exporting.decks.slides import Slide
-from gd_explorer.exporting.decks.storyboard import scene_slides
+from gd_explorer.exporting.decks.slides import Slide, scene_slides
 from gd_explorer.exporting.formats.beamer import snippet
 from gd_explorer.exporting.formats.stills import write_png, write_svg
 from gd_explorer.exporting.frames import Frame, frames_of

@@ -13,7 +13,6 @@ from gd_explorer.files import lectures, sources
 from gd_explorer.plotting.qt import start_qt
 from gd_explorer.scene.schema import File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture, in_language, on_page
-from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 
 if TYPE_CHECKING:
     from gd_explorer.exporting.decks.slides import Slide
@@ -116,7 +115,7 @@ class SceneList:
         return ExportReport([path], self.tables)
 
     def _slides(self, progress: Progress) -> Iterator["Slide"]:
-        from gd_explorer.exporting.decks.storyboard import scene_slides
+        from gd_explorer.exporting.decks.slides import scene_slides
         from gd_explorer.exporting.frames import frames_of
 
         solution = None
@@ -153,6 +152,7 @@ class LectureDeck:
         look = _start_drawing(options)
         from gd_explorer.exporting.decks.storyboard import lecture_slides
         from gd_explorer.exporting.drawing import draw_deck
+        from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 
         title = options.title or self.title
         parts = [LectureNumbers(part, self.held.solve) for part in self.parts]

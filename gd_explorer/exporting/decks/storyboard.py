@@ -1,6 +1,6 @@
-"""What a deck says, slide by slide. For a lecture: a question before its answer, and a slide for each stop."""
+"""What a lecture's deck says, slide by slide: a question before its answer, and a slide for each stop."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gd_explorer.base.i18n import _
@@ -10,13 +10,6 @@ from gd_explorer.exporting.frames import Frame
 from gd_explorer.teaching.lectures.lecture import Page, Task, changed, in_language, on_page
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
-
-
-def scene_slides(frames: Iterable[Frame], notes: str = "", page: int = 0) -> Iterator[Slide]:
-    """A slide for each frame of one scene."""
-    blocks = blocks_of(notes)
-    for frame in frames:
-        yield Slide("figure", frame.headline, frame=frame, notes=blocks, page=page)
 
 
 def lecture_slides(parts: Sequence[LectureNumbers], title: str, progress: Progress) -> Iterator[Slide]:
