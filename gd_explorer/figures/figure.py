@@ -27,8 +27,6 @@ from gd_explorer.plotting.theme import Dash
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.panels import PANELS
 
-Drag = Callable[[Array], Changes]  # from the pointer's pixel
-
 
 @dataclass(frozen=True)
 class Pointer:

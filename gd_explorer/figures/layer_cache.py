@@ -27,7 +27,7 @@ class LayerCache:
         self._labels: list[QRectF] = []  # the room that the backdrop's took
         self._backdrop = QImage()
         self._runs = QImage()  # the backdrop, and what follows the runs
-        self._travelled = QImage()  # all that, and the paths as far as `_step`
+        self._travelled = QImage()  # all that, and dense paths as far as `_step`
         self._step = 0
 
     def paint_slow_layers(self, painter: QPainter, panel: Panel, rect: QRect, scale: float, step: int) -> None:
@@ -38,20 +38,28 @@ class LayerCache:
             self._update_backdrop(panel, rect, ratio)
             self._update_runs(panel, step)
             self._panel = panel
-        if panel.tracks and step != self._step:
+        if panel.is_dense and step != self._step:
             self._update_travelled(panel, step)
+        self._step = step
         self.paint_last(painter, rect)
 
     def paint_last(self, painter: QPainter, rect: QRect) -> None:
         """Paint whatever was drawn last, if anything."""
         ratio = painter.device().devicePixelRatioF()
         painter.save()
-        painter.setClipRect(rect)
-        painter.translate(rect.topLeft())
-        painter.scale(1 / ratio, 1 / ratio)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        painter.drawImage(0, 0, self._travelled)
-        painter.restore()
+        try:
+            painter.translate(rect.topLeft())
+            painter.setClipRect(QRect(0, 0, rect.width(), rect.height()))
+            painter.scale(1 / ratio, 1 / ratio)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+            painter.drawImage(0, 0, self._travelled)
+            panel = self._panel
+            if panel and panel.tracks and self._step and not panel.is_dense:  # quicker than a copy of the picture
+                painter.setRenderHints(HINTS)
+                painter.scale(self._zoom, self._zoom)
+                panel.paint_behind(Device(painter), 0, self._step)
+        finally:
+            painter.restore()
 
     def _update_backdrop(self, panel: Panel, rect: QRect, ratio: float) -> None:
         key = (panel.backdrop_key, self._zoom)
@@ -77,14 +85,13 @@ class LayerCache:
         self._step = 0
 
     def _update_travelled(self, panel: Panel, step: int) -> None:
-        # Adding to the last frame would break dashes and the order of crossing paths: it is worth it only if dense.
-        goes_on = 0 < self._step < step and any(track.dense for track in panel.tracks)
-        if not goes_on:
+        """Add to the last frame if the step has gone forward. That breaks dashes, which dense paths do not show."""
+        since = self._step
+        if not 0 < since < step:
             self._travelled = self._runs.copy()
-            self._step = 0
+            since = 0
         with self._device_on(self._travelled) as device:
-            panel.paint_behind(device, self._step, step)
-        self._step = step
+            panel.paint_behind(device, since, step)
 
     @contextmanager
     def _device_on(self, image: QImage) -> Iterator[Device]:

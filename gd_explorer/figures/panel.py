@@ -57,8 +57,6 @@ class Panel:
 
     def _fit_axes(self, asked: Axes, room: QRectF) -> tuple[Axes, QRectF]:
         """Choose the ticks. Returns the axes as they are shown, and the plot area that their ticks leave."""
-        if asked.bare:
-            return _equalized(asked, room), room
         under = LINE + 4 + (LINE if asked.x.label else 0)
         label_width = LINE + 2 if asked.y.label else 0
         rect = room.adjusted(0, 0, -12, -under)
@@ -95,6 +93,11 @@ class Panel:
         underneath_first = sorted(paths, key=lambda path: path.run not in diverged)  # as they cross everything
         return [Track(self.canvas, path, path.run in diverged) for path in underneath_first]
 
+    @cached_property
+    def is_dense(self) -> bool:
+        """Whether a path is too long to be drawn afresh in each frame."""
+        return any(track.dense for track in self.tracks)
+
     def prepare(self) -> int:
         """Thin the paths now, perhaps on another thread, rather than when painting. Returns how many there are."""
         return len(self.tracks)
@@ -117,7 +120,7 @@ class Panel:
         canvas.device = device
         canvas.taken = []
         canvas.text(self.heading, (_PAD, _PAD + TITLE / 2), self.theme.ink, size=TITLE, bold=True)
-        if self.axes and not self.axes.bare:
+        if self.axes:
             self._draw_axes(self.axes)
         with self._plotting(device):
             self.figure.draw_backdrop(canvas)
