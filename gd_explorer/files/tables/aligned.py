@@ -7,7 +7,7 @@ from itertools import pairwise
 from gd_explorer.base.progress import Progress
 from gd_explorer.files.tables.cells import UNIT_SEPARATOR
 from gd_explorer.files.tables.forms import is_value
-from gd_explorer.files.tables.header import is_comment
+from gd_explorer.files.tables.head import is_comment
 from gd_explorer.files.tables.sizes import HEAD_ROWS
 from gd_explorer.files.tables.text import Text, head_lines
 

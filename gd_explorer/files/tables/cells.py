@@ -21,6 +21,7 @@ BLANKS = " "  # as a separator, any run of spaces and tabs
 UNIT_SEPARATOR = "\x1f"  # between cells that were cut beforehand, where quotes mean nothing
 WIDEST = 64  # bytes; a cell that long is text
 _BYTEWISE = "latin-1"  # one character for each byte, so that numpy hands UTF-8 back as it was
+_BYTES_PER_COLUMN = 4_000  # in a block at least, because each column of each block takes time
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def blocks(text: Text, start: int, separator: str, width: int) -> Iterator[RowBl
     """The rows from byte `start` on, as `width` columns."""
     sizes = [8] * width
     while start < len(text):
-        end = line_end(text, start + max(CHUNK, 2_000 * width))
+        end = line_end(text, start + max(CHUNK, _BYTES_PER_COLUMN * width))
         try:
             block = _regular_block(text[start:end].decode(_BYTEWISE), end, separator, sizes)
         except ValueError:

@@ -72,6 +72,7 @@ class TableColumn:
     fault: ColumnFault | None = None
     unit: str = ""
     has_short_years: bool = False
+    full_year_rows: list[int] = field(default_factory=list)  # some that must stay in their century
 
     @property
     def values(self) -> Array:
@@ -87,7 +88,7 @@ class TableColumn:
                 self.fault = ColumnFault(_AMBIGUOUS[self.kind], int(differs.argmax()), option=_OPTIONS[self.kind])
         if self.has_short_years and not self.fault:
             dates = with_centuries(self.values)
-            if dates is None:
+            if dates is None or (np.abs(dates - self.values)[self.full_year_rows] > 0).any():
                 self.fault = ColumnFault(_NO_CENTURY, int(np.nanargmax(self.values)))
             else:
                 self.values[:] = dates
@@ -144,7 +145,8 @@ class ColumnReader:
             return TableColumn(kinds)
         if kind == DATE:
             column.candidates = _likely_orders(column.candidates, dotted=all(DOTTED in note for note in notes))
-            column.has_short_years = all(SHORT in note for note in notes)
+            column.has_short_years = any(SHORT in note for note in notes)
+            column.full_year_rows = [row for note, row in notes.items() if SHORT not in note]
             return column
         if len(column.candidates) > 1 and _COMMA_CURRENCIES & units.keys():
             with_point, with_comma = (np.abs(column.candidates[mark]) for mark in ".,")

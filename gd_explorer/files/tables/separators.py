@@ -5,7 +5,7 @@ from collections import Counter
 
 from gd_explorer.files.tables.cells import BLANKS, split_rows
 from gd_explorer.files.tables.forms import is_value
-from gd_explorer.files.tables.header import is_comment
+from gd_explorer.files.tables.head import is_comment
 from gd_explorer.files.tables.sizes import HEAD_ROWS
 from gd_explorer.files.tables.text import Text, head_lines
 

@@ -169,7 +169,10 @@ class Table:
             raise self._refusal(_("{name} has no column “{column}”.").format(name=self._name, column=wanted))
         if name not in self.usable:
             message = _("Column “{column}” of {name} does not hold numbers or dates.")
-            raise self._refusal(message.format(name=self._name, column=name))
+            is_text = self._columns[name].kinds == TEXT
+            example = self._about(_("Line {line} has “{value}” in column “{column}”."), name, int(is_text.argmax()))
+            cause = sentences(message.format(name=self._name, column=name), example if is_text.any() else "")
+            raise self._refusal(cause)
         return name
 
     def _refusal(self, cause: str) -> InputError:

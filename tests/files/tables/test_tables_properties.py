@@ -1,14 +1,16 @@
 import contextlib
 import csv
 import io
+import re
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.files.tables import read_table
+from gd_explorer.files.tables import cells, read_table
 from gd_explorer.scene.reading import Reading
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -98,3 +100,66 @@ def test_long_numbers_are_rounded_as_python_rounds_them():
     cells += ["9007199254740993", "4503599627370497.5", "9999999999999999999", "4.9e-324"]
     table = read_table("".join(f"{cell},1\n" for cell in cells).encode(), "t.csv")
     assert table.select([1], 2).x[:, 0].tolist() == list(map(float, cells))
+
+
+ODD_LINES = [
+    "",
+    "# a remark",
+    "lost{0}broken{0}gone",
+    "Site B",
+    "a{0}NA{0}3",
+    "Total{0}5{0}6",
+    "a{0}1{0}2{0}3{0}4",
+    '"open{0}{0}',
+    "name{0}x{0}y",
+]
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(ODD_LINES) | st.none() | st.none(), min_size=4, max_size=16),
+    st.sampled_from(",;\t"),
+    st.sampled_from([None, 0, 1]),
+)
+def test_every_line_is_used_or_reported(odd_lines, separator, header_row):
+    # A point's x tells its line.
+    lines = [(odd or "").format(separator) for odd in odd_lines]
+    for at in (at for at, odd in enumerate(odd_lines) if odd is None):
+        lines[at] = separator.join(["a", f"{at + 1}.5", f"{at * at}.25"])
+    with contextlib.suppress(InputError):
+        table = read_table("\n".join(lines).encode(), "t.csv", Reading(header_row=header_row))
+        chosen = table.select([2], 3)
+        used = [int(x) for x in chosen.x[:, 0] if x % 1]
+        reported = [
+            line
+            for listed in re.findall(r": lines? ([\d–, ]+)\.", chosen.report)
+            for span in listed.split(", ")
+            for line in range(int(span.split("–")[0]), int(span.split("–")[-1]) + 1)
+        ]
+        accounted = [*used, *reported, table.reading.header_row]
+        assert len(accounted) == len(set(accounted))
+        unaccounted = [line for number, line in enumerate(lines, 1) if line and number not in accounted]
+        assert len(unaccounted) == len(chosen.y) - len(used)  # a company may be called Total
+        if header_row == 0:
+            assert table.reading.header_row == 0
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from([*ODD_LINES, '"two\nlines"{0}1{0}2', *["b{0}7{0}8.5"] * 9]), max_size=30),
+    st.integers(1, 60),
+)
+def test_where_blocks_end_makes_no_difference(lines, size):
+    content = "\n".join(["name,x,y", "a,1,2", *(line.format(",") for line in lines if line[:5] != '"open')]).encode()
+    reading = Reading(separator=",", header_row=1)
+
+    def result():
+        try:
+            chosen = read_table(content, "t.csv", reading).select([2], 3)
+        except InputError as error:
+            return str(error)
+        return chosen.y.tolist(), chosen.report
+
+    whole = result()
+    with mock.patch.multiple(cells, CHUNK=size, _BYTES_PER_COLUMN=0):
+        assert result() == whole

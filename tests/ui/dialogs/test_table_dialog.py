@@ -1,3 +1,5 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 
@@ -28,3 +30,26 @@ def test_the_preview_numbers_lines_and_marks_what_is_fitted(user):
     user.choose("y", "distance to the nearest station")
     assert cells.item(1, 1).foreground() == cells.item(0, 1).foreground()
     user.answer("Cancel")
+
+
+def test_a_code_is_pointed_at_and_settled_either_way(user):
+    rows = "".join(f"{line},{-999 if line == 70 else 2 * line}\n" for line in range(2, 100))
+    dialog = pasted(user, f"x,y\n{rows}")
+    cells = dialog.cells
+    assert "-999 on line 70" in dialog.message.text() and "--" not in dialog.message.text()
+    assert (dialog.focusWidget().objectName(), dialog.fit.isEnabled()) == ("missing", False)
+    assert cells.verticalHeaderItem(40).text() == "70"
+    assert cells.item(40, 1).background() != cells.item(0, 1).background()
+    assert cells.viewport().rect().contains(cells.visualItemRect(cells.item(40, 1)).center())
+    user.choose("missing", "-999")
+    assert dialog.message.text().startswith("Rows to fit: 97.")
+    user.choose("missing", "No code")
+    assert dialog.message.text().startswith("Rows to fit: 98.")
+    box = user.widget("missing")
+    box.lineEdit().selectAll()
+    QTest.keyClicks(box, "-999 4")
+    QTest.keyClick(box, Qt.Key.Key_Tab)
+    box.lineEdit().editingFinished.emit()  # without a window manager, nothing has the focus to lose
+    user.wait()
+    user.answer("Fit these columns")
+    assert user.solution.regression.dataset.y.tolist() == [2 * line for line in range(3, 100) if line not in (4, 70)]
