@@ -1,61 +1,39 @@
-"""Every panel, and the figures that can fill it. The first figure that applies to a solution is used."""
+"""The figures that can fill each panel. A figure joins by naming its record in `panel`."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
 
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.descent.momentum_map import MomentumMap
-from gd_explorer.figures.descent.rates import Rates
-from gd_explorer.figures.descent.slices import Slices
-from gd_explorer.figures.descent.surface import LossSurface
-from gd_explorer.figures.descent.sweep import RateSweep
-from gd_explorer.figures.descent.taylor import Taylor
+from gd_explorer.figures import descent, main, model
 from gd_explorer.figures.figure import Figure
-from gd_explorer.figures.main.contour import Contour, RawContour
-from gd_explorer.figures.main.features import PlaneFit, PredictedAgainstActual
-from gd_explorer.figures.main.fit import Fit
 from gd_explorer.figures.main.loss import Loss
-from gd_explorer.figures.main.profile import LossCurve
-from gd_explorer.figures.main.results import Results
 from gd_explorer.figures.main.step import Step
-from gd_explorer.figures.model.decomposition import StackByDegree, StackByPenalty
-from gd_explorer.figures.model.ensemble import Dartboard, Ghosts
-from gd_explorer.figures.model.errors import ErrorsByDegree, ErrorsByPenalty, ErrorsByStep
-from gd_explorer.figures.model.weights import WeightPaths, Weights
+from gd_explorer.scene.panels import PANELS
 
-FIGURES: tuple[tuple[str, type[Figure]], ...] = (
-    ("fit", Fit),
-    ("contour", Contour),
-    ("loss", Loss),
-    ("results", Results),
-    ("raw-contour", RawContour),
-    ("step", Step),
-    ("contour", LossCurve),
-    ("slices", Slices),
-    ("taylor", Taylor),
-    ("rates", Rates),
-    ("sweep", RateSweep),
-    ("momentum-map", MomentumMap),
-    ("surface", LossSurface),
-    ("fit", PlaneFit),
-    ("fit", PredictedAgainstActual),
-    ("weights", Weights),
-    ("errors", ErrorsByStep),
-    ("by-degree", ErrorsByDegree),
-    ("by-lambda", ErrorsByPenalty),
-    ("weight-paths", WeightPaths),
-    ("ghosts", Ghosts),
-    ("dartboard", Dartboard),
-    ("bias-variance", StackByDegree),
-    ("bias-variance-lambda", StackByPenalty),
-)
+Step.panel = "step"
+
+
+@cache
+def figure_classes() -> dict[str, list[type[Figure]]]:
+    """By the name of their panel. Of one panel's figures, at most one applies to any solution."""
+    found: dict[str, list[type[Figure]]] = {name: [] for name in PANELS}
+    for room in (main, descent, model):
+        for entry in pkgutil.iter_modules(room.__path__, f"{room.__name__}."):
+            for member in vars(import_module(entry.name)).values():
+                defined_here = isinstance(member, type) and member.__module__ == entry.name
+                if defined_here and issubclass(member, Figure) and "panel" in vars(member):
+                    found[member.panel].append(member)
+    return found
 
 
 def figure_for(panel: str, solution: Solution) -> type[Figure] | None:
-    """None when the panel makes no sense for this solution."""
-    return next((figure for name, figure in FIGURES if name == panel and figure.applies(solution)), None)
+    """The figure that fills a panel, or None when the panel makes no sense for this solution."""
+    return next((figure for figure in figure_classes().get(panel, ()) if figure.applies(solution)), None)
 
 
 def title_of(panel: str) -> str:
-    """Untranslated, for menus."""
-    return next((figure.title for name, figure in FIGURES if name == panel), panel)
+    return PANELS[panel].title
 
 
 def figures_of(solution: Solution) -> dict[str, Figure]:

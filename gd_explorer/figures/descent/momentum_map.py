@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gd_explorer.analysis.sweeps import sweep_momentum, without_rate
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _, labeled
+from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdict import VERDICTS, count_steps
 from gd_explorer.figures.descent.sweep import RateFigure, shade, verdict_ink
@@ -24,7 +24,6 @@ _TONES = 10
 
 class MomentumMap(RateFigure):
     panel = "momentum-map"
-    title = N_("Momentum map")
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:

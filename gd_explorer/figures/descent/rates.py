@@ -7,7 +7,7 @@ import numpy as np
 from gd_explorer.analysis.effective_rates import effective_rates
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _, labeled
+from gd_explorer.base.i18n import _, labeled
 from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.figures.figure import Path, Study
@@ -24,7 +24,6 @@ _MOST_LABELLED = 4  # runs
 
 class Rates(TimelineFigure):
     panel = "rates"
-    title = N_("Effective rates")
     result: list[Array] | None
 
     @cached_property

@@ -9,7 +9,7 @@ import numpy as np
 from gd_explorer.analysis.taylor import slope
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.formula_objective import FormulaObjective
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.main.profile import Profile
@@ -68,7 +68,7 @@ class Slice(Profile):
 
 
 class Slices(PlaneFigure):
-    title = N_("Slices of the loss")
+    panel = "slices"
     zoomable = False
 
     def subtitle(self, step: int) -> str:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from gd_explorer.analysis.sweeps import Sweep, sweep_rates, without_rate
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _, labeled
+from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdict import VERDICTS, count_steps
 from gd_explorer.figures.figure import Figure, Pointer, Study
@@ -69,7 +69,6 @@ def verdict_ink(theme: Theme, verdict: str) -> str:
 
 class RateSweep(RateFigure):
     panel = "sweep"
-    title = N_("Rate sweep")
 
     def study(self) -> Study:
         return Study(sweep_rates, (self.objective, without_rate(self.run.spec)))

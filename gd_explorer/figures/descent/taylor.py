@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from gd_explorer.analysis.taylor import change, downhill, towards
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.objective import Surface
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Study
@@ -28,7 +28,6 @@ _MOST_WORK = 5000  # multiplications for the loss at one point; every frame need
 
 class Taylor(Contour):
     panel = "taylor"
-    title = N_("Taylor circle")
     handles_move = True
     holds_still = False
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.dataset import truth
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
@@ -33,7 +33,6 @@ class _Rows(NamedTuple):
 
 
 class _SeveralFeatures(Figure):
-    title = N_("Fit")
     objective: Regression
 
     def _sample(self, x: Array, y: Array) -> _Rows:

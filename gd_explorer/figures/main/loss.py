@@ -4,7 +4,7 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Path
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
@@ -17,7 +17,6 @@ _MOST_LABELLED = 5  # runs
 
 class Loss(TimelineFigure):
     panel = "loss"
-    title = N_("Loss by step")
 
     def heading(self) -> str:
         return _("Loss by epoch") if self.by_epochs else _("Loss by step")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.verdict import VERDICTS
 from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.plotting.canvas import Canvas
@@ -19,7 +19,6 @@ class _ResultColumn(NamedTuple):
 
 class Results(Figure):
     panel = "results"
-    title = N_("Results")
     moves = False
 
     def subtitle(self, step: int) -> str:

@@ -11,7 +11,7 @@ from gd_explorer.analysis.bias_variance import Parts, decompose
 from gd_explorer.analysis.generalization import first_lowest
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Pointer, Study
 from gd_explorer.figures.model.ensemble import EnsembleFigure, counted
@@ -99,7 +99,6 @@ class _Stack(EnsembleFigure, SettingSweep):
 
 class StackByDegree(_Stack, DegreeSweep):
     panel = "bias-variance"
-    title = N_("Bias and variance by degree")
 
     @cached_property
     def settings(self) -> Array:
@@ -125,7 +124,6 @@ class StackByDegree(_Stack, DegreeSweep):
 
 class StackByPenalty(_Stack, PenaltySweep):
     panel = "bias-variance-lambda"
-    title = N_("Bias and variance by λ")
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from gd_explorer.analysis.bias_variance import FEW, GRID, Drawing, Ensemble, affordable, ensemble_of, grid_of
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _, ngettext
+from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Study
@@ -72,7 +72,6 @@ class _Fits(EnsembleFigure):
 
 class Ghosts(_Fits):
     panel = "ghosts"
-    title = N_("Many fits")
 
     @cached_property
     def _summary(self) -> str:
@@ -123,7 +122,6 @@ class Dartboard(_Fits):
     """A dart is one fit's error at two values of x: in each half of the range, where the fits miss most."""
 
     panel = "dartboard"
-    title = N_("Dartboard")
     zoomable = False
 
     def _errors(self, fits: Array) -> Array:

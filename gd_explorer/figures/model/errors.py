@@ -8,7 +8,7 @@ import numpy as np
 from gd_explorer.analysis.generalization import READINGS, Errors, errors_of, first_lowest, fits_by_degree, polynomials
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
-from gd_explorer.base.i18n import N_, _, labeled
+from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study
@@ -59,7 +59,6 @@ def _mark_best(canvas: Canvas, point: Array, text: str) -> None:
 
 class ErrorsByStep(TimelineFigure):
     panel = "errors"
-    title = N_("Errors by step")
     objective: Regression
 
     @classmethod
@@ -188,7 +187,6 @@ class _ErrorSweep(SettingSweep):
 
 class ErrorsByDegree(DegreeSweep, _ErrorSweep):
     panel = "by-degree"
-    title = N_("Errors by degree")
     dotted = True
     result: Regression
 
@@ -209,7 +207,6 @@ class ErrorsByDegree(DegreeSweep, _ErrorSweep):
 
 class ErrorsByPenalty(PenaltySweep, _ErrorSweep):
     panel = "by-lambda"
-    title = N_("Errors by λ")
 
     @cached_property
     def errors(self) -> Errors:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, superscript
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer
@@ -39,7 +39,6 @@ class _BarLayout(NamedTuple):
 
 class Weights(Figure):
     panel = "weights"
-    title = N_("Weights")
     zoomable = False
     objective: Regression
 
@@ -157,7 +156,6 @@ class Weights(Figure):
 
 class WeightPaths(PenaltySweep):
     panel = "weight-paths"
-    title = N_("Weights by λ")
     zoomable = True  # the weights of a good fit can be a hundredth of the largest
 
     @cached_property
