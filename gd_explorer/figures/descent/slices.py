@@ -1,7 +1,6 @@
 """A slice of the loss along each of two parameters, through the current point: steep is not the same as far."""
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +9,8 @@ from gd_explorer.analysis.taylor import slope
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.formula_objective import FormulaObjective
 from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.descent.cost import is_quick
 from gd_explorer.figures.main.profile import Profile
 from gd_explorer.figures.panel import Panel
 from gd_explorer.figures.plane import PlaneFigure
@@ -29,20 +28,23 @@ class Slice(Profile):
         self.parameter = parameter
 
     def own_span(self) -> tuple[float, float]:
+        """A range round the start and, in a bowl, the bottom of the start's slice."""
         start = self.run.z[0]
-        landing = start[self.parameter] - (slope(self.run.surface, start, self.parameter).distance or 0)
-        bowl = not isinstance(self.objective, FormulaObjective)
-        return self.span(np.array([start[self.parameter], *[landing] * bowl]))
+        spots = [start[self.parameter]]
+        if self.run.surface.bowl:
+            spots.append(spots[0] - (slope(self.run.surface, start, self.parameter).distance or 0))
+        return self.span(np.array(spots))
 
     def axes_over(self, low: float, high: float, height: float) -> Axes:
         loss = self.loss_axis(self.objective.best_loss + height, self.view.loss_symbol)
         return Axes(Axis(0, 1, self.symbol).spanning(low, high), loss, grid=False)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        theme, own = canvas.theme, self.own_step(step)
+        theme = canvas.theme
+        own = self.own_step(step)
         z = self.run.z[own]
-        curve, here = self.curve(canvas, z), self.on_curve(canvas, z, z[self.parameter])
-        canvas.curve(curve, theme.data, 1.8)
+        here = self.on_curve(canvas, z, z[self.parameter])
+        canvas.curve(self.curve(canvas, z), theme.data, 1.8)
         if not canvas.holds(here):  # beyond any axis
             x = min(max(here[0], canvas.left + 6), canvas.right - 6)
             canvas.arrow((x, canvas.top + 1.5 * LINE), (x, canvas.top), theme.run(self.chosen), 2.0, 12)
@@ -57,6 +59,7 @@ class Slice(Profile):
         canvas.marker(here, theme.run(self.chosen), 5.5, theme.marker(self.chosen), theme.paper)
 
     def notes(self, step: int, room: float) -> tuple[str, str]:
+        """Two lines of numbers, each no wider than `room` pixels."""
         found = slope(self.run.surface, self.run.z[self.own_step(step)], self.parameter)
         first, second = (number(value, 4 if room > 200 and abs(value) < 1e6 else 3) for value in found)
         both = _("slope {slope}, curvature {curvature}").format(slope=first, curvature=second)
@@ -71,6 +74,15 @@ class Slices(PlaneFigure):
     panel = "slices"
     zoomable = False
 
+    def __init__(self, solution: Solution) -> None:
+        super().__init__(solution)
+        self.slices = [Slice(solution, parameter) for parameter in self.pair]
+        self._laid_out: dict[tuple[float, float], list[Panel]] = {}  # by what `_frame` gives
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return super().applies(solution) and is_quick(solution.run.surface)
+
     def subtitle(self, step: int) -> str:
         return _("◇ where slope ÷ curvature would land")
 
@@ -78,12 +90,8 @@ class Slices(PlaneFigure):
         return None
 
     @cached_property
-    def slices(self) -> list[Slice]:
-        return [Slice(self.solution, parameter) for parameter in self.pair]
-
-    @cached_property
     def _spans(self) -> Array:
-        """Both to one scale if the contour's axes are, so that slopes and distances can be compared by eye."""
+        """Each plot's x range. They share one scale if the contour's axes do, so they can be compared by eye."""
         spans = np.array([each.own_span() for each in self.slices])
         widths = np.ptp(spans, axis=1)
         if self.solution.equal_axes(self.surface.scaling) and widths.max() < 10 * widths.min():
@@ -92,47 +100,47 @@ class Slices(PlaneFigure):
 
     def _frame(self, step: int) -> tuple[float, float]:
         """How much wider than at first the plots are, and how high. Both double until they hold the current point."""
-        own, first = self.own_step(step), 1.35 * float(self.run.excess[0])
+        own = self.own_step(step)
         offsets = np.abs(self.run.z[own, self.pair] - self._spans.mean(axis=1)) / np.ptp(self._spans, axis=1)
+        wider = _doubled(1.0, min(2 * float(offsets.max()), 1e200))
+        first_height = 1.35 * float(self.run.excess[0])
         excess = min(float(self.run.excess[own]), 1e300)
-        return _doubled(1.0, min(2 * float(offsets.max()), 1e200)), _doubled(first, excess) if first else excess
+        return wider, _doubled(first_height, excess) if first_height else excess
 
     def backdrop_key(self) -> object:
         return None
 
-    @cached_property
-    def _laid_out(self) -> dict[tuple[float, float], list[Panel]]:
-        return {}
-
-    def _panels(self, canvas: Canvas, step: int) -> Iterator[Panel]:
-        """Each in turn, with the painter at its corner."""
-        stacked = canvas.rect.height() > 0.9 * canvas.rect.width() and canvas.rect.height() > 360
-        width, height = canvas.right + canvas.left, canvas.rect.height() + 10
-        width, height = (width, height / 2) if stacked else (width / 2, height)
-        frame = wider, top = self._frame(step)
+    def _panels(self, canvas: Canvas, step: int, width: float, height: float) -> list[Panel]:
+        frame = self._frame(step)
         if frame not in self._laid_out:
+            wider, top = frame
             spans = self._spans + (wider - 1) * (self._spans - self._spans.mean(axis=1, keepdims=True))
             self._laid_out[frame] = [
                 Panel(each, width, height, canvas.theme, canvas.on_screen, each.axes_over(low, high, top))
                 for each, (low, high) in zip(self.slices, spans, strict=True)
             ]
-        for index, panel in enumerate(self._laid_out[frame]):
-            canvas.painter.save()
-            try:
-                canvas.painter.translate(index * width * (not stacked), canvas.top + index * height * stacked)
-                yield panel
-            finally:
-                canvas.painter.restore()
+        return self._laid_out[frame]
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        for each, panel in zip(self.slices, self._panels(canvas, step), strict=True):
-            panel.paint_backdrop(canvas.device)
-            panel.paint_step(canvas.device, step)
-            left = panel.canvas.left if panel.width > 300 else 16
-            for line, text in enumerate(each.notes(step, panel.width - left - 6)):
-                colour = canvas.theme.muted if line else canvas.theme.ink
-                canvas.text(elided(text, panel.width - left - 6), (left, 5 + LINE * line), colour)
+        width = canvas.right + canvas.left
+        height = canvas.rect.height() + 10
+        if canvas.rect.height() > max(0.9 * canvas.rect.width(), 360):  # one above the other
+            height /= 2
+            corners = [(0.0, canvas.top), (0.0, canvas.top + height)]
+        else:
+            width /= 2
+            corners = [(0.0, canvas.top), (width, canvas.top)]
+        for each, panel, corner in zip(self.slices, self._panels(canvas, step, width, height), corners, strict=True):
+            left = panel.canvas.left if width > 300 else 16
+            room = width - left - 6
+            first, second = each.notes(step, room)
+            with canvas.moved(corner):
+                panel.paint_backdrop(canvas.device)
+                panel.paint_step(canvas.device, step)
+                canvas.text(elided(first, room), (left, 5), canvas.theme.ink)
+                canvas.text(elided(second, room), (left, 5 + LINE), canvas.theme.muted)
 
 
 def _doubled(size: float, needed: float) -> float:
+    """The size, doubled until it is enough."""
     return math.ldexp(size, math.ceil(math.log2(needed) - math.log2(size))) if needed > size else size

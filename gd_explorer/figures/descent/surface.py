@@ -47,8 +47,8 @@ class LossSurface(TurningFigure, PlaneFigure):
         notes = []
         if self._logarithmic:
             notes.append(_("logarithmic height"))
-        if self.rest and self._sampled:
-            notes.append(_("a slice: the other parameters are held at the optimum"))
+        if self.rest and not self.rest_at_best:
+            notes.append(_("the path's shadow, over a slice with the other parameters held at the minimum"))
         elif self.rest:
             notes.append(_("the other parameters at their best"))
         return " · ".join(notes)

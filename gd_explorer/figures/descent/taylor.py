@@ -12,7 +12,8 @@ from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objective import Surface
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Path, Study
+from gd_explorer.figures.descent.cost import is_quick
+from gd_explorer.figures.figure import Figure, Path
 from gd_explorer.figures.handles import AreaHandle, Handle, NearestHandle, PointHandle
 from gd_explorer.figures.main.contour import Contour
 from gd_explorer.plotting.axes import Axes, Axis, around
@@ -23,17 +24,15 @@ from gd_explorer.scene.edits import Changes
 
 _SNAP = 4.0  # degrees from straight downhill within which the arrow locks on
 _ROUND = np.linspace(-180, 180, 145)
-_MOST_WORK = 5000  # multiplications for the loss at one point; every frame needs it all round the circle
 
 
 class Taylor(Contour):
     panel = "taylor"
     handles_move = True
-    holds_still = False
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return super().applies(solution) and solution.run.surface.work_per_point <= _MOST_WORK
+        return super().applies(solution) and is_quick(solution.run.surface)
 
     @cached_property
     def surface(self) -> Surface:
@@ -43,11 +42,8 @@ class Taylor(Contour):
     def sliced(self) -> bool:
         return bool(self.rest)
 
-    def study(self) -> Study | None:
-        return None
-
     def heading(self) -> str:
-        return _(self.title)
+        return Figure.heading(self)
 
     @cached_property
     def radius(self) -> float:
@@ -66,8 +62,7 @@ class Taylor(Contour):
         return replace(axes, x=x, y=y, equal=True)
 
     def _point(self, step: int) -> Array:
-        z: Array = self.run.z[self.own_step(step)]
-        return z
+        return self.point(self.chosen, self.own_step(step))
 
     def _angle(self, z: Array) -> float:
         """The direction that is tried."""

@@ -163,7 +163,11 @@ VIEW = (
     ),
     replace(
         _either(
-            "view.clock", N_("By epochs"), N_("Race by passes over the data rather than by steps"), "steps", "epochs"
+            "view.clock",
+            N_("By epochs"),
+            N_("Race by passes over the data rather than by steps"),
+            off="steps",
+            on="epochs",
         ),
         applies=_counts_epochs,
     ),
@@ -204,7 +208,7 @@ VIEW = (
     _layer("optimum", N_("Where the loss is least")),
     _layer("path", N_("The way that each run takes"), _always),
     replace(
-        _either("view.notation", N_("θ and J"), N_("Write θ₁, θ₀ and J in place of w, b and L"), "w", "theta"),
+        _either("view.notation", N_("θ and J"), N_("Write θ₁, θ₀ and J in place of w, b and L"), off="w", on="theta"),
         more=True,
     ),
     Control(

@@ -4,19 +4,17 @@ import re
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QBuffer, QPointF, QRect, QRectF
+from PySide6.QtCore import QBuffer, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from shorthand import edited
 
 import gd_explorer as gd
 from gd_explorer.figures.board import Board
-from gd_explorer.figures.catalog import FIGURES, figure_for
+from gd_explorer.figures.catalog import figure_classes, figure_for
 from gd_explorer.figures.figure import Pointer
-from gd_explorer.plotting.axes import Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.formula import typeset
-from gd_explorer.plotting.projection import Camera
 from gd_explorer.plotting.theme import LIGHT, TEXT, text_width
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.presets import PRESETS
@@ -35,7 +33,7 @@ def written(monkeypatch):
     texts, write = [], Canvas.text
 
     def record(canvas, text, at, colour, anchor=(0, 0.5), size=TEXT, bold=False):
-        width, transform = text_width(text, size, bold), canvas.painter.transform()
+        width, transform = text_width(text, size, bold), canvas.device._painter.transform()
         box = QRectF(at[0] - anchor[0] * width, at[1] - anchor[1] * size, width, size)
         texts.append((text, transform.mapRect(box), size * abs(transform.determinant()) ** 0.5))
         write(canvas, text, at, colour, anchor, size, bold)
@@ -73,7 +71,8 @@ def test_every_view_survives_awkward_scenes(name, written):
     scene = edited(AWKWARD[name], max_steps=30)
     for panel in (
         panel
-        for panel, kind in FIGURES
+        for panel, kinds in figure_classes().items()
+        for kind in kinds
         if re.search("descent|step|profile", kind.__module__) and kind.applies(gd.solve(scene))
     ):
         board = board_of(scene, panel, (330, 250))
@@ -133,22 +132,8 @@ def test_the_slices_keep_a_diverging_run_in_frame(scene, monkeypatch):
     assert [inside for fill, inside in held if fill == LIGHT.run(0)] == [True] * 12
 
 
-@pytest.mark.parametrize(("turn", "behind"), [(0, (10, 50)), (180, (90, 50)), (90, (50, 10)), (-80, (50, 90))])
-def test_a_hill_hides_only_what_lies_behind_it(turn, behind):
-    x, y = np.mgrid[-1:1:101j, -1:1:101j]
-    hill = np.exp(-8 * (x**2 + y**2))
-
-    def hidden(tilt):
-        return Camera(QRectF(0, 0, 400, 300), (Axis(0, 1),) * 3, View(turn=turn, tilt=tilt)).hidden(hill)
-
-    assert hidden(30)[behind]
-    assert not hidden(30)[100 - behind[0], 100 - behind[1]]
-    assert not hidden(30)[50, 50]
-    assert not hidden(90).any()
-
-
 def test_the_floor_of_rosenbrocks_mesh_has_one_dip():
-    _floor, spots, excess = board_of(PRESETS["Rosenbrock"], "surface").places["surface"].panel.figure._grid
+    spots, excess = board_of(PRESETS["Rosenbrock"], "surface").places["surface"].panel.figure.mesh
     floor = excess.min(axis=1)[np.abs(spots[:, 0, 0]) < 1.7]
     assert np.count_nonzero(np.diff(np.diff(floor) > 0)) == 1
 
@@ -158,12 +143,6 @@ def test_an_edit_of_the_rate_typesets_nothing(written):
     before = typeset.cache_info().misses
     written(board_of(edited(learning_rate=0.3, data__n=17), "step"), 0)
     assert typeset.cache_info().misses == before
-
-
-def test_a_fraction_stands_on_both_sides_of_the_baseline():
-    letter, fraction = typeset("x"), typeset(r"\frac{x}{x}")
-    assert letter.descent < 1 < 4 < fraction.descent
-    assert fraction.outline.contains(QPointF(fraction.width / 2, -3.9))  # the bar
 
 
 def test_views_apply_only_where_they_make_sense():
@@ -185,6 +164,16 @@ def test_the_taylor_circle_is_round_and_tells_both_changes():
     assert panel.canvas.holds(panel.canvas.px(np.array([-10, 10]), np.array([-10, 10]))).all()
 
 
+def test_the_taylor_circles_handles_set_its_radius_and_direction():
+    panel = board_of(edited(view__taylor_radius=1.0), "taylor").places["taylor"].panel
+    inside, rim, tip = panel.figure.handles(panel.canvas, 0, False)
+    assert np.hypot(rim.x, rim.y) == pytest.approx(1)
+    assert rim.moved(0, 3.0, -4.0) == {"view.taylor_radius": 5.0}
+    assert inside.moved(panel.canvas.px(0, 0), panel.canvas.px(0, -0.5)) == {"view.taylor_angle": -90.0}
+    assert tip.moved(-2.0, 0.0) == {"view.taylor_radius": 2.0, "view.taylor_angle": 180.0}
+    assert tip.moved(*tip.at) == {"view.taylor_radius": 1.0, "view.taylor_angle": None}
+
+
 def test_a_click_on_the_momentum_map_gives_the_run_that_it_promised():
     scene = edited(optimizer="momentum", max_steps=200)
     panel = board_of(scene, "momentum-map").places["momentum-map"].panel
@@ -192,19 +181,6 @@ def test_a_click_on_the_momentum_map_gives_the_run_that_it_promised():
     run = gd.solve(gd.edit(scene, panel.figure.click(panel.canvas, pointer))).run
     assert (run.spec.learning_rate, run.spec.beta) == pytest.approx((0.2, 0.5), rel=0.11)
     assert panel.figure.hover(panel.canvas, pointer).endswith(f": {run.steps} steps")
-
-
-@pytest.mark.parametrize("turn", [-170, -60, 0, 45, 90])
-@pytest.mark.parametrize("tilt", [0, 30, 90])
-def test_the_camera_keeps_the_box_in_view_and_up_up(turn, tilt):
-    rect = QRectF(10, 30, 400, 220)
-    camera = Camera(rect, (Axis(0, 1),) * 3, View(turn=turn, tilt=tilt))
-    corners = np.array(list(np.ndindex(2, 2, 2)), float)
-    assert all(rect.contains(QPointF(*spot)) for spot in camera.project(corners))
-    floor, ceiling = camera.project(corners[:2])
-    assert ceiling[0] == pytest.approx(floor[0])
-    assert ceiling[1] <= floor[1] + 1e-9
-    assert camera.towards[2] == pytest.approx(np.sin(np.radians(tilt)))
 
 
 @pytest.mark.parametrize("panel", ["surface", "step"])

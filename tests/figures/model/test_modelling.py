@@ -8,12 +8,13 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from gd_explorer.engine.solution import solve
 from gd_explorer.figures.board import Board
-from gd_explorer.figures.catalog import FIGURES, figure_for
+from gd_explorer.figures.catalog import figure_classes, figure_for
 from gd_explorer.figures.figure import Pointer
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.edits import edit
-from gd_explorer.scene.panels import LAYERS
+from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import SCALINGS, Generated, Landscape, Model, Points, Run, Scene, View
 
@@ -22,7 +23,7 @@ pytestmark = [pytest.mark.usefixtures("qapp"), pytest.mark.filterwarnings("error
 SINE, PLANE = PRESETS["A sine, to overfit"], PRESETS["Two features, two scales"]
 MANY = Scene(Generated(w=(3.0, -2.0, 1.0), n_test=20), runs=(Run(learning_rate=0.1, scaling="whiten"),))
 ENSEMBLE = {"ghosts", "dartboard", "bias-variance", "bias-variance-lambda"}
-KINDS = {kind for _name, kind in FIGURES if re.search("model|features", kind.__module__)}
+KINDS = {kind for kinds in figure_classes().values() for kind in kinds if re.search("model|features", kind.__module__)}
 
 
 def panel_of(scene, name, changes=None, size=(500, 360)):
@@ -34,7 +35,7 @@ def picture(panel, step=0):
     image = QImage(int(panel.width), int(panel.height), QImage.Format.Format_RGB32)
     image.fill(QColor(LIGHT.paper))
     with QPainter(image) as painter:
-        panel.paint(painter, step)
+        panel.paint(Device(painter), step)
     return image
 
 
@@ -44,7 +45,7 @@ def colour_at(image, point):
 
 def offered(scene):
     solution = solve(scene)
-    return {name for name, _kind in FIGURES if figure_for(name, solution) in KINDS}
+    return {name for name in PANELS if figure_for(name, solution) in KINDS}
 
 
 @pytest.fixture
@@ -96,7 +97,8 @@ def test_a_click_or_a_drag_sets_the_model(name, x, changes):
     panel = panel_of(SINE, name)
     pointer = Pointer(panel.canvas.px(x, panel.canvas.y.high), 0)
     assert panel.figure.click(panel.canvas, pointer) == changes
-    assert panel.figure.grab(panel.canvas, pointer)(pointer.position) == changes
+    (handle,) = panel.figure.handles(panel.canvas, 0, False)
+    assert handle.moved(np.zeros(2), pointer.position) == changes
 
 
 @pytest.mark.parametrize(
@@ -163,7 +165,8 @@ def test_ghosts_lie_where_the_fits_are(count):
 
 def test_dragging_turns_the_plane():
     panel = panel_of(PLANE, "fit")
-    changes = panel.figure.grab(panel.canvas, Pointer(np.array([200.0, 200]), 0))(np.array([250.0, 210]))
+    (handle,) = panel.figure.handles(panel.canvas, 0, False)
+    changes = handle.moved(np.array([200.0, 200]), np.array([250.0, 210]))
     assert changes["view.turn"] < View().turn
     assert picture(panel_of(PLANE, "fit", changes)) != picture(panel)
 
