@@ -8,13 +8,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.base import limits
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.dataset import Array, split
+from gd_explorer.engine.dataset import split
+from gd_explorer.engine.descent import descend
+from gd_explorer.engine.objectives import regression_of
 from gd_explorer.engine.regression import Regression
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.solution import SolvedRun
+from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.schema import Model, Run
-from gd_explorer.scene.validation import convert, plain
 
 
 class ConvergenceWarning(UserWarning):
@@ -96,7 +99,7 @@ class LinearRegression:
         with np.errstate(over="ignore"):
             return float(1 - np.mean((actual - predicted) ** 2) / actual.var())
 
-    def _descend(self, x: Array, y: Array) -> Trajectory:
+    def _descend(self, x: Array, y: Array) -> SolvedRun:
         keys = plain({key: value for key, value in self.get_params().items() if value is not None})
         if not isinstance(intercept := keys.pop("fit_intercept", None), bool):
             raise InputError(_("fit_intercept must be True or False."))
@@ -105,12 +108,12 @@ class LinearRegression:
         if spec.max_steps * (x.shape[1] + 1) > limits.RECORDED:
             message = _("max_steps × parameters may be at most {limit:,}. Lower max_steps.")
             raise InputError(message.format(limit=limits.RECORDED))
-        objective = Regression(split(x, y, (), "y", 0.0, 0), model)
+        objective = regression_of(split(x, y, (), "y", 0.0, 0), model)
         if self.learning_rate is None:
             spec = replace(spec, learning_rate=_suitable_rate(objective, spec))
         if self.tolerance is None:  # the engine's own test stops at six digits, which is enough only for a picture
             spec = replace(spec, tolerance=1e-30 * objective.spread or 1e-300)
-        return Trajectory(objective, spec)
+        return SolvedRun.of(descend(objective, spec))
 
     # What scikit-learn's clone, pipelines and searches ask of an estimator
 
@@ -137,9 +140,11 @@ class LinearRegression:
 
 def _suitable_rate(objective: Regression, spec: Run) -> float:
     """In a round bowl, plain descent at this rate halves the distance at each step."""
-    unmoved = Trajectory(objective, replace(spec, max_steps=0))
+    unmoved = descend(objective, replace(spec, max_steps=0))
     if unmoved.rate_limit is None:  # an adaptive step is about as long as the rate, so it follows the size of y
         return 1.0 if unmoved.optimizer.sizes_own_steps else 0.1 * float(np.sqrt(unmoved.loss[0])) or 1.0
+    if unmoved.optimizer.own_limit:
+        return unmoved.rate_limit / 2
     # A small batch can be steeper than all the rows together, by about the number of parameters.
     calm = spec.batch_size / (spec.batch_size + objective.parameters) if unmoved.batches else 1.0
     return calm * unmoved.rate_limit / 4 if np.isfinite(unmoved.rate_limit) else 1.0

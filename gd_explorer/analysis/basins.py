@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gd_explorer.base.progress import Progress
-from gd_explorer.engine.formula_objective import FormulaObjective
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.descent import descend
+from gd_explorer.engine.objective import Objective
 from gd_explorer.scene.schema import Run, Start
 
 NOWHERE = -1  # diverged, or not yet near any minimum
@@ -21,11 +21,14 @@ class Basins:
 
     @staticmethod
     def essence(run: Run) -> Run:
+        """All that the basins depend on."""
         return replace(run, start=Start())
 
 
-def basins(objective: FormulaObjective, run: Run, progress: Progress) -> Basins:
+def basins(objective: Objective, run: Run, progress: Progress) -> Basins:
     """Runs the real optimizer from a coarse grid, then again only in the cells on a border, halving them each time."""
+    assert objective.formula
+    minima = objective.surface("none").minima
     box = tuple((low - (high - low) / 2, high + (high - low) / 2) for low, high in objective.formula.box)
     low, high = np.array(box).T
     sizes = (32, 64, 128, 256)
@@ -40,7 +43,7 @@ def basins(objective: FormulaObjective, run: Run, progress: Progress) -> Basins:
         for done, cell in enumerate(cells):
             progress((level + done / len(cells)) / len(sizes))
             start = objective.start_at(low + (cell + 0.5) / size * (high - low))
-            end = Trajectory(objective, replace(run, start=start)).z[-1]
-            distances = np.abs(objective.minima - end).max(axis=1)
-            ends[tuple(cell)] = distances.argmin() if distances.min() < 0.2 else NOWHERE
+            end = descend(objective, replace(run, start=start)).z[-1]
+            distances = np.abs(minima - end).max(axis=1)
+            ends[tuple(cell)] = distances.argmin() if distances.min(initial=np.inf) < 0.2 else NOWHERE
     return Basins(box, ends)

@@ -11,11 +11,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.analysis.generalization import polynomials
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of, unwatched, watched
-from gd_explorer.engine.dataset import Array, Dataset, draw_x, generate, truth
+from gd_explorer.engine.dataset import Dataset, draw_x, generate, truth
 from gd_explorer.engine.least_squares.basis import features
 from gd_explorer.engine.least_squares.solver import triangle_of
-from gd_explorer.engine.regression import loss_weight
+from gd_explorer.engine.squared_error import squares_weight
 from gd_explorer.scene.schema import Generated, Model
 
 GRID = 201  # even points over the range of x, on which fits meet the truth
@@ -63,13 +64,15 @@ class Ensemble:
     """While x is kept, the first data set is the scene's own."""
 
     def __init__(self, drawing: Drawing, progress: Progress = unwatched) -> None:
-        self.drawing, data = drawing, drawing.data
-        self.grid, self.truth = grid_of(data), truth(data, grid_of(data))
+        self.drawing = drawing
+        data = drawing.data
+        self.grid = grid_of(data)
+        self.truth = truth(data, self.grid)
         self._own = generate(replace(data, n_test=0))
         # The polynomials are made orthonormal where the x of the data sets lie.
         x, y = (self.grid, self.truth) if drawing.redraw_x else (self._own.x, self._own.y)
         self.family = polynomials(Dataset(x, y, x[:0], y[:0], ("x",), "y"), drawing.degree, drawing.fixed_b)
-        self._offset = self.family.y_mean if self.family.has_intercept else self.family.fixed_b
+        self._offset = self.family.factored.y_offset
         self._on_grid = self.family.design(self.grid).T
         self.points: list[tuple[Array, Array]] = []
         self._spreads: Array | None = None  # (sets, weights), when they differ between data sets
@@ -83,9 +86,12 @@ class Ensemble:
 
     def _blocks(self, progress: Progress) -> Iterator[tuple[Array, Array]]:
         """x and y, each as (sets, rows)."""
-        data, count, redraw = self.drawing.data, self.drawing.count, self.drawing.redraw_x
+        data = self.drawing.data
+        count = self.drawing.count
+        redraw = self.drawing.redraw_x
         for_noise, for_x = (np.random.RandomState([data.seed, stream]) for stream in (1, 2))
-        at_once, sample = max(_BLOCK // data.n, 1), slice(None, None, -(-data.n // _KEPT_POINTS))
+        at_once = max(_BLOCK // data.n, 1)
+        sample = slice(None, None, -(-data.n // _KEPT_POINTS))
         for first in range(0, count, at_once):
             progress(first / count)
             shape = (min(at_once, count - first), data.n)
@@ -108,17 +114,18 @@ class Ensemble:
         return self._solved(model, self._targets)
 
     def _solved(self, model: Model, targets: Array) -> Array:
-        rows, family = self.drawing.data.n, self.family
+        rows = self.drawing.data.n
+        family = self.family
         degree = model.degree if model.l2 else min(model.degree, rows - family.has_intercept)
         sizes = self._spreads[:, :degree] if self._spreads is not None and model.penalize != "weights" else None
-        solver = family.solver(model.penalize if model.l2 else "", degree)
-        fits = solver.solve(self._design, targets, model.l2 / loss_weight(model.loss, rows), sizes)[0]
+        solver = family.factored.solver(model.penalize if model.l2 else "", degree)
+        fits = solver.solve(self._design, targets, model.l2 / squares_weight(model, rows), sizes)[0]
         return fits.reshape(-1, family.parameters)
 
     def curves(self, fits: Array) -> Array:
         """ŷ on the grid, as (..., GRID)."""
         with np.errstate(all="ignore"):
-            return fits @ self._on_grid + self._offset
+            return np.asarray(fits @ self._on_grid + self._offset)
 
     def bias2_and_variance(self, fits: Array) -> tuple[float, float]:
         """How far the mean fit is from the truth, and the fits from their mean."""
@@ -136,7 +143,8 @@ class Ensemble:
 
     def _measured(self, moments: Array) -> tuple[float, float]:
         with np.errstate(all="ignore"):
-            misses, spread = self.curves(moments[0]) - self.truth, moments[1:] @ self._on_grid
+            misses = self.curves(moments[0]) - self.truth
+            spread = moments[1:] @ self._on_grid
             parts = np.array([np.sum(misses**2), np.sum(spread**2)]) / GRID
         bias2, variance = np.where(parts < 1e-26 * np.mean(self.truth**2), 0.0, parts)  # only rounding
         return float(bias2), float(variance)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.trajectory import Trajectory
 
 _CHUNK = 16_384  # updates replayed at a time, since a replay keeps the optimizer's whole memory

@@ -1,14 +1,17 @@
 """How the exact fit's training and test errors change with the degree and with the penalty."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.base import limits
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_
-from gd_explorer.base.progress import Progress, unwatched
-from gd_explorer.engine.dataset import Array, Dataset
+from gd_explorer.base.progress import Progress, part_of, unwatched
+from gd_explorer.engine.dataset import Dataset
+from gd_explorer.engine.objectives import regression_of
 from gd_explorer.engine.regression import Regression
 from gd_explorer.scene.schema import Model
 
@@ -45,14 +48,16 @@ def first_lowest(values: Array) -> int:
 
 
 def errors_of(objective: Regression, fits: Array) -> Errors:
-    negligible = (1e-24 * objective.spread + 100 * objective.rounding) / (objective.weight * objective.rows)
+    factored = objective.factored
+    magnitude = factored.y_variance + factored.y_mean**2 + objective.fixed_b**2
+    spread = float(objective.mse(objective.level))
+    negligible = 1e-24 * (spread or magnitude) + 1e-27 * magnitude
 
     def cleaned(errors: Array) -> Array:
         return np.where(errors < negligible, 0.0, np.nan_to_num(errors, nan=np.inf, posinf=np.inf))
 
-    return Errors(
-        cleaned(objective.mse(fits)), cleaned(objective.test_mse(fits)) if objective.has_test else None, negligible
-    )
+    test = cleaned(objective.test_mse(fits)) if objective.has_test else None
+    return Errors(cleaned(objective.mse(fits)), test, negligible)
 
 
 def highest_degree(reach: float, rows: int) -> int:
@@ -62,31 +67,43 @@ def highest_degree(reach: float, rows: int) -> int:
 
 
 def polynomials(dataset: Dataset, degree: int, fixed_b: float | None, progress: Progress = unwatched) -> Regression:
-    """One reading of the rows, from which every fit up to this degree follows."""
-    return Regression(dataset, Model(degree=degree, fixed_b=fixed_b), progress)
+    """One reading of the rows, from which every least-squares fit up to this degree follows."""
+    return regression_of(dataset, Model(degree=degree, fixed_b=fixed_b), progress)
 
 
-def fits_by_degree(family: Regression, model: Model, degrees: Array) -> Array:
+def fits_by_degree(
+    family: Regression, model: Model, degrees: Iterable[int] | Array, progress: Progress = unwatched
+) -> Array:
     """(degrees, parameters), under the model's loss and penalty."""
-    return np.array([family.exact(replace(model, degree=int(degree)))[0] for degree in degrees])
+    models = [replace(model, degree=int(degree)) for degree in degrees]
+    fits = [family.exact(each, None, part_of(progress, index, len(models)))[0] for index, each in enumerate(models)]
+    return np.array(fits)
 
 
 def penalties_for(objective: Regression) -> tuple[float, ...]:
     """From an l2 that does next to nothing to one that flattens the fit, stretched to take in the current one."""
-    telling = objective.solver(objective.model.penalize).telling_range(
-        np.sqrt(objective.weight) * objective.triangle[:, :-1]
-    )
-    ends = np.log10(np.clip(telling, 1e-98, 1e98)) + np.array([-2, 2])
-    ends = np.append(ends, np.log10(objective.model.l2)) if objective.model.l2 else ends
-    return tuple(np.logspace(max(np.floor(ends.min()), -300), np.ceil(ends.max()), _PENALTIES).tolist())
+    design = np.sqrt(objective.steepest_weight) * objective.triangle[:, :-1]
+    telling = objective.factored.solver(objective.model.penalize).telling_range(design)
+    powers = np.log10(np.clip(telling, 1e-98, 1e98)) + np.array([-2, 2])
+    if objective.model.l2:
+        powers = np.append(powers, np.log10(objective.model.l2))
+    return tuple(np.logspace(max(np.floor(powers.min()), -300), np.ceil(powers.max()), _PENALTIES).tolist())
 
 
 def errors_by_degree(dataset: Dataset, model: Model, degrees: tuple[int, ...], progress: Progress) -> Errors:
-    """The errors of the exact fit at each of these degrees."""
-    family = polynomials(dataset, max(degrees), model.fixed_b, progress)
-    return errors_of(family, fits_by_degree(family, model, np.array(degrees)))
+    """The errors of the exact fit at each of these degrees, under any loss."""
+    family = regression_of(dataset, replace(model, degree=max(degrees)), part_of(progress, 0, 2))
+    return errors_of(family, fits_by_degree(family, model, degrees, part_of(progress, 1, 2)))
 
 
 def fits_by_penalty(objective: Regression, penalties: tuple[float, ...], progress: Progress) -> tuple[Array, Array]:
     """The exact fit at each of these l2: its coefficients as (penalties, parameters), and its weights."""
-    return objective.exact(objective.model, np.array(penalties))
+    return objective.exact(objective.model, np.array(penalties), progress)
+
+
+def fits_at_penalties(
+    dataset: Dataset, model: Model, penalties: tuple[float, ...], progress: Progress
+) -> tuple[Array, Array]:
+    """The exact fit at each of these l2: its coefficients as (penalties, parameters), and its weights."""
+    objective = regression_of(dataset, model, part_of(progress, 0, len(penalties)))
+    return objective.exact(model, np.array(penalties), progress)

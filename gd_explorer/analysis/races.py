@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,13 +11,12 @@ from gd_explorer.base import limits
 from gd_explorer.base.formatting import round_down
 from gd_explorer.base.i18n import N_
 from gd_explorer.base.progress import Progress, part_of, watched
-from gd_explorer.engine import loop
 from gd_explorer.engine.cures import adaptive_rate
-from gd_explorer.engine.formula_objective import FormulaObjective
+from gd_explorer.engine.descent import descend
 from gd_explorer.engine.objective import Objective
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.trajectory import Trajectory
-from gd_explorer.engine.verdict import arrival
+from gd_explorer.engine.trajectory import Ending, Trajectory
+from gd_explorer.engine.verdict import arrival, judge
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Run, Scene
@@ -24,51 +24,95 @@ from gd_explorer.scene.schema import Run, Scene
 _TRIAL_STEPS = 5000
 
 
+class _Score(NamedTuple):
+    """How a trial went. A lower score is better."""
+
+    is_wild: bool
+    is_unsettled: bool
+    cost: float  # the steps that it took or, if it did not get there, the loss that is left
+
+
+def _score_of(trial: Trajectory) -> _Score:
+    is_wild = bool(trial.ending == Ending.OVERFLOW or trial.excess.max() > 1.5 * trial.excess[0])
+    steps = arrival(trial)
+    if steps <= trial.steps:
+        return _Score(is_wild, False, steps)
+    last_tenth = trial.excess[-max(trial.steps // 10, 1) :]
+    return _Score(is_wild, True, float(last_tenth.max()))
+
+
 def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
     """By trial: the gentlest rate that is nearly as quick as the quickest, or else the one that gets furthest."""
     trial = replace(run, max_steps=min(run.max_steps, _TRIAL_STEPS), tolerance=None)
-    at_start = Trajectory(objective, replace(trial, max_steps=0))
+    at_start = descend(objective, replace(trial, max_steps=0))
     top = min(at_start.rate_limit or 100 * adaptive_rate(at_start), 1e99)
     bottom = max(min(top / 1e4, at_start.stable_below / 2), 1e-290)
-    rates = sorted({round_down(rate) for rate in np.geomspace(max(0.999 * top, bottom), bottom, 20)})
-    scores = []
-    for rate in watched(rates, progress):
-        descent = Trajectory(objective, replace(trial, learning_rate=rate))
-        wild = descent.ending == loop.OVERFLOW or descent.excess.max() > 1.5 * descent.excess[0]
-        left = descent.excess[-max(descent.steps // 10, 1) :].max()
-        steps = arrival(descent)
-        scores.append((wild, steps > descent.steps, left if steps > descent.steps else steps))
-    wild, unsettled, cost = min(scores)
-    good_enough = wild, unsettled, cost if unsettled else 1.3 * cost
+    if at_start.optimizer.own_limit:  # the rate is a share of a whole step, whatever the units
+        rates = [top / 200, top / 20, top / 4, top / 2]
+    else:
+        rates = sorted({round_down(rate) for rate in np.geomspace(max(0.999 * top, bottom), bottom, 20)})
+    scores = [
+        _score_of(descend(objective, replace(trial, learning_rate=rate), part_of(progress, index, len(rates))))
+        for index, rate in enumerate(watched(rates, progress))
+    ]
+    best = min(scores)
+    good_enough = best if best.is_unsettled else best._replace(cost=1.3 * best.cost)
     return next(rate for rate, score in zip(rates, scores, strict=True) if score <= good_enough)
 
 
 def _plain(solution: Solution, scaling: str | None = None) -> Run:
     """Plain descent from where the chosen run starts, with nothing left over from an earlier race."""
-    scaling, objective = scaling or solution.scene.runs[0].scaling, solution.objective
-    steps = 100_000 if objective.surface(scaling).condition > 1000 and objective.parameters <= 16 else 10_000
+    scaling = scaling or solution.scene.runs[0].scaling
+    objective = solution.objective
+    surface = objective.surface(scaling)
+    is_cheap = objective.parameters <= 16 and surface.work_per_point <= 10_000
+    steps = 100_000 if surface.condition > 1000 and is_cheap else 10_000
     return Run(start=solution.scene.run.start, scaling=scaling, max_steps=steps)
 
 
 def _tuned(solution: Solution, runs: list[Run], progress: Progress) -> tuple[Run, ...]:
-    rates = (suitable_rate(solution.objective, run, part_of(progress, i, len(runs))) for i, run in enumerate(runs))
-    return tuple(replace(run, learning_rate=rate) for run, rate in zip(runs, rates, strict=True))
+    """The runs, each at its suitable rate."""
+    return tuple(
+        replace(run, learning_rate=suitable_rate(solution.objective, run, part_of(progress, index, len(runs))))
+        for index, run in enumerate(runs)
+    )
+
+
+def _diverging_rate(objective: Objective, run: Run, right: float) -> float:
+    """A multiple of a good rate at which the run diverges. It is found by trial, as it differs from place to place."""
+    for factor in (2, 3, 5, 10, 30, 100):
+        if judge(descend(objective, replace(run, learning_rate=right * factor))).verdict == "diverged":
+            return right * factor
+    return right * 1000
+
+
+def _bouncing_rate(objective: Objective, run: Run, rate: float) -> float:
+    """The first of the rate's doublings at which the loss rises again and again."""
+    for _attempt in range(60):
+        excess = descend(objective, replace(run, learning_rate=rate)).excess
+        late = excess[len(excess) // 2 :]
+        if np.mean(late[1:] > late[:-1]) > 0.2 and late.max() > 0.05 * excess[0]:
+            break
+        rate = round_down(2 * rate, 2)
+    return rate
 
 
 def _rates(solution: Solution, progress: Progress) -> Changes:
-    objective, run = solution.objective, _plain(solution)
-    if isinstance(objective, FormulaObjective):  # the limit differs from place to place, so it is found by trial
+    objective = solution.objective
+    run = _plain(solution)
+    if objective.formula:
         right = objective.formula.rate
-        tries = (
-            Trajectory(objective, replace(run, learning_rate=right * factor)) for factor in (2, 3, 5, 10, 30, 100, 1000)
-        )
-        fast = next((each.spec.learning_rate for each in tries if each.verdict == "diverged"), right * 1000)
-        run = replace(run, max_steps=2 * max(Trajectory(objective, replace(run, learning_rate=right)).steps, 25))
+        fast = _diverging_rate(objective, run, right)
+        run = replace(run, max_steps=2 * max(descend(objective, replace(run, learning_rate=right)).steps, 25))
     else:
         run = replace(run, max_steps=50, tolerance=0.0)
-        limit = min(Trajectory(objective, replace(run, max_steps=0)).stable_below, 1e99)
-        right, fast = round_down(0.7 * limit), round_down(1.1 * limit, 2)
-        fast = fast if fast > 1.02 * limit else round_down(1.2 * limit, 2)
+        limit = min(descend(objective, replace(run, max_steps=0)).stable_below, 1e99)
+        right = round_down(0.7 * limit)
+        fast = round_down(1.1 * limit, 2)
+        if fast <= 1.02 * limit:
+            fast = round_down(1.2 * limit, 2)
+        if not objective.is_quadratic:  # the limit is only a guarantee, so go on until the run cannot settle
+            fast = _bouncing_rate(objective, run, fast)
     rates = round_down(right / 75), right, round_down(fast, 2)
     return {"runs": tuple(replace(run, learning_rate=rate) for rate in rates), "view.run": 1}
 
@@ -85,8 +129,8 @@ def _adagrad(solution: Solution, progress: Progress) -> Changes:
 
 
 def _batches(solution: Solution, progress: Progress) -> Changes:
-    assert solution.regression
-    rows, run = solution.regression.rows, _plain(solution)
+    rows = solution.objective.rows
+    run = _plain(solution)
     # One rate for all three: the one that suits the noisiest.
     rate = suitable_rate(solution.objective, replace(run, batch_size=1, max_steps=min(10 * rows, 2000)), progress)
     most = min(limits.STEPS, limits.RECORDED // (4 * solution.objective.parameters + 4))
@@ -122,7 +166,7 @@ RACES = {
     "batches": Race(
         N_("Batch, mini-batch and one sample"),
         _batches,
-        lambda solution: solution.regression is not None and solution.regression.rows > 2,
+        lambda solution: solution.objective.rows > 2,
     ),
     "optimizers": Race(N_("All optimizers"), _optimizers),
 }
@@ -153,7 +197,9 @@ def cured(solution: Solution, progress: Progress) -> Changes:
 def continued(solution: Solution) -> Changes | None:
     """What lets the chosen run go on for as long again, along the same path. None if it cannot."""
     run = solution.run
-    if run.ending == loop.OVERFLOW or run.steps >= limits.STEPS or run.spec.schedule == "cosine":
+    if run.ending in (Ending.OVERFLOW, Ending.NO_STEP) or run.steps >= limits.STEPS or run.spec.schedule == "cosine":
         return None
     steps = min(max(2 * run.steps, run.steps + 10), limits.STEPS)
-    return {"run.max_steps": steps} | ({} if run.ending == loop.RUNNING else {"run.tolerance": 0.0})
+    if run.ending == Ending.OUT_OF_STEPS:
+        return {"run.max_steps": steps}
+    return {"run.max_steps": steps, "run.tolerance": 0.0}

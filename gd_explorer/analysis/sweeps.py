@@ -5,18 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, between, part_of
-from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.descent import descend
 from gd_explorer.engine.objective import Objective
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.verdict import judge
 from gd_explorer.scene.schema import Run
 
-RATES, _CLOSER = 200, 20  # of which so many are spent beside the best
-MAP_RATES, MAP_BETAS = 48, 25
+RATES = 200
+_CLOSER = 20  # of those, so many are spent beside the best
+MAP_RATES = 48
+MAP_BETAS = 25
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class SweepResults:
     """An entry for each run: (rates,), or (betas, rates) for a map."""
 
     rates: Array
@@ -53,31 +56,34 @@ def without_rate(run: Run) -> Run:
 
 def _range(objective: Objective, run: Run) -> tuple[float, float]:
     """From too small to too large."""
-    still = Trajectory(objective, replace(run, max_steps=0))
+    still = descend(objective, replace(run, max_steps=0))
     limit = still.rate_limit
     if limit is not None and np.isfinite(limit):
         damping = 1 - run.settings.get("beta", 0.0)
-        low, high = limit * 1e-3 * max(damping, 0.1), limit * (3 if run.schedule == "constant" else 30)
+        low = limit * 1e-3 * max(damping, 0.1)
+        is_sharp = run.schedule == "constant" and (objective.is_quadratic or not objective.rows)
+        high = limit * (3 if is_sharp else 30)  # otherwise rates well beyond the limit may yet do
     else:  # an adaptive step is about as long as the rate
         distance = float(np.abs(still.z[0] - still.surface.optimum).max()) or 1.0
         if still.optimizer.sizes_own_steps:
             distance /= np.sqrt(run.settings["epsilon"]) * 10
-        low, high = distance * 1e-4, distance * 30
+        low = distance * 1e-4
+        high = distance * 30
     return min(max(low, 1e-300), 1e95), min(max(high, 1e-296), 1e99)
 
 
-def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progress: Progress) -> Sweep:
+def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progress: Progress) -> SweepResults:
     rows = []
     for index, run in enumerate(runs):
         progress(index / len(runs))
-        walked = Trajectory(objective, run, part_of(progress, index, len(runs)))
-        ending = walked.steps, walked.excess[-1], walked.verdict, walked.steps < run.max_steps
+        walked = descend(objective, run, part_of(progress, index, len(runs)))
+        ending = walked.steps, walked.excess[-1], judge(walked).verdict, walked.steps < run.max_steps
         rows.append((run.learning_rate, run.settings.get("beta", 0.0), *ending))
-    return Sweep(*(np.reshape(column, shape) for column in zip(*rows, strict=True)))
+    return SweepResults(*(np.reshape(column, shape) for column in zip(*rows, strict=True)))
 
 
-def sweep_rates(objective: Objective, run: Run, progress: Progress) -> Sweep:
-    def tried(rates: Array, progress: Progress) -> Sweep:
+def sweep_rates(objective: Objective, run: Run, progress: Progress) -> SweepResults:
+    def tried(rates: Array, progress: Progress) -> SweepResults:
         return _tried(objective, [replace(run, learning_rate=rate) for rate in rates.tolist()], rates.shape, progress)
 
     rates = np.geomspace(*_range(objective, run), RATES - _CLOSER)
@@ -87,13 +93,16 @@ def sweep_rates(objective: Objective, run: Run, progress: Progress) -> Sweep:
     low, high = rates[np.clip(coarse.best[0] + np.array([-1, 1]), 0, len(rates) - 1)]
     fine = tried(np.geomspace(low, high, _CLOSER + 2)[1:-1], between(progress, 0.95, 1))
     order = np.argsort(np.append(coarse.rates, fine.rates))
-    return Sweep(*(np.append(getattr(coarse, name), getattr(fine, name))[order] for name in vars(coarse)))
+    return SweepResults(*(np.append(getattr(coarse, name), getattr(fine, name))[order] for name in vars(coarse)))
 
 
-def sweep_momentum(objective: Objective, run: Run, progress: Progress) -> Sweep:
+def sweep_momentum(objective: Objective, run: Run, progress: Progress) -> SweepResults:
     """Each run stands for the cell that it is the middle of. `run.beta` has no say."""
     low, high = _range(objective, replace(run, beta=0.0))
     rates = [float(f"{rate:.3g}") for rate in np.geomspace(low / 2, high * 1.5, MAP_RATES)]  # as one would type them
     betas = ((np.arange(MAP_BETAS) + 0.5) / MAP_BETAS).tolist()
     runs = [replace(run, learning_rate=rate, beta=beta) for beta in betas for rate in rates]
     return _tried(objective, runs, (MAP_BETAS, MAP_RATES), progress)
+
+
+Sweep = SweepResults

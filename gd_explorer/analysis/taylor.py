@@ -1,14 +1,11 @@
 """What the derivatives at a point say about the loss nearby, beside what is really there."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from gd_explorer.engine.dataset import Array
-from gd_explorer.engine.objective import Surface
-
-# Gauss's rule on [0, 1], which is exact for a loss of degree up to ten.
-_NODES, _WEIGHTS = (np.array(np.polynomial.legendre.leggauss(5)) + np.array([[1], [0]])) / 2
+from gd_explorer.base.arrays import Array
+from gd_explorer.engine.surface import Surface
 
 
 class Change(NamedTuple):
@@ -18,7 +15,7 @@ class Change(NamedTuple):
     @property
     def true(self) -> Array:
         with np.errstate(all="ignore"):
-            return self.predicted + self.error
+            return np.asarray(self.predicted + self.error)[()]
 
 
 def downhill(surface: Surface, z: Array, pair: list[int]) -> float:
@@ -27,32 +24,35 @@ def downhill(surface: Surface, z: Array, pair: list[int]) -> float:
     return float(np.degrees(np.arctan2(up, across)))
 
 
-def towards(angles: Any) -> Array:
+def towards(angles: float | Array) -> Array:
     """(..., 2) unit vectors."""
     return np.stack([np.cos(np.radians(angles)), np.sin(np.radians(angles))], axis=-1)
 
 
-def change(surface: Surface, z: Array, pair: list[int], radius: float, angles: Any) -> Change:
-    """Of the loss, on moving so far at each angle while the other parameters stay."""
+def change(surface: Surface, z: Array, pair: list[int], radius: float, angles: float | Array) -> Change:
+    """The change in the loss on moving so far at each angle while the other parameters stay."""
     moves = np.zeros((*np.shape(angles), len(z)))
     moves[..., pair] = radius * towards(angles)
     with np.errstate(all="ignore"):
-        # Taylor's remainder, ∫(1 − t)·moveᵀH·move dt, since a difference of two large losses would be all rounding.
-        # A complex step gives H·move.
-        points = z + np.multiply.outer(_NODES + 1e-20j, moves)
-        bends = (surface.gradient(points).imag * 1e20 * moves).sum(axis=-1)
-        return Change(moves @ surface.gradient(z), (_WEIGHTS * (1 - _NODES)) @ bends)
+        predicted = moves @ surface.gradient(z)
+        by_curvature = (moves @ surface.hessian(z) * moves).sum(axis=-1) / 2
+        here = surface.excess(z)
+        there = surface.excess(z + moves)
+        measured = there - here - predicted
+        # A difference of two large losses is all rounding, and then the curvature is the better witness.
+        rounding = 1e-13 * (abs(surface.best_loss) + here + there)
+        return Change(predicted, np.where(np.abs(measured - by_curvature) > rounding, measured, by_curvature)[()])
 
 
 class Slope(NamedTuple):
-    """Along one parameter."""
+    """The loss's derivatives along one parameter."""
 
     first: float
     second: float
 
     @property
     def distance(self) -> float | None:
-        """Back to the bottom of the parabola that has these derivatives, if it has a bottom."""
+        """The way back to the bottom of the parabola that has these derivatives, if it has a bottom."""
         distance = self.first / self.second if self.second > 0 else np.inf
         return distance if np.isfinite(distance) else None
 

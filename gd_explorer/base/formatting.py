@@ -11,16 +11,21 @@ def number(value: float, digits: int = 6, zeros: bool = False) -> str:
     if not math.isfinite(value):
         return "—"
     if 10 ** min(digits, 4) <= abs(value) < 10 ** max(digits, 6):
-        decimals = max(0, digits - 1 - int(math.log10(abs(value))))
-        text, exponent = f"{value:,.{decimals}f}", ""
-        text = text.rstrip("0").rstrip(".") if decimals and not zeros else text
-    else:
-        text, _, exponent = format(value + 0.0, f"{'#' if zeros else ''}.{digits}g").partition("e")
-    text = text.rstrip(".").replace("-", "−")
+        return _grouped(value, digits, zeros).replace("-", "−")
+    style = f"#.{digits}g" if zeros else f".{digits}g"
+    mantissa, _, exponent = format(value + 0.0, style).partition("e")  # adding zero drops the sign of −0
+    mantissa = mantissa.rstrip(".").replace("-", "−")
     if not exponent:
-        return text
+        return mantissa
     power = power_of_ten(int(exponent))
-    return text.removesuffix("1") + power if text in ("1", "−1") else f"{text}×{power}"
+    return mantissa.removesuffix("1") + power if mantissa in ("1", "−1") else f"{mantissa}×{power}"
+
+
+def _grouped(value: float, digits: int, zeros: bool) -> str:
+    """With commas between the thousands."""
+    decimals = max(0, digits - 1 - int(math.log10(abs(value))))
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals and not zeros else text
 
 
 def power_of_ten(exponent: int) -> str:
@@ -39,3 +44,8 @@ def round_down(value: float, digits: int = 1) -> float:
     """The nearest value at or below that has so few significant digits."""
     exponent = math.floor(math.log10(value)) - digits + 1
     return float(f"{math.floor(value / 10.0**exponent * (1 + 1e-9))}e{exponent}")
+
+
+def steady(value: float, digits: int) -> str:
+    """Always so many digits, unless the number is exact with few, as a setting is: 0.999 must never read 1."""
+    return number(value) if value == float(f"{value:.5g}") else number(value, digits, zeros=True)

@@ -9,5 +9,6 @@ PANELS = 6  # at a time
 CELLS = 40_000_000  # rows × features
 RECORDED = 50_000_000  # steps × parameters, over all runs
 BATCH_WORK = 20_000_000_000  # steps × batch size × parameters, over all runs
+ROW_WORK = 100_000_000_000  # multiplications over all runs, under a loss that visits every row at every step
 
 MAGNITUDE = 1e100  # of any value or power of x, so that squares and their sums stay finite

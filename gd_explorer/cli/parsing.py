@@ -7,10 +7,11 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import LANGUAGES, N_, _
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.cli.reading import add_reading
+from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
 from gd_explorer.scene.reading import Reading
-from gd_explorer.scene.schema import LOSSES, SCALINGS
+from gd_explorer.scene.schema import SCALINGS
 
 if TYPE_CHECKING:
     from gd_explorer.scene.schema import Scene
@@ -25,6 +26,7 @@ COMMANDS = {
 _OVERRIDES: dict[str, dict[str, Any]] = {
     "model.degree": {"type": int},
     "model.loss": {"choices": tuple(LOSSES)},
+    **{f"model.{key}": {"type": type(setting.default)} for key, setting in LOSS_SETTINGS.items()},
     "model.l2": {"type": float},
     "model.fixed_b": {"type": float},
     "data.test_fraction": {"type": float},
@@ -102,8 +104,8 @@ def is_untouched(options: argparse.Namespace) -> bool:
 
 def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> "Scene":
     from gd_explorer.files import sources
+    from gd_explorer.scene.conversion import convert
     from gd_explorer.scene.edits import edit
-    from gd_explorer.scene.validation import convert
 
     reading = convert({key: getattr(options, key) for key in Reading.__struct_fields__}, Reading)
     changes = overrides_of(options)

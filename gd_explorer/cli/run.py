@@ -26,7 +26,8 @@ def run(options: argparse.Namespace) -> None:
         print(_("Fitting {y} against {x}. Training rows: {rows:,}.").format(rows=summary["rows"], **names))
     for note in summary["notes"]:
         print(note)
-    print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'])}")
+    if summary["optimum"]:
+        print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'])}")
     for result in summary["runs"]:
         method = _(SCALINGS[result["scaling"]]).lower()
         scaling = "" if result["scaling"] == "none" else f" ({_('Scaling: {scaling}').format(scaling=method)})"

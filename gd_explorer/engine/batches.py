@@ -1,74 +1,65 @@
 """Which rows each mini-batch step uses."""
 
+from collections.abc import Mapping
 from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gd_explorer.base.compiling import njit
-
-_BLOCK_ROWS, _KEPT_ROWS = 16_384, 200_000
-
-
-@njit(cache=True, nogil=True)
-def _shuffle(orders: Any, draws: Any, done: int) -> int:
-    """Go on shuffling row after row exactly as `RandomState.shuffle` does, but without its unpredictable branch."""
-    last = orders.shape[1] - 1
-    epoch, place = done // last, last - done % last
-    mask = full = 2 ** (int(np.log2(last)) + 1) - 1
-    while place <= mask >> 1:
-        mask >>= 1
-    for draw in draws:
-        fits = (draw & mask) <= place
-        other = min(draw & mask, place)  # a draw that is too large swaps the place with itself
-        orders[epoch, place], orders[epoch, other] = orders[epoch, other], orders[epoch, place]
-        place -= fits
-        if place <= mask >> 1:
-            mask >>= 1
-            if not place:
-                epoch, place, mask = epoch + 1, last, full
-    return epoch * last + last - place
+_BLOCK_ROWS = 32_768  # shuffled at a time
+_KEPT_ROWS = 200_000
 
 
 class Batches:
     """One permutation per epoch, drawn a block of epochs at a time, and again when an old block is wanted."""
 
     def __init__(self, rows: int, size: int, seed: int) -> None:
-        self.rows, self.size = rows, size
+        self.rows = rows
+        self.size = size
         self.per_epoch = -(-rows // size)
-        self._epochs = -(-_BLOCK_ROWS // max(rows, 16))
+        self._epochs = -(-_BLOCK_ROWS // max(rows, 32))
         self.per_block = self.per_epoch * self._epochs  # steps
-        self._seed = seed
-        self._states: dict[int, Any] = {}  # of the generator, as each block begins
-        self._paused: dict[int, np.random.RandomState] = {}  # the last one used, which is slow to make anew
-        self.block = lru_cache(max(2, _KEPT_ROWS // (rows * self._epochs)))(self._draw)
+        # On RandomState's bits, a Generator shuffles exactly as RandomState does, and many epochs in one call.
+        self._bits = np.random.MT19937(0)
+        np.random.RandomState(self._bits).seed(seed)
+        self._states: list[Mapping[str, Any]] = [self._bits.state]  # as each block begins
+        self._next_block = 0  # the one that the bits stand before
+        self._lock = Lock()  # the window and its workers share the bits
+        self.block = lru_cache(max(2, _KEPT_ROWS // (rows * self._epochs)))(self._block)
+
+    def _block(self, index: int) -> NDArray[np.int32]:
+        """The block's permutations, end to end."""
+        with self._lock:
+            for earlier in range(len(self._states) - 1, index):
+                self._draw(earlier)
+            return self._draw(index)
 
     def _draw(self, index: int) -> NDArray[np.int32]:
-        """The block's permutations, end to end."""
-        for earlier in range(len(self._states), index):
-            self._draw(earlier)
-        random = self._paused.pop(index, None)
-        if random is None:
-            random = np.random.RandomState(self._seed)
-            if index:
-                random.set_state(self._states[index - 1])
-        orders = np.tile(np.arange(self.rows, dtype=np.int32), (self._epochs, 1))
-        swaps, done = self._epochs * (self.rows - 1), 0
-        while done < swaps:  # each swap takes at least one draw, so none is left over
-            done = _shuffle(orders, random.randint(0, 2**32, min(swaps - done, 2**16), np.uint32), done)
-        self._states[index] = random.get_state()
-        self._paused = {index + 1: random}
-        return orders.ravel()
+        if index != self._next_block:
+            self._bits.state = self._states[index]  # type: ignore[assignment]
+        orders = np.tile(np.arange(self.rows), (self._epochs, 1))
+        np.random.Generator(self._bits).permuted(orders, axis=1, out=orders)
+        self._next_block = index + 1
+        if self._next_block == len(self._states):
+            self._states.append(self._bits.state)
+        return orders.ravel().astype(np.int32)
+
+    def place_of(self, step: int) -> tuple[int, int]:
+        """The block that the update leaving this step draws from, and where in it the batch begins."""
+        block, within = divmod(step, self.per_block)
+        epoch, batch = divmod(within, self.per_epoch)
+        return block, epoch * self.rows + batch * self.size
 
     def at(self, step: int) -> NDArray[np.int32]:
         """The rows of the update that leaves this step."""
-        block, within = divmod(step, self.per_block)
-        epoch, batch = divmod(within, self.per_epoch)
-        return self.block(block)[epoch * self.rows : (epoch + 1) * self.rows][batch * self.size :][: self.size]
+        block, first = self.place_of(step)
+        left_in_epoch = self.rows - first % self.rows
+        return self.block(block)[first : first + min(self.size, left_in_epoch)]
 
     def epochs(self, steps: Any) -> Any:
-        """How many passes over the data so many steps make."""
+        """How many passes over the data so many steps make. `steps` may be an array."""
         whole, rest = np.divmod(steps, self.per_epoch)
         return whole + rest * self.size / self.rows
 

@@ -56,13 +56,15 @@ def generate(data: Generated) -> Dataset:
 
 
 def draw_x(data: Generated, random: np.random.RandomState, rows: int, even: bool = False) -> Array:
-    (low, high), features = data.x_range, feature_count(data)
+    low, high = data.x_range
+    features = feature_count(data)
     if even:
         x = np.linspace(low, high, rows)[:, None]
     else:
         unit = random.random_sample((rows, features))
         if data.correlation:  # times the square root of the correlation matrix, which keeps means and variances
-            own, shared = np.sqrt(1 - data.correlation), np.sqrt(1 + (features - 1) * data.correlation)
+            own = np.sqrt(1 - data.correlation)
+            shared = np.sqrt(1 + (features - 1) * data.correlation)
             unit = 0.5 + own * (unit - 0.5) + (shared - own) * (unit - 0.5).mean(axis=1, keepdims=True)
         x = unit  # in place, as fresh memory costs more than the arithmetic
         x *= high - low
@@ -74,10 +76,10 @@ def truth(data: Generated, x: Array) -> Array:
     """The noiseless y at x, which is (rows, features)."""
     with np.errstate(all="ignore"):
         if data.truth == "sine":
-            return np.sin(np.pi * x[:, 0])
+            return np.asarray(np.sin(np.pi * x[:, 0]))
         if data.truth == "polynomial":
             return np.polyval([*data.w[::-1], data.b], x[:, 0])
-        return np.dot(x, data.w) + data.b
+        return np.asarray(np.dot(x, data.w) + data.b)
 
 
 def split(x: Array, y: Array, x_names: tuple[str, ...], y_name: str, test_fraction: float, seed: int) -> Dataset:
@@ -88,7 +90,8 @@ def split(x: Array, y: Array, x_names: tuple[str, ...], y_name: str, test_fracti
     if not held:
         return Dataset(x, y, x[:0], y[:0], x_names, y_name)
     order = np.random.RandomState(seed).permutation(len(y))
-    test, train = np.sort(order[:held]), np.sort(order[held:])
+    test = np.sort(order[:held])
+    train = np.sort(order[held:])
     return Dataset(x[train], y[train], x[test], y[test], x_names, y_name, train)
 
 

@@ -7,7 +7,8 @@ from gd_explorer.engine.regression import Regression
 
 
 def notes_on(objective: Regression) -> list[str]:
-    dataset, degree = objective.dataset, objective.model.degree
+    dataset = objective.dataset
+    degree = objective.model.degree
     notes = [dataset.report] if dataset.report else []
     unsettled = objective.rank < objective.parameters
     flat = [name for name, column in zip(dataset.x_names, dataset.x.T, strict=True) if unsettled and not np.ptp(column)]
@@ -25,7 +26,7 @@ def notes_on(objective: Regression) -> list[str]:
     if objective.rows > 1 and not objective.y_variance:
         message = _("Every {name} is the same, so there is nothing to explain and R² is undefined.")
         notes.append(message.format(name=dataset.y_name))
-    elif objective.rows > 1 and objective.best_loss <= 1e-24 * objective.spread:
+    elif objective.rows > 1 and objective.best_loss <= 1e-24 * objective.spread + objective.rounding:
         notes.append(_("The fit can be perfect: the best possible loss is zero."))
     sizes = [max(-low, high) for low, high in dataset.extent]
     if any(size and not 1e-8 < size < 1e8 for size in sizes[:-1]):

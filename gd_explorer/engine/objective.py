@@ -1,104 +1,65 @@
-"""What descent needs from a loss. A new kind of loss is a Objective and a Surface."""
+"""What is minimized: a model, a loss and a penalty on rows of data, or else a formula."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gd_explorer.base.formatting import subscript
-from gd_explorer.engine.dataset import Array
+from gd_explorer.base.arrays import Array
+from gd_explorer.engine.surface import Surface
+from gd_explorer.rules.expression.symbols import spelling
 from gd_explorer.rules.landscapes import LossFormula
 from gd_explorer.scene.schema import Start
-
-if TYPE_CHECKING:
-    from gd_explorer.engine.regression import Bowl
-
-
-class Surface(ABC):
-    """The loss in the coordinates z that one run works in. Points are (..., parameters): weights, then intercept."""
-
-    scaling: str
-    best_loss: float
-    optimum: Array
-    minima: Array  # (minima, parameters), the optimum first
-    data_from_z: Array  # (parameters, parameters)
-    z_from_data: Array
-    work_per_point = 1  # multiplications that the loss at one point costs
-
-    @property
-    def bowl(self) -> "Bowl | None":
-        """The same surface, if it is quadratic."""
-        return None
-
-    @abstractmethod
-    def excess(self, z: Array) -> Array:
-        """The loss above the best, with no cancellation."""
-
-    @abstractmethod
-    def gradient(self, z: Array) -> Array: ...
-
-    @abstractmethod
-    def hessian(self, z: Array) -> Array:
-        """At one point."""
-
-    @abstractmethod
-    def curvatures(self, z: Array) -> tuple[Array, Array]:
-        """The Hessian's eigenvalues, largest first, and its eigenvectors as rows."""
-
-    @property
-    def prime(self) -> str:
-        """Marks the symbols of parameters that are not the data's own."""
-        return "" if self.scaling == "none" else "′"
-
-    def loss(self, z: Array) -> Array:
-        return self.best_loss + self.excess(z)
-
-    def to_data(self, z: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return z if self.scaling == "none" else z @ self.data_from_z.T
-
-    def from_data(self, theta: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return theta if self.scaling == "none" else theta @ self.z_from_data.T
-
-    def adopt(self, z: Array, source: "Surface") -> Array:
-        """Another run's points in these coordinates."""
-        return z if source is self else self.from_data(source.to_data(z))
-
-    @cached_property
-    def condition(self) -> float:
-        """The steepest curvature at the optimum over the gentlest; infinite when a direction is flat."""
-        values = self.curvatures(self.optimum)[0]
-        with np.errstate(over="ignore"):
-            return float(values[0] / values[-1]) if values[-1] > 0 else np.inf
 
 
 class Objective(ABC):
     weights: int
-    has_intercept: bool  # as a parameter; a fixed b is not one
-    fixed_b: float
-    best_loss: float
+    has_intercept = False  # as a parameter; a fixed b is not one
+    fixed_b = 0.0
+    best_loss: float  # with no minimum, the loss that it falls towards
     optimum: Array  # in the data's units
-    formula: LossFormula | None = None  # of a landscape
+
+    # What callers may ask of it
+    rows = 0  # of training data
+    formula: LossFormula | None = None
+    is_quadratic = False
+    is_convex = False
+    has_minimum = True
 
     @abstractmethod
-    def surface(self, scaling: str) -> Surface: ...
+    def surface(self, scaling: str) -> Surface:
+        """The loss as a run with this scaling sees it."""
+
+    @abstractmethod
+    def near_enough(self, first_excess: float) -> float:
+        """The excess loss that nobody would care about, for a run that began with this much."""
+
+    @abstractmethod
+    def resting_point(self, first_excess: float) -> tuple[float | None, float | None]:
+        """Where a run with no tolerance stops: at an excess loss, or else at a squared gradient."""
 
     @property
     def parameters(self) -> int:
         return self.weights + self.has_intercept
 
+    def parameter_names(self, notation: str = "w") -> tuple[str, ...]:
+        """Their names as a formula has them, such as w1 or theta0."""
+        if self.weights == 1 and notation == "w":
+            names = ["w"]
+        else:
+            names = [f"{notation}{index + 1}" for index in range(self.weights)]
+        if self.has_intercept:
+            names.append("b" if notation == "w" else "theta0")
+        return tuple(names)
+
     def symbols(self, notation: str = "w") -> tuple[str, ...]:
-        letter, intercept = ("w", "b") if notation == "w" else ("θ", "θ₀")
-        numbered = self.weights > 1 or notation != "w"
-        weights = [letter + subscript(index + 1) * numbered for index in range(self.weights)]
-        return (*weights, intercept) if self.has_intercept else tuple(weights)
+        """The same as plain text, such as w₁ or θ₀."""
+        return tuple(spelling(name).text for name in self.parameter_names(notation))
 
     def point(self, start: Start) -> Array:
         """A run's start as a vector of parameters."""
         theta = np.zeros(self.parameters)
-        theta[: min(len(start.w), self.weights)] = start.w[: self.weights]
+        given = start.w[: self.weights]
+        theta[: len(given)] = given
         theta[self.weights :] = start.b
         return theta
 

@@ -1,13 +1,25 @@
 """Compiling ahead of need."""
 
-from gd_explorer.engine import batches, loop
-from gd_explorer.rules import landscapes, optimizers
+import numpy as np
+
+from gd_explorer.engine.dataset import generate
+from gd_explorer.engine.descent import descend
+from gd_explorer.engine.formula_objective import FormulaObjective
+from gd_explorer.engine.objectives import regression_of
+from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.losses import LOSSES
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.scene.schema import Generated, Model, Run
 
 
 def compile_everything() -> None:
-    loop.compiled_loop(1)
-    batches.Batches(2, 1, 0).at(0)
-    for optimizer in optimizers.OPTIMIZERS.values():
-        loop.compiled_rule(optimizer.rule)
-    for terrain in landscapes.LANDSCAPES.values():
-        loop.compiled_height(terrain.height)
+    """Take a step with every kernel and every rule, so that numba's cache has them all."""
+    dataset = generate(Generated(n=5))
+    for loss in LOSSES:
+        for degree in (1, 2):
+            objective = regression_of(dataset, Model(degree=degree, loss=loss))
+            descend(objective, Run(max_steps=1))
+            objective.surface("none").hessian(np.zeros(objective.parameters))
+    landscape = FormulaObjective(next(iter(LANDSCAPES.values())))
+    for optimizer in OPTIMIZERS:
+        descend(landscape, Run(optimizer=optimizer, max_steps=1))

@@ -1,140 +1,96 @@
-"""Least squares as a Objective. The rows are read once, into a small triangle, and no full-batch step needs them again.
+"""An objective with rows: a linear model, a loss and a penalty. `objectives.py` picks how it is minimized."""
 
-Inside, a fit is a vector c of coefficients on the well-conditioned basis, with the intercept's last.
-"""
-
-from functools import cached_property
-from typing import Any
+from abc import abstractmethod
 
 import numpy as np
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, unwatched
-from gd_explorer.engine.dataset import Array, Dataset
-from gd_explorer.engine.least_squares.basis import Basis, PolynomialBasis, basis_for
-from gd_explorer.engine.least_squares.solver import Solver, triangle_of
-from gd_explorer.engine.objective import Objective, Surface
+from gd_explorer.engine.dataset import Dataset
+from gd_explorer.engine.least_squares.factored import FactoredRows, squares
+from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.surface import Coordinates, Surface
+from gd_explorer.rules.losses import LOSSES
+from gd_explorer.rules.penalties import Penalty, sizes_for
 from gd_explorer.scene.schema import Model
-from gd_explorer.scene.validation import check_cells
-
-_BLOCK = 8192  # rows at a time: they stay in the processor's cache
-
-
-def loss_weight(loss: str, rows: int) -> float:
-    """What a loss convention multiplies Σr² by."""
-    return {"sse": 1.0, "mse": 1 / rows, "half-mse": 0.5 / rows}[loss]
 
 
 class Regression(Objective):
-    """`previous` spares reading the rows again when only the loss or the penalty differs."""
+    """A fit is a vector of coefficients on the well-conditioned basis, with the intercept's last."""
 
-    def __init__(
-        self, dataset: Dataset, model: Model, progress: Progress = unwatched, previous: "Regression | None" = None
-    ) -> None:
-        self.dataset, self.model, self.rows = dataset, model, len(dataset.y)
-        self.weights = dataset.x.shape[1] * model.degree
-        check_cells(self.rows + len(dataset.test_y), self.weights)
-        self.has_intercept, self.fixed_b = model.fixed_b is None, model.fixed_b or 0.0
-        self._source: tuple[object, ...] = (dataset, model.degree, model.fixed_b)
-        read = previous if previous and previous._source == self._source else None
-        self.basis: Basis = read.basis if read else basis_for(dataset.x, model.degree, self.has_intercept)
-        self.y_mean = float(dataset.y[0] if np.ptp(dataset.y) == 0 else dataset.y.mean())
-        self.y_variance = float((spread := dataset.y - self.y_mean) @ spread) / self.rows
-        self.weight = loss_weight(model.loss, self.rows)
-        # The penalty is l2·Σ(penalized[j]·w[j])².
-        self.penalized = self.basis.std if model.penalize == "standardized-weights" else np.ones(self.weights)
-        # y is factored less its mean, so that a large offset costs no digits. `level` is the c that adds it back.
-        self._y_offset = self.y_mean if self.has_intercept else self.fixed_b
-        self.level = np.append(np.zeros(self.weights), [self._y_offset] * self.has_intercept)
-        self.triangle: Array = read.triangle if read else self._factored(dataset.x, dataset.y, progress)
-        self._test_triangle: Array = (
-            read._test_triangle if read else self._factored(dataset.test_x, dataset.test_y, progress)
-        )
-        self._solvers: dict[tuple[int, str], Solver] = read._solvers if read else {}
-        self._surfaces: dict[str, Bowl] = {}
-        self._minimize()
+    is_convex = True
+
+    best_fit: Array
+    steepest_weight: float  # on Σr², in the quadratic that curves as much as this loss ever does
+    # Losses to judge others by
+    typical_loss: float  # the best loss, less what no fit could feel the lack of
+    spread: float  # what there is to explain
+    rounding: float  # what rounding alone leaves
+
+    def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows) -> None:
+        self.dataset = dataset
+        self.model = model
+        self.factored = factored
+        self.basis = factored.basis
+        self.triangle = factored.triangle
+        self.level = factored.level
+        self.y_variance = factored.y_variance
+        self.rows = len(dataset.y)
+        self.weights = factored.weights
+        self.has_intercept = model.has_intercept
+        self.fixed_b = model.fixed_b or 0.0
+        self.loss = LOSSES[model.loss]
+        self.penalized = sizes_for(model.penalize, self.basis.std)
+        self.penalty = Penalty(model.l2, self.penalized)
+        self._surfaces: dict[str, Surface] = {}
+
+    @abstractmethod
+    def exact(self, model: Model, l2: Array | None = None, progress: Progress = unwatched) -> tuple[Array, Array]:
+        """The best fit and its weights under another penalty or a lower degree. `l2` may list many, all above 0."""
+
+    @abstractmethod
+    def row_total(self, fit: Array) -> float:
+        """Σr² for a squared error, and otherwise the sum of the rows' losses."""
+
+    @abstractmethod
+    def _surface_in(self, coordinates: Coordinates, optimum: Array) -> Surface: ...
+
+    def _find_optimum(self, progress: Progress) -> None:
+        self.best_fit, w = self.exact(self.model, progress=progress)
+        self.optimum = np.append(w, self.best_fit[self.weights :] - self.basis.shift @ w)
+
+    def near_enough(self, first_excess: float) -> float:
+        return 1e-4 * self.typical_loss + 1e-8 * (self.spread or first_excess) + 100 * self.rounding
+
+    def resting_point(self, first_excess: float) -> tuple[float, None]:
+        return 1e-12 * (self.spread or first_excess) + self.rounding, None
+
+    @property
+    def rank(self) -> int:
+        """How many directions of the parameters the data and the penalty settle."""
+        if not self.model.l2:
+            return len(self.factored.seen) + self.has_intercept
+        # Only constant features escape the penalty, and together with the intercept they are one direction.
+        is_free = self.penalized == 0
+        has_constant = self.has_intercept or bool(self.basis.mean[is_free].any())
+        return int((~is_free).sum()) + has_constant
+
+    # Fits
 
     def design(self, x: Array) -> Array:
-        """(rows, parameters), such that ŷ = design @ c + fixed_b."""
+        """(rows, parameters), such that ŷ = design @ fit + fixed_b."""
         return self.basis.design(x)
 
-    def _factored(self, x: Array, y: Array, progress: Progress) -> Array:
-        """R of a QR of [design, y], so that Σr² = ‖R·(c − level, −1)‖²."""
-        size = self.parameters + 1
-        triangle = np.zeros((size, size))
-        for first in range(0, len(y), _BLOCK):
-            progress(first / len(y))
-            rows = slice(first, first + _BLOCK)
-            stacked = np.empty((size + len(y[rows]), size), order="F")
-            stacked[:size], stacked[size:, :-1], stacked[size:, -1] = triangle, self.design(x[rows]), y[rows]
-            stacked[size:, -1] -= self._y_offset
-            triangle = triangle_of(stacked)
-        return triangle
-
-    @cached_property
-    def _seen(self) -> Array:
-        """Orthonormal rows that span the directions of the weights which the data can tell apart."""
-        if isinstance(self.basis, PolynomialBasis):
-            return np.eye(self.weights)[: self.basis.live]
-        _, singular, axes = np.linalg.svd(self.triangle[: self.weights, : self.weights])
-        kept = singular > self.basis.resolution * singular[0]
-        if kept.all():
-            return np.eye(self.weights)
-        return np.where(np.abs(axes[kept]) > 1e-15, axes[kept], 0.0)
-
-    def solver(self, penalize: str = "", degree: int | None = None) -> Solver:
-        """With no penalty, of many best fits it finds the lowest degree, or else the smallest weights."""
-        weights = self.weights if degree is None else degree
-        if (weights, penalize) not in self._solvers:
-            seen = self._seen[:weights, :weights]
-            sizes = self.basis.std[:weights] if penalize == "standardized-weights" else np.ones(weights)
-            plain = not penalize and (len(seen) == weights or isinstance(self.basis, PolynomialBasis))
-            self._solvers[weights, penalize] = Solver(self.basis, weights, seen, None if plain else sizes)
-        return self._solvers[weights, penalize]
-
-    def exact(self, model: Model, l2: Any = None) -> tuple[Array, Array]:
-        """The best fit and its weights under another loss, penalty or lower degree; `l2` may list many, all above 0."""
-        l2 = model.l2 if l2 is None else l2
-        degree = None if model.degree == self.model.degree else model.degree
-        solver = self.solver(model.penalize if np.any(l2) else "", degree)
-        fit, w = solver.solve(self.triangle[:, :-1], self.triangle[:, -1:], l2 / loss_weight(model.loss, self.rows))
-        return fit[..., 0, :] + self.level, w[..., 0, :]
-
-    def _minimize(self) -> None:
-        """Set the optimum, and `factor` and `target` such that the data's loss is its least + ‖factor·c − target‖²."""
-        self.best_fit, w = self.exact(self.model)
-        self.optimum = np.append(w, self.best_fit[self.weights :] - self.basis.shift @ w)
-        scaled = np.sqrt(self.weight) * self.triangle
-        span = np.eye(self.parameters + 1)[self.weights :]  # the intercept and y
-        span = np.vstack([np.pad(self._seen, ((0, 0), (0, len(span)))), span])
-        reduced = triangle_of(scaled @ span.T) @ span
-        self.factor, self.rank = reduced[:-1, :-1], len(reduced) - 1
-        self.target, self.best_loss = reduced[:-1, -1] + self.factor @ self.level, float(reduced[-1, -1] ** 2)
-        if self.model.l2:
-            missed, cost = self.factor @ (self.best_fit - self.level) - reduced[:-1, -1], self.penalized * w
-            self.best_loss += float(missed @ missed + self.model.l2 * cost @ cost)
-            # Only constant features escape the penalty, and together with the intercept they are one direction.
-            free = self.penalized == 0
-            self.rank = int((~free).sum()) + bool(self.has_intercept or self.basis.mean[free].any())
-        # Losses to judge others by: what there is to explain, and what rounding alone leaves.
-        spread = float(scaled[:, -1] @ scaled[:, -1])
-        magnitude = self.weight * self.rows * (self.y_variance + self.y_mean**2 + self.fixed_b**2)
-        self.spread, self.rounding = spread or magnitude, 1e-29 * magnitude
-        if self.best_loss < 1e-29 * spread:
-            self.best_loss = 0.0
-
-    def surface(self, scaling: str) -> "Bowl":
-        return self._surfaces.get(scaling) or self._surfaces.setdefault(scaling, Bowl(self, scaling))
-
     def predict(self, fit: Array, x: Array) -> Array:
-        """ŷ as (..., rows), for coefficients (..., parameters)."""
+        """ŷ as (..., rows), for fits (..., parameters)."""
         with np.errstate(all="ignore"):
-            return fit @ self.design(x).T + self.fixed_b
+            return np.asarray(fit @ self.design(x).T + self.fixed_b)
 
     def mse(self, fit: Array) -> Array:
-        return _squares(self.triangle, fit - self.level) / self.rows
+        return squares(self.triangle, fit - self.level) / self.rows
 
     def test_mse(self, fit: Array) -> Array:
-        return _squares(self._test_triangle, fit - self.level) / len(self.dataset.test_y)
+        return squares(self.factored.test_triangle, fit - self.level) / len(self.dataset.test_y)
 
     def r2(self, fit: Array) -> Array:
         """NaN when y is constant."""
@@ -145,91 +101,87 @@ class Regression(Objective):
     def has_test(self) -> bool:
         return len(self.dataset.test_y) > 0
 
-
-class Bowl(Surface):
-    """The loss of a Regression under one scaling: best + ‖factor·z − target‖²."""
-
-    def __init__(self, objective: Regression, scaling: str) -> None:
-        self.objective, self.scaling, self.best_loss = objective, scaling, objective.best_loss
-        basis, weights = objective.basis, slice(objective.weights)
-        shift = {"none": 0.0, "min-max": (basis.low + basis.high) / 2}.get(scaling, basis.mean)
-        divisor = {"standardize": basis.std, "min-max": (basis.high - basis.low) / 2}.get(scaling, 1.0)
-        # The optimizer's features are (φ − shift) @ data_from_z[weights, weights].
-        self.shift = shift * np.full(objective.weights, float(objective.has_intercept))
-        self.fit_from_z, self.data_from_z, self.z_from_data = (np.eye(objective.parameters) for _ in range(3))
-        if scaling == "whiten" and objective.weights:
-            _, sizes, axes = np.linalg.svd(objective.triangle[:, weights] / np.sqrt(objective.rows))
-            sizes = np.where(sizes > basis.resolution * sizes[0], sizes, 1.0)
-            self.fit_from_z[weights, weights] = whitener = axes.T / sizes @ axes
-            self.data_from_z[weights, weights] = basis.to_raw @ whitener
-            self.z_from_data[weights, weights] = axes.T * sizes @ axes @ basis.from_raw
-            self.optimum = objective.best_fit.copy()
-            self.optimum[weights] = axes.T * sizes @ axes @ objective.best_fit[weights]
-        else:
-            divisor = np.where(basis.constant, 1.0, divisor)
-            self.fit_from_z[weights, weights] = basis.from_raw / divisor
-            self.data_from_z[weights, weights] = np.diag(1 / divisor)
-            self.z_from_data[weights, weights] = np.diag(divisor)
-            w = objective.optimum[weights]
-            self.optimum = np.append(
-                w * divisor, objective.best_fit[objective.weights :] - (basis.shift - self.shift) @ w
-            )
-        if objective.has_intercept:
-            self.fit_from_z[-1, weights] = (basis.shift - self.shift) @ self.data_from_z[weights, weights]
-            self.data_from_z[-1, weights] = -self.shift @ self.data_from_z[weights, weights]
-            self.z_from_data[-1, weights] = self.shift
-        self.minima = self.optimum[None]
-        self.factor, self.target = objective.factor @ self.fit_from_z, objective.target
-        if objective.model.l2:  # about the optimum, whose pull on both parts is known with no cancellation
-            root, w = np.sqrt(objective.model.l2) * objective.penalized, objective.optimum[weights]
-            self.factor = np.vstack([self.factor, root[:, None] * self.data_from_z[weights]])
-            self.target = np.append(objective.factor @ objective.best_fit, root * w)
-        self.table = np.column_stack([self.factor, self.target])  # as the compiled loop takes it
-
     @property
-    def bowl(self) -> "Bowl":
-        return self
+    def least_squares_fit(self) -> Array:
+        """The fit with the least squared error, under no penalty."""
+        fit, _w = self.factored.solver().solve(self.triangle[:, :-1], self.triangle[:, -1:])
+        return np.asarray(fit[0] + self.level)
 
-    def fit(self, z: Array) -> Array:
-        """Coefficients for `Regression.predict`, `mse` and `r2`."""
-        with np.errstate(all="ignore"):
-            return z @ self.fit_from_z.T
+    # Scalings
 
-    def excess(self, z: Array) -> Array:
-        return _squares(self.table, z)
+    def surface(self, scaling: str) -> Surface:
+        if scaling not in self._surfaces:
+            self._surfaces.setdefault(scaling, self._surface_in(*self._scaled(scaling)))
+        return self._surfaces[scaling]
 
-    def gradient(self, z: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return 2 * (z @ self.factor.T - self.target) @ self.factor
+    def _scaled(self, scaling: str) -> tuple[Coordinates, Array]:
+        """A scaling's coordinates, and the optimum in them. Each is formed in the way that loses no digits."""
+        basis = self.basis
+        weights = slice(self.weights)
+        shift = self._shift(scaling)
+        fit_from_z = np.eye(self.parameters)
+        data_from_z = np.eye(self.parameters)
+        z_from_data = np.eye(self.parameters)
+        if scaling == "whiten" and self.weights:
+            _, sizes, axes = np.linalg.svd(self.triangle[:, weights] / np.sqrt(self.rows))
+            sizes = np.where(sizes > basis.resolution * sizes[0], sizes, 1.0)
+            whitener = axes.T / sizes @ axes
+            unwhitener = axes.T * sizes @ axes
+            fit_from_z[weights, weights] = whitener
+            data_from_z[weights, weights] = basis.to_raw @ whitener
+            z_from_data[weights, weights] = unwhitener @ basis.from_raw
+            optimum = self.best_fit.copy()
+            optimum[weights] = unwhitener @ self.best_fit[weights]
+        else:
+            divisors = {"standardize": basis.std, "min-max": (basis.high - basis.low) / 2}
+            divisor = np.where(basis.constant, 1.0, divisors.get(scaling, 1.0))
+            fit_from_z[weights, weights] = basis.from_raw / divisor
+            data_from_z[weights, weights] = np.diag(1 / divisor)
+            z_from_data[weights, weights] = np.diag(divisor)
+            w = self.optimum[weights]
+            optimum = np.append(w * divisor, self.best_fit[self.weights :] - (basis.shift - shift) @ w)
+        if self.has_intercept:
+            fit_from_z[-1, weights] = (basis.shift - shift) @ data_from_z[weights, weights]
+            data_from_z[-1, weights] = -shift @ data_from_z[weights, weights]
+            z_from_data[-1, weights] = shift
+        return Coordinates(scaling, shift, data_from_z, z_from_data, fit_from_z), optimum
 
-    def hessian(self, z: Array) -> Array:
-        return 2 * self.factor.T @ self.factor
+    def _shift(self, scaling: str) -> Array:
+        """What a scaling takes from each feature. With no intercept to make up for it, that is nothing."""
+        if scaling == "none" or not self.has_intercept:
+            return np.zeros(self.weights)
+        if scaling == "min-max":
+            return (self.basis.low + self.basis.high) / 2
+        return self.basis.mean
 
-    def curvatures(self, z: Array) -> tuple[Array, Array]:
-        return self._curvatures
+    def inputs(self, surface: Surface) -> Array:
+        """(rows, parameters): the training rows' features as the optimizer sees them, with ones for an intercept."""
+        return np.asarray(self.design(self.dataset.x) @ surface.fit_from_z)
 
-    @cached_property
-    def _curvatures(self) -> tuple[Array, Array]:
-        _, singular, axes = np.linalg.svd(np.vstack([self.factor, np.zeros_like(self.fit_from_z)]))
-        singular[self.objective.rank :] = 0
-        return 2 * singular**2, axes
+    def penalty_root(self, surface: Surface) -> Array:
+        """(weights, parameters), such that the penalty is ‖root·z‖²."""
+        return np.asarray(self.penalty.root[:, None] * surface.data_from_z[: self.weights])
 
-    @cached_property
-    def samples(self) -> Array:
-        """(rows, parameters + 1): each row's features as the optimizer sees them, then its y less any fixed b."""
-        objective = self.objective
-        return np.column_stack(
-            [objective.design(objective.dataset.x) @ self.fit_from_z, objective.dataset.y - objective.fixed_b]
-        )
-
-    @cached_property
-    def penalty_hessian(self) -> Array:
-        rows = self.objective.penalized[:, None] * self.data_from_z[: self.objective.weights]
-        return 2 * self.objective.model.l2 * rows.T @ rows if self.objective.model.l2 else np.zeros((0, 0))
+    def penalty_hessian(self, surface: Surface) -> Array | None:
+        """None when there is no penalty."""
+        if not self.model.l2:
+            return None
+        root = self.penalty_root(surface)
+        return np.asarray(2 * root.T @ root)
 
 
-def _squares(table: Array, vectors: Array) -> Array:
-    """‖table·(v, −1)‖² for each vector v."""
-    with np.errstate(all="ignore"):
-        residuals = vectors @ table[:, :-1].T - table[:, -1]
-        return np.einsum("...i,...i->...", residuals, residuals)
+def steepest_of(factor: Array, intercept_factor: float) -> float:
+    """The largest curvature of ‖factor·z‖², as descent meets it when the last parameter's rate has this factor."""
+    if not len(factor):
+        return 0.0
+    stretches = np.ones(factor.shape[1])
+    stretches[-1] = np.sqrt(intercept_factor)
+    return float(2 * np.linalg.norm(factor * stretches, 2) ** 2)
+
+
+def curvatures_of(factor: Array, rank: int) -> tuple[Array, Array]:
+    """The curvatures of ‖factor·z‖², largest first, and their directions as rows. All but `rank` of them are zero."""
+    size = factor.shape[1]
+    _, singular, axes = np.linalg.svd(np.vstack([factor, np.zeros((size, size))]), full_matrices=False)
+    singular[rank:] = 0
+    return 2 * singular**2, axes

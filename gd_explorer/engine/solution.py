@@ -9,18 +9,45 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.base import limits
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.dataset import Dataset, dataset_of
+from gd_explorer.engine.descent import descend
 from gd_explorer.engine.formula_objective import FormulaObjective
 from gd_explorer.engine.notes import notes_on
 from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.objectives import regression_of
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.trajectory import Trajectory
-from gd_explorer.scene.schema import File, Landscape, Run, Scene, run_names
+from gd_explorer.engine.verdict import Judgement, judge
+from gd_explorer.engine.walker import work_per_step
+from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.scene.run_names import run_names
+from gd_explorer.scene.schema import File, Landscape, Run, Scene
 
 TableReader = Callable[[File, Progress], Dataset]
+
+
+class SolvedRun(Trajectory):
+    """A trajectory, with the verdict on it."""
+
+    @classmethod
+    def of(cls, run: Trajectory) -> "SolvedRun":
+        return cls(run.objective, run.z, run.excess, run.ending, run.stretches)
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        return judge(self)
+
+    @property
+    def verdict(self) -> str:
+        return self.judgement.verdict
+
+    @property
+    def explanation(self) -> str:
+        return self.judgement.sentence()
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +57,10 @@ class Solution:
 
     scene: Scene
     objective: Objective
-    runs: tuple[Trajectory, ...]
+    runs: tuple[SolvedRun, ...]
 
     @property
-    def run(self) -> Trajectory:
+    def run(self) -> SolvedRun:
         """The chosen run."""
         return self.runs[self.scene.view.run]
 
@@ -43,7 +70,7 @@ class Solution:
 
     @property
     def name(self) -> str:
-        """The chosen run's."""
+        """The chosen run's name."""
         return self.names[self.scene.view.run]
 
     @property
@@ -60,7 +87,7 @@ class Solution:
     @property
     def least_squares(self) -> Regression | None:
         """The objective, if it has rows and its loss is their squared error."""
-        return self.regression
+        return self.regression if self.objective.is_quadratic else None
 
     @property
     def notes(self) -> list[str]:
@@ -111,40 +138,46 @@ class Solution:
 
     def equal_axes(self, scaling: str) -> bool:
         chosen = self.scene.view.equal_axes
-        return not 1000 < self.objective.surface(scaling).condition < np.inf if chosen is None else chosen
+        if chosen is not None:
+            return chosen
+        is_canyon = 1000 < self.objective.surface(scaling).condition < np.inf
+        return not is_canyon
 
     def summary(self) -> dict[str, Any]:
         """Plain numbers for `run --json`; None where one is not finite."""
-        regression = self.regression
+        summary: dict[str, Any] = {"rows": self.objective.rows}
+        if self.regression:
+            summary["x"] = self.regression.dataset.x_names
+            summary["y"] = self.regression.dataset.y_name
+        summary["notes"] = self.notes
+        summary["optimum"] = self._optimum_summary() if self.objective.has_minimum else None
+        summary["runs"] = [self._run_summary(name, run) for name, run in zip(self.names, self.runs, strict=True)]
+        return summary
 
-        def figures(theta: Any, loss: float, fit: Any) -> dict[str, Any]:
-            w, b = self.objective.w_and_b(theta)
-            found = {"w": [_finite(value) for value in w], "b": _finite(b), "loss": _finite(loss)}
-            if regression:
-                found["r2"] = _finite(regression.r2(fit))
-            if regression and regression.has_test:
-                found["test_mse"] = _finite(regression.test_mse(fit))
-            return found
+    def _optimum_summary(self) -> dict[str, Any]:
+        fit = self.regression.best_fit if self.regression else self.objective.optimum
+        return self._point_summary(self.objective.optimum, self.objective.best_loss, fit)
 
+    def _run_summary(self, name: str, run: SolvedRun) -> dict[str, Any]:
         return {
-            "rows": regression.rows if regression else 0,
-            **({"x": regression.dataset.x_names, "y": regression.dataset.y_name} if regression else {}),
-            "notes": self.notes,
-            "optimum": figures(self.objective.optimum, self.objective.best_loss, regression and regression.best_fit),
-            "runs": [
-                {
-                    "name": name,
-                    "steps": run.steps,
-                    "epochs": float(run.epochs(run.steps)),
-                    "scaling": run.spec.scaling,
-                    "verdict": run.verdict,
-                    "explanation": run.explanation,
-                    **figures(run.theta[-1], run.loss[-1], regression and run.fit(-1)),
-                    "stable_below": _finite(run.stable_below),
-                }
-                for name, run in zip(self.names, self.runs, strict=True)
-            ],
+            "name": name,
+            "steps": run.steps,
+            "epochs": float(run.epochs(run.steps)),
+            "scaling": run.spec.scaling,
+            "verdict": run.verdict,
+            "explanation": run.explanation,
+            **self._point_summary(run.theta[-1], run.loss[-1], run.fit(-1)),
+            "stable_below": _finite(run.stable_below),
         }
+
+    def _point_summary(self, theta: Array, loss: float, fit: Array) -> dict[str, Any]:
+        w, b = self.objective.w_and_b(theta)
+        summary = {"w": [_finite(value) for value in w], "b": _finite(b), "loss": _finite(loss)}
+        if self.regression:
+            summary["r2"] = _finite(self.regression.r2(fit))
+        if self.regression and self.regression.has_test:
+            summary["test_mse"] = _finite(self.regression.test_mse(fit))
+        return summary
 
 
 def solve(
@@ -154,33 +187,47 @@ def solve(
     read_table: TableReader | None = None,
 ) -> Solution:
     """Solve a checked scene, reusing whatever `previous` has that is still right."""
-    objective = _problem(scene, previous, progress, read_table)
-    if isinstance(objective, Regression):
-        work = sum(run.max_steps * run.batch_size for run in scene.runs if run.batch_size < objective.rows)
-        if work * objective.parameters > limits.BATCH_WORK:
-            message = _("max_steps × batch_size × parameters, over all runs, may be at most {limit:,}.")
-            raise InputError(message.format(limit=limits.BATCH_WORK))
+    objective = _objective(scene, previous, progress, read_table)
+    _check_work(objective, scene.runs)
     known = {run.spec: run for run in previous.runs} if previous and previous.objective is objective else {}
-    for index, spec in enumerate(map(_essence, scene.runs)):
+    specs = [_essence(spec) for spec in scene.runs]
+    for index, spec in enumerate(specs):
         if spec not in known:
-            known[spec] = Trajectory(objective, spec, part_of(progress, index, len(scene.runs)))
-    return Solution(scene, objective, tuple(known[_essence(spec)] for spec in scene.runs))
+            known[spec] = SolvedRun.of(descend(objective, spec, part_of(progress, index, len(specs))))
+    return Solution(scene, objective, tuple(known[spec] for spec in specs))
 
 
-def _problem(scene: Scene, previous: Solution | None, progress: Progress, read_table: TableReader | None) -> Objective:
-    same_data = previous is not None and (previous.scene.data is scene.data or previous.scene.data == scene.data)
-    if previous and same_data and previous.scene.model == scene.model:
+def _check_work(objective: Objective, runs: tuple[Run, ...]) -> None:
+    batch_rows = sum(run.max_steps * run.batch_size for run in runs if run.batch_size < objective.rows)
+    if batch_rows * objective.parameters > limits.BATCH_WORK:
+        message = _("max_steps × batch_size × parameters, over all runs, may be at most {limit:,}.")
+        raise InputError(message.format(limit=limits.BATCH_WORK), key="run.max_steps")
+    if objective.is_quadratic or not objective.rows:
+        return
+    work = sum(run.max_steps * work_per_step(objective, run) for run in runs)
+    if work > limits.ROW_WORK:
+        most = sum(run.max_steps for run in runs) * limits.ROW_WORK // work
+        message = _("This loss visits all {rows:,} rows at every step, so max_steps may be at most {most:,} in all.")
+        raise InputError(message.format(rows=objective.rows, most=most), key="run.max_steps")
+
+
+def _objective(
+    scene: Scene, previous: Solution | None, progress: Progress, read_table: TableReader | None
+) -> Objective:
+    if previous and previous.scene.data is not scene.data and previous.scene.data != scene.data:
+        previous = None
+    if previous and previous.scene.model == scene.model:
         return previous.objective
-    if isinstance(scene.data, Landscape):
-        return FormulaObjective(scene.data.name)
-    if previous and same_data and previous.regression:
-        dataset = previous.regression.dataset
-    elif isinstance(scene.data, File):
-        assert read_table, "a scene that points to a table is solved through files.sources"
-        dataset = read_table(scene.data, progress)
-    else:
-        dataset = dataset_of(scene.data)
-    return Regression(dataset, scene.model, progress, previous.regression if previous else None)
+    if previous and previous.regression:
+        return regression_of(previous.regression.dataset, scene.model, progress, previous.regression)
+    match scene.data:
+        case Landscape(name):
+            return FormulaObjective(LANDSCAPES[name])
+        case File():
+            assert read_table, "a scene that points to a table is solved through files.sources"
+            return regression_of(read_table(scene.data, progress), scene.model, progress)
+        case _:
+            return regression_of(dataset_of(scene.data), scene.model, progress)
 
 
 def _essence(run: Run) -> Run:
@@ -188,5 +235,5 @@ def _essence(run: Run) -> Run:
     return replace(run, name="", hidden=False)
 
 
-def _finite(value: Any) -> float | None:
+def _finite(value: float | Array) -> float | None:
     return float(value) if np.isfinite(value) else None

@@ -1,19 +1,14 @@
 """How a run ended, judged against the exact optimum, with a sentence on cause and cure."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _, ngettext
-from gd_explorer.engine import cures, loop
-from gd_explorer.engine.formula_objective import FormulaObjective
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine import cures
+from gd_explorer.engine.trajectory import Ending, Trajectory
 from gd_explorer.scene.schema import SCALINGS
-
-if TYPE_CHECKING:
-    from gd_explorer.engine.trajectory import Trajectory
 
 VERDICTS = {
     "converged": N_("Converged"),
@@ -22,6 +17,7 @@ VERDICTS = {
     "diverged": N_("Diverged"),
     "local-minimum": N_("Local minimum"),
     "saddle": N_("Saddle point"),
+    "no-minimum": N_("No minimum"),
 }
 
 
@@ -44,18 +40,17 @@ def count_steps(steps: int) -> str:
     return ngettext("{count:,} step", "{count:,} steps", steps).format(count=steps)
 
 
-def near_enough(run: "Trajectory") -> float:
+def near_enough(run: Trajectory) -> float:
     """The excess loss that nobody would care about."""
-    objective = run.objective
-    if isinstance(objective, Regression):
-        return 1e-4 * objective.best_loss + 1e-8 * (objective.spread or run.excess[0]) + 100 * objective.rounding
-    return 1e-6
+    return run.objective.near_enough(run.excess[0])
 
 
-def judge(run: "Trajectory") -> Judgement:
+def judge(run: Trajectory) -> Judgement:
     numbers = {"gap": number(run.excess[-1], 3), "rate": number(run.spec.learning_rate)}
     verdict, template, cure = (
-        _at_minimum(run, numbers)
+        _without_minimum(run)
+        or _at_minimum(run, numbers)
+        or _without_step(run)
         or _at_level_point(run)
         or _blowing_up(run, numbers)
         or _stalled(run)
@@ -69,28 +64,38 @@ def judge(run: "Trajectory") -> Judgement:
 Finding = tuple[str, str, float | str | None]  # verdict, sentence, and the rate or scaling that it recommends
 
 
-def arrival(run: "Trajectory") -> int:
+def arrival(run: Trajectory) -> int:
     """The step from which it stays near enough; past its last step if it never does."""
     return int(np.flatnonzero(run.excess > near_enough(run)).max(initial=-1)) + 1
 
 
-def _at_minimum(run: "Trajectory", numbers: dict[str, str]) -> Finding | None:
-    # A noisy or swinging run can pass through the minimum by luck, so its last few steps must all be there.
-    restless = run.ending == loop.RUNNING and (run.batches or "m" in run.optimizer.memory)
-    recent = run.excess[-min(5, (run.steps + 1) // 2) :] if restless else run.excess[-1:]
-    if run.ending == loop.OVERFLOW or recent.max() > near_enough(run):
+def _without_minimum(run: Trajectory) -> Finding | None:
+    if run.objective.has_minimum or run.ending == Ending.OVERFLOW:
         return None
-    if isinstance(run.objective, FormulaObjective):
+    return "no-minimum", N_("There is no minimum to reach: the loss can always fall further."), None
+
+
+def _without_step(run: Trajectory) -> Finding | None:
+    return ("stalled", run.optimizer.without_step, None) if run.ending == Ending.NO_STEP else None
+
+
+def _at_minimum(run: Trajectory, numbers: dict[str, str]) -> Finding | None:
+    # A noisy or swinging run can pass through the minimum by luck, so its last few steps must all be there.
+    restless = run.ending == Ending.OUT_OF_STEPS and (run.batches or run.optimizer.coasts)
+    recent = run.excess[-min(5, (run.steps + 1) // 2) :] if restless else run.excess[-1:]
+    if run.ending == Ending.OVERFLOW or recent.max() > near_enough(run):
+        return None
+    if not run.objective.is_convex:
         return "converged", N_("Converged to a global minimum in {steps}."), None
-    if run.ending == loop.RUNNING and 0 < (there := arrival(run)) < run.steps:
+    if run.ending == Ending.OUT_OF_STEPS and 0 < (there := arrival(run)) < run.steps:
         numbers["arrival"] = f"{there:,}"
         return "converged", N_("Converged, near enough, by step {arrival}; it ran for {steps} in all."), None
     return "converged", N_("Converged in {steps}.") if run.steps else N_("It starts at the minimum."), None
 
 
-def _at_level_point(run: "Trajectory") -> Finding | None:
+def _at_level_point(run: Trajectory) -> Finding | None:
     """On a landscape, at rest where the ground is level but not lowest."""
-    if run.ending == loop.OVERFLOW or not isinstance(run.objective, FormulaObjective):
+    if run.ending == Ending.OVERFLOW or run.objective.is_convex:
         return None
     here = run.z[-1]
     curvatures, axes = run.surface.curvatures(here)
@@ -106,13 +111,13 @@ def _at_level_point(run: "Trajectory") -> Finding | None:
     return "saddle", N_("Resting on a saddle after {steps}: level, but no minimum. Nudge the start."), None
 
 
-def _is_blowing_up(run: "Trajectory") -> bool:
+def _is_blowing_up(run: Trajectory) -> bool:
     limit, excess, usual = run.rate_limit, run.excess, run.excess[0] + 1e4 * near_enough(run)
-    if run.ending == loop.OVERFLOW:
+    if run.ending == Ending.OVERFLOW:
         return True
     if limit is None:  # an adaptive rule does not grow without end, but it can be flung far away
         return bool(excess[-1] / 1e6 > usual)
-    if isinstance(run.objective, Regression) and not run.batches:  # then the limit is a theorem
+    if run.objective.is_quadratic and not run.batches:  # then the limit is a theorem
         if run.rates(max(run.steps - 1, 0), 1)[0] <= limit * (1 + 1e-9):
             return False
         if run.spec.schedule == "constant":
@@ -121,7 +126,7 @@ def _is_blowing_up(run: "Trajectory") -> bool:
     return bool(late / 100 > usual and late / 10 > early)
 
 
-def _blowing_up(run: "Trajectory", numbers: dict[str, str]) -> Finding | None:
+def _blowing_up(run: Trajectory, numbers: dict[str, str]) -> Finding | None:
     if not _is_blowing_up(run):
         return None
     limit = run.rate_limit
@@ -129,7 +134,7 @@ def _blowing_up(run: "Trajectory", numbers: dict[str, str]) -> Finding | None:
         text = N_("Diverged: at η = {rate} it was flung far from the minimum. Try η = {cure}.")
     elif run.batches:
         text = N_("Diverged: η = {rate} overshoots on the steepest batches. Try η = {cure}.")
-    elif isinstance(run.objective, Regression) and run.spec.learning_rate > limit:
+    elif run.objective.is_quadratic and run.spec.learning_rate > limit:
         numbers["limit"] = number(limit)
         if scaling := cures.needed_scaling(run):
             text = N_(
@@ -145,12 +150,12 @@ def _blowing_up(run: "Trajectory", numbers: dict[str, str]) -> Finding | None:
     return "diverged", text, cures.safe_rate(run)
 
 
-def _has_faded(run: "Trajectory") -> bool:
+def _has_faded(run: Trajectory) -> bool:
     return run.spec.schedule != "constant" and run.rates(max(run.steps - 1, 0), 1)[0] < run.spec.learning_rate / 20
 
 
-def _stalled(run: "Trajectory") -> Finding | None:
-    if run.ending != loop.SMALL_CHANGE:
+def _stalled(run: Trajectory) -> Finding | None:
+    if run.ending != Ending.SMALL_CHANGE:
         return None
     if _has_faded(run):
         return (
@@ -165,7 +170,7 @@ def _stalled(run: "Trajectory") -> Finding | None:
     return "stalled", text, None
 
 
-def _unfinished(run: "Trajectory", numbers: dict[str, str]) -> Finding:
+def _unfinished(run: Trajectory, numbers: dict[str, str]) -> Finding:
     limit, rate = run.rate_limit, run.spec.learning_rate
     tail = run.excess[-max(4, len(run.excess) // 4) :]
     rises = np.mean(tail[1:] > tail[:-1]) if run.steps >= 3 else 0

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled, ngettext, sentences
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.solution import Solution
-from gd_explorer.rules.landscapes import LANDSCAPES
-from gd_explorer.rules.optimizers import OPTIMIZERS, SETTINGS
+from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
+from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
-from gd_explorer.scene.schema import LOSSES, SCALINGS, Landscape, Run
+from gd_explorer.scene.schema import SCALINGS, Run
 
-_SYMBOLS = SETTINGS | SCHEDULE_SETTINGS
+_SETTINGS = OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS | LOSS_SETTINGS
 
 
 def caption(solution: Solution) -> str:
     """The settings that the runs share, then whatever else a run's name does not already tell."""
     traits = {index: _run_traits(solution.scene.runs[index]) for index in sorted(solution.shown)}
     shared = [trait for trait in next(iter(traits.values()), []) if all(trait in own for own in traits.values())]
-    parts = [*shared, *_problem_traits(solution)]
+    parts = [*shared, *_objective_traits(solution)]
     for index, own in traits.items():
         name = solution.names[index]
         if untold := [trait for trait in own if trait not in shared and trait not in name]:
@@ -30,7 +30,7 @@ def _run_traits(run: Run) -> list[str]:
     traits = [_(OPTIMIZERS[run.optimizer].title), f"η = {number(run.learning_rate)}"]
     if run.schedule != "constant":
         traits.append(_("Schedule: {schedule}").format(schedule=_(SCHEDULES[run.schedule].title)))
-    traits += [f"{_SYMBOLS[key]} = {number(value)}" for key, value in run.settings.items()]
+    traits += _equations(run.settings)
     if run.warmup:
         traits.append(_("Warm-up: {steps:,}").format(steps=run.warmup))
     if run.intercept_rate_factor != 1:
@@ -42,13 +42,16 @@ def _run_traits(run: Run) -> list[str]:
     return traits
 
 
-def _problem_traits(solution: Solution) -> list[str]:
-    data, model = solution.scene.data, solution.scene.model
-    if isinstance(data, Landscape):
-        return [_(LANDSCAPES[data.name].title)]
-    assert solution.regression
-    rows = solution.regression.rows
-    traits = [_("Loss: {loss}").format(loss=_(LOSSES[model.loss]))]
+def _equations(settings: dict[str, float]) -> list[str]:
+    return [f"{_SETTINGS[key].symbol.text} = {number(value)}" for key, value in settings.items()]
+
+
+def _objective_traits(solution: Solution) -> list[str]:
+    if solution.objective.formula:
+        return [_(solution.objective.formula.title)]
+    model = solution.scene.model
+    rows = solution.objective.rows
+    traits = [_("Loss: {loss}").format(loss=_(LOSSES[model.loss].title)), *_equations(model.settings)]
     if model.degree != 1:
         traits.append(_("degree {degree}").format(degree=model.degree))
     if model.l2:
@@ -65,9 +68,11 @@ def step_title(solution: Solution, step: int | None) -> str:
 
 def notes(solution: Solution, step: int) -> str:
     """The numbers behind the picture, for the speaker."""
-    objective, lines = solution.objective, []
+    objective = solution.objective
+    lines = []
     for index in sorted(solution.shown):
-        run, own = solution.runs[index], solution.step_of(index, step)
+        run = solution.runs[index]
+        own = solution.step_of(index, step)
         gradient = ", ".join(map(number, run.data_gradient(own)))
         lines += [
             _("{name}, step {step:,} of {last:,}").format(name=solution.names[index], step=own, last=run.steps),
@@ -76,8 +81,9 @@ def notes(solution: Solution, step: int) -> str:
             _("In the end: {verdict}").format(verdict=run.explanation),
             "",
         ]
-    best = labeled(_("Exact optimum"), _position(solution, objective.optimum, objective.best_loss))
-    return "\n".join([*lines, best, caption(solution), *solution.notes])
+    if objective.has_minimum:
+        lines.append(labeled(_("Exact optimum"), _position(solution, objective.optimum, objective.best_loss)))
+    return "\n".join([*lines, caption(solution), *solution.notes])
 
 
 def alt_text(solution: Solution, step: int, headings: Iterable[str]) -> str:
@@ -85,7 +91,8 @@ def alt_text(solution: Solution, step: int, headings: Iterable[str]) -> str:
     for index in sorted(solution.shown):
         loss = solution.runs[index].loss[solution.step_of(index, step)]
         said.append(_("{name} has a loss of {loss}.").format(name=solution.names[index], loss=number(loss, 4)))
-    said.append(_("The best possible loss is {loss}.").format(loss=number(solution.objective.best_loss, 4)))
+    if solution.objective.has_minimum:
+        said.append(_("The best possible loss is {loss}.").format(loss=number(solution.objective.best_loss, 4)))
     return sentences(*said)
 
 

@@ -1,105 +1,109 @@
-"""Losses that are formulas, with no data behind them.
-
-Each function gives (loss, ∂/∂x, ∂/∂y) in plain arithmetic, so it serves the compiled loop, numpy grids and
-exported scripts alike. A landscape of one parameter ignores y.
-"""
+"""Losses that are formulas, with no data behind them. Each is stated once: its derivatives are worked out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_
-
-Number = Any  # a float or an array
-Height = tuple[Number, Number, Number]
-
-
-def double_well(x: Number, y: Number) -> Height:
-    return x**4 - 3 * x**2 + x, 4 * x**3 - 6 * x + 1, 0 * y
-
-
-def double_well_2d(x: Number, y: Number) -> Height:
-    return x**4 - 3 * x**2 + x + y**2, 4 * x**3 - 6 * x + 1, 2 * y
-
-
-def stretched_bowl(x: Number, y: Number) -> Height:
-    return x**2 + 100 * y**2, 2 * x, 200 * y
-
-
-def saddle(x: Number, y: Number) -> Height:
-    return x**2 - y**2 + y**4 / 4, 2 * x, y**3 - 2 * y
-
-
-def rosenbrock(x: Number, y: Number) -> Height:
-    return (1 - x) ** 2 + 100 * (y - x**2) ** 2, -2 * (1 - x) - 400 * x * (y - x**2), 200 * (y - x**2)
-
-
-def himmelblau(x: Number, y: Number) -> Height:
-    p, q = x**2 + y - 11, x + y**2 - 7
-    return p**2 + q**2, 4 * x * p + 2 * q, 2 * p + 4 * y * q
-
-
-def beale(x: Number, y: Number) -> Height:
-    p, q, r = 1.5 - x + x * y, 2.25 - x + x * y**2, 2.625 - x + x * y**3
-    by_x = 2 * (p * (y - 1) + q * (y**2 - 1) + r * (y**3 - 1))
-    return p**2 + q**2 + r**2, by_x, 2 * x * (p + 2 * q * y + 3 * r * y**2)
+from gd_explorer.rules.expression.derivatives import derivative
+from gd_explorer.rules.expression.parsing import parse
+from gd_explorer.rules.expression.tree import Expression
 
 
 @dataclass(frozen=True)
 class LossFormula:
     title: str
-    height: Callable[[Number, Number], Height]
-    formula: str  # LaTeX
-    gradient: tuple[str, ...]  # LaTeX, per parameter; it may be broken at a newline
+    formula: str  # in w1, and in w2 if there are two parameters
     box: tuple[tuple[float, float], ...]  # the range worth seeing, per parameter
     minima: tuple[tuple[float, ...], ...]  # a global one first
     start: tuple[float, ...]
     rate: float  # at which plain descent gets there from the start
-    valley: Callable[[Number], Number] | None = None  # y for each x, along a narrow floor that a mesh must follow
+    valley: Callable[[Array], Array] | None = None  # w2 for each w1, along a narrow floor that a mesh must follow
+    floor: float = 0.0  # with no minimum, the loss that it falls towards
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return ("w1", "w2")[: len(self.start)]
+
+    @cached_property
+    def loss(self) -> Expression:
+        return parse(self.formula)
+
+    @cached_property
+    def gradient(self) -> tuple[Expression, ...]:
+        return tuple(derivative(self.loss, name) for name in self.variables)
+
+    @cached_property
+    def hessian(self) -> tuple[Expression, ...]:
+        """Row after row."""
+        return tuple(derivative(slope, name) for slope in self.gradient for name in self.variables)
 
 
-_DEEP_WELL, _SHALLOW_WELL = -1.300839565941577, 1.1309011226299859
+_DEEP_WELL = -1.300839565941577
+_SHALLOW_WELL = 1.1309011226299859
 
 LANDSCAPES = {
     "double-well": LossFormula(
-        N_("Double well"), double_well, "w^4 - 3 w^2 + w", ("4 w^3 - 6 w + 1",),
-        ((-2.1, 2.0),), ((_DEEP_WELL,), (_SHALLOW_WELL,)), (1.9,), 0.01,
+        N_("Double well"),
+        "w1**4 - 3 * w1**2 + w1",
+        box=((-2.1, 2.0),),
+        minima=((_DEEP_WELL,), (_SHALLOW_WELL,)),
+        start=(1.9,),
+        rate=0.01,
     ),
     "double-well-2d": LossFormula(
-        N_("Double well in 2D"), double_well_2d, "w_1^4 - 3 w_1^2 + w_1 + w_2^2", ("4 w_1^3 - 6 w_1 + 1", "2 w_2"),
-        ((-2.2, 2.2), (-2.0, 2.0)), ((_DEEP_WELL, 0.0), (_SHALLOW_WELL, 0.0)), (0.4, 1.7), 0.02,
+        N_("Double well in 2D"),
+        "w1**4 - 3 * w1**2 + w1 + w2**2",
+        box=((-2.2, 2.2), (-2.0, 2.0)),
+        minima=((_DEEP_WELL, 0.0), (_SHALLOW_WELL, 0.0)),
+        start=(0.4, 1.7),
+        rate=0.02,
     ),
     "stretched-bowl": LossFormula(
-        N_("Stretched bowl"), stretched_bowl, "w_1^2 + 100 w_2^2", ("2 w_1", "200 w_2"),
-        ((-1.0, 3.6), (-1.0, 1.0)), ((0.0, 0.0),), (3.0, 0.5), 0.009,
+        N_("Stretched bowl"),
+        "w1**2 + 100 * w2**2",
+        box=((-1.0, 3.6), (-1.0, 1.0)),
+        minima=((0.0, 0.0),),
+        start=(3.0, 0.5),
+        rate=0.009,
     ),
     "saddle": LossFormula(
-        N_("Saddle"), saddle, r"w_1^2 - w_2^2 + \frac{1}{4} w_2^4", ("2 w_1", "w_2^3 - 2 w_2"),
-        ((-2.2, 2.2), (-2.2, 2.2)), ((0.0, 2**0.5), (0.0, -(2**0.5))), (1.8, 0.0), 0.05,
+        N_("Saddle"),
+        "w1**2 - w2**2 + 1 / 4 * w2**4",
+        box=((-2.2, 2.2), (-2.2, 2.2)),
+        minima=((0.0, 2**0.5), (0.0, -(2**0.5))),
+        start=(1.8, 0.0),
+        rate=0.05,
     ),
     "rosenbrock": LossFormula(
-        "Rosenbrock", rosenbrock, "(1 - w_1)^2 + 100 (w_2 - w_1^2)^2",
-        ("2 (w_1 - 1) - 400 w_1 (w_2 - w_1^2)", "200 (w_2 - w_1^2)"),
-        ((-2.0, 2.0), (-1.0, 3.0)), ((1.0, 1.0),), (-1.2, 1.0), 0.0015, valley=lambda x: x**2,
+        "Rosenbrock",
+        "(1 - w1)**2 + 100 * (w2 - w1**2)**2",
+        box=((-2.0, 2.0), (-1.0, 3.0)),
+        minima=((1.0, 1.0),),
+        start=(-1.2, 1.0),
+        rate=0.0015,
+        valley=lambda w1: w1**2,
     ),
     "himmelblau": LossFormula(
-        "Himmelblau", himmelblau, "(w_1^2 + w_2 - 11)^2 + (w_1 + w_2^2 - 7)^2",
-        ("4 w_1 (w_1^2 + w_2 - 11) + 2 (w_1 + w_2^2 - 7)", "2 (w_1^2 + w_2 - 11) + 4 w_2 (w_1 + w_2^2 - 7)"),
-        ((-5.0, 5.0), (-5.0, 5.0)),
-        (
-            (3.0, 2.0), (-2.805118086952745, 3.131312518250573),
-            (-3.779310253377747, -3.283185991286170), (3.584428340330492, -1.848126526964404),
+        "Himmelblau",
+        "(w1**2 + w2 - 11)**2 + (w1 + w2**2 - 7)**2",
+        box=((-5.0, 5.0), (-5.0, 5.0)),
+        minima=(
+            (3.0, 2.0),
+            (-2.805118086952745, 3.131312518250573),
+            (-3.779310253377747, -3.283185991286170),
+            (3.584428340330492, -1.848126526964404),
         ),
-        (0.0, 0.0), 0.005,
+        start=(0.0, 0.0),
+        rate=0.005,
     ),
     "beale": LossFormula(
-        "Beale", beale, "(1.5 - w_1 + w_1 w_2)^2 + (2.25 - w_1 + w_1 w_2^2)^2 + (2.625 - w_1 + w_1 w_2^3)^2",
-        (
-            "2 (w_2 - 1) (1.5 - w_1 + w_1 w_2)\n+ 2 (w_2^2 - 1) (2.25 - w_1 + w_1 w_2^2)"
-            "\n+ 2 (w_2^3 - 1) (2.625 - w_1 + w_1 w_2^3)",
-            "2 w_1 (1.5 - w_1 + w_1 w_2)\n+ 4 w_1 w_2 (2.25 - w_1 + w_1 w_2^2)"
-            "\n+ 6 w_1 w_2^2 (2.625 - w_1 + w_1 w_2^3)",
-        ),
-        ((-4.0, 4.0), (-2.5, 2.5)), ((3.0, 0.5),), (1.0, 1.5), 0.02,
+        "Beale",
+        "(1.5 - w1 + w1 * w2)**2 + (2.25 - w1 + w1 * w2**2)**2 + (2.625 - w1 + w1 * w2**3)**2",
+        box=((-4.0, 4.0), (-2.5, 2.5)),
+        minima=((3.0, 0.5),),
+        start=(1.0, 1.5),
+        rate=0.02,
     ),
-}  # fmt: skip
+}

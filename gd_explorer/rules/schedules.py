@@ -1,60 +1,73 @@
 """How the learning rate changes. A schedule gives the factor on η at the updates t = 0, 1, …
 
-Exported scripts quote these functions, so they use only numpy.
+Each is one line of numpy, which the engine runs, exported scripts quote and the worked step reads as a formula.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Meta
 
+from gd_explorer.base import limits
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_
+from gd_explorer.rules.settings import Setting, by_key
+from gd_explorer.rules.update_rule import Numbers
 
-Updates = Any  # one t, or an array of them
-Factor = Any  # likewise
-Settings = Any  # the run's settings and its max_steps, as attributes
-
-
-SCHEDULE_SETTINGS = {"decay": "γ", "period": "k"}  # their keys in a run, with their symbols
+Factor = Array | float  # one for each t, or one for all
 
 
-def constant(t: Updates, s: Settings) -> Factor:
+def constant(t: Array, s: Numbers) -> Factor:
     return 1.0
 
 
-def inverse_sqrt(t: Updates, s: Settings) -> Factor:
+def inverse_sqrt(t: Array, s: Numbers) -> Factor:
     return 1 / np.sqrt(t + 1)
 
 
-def exponential(t: Updates, s: Settings) -> Factor:
+def exponential(t: Array, s: Numbers) -> Factor:
     return s.decay**t
 
 
-def step(t: Updates, s: Settings) -> Factor:
+def step(t: Array, s: Numbers) -> Factor:
     return s.decay ** (t // s.period)
 
 
-def cosine(t: Updates, s: Settings) -> Factor:
+def cosine(t: Array, s: Numbers) -> Factor:
     return (1 + np.cos(np.pi * t / s.max_steps)) / 2
 
 
-def warm_up(t: Updates, s: Settings) -> Factor:
+def warm_up(t: Array, s: Numbers) -> Factor:
     return np.minimum(1, (t + 1) / s.warmup)
 
 
 @dataclass(frozen=True)
 class Schedule:
     title: str
-    factor: Callable[[Updates, Settings], Factor]
-    formula: str  # LaTeX for the rate at update t
-    settings: Mapping[str, float] = field(default_factory=dict)
+    factor: Callable[[Array, Numbers], Factor]  # `s` has its settings, and the run's max_steps and warmup
+    settings: tuple[Setting, ...] = ()
 
+
+def _decay(default: float) -> Setting:
+    tip = N_("What the rate is multiplied by each time")
+    return Setting("decay", default, Meta(gt=0, le=1), letter="gamma", label=N_("Factor γ"), tip=tip)
+
+
+_PERIOD = Setting(
+    "period",
+    100,
+    Meta(ge=1, le=limits.STEPS),
+    letter="k",
+    label=N_("Every k steps"),
+    tip=N_("How many steps pass between two cuts in the rate"),
+)
 
 SCHEDULES = {
-    "constant": Schedule(N_("Constant"), constant, r"\eta"),
-    "inverse-sqrt": Schedule("η / √(t + 1)", inverse_sqrt, r"\frac{\eta}{\sqrt{t + 1}}"),
-    "exponential": Schedule(N_("Exponential"), exponential, r"\eta\, \gamma^t", {"decay": 0.99}),
-    "step": Schedule(N_("In steps"), step, r"\eta\, \gamma^{\lfloor t / k \rfloor}", {"decay": 0.5, "period": 100}),
-    "cosine": Schedule(N_("Cosine"), cosine, r"\eta\, \frac{1 + \cos(\pi t / T)}{2}"),
+    "constant": Schedule(N_("Constant"), constant),
+    "inverse-sqrt": Schedule("η / √(t + 1)", inverse_sqrt),
+    "exponential": Schedule(N_("Exponential"), exponential, (_decay(0.99),)),
+    "step": Schedule(N_("In steps"), step, (_decay(0.5), _PERIOD)),
+    "cosine": Schedule(N_("Cosine"), cosine),
 }
+SCHEDULE_SETTINGS = by_key(each.settings for each in SCHEDULES.values())

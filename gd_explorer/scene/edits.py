@@ -11,9 +11,11 @@ from msgspec.structs import replace
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
+from gd_explorer.rules.losses import LOSS_SETTINGS
+from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.panels import framing_keys
-from gd_explorer.scene.schema import Landscape, Model, Run, Scene, Start
-from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS, check, convert, feature_count, plain, weight_count
+from gd_explorer.scene.schema import Landscape, Model, Run, Scene, Start, View
+from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS, check, feature_count, weight_count
 
 Changes = dict[str, Any]  # new values, by key
 
@@ -25,8 +27,9 @@ def read(scene: Scene, key: str) -> Any:
 def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     """The scene with the changes made, and with whatever they outdate brought into line. Raises InputError."""
     edited = reduce(_put, changes.items(), scene)
-    touched = {name: plain(getattr(edited, name)) for name in scene.__struct_fields__ if _differs(scene, edited, name)}
-    typed = convert(touched, Scene)
+    # Only the sections that changed are checked again: the data may hold a million points.
+    touched = [name for name in scene.__struct_fields__ if getattr(edited, name) is not getattr(scene, name)]
+    typed = convert({name: plain(getattr(edited, name)) for name in touched}, Scene)
     edited = replace(edited, **{name: getattr(typed, name) for name in touched})
     return check(_reconciled(scene, edited, set(changes)))
 
@@ -34,10 +37,6 @@ def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
 def with_layer(scene: Scene, layer: str, shown: bool) -> Scene:
     others = tuple(name for name in scene.view.layers if name != layer)
     return edit(scene, {"view.layers": (*others, layer) if shown else others})
-
-
-def _differs(old: Scene, new: Scene, name: str) -> bool:
-    return getattr(old, name) is not getattr(new, name)
 
 
 def _put(scene: Scene, change: tuple[str, Any]) -> Scene:
@@ -56,41 +55,55 @@ def _replaced(struct: Any, path: list[str], value: Any) -> Any:
     if not path:
         return value
     if path[0] not in getattr(struct, "__struct_fields__", ()):
-        raise InputError(_("This scene has no key {key} to change.").format(key=path[0]))
+        raise InputError(_("This scene has no key {key} to change.").format(key=path[0]), key=path[0])
     return replace(struct, **{path[0]: _replaced(getattr(struct, path[0]), path[1:], value)})
 
 
 def _reconciled(old: Scene, new: Scene, asked: set[str]) -> Scene:
     """Drop what no longer applies. What was asked for outright stays, for `check` to judge."""
-    model, view, runs = new.model, new.view, new.runs
     if isinstance(new.data, Landscape) and not isinstance(old.data, Landscape):
-        model = Model()
-        runs = tuple(replace(run, scaling="none", batch_size=0, intercept_rate_factor=1.0) for run in runs)
-    elif feature_count(new.data) > 1 and "model.degree" not in asked:
-        model = replace(model, degree=1)
-    new = replace(new, model=model)
-    resized = weight_count(new) != weight_count(old)
+        runs = tuple(replace(run, scaling="none", batch_size=0, intercept_rate_factor=1.0) for run in new.runs)
+        new = replace(new, model=Model(), runs=runs)
+    new = replace(new, model=_fitting_model(new, asked))
     if "runs" not in asked:
-        runs = tuple(_pruned(run, asked, weight_count(new) if resized else None) for run in runs)
-    if resized or model.fixed_b != old.model.fixed_b:
-        view = view if "view.parameters" in asked else replace(view, parameters=(0, 1))
-    if view.run >= len(runs) and "view.run" not in asked:
-        view = replace(view, run=max(len(runs) - 1, 0))
-    new = replace(new, runs=runs, view=view)
-    if view.zooms and "view.zooms" not in asked and view.run < len(runs):
-        kept = tuple(zoom for zoom in view.zooms if framed_on(old, zoom.panel) == framed_on(new, zoom.panel))
-        new = replace(new, view=replace(view, zooms=kept))
+        new = replace(new, runs=tuple(_fitting_run(run, old, new, asked) for run in new.runs))
+    new = replace(new, view=_fitting_view(old, new, asked))
+    if new.view.zooms and "view.zooms" not in asked and new.view.run < len(new.runs):
+        kept = tuple(zoom for zoom in new.view.zooms if _framing(old, zoom.panel) == _framing(new, zoom.panel))
+        new = replace(new, view=replace(new.view, zooms=kept))
     return new
 
 
-def _pruned(run: Run, asked: set[str], weights: int | None) -> Run:
+def _fitting_model(scene: Scene, asked: set[str]) -> Model:
+    model = scene.model
+    if feature_count(scene.data) > 1 and "model.degree" not in asked:
+        model = replace(model, degree=1)
+    unused = [key for key in LOSS_SETTINGS if key not in model.settings and f"model.{key}" not in asked]
+    return replace(model, **dict.fromkeys(unused))
+
+
+def _fitting_run(run: Run, old: Scene, new: Scene, asked: set[str]) -> Run:
     named = {key.partition(".")[2] for key in asked}
-    run = replace(run, **{key: None for key in OPTIONAL_RUN_KEYS if key not in run.settings and key not in named})
-    if weights is not None and run.start.w and not named & {"start", "start.w"}:
-        run = replace(run, start=Start((*run.start.w, *[0.0] * weights)[:weights], run.start.b))
+    used = run.settings
+    unused = [key for key in OPTIONAL_RUN_KEYS if key not in used and key not in named]
+    run = replace(run, **dict.fromkeys(unused))
+    weights = weight_count(new)
+    if weights != weight_count(old) and run.start.w and not named & {"start", "start.w"}:
+        padded = run.start.w + (0.0,) * weights
+        run = replace(run, start=Start(padded[:weights], run.start.b))
     return run
 
 
-def framed_on(scene: Scene, panel: str) -> list[object]:
+def _fitting_view(old: Scene, new: Scene, asked: set[str]) -> View:
+    view = new.view
+    other_parameters = weight_count(new) != weight_count(old) or new.model.fixed_b != old.model.fixed_b
+    if other_parameters and "view.parameters" not in asked:
+        view = replace(view, parameters=(0, 1))
+    if view.run >= len(new.runs) and "view.run" not in asked:
+        view = replace(view, run=max(len(new.runs) - 1, 0))
+    return view
+
+
+def _framing(scene: Scene, panel: str) -> list[object]:
     """The values that a panel is framed on."""
     return [read(scene, key) for key in framing_keys(panel)]

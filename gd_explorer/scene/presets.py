@@ -21,6 +21,13 @@ def _layers(*extra: str) -> tuple[str, ...]:
     return (*View().layers, *extra)
 
 
+def _on_landscape(name: str) -> Scene:
+    formula = LANDSCAPES[name]
+    is_curve = len(formula.variables) == 1
+    panels = ("contour", "loss", "step") if is_curve else ("contour", "surface", "loss", "step")
+    return Scene(Landscape(name), runs=(Run(learning_rate=formula.rate, max_steps=30_000),), view=View(panels=panels))
+
+
 PRESETS = {
     N_("A noisy line"): Scene(),
     N_("Lee's Pokémon canyon"): Scene(
@@ -52,18 +59,7 @@ PRESETS = {
         runs=(Run(learning_rate=0.0006, max_steps=100_000),),
         view=View(panels=("fit", "contour", "loss", "weights"), log_loss=True),
     ),
-    **{
-        terrain.title: Scene(
-            Landscape(name),
-            runs=(Run(learning_rate=terrain.rate, max_steps=30_000),),
-            view=View(
-                panels=("contour", "loss", "step")
-                if len(terrain.start) == 1
-                else ("contour", "surface", "loss", "step")
-            ),
-        )
-        for name, terrain in LANDSCAPES.items()
-    },
+    **{formula.title: _on_landscape(name) for name, formula in LANDSCAPES.items()},
 }
 
 

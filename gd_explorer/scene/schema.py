@@ -1,16 +1,15 @@
 """A scene: everything the user chose, frozen. `validation.py` builds one from a file's plain values."""
 
-from functools import reduce
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
 from gd_explorer.base import limits
-from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import N_
 from gd_explorer.rules.landscapes import LANDSCAPES
-from gd_explorer.rules.optimizers import OPTIMIZERS
-from gd_explorer.rules.schedules import SCHEDULES
+from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
+from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
+from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.scene.fields import (
     Bound,
     Fraction,
@@ -26,10 +25,10 @@ from gd_explorer.scene.fields import (
 )
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.reading import Reading
+from gd_explorer.scene.rule_keys import filled_in, with_rule_keys
 
 FORMAT = 1
 
-LOSSES = {"mse": N_("Mean of squares"), "sse": N_("Sum of squares"), "half-mse": N_("Half the mean")}
 SCALINGS = {
     "none": N_("None"),
     "center": N_("Center"),
@@ -58,6 +57,8 @@ Panels = Annotated[tuple[PanelName, ...], Meta(min_length=1, max_length=limits.P
 
 
 class Generated(Section, frozen=True, tag_field="kind", tag="generated"):
+    """Points drawn round a known truth."""
+
     truth: Literal["line", "sine", "polynomial"] = "line"
     w: Annotated[tuple[Real, ...], Meta(min_length=1, max_length=limits.FEATURES)] = (3.0,)
     b: Real = 4.0
@@ -72,6 +73,8 @@ class Generated(Section, frozen=True, tag_field="kind", tag="generated"):
 
 
 class Points(Section, frozen=True, tag_field="kind", tag="points"):
+    """Rows that the scene holds itself."""
+
     x: Annotated[tuple[Real | tuple[Real, ...], ...], Meta(max_length=limits.ROWS)] = ()
     y: Annotated[tuple[Real, ...], Meta(max_length=limits.ROWS)] = ()
     x_names: tuple[Name, ...] = ()
@@ -81,6 +84,8 @@ class Points(Section, frozen=True, tag_field="kind", tag="points"):
 
 
 class File(Section, frozen=True, tag_field="kind", tag="file"):
+    """Columns of a table on disk."""
+
     path: str = ""
     x: Annotated[tuple[Name | int, ...], Meta(max_length=limits.FEATURES)] = ()  # empty: the suggested column
     y: Name | int | None = None
@@ -91,13 +96,18 @@ class File(Section, frozen=True, tag_field="kind", tag="file"):
 
 
 class Landscape(Section, frozen=True, tag_field="kind", tag="landscape"):
+    """A loss that is a formula, with no data."""
+
     name: LandscapeName = "double-well"
 
 
 Data = Generated | Points | File | Landscape
 
 
+@with_rule_keys(LOSS_SETTINGS)
 class Model(Section, frozen=True):
+    """What is fitted, and by which loss. A loss's own settings, such as `delta`, are keys too."""
+
     degree: Annotated[int, Meta(ge=0, le=limits.DEGREE)] = 1
     loss: LossName = "mse"
     l2: NonNegative = 0.0
@@ -109,13 +119,23 @@ class Model(Section, frozen=True):
         """Whether b is a parameter. A fixed b is not one."""
         return self.fixed_b is None
 
+    @property
+    def settings(self) -> dict[str, float]:
+        """The keys that this loss uses, defaults filled in."""
+        return filled_in(self, LOSSES[self.loss].settings)
+
 
 class Start(Section, frozen=True):
+    """Where a run begins, in the data's units."""
+
     w: tuple[Real, ...] = ()  # empty: zeros, or a landscape's own start
     b: Real = 0.0
 
 
+@with_rule_keys(OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS)
 class Run(Section, frozen=True):
+    """One descent. The settings of its optimizer and schedule, such as `beta`, are keys too."""
+
     name: Name = ""  # empty: named after what sets it apart
     optimizer: OptimizerName = "gd"
     learning_rate: Positive = 0.01
@@ -129,20 +149,15 @@ class Run(Section, frozen=True):
     max_steps: Steps = 10_000
     tolerance: NonNegative | None = None
     hidden: bool = False
-    # None: the default of the optimizer or the schedule.
-    beta: Fraction | None = None
-    rho: Fraction | None = None
-    beta1: Fraction | None = None
-    beta2: Fraction | None = None
-    epsilon: Annotated[float, Meta(ge=1e-100, le=limits.MAGNITUDE)] | None = None
-    decay: Annotated[float, Meta(gt=0, le=1)] | None = None
-    period: Annotated[int, Meta(ge=1, le=limits.STEPS)] | None = None
 
     @property
     def settings(self) -> dict[str, float]:
         """The keys that this optimizer and schedule use, defaults filled in."""
-        defaults = {**OPTIMIZERS[self.optimizer].settings, **SCHEDULES[self.schedule].settings}
-        return {key: default if getattr(self, key) is None else getattr(self, key) for key, default in defaults.items()}
+        return filled_in(self, (*OPTIMIZERS[self.optimizer].settings, *SCHEDULES[self.schedule].settings))
+
+    @property
+    def has_steady_rate(self) -> bool:
+        return self.schedule == "constant" and not self.warmup
 
 
 class Zoom(Section, frozen=True):
@@ -154,6 +169,8 @@ class Zoom(Section, frozen=True):
 
 
 class View(Section, frozen=True):
+    """What is shown, and how."""
+
     panels: Panels = ("fit", "contour", "loss", "step")
     layers: tuple[LayerName, ...] = (
         "data",
@@ -190,6 +207,8 @@ class View(Section, frozen=True):
 
 
 class Scene(Section, frozen=True):
+    """All that the user chose."""
+
     data: Data = Generated()
     model: Model = Model()
     runs: Annotated[tuple[Run, ...], Meta(max_length=limits.RUNS)] = (Run(),)
@@ -199,31 +218,3 @@ class Scene(Section, frozen=True):
     def run(self) -> Run:
         """The chosen run."""
         return self.runs[self.view.run]
-
-
-def run_names(runs: tuple[Run, ...]) -> tuple[str, ...]:
-    """Each run's own name, or else the settings that set it apart from the others."""
-    traits = [
-        (
-            _(OPTIMIZERS[run.optimizer].title),
-            _(SCALINGS[run.scaling]) if run.scaling != "none" else _("Raw"),
-            _("Batch of {size}").format(size=run.batch_size) if run.batch_size else _("Full batch"),
-            _(SCHEDULES[run.schedule].title),
-            f"η = {number(run.learning_rate)}",
-        )
-        for run in runs
-    ]
-    names = []
-    for run, own in zip(runs, traits, strict=True):
-        rivals, telling = traits, list[str]()
-        for place, trait in enumerate(own[:-1]):
-            if any(other[place] != trait for other in rivals):
-                rivals, telling = [other for other in rivals if other[place] == trait], [*telling, trait]
-        if any(other[0] == own[0] and other[-1] != own[-1] for other in traits):  # the rate is never left unsaid
-            telling.append(own[-1])
-        listed = reduce(lambda name, trait: _("{name}, {trait}").format(name=name, trait=trait), telling or own[:1])
-        names.append(run.name or listed)
-    return tuple(
-        f"{name} ({index + 1})" if names.count(name) > 1 and not runs[index].name else name
-        for index, name in enumerate(names)
-    )

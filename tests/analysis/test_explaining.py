@@ -56,7 +56,7 @@ def test_steep_is_not_far():
 
 
 def test_a_peak_has_no_bottom_to_land_on():
-    assert slope(FormulaObjective("double-well"), np.array([0.1]), 0).distance is None
+    assert slope(FormulaObjective(LANDSCAPES["double-well"]).surface("none"), np.array([0.1]), 0).distance is None
 
 
 def test_the_plane_errs_with_the_square_of_the_radius():
@@ -71,9 +71,12 @@ def test_the_plane_errs_with_the_square_of_the_radius():
 
 @given(st.sampled_from([name for name in LANDSCAPES if name != "double-well"]), *[st.floats(-2, 2)] * 3)
 def test_the_true_change_is_the_difference_of_two_losses(name, x, y, radius):
-    height, (across, up) = LANDSCAPES[name].height, radius * towards(100 * x)
-    found = change(FormulaObjective(name), np.array([x, y]), [0, 1], radius, 100 * x)
-    assert found.true == pytest.approx(height(x + across, y + up)[0] - height(x, y)[0], abs=1e-8)
+    def height(w1, w2):
+        return eval(LANDSCAPES[name].formula, {"w1": w1, "w2": w2})
+
+    across, up = radius * towards(100 * x)
+    found = change(FormulaObjective(LANDSCAPES[name]).surface("none"), np.array([x, y]), [0, 1], radius, 100 * x)
+    assert found.true == pytest.approx(height(x + across, y + up) - height(x, y), abs=1e-8)
 
 
 def test_a_sweep_finds_the_limit_and_the_best_rate_of_theory():

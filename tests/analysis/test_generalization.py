@@ -9,7 +9,7 @@ from gd_explorer.analysis.bias_variance import Drawing, Ensemble, affordable, de
 from gd_explorer.analysis.generalization import errors_of, fits_by_degree, highest_degree, penalties_for, polynomials
 from gd_explorer.base.progress import Cancelled
 from gd_explorer.engine.dataset import generate
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives import regression_of
 from gd_explorer.engine.solution import solve
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import PRESETS
@@ -65,13 +65,13 @@ def test_pokemon_by_degree():
 def test_each_degree_of_a_family_is_that_degree_fitted_alone(model, x_range):
     dataset, degrees = generate(replace(SINE, x_range=x_range)), range(1, 12)
     family = polynomials(dataset, 15, model.fixed_b)
-    alone = [Regression(dataset, replace(model, degree=degree)) for degree in degrees]
+    alone = [regression_of(dataset, replace(model, degree=degree)) for degree in degrees]
     expected = [objective.test_mse(objective.best_fit) for objective in alone]
     assert family.test_mse(fits_by_degree(family, model, degrees)) == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_penalty_relaxes_the_sine():
-    objective = Regression(generate(SINE), Model(9, "sse"))
+    objective = regression_of(generate(SINE), Model(9, "sse"))
     fits, weights = objective.exact(objective.model, np.array([0.001, 0.1, 100]))
     assert objective.test_mse(fits) == pytest.approx([0.1722, 0.2104, 0.6358], abs=5e-5)
     assert (np.diff(np.linalg.norm(weights, axis=1)) < 0).all()
@@ -79,17 +79,18 @@ def test_the_penalty_relaxes_the_sine():
 
 def test_adding_to_y_changes_only_the_intercept():
     plain, raised = (
-        Regression(generate(Generated(truth="polynomial", w=(1.0, -2.0), b=b)), Model(9, "sse", 0.1)) for b in (0, 100)
+        regression_of(generate(Generated(truth="polynomial", w=(1.0, -2.0), b=b)), Model(9, "sse", 0.1))
+        for b in (0, 100)
     )
     assert raised.optimum - plain.optimum == pytest.approx([0] * 9 + [100], abs=1e-9)
 
 
 @pytest.mark.parametrize("scale", [1e-3, 1.0, 1e4])
 def test_the_penalties_run_from_no_effect_to_a_flat_fit(scale):
-    objective = Regression(generate(replace(SINE, truth="line", scales=(scale,), w=(1 / scale,))), Model(3))
+    objective = regression_of(generate(replace(SINE, truth="line", scales=(scale,), w=(1 / scale,))), Model(3))
     errors = objective.mse(objective.exact(objective.model, np.array(penalties_for(objective)))[0])
     assert errors[[0, -1]] == pytest.approx([objective.best_loss, objective.y_variance], rel=0.03)
-    assert max(penalties_for(Regression(objective.dataset, Model(3, l2=3e60)))) >= 3e60
+    assert max(penalties_for(regression_of(objective.dataset, Model(3, l2=3e60)))) >= 3e60
 
 
 def test_the_highest_degree_keeps_within_the_limits():

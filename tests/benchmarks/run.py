@@ -26,8 +26,8 @@ from timing import child, median_ms, rows  # noqa: E402
 
 import gd_explorer as gd  # noqa: E402
 from gd_explorer.engine.dataset import split  # noqa: E402
-from gd_explorer.engine.regression import Regression  # noqa: E402
-from gd_explorer.engine.trajectory import Trajectory  # noqa: E402
+from gd_explorer.engine.descent import descend  # noqa: E402
+from gd_explorer.engine.objectives import regression_of  # noqa: E402
 from gd_explorer.rules.optimizers import OPTIMIZERS  # noqa: E402
 from gd_explorer.scene.presets import PRESETS  # noqa: E402
 
@@ -66,7 +66,7 @@ def engine(options):
         line(f"`solve`, {count:,} rows, {steps:,} steps, drawing the data too", ours, "textbook loop", theirs)
     scene, (x, y) = scene_of(100_000, 10_000), rows(100_000)
     theirs = median_ms(lambda _: peers.textbook_loop(x, y, 0.01, 1000), 3) * 10
-    ours = median_ms(lambda _: Trajectory(Regression(split(x[:, None], y, (), "y", 0, 0), scene.model), scene.run).loss)
+    ours = median_ms(lambda _: descend(regression_of(split(x[:, None], y, (), "y", 0, 0), scene.model), scene.run).loss)
     line("The same at 100,000 rows, given the rows as the loop is", ours, "textbook loop", theirs)
     ours = median_ms(lambda index: gd.solve(gd.edit(scene, {"run.learning_rate": 0.01 + index / 1000})).runs[0].loss)
     line("The same again with another rate", ours, "textbook loop", theirs)

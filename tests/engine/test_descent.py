@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import gd_explorer as gd
 from gd_explorer.base.progress import Cancelled
-from gd_explorer.engine import trajectory as descent
+from gd_explorer.engine import walker
 from gd_explorer.engine.batches import Batches
 from gd_explorer.engine.solution import solve
 from gd_explorer.rules.landscapes import LANDSCAPES
@@ -41,9 +41,9 @@ def test_agrees_with_pytorch(case):
     assert_holds(case["expect"], solve(scene_from(case["scene"])).summary())
 
 
-def test_every_optimizer_has_an_answer_from_pytorch():
+def test_every_optimizer_of_pytorch_has_an_answer_from_pytorch():
     checked = {run.get("optimizer", "gd") for case in ANSWERS for run in case["scene"].get("runs", [])}
-    assert checked == set(OPTIMIZERS)
+    assert checked == set(OPTIMIZERS) - {"newton"}
 
 
 @given(st.integers(2, 300), st.integers(0, 10**6), st.floats(1e-4, 0.2), st.floats(-9, 9), st.floats(-9, 9))
@@ -69,7 +69,7 @@ def test_scaling_and_units_never_change_the_answer(scaling, x_power, y_power):
 def test_chunks_and_replays_give_the_same_path(optimizer, batch_size, monkeypatch):
     settings = {"optimizer": optimizer, "batch_size": batch_size, "max_steps": 2600, "tolerance": 0, "warmup": 5}
     whole = run_of(**settings)
-    monkeypatch.setattr(descent, "_CHUNK_WORK", 3000)
+    monkeypatch.setattr(walker, "_CHUNK_WORK", 3000)
     np.testing.assert_array_equal(run_of(**settings).z, whole.z)
     for first in (0, 255, 256, 2440, 2599):
         after = whole.updates(first, 40).after[: 2600 - first]
@@ -107,13 +107,13 @@ def test_momentum_passing_through_the_minimum_has_not_converged():
 
 @pytest.mark.parametrize("name", LANDSCAPES)
 def test_a_landscape_has_the_gradient_and_the_minima_that_it_claims(name):
-    objective = gd.solve(gd.Scene(gd.Landscape(name))).objective
-    for point in np.random.RandomState(0).uniform(-1, 1, (5, objective.parameters)):
-        nudges = 1e-6 * np.eye(objective.parameters)
-        slopes = (objective.loss(point + nudges) - objective.loss(point - nudges)) / 2e-6
-        np.testing.assert_allclose(objective.gradient(point), slopes, rtol=1e-5, atol=1e-6)
-    np.testing.assert_allclose(objective.gradient(objective.minima), 0, atol=1e-9)
-    assert all(objective.curvatures(minimum)[0].min() > 0 for minimum in objective.minima)
+    surface = gd.solve(gd.Scene(gd.Landscape(name))).run.surface
+    for point in np.random.RandomState(0).uniform(-1, 1, (5, len(surface.optimum))):
+        nudges = 1e-6 * np.eye(len(surface.optimum))
+        slopes = (surface.loss(point + nudges) - surface.loss(point - nudges)) / 2e-6
+        np.testing.assert_allclose(surface.gradient(point), slopes, rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(surface.gradient(surface.minima), 0, atol=1e-9)
+    assert all(surface.curvatures(minimum)[0].min() > 0 for minimum in surface.minima)
 
 
 def test_only_what_changed_is_solved_again():

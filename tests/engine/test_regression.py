@@ -5,8 +5,9 @@ import pytest
 from sklearn.linear_model import LinearRegression, Ridge
 
 from gd_explorer.engine.dataset import split
-from gd_explorer.engine.regression import Regression
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.descent import descend
+from gd_explorer.engine.objectives import regression_of
+from gd_explorer.engine.verdict import judge
 from gd_explorer.scene.schema import SCALINGS, Model, Run
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -31,7 +32,7 @@ def noisy(x, seed=1):
 
 
 def regression(x, y, **model):
-    return Regression(split(np.reshape(x, (len(x), -1)), y, (), "y", 0.0, 0), Model(**model))
+    return regression_of(split(np.reshape(x, (len(x), -1)), y, (), "y", 0.0, 0), Model(**model))
 
 
 def rational_fit(x, y, degree=1, l2=0.0, penalize="weights", fixed_b=None):
@@ -141,8 +142,8 @@ def test_a_crushing_penalty_keeps_the_digits_of_the_weights():
 @pytest.mark.parametrize("name", XS)
 def test_whitened_descent_reaches_degree_15(name, fixed_b):
     objective = regression(XS[name], noisy(XS[name]), degree=15, fixed_b=fixed_b)
-    run, x = Trajectory(objective, Run(learning_rate=0.3, scaling="whiten")), XS[name][:, None]
-    assert (run.verdict, run.stable_below) == ("converged", pytest.approx(1))
+    run, x = descend(objective, Run(learning_rate=0.3, scaling="whiten")), XS[name][:, None]
+    assert (judge(run).verdict, run.stable_below) == ("converged", pytest.approx(1))
     assert run.steps < 30
     assert objective.predict(run.fit(-1), x) == pytest.approx(objective.predict(objective.best_fit, x), abs=1e-4)
 
@@ -168,5 +169,5 @@ def test_x_that_differs_only_by_rounding_is_one_point():
 def test_reusing_the_rows_changes_nothing():
     first = regression(XS["unit"], noisy(XS["unit"]), degree=4, l2=1.0)
     for model in (Model(4, "sse", 0.1, "standardized-weights"), Model(4), Model(4, fixed_b=0.0), Model(3)):
-        reused, fresh = Regression(first.dataset, model, previous=first), Regression(first.dataset, model)
+        reused, fresh = regression_of(first.dataset, model, previous=first), regression_of(first.dataset, model)
         assert (reused.best_loss, *reused.optimum) == (fresh.best_loss, *fresh.optimum)

@@ -10,14 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from gd_explorer.base import limits
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.dataset import Array, check_magnitude
+from gd_explorer.engine.dataset import check_magnitude
 
-DIGITS = 250  # of `precise_from_raw`: the limits let powers of x differ by 200 orders of magnitude
+DIGITS = 250  # of the Decimals: the limits let powers of x differ by 200 orders of magnitude
 
 
-def decimals(values: Array) -> Array:
+def _decimals(values: Array) -> Array:
     return np.asarray(np.frompyfunc(Decimal, 1, 1)(values))
 
 
@@ -30,27 +31,47 @@ def features(x: Array, degree: int) -> Array:
 class Basis:
     """Each feature, shifted to mean zero if there is an intercept, and divided by its size."""
 
+    is_nested = False  # whether its first k columns span the model of degree k
+
     def __init__(self, x: Array, degree: int, centered: bool) -> None:
         self.centered = centered
         raw = np.ascontiguousarray(features(x, degree).T)  # (weights, rows): sums along a row are quick and exact
-        self.low, self.high = raw.min(axis=1), raw.max(axis=1)
+        self.low: Array = raw.min(axis=1)
+        self.high: Array = raw.max(axis=1)
         check_magnitude(self.low, self.high)
         reach = np.maximum(-self.low, self.high)
-        if ((reach < 1 / limits.MAGNITUDE) & (np.abs(x).max() > 0 if degree > 1 else reach > 0)).any():
+        # A power of x may have underflowed to zero though x has not.
+        is_nonzero = np.abs(x).max() > 0 if degree > 1 else reach > 0
+        if ((reach < 1 / limits.MAGNITUDE) & is_nonzero).any():
             message = _("x, or a power of it, stays within ±{limit:g}. Use smaller units or a lower degree.")
             raise InputError(message.format(limit=1 / limits.MAGNITUDE))
         self.constant = self.low == self.high
-        self.mean = np.where(self.constant, self.low, raw.mean(axis=1))
-        self.std = np.sqrt([row @ row / len(row) for row in (r - m for r, m in zip(raw, self.mean, strict=True))])
-        self.shift = self.mean if centered else np.zeros(len(raw))
+        self.mean: Array = np.where(self.constant, self.low, raw.mean(axis=1))
+        deviations = (feature - mean for feature, mean in zip(raw, self.mean, strict=True))
+        self.std: Array = np.sqrt([each @ each / len(each) for each in deviations])
+        self.shift: Array = self.mean if centered else np.zeros(len(raw))
         size = np.hypot(self.std, self.mean - self.shift)
         self._size = np.where(size > 0, size, 1.0)
-        self.from_raw, self.to_raw = np.diag(self._size), np.diag(1 / self._size)
+        self.from_raw: Array = np.diag(self._size)
+        self.to_raw: Array = np.diag(1 / self._size)
         # A spread far below the values themselves has lost digits, so columns can be told apart only so finely.
-        self.resolution = min(1e-14 * max(len(raw), 1) * (reach / self._size)[size > 0].max(initial=1), 1e-6)
+        offset = (reach / self._size)[size > 0].max(initial=1)
+        self.resolution: float = min(1e-14 * max(len(raw), 1) * offset, 1e-6)
 
     def __call__(self, x: Array) -> Array:
-        return (x - self.shift) / self._size
+        return np.asarray((x - self.shift) / self._size)
+
+    def seen(self, triangle: Array) -> Array:
+        """Orthonormal rows that span the directions which the data can tell apart, from R of the basis's QR."""
+        _, singular, axes = np.linalg.svd(triangle)
+        kept = singular > self.resolution * singular[0]
+        if kept.all():
+            return np.eye(len(triangle))
+        return np.where(np.abs(axes[kept]) > 1e-15, axes[kept], 0.0)
+
+    def on_weights(self, seen: Array, sizes: Array) -> Array:
+        """What the seen directions make of the first weights, each multiplied by its size."""
+        return np.asarray(seen @ self.from_raw / sizes)
 
     def design(self, x: Array) -> Array:
         """(rows, parameters): the basis, then ones for an intercept."""
@@ -67,46 +88,73 @@ class PolynomialBasis(Basis):
     largest. A product keeps every digit however skewed x is; a recurrence between orthogonal polynomials does not.
     """
 
+    is_nested = True
+
     def __init__(self, x: Array, degree: int, centered: bool) -> None:
         super().__init__(x, degree, centered)
-        values, self.resolution, self.live = x[:, 0], 1e-10, 0
-        self._nodes, self._scales = np.zeros(degree), np.full(degree, np.ptp(values) or np.abs(values).max() or 1.0)
-        products = np.ones((degree + 1, len(values)))
-        node = values[np.abs(values - values.mean()).argmin()] if centered else 0.0
-        for k in range(degree):
-            self._nodes[k], product = node, products[k] * _distance(values, node)
+        self.resolution = 1e-10
+        self.live = 0
+        values = x[:, 0]
+        self._nodes = np.zeros(degree)
+        self._scales = np.full(degree, np.ptp(values) or np.abs(values).max() or 1.0)
+        products = self._choose_nodes(values)
+        self._means = products.mean(axis=1, keepdims=True) if centered else np.zeros((degree, 1))
+        live = products[: self.live] - self._means[: self.live]
+        self._mixed = np.eye(degree)
+        self._mixed[: self.live, : self.live] = np.linalg.cholesky(live @ live.T / len(values)).T
+        self._unmixed = np.linalg.inv(self._mixed)
+        self.from_raw = self._mixed @ _powers(self._nodes, self._scales)
+        self.to_raw = _monomials(self._nodes, self._scales) @ self._unmixed
+
+    def _choose_nodes(self, values: Array) -> Array:
+        """Set the nodes, the scales and `live`. Returns the products p₁, p₂, … on these x."""
+        products = np.ones((len(self._nodes) + 1, len(values)))
+        node = values[np.abs(values - values.mean()).argmin()] if self.centered else 0.0
+        for k in range(len(self._nodes)):
+            self._nodes[k] = node
+            product = products[k] * _distance(values, node)
             largest = np.abs(product).argmax()
             if product[largest]:
-                self.live, self._scales[k], node = k + 1, abs(product[largest]), values[largest]
+                self.live = k + 1
+                self._scales[k] = abs(product[largest])
+                node = values[largest]
             products[k + 1] = product / self._scales[k]
-        self._means = products[1:].mean(axis=1, keepdims=True) * centered
-        live, mixed = products[1 : self.live + 1] - self._means[: self.live], np.eye(degree)
-        mixed[: self.live, : self.live] = np.linalg.cholesky(live @ live.T / len(values)).T
-        self._unmixed = np.linalg.inv(mixed)
-        monomials = np.eye(degree + 1)  # the products, as columns of coefficients
-        for k, (node, scale) in enumerate(zip(self._nodes, self._scales, strict=True)):
-            monomials[:, k + 1] = (np.roll(monomials[:, k], 1) - node * monomials[:, k]) / scale
-        self.from_raw, self.to_raw = mixed @ _powers(self._nodes, self._scales), monomials[1:, 1:] @ self._unmixed
-        self._mixed = mixed
+        return products[1:]
 
-    @cached_property
-    def precise_from_raw(self) -> Array:
+    def seen(self, triangle: Array) -> Array:
+        return np.eye(len(triangle))[: self.live]
+
+    def on_weights(self, seen: Array, sizes: Array) -> Array:
         """As Decimals. Beside an outlier, the high powers of x look alike to more digits than a float has."""
         with localcontext(prec=DIGITS):
-            return decimals(self._mixed) @ _powers(decimals(self._nodes), decimals(self._scales))
+            return np.asarray(self._precise_from_raw[: len(seen), : len(sizes)] / _decimals(sizes))
+
+    @cached_property
+    def _precise_from_raw(self) -> Array:
+        with localcontext(prec=DIGITS):
+            return np.asarray(_decimals(self._mixed) @ _powers(_decimals(self._nodes), _decimals(self._scales)))
 
     def __call__(self, x: Array) -> Array:
-        values, products = x[:, 0], np.ones((len(self._nodes) + 1, len(x)))
+        products = np.ones((len(self._nodes) + 1, len(x)))
         for k, (node, scale) in enumerate(zip(self._nodes, self._scales, strict=True)):
-            products[k + 1] = products[k] * _distance(values, node) / scale
-        return (self._unmixed.T @ (products[1:] - self._means)).T
+            products[k + 1] = products[k] * _distance(x[:, 0], node) / scale
+        return np.asarray(self._unmixed.T @ (products[1:] - self._means)).T
+
+
+def _monomials(nodes: Array, scales: Array) -> Array:
+    """p₁, p₂, … as columns of coefficients on x, x², …"""
+    monomials = np.eye(len(nodes) + 1)
+    for k, (node, scale) in enumerate(zip(nodes, scales, strict=True)):
+        monomials[:, k + 1] = (np.roll(monomials[:, k], 1) - node * monomials[:, k]) / scale
+    return monomials[1:, 1:]
 
 
 def _powers(nodes: Array, scales: Array) -> Array:
     """x, x², … as columns of coefficients on p₁, p₂, …, from x·pₖ = nodeₖ·pₖ + scaleₖ·pₖ₊₁."""
     powers = np.eye(len(nodes) + 1, dtype=nodes.dtype)
     for k in range(len(nodes)):
-        powers[:-1, k + 1], powers[-1, k + 1] = nodes * powers[:-1, k], 0
+        powers[:-1, k + 1] = nodes * powers[:-1, k]
+        powers[-1, k + 1] = 0
         powers[1:, k + 1] += scales * powers[:-1, k]
     return powers[1:, 1:]
 
@@ -119,4 +167,6 @@ def _distance(values: Array, node: float) -> Array:
 
 
 def basis_for(x: Array, degree: int, centered: bool) -> Basis:
-    return (Basis if degree == 1 else PolynomialBasis)(x, degree, centered)
+    if degree == 1:
+        return Basis(x, degree, centered)
+    return PolynomialBasis(x, degree, centered)

@@ -1,220 +1,221 @@
-"""A stand-alone numpy script that repeats the runs. The rules in it are the engine's own, quoted from their source."""
+"""A stand-alone numpy script that repeats the runs: `script.template`, filled in with the engine's own rules.
 
-import ast
-import inspect
+Only what the runs use is written, so that a plain run makes a plain script.
+"""
+
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from string import Template
-from typing import Any
 
 import numpy as np
 
-from gd_explorer.engine.dataset import Array
-from gd_explorer.engine.formula_objective import FormulaObjective
-from gd_explorer.engine.regression import Bowl, Regression, loss_weight
+from gd_explorer.base.arrays import Array
+from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.trajectory import Trajectory
-from gd_explorer.rules.optimizers import MEMORY
+from gd_explorer.rules.expression.operations import OPERATIONS
+from gd_explorer.rules.expression.parsing import definition_of, parse, source_of
+from gd_explorer.rules.expression.tree import Expression, Symbol, substituted
+from gd_explorer.rules.expression.writing import as_code
+from gd_explorer.rules.landscapes import LossFormula
 from gd_explorer.rules.schedules import SCHEDULES, warm_up
 from gd_explorer.scene.schema import Generated
 
-_HEAD = '''"""Gradient descent, as gd-explorer ran it. Needs only numpy.
-
-An optimizer sees one parameter's gradient g, its memory and the run's settings s, and returns a gain and a direction.
-A schedule gives the factor on the learning rate at update t = 0, 1, ...
-"""
-
-from types import SimpleNamespace
-
-import numpy as np'''
-
-_DESCEND = Template("""\
-def descend(theta, gradient, optimizer, schedule, learning_rate, steps$more_arguments, **settings):
-    s, theta = SimpleNamespace(**settings), np.array(theta, dtype=float)
-    memories = [SimpleNamespace($memory) for _ in theta]
-    for t in range(steps):
-        rate, g = learning_rate * schedule(t, s)$warm_up, gradient(theta)
-        for j, memory in enumerate(memories):
-            memory.t = t + 1
-            gain, direction = optimizer(g[j], memory, s)
-            theta[j] -= rate * gain$last_factor * direction
-    return theta""")
-
-_BATCHES = '''def batches(size, seed):
-    """The rows of each step: one shuffle per epoch."""
-    random = np.random.RandomState(seed)
-    while True:
-        order = random.permutation(len(y))
-        for first in range(0, len(y), size):
-            yield order[first : first + size]'''
-
-_ORTHONORMAL = Template('''def whitened_powers():
-    """The same as (features - shift) @ scale, which would lose its digits at a high degree."""
-    powers = np.vander((x[:, 0] - x.mean()) / np.ptp(x), $count, increasing=True)$times_x
-    q, r = np.linalg.qr(powers)
-    return (q * np.sign(np.diag(r)) * np.sqrt(len(y)))$without_first''')
+Blanks = dict[str, object]  # what the template's $names and #if conditions stand for
 
 
 def script_of(solution: Solution, most_rows: int | None = None) -> str:
     """`most_rows` cuts a table short, for a preview."""
-    runs, objective = solution.runs, solution.objective
-    rules: list[Callable[..., Any]] = [run.optimizer.rule for run in runs]
-    rules += [SCHEDULES[run.spec.schedule].factor for run in runs] + [warm_up for run in runs if run.spec.warmup]
-    rules += [objective.formula.height] if isinstance(objective, FormulaObjective) else []
-    quoted = [quote(rule) for rule in dict.fromkeys(rules)]
-    parts = [_HEAD + "\nfrom numpy import sqrt" * any(" sqrt(" in text or "(sqrt(" in text for text in quoted)]
-    parts += [*quoted, _descend(runs)]
-    if isinstance(objective, Regression):
-        parts += [_BATCHES] * any(run.batches for run in runs)
-        parts += [_whitened_powers(objective)] * any(map(_whitens_powers, runs))
-        parts += [_fit(objective, runs), _data(solution, objective, most_rows)]
-    else:
-        assert isinstance(objective, FormulaObjective)
-        parts.append(_fit_landscape(objective))
-    calls = "\n".join(_call(name, run) for name, run in zip(solution.names, runs, strict=True))
-    parts.append(f'# `steps` is where gd-explorer ended each run.\nnp.seterr(all="ignore")  # one may diverge\n{calls}')
-    return "\n\n\n".join(parts) + "\n"
+    blanks = _about_runs(solution)
+    if solution.regression:
+        blanks |= _about_rows(solution.regression, solution)
+        data = solution.scene.data
+        blanks |= _recipe(data) if isinstance(data, Generated) else _table(solution.regression, most_rows)
+    elif solution.objective.formula:
+        blanks |= _about_landscape(solution.objective.formula)
+    template = Path(__file__).with_suffix(".template").read_text(encoding="utf-8")
+    return Template(_chosen_lines(template, blanks)).substitute(blanks)
 
 
-def quote(function: Callable[..., Any]) -> str:
+def _chosen_lines(template: str, blanks: Mapping[str, object]) -> str:
+    """The template with its `#if NAME`, `#else` and `#end` lines carried out."""
+    kept = []
+    conditions: list[bool] = []
+    for line in template.splitlines(keepends=True):
+        match line.split():
+            case ["#if", name]:
+                conditions.append(all(conditions) and bool(blanks[name]))
+            case ["#else"]:
+                conditions[-1] = not conditions[-1]
+            case ["#end"]:
+                conditions.pop()
+            case _ if all(conditions):
+                kept.append(line)
+    return "".join(kept)
+
+
+def _about_runs(solution: Solution) -> Blanks:
+    runs = solution.runs
+    optimizers = [run.optimizer for run in runs]
+    warms_up = any(run.spec.warmup for run in runs)
+    rules: list[Callable[..., object]] = []
+    for optimizer in optimizers:
+        rules += [*optimizer.helpers, optimizer.rule]
+    rules += [SCHEDULES[run.spec.schedule].factor for run in runs]
+    if warms_up:
+        rules.append(warm_up)
+    asked = set().union(*(optimizer.asks_objective for optimizer in optimizers))
+    fields = dict.fromkeys(field for optimizer in optimizers for field in ("t", *optimizer.memory))
+    vector_rules = dict.fromkeys(each.rule.__name__ for each in optimizers if each.sees_whole_point)
+    return {
+        "is_landscape": not solution.regression,
+        "rules": "\n\n\n".join(map(_quoted, dict.fromkeys(rules))),
+        "numpy_names": ", ".join(sorted(set().union(*map(_bare_numpy_names, rules)))),
+        "memory": ", ".join(f"{field}=0.0" for field in fields),
+        "has_vector_rule": ", ".join(vector_rules),
+        "asks_loss": "loss" in asked,
+        "asks_hessian": "hessian" in asked,
+        "abilities": ", ".join(f"{name}={name}" for name in sorted({"gradient", *asked})),
+        "warms_up": warms_up,
+        "has_intercept_factor": any(run.intercept_factor != 1 for run in runs),
+        "calls": "\n".join(_call(name, run, solution) for name, run in zip(solution.names, runs, strict=True)),
+    }
+
+
+def _quoted(function: Callable[..., object]) -> str:
     """Its source with its comments, but without decorators or annotations."""
-    source = inspect.getsource(function)
-    definition = ast.parse(source).body[0]
-    assert isinstance(definition, ast.FunctionDef)
+    definition = definition_of(function)
     head = f"def {definition.name}({', '.join(argument.arg for argument in definition.args.args)}):"
-    return "\n".join([head, *source.splitlines()[definition.body[0].lineno - 1 :]])
+    body = source_of(function).splitlines()[definition.body[0].lineno - 1 :]
+    return "\n".join([head, *body])
 
 
-def _descend(runs: tuple[Trajectory, ...]) -> str:
-    warms, uneven = any(run.spec.warmup for run in runs), any(run.intercept_factor != 1 for run in runs)
-    sources = "".join(quote(run.optimizer.rule) for run in runs)
-    return _DESCEND.substitute(
-        memory=", ".join(f"{name}=0.0" for name in MEMORY if f"memory.{name}" in sources),
-        warm_up=' * (warm_up(t, s) if "warmup" in settings else 1)' * warms,
-        more_arguments=", intercept_factor=1.0" * uneven,
-        last_factor=" * (intercept_factor if j == len(theta) - 1 else 1)" * uneven,
-    )
+def _bare_numpy_names(function: Callable[..., object]) -> set[str]:
+    """The operations, such as sqrt, that its module imports by name."""
+    used = OPERATIONS.keys() & function.__code__.co_names & function.__globals__.keys()
+    return {name for name in used if hasattr(np, name)}
 
 
-def _fit(objective: Regression, runs: tuple[Trajectory, ...]) -> str:
-    """Only what these runs use is written, so that a plain run makes a plain script."""
-    model, intercept = objective.model, objective.has_intercept
-    scaled, batched = any(map(_is_scaled, runs)), any(run.batches for run in runs)
-    own_design = any(map(_whitens_powers, runs))
-    arguments = ["name", "w", *["b"] * intercept, *["shift=0.0", "scale=None"] * scaled, *["inputs=None"] * own_design]
-    lines = [f"def fit({', '.join([*arguments, *['rows=None'] * batched])}, **run):"]
-    inputs, z = "features", "theta[:-1]" if intercept else "theta"
-    if scaled:
-        inputs = "inputs"
-        lines += [
-            "    # The optimizer works on weights for the scaled features; w and b stay in the data's units.",
-            "    scale = np.eye(len(w)) if scale is None else np.array(scale)",
-            "    inputs = (features - shift) @ scale" + " if inputs is None else inputs" * own_design,
-        ]
-    start, weights = ("np.linalg.solve(scale, w)", f"scale @ {z}") if scaled else ("w", z)
-    design = f"np.column_stack([{inputs}, np.ones(len(y))])" if intercept else inputs
-    rows = "next(rows) if rows else slice(None)"
-    x, y = ("design[batch]", "y[batch]") if batched else ("design", "y")
-    factor = f"{2 * loss_weight(model.loss, 1):g} * {x}.T @ residuals" + " / len(residuals)" * (model.loss != "sse")
-    lines += [f"    design = {design}", "", "    def gradient(theta):", *[f"        batch = {rows}"] * batched]
-    lines.append(f"        residuals = {x} @ theta{_plus(objective.fixed_b)} - {y}")
-    if model.l2 and objective.weights:
-        sizes = " * features.var(axis=0)" * (model.penalize == "standardized-weights")
-        pull = f"2 * {model.l2!r}{sizes} * " + (f"({weights}) @ scale" if scaled else weights)
-        lines.append(f"        penalty = {f'np.append({pull}, 0)' if intercept else pull}")
-        factor += " + penalty"
-    start = f"[*{start}, b{' + np.sum(np.multiply(shift, w))' * scaled}]" if intercept else start
-    b = "theta[-1]" + " - np.sum(shift * w)" * scaled if intercept else repr(objective.fixed_b)
-    lines += [f"        return {factor}  # of the {model.loss} loss", ""]
-    lines += [f"    theta = descend({start}, gradient, **run)", f"    w = {weights}"]
-    return "\n".join([*lines, f'    print(f"{{name}}: w = {{w.tolist()}}, b = {{{b}}}")'])
+def _about_landscape(formula: LossFormula) -> Blanks:
+    return {
+        "variables": ", ".join(formula.variables),
+        "loss": as_code(formula.loss),
+        "gradient": ", ".join(map(as_code, formula.gradient)),
+        "hessian": ", ".join(map(as_code, formula.hessian)),
+    }
 
 
-def _fit_landscape(objective: FormulaObjective) -> str:
-    gradient = f"lambda theta: {objective.formula.height.__name__}(theta[0], theta[-1])[1:]"
-    return (
-        f"def fit(name, w, **run):\n    w = descend(w, {gradient}, **run)\n"
-        '    print(f"{name}: w = {w.tolist()}, b = 0.0")'
-    )
+def _about_rows(objective: Regression, solution: Solution) -> Blanks:
+    model = objective.model
+    loss = objective.loss
+    has_penalty = bool(model.l2 and objective.weights)
+    constants = dict(model.settings)
+    if has_penalty:
+        constants["l2"] = model.l2
+    return {
+        "has_intercept": objective.has_intercept,
+        "plus_fixed_b": _plus(objective.fixed_b),
+        "parameters": objective.parameters,
+        "is_polynomial": model.degree != 1,
+        "degree": model.degree,
+        "loss_name": model.loss,
+        "loss": _of_row(loss.value),
+        "gradient": _of_row(loss.slope),
+        "hessian": _of_row(loss.curvature),
+        "over_rows": " / len(r)" if loss.is_mean else "",
+        "constants": "\n".join(f"{key} = {value!r}" for key, value in constants.items()),
+        "has_penalty": has_penalty,
+        "penalty_sizes": "np.ones(len(w))" if model.penalize == "weights" else "features.std(axis=0)",
+        "has_batches": any(run.batches for run in solution.runs),
+        "is_scaled": any(map(_is_scaled, solution.runs)),
+        "whitens_powers": any(_whitens_powers(run, objective) for run in solution.runs),
+    }
 
 
-def _whitened_powers(objective: Regression) -> str:
-    intercept = objective.has_intercept
-    return _ORTHONORMAL.substitute(
-        count=objective.parameters, times_x="" if intercept else " * x", without_first="[:, 1:]" * intercept
-    )
+def _of_row(formula: Expression) -> str:
+    return as_code(substituted(formula, {Symbol("y_hat"): parse("y + r")}))
 
 
-def _data(solution: Solution, objective: Regression, most_rows: int | None) -> str:
-    data, dataset, degree = solution.scene.data, objective.dataset, objective.model.degree
-    if isinstance(data, Generated):
-        lines = _recipe(data, dataset.x.shape[1])
-    else:
-        table = np.column_stack([dataset.x[:most_rows], dataset.y[:most_rows]])
-        rows = "\n".join(" ".join(map(repr, row)) for row in table.tolist())
-        lines = [f"# The training rows: {', '.join(map(repr, (*dataset.x_names, dataset.y_name)))}"]
-        lines += [f'table = np.loadtxt("""\n{rows}\n""".splitlines(), ndmin=2)', "x, y = table[:, :-1], table[:, -1]"]
-    return "\n".join([*lines, "features = x" + f" ** np.arange(1, {degree + 1})" * (degree != 1)])
+def _table(objective: Regression, most_rows: int | None) -> Blanks:
+    dataset = objective.dataset
+    table = np.column_stack([dataset.x[:most_rows], dataset.y[:most_rows]])
+    return {
+        "is_generated": False,
+        "column_names": ", ".join(map(repr, (*dataset.x_names, dataset.y_name))),
+        "table": "\n".join(" ".join(map(repr, row)) for row in table.tolist()),
+    }
 
 
-def _recipe(data: Generated, features: int) -> list[str]:
-    (low, high), lines = data.x_range, [f"random = np.random.RandomState({data.seed})"]
-    if data.spacing == "even":
-        lines.append(f"x = np.linspace({low!r}, {high!r}, {data.n})[:, None]")
-    else:
-        unit = f"random.random_sample(({data.n}, {features}))"
-        if data.correlation:
-            own, shared = f"np.sqrt(1 - {data.correlation!r})", f"np.sqrt(1 + {features - 1} * {data.correlation!r})"
-            lines += [f"own, shared = {own}, {shared}  # correlate the features", f"unit = {unit} - 0.5"]
-            unit = "(0.5 + own * unit + (shared - own) * unit.mean(axis=1, keepdims=True))"
-        lines.append(f"x = {low!r} + {high - low!r} * {unit}")
-    lines += [f"x = x * {list(data.scales)}"] * bool(data.scales)
-    truth = {
+def _recipe(data: Generated) -> Blanks:
+    low, high = data.x_range
+    truths = {
         "line": f"x @ {list(data.w)}{_plus(data.b)}",
         "sine": "np.sin(np.pi * x[:, 0])",
         "polynomial": f"np.polyval({[*data.w[::-1], data.b]}, x[:, 0])",
     }
-    return [*lines, f"y = {truth[data.truth]} + {data.noise!r} * random.normal(size={data.n})"]
+    return {
+        "is_generated": True,
+        "is_even": data.spacing == "even",
+        "seed": data.seed,
+        "rows": data.n,
+        "features": len(data.w) if data.truth == "line" else 1,
+        "low": low,
+        "high": high,
+        "width": high - low,
+        "correlation": data.correlation,
+        "scales": list(data.scales),
+        "truth": truths[data.truth],
+        "noise": data.noise,
+    }
 
 
-def _call(name: str, run: Trajectory) -> str:
-    spec, (w, b) = run.spec, run.objective.w_and_b(run.theta[0])
+def _call(name: str, run: Trajectory, solution: Solution) -> str:
+    spec = run.spec
+    w, b = run.objective.w_and_b(run.theta[0])
     schedule = SCHEDULES[spec.schedule].factor
     settings = {"learning_rate": spec.learning_rate, "steps": run.steps, **spec.settings}
-    settings |= {"max_steps": spec.max_steps} if "s.max_steps" in quote(schedule) else {}
-    settings |= {"warmup": spec.warmup} if spec.warmup else {}
-    settings |= {"intercept_factor": spec.intercept_rate_factor} if run.intercept_factor != 1 else {}
+    if "max_steps" in schedule.__code__.co_names:
+        settings["max_steps"] = spec.max_steps
+    if spec.warmup:
+        settings["warmup"] = spec.warmup
+    if run.intercept_factor != 1:
+        settings["intercept_factor"] = run.intercept_factor
     lines = [
         f"{name!r},",
-        f"w={w.tolist()}," + f" b={float(b)!r}," * run.objective.has_intercept,
+        f"w={w.tolist()}, b={float(b)!r}," if solution.regression else f"w={w.tolist()},",
         f"optimizer={run.optimizer.rule.__name__}, schedule={schedule.__name__},",
         " ".join(f"{key}={value!r}," for key, value in settings.items()),
     ]
-    lines += [f"rows=batches(size={spec.batch_size}, seed={spec.seed}),"] if run.batches else []
+    if run.batches:
+        lines.append(f"rows=batches(size={spec.batch_size}, seed={spec.seed}),")
     if _is_scaled(run):
-        assert isinstance(run.surface, Bowl)
-        scale = run.surface.data_from_z[: len(w), : len(w)]
-        lines += [f"shift={run.surface.shift.tolist()},  # {spec.scaling}", *_matrix("scale", scale)]
-    lines += ["inputs=whitened_powers(),"] * _whitens_powers(run)
+        lines.append(f"shift={run.surface.shift.tolist()},  # {spec.scaling}")
+        lines += _matrix("scale", run.surface.data_from_z[: len(w), : len(w)])
+    if solution.regression and _whitens_powers(run, solution.regression):
+        lines.append("inputs=whitened_powers(),")
     return "fit(\n" + textwrap.indent("\n".join(lines), "    ") + "\n)"
 
 
-def _matrix(name: str, matrix: Array) -> Iterable[str]:
+def _matrix(name: str, matrix: Array) -> list[str]:
     if (matrix == np.diag(np.diag(matrix))).all():
         return [f"{name}=np.diag({np.diag(matrix).tolist()}),"]
     return [f"{name}=[", *(f"    {row}," for row in matrix.tolist()), "],"]
 
 
 def _plus(value: float) -> str:
-    return f" {'-' if value < 0 else '+'} {abs(value)!r}" if value else ""
+    """Such as " - 1.5"; nothing for zero."""
+    if not value:
+        return ""
+    return f" - {-value!r}" if value < 0 else f" + {value!r}"
 
 
 def _is_scaled(run: Trajectory) -> bool:
     return run.spec.scaling != "none" and run.objective.weights > 0
 
 
-def _whitens_powers(run: Trajectory) -> bool:
-    objective = run.objective
-    if not (isinstance(objective, Regression) and objective.model.degree > 1 and run.spec.scaling == "whiten"):
+def _whitens_powers(run: Trajectory, objective: Regression) -> bool:
+    degree = objective.model.degree
+    if degree <= 1 or run.spec.scaling != "whiten":
         return False
-    return len(np.unique(objective.dataset.x)) > objective.model.degree  # else some of them vanish
+    return len(np.unique(objective.dataset.x)) > degree  # else some of them vanish

@@ -1,46 +1,55 @@
 """Every step of every run as CSV, with all the digits."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of, unwatched
-from gd_explorer.engine.dataset import Array
+from gd_explorer.engine.objective import Objective
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.trajectory import Trajectory
-from gd_explorer.exporting.options import Options
 from gd_explorer.exporting.timing import chosen_steps
 
 _BLOCK = 4096  # steps at a time
 
 
-def write_csv(solution: Solution, options: Options, path: Path, progress: Progress) -> None:
+def write_steps(solution: Solution, steps: Sequence[int], path: Path, progress: Progress) -> None:
     # Excel needs the byte-order mark to read anything beyond ASCII.
-    with path.open("w", encoding="ascii" if "".join(solution.names).isascii() else "utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(rows_of(solution, options, progress))
+    encoding = "ascii" if "".join(solution.names).isascii() else "utf-8-sig"
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file).writerows(step_rows(solution, steps, progress))
 
 
-def rows_of(solution: Solution, options: Options, progress: Progress = unwatched) -> Iterator[list[Any]]:
-    """The header, then each run's steps. A number that overflowed is an empty cell."""
-    chosen = chosen_steps(options, solution.last_step)
-    objective = solution.objective
-    weights = [f"w{index + 1}" for index in range(objective.weights)] if objective.weights != 1 else ["w"]
-    free = [*weights, "b"] if objective.has_intercept else weights
-    header = ["run", "step", *weights, *["b"] * bool(solution.regression), *(f"gradient_{name}" for name in free)]
-    header += ["rate", "loss"]
+def step_rows(solution: Solution, steps: Sequence[int] = (), progress: Progress = unwatched) -> Iterator[list[Any]]:
+    """The header, then each run at these steps of the timeline, or at all. A number that overflowed is left empty."""
     # Under scaling or mini-batches an update follows another gradient than the loss's own.
-    inner = any(run.batches or run.spec.scaling != "none" for run in solution.runs)
-    header += ["epoch", *(f"{kind}_{name}" for kind in ("own", "own_gradient") for name in free)] if inner else []
-    yield header
-    for index, (name, run) in enumerate(zip(map(_as_text, solution.names), solution.runs, strict=True)):
-        for steps in _blocks(run, [solution.step_of(index, step) for step in chosen]):
-            part_of(progress, index, len(solution.runs))(steps.start / (run.steps + 1))
-            values = _values(solution, run, steps, inner)
+    with_own = any(run.batches or run.spec.scaling != "none" for run in solution.runs)
+    yield _header(solution.objective, with_own)
+    for index, run in enumerate(solution.runs):
+        name = _as_text(solution.names[index])
+        report = part_of(progress, index, len(solution.runs))
+        for block in _blocks(run, [solution.step_of(index, step) for step in steps]):
+            report(block.start / (run.steps + 1))
+            values = _values(run, block, with_own)
             cells = np.where(np.isfinite(values), values.astype(object), "").tolist()
-            yield from ([name, step, *row] for step, row in zip(steps, cells, strict=True))
+            yield from ([name, step, *row] for step, row in zip(block, cells, strict=True))
+
+
+def _header(objective: Objective, with_own: bool) -> list[str]:
+    parameters = objective.parameter_names()
+    header = ["run", "step", *parameters[: objective.weights]]
+    if objective.rows:
+        header.append("b")
+    header += [*(f"gradient_{name}" for name in parameters), "rate", "loss"]
+    if with_own:
+        header.append("epoch")
+        header += [f"own_{name}" for name in parameters]
+        header += [f"own_gradient_{name}" for name in parameters]
+    return header
 
 
 def _blocks(run: Trajectory, chosen: list[int]) -> Iterator[range]:
@@ -49,12 +58,12 @@ def _blocks(run: Trajectory, chosen: list[int]) -> Iterator[range]:
     return (range(first, min(first + _BLOCK, run.steps + 1)) for first in range(0, run.steps + 1, _BLOCK))
 
 
-def _values(solution: Solution, run: Trajectory, steps: range, inner: bool) -> Array:
+def _values(run: Trajectory, steps: range, with_own: bool) -> Array:
     rows = slice(steps.start, steps.stop)
     w, b = run.objective.w_and_b(run.theta[rows])
-    columns = [w, b] if solution.regression else [w]
+    columns = [w, b] if run.objective.rows else [w]
     columns += [run.data_gradient(rows), run.rates(steps.start, len(steps)), run.loss[rows]]
-    if inner:
+    if with_own:
         columns += [run.epochs(np.array(steps)), run.z[rows], run.updates(steps.start, len(steps)).gradient]
     return np.column_stack(columns)
 
@@ -62,3 +71,11 @@ def _values(solution: Solution, run: Trajectory, steps: range, inner: bool) -> A
 def _as_text(name: str) -> str:
     """A spreadsheet would run a name such as =1+1 as a formula."""
     return "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name
+
+
+def write_csv(solution: Solution, options: Any, path: Path, progress: Progress) -> None:
+    write_steps(solution, chosen_steps(options, solution.last_step), path, progress)
+
+
+def rows_of(solution: Solution, options: Any) -> Iterator[list[Any]]:
+    return step_rows(solution)

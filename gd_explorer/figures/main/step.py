@@ -2,31 +2,31 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from itertools import product
 
-from PySide6.QtCore import QRectF
-
 from gd_explorer.base.i18n import N_, _, ngettext
 from gd_explorer.figures.figure import Figure, Pointer
-from gd_explorer.figures.main.step_layout import PITCH, Block, Form, Layout, Outline, lay_out
+from gd_explorer.figures.main.step_layout import PITCH, Detail, PlacedStage, StepLayout, StepOutline, lay_out
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.formula import typeset
 from gd_explorer.plotting.text import elided, wrapped
 from gd_explorer.plotting.theme import text_width
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import View
-from gd_explorer.teaching.worked_step.stages import Line
-from gd_explorer.teaching.worked_step.worked import Column, Values, Worked, result_of, table_of, working_of
+from gd_explorer.teaching.worked_step.lines import Line, Values, change_of, losses_of, result_of, working_of
+from gd_explorer.teaching.worked_step.rule_stages import short_names
+from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked, table_of
 
 _SIGN = 16.0  # pixels for = or ←
 _ROW_NUMBER = 56.0
 _LEADING = 4.0  # the blank beneath the last line, which may lie in the panel's margin
 _ALONE = ("step",)
 
+_Spot = tuple[float, float]
+
 
 class Step(Figure):
+    panel = "step"
     title = N_("Worked step")
     zoomable = False
 
@@ -35,11 +35,12 @@ class Step(Figure):
         return Worked(self.solution)
 
     @cached_property
-    def outline(self) -> Outline:
-        count, batches = self.objective.parameters, self.run.batches
-        order = dict.fromkeys(index for index in (*self.view.parameters, count - 1, *range(count)) if index < count)
-        rows = batches.size if batches else self.solution.regression.rows if self.solution.regression else 0
-        return Outline(self.worked.stages, tuple(order), rows)
+    def outline(self) -> StepOutline:
+        count = self.objective.parameters
+        wanted_first = (*self.view.parameters, count - 1, *range(count))
+        order = dict.fromkeys(index for index in wanted_first if index < count)
+        rows = self.run.batches.size if self.run.batches else self.objective.rows
+        return StepOutline(self.worked.stages, tuple(order), rows, short_names(self.run))
 
     def subtitle(self, step: int) -> str:
         caption = self.worked.caption(self.own_step(step))
@@ -62,43 +63,47 @@ class Step(Figure):
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         return _("Click to show the other panels") if self._alone else ""
 
-    def _cue(self, canvas: Canvas, layout: Layout) -> str:
+    def _cue(self, canvas: Canvas, layout: StepLayout) -> str:
         """Says that something is left out, and on screen what a click does."""
-        if canvas.on_screen and not self._alone:
-            return _("Show all ›") * layout.abridged
-        return _("abridged") * layout.abridged
+        if not layout.abridged:
+            return ""
+        return _("Show all ›") if canvas.on_screen and not self._alone else _("abridged")
 
-    def layout(self, canvas: Canvas) -> Layout:
+    def layout(self, canvas: Canvas) -> StepLayout:
         return lay_out(self.outline, canvas.rect.width(), canvas.rect.height() + _LEADING)
 
-    def _blocks(self, canvas: Canvas, layout: Layout) -> Iterator[Block]:
-        """Each block in turn, with the painter at its corner."""
+    def _blocks(self, canvas: Canvas, layout: StepLayout) -> Iterator[PlacedStage]:
+        """Each block in turn, with the canvas's origin at its corner."""
         for block in layout.blocks:
-            with _moved(canvas, layout.zoom, block):
+            corner = (canvas.left + layout.zoom * block.left, canvas.top + layout.zoom * block.top)
+            with canvas.moved(corner, layout.zoom):
                 yield block
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        layout, theme, previous = self.layout(canvas), canvas.theme, ""
+        layout = self.layout(canvas)
+        theme = canvas.theme
+        previous_caption = ""
         for block in self._blocks(canvas, layout):
-            if block.stage.caption != previous or not block.top:
+            if block.stage.caption != previous_caption or not block.top:
                 self._draw_caption(canvas, layout, block)
-            previous = block.stage.caption
+            previous_caption = block.stage.caption
             for latex, left, baseline, scale in block.formulas:
-                typeset(latex).draw(canvas.painter, left, baseline, theme.ink, scale)
+                canvas.formula(latex, left, baseline, theme.ink, scale)
             for line, left, y in _spots(layout, block):
-                sign = line.sign if block.form == Form.FULL or line.result == "change" else "="
-                _draw_name(canvas, line.name + ":" * (sign == ":"), left - _SIGN - 5, y)
-                canvas.text(sign.strip(":"), (left - _SIGN / 2 - 2.5, y), theme.muted, (0.5, 0.5))
-            if block.stage.kind == "outcome":
-                canvas.text(self._cue(canvas, layout), (layout.width, PITCH / 2), theme.muted, (1, 0.5))
+                if block.stage.kind == "outcome":
+                    _draw_name(canvas, line.name.text + ":", left - _SIGN - 5, y)
+                    canvas.text(self._cue(canvas, layout), (layout.width, PITCH / 2), theme.muted, (1, 0.5))
+                else:
+                    _draw_name(canvas, line.name.text, left - _SIGN - 5, y)
+                    sign = line.sign if block.detail == Detail.FULL else "="
+                    canvas.text(sign, (left - _SIGN / 2 - 2.5, y), theme.muted, (0.5, 0.5))
             if block.stage.kind == "update" and (more := self.objective.parameters - len(layout.parameters)):
                 text = ngettext("and likewise {count} more parameter", "and likewise {count} more parameters", more)
                 canvas.text(elided(text.format(count=more), layout.width), (0, block.height - PITCH / 2), theme.muted)
 
-    def _draw_caption(self, canvas: Canvas, layout: Layout, block: Block) -> None:
+    def _draw_caption(self, canvas: Canvas, layout: StepLayout, block: PlacedStage) -> None:
         if block.top:
-            rule = QRectF(-layout.gutter, -layout.gap / 2, layout.gutter + layout.width, 1)
-            canvas.painter.fillRect(rule, canvas.theme.grid)
+            canvas.rule(-layout.gutter, -layout.gap / 2, layout.gutter + layout.width, 1, canvas.theme.grid)
         lines = wrapped(block.stage.caption, layout.gutter - 8) if layout.gutter else ()
         if len(lines) > 1 and block.height < block.caption_middle + 1.2 * PITCH:  # the noun alone
             lines = (lines[-1].capitalize(),)
@@ -106,97 +111,91 @@ class Step(Figure):
             canvas.text(text, (-layout.gutter, block.caption_middle + 14 * index), canvas.theme.muted)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
-        layout, own = self.layout(canvas), self.own_step(step)
+        layout = self.layout(canvas)
+        own = self.own_step(step)
         values = self.worked.values(own)
         for block in self._blocks(canvas, layout):
             if block.stage.kind == "rows":
                 self._draw_rows(canvas, layout, block, own, values)
             for line, left, y in _spots(layout, block):
-                if line.result == "change":
-                    self._draw_outcome(canvas, layout, line, values, left, y)
+                if block.stage.kind == "outcome":
+                    self._draw_outcome(canvas, layout, values, (left, y))
                 else:
-                    self._draw_line(canvas, layout, block, line, values, left, y)
+                    self._draw_line(canvas, layout, block, line, values, (left, y))
 
     def _draw_line(
-        self, canvas: Canvas, layout: Layout, block: Block, line: Line, values: Values, left: float, y: float
+        self, canvas: Canvas, layout: StepLayout, block: PlacedStage, line: Line, values: Values, at: _Spot
     ) -> None:
         """The results stand in one column, unless a long working needs the room."""
-        answer, cell = block.stage.kind in ("update", "units"), layout.width / block.per_row
+        left, y = at
+        is_answer = block.stage.kind in ("update", "units")
+        cell = layout.width / block.per_row
         room = cell - left % cell
-        result = _fitted(partial(result_of, line, values), layout.digits, room, answer)
+        write_working = partial(working_of, line, values)
+        result = _fitted(partial(result_of, line, values), layout.digits, room, is_answer)
         if block.span > 1:
-            rows = _broken(partial(working_of, line, values), layout.digits, "= " + result, room, block.span)
+            rows = _broken(write_working, layout.digits, "= " + result, room, block.span)
             for index, text in enumerate(rows):
                 canvas.text(text, (left, y + PITCH * index), canvas.theme.ink)
             if rows:
-                left, y = left + text_width(rows[-1]) + 5 * bool(rows[-1]), y + PITCH * (len(rows) - 1)
+                left += text_width(rows[-1]) + 5 if rows[-1] else 0
+                y += PITCH * (len(rows) - 1)
                 result = "= " + result
-        elif block.form == Form.FULL and line.working:
-            spare = room - text_width("= " + result, bold=answer) - 5
-            if working := _fitted(partial(working_of, line, values), layout.digits, spare):
+        elif block.detail == Detail.FULL and line.working:
+            spare = room - text_width("= " + result, bold=is_answer) - 5
+            if working := _fitted(write_working, layout.digits, spare):
                 canvas.text(working, (left, y), canvas.theme.ink)
-                left, result = left + max(text_width(working), min(layout.working_width + 3, spare)) + 5, "= " + result
-        canvas.text(result, (left, y), canvas.theme.run(self.chosen) if answer else canvas.theme.ink, bold=answer)
+                left += max(text_width(working), min(layout.working_width + 3, spare)) + 5
+                result = "= " + result
+        colour = canvas.theme.run(self.chosen) if is_answer else canvas.theme.ink
+        canvas.text(result, (left, y), colour, bold=is_answer)
 
-    def _draw_outcome(self, canvas: Canvas, layout: Layout, line: Line, values: Values, left: float, y: float) -> None:
-        left, right = left - _SIGN + 2, layout.width - text_width(self._cue(canvas, layout)) - 8
-        working = _fitted(partial(working_of, line, values), layout.digits, right - left)
-        canvas.text(working, (left, y), canvas.theme.ink)
-        left += max(text_width(working), 15.5 * layout.digits + 36) + 12
+    def _draw_outcome(self, canvas: Canvas, layout: StepLayout, values: Values, at: _Spot) -> None:
+        left, y = at
+        left += 2 - _SIGN
+        right = layout.width - text_width(self._cue(canvas, layout)) - 8
+        losses = _fitted(partial(losses_of, values), layout.digits, right - left)
+        canvas.text(losses, (left, y), canvas.theme.ink)
+        left += max(text_width(losses), 15.5 * layout.digits + 36) + 12
         colour = canvas.theme.alarm if values["change"] > 0 else canvas.theme.muted
-        canvas.text(_fitted(partial(result_of, line, values), 4, right - left), (left, y), colour)
+        canvas.text(_fitted(partial(change_of, values), 4, right - left), (left, y), colour)
 
-    def _draw_rows(self, canvas: Canvas, layout: Layout, block: Block, step: int, values: Values) -> None:
-        total = _("Σ of {count}").format(count=values["batch"])
-        theme, top, start = canvas.theme, block.first_line, max(max(_ROW_NUMBER, text_width(total)) - layout.gutter, 0)
+    def _draw_rows(self, canvas: Canvas, layout: StepLayout, block: PlacedStage, step: int, values: Values) -> None:
+        theme = canvas.theme
+        sum_label = _("Σ of {count}").format(count=values["batch"])
+        start = max(max(_ROW_NUMBER, text_width(sum_label)) - layout.gutter, 0)
         room = layout.width - start
         weights = [index for index in layout.parameters if index < self.objective.weights]
-        numbers, columns = self.worked.first_rows(step, layout.rows, weights[: 1 + (room > 620)], values)
-        squares = any(other.stage.kind == "loss" for other in layout.blocks)  # the last column is worth a squeeze
-        if room < len(columns) * (63 if squares else 74):
+        numbers, columns = self.worked.first_rows(step, layout.rows, weights[: 2 if room > 620 else 1], values)
+        shows_loss = any(other.stage.kind == "loss" for other in layout.blocks)  # then its column is worth a squeeze
+        if room < len(columns) * (63 if shows_loss else 74):
             columns = _most_telling(columns, max(int(room / 74), 2))
         width = room / len(columns)
         table = cache(partial(table_of, numbers, columns))
         digits = min(int(width / 7.7) - 4, layout.digits)
         for row, cells in enumerate(table(digits)):
-            last = row == len(numbers) + 1
-            y, colour = top + PITCH * ((layout.rows + 1 if last else row) + 0.5), theme.ink if row else theme.muted
-            canvas.text(total if last else cells[0], (start, y), theme.muted, (1, 0.5))
+            is_sum = row == len(numbers) + 1
+            y = block.first_line + PITCH * ((layout.rows + 1 if is_sum else row) + 0.5)
+            canvas.text(sum_label if is_sum else cells[0], (start, y), theme.muted, (1, 0.5))
             for column in range(1, len(cells)):
                 texts = (table(count)[row][column] for count in range(digits, 0, -1))
                 text = next((text for text in texts if text_width(text) <= width - 9), "…")
-                canvas.text(text, (start + width * column, y), colour, (1, 0.5))
+                canvas.text(text, (start + width * column, y), theme.ink if row else theme.muted, (1, 0.5))
         for row in (1, layout.rows + 1):
-            canvas.painter.fillRect(round(start), round(top + PITCH * row) - 1, round(room), 1, theme.grid)
+            canvas.rule(round(start), round(block.first_line + PITCH * row) - 1, round(room), 1, theme.grid)
 
 
-def _most_telling(columns: list[Column], count: int) -> list[Column]:
-    """In their own order. Those whose sums make the gradient are the last to go."""
-
-    def rank(column: Column) -> int:
-        return 2 if column.name == "r²" else 0 if column.name.startswith("r") else 1
-
-    kept = sorted(range(len(columns)), key=lambda index: rank(columns[index]))[:count]
+def _most_telling(columns: list[RowsColumn], count: int) -> list[RowsColumn]:
+    """So many of the most important, in their own order."""
+    kept = sorted(range(len(columns)), key=lambda index: -columns[index].importance)[:count]
     return [columns[index] for index in sorted(kept)]
 
 
-@contextmanager
-def _moved(canvas: Canvas, zoom: float, block: Block) -> Iterator[None]:
-    painter = canvas.painter
-    painter.save()
-    try:
-        painter.translate(canvas.left + zoom * block.left, canvas.top + zoom * block.top)
-        painter.scale(zoom, zoom)
-        yield
-    finally:
-        painter.restore()
-
-
-def _spots(layout: Layout, block: Block) -> Iterator[tuple[Line, float, float]]:
+def _spots(layout: StepLayout, block: PlacedStage) -> Iterator[tuple[Line, float, float]]:
     """Each line, with the left and the middle of where its numbers begin."""
     names = layout.name_width
-    if block.form == Form.BRIEF:
-        names = max(names, *(text_width(line.name) + 22 for line in block.lines))
+    if block.detail == Detail.BRIEF:
+        names = max(names, *(text_width(line.name.text) + 22 for line in block.lines))
     for index, line in enumerate(block.lines):
         row, column = divmod(index, block.per_row)
         yield line, names + column * layout.width / block.per_row, block.first_line + PITCH * (row * block.span + 0.5)
@@ -217,7 +216,8 @@ def _broken(written: Callable[[int], str], digits: int, ending: str, room: float
         for piece in (*_terms(written(count), outermost), ending):
             if rows[-1] and text_width(f"{rows[-1]} {piece}", bold=piece is ending) > room:
                 rows.append("")
-            rows[-1] = rows[-1] if piece is ending else f"{rows[-1]} {piece}".lstrip()
+            if piece is not ending:
+                rows[-1] = f"{rows[-1]} {piece}".lstrip()
         if rows[0] and len(rows) <= span and max(map(text_width, rows)) <= room:
             return rows
     return []

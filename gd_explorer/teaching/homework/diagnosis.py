@@ -8,17 +8,19 @@ import numpy as np
 from msgspec import structs
 
 from gd_explorer.base import limits
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress, part_of, unwatched
-from gd_explorer.engine.dataset import Array, Dataset
+from gd_explorer.engine.dataset import Dataset
+from gd_explorer.engine.descent import descend
 from gd_explorer.engine.least_squares.basis import features
 from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.objectives import regression_of
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.scene.edits import edit
-from gd_explorer.scene.schema import Model
 from gd_explorer.teaching.homework.pasted import Pasted, read_pasted
 from gd_explorer.teaching.homework.slips import ONE_FEWER, ONE_MORE, ORDER, OTHER_STEP, SLIPS, Program, Slip
 
@@ -185,11 +187,11 @@ class _Search:
             length = max(run.max_steps * whole, self.steps + 1)
         run = structs.replace(run, start=objective.start_at(start), max_steps=length)
         if program.turns:
-            descent = Trajectory(objective, structs.replace(run, tolerance=np.inf))  # stops at once
+            descent = descend(objective, structs.replace(run, tolerance=np.inf))  # stops at once
             first = max(self.steps - 1, 0)
             z = _in_turn(descent, program.turns, first, progress)
         else:
-            descent = Trajectory(objective, run, progress)
+            descent = descend(objective, run, progress)
             first, z = 0, descent.z
         return first, z if program.reports_scaled else (outer or descent.surface).to_data(z)
 
@@ -198,7 +200,7 @@ class _Search:
         if not isinstance(own, Regression):
             return own
         if not program.own_scaling and not program.penalizes_b:
-            return own if program.model == own.model else Regression(own.dataset, program.model, progress, own)
+            return own if program.model == own.model else regression_of(own.dataset, program.model, progress, own)
         basis, x = own.basis, features(own.dataset.x, own.model.degree)
         if program.own_scaling == "unit-range":
             x = (x - basis.low) / np.where(basis.constant, 1, basis.high - basis.low)
@@ -208,11 +210,14 @@ class _Search:
             x = (x - basis.mean) / np.where(basis.constant, 1, basis.std)
         model = structs.replace(program.model, degree=int(own.weights > 0))
         if program.penalizes_b:  # the intercept as one more weight, on a feature that is always 1
-            x, model = np.column_stack([x, np.ones(own.rows)]), Model(loss=model.loss, l2=model.l2, fixed_b=0.0)
+            x, model = (
+                np.column_stack([x, np.ones(own.rows)]),
+                structs.replace(model, degree=1, penalize="weights", fixed_b=0.0),
+            )
         elif not own.weights:
             x = own.dataset.x
         dataset: Dataset = replace(own.dataset, x=x, test_x=x[:0], test_y=own.dataset.y[:0])
-        return Regression(dataset, model, progress)
+        return regression_of(dataset, model, progress)
 
 
 def _in_turn(descent: Trajectory, turns: str, first: int, progress: Progress) -> Array:

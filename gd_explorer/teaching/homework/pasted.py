@@ -7,9 +7,9 @@ from decimal import Decimal
 
 import numpy as np
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.dataset import Array
 from gd_explorer.engine.objective import Objective
 
 LONGEST = 5000  # characters

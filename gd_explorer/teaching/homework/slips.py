@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import structs
 
 from gd_explorer.base.i18n import N_
+from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.schema import Model, Run
 
@@ -29,6 +30,10 @@ class Program:
         return replace(self, run=structs.replace(self.run, **changes))
 
     @property
+    def is_squared_error(self) -> bool:
+        return self.rows > 0 and LOSSES[self.model.loss].squares is not None
+
+    @property
     def adaptive(self) -> bool:
         return OPTIMIZERS[self.run.optimizer].adaptive
 
@@ -43,13 +48,13 @@ class Slip:
 
 
 def _loss(name: str, program: Program) -> Program | None:
-    if not program.rows or program.model.loss == name:
+    if not program.is_squared_error or program.model.loss == name:
         return None
     return replace(program, model=structs.replace(program.model, loss=name))
 
 
 def _half_sum(program: Program) -> Program | None:
-    if not program.rows or program.adaptive:
+    if not program.is_squared_error or program.adaptive:
         return None
     halved = program.with_run(learning_rate=program.run.learning_rate / 2)
     return replace(halved, model=structs.replace(program.model, loss="sse", l2=2 * program.model.l2))
@@ -65,7 +70,7 @@ def _intercept_lacks(two: bool, count: bool, program: Program) -> Program | None
 
 def _in_turn(turns: str, program: Program) -> Program | None:
     plain = program.run.optimizer == "gd" and not 0 < program.run.batch_size <= program.rows
-    return replace(program, turns=turns) if plain and program.rows else None
+    return replace(program, turns=turns) if plain and program.is_squared_error else None
 
 
 def _scaled(scaling: str, reported: bool, program: Program) -> Program | None:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from gd_explorer.analysis import taylor
 from gd_explorer.analysis.bias_variance import Drawing, affordable, ensemble_of
-from gd_explorer.analysis.generalization import fits_by_degree
-from gd_explorer.engine.dataset import Array
+from gd_explorer.analysis.generalization import errors_by_degree
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.regression import Regression
-from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.trajectory import Trajectory, Updates
+from gd_explorer.engine.solution import Solution, SolvedRun
+from gd_explorer.engine.walker import Updates
 from gd_explorer.scene.schema import Generated
 
 
@@ -22,7 +22,7 @@ class Where:
     """What a quantity is asked of. One that does not exist there raises LookupError."""
 
     solution: Solution
-    run: Trajectory
+    run: SolvedRun
     step: int  # of that run
     index: int  # of a parameter: the weights, then the intercept
     row: int  # among the training rows
@@ -66,18 +66,24 @@ class Where:
 
 
 def _residuals(at: Where, fit: Array) -> Array:
-    return at.regression.predict(fit, at.regression.dataset.x) - at.regression.dataset.y
+    dataset = at.regression.dataset
+    return np.asarray(at.regression.predict(fit, dataset.x) - dataset.y)
 
 
 def _share(at: Where, fit: Array) -> float:
-    squares = _residuals(at, fit) ** 2
-    return float(100 * squares[at.row] / squares.sum())
+    """One row's percentage of the rows' loss."""
+    objective = at.regression
+    losses = objective.loss.on_rows(
+        objective.loss.value, _residuals(at, fit), objective.dataset.y, objective.model.settings
+    )
+    return float(100 * losses[at.row] / losses.sum())
 
 
 def _standard_error(at: Where) -> float:
     """How far an exact weight typically falls from the true one, when the noise is drawn afresh."""
-    model, x = at.solution.scene.model, at.regression.dataset.x
-    if model.l2 or model.degree != 1 or model.fixed_b is not None:
+    model = at.solution.scene.model
+    x = at.regression.dataset.x
+    if not at.regression.is_quadratic or model.l2 or model.degree != 1 or model.fixed_b is not None:
         raise LookupError
     centered = x - x.mean(axis=0)
     scatter = centered.T @ centered
@@ -91,14 +97,18 @@ def _best_degree(at: Where) -> int:
     objective = at.tested
     if objective.dataset.x.shape[1] > 1:
         raise LookupError
-    widest = Regression(objective.dataset, replace(objective.model, degree=max(objective.model.degree, 9)))
-    fits = fits_by_degree(widest, objective.model, np.arange(widest.model.degree + 1))
-    return int(np.argmin([widest.test_mse(fit) for fit in fits]))
+    degrees = tuple(range(max(objective.model.degree, 9) + 1))
+    if not objective.has_intercept:
+        degrees = degrees[1:]
+    best = errors_by_degree(objective.dataset, objective.model, degrees, unwatched).best
+    assert best is not None
+    return degrees[best]
 
 
 def _taylor(at: Where) -> taylor.Change:
     """The change in the loss that the tangent plane promises at the edge of the view's circle, and the true change."""
-    view, surface = at.solution.scene.view, at.run.surface
+    view = at.solution.scene.view
+    surface = at.run.surface
     plane = at.solution.pair
     angle = taylor.downhill(surface, at.z, plane) if view.taylor_angle is None else view.taylor_angle
     return taylor.change(surface, at.z, plane, _given(view.taylor_radius), angle)
@@ -106,8 +116,9 @@ def _taylor(at: Where) -> taylor.Change:
 
 def _bias2_and_variance(at: Where) -> tuple[float, float]:
     """Over the same data sets as the view draws."""
-    view, model = at.solution.scene.view, at.solution.scene.model
-    if at.regression.dataset.x.shape[1] > 1:
+    view = at.solution.scene.view
+    model = at.solution.scene.model
+    if at.regression.dataset.x.shape[1] > 1 or not at.regression.is_quadratic:
         raise LookupError
     count = affordable(at.generated, view.data_sets)
     ensemble = ensemble_of(Drawing(at.generated, count, view.redraw_x, max(model.degree, 1), model.fixed_b))

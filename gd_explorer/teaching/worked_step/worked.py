@@ -1,51 +1,75 @@
-"""One step of the chosen run in real numbers. They are the engine's own, replayed; none is worked out a second way."""
+"""One step of the chosen run in real numbers. The gradient, the rates and the move are the engine's own, replayed."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gd_explorer.base.formatting import subscript
-from gd_explorer.base.i18n import _, labeled
-from gd_explorer.engine.dataset import Array
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.formatting import steady
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.least_squares.basis import features
 from gd_explorer.engine.loop import CHECKPOINT
-from gd_explorer.engine.regression import Bowl, loss_weight
+from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.trajectory import Updates
-from gd_explorer.rules.optimizers import MEMORY
-from gd_explorer.teaching.worked_step.arithmetic import as_latex, filled, steady
-from gd_explorer.teaching.worked_step.stages import Line, Stages
+from gd_explorer.engine.walker import Updates
+from gd_explorer.rules.expression.symbols import Spelling, spelling
+from gd_explorer.teaching.worked_step.lines import Values, WorkedStage
+from gd_explorer.teaching.worked_step.notation import Notation
+from gd_explorer.teaching.worked_step.objective_stages import RowStages, landscape_stages
+from gd_explorer.teaching.worked_step.rule_stages import (
+    RuleWorking,
+    memory_name,
+    outcome_stage,
+    rate_stages,
+    setting_name,
+)
 
-Values = dict[str, Any]  # by slot: a number, or a list with one for each parameter
-COPIED_ROWS, COPIED_DIGITS = 10, 8
 
-
-class Column(NamedTuple):
-    name: str
+class RowsColumn(NamedTuple):
+    name: Spelling
     cells: list[float]
     total: float | None = None  # over all the rows that the step uses, shown or not
+    importance: int = 1  # where room is short, the least important go first
 
 
 class Worked:
     """Steps are the run's own. At its last step, from which no update leaves, the one that led there is worked."""
 
     def __init__(self, solution: Solution) -> None:
-        self.run, notation = solution.run, solution.scene.view.notation
-        self.stages = Stages(self.run, notation).in_order()
+        self.run = solution.run
+        self._regression = solution.regression
+        self._notation = Notation(self.run, solution.scene.view.notation)
+        self._rule = RuleWorking(self.run, self._notation)
         spec = self.run.spec
-        self._fixed: Values = {
-            **spec.settings,
+        self._fixed = {
+            **{setting_name(key): value for key, value in spec.settings.items()},
             "first_rate": spec.learning_rate,
             "max_steps": max(spec.max_steps, 1),
             "warmup": spec.warmup,
             "intercept_factor": spec.intercept_rate_factor,
             "l2": solution.scene.model.l2,
         }
-        self._factors = np.ones(self.run.objective.parameters)
-        self._factors[self.run.objective.weights :] = spec.intercept_rate_factor
+        self._rate_factors = np.ones(self.run.objective.parameters)
+        self._rate_factors[-1] = self.run.intercept_factor
         self._replay: tuple[int, Updates] | None = None
+        self.stages = self._stages()
+
+    def _stages(self) -> tuple[WorkedStage, ...]:
+        notation = self._notation
+        names_gradient = not self._rule.is_plain
+        if self._regression:
+            rows = RowStages(self.run, self._regression, notation, names_gradient)
+            before = rows.before_update()
+            after = rows.after_update()
+        else:
+            assert self.run.objective.formula
+            before = landscape_stages(self.run.objective.formula, notation, names_gradient)
+            after = []
+        rule = self._rule.stages({} if self._rule.is_plain else self.values(0))
+        return (*before, *rate_stages(self.run, notation), *rule, *after, outcome_stage(notation))
 
     def leaving(self, step: int) -> int:
+        """The step that the worked update leaves."""
         return max(min(step, self.run.steps - 1), 0)
 
     def caption(self, step: int) -> str:
@@ -55,144 +79,140 @@ class Worked:
         return text.format(step=self.leaving(step), next=self.leaving(step) + 1)
 
     def _updates(self, step: int) -> tuple[Updates, int]:
-        """An optimizer's memory is replayed from a checkpoint, so one replay is made to serve the next steps too."""
+        """Some updates, and this step's place among them. A replay from a checkpoint serves later steps too."""
         if not self._replay or not 0 <= step - self._replay[0] < len(self._replay[1].rate):
             within = step % CHECKPOINT if self.run.optimizer.memory else 0
-            self._replay = step - within, self.run.updates(step - within, min(2 * within + 1, CHECKPOINT))
+            first = step - within
+            self._replay = first, self.run.updates(first, min(2 * within + 1, CHECKPOINT))
         return self._replay[1], step - self._replay[0]
 
     def values(self, step: int) -> Values:
-        run, step = self.run, self.leaving(step)
-        updates, k = self._updates(step)
-        before, after, rate = updates.memory[k], updates.memory[k + 1], float(updates.rate[k])
-        z, new_z, rates = run.z[step], updates.after[k], rate * self._factors
+        """Every number that the stages' lines name."""
+        run = self.run
+        step = self.leaving(step)
+        updates, place = self._updates(step)
+        rate = float(updates.rate[place])
         excess = float(run.excess[step])
-        new_excess = float(run.excess[step + 1] if run.steps else run.surface.excess(new_z))
-        arrays = {"z": z, "new_z": new_z, "g": updates.gradient[k], "rates": rates}
-        arrays |= {"effective": updates.effective_rate[k], "direction": updates.direction[k]}
-        values = self._fixed | {"step": step, "t": step + 1, "rate": rate, "intercept_rate": float(rates[-1])}
-        best = run.surface.best_loss
-        values |= {"loss": best + excess, "new_loss": best + new_excess, "change": new_excess - excess}
+        new_excess = float(run.excess[step + 1] if run.steps else run.surface.excess(updates.after[place]))
+        values: dict[str, Any] = {
+            **self._fixed,
+            "step": step,
+            "t": step + 1,
+            "rate": rate,
+            "intercept_rate": rate * run.intercept_factor,
+            "rates": rate * self._rate_factors,
+            "z": run.z[step],
+            "g": updates.gradient[place],
+            "effective": updates.effective_rate[place],
+            "direction": updates.direction[place],
+            "new_z": updates.after[place],
+            "loss": run.surface.best_loss + excess,
+            "new_loss": run.surface.best_loss + new_excess,
+            "change": new_excess - excess,
+        }
+        for field in run.optimizer.memory:
+            values[memory_name(field)] = updates.memory_before[field][place]
         with np.errstate(all="ignore"):
-            if run.optimizer.memory:
-                arrays |= {name: after[name] for name in MEMORY if name != "t"} | {"v_hat": after["v"] / after["c2"]}
-                arrays |= {f"old_{name}": before[name] for name in ("m", "v", "u", "c1")}
-            if isinstance(run.surface, Bowl):
-                self._add_sums(run.surface, step, values, arrays)
-            else:
-                values |= {"first": float(z[0]), "second": float(z[-1])}
-        return values | {slot: array.tolist() for slot, array in arrays.items()}
+            values |= self._rule.results(values)
+            if self._regression:
+                values |= self._sums(self._regression, step, values)
+                values |= self._in_data_units(values["new_z"])
+            elif formula := run.objective.formula:
+                values |= dict(zip(formula.variables, run.z[step].tolist(), strict=True))
+        return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in values.items()}
 
-    def _add_sums(self, bowl: Bowl, step: int, values: Values, arrays: dict[str, Array]) -> None:
-        objective, z, batches = bowl.objective, arrays["z"], self.run.batches
-        size = len(batches.at(step)) if batches else objective.rows
-        values |= {"rows": objective.rows, "batch": size, "squares": values["loss"] / objective.weight}
-        data_gradient = arrays["g"]
+    def _sums(self, objective: Regression, step: int, values: Values) -> dict[str, Any]:
+        """The sums over the rows that make up the loss and the gradient, and the penalty's parts in them."""
+        loss = objective.loss
+        z = values["z"]
+        size = len(self.run.batches.at(step)) if self.run.batches else objective.rows
+        sums: dict[str, Any] = {"rows": objective.rows, "batch": size, "pull": np.zeros(len(z)), "penalty": 0.0}
+        sums["total"] = values["loss"] / (loss.share(objective.rows) * (loss.squares or 1))
         if objective.model.l2:
-            arrays["pull"] = bowl.penalty_hessian @ z
-            data_gradient = data_gradient - arrays["pull"]
-            values["penalty"] = float(z @ arrays["pull"]) / 2
-            values["squares"] = float(objective.mse(bowl.fit(z))) * objective.rows
-        arrays["sums"] = data_gradient / (2 * loss_weight(objective.model.loss, size))
-        if bowl.scaling != "none" and objective.weights:
-            theta = arrays["new_theta"] = bowl.to_data(arrays["new_z"])
-            arrays["divisor"] = bowl.z_from_data.diagonal()
-            values |= {"shift": float(bowl.shift[0]), "new_weight": float(theta[0])}
-            values["shifted"] = float(bowl.shift @ theta[: objective.weights])
+            root = objective.penalty_root(self.run.surface)
+            costs = root @ z
+            sums["pull"] = 2 * costs @ root
+            sums["penalty"] = float(costs @ costs)
+            sums["total"] = objective.row_total(self.run.fit(step))
+        slope_factor = 2 * loss.squares if loss.squares else 1
+        sums["sums"] = (values["g"] - sums["pull"]) / (slope_factor * loss.share(size))
+        return sums
 
-    def first_rows(self, step: int, count: int, weights: list[int], values: Values) -> tuple[list[int], list[Column]]:
+    def _in_data_units(self, new_z: Array) -> dict[str, Any]:
+        surface = self.run.surface
+        weights = self.run.objective.weights
+        if surface.scaling == "none" or not weights:
+            return {}
+        theta = surface.to_data(new_z)
+        return {
+            "new_theta": theta,
+            "new_weight": float(theta[0]),
+            "divisor": surface.z_from_data.diagonal(),
+            "shift": float(surface.shift[0]),
+            "shifted": float(surface.shift @ theta[:weights]),
+        }
+
+    def first_rows(
+        self, step: int, count: int, weights: list[int], values: Values
+    ) -> tuple[list[int], list[RowsColumn]]:
         """The numbers of the first rows that the step uses, and their columns, with the features of these weights."""
-        run, step, bowl = self.run, self.leaving(step), self.run.surface
-        assert isinstance(bowl, Bowl)
-        objective, dataset = bowl.objective, bowl.objective.dataset
+        run = self.run
+        objective = self._regression
+        assert objective
+        dataset = objective.dataset
+        step = self.leaving(step)
         rows = run.batches.at(step)[:count] if run.batches else np.arange(min(count, objective.rows))
-        design, y = objective.design(dataset.x[rows]), dataset.y[rows]
-        scaled = bowl.scaling != "none"
-
-        def name(weight: int) -> str:
-            return "x" + subscript(weight + 1) * (objective.weights > 1) + bowl.prime
-
+        y = dataset.y[rows]
         with np.errstate(all="ignore"):
-            x = design @ bowl.fit_from_z if scaled else features(dataset.x[rows], objective.model.degree)
+            design = objective.design(dataset.x[rows])
+            if run.surface.scaling == "none":
+                x = features(dataset.x[rows], objective.model.degree)
+            else:
+                x = design @ run.surface.fit_from_z
             predicted = design @ run.fit(step) + objective.fixed_b
-            r = predicted - y
-            columns = [
-                *(Column(name(j), x[:, j].tolist()) for j in weights),
-                Column("y", y.tolist()),
-                Column("ŷ", predicted.tolist()),
-                Column("r", r.tolist(), values["sums"][-1] if objective.has_intercept else None),
-                *(Column("r · " + name(j), (r * x[:, j]).tolist(), values["sums"][j]) for j in weights),
-                Column("r²", (r * r).tolist(), None if run.batches else values["squares"]),
-            ]
-        return ((rows if dataset.rows is None else dataset.rows[rows]) + 1).tolist(), columns
+            columns = [RowsColumn(self._feature_name(j), x[:, j].tolist()) for j in weights]
+            columns.append(RowsColumn(spelling("y"), y.tolist()))
+            columns.append(RowsColumn(Spelling(r"\hat{y}", "ŷ"), predicted.tolist()))
+            columns += self._loss_columns(objective, predicted - y, y, {j: x[:, j] for j in weights}, values)
+        source_rows = rows if dataset.rows is None else dataset.rows[rows]
+        return (source_rows + 1).tolist(), columns
+
+    def _loss_columns(
+        self, objective: Regression, r: Array, y: Array, x: dict[int, Array], values: Values
+    ) -> list[RowsColumn]:
+        """The residuals, and the columns whose sums make the gradient and the loss."""
+        loss = objective.loss
+        if loss.squares:
+            columns = []
+            pull_name, pulls = spelling("r"), r
+            loss_name, losses = Spelling("r^2", "r²"), r * r
+        else:
+            columns = [RowsColumn(spelling("r"), r.tolist(), importance=2)]
+            pull_name, pulls = Spelling(r"\ell'", "ℓ′"), loss.on_rows(loss.slope, r, y, objective.model.settings)
+            loss_name, losses = Spelling(r"\ell", "ℓ"), loss.on_rows(loss.value, r, y, objective.model.settings)
+        total = values["sums"][-1] if objective.has_intercept else None
+        columns.append(RowsColumn(pull_name, pulls.tolist(), total, importance=3))
+        for j, feature in x.items():
+            own = self._feature_name(j)
+            name = Spelling(rf"{pull_name.latex} \cdot {own.latex}", f"{pull_name.text} · {own.text}")
+            columns.append(RowsColumn(name, (pulls * feature).tolist(), values["sums"][j], importance=3))
+        total = None if self.run.batches else values["total"]
+        return [*columns, RowsColumn(loss_name, losses.tolist(), total, importance=0)]
+
+    def _feature_name(self, weight: int) -> Spelling:
+        name = spelling(f"x{weight + 1}" if self._notation.has_many_weights else "x")
+        return Spelling(name.latex + self._notation.tick, name.text + self.run.surface.prime)
 
 
-def working_of(line: Line, values: Values, digits: int) -> str:
-    if line.rectified and not values["r"][0]:
-        return ""
-    return filled(line.working, values, line.parameter or 0, digits)
-
-
-def result_of(line: Line, values: Values, digits: int) -> str:
-    value = values[line.result]
-    value = value[line.parameter or 0] if isinstance(value, list) else value
-    if line.rectified and line.result == "r" and not value:
-        return "— (ρ ≤ 5)"
-    if line.result != "change":
-        return steady(value, digits)
-    text = _("falls by {amount}") if value < 0 else _("rises by {amount}") if value else _("no change")
-    return text.format(amount=steady(abs(value), min(digits, 4)))
-
-
-def table_of(numbers: list[int], columns: list[Column], digits: int) -> list[list[str]]:
+def table_of(numbers: list[int], columns: list[RowsColumn], digits: int) -> list[list[str]]:
     """Rows of text: the heads, the data's rows, and the sums."""
-    return [
-        ["i", *(column.name for column in columns)],
-        *([str(i), *(steady(column.cells[k], digits) for column in columns)] for k, i in enumerate(numbers)),
-        ["Σ", *("" if column.total is None else steady(column.total, digits) for column in columns)],
-    ]
+    heads = ["i", *(column.name.text for column in columns)]
+    rows = [[str(number), *(steady(each.cells[k], digits) for each in columns)] for k, number in enumerate(numbers)]
+    sums = ["Σ", *("" if column.total is None else steady(column.total, digits) for column in columns)]
+    return [heads, *rows, sums]
 
 
-def _copied(solution: Solution, step: int) -> tuple[Worked, Values, str, list[list[str]]]:
-    worked, own = Worked(solution), solution.own_step(step)
-    values, table = worked.values(own), []
-    if solution.regression:
-        rows = worked.first_rows(own, COPIED_ROWS, list(range(solution.objective.weights)), values)
-        table = table_of(*rows, COPIED_DIGITS)
-        if values["batch"] > COPIED_ROWS:
-            table.insert(-1, ["…"] + [""] * (len(table[0]) - 1))
-    return worked, values, worked.caption(own), table
-
-
-def _equation(line: Line, values: Values) -> str:
-    """All that follows the line's name."""
-    working = working_of(line, values, COPIED_DIGITS)
-    if line.result == "change":
-        return f"{line.sign} {working}"
-    return f"{line.sign} {working + ' = ' if working else ''}{result_of(line, values, COPIED_DIGITS)}"
-
-
-def worked_text(solution: Solution, step: int) -> str:
-    """The chosen run at a step of the timeline, in full, as plain text."""
-    worked, values, caption, table = _copied(solution, step)
-    lines = [labeled(solution.name, caption)]
-    for stage in worked.stages:
-        lines += ["", stage.caption, *(f"  {line.name} {_equation(line, values)}" for line in stage.lines)]
-        if stage.kind == "rows":
-            widths = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
-            lines += ["".join(map(str.rjust, row, widths)).rstrip() for row in table]
-    return "\n".join(lines) + "\n"
-
-
-def worked_latex(solution: Solution, step: int) -> str:
-    """The same with its formulas, for a document that loads amsmath."""
-    worked, values, caption, table = _copied(solution, step)
-    lines = [f"% {caption}"]
-    for stage in worked.stages:
-        rows = [r",\quad ".join(stage.formulas).replace(r",\quad +", " +")] * bool(stage.formulas)
-        rows += [as_latex(f"{line.name} {_equation(line, values)}") for line in stage.lines]
-        if stage.kind == "rows":
-            cells = (r" & ".join(as_latex(cell).replace("…", r"\vdots") for cell in row) for row in table)
-            rows.append(rf"\begin{{array}}{{{'r' * len(table[0])}}}" + "\n" + " \\\\\n".join(cells) + "\n\\end{array}")
-        lines += [f"% {stage.caption}", r"\begin{gather*}", " \\\\\n".join(rows), r"\end{gather*}"]
-    return "\n".join(lines) + "\n"
+def __getattr__(name: str) -> Any:
+    if name not in ("worked_text", "worked_latex"):
+        raise AttributeError(name)
+    return getattr(__import__("gd_explorer.teaching.worked_step.copying", fromlist=[name]), name)

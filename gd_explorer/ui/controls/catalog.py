@@ -10,10 +10,12 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.landscapes import LANDSCAPES
-from gd_explorer.rules.optimizers import OPTIMIZERS, SETTINGS
-from gd_explorer.rules.schedules import SCHEDULES
+from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
+from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
+from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
+from gd_explorer.rules.settings import Setting
 from gd_explorer.scene.edits import Changes, read
-from gd_explorer.scene.schema import LOSSES, SCALINGS, File, Generated, Landscape, Points, Scene, Start
+from gd_explorer.scene.schema import SCALINGS, File, Generated, Landscape, Points, Scene, Start
 from gd_explorer.scene.validation import feature_count
 from gd_explorer.ui.widgets.fields import Choice, TextField, parse_number, parse_numbers, parse_whole
 from gd_explorer.ui.widgets.sliders import LogSlider, Slider
@@ -113,6 +115,23 @@ def _on_landscape(solution: Solution, name: str) -> Changes:
     return {"data.name": name, "every_run.start": Start(), "every_run.learning_rate": LANDSCAPES[name].rate}
 
 
+def _setting(section: str, setting: Setting) -> Control:
+    """The control for a key that only some losses, optimizers or schedules have. `section` is "model" or "run"."""
+
+    def in_use(solution: Solution) -> dict[str, float]:
+        return dict(read(solution.scene, section).settings)
+
+    return Control(
+        key=f"{section}.{setting.key}",
+        label=setting.label or setting.symbol.text,
+        tip=setting.tip or N_("A setting of this optimizer, as PyTorch defines it"),
+        field=_whole if isinstance(setting.default, int) else TextField,
+        applies=lambda solution: setting.key in in_use(solution),
+        more=setting.folded,
+        get=lambda solution: in_use(solution)[setting.key],
+    )
+
+
 _generated = data_is(Generated)
 
 DATA = (
@@ -154,8 +173,9 @@ DATA = (
 )  # fmt: skip
 
 MODEL = (
-    Control("model.loss", N_("Loss"), N_("The same optimum in each, but not the same safe rate"), choice(LOSSES),
-            has_rows),
+    Control("model.loss", N_("Loss"), N_("What a residual costs"),
+            choice({name: loss.title for name, loss in LOSSES.items()}), has_rows),
+    *(_setting("model", setting) for setting in LOSS_SETTINGS.values()),
     Control("model.degree", N_("Degree"), N_("The highest power of x"), _whole,
             lambda s: has_rows(s) and _features(s) == 1, lambda: Slider(0, limits.DEGREE), put=_with_degree),
     Control("model.l2", N_("Penalty λ"), N_("Adds λ times the sum of the squared weights to the loss"),
@@ -174,14 +194,6 @@ def _rate_span(solution: Solution) -> tuple[float, float]:
     return (limit / 2000, limit * 3) if limit and limit < 1e90 else (1e-4, 100.0)
 
 
-def _setting(key: str, label: str, tip: str, field: Callable[[], Any] = TextField) -> Control:
-    """A key that only some optimizers or schedules have."""
-    return Control(
-        f"run.{key}", label, tip, field, lambda s: key in s.scene.run.settings,
-        more=key in ("epsilon", "beta1", "beta2"), get=lambda s: s.scene.run.settings[key],
-    )  # fmt: skip
-
-
 def _start_w(solution: Solution) -> tuple[float, ...]:
     return solution.objective.start_at(solution.objective.point(solution.scene.run.start)).w
 
@@ -193,16 +205,14 @@ RUN = (
     Control("run.optimizer", N_("Optimizer"), N_("The rule that turns a gradient into a step"),
             choice({name: optimizer.title for name, optimizer in OPTIMIZERS.items()})),
     Control("run.learning_rate", N_("Learning rate η"),
-            N_("The size of each step. Beyond the red mark, descent diverges"),
+            N_("The size of each step. Below the red mark, descent is stable"),
             slider=lambda: LogSlider(_rate_span,
                                      lambda s: s.run.rate_limit if "limit" in s.scene.view.layers else None)),
-    *(_setting(key, symbol, N_("A setting of this optimizer, as PyTorch defines it"))
-      for key, symbol in SETTINGS.items()),
+    *(_setting("run", setting) for setting in OPTIMIZER_SETTINGS.values()),
     Control("run.scaling", N_("Scaling"), N_("Changes the path, never the answer"), choice(SCALINGS), has_rows),
     Control("run.schedule", N_("Decay"), N_("How the rate changes from step to step"),
             choice({name: schedule.title for name, schedule in SCHEDULES.items()}), more=True),
-    _setting("decay", N_("Factor γ"), N_("What the rate is multiplied by each time")),
-    _setting("period", N_("Every k steps"), N_("How many steps pass between two cuts in the rate"), _whole),
+    *(_setting("run", setting) for setting in SCHEDULE_SETTINGS.values()),
     Control("run.warmup", N_("Warm-up steps"), N_("The rate climbs to its full size over this many steps"),
             partial(TextField, parse_whole, N_("none"), 0), more=True),
     Control("run.batch_size", N_("Batch size"), N_("How many rows each step looks at"),

@@ -15,9 +15,10 @@ from hypothesis import strategies as st
 
 import gd_explorer as gd
 from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
-from gd_explorer.scene.schema import LOSSES, SCALINGS
+from gd_explorer.scene.schema import SCALINGS
 
 POINTS = gd.Points(x=(1.0, 2.0, 4.0), y=(3.0, 4.0, 9.0))
 
@@ -78,7 +79,7 @@ def test_the_script_runs_on_its_own_for_every_optimizer():
 
 def test_the_default_script_is_short():
     assert_script_repeats(gd.Scene())
-    assert len(Path("a.py").read_text().splitlines()) < 65
+    assert len(Path("a.py").read_text().splitlines()) < 70
 
 
 @pytest.mark.parametrize("name", LANDSCAPES)

@@ -1,49 +1,25 @@
 """The worked step is checked as a student would check it: by redoing its printed arithmetic."""
 
-import math
 import re
 
 import numpy as np
 import pytest
-from hypothesis import given
+from by_hand import check_arithmetic
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from shorthand import solved
 
+import gd_explorer as gd
+from gd_explorer.base.formatting import steady
+from gd_explorer.rules.expression.tree import names_in
 from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.scene.schema import LOSSES, SCALINGS
-from gd_explorer.teaching.worked_step.arithmetic import steady, with_slots
-from gd_explorer.teaching.worked_step.worked import Worked, result_of, worked_latex, worked_text, working_of
-
-PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-SIGNS = {"−": "-", "·": "*", "×": "*", "π": "pi", "^": "**", "⌊": "floor(", "⌋": ")"}
-
-
-def calculated(text):
-    text = re.sub(r"(?<=\d),(?=\d)", "", text)
-    text = re.sub(r"[⁻⁰¹²³⁴-⁹]+", lambda found: f"**({found[0].translate(PLAIN)})", text)
-    text = re.sub(r"√([^\s(]\S*)", r"sqrt(\1)", text).replace("√", "sqrt")
-    text = re.sub(r"\|(.*?)\|", r"abs(\1)", text)
-    return eval(
-        text.translate(str.maketrans(SIGNS)), {name: getattr(math, name) for name in ("sqrt", "cos", "pi", "floor")}
-    )
-
-
-def check_arithmetic(solution, step):
-    worked = Worked(solution)
-    values = worked.values(step)
-    lines = [line for stage in worked.stages for line in stage.lines if line.working and line.result != "change"]
-    for line in lines:
-        working = working_of(line, values, 15)
-        if line.rectified and values["u"][0] <= 5:
-            assert not working
-            assert values["effective"] == values["rates"]
-            continue
-        assert calculated(working) == pytest.approx(calculated(result_of(line, values, 15)), 1e-7, 1e-12), working
-    assert len(lines) >= solution.objective.parameters
-    return values
+from gd_explorer.scene.schema import SCALINGS
+from gd_explorer.teaching.worked_step.copying import worked_latex, worked_text
+from gd_explorer.teaching.worked_step.worked import Worked
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
@@ -72,14 +48,16 @@ def test_the_numbers_follow_every_setting(
         max_steps=20,
         tolerance=0.0,
     )
+    assume(solution.run.steps == 20)  # Newton's method has no step where Huber's loss is straight
     run, data, values = solution.run, solution.regression.dataset, check_arithmetic(solution, step)
     residuals = np.polyval([*run.w[step][::-1], run.b[step]], data.x[:, 0]) - data.y
-    assert values["squares"] == pytest.approx(residuals @ residuals)
+    huber = np.where(np.abs(residuals) <= 1, residuals**2 / 2, np.abs(residuals) - 0.5)
+    assert values["total"] == pytest.approx(huber.sum() if loss == "huber" else residuals @ residuals)
     if scaling != "none":
         assert values["new_theta"] == pytest.approx(run.theta[step + 1])
     numbers, columns = Worked(solution).first_rows(step, 20, list(range(degree)), values)
     assert len(numbers) == values["batch"]
-    assert next(c for c in columns if c.name == "r").cells == pytest.approx(residuals[np.array(numbers) - 1])
+    assert next(c for c in columns if c.name.text == "r").cells == pytest.approx(residuals[np.array(numbers) - 1])
     for column in columns:
         assert column.total is None or sum(column.cells) == pytest.approx(column.total)
 
@@ -87,11 +65,14 @@ def test_the_numbers_follow_every_setting(
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_no_number_of_an_update_comes_from_nowhere(optimizer):
     stages = Worked(solved(optimizer=optimizer, max_steps=9)).stages
-    known = {"z", "g", "t", "rates", *OPTIMIZERS[optimizer].settings}
+    known = {"z", "g", "t", "rates"}
     for line in (line for stage in stages[3:-1] for line in stage.lines):
-        assert line.working, line.name
-        assert {slot for slot in re.findall(r"\{(\w+)\}", line.working) if not slot.startswith("old_")} <= known
-        known |= {line.result} | ({"direction"} if "m" not in OPTIMIZERS[optimizer].memory else set())
+        assert line.working or OPTIMIZERS[optimizer].sees_whole_point, line.name
+        used = names_in(line.working) if line.working else set()
+        assert {name for name in used if not name.startswith(("memory.", "setting."))} <= known
+        known.add(line.result)
+        if line.name.text.startswith(("m̂", "η")):
+            known.add("direction")
 
 
 @pytest.mark.parametrize("name", LANDSCAPES)
@@ -100,7 +81,7 @@ def test_a_landscapes_formulas_give_the_engines_loss_and_gradient(name):
     low, high = np.array(LANDSCAPES[name].box).T
     for start in np.random.default_rng(0).uniform(low, high, (5, len(low))):
         solution = solved(scene, run__start__w=tuple(start.tolist()), max_steps=1)
-        assert all(line.working for stage in Worked(solution).stages for line in stage.lines)
+        assert all(line.working for stage in Worked(solution).stages[:-1] for line in stage.lines)
         check_arithmetic(solution, 0)
 
 
@@ -125,7 +106,7 @@ def test_the_last_step_shows_the_update_that_led_there():
     assert "would be its first" in worked_text(solved(max_steps=0), 0)
 
 
-@pytest.mark.parametrize("optimizer", ["gd", "adamax", "nadam", "radam"])
+@pytest.mark.parametrize("optimizer", ["gd", "adamax", "nadam", "radam", "newton"])
 @pytest.mark.parametrize("preset", ["A sine, to overfit", "Lee's Pokémon canyon", "Beale"])
 def test_the_latex_is_plain_ascii_that_parses(preset, optimizer):
     from latex2mathml.converter import convert
@@ -139,7 +120,22 @@ def test_the_latex_is_plain_ascii_that_parses(preset, optimizer):
         assert "<math" in convert(block)
 
 
-def test_a_setting_is_never_rounded_and_an_unknown_symbol_gives_no_arithmetic():
+def test_a_setting_is_never_rounded():
     assert (steady(0.999, 2), steady(0.99912345, 4), steady(0.50000001, 4)) == ("0.999", "0.9991", "0.5000")
-    assert with_slots(r"\frac{a}{1 - b^2}\, a", {"a": "x", "b": "y"}) == "{x} / (1 − {y}²) · {x}"
-    assert with_slots("a + c", {"a": "x"}) == ""
+
+
+def test_a_huber_step_by_hand():
+    points = gd.Points((0.0, 1.0, 2.0), (0.5, -0.25, 9.0))
+    text = worked_text(solved(gd.Scene(points), model__loss="huber", learning_rate=0.3), 0)
+    text = re.sub(r"(\.\d+?)0+\b", r"\1", text)
+    # The residuals are −0.5, 0.25 and −9, which pulls only as hard as −1 would.
+    assert "∂L/∂w = 1/3 · (−1.75) = −0.58333333" in text
+    assert "∂L/∂b = 1/3 · (−1.25) = −0.41666667" in text
+    assert "L = 8.65625 / 3 = 2.8854167" in text
+
+
+def test_a_newton_step_by_hand():
+    points = gd.Points((0.0, 2.0), (1.0, 5.0))
+    text = worked_text(solved(gd.Scene(points), optimizer="newton", learning_rate=0.5), 0)
+    assert re.search(r"H\(w\) = \(4(\.0+)?, 2(\.0+)?\)", text)
+    assert re.search(r"w ← 0 − 0.5 · \(−2(\.0+)?\) = 1", text)

@@ -1,0 +1,93 @@
+"""What an optimizer is. `optimizers.py` holds the optimizers themselves.
+
+A rule returns `(gain, direction)`, and the point moves by −rate · gain · direction. It is written once, as a short
+Python function: the engine compiles it, exported scripts quote it, and the worked step reads its lines as formulas.
+So it uses only assignments, the operations of `expression.operations`, and helpers.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.rules.expression.operations import OPERATIONS, Binding, Operation, WrittenForm
+from gd_explorer.rules.expression.parsing import body_of
+from gd_explorer.rules.expression.tree import Apply, nodes_of
+from gd_explorer.rules.settings import Setting
+
+Numbers = Any  # a record with a field for each name that the rule declares
+
+
+class SeenObjective(Protocol):
+    """The loss over all rows, in the run's coordinates, as a rule may ask about it."""
+
+    def loss(self, point: Array, /) -> Any: ...
+
+    def hessian(self, point: Array, /) -> Array: ...
+
+
+# (theta, g, objective, memory, s): the whole point and its gradient. Each field of memory is an array.
+VectorRule = Callable[[Array, Array, SeenObjective, Numbers, Numbers], tuple[float, Array]]
+# (g, memory, s): one parameter at a time.
+ScalarRule = Callable[[float, Numbers, Numbers], tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    title: str
+    rule: ScalarRule | VectorRule
+    settings: tuple[Setting, ...] = ()
+    memory: tuple[str, ...] = ()  # all zero at first. `memory.t`, which counts updates from 1, is always there
+    # Memory that only spares the loop a slow power, and what the worked step writes in its place.
+    shortcuts: Mapping[str, str] = field(default_factory=dict)
+    meanings: Mapping[str, str] = field(default_factory=dict)  # LaTeX for what a field of memory amounts to
+
+    # Traits
+    adaptive: bool = False  # each parameter gets a rate of its own, and moves by about η a step
+    coasts: bool = False  # it can swing through the minimum and out again
+    stability: Callable[[Mapping[str, float]], float] | None = None  # its largest stable rate over plain descent's
+    own_limit: float | None = None  # its largest stable rate, if no curvature has a say in it
+    stride: float = 0.01  # for an adaptive rule, a rate that gets there, per unit of distance to go
+    sizes_own_steps: bool = False  # its steps begin √ε long and grow by themselves, so its rate has no units
+    without_step: str = ""  # the verdict's sentence for where its direction is NaN; marked with N_
+
+    @property
+    def sees_whole_point(self) -> bool:
+        return self.rule.__code__.co_varnames[0] == "theta"
+
+    @property
+    def helpers(self) -> list[Callable[..., Any]]:
+        """The helpers that its rule calls."""
+        return [HELPERS[name] for name in self.rule.__code__.co_names if name in HELPERS]
+
+    @property
+    def asks_objective(self) -> set[str]:
+        """The names of the objective's methods that its rule calls."""
+        body = body_of(self.rule)
+        formulas = (*(line.value for line in body.assignments), *body.results)
+        used = {node.operation for formula in formulas for node in nodes_of(formula) if isinstance(node, Apply)}
+        return used & {"loss", "hessian"}
+
+
+HELPERS: dict[str, Callable[..., Any]] = {}
+
+
+def _opaque(function: Callable[..., Any], latex: str) -> Operation:
+    """An operation with a formula and a value, but no line of arithmetic."""
+    written = WrittenForm(latex, Binding.PRODUCT, (Binding.ATOM,) * 5)
+    return Operation(function, derivative=None, code=WrittenForm(""), latex=written, arithmetic=None)
+
+
+def helper(latex: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Let rules call a function that has loops in it. `latex` writes a call, with {0}, {1}, … for the arguments."""
+
+    def register(function: Callable[..., Any]) -> Callable[..., Any]:
+        HELPERS[function.__name__] = function
+        OPERATIONS[function.__name__] = _opaque(function, latex)
+        return function
+
+    return register
+
+
+OPERATIONS["loss"] = _opaque(lambda objective, point: objective.loss(point), "{0}({1})")
+OPERATIONS["hessian"] = _opaque(lambda objective, point: objective.hessian(point), r"\nabla^2 {0}")

@@ -1,0 +1,82 @@
+"""The worked step in full, as text or LaTeX to paste elsewhere."""
+
+from gd_explorer.base.i18n import labeled
+from gd_explorer.engine.solution import Solution
+from gd_explorer.rules.expression.writing import as_latex_arithmetic, number_as_latex
+from gd_explorer.teaching.worked_step.lines import Line, losses_of, result_of, working_of
+from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked, table_of
+
+_ROWS = 10
+_DIGITS = 8
+
+
+class _Copy:
+    """The chosen run at a step of the timeline."""
+
+    def __init__(self, solution: Solution, step: int) -> None:
+        worked = Worked(solution)
+        own = solution.own_step(step)
+        self.stages = worked.stages
+        self.values = worked.values(own)
+        self.caption = worked.caption(own)
+        self.columns: list[RowsColumn] = []
+        self.table: list[list[str]] = []
+        if solution.regression:
+            weights = list(range(solution.objective.weights))
+            numbers, self.columns = worked.first_rows(own, _ROWS, weights, self.values)
+            self.table = table_of(numbers, self.columns, _DIGITS)
+            if self.values["batch"] > _ROWS:
+                self.table.insert(-1, ["…", *("" for _column in self.columns)])
+
+    def text_of(self, line: Line) -> str:
+        parts = (working_of(line, self.values, _DIGITS), result_of(line, self.values, _DIGITS))
+        return f"{line.name.text} {line.sign} " + " = ".join(filter(None, parts))
+
+    def latex_of(self, line: Line) -> str:
+        working = working_of(line, self.values, _DIGITS, as_latex_arithmetic)
+        result = number_as_latex(result_of(line, self.values, _DIGITS))
+        sign = "=" if line.sign == "=" else r"\leftarrow"
+        return f"{line.name.latex} {sign} " + " = ".join(filter(None, (working, result)))
+
+    def table_text(self) -> list[str]:
+        widths = [max(map(len, column)) + 2 for column in zip(*self.table, strict=True)]
+        return ["".join(map(str.rjust, row, widths)).rstrip() for row in self.table]
+
+    def table_latex(self) -> str:
+        heads = ["i", *(column.name.latex for column in self.columns)]
+        marks = {"…": r"\vdots", "Σ": r"\Sigma"}
+        body = [[marks.get(cell) or number_as_latex(cell) for cell in row] for row in self.table[1:]]
+        rows = " \\\\\n".join(" & ".join(row) for row in (heads, *body))
+        return f"\\begin{{array}}{{{'r' * len(heads)}}}\n{rows}\n\\end{{array}}"
+
+
+def worked_text(solution: Solution, step: int) -> str:
+    copy = _Copy(solution, step)
+    lines = [labeled(solution.name, copy.caption)]
+    for stage in copy.stages:
+        lines += ["", stage.caption]
+        if stage.kind == "rows":
+            lines += copy.table_text()
+        elif stage.kind == "outcome":
+            lines.append(f"  {stage.lines[0].name.text} : {losses_of(copy.values, _DIGITS)}")
+        else:
+            lines += [f"  {copy.text_of(line)}" for line in stage.lines]
+    return "\n".join(lines) + "\n"
+
+
+def worked_latex(solution: Solution, step: int) -> str:
+    """With its formulas, for a document that loads amsmath."""
+    copy = _Copy(solution, step)
+    lines = [f"% {copy.caption}"]
+    for stage in copy.stages:
+        rows = []
+        if stage.formulas:
+            rows.append(r",\quad ".join(stage.formulas).replace(r",\quad +", " +"))  # a long sum comes term by term
+        if stage.kind == "rows":
+            rows.append(copy.table_latex())
+        elif stage.kind == "outcome":
+            rows.append(f"{stage.lines[0].name.latex} : {number_as_latex(losses_of(copy.values, _DIGITS))}")
+        else:
+            rows += map(copy.latex_of, stage.lines)
+        lines += [f"% {stage.caption}", r"\begin{gather*}", " \\\\\n".join(rows), r"\end{gather*}"]
+    return "\n".join(lines) + "\n"

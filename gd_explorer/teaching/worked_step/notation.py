@@ -1,0 +1,39 @@
+"""The symbols in which one run's step is written."""
+
+from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.rules.expression.symbols import Spelling, spelling
+
+
+class Notation:
+    """Attributes are LaTeX, unless they are Spellings."""
+
+    def __init__(self, run: Trajectory, notation: str) -> None:
+        objective = run.objective
+        is_theta = notation != "w"
+        self.letter = r"\theta" if is_theta else "w"
+        self.loss = "J" if is_theta else "L"
+        self.intercept = r"\theta_0" if is_theta else "b"
+        self.count = "m" if is_theta and "m" not in run.optimizer.memory else "n"
+        self.tick = "'" if run.surface.prime else ""
+        self.raw = [spelling(name) for name in objective.parameter_names(notation)]
+        self.own = [Spelling(raw.latex + self.tick, raw.text + run.surface.prime) for raw in self.raw]
+        self.has_many_weights = objective.weights > 1
+        self.weight = self.letter + "_j" if self.has_many_weights else self.raw[0].latex  # any one of them
+        # An optimizer counts updates from 1 and a schedule from 0, so beside a schedule the optimizer's count is s.
+        self.is_scheduled = not run.spec.has_steady_rate
+        self.time = "s" if self.is_scheduled else "t"
+        self.rate = r"\eta_t" if self.is_scheduled else r"\eta"
+
+    def partial(self, symbol: str) -> str:
+        """The loss's derivative by a parameter, as a fraction."""
+        return rf"\frac{{\partial {self.loss}}}{{\partial {symbol}{self.tick}}}"
+
+    def slope(self, parameter: int) -> Spelling:
+        """The same on one line."""
+        own = self.own[parameter]
+        return Spelling(rf"\partial {self.loss}/\partial {own.latex}", f"∂{self.loss}/∂{own.text}")
+
+    def of_parameter(self, name: Spelling, parameter: int) -> Spelling:
+        """Such as m(w)."""
+        own = self.own[parameter]
+        return Spelling(f"{name.latex}({own.latex})", f"{name.text}({own.text})")
