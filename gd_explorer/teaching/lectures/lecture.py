@@ -40,9 +40,6 @@ def in_language(text: Text) -> str:
     return getattr(text, language()) or text.en or text.zh
 
 
-said = in_language  # OLD NAME
-
-
 class Prediction(Section, frozen=True):
     question: Text
     choices: Annotated[tuple[Text, ...], Meta(min_length=2, max_length=6)]
@@ -119,8 +116,6 @@ class Page(Section, frozen=True):
         layers = tuple(layer for layer in scene.view.layers if layer != "ahead")
         panels = tuple(panel for panel in scene.view.panels if not PANELS[panel].tells_outcome) or ("loss",)
         return edit(scene, {"runs": runs, "view.layers": layers, "view.panels": panels, "view.step": first})
-
-    veiled = scene_while_asking  # OLD NAME
 
 
 def _ended_at(run: Run, step: int | None) -> Run:

@@ -102,9 +102,6 @@ def escape_bad_placeholders(text: str, scene: Scene, lecture: Lecture) -> tuple[
     return text, problem
 
 
-defused = escape_bad_placeholders  # OLD NAME
-
-
 def with_pages_renumbered(text: str, renumber: Callable[[int], int]) -> str:
     """The text with a new number in each placeholder's `page=`."""
 
@@ -220,6 +217,3 @@ class LectureNumbers:
             path = Path(os.path.realpath(scene.data.path))
             if path not in self.tables_read:
                 self.tables_read.append(path)
-
-
-Numbers = LectureNumbers  # OLD NAME

@@ -25,9 +25,6 @@ class ProseBlock:
         return "".join(self.spans)
 
 
-Block = ProseBlock  # OLD NAME
-
-
 def line(text: str, kind: Kind = "text", tone: Tone = "ink") -> ProseBlock:
     """One block, shown as typed."""
     return ProseBlock((" ".join(text.split()),), kind, tone)
