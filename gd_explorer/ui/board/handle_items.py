@@ -82,6 +82,7 @@ class _Halo(HandleItem[HandleKind], pg.TargetItem):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__(symbol="o", pen=pg.mkPen(None), hoverPen=pg.mkPen(None))
+        self.setFlags(self.GraphicsItemFlag(0))  # or each move is announced to Python three times, for nothing
         self._look: tuple[str, float] | None = None
 
     def _show_at(self, pixel: Array, colour: str) -> None:

@@ -1,5 +1,6 @@
 """The board's widget. The figures are its background, and over each lies a ViewBox that takes the pointer."""
 
+import math
 import sys
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
 from gd_explorer.figures.board import Board
@@ -255,6 +256,15 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         if not self.scene().dragButtons:
             self._point_at(None)
         super().leaveEvent(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """Zoom at a trackpad's pinch, of which pyqtgraph knows nothing."""
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            found = self._under(event.position())
+            if found:
+                self._boxes[found[0]].zoom_by(math.exp(-event.value()), event.position())
+            return True
+        return bool(super().viewportEvent(event))
 
     def _click(self, event: MouseClickEvent) -> None:
         found = self._under(event.scenePos())
