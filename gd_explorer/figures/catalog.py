@@ -32,10 +32,6 @@ def figure_for(panel: str, solution: Solution) -> type[Figure] | None:
     return next((figure for figure in figure_classes().get(panel, ()) if figure.applies(solution)), None)
 
 
-def title_of(panel: str) -> str:
-    return PANELS[panel].title
-
-
 def figures_of(solution: Solution) -> dict[str, Figure]:
     """The view's panels that apply. The others wait in the scene until they do again."""
     kinds = {panel: figure_for(panel, solution) for panel in solution.scene.view.panels}

@@ -61,11 +61,12 @@ def typeset(latex: str) -> Formula:
 def _strokes(latex: str) -> str:
     """Raises InputError for a formula that would take too long to typeset."""
     latex = affordable_latex(latex)
-    import ziamath
+    from ziamath.config import config
+    from ziamath.zmath import Latex
 
-    ziamath.config.svg2 = False  # each glyph as a path of its own
+    config.svg2 = False  # each glyph as a path of its own
     latex = latex.replace(r"\epsilon", r"\varepsilon")  # the ε of the controls
     return "".join(
         "R{x} {y} {width} {height}".format(**element.attrib) if element.tag == "rect" else element.get("d", "")
-        for element in ziamath.Latex(latex, size=SIZE, margin=0).svgxml().iter()
+        for element in Latex(latex, size=SIZE, margin=0).svgxml().iter()
     )

@@ -19,13 +19,14 @@ STAMPS = PrimitiveArray(QPainter.PixmapFragment, 10)
 
 
 def filled(primitives: PrimitiveArray, rows: Array) -> PrimitiveArray:
+    """The same array of Qt's objects, now holding these rows."""
     primitives.resize(len(rows))
     primitives.ndarray()[:] = rows
     return primitives
 
 
 def polygon_of(points: Array) -> QPolygonF:
-    polygon = pg.functions.create_qpolygonf(len(points))
+    polygon: QPolygonF = pg.functions.create_qpolygonf(len(points))
     pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
     return polygon
 
@@ -46,8 +47,10 @@ def brush_of(colour: str) -> QBrush:
 
 
 def _star(corners: int, radii: tuple[float, ...], turn: float) -> Array:
+    """The outline of a shape with so many corners, which repeats these radii round each, turned by degrees."""
     angles = np.radians(turn) + 2 * np.pi * np.arange(corners * len(radii)) / (corners * len(radii))
-    return np.column_stack([np.sin(angles), -np.cos(angles)]) * np.tile(radii, corners)[:, None]
+    reach = np.tile(radii, corners)
+    return np.column_stack([reach * np.sin(angles), -reach * np.cos(angles)])
 
 
 _SHAPES = {
@@ -69,6 +72,7 @@ def draw_marker(painter: QPainter, x: float, y: float, size: float, shape: str) 
 
 @lru_cache(128)
 def sprite_of(colour: str, size: float, shape: str) -> QPixmap:
+    """One marker on a clear ground."""
     side = 2 * math.ceil(1.5 * size) + 2
     sprite = QPixmap(side, side)
     sprite.fill(Qt.GlobalColor.transparent)

@@ -66,8 +66,8 @@ class Camera:
     def project(self, points: Array) -> Array:
         """(..., 2) pixels of points in the cube."""
         with np.errstate(all="ignore"):
-            offsets: Array = np.einsum("...i,ij->...j", points - 0.5, self._matrix)  # @ is slow on thin arrays
-            return offsets + self._centre
+            offsets = np.einsum("...i,ij->...j", points - 0.5, self._matrix)  # @ is slow on thin arrays
+            return np.asarray(offsets + self._centre)
 
     def hidden(self, heights: Array) -> Array:
         """Where a sheet hides itself, given its (n, n) heights in the cube over an even grid on the floor.

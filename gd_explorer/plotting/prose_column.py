@@ -112,9 +112,6 @@ class ProseColumn:
             piece.paint(painter, colour_of(piece.block.tone, theme))
 
 
-Column = ProseColumn
-
-
 def gap_between(before: Prose, block: Prose) -> float:
     if block.kind == "label":
         return 16

@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+import pyqtgraph as pg
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QTextLayout
 
 TEXT = 12  # nothing is smaller, so that slides can promise a size
@@ -69,8 +71,9 @@ def channels(colour: str) -> tuple[int, int, int]:
 @lru_cache(4096)
 def mix(first: str, second: str, share: float) -> str:
     """The colour that lies this share of the way from the first to the second."""
-    pairs = zip(channels(first), channels(second), strict=True)
-    return "#" + "".join(f"{round(start + (end - start) * share):02x}" for start, end in pairs)
+    ramp = pg.ColorMap(pos=None, color=[channels(first), channels(second)])
+    red, green, blue, _opacity = np.round(255 * ramp.map(share, mode="float")).astype(int)
+    return f"#{red:02x}{green:02x}{blue:02x}"
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -136,6 +136,3 @@ def layers_drawn_by(panels: Iterable[str]) -> set[str]:
 def framing_keys(panel: str) -> tuple[str, ...]:
     """The keys of a scene that a panel is framed on."""
     return PANELS[panel].framing
-
-
-MAIN_PANELS, DESCENT_PANELS, MODEL_PANELS = panels_in("main"), panels_in("descent"), panels_in("model")

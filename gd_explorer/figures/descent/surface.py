@@ -136,7 +136,7 @@ class LossSurface(TurningFigure, PlaneFigure):
             self._shadow = self.camera(canvas).hidden(heights)
         inside = _inside(points)
         x, y = ((np.where(inside, points[:, axis], 0) * (_SIGHTS - 1) + 0.5).astype(np.intp) for axis in (0, 1))
-        return np.logical_and(self._shadow[x, y], inside)
+        return np.asarray(self._shadow[x, y] & inside)
 
     def _trails(self, canvas: Canvas) -> list[_Trail]:
         """Each shown run's trail, laid once on a canvas whose values are pixels."""

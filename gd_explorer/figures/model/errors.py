@@ -4,15 +4,24 @@ from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
-from gd_explorer.analysis.generalization import READINGS, Errors, errors_of, first_lowest, fits_by_degree, polynomials
+from gd_explorer.analysis.generalization import (
+    READINGS,
+    Errors,
+    errors_by_degree,
+    errors_of,
+    first_lowest,
+    fits_by_degree,
+    polynomials,
+)
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study
-from gd_explorer.figures.model.sweeps import DegreeSweep, PenaltySweep, SettingSweep, top_degree, unbroken
+from gd_explorer.figures.model.sweeps import DegreeSweep, PenalizedFits, SettingSweep, top_degree, unbroken
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
@@ -188,29 +197,36 @@ class _ErrorSweep(SettingSweep):
 class ErrorsByDegree(DegreeSweep, _ErrorSweep):
     panel = "by-degree"
     dotted = True
-    result: Regression
+    result: Regression | Errors
 
     def study(self) -> Study:
-        return Study(polynomials, (self.objective.dataset, top_degree(self.objective), self.scene.model.fixed_b))
+        """Under least squares, one reading of the rows serves every degree and penalty. Other losses fit each anew."""
+        dataset = self.objective.dataset
+        if self.solution.least_squares:
+            return Study(polynomials, (dataset, top_degree(self.objective), self.scene.model.fixed_b))
+        model = replace(self.scene.model, degree=1)  # so that choosing another degree keeps the study
+        return Study(errors_by_degree, (dataset, model, tuple(self.settings.tolist())))
 
     @cached_property
     def settings(self) -> Array:
-        return self.degrees(self.result.model.degree)
+        return self.degrees(top_degree(self.objective))
 
     @cached_property
     def errors(self) -> Errors:
+        if isinstance(self.result, Errors):
+            return self.result
         return errors_of(self.result, fits_by_degree(self.result, self.scene.model, self.settings))
 
     def said(self, reading: str) -> str:
         return labeled(self.named(self.scene.model.degree), _(READINGS[reading]))
 
 
-class ErrorsByPenalty(PenaltySweep, _ErrorSweep):
+class ErrorsByPenalty(PenalizedFits, _ErrorSweep):
     panel = "by-lambda"
 
     @cached_property
     def errors(self) -> Errors:
-        return errors_of(self.objective, self.objective.exact(self.scene.model, self.settings)[0])
+        return errors_of(self.objective, self.fits_and_weights[0])
 
     def said(self, reading: str) -> str:
         # The best λ does not make a model about right: its degree may be too low for any λ.

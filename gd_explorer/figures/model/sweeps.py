@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from gd_explorer.analysis.generalization import highest_degree, penalties_for
+from gd_explorer.analysis.generalization import fits_by_penalty, highest_degree, penalties_for
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
+from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Figure, Pointer
+from gd_explorer.figures.figure import Figure, Pointer, Study
 from gd_explorer.figures.handles import AreaHandle, Handle
 from gd_explorer.plotting.axes import Axis
 from gd_explorer.plotting.canvas import Canvas
@@ -135,3 +136,21 @@ class PenaltySweep(SettingSweep):
     def choosing(self, canvas: Canvas, position: Array) -> Changes:
         l2 = np.clip(canvas.value(position)[0], self.settings[0], self.settings[-1])
         return {"model.l2": float(f"{l2:.2g}")}
+
+
+class PenalizedFits(PenaltySweep):
+    """A figure of the exact fit at each λ. Least squares gives them at once, and any other loss as a study."""
+
+    result: tuple[Array, Array] | None
+
+    @property
+    def _fitting(self) -> Study:
+        return Study(fits_by_penalty, (self.objective, tuple(self.settings.tolist())))
+
+    def study(self) -> Study | None:
+        return None if self.solution.least_squares else self._fitting
+
+    @cached_property
+    def fits_and_weights(self) -> tuple[Array, Array]:
+        """(settings, parameters) coefficients, and (settings, weights) in the data's units."""
+        return self.result or self._fitting.run(unwatched)

@@ -11,7 +11,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer
-from gd_explorer.figures.model.sweeps import PenaltySweep
+from gd_explorer.figures.model.sweeps import PenalizedFits
 from gd_explorer.plotting.axes import Axes, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE, elided
@@ -79,7 +79,7 @@ class Weights(Figure):
         """The pixels at which bars of these lengths end."""
         low, high = self._range
         with np.errstate(all="ignore"):
-            return table.left + (table.right - table.left) * (np.asarray(values) - low) / (high - low)
+            return np.asarray(table.left + (table.right - table.left) * (values - np.float64(low)) / (high - low))
 
     def backdrop_key(self) -> object:
         return self.objective, self._range, self.view.notation
@@ -154,14 +154,14 @@ class Weights(Figure):
         return f"{text} · {_feature_names(self.objective)[row]}"
 
 
-class WeightPaths(PenaltySweep):
+class WeightPaths(PenalizedFits):
     panel = "weight-paths"
     zoomable = True  # the weights of a good fit can be a hundredth of the largest
 
     @cached_property
     def weights(self) -> Array:
         """(settings, weights), in the units that the penalty sees."""
-        return self.objective.exact(self.scene.model, self.settings)[1] * self.objective.penalized
+        return np.multiply(self.fits_and_weights[1], self.objective.penalized)
 
     def subtitle(self, step: int) -> str:
         return self.named(self.scene.model.l2)
