@@ -11,9 +11,9 @@ from gd_explorer.files import sources, table_paths
 from gd_explorer.files.scenes import checked_scene
 from gd_explorer.files.sources import Column
 from gd_explorer.scene import edits
+from gd_explorer.scene.conversion import convert
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import File, Scene
-from gd_explorer.scene.validation import convert
 from gd_explorer.teaching.lectures.filled import FilledLecture, filled_lecture
 from gd_explorer.teaching.lectures.lecture import Lecture
 
@@ -71,10 +71,9 @@ def save(scene: Scene, path: str | Path, copy_table: bool = False) -> None:
     from gd_explorer.files import saving
 
     solution = solve(scene)
-    data = solution.scene.data
-    is_chosen = isinstance(data, File) and (copy_table or not table_paths.is_named_by_a_file(data))
+    chosen = sources.tables_in(solution.scene) if copy_table else _own_tables(solution.scene)
     try:
-        saving.save(solution, Path(path), chosen=sources.tables_in(solution.scene) if is_chosen else ())
+        saving.save(solution, Path(path), chosen=chosen)
     except saving.TableGone as error:
         raise InputError(sentences(str(error), _("To allow that, pass copy_table=True.")), path=error.path) from None
 
@@ -96,8 +95,17 @@ def show(scene: Scene | None = None, block: bool = True) -> "MainWindow":
     app = application()
     from gd_explorer.ui.window import MainWindow
 
-    window = MainWindow(solve(scene))
+    solution = solve(scene)
+    window = MainWindow(solution)
+    window.workspace.scene.chosen_tables.update(_own_tables(solution.scene))
     window.show()
     if block:
         app.exec()
     return window
+
+
+def _own_tables(scene: Scene) -> list[Path]:
+    """The scene's table, if the script named it, and not some file that the script loaded."""
+    if isinstance(scene.data, File) and not table_paths.is_named_by_a_file(scene.data):
+        return sources.tables_in(scene)
+    return []

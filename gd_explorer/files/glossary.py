@@ -2,7 +2,7 @@
 
 from gd_explorer.base.resources import RESOURCES
 from gd_explorer.files.toml_text import read_toml
-from gd_explorer.scene.validation import convert
+from gd_explorer.scene.conversion import convert
 from gd_explorer.teaching.lectures.lecture import Translated, in_language
 
 

@@ -11,9 +11,9 @@ from gd_explorer.files.lectures import SAME, SCENE_KEYS, lecture_in, page_scene,
 from gd_explorer.files.scenes import revised
 from gd_explorer.files.toml_edits import TomlText, split_at
 from gd_explorer.files.toml_text import Values, parse_toml, toml_text
+from gd_explorer.scene.conversion import plain
 from gd_explorer.scene.fields import Section
 from gd_explorer.scene.schema import FORMAT, Scene
-from gd_explorer.scene.validation import plain
 from gd_explorer.teaching.lectures.lecture import UNSET, Lecture, Page
 
 # How much each part of a page, if it is unchanged, shows that it is still the same page.

@@ -13,9 +13,10 @@ from gd_explorer.base.resources import RESOURCES
 from gd_explorer.files.scenes import with_table_accepted
 from gd_explorer.files.table_paths import anchored
 from gd_explorer.files.toml_text import Values, read_toml
+from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.fields import Section
 from gd_explorer.scene.schema import FORMAT, Scene
-from gd_explorer.scene.validation import check_format, convert, plain, scene_from
+from gd_explorer.scene.validation import check_format, scene_from
 from gd_explorer.teaching.lectures.edits import appended
 from gd_explorer.teaching.lectures.lecture import Condition, Lecture, Page, changed, on_page
 from gd_explorer.teaching.lectures.placeholders import check_placeholders, placeholder

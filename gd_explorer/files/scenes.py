@@ -10,9 +10,10 @@ from gd_explorer.base.i18n import _
 from gd_explorer.files.table_paths import anchored
 from gd_explorer.files.toml_edits import TomlText
 from gd_explorer.files.toml_text import Values, toml_text
+from gd_explorer.scene.conversion import plain
 from gd_explorer.scene.fields import Section
 from gd_explorer.scene.schema import File, Points, Scene
-from gd_explorer.scene.validation import plain, scene_from, values_of
+from gd_explorer.scene.validation import scene_from, values_of
 
 
 def scene_in(values: Values, folder: Path | None) -> Scene:

@@ -18,11 +18,11 @@ from gd_explorer.files.disk import FileVersion, is_file, read_bytes
 from gd_explorer.files.scenes import scene_in
 from gd_explorer.files.table_paths import location
 from gd_explorer.files.toml_text import parse_toml, read_text
+from gd_explorer.scene.conversion import plain, suggestion
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import scene_for_table
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import File, Scene
-from gd_explorer.scene.validation import plain, suggestion
 from gd_explorer.teaching.lectures.lecture import Lecture
 
 Column = str | int

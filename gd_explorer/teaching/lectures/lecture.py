@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, language
 from gd_explorer.engine.solution import Solution
+from gd_explorer.scene.conversion import convert
 from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.fields import Name, Real, Section, Steps
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import Run, Scene
-from gd_explorer.scene.validation import convert
 
 MOST_PAGES = 500
 UNSET = "unset"  # TOML has no null

@@ -18,9 +18,9 @@ from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdict import VERDICTS
+from gd_explorer.scene.conversion import convert, suggestion
 from gd_explorer.scene.fields import Index, Rows, Section, Steps
 from gd_explorer.scene.schema import File, Scene
-from gd_explorer.scene.validation import convert, suggestion
 from gd_explorer.teaching.lectures.lecture import Lecture, Ordinal, Page, Text, changed, in_language
 from gd_explorer.teaching.lectures.quantities import QUANTITIES, Where
 
