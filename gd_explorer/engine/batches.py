@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_BLOCK_ROWS = 32_768  # shuffled at a time
+_BLOCK_ROWS = 16_384  # shuffled at a time
 _KEPT_ROWS = 200_000
 
 
@@ -19,7 +19,7 @@ class Batches:
         self.rows = rows
         self.size = size
         self.per_epoch = -(-rows // size)
-        self._epochs = -(-_BLOCK_ROWS // max(rows, 32))
+        self._epochs = -(-_BLOCK_ROWS // max(rows, 16))
         self.per_block = self.per_epoch * self._epochs  # steps
         # On RandomState's bits, a Generator shuffles exactly as RandomState does, and many epochs in one call.
         self._bits = np.random.MT19937(0)

@@ -64,7 +64,9 @@ def _named(name: str, function: np.ufunc, derivative: str, latex_name: str = "")
     )
 
 
-_NEGATIVE = WrittenForm("-{0}", Binding.SUM, (Binding.PRODUCT,))
+def _signed(minus: str) -> WrittenForm:
+    return WrittenForm(minus + "{0}", Binding.SUM, (Binding.PRODUCT,))
+
 
 OPERATIONS: dict[str, Operation] = {
     "add": _infix(operator.add, "da + db", Binding.SUM, " + ", " + ", " + "),
@@ -72,9 +74,8 @@ OPERATIONS: dict[str, Operation] = {
     "multiply": _infix(operator.mul, "da * b + a * db", Binding.PRODUCT, " * ", r"\, ", " · "),
     "at_most": _infix(operator.le, None, Binding.COMPARISON, " <= ", r" \le ", " ≤ "),
     "below": _infix(operator.lt, None, Binding.COMPARISON, " < ", " < ", " < "),
-    "negate": Operation(
-        operator.neg, "-da", _NEGATIVE, _NEGATIVE, WrittenForm("−{0}", Binding.SUM, (Binding.PRODUCT,))
-    ),
+    # In braces, LaTeX sets a minus close to its number.
+    "negate": Operation(operator.neg, "-da", _signed("-"), _signed("{{-}}"), _signed("−")),
     "divide": Operation(
         np.divide,
         "da / b - a * db / b**2",
@@ -100,7 +101,7 @@ OPERATIONS: dict[str, Operation] = {
         np.where,
         "db if a else dc",
         code=WrittenForm("np.where({0}, {1}, {2})"),
-        latex=WrittenForm(r"\begin{{cases}} {1} & {0} \\ {2} & \text{{else}} \end{{cases}}", Binding.SUM),
+        latex=WrittenForm(r"\begin{{cases}} {1} & \quad {0} \\ {2} & \quad \text{{else}} \end{{cases}}", Binding.SUM),
         arithmetic=None,  # only the case that holds is worked: see `evaluated_cases`
     ),
     "sqrt": Operation(

@@ -48,16 +48,19 @@ def as_latex(expression: Expression, symbols: Mapping[str, str] | None = None, t
     return _latex(expression, symbols or {}, time).text
 
 
-def _latex(expression: Expression, symbols: Mapping[str, str], time: str) -> Written:
+def _latex(expression: Expression, symbols: Mapping[str, str], time: str, is_low: bool = False) -> Written:
+    """`is_low` keeps fractions on one line, as they must be in the rows of a brace."""
     match expression:
         case Number(value):
             return _constant(value)
         case Symbol(name):
             return Written(symbols.get(name) or spelling(name, time).latex)
         case Apply(operation, arguments):
-            parts = [_latex(argument, symbols, time) for argument in arguments]
+            parts = [_latex(argument, symbols, time, is_low or operation == "where") for argument in arguments]
             form = OPERATIONS[operation].latex
-            if operation == "multiply" and _begins_with_digit(parts[1]):  # side by side, digits would run together
+            if operation == "divide" and is_low:
+                form = OPERATIONS[operation].code
+            elif operation == "multiply" and _begins_with_digit(parts[1]):  # side by side, digits would run together
                 form = WrittenForm(r"{0} \cdot {1}", form.binding, form.needs)
             return _filled(form, parts)
 

@@ -82,7 +82,7 @@ def result_of(line: Line, values: Values, digits: int) -> str:
 
 def losses_of(values: Values, digits: int) -> str:
     """The loss before and after the step. Empty if either has overflowed."""
-    if not math.isfinite(values["loss"] + values["new_loss"]):
+    if not (math.isfinite(values["loss"]) and math.isfinite(values["new_loss"])):
         return ""
     return f"{steady(values['loss'], digits)} → {steady(values['new_loss'], digits)}"
 

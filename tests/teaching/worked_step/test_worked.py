@@ -103,6 +103,7 @@ def test_the_last_step_shows_the_update_that_led_there():
     assert f"→ {solution.last_step:,}, the last" in text
     assert not re.search(r"nan|inf", text)
     assert "—" not in text.partition("Loss")[2]
+    assert re.search(r"L : \S+ → \S+", text)
     assert "would be its first" in worked_text(solved(max_steps=0), 0)
 
 
