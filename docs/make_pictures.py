@@ -13,11 +13,11 @@ def photograph(scene: gd.Scene, name: str, command: str | None = None, step: int
     from PySide6.QtWidgets import QApplication
 
     window = gd.show(scene, block=False)
-    window.set_appearance("light")
+    window.commands.run("set_appearance-light")
     window.resize(1280, 720)
     if command:
         window.commands.run(command)
-        window.store.worker.finish()
+        window.store.finish()
     window.player.go_to(step)
     QApplication.processEvents()
     QApplication.processEvents()

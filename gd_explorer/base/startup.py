@@ -10,4 +10,4 @@ def trim_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small: more threads only spin
     os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")  # nothing uses OpenGL, and its driver is large
     sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]  # or numba loads it, if it happens to be installed
-    gc.set_threshold(200_000)  # importing numba and Qt makes many objects and no garbage
+    gc.set_threshold(500_000)  # importing numba and Qt makes half as many objects, and no garbage

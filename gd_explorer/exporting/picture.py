@@ -13,7 +13,7 @@ from gd_explorer.exporting import captions
 from gd_explorer.exporting.fonts import require_glyphs
 from gd_explorer.exporting.frames import Frame
 from gd_explorer.exporting.options import SIZES, ExportOptions
-from gd_explorer.figures.board import Board, Films, largest_scale
+from gd_explorer.figures.board import Board, LayerCaches, largest_scale
 from gd_explorer.figures.catalog import figures_of
 from gd_explorer.figures.figure import Study
 from gd_explorer.plotting.canvas import Canvas
@@ -71,7 +71,7 @@ class Picture:
         while room < 1:
             scale *= min(max(room, 0.7), 0.97)
             room = self._lay_out(scale)
-        self._figures = [place.panel.figure for place in self.board.places.values() if place.panel]
+        self._figures = [panel.figure for panel in self.board.panels.values()]
         if frame.hidden_layers:
             self._hide_layers()
 
@@ -139,7 +139,7 @@ class Picture:
     def camera(self) -> Callable[[int], QImage]:
         """A function from a step to its image, for a movie. It draws only what moves, over the image before."""
         image = self._blank(1.0)
-        caches = Films()
+        caches: LayerCaches = {}
         with QPainter(image) as painter:
             self._paint_surround(painter)
             self.board.paint_key(painter)
