@@ -8,10 +8,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.figures import descent, main, model
 from gd_explorer.figures.figure import Figure
 from gd_explorer.figures.main.loss import Loss
-from gd_explorer.figures.main.step import Step
 from gd_explorer.scene.panels import PANELS
-
-Step.panel = "step"
 
 
 @cache

@@ -49,14 +49,6 @@ class Canvas:
             self._corner = np.array([self.left, self.bottom])
             self.pixels_per_unit = np.array([rect.width() / (x_high - x_low), -rect.height() / (y_high - y_low)])
 
-    @property
-    def painter(self) -> Any:
-        return self.device._painter
-
-    @painter.setter
-    def painter(self, painter: Any) -> None:
-        self.device = Device(painter)
-
     def inset(self, rect: QRectF, axes: Axes | None) -> "Canvas":
         """Another plot area, drawn on the same device."""
         inner = Canvas(rect, axes, self.theme, self.on_screen)

@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from gd_explorer.analysis.sweeps import Sweep, sweep_rates, without_rate
+from gd_explorer.analysis.sweeps import SweepResults, sweep_rates, without_rate
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled
@@ -26,7 +26,7 @@ class RateFigure(Figure):
     """A figure whose x axis is the learning rate."""
 
     moves = False
-    result: Sweep
+    result: SweepResults
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:

@@ -54,7 +54,7 @@ class Loss(TimelineFigure):
         return None
 
     def draw_runs(self, canvas: Canvas) -> None:
-        if self.shows("optimum") and not self._above_best and len(self.run.surface.minima):
+        if self.shows("optimum") and not self._above_best and self.objective.has_minimum:
             self._draw_best(canvas)
         if self.view.log_loss and any(self._values(index).min() < self._floor for index in self.solution.shown):
             text = _("below {floor} is drawn at {floor}").format(floor=number(self._floor, 2))

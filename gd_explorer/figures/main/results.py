@@ -22,7 +22,7 @@ class Results(Figure):
     moves = False
 
     def subtitle(self, step: int) -> str:
-        if not len(self.run.surface.minima):
+        if not self.objective.has_minimum:
             return ""
         return _("best possible {loss}").format(loss=number(self.objective.best_loss))
 

@@ -139,7 +139,15 @@ class _ErrorSweep(SettingSweep):
         reading = self.errors.reading(own)
         if reading is None:
             return _("Training error alone cannot show overfitting: add test rows.")
+        if reading != "about-right" and not self.objective.is_quadratic:
+            # A freer fit need not have a lower squared error in training, when that is not what it minimizes.
+            best = self.settings[first_lowest(_test_of(self.errors))]
+            reading = "overfit" if self.is_freer_than(best) else "underfit"
         return f"{self.said(reading)} · {unbroken(_both(own))}"
+
+    @abstractmethod
+    def is_freer_than(self, setting: float) -> bool:
+        """Whether the model as it is can follow the points more closely than at this setting."""
 
     @abstractmethod
     def said(self, reading: str) -> str:
@@ -202,7 +210,7 @@ class ErrorsByDegree(DegreeSweep, _ErrorSweep):
     def study(self) -> Study:
         """Under least squares, one reading of the rows serves every degree and penalty. Other losses fit each anew."""
         dataset = self.objective.dataset
-        if self.solution.least_squares:
+        if self.objective.is_quadratic:
             return Study(polynomials, (dataset, top_degree(self.objective), self.scene.model.fixed_b))
         model = replace(self.scene.model, degree=1)  # so that choosing another degree keeps the study
         return Study(errors_by_degree, (dataset, model, tuple(self.settings.tolist())))
@@ -217,6 +225,9 @@ class ErrorsByDegree(DegreeSweep, _ErrorSweep):
             return self.result
         return errors_of(self.result, fits_by_degree(self.result, self.scene.model, self.settings))
 
+    def is_freer_than(self, setting: float) -> bool:
+        return self.scene.model.degree > setting
+
     def said(self, reading: str) -> str:
         return labeled(self.named(self.scene.model.degree), _(READINGS[reading]))
 
@@ -227,6 +238,9 @@ class ErrorsByPenalty(PenalizedFits, _ErrorSweep):
     @cached_property
     def errors(self) -> Errors:
         return errors_of(self.objective, self.fits_and_weights[0])
+
+    def is_freer_than(self, setting: float) -> bool:
+        return self.scene.model.l2 < setting
 
     def said(self, reading: str) -> str:
         # The best λ does not make a model about right: its degree may be too low for any λ.

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
-from gd_explorer.analysis.generalization import fits_by_penalty, highest_degree, penalties_for
+from gd_explorer.analysis.generalization import fits_at_penalties, highest_degree, penalties_for
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
-from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer, Study
@@ -143,14 +143,13 @@ class PenalizedFits(PenaltySweep):
 
     result: tuple[Array, Array] | None
 
-    @property
-    def _fitting(self) -> Study:
-        return Study(fits_by_penalty, (self.objective, tuple(self.settings.tolist())))
-
     def study(self) -> Study | None:
-        return None if self.solution.least_squares else self._fitting
+        if self.objective.is_quadratic:
+            return None
+        model = replace(self.scene.model, l2=0.0)  # so that choosing another λ keeps the study
+        return Study(fits_at_penalties, (self.objective.dataset, model, tuple(self.settings.tolist())))
 
     @cached_property
     def fits_and_weights(self) -> tuple[Array, Array]:
         """(settings, parameters) coefficients, and (settings, weights) in the data's units."""
-        return self.result or self._fitting.run(unwatched)
+        return self.result or self.objective.exact(self.scene.model, self.settings)
