@@ -146,7 +146,7 @@ class _RowSurface(Surface):
         numbers = {
             "evaluate": compiled(code.evaluate, EVALUATE, reorders_sums=True).address,
             "hessian": compiled(code.hessian, HESSIAN, reorders_sums=True).address,
-            "slopes": native(value, (slope,), ("y_hat", "y"), tuple(settings)).address,
+            "slopes": native(value, (slope,), ("y_hat", "y"), tuple(settings), vectorised=True).address,
             "curvatures": native(ZERO, (curvature,), ("y_hat", "y"), tuple(settings)).address,
             "parameters": objective.parameters,
             "best": self.best_loss,

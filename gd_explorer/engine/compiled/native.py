@@ -34,11 +34,16 @@ class NativeFunction:
     """`float f(float* inputs, float* outputs, int count, float* constants)`, for `count` cases at a time.
 
     `inputs` has a row of `count` numbers for each variable, and `outputs` gets one for each of `written`. It returns
-    the sum of `summed` over the cases.
+    the sum of `summed` over the cases. `vectorised` makes it quicker on many cases, but slower to compile.
     """
 
     def __init__(
-        self, summed: Expression, written: Sequence[Expression], variables: Sequence[str], constants: Sequence[str]
+        self,
+        summed: Expression,
+        written: Sequence[Expression],
+        variables: Sequence[str],
+        constants: Sequence[str] = (),
+        vectorised: bool = False,
     ) -> None:
         module = ir.Module()
         _Emitter(ir.Function(module, _SIGNATURE, "f"), variables, constants).emit_loop(summed, written)
@@ -46,18 +51,15 @@ class NativeFunction:
         parsed = binding.parse_assembly(str(module))
         parsed.triple = machine.triple
         parsed.data_layout = str(machine.target_data)
-        passes = binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(speed_level=2))
-        passes.getModulePassManager().run(parsed, passes)
+        if vectorised:
+            passes = binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(speed_level=2))
+            passes.getModulePassManager().run(parsed, passes)
         self._engine = binding.create_mcjit_compiler(parsed, machine)  # which owns the code
         self._engine.finalize_object()
         self.address: int = self._engine.get_function_address("f")
 
 
-@cache
-def native(
-    summed: Expression, written: tuple[Expression, ...], variables: tuple[str, ...], constants: tuple[str, ...] = ()
-) -> NativeFunction:
-    return NativeFunction(summed, written, variables, constants)
+native = cache(NativeFunction)  # which also keeps the code alive
 
 
 def _target_machine() -> Any:
