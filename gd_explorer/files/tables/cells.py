@@ -39,8 +39,8 @@ def split_rows(lines: list[str], separator: str) -> Iterator[tuple[range, list[s
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     if separator == BLANKS:
         lines = [line.replace("\t", " ").strip(" ") for line in lines]
-    quoting = csv.QUOTE_NONE if separator == UNIT_SEPARATOR else csv.QUOTE_MINIMAL
-    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True, quoting=quoting)
+    quote = None if separator == UNIT_SEPARATOR else '"'
+    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True, quotechar=quote)
     start = 0
     while start < len(lines):
         first = start
@@ -54,7 +54,7 @@ def split_rows(lines: list[str], separator: str) -> Iterator[tuple[range, list[s
                 start = end
         if start < len(lines):  # a stray quote, which must not swallow the rows below it
             is_open = lines[start].count('"') % 2 == 1
-            cells = next(reader([lines[start]], quoting=csv.QUOTE_NONE if is_open else quoting))
+            cells = next(reader([lines[start]], quotechar=None if is_open else quote))
             yield range(start, start + 1), [cell.strip(" \t") for cell in cells]
             start += 1
 
@@ -92,7 +92,11 @@ def _regular_block(chunk: str, end: int, separator: str, sizes: list[int]) -> Ro
     has_odd_blanks = separator == BLANKS and not chunk.isascii()  # numpy would split inside characters
     if has_comments or has_odd_quotes or has_odd_blanks or chunk.isspace():
         raise ValueError("not for numpy")
-    columns = _columns(lines, separator, sizes)
+    try:
+        columns = _columns(lines, separator, sizes)
+    except ValueError:  # many programs leave out the empty cells at the end of a row
+        padded = [line + separator * (len(sizes) - 1 - line.count(separator)) for line in lines]
+        columns = _columns(padded, separator, sizes)
     if len(columns[0]) != len(lines):
         raise ValueError("a row spans lines")
     return RowBlock(columns, numbers, np.zeros(len(lines), bool), [], line_count, end)

@@ -126,7 +126,7 @@ def with_centuries(seconds: Array) -> Array | None:
         meant = np.where(years < distinct[gaps.argmax()], years + 100, years)
     while meant.min() >= 2040 or meant.max() > 2068:  # records end, and forecasts start, near the present
         meant = meant - 100
-    moved = seconds.copy()
+    moved: Array = seconds.copy()
     moved[known] += ((months + 12 * (meant - years)).astype("M8[s]") - months).astype(float)
     return moved
 
@@ -138,10 +138,10 @@ def disguised_dates(heading: str, values: Array) -> Array | None:
     known = ~np.isnan(values)
     numbers = values[known]
     if 10_000 <= numbers.min() <= numbers.max() < 80_000:
-        return (values - 25_569) * DAY  # the day number of 1970-01-01
+        return np.asarray((values - 25_569) * DAY)  # the day number of 1970-01-01
     if not 1600_00_00 < numbers.min() <= numbers.max() < 2200_00_00:
         return None
     whole = numbers.astype(np.intp)
-    dates = values.copy()
+    dates: Array = values.copy()
     dates[known] = _midnights(whole // 10_000, whole // 100 % 100, whole % 100)
     return None if np.isnan(dates[known]).any() else dates

@@ -23,7 +23,7 @@ _STATISTICS: dict[str, Callable[[Array], float]] = {
     "median": np.median,
     "min": np.min,
     "max": np.max,
-    "std": lambda values: np.std(values, ddof=1),
+    "std": lambda values: float(np.std(values, ddof=1)),
     "count": len,
 }
 
@@ -77,7 +77,7 @@ def _unlabeled_total(columns: list[TableColumn], points: Mask, last: int) -> lis
         low, high = sorted([0.9995 * half, 1.0005 * half])
         for row in np.flatnonzero(known & (values > low) & (values < high))[:1].tolist():
             shares = np.abs(values[known] / values[row])
-            is_exact = math.isclose(values[row], half) and shares.max() == 1
+            is_exact = math.isclose(values[row], half) and shares.max() == 1 and np.count_nonzero(shares) > 3
             # The parts may have been rounded. But in a series that doubles, the last is nearly the sum too.
             is_near = np.count_nonzero(shares > 0.4) == 1
             if (has_names and (is_exact or is_near)) or (is_exact and row in (0, last)):

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
 from gd_explorer.base.i18n import _
@@ -20,6 +20,7 @@ class TableCells(QTableWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
+        self._faulty_row: int | None = None
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
@@ -57,5 +58,13 @@ class TableCells(QTableWidget):
                     item.setBackground(QColor(theme.faint(theme.run(1), 0.16)))
                 self.setItem(row, column, item)
         self.resizeColumnsToContents()
-        if faulty in rows:
-            self.scrollTo(self.model().index(list(rows).index(faulty), 0), self.ScrollHint.PositionAtCenter)
+        self._faulty_row = list(rows).index(faulty) if faulty in rows else None
+        self._scroll_to_fault()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._scroll_to_fault()  # a small table is read before the dialog has its size
+
+    def _scroll_to_fault(self) -> None:
+        if self._faulty_row is not None:
+            self.scrollTo(self.model().index(self._faulty_row, 0), self.ScrollHint.PositionAtCenter)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QComboBox,
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QListWidget,
     QProgressBar,
+    QSpinBox,
     QWidget,
 )
 
@@ -83,6 +85,13 @@ class TableDialog(QDialog):
         self.finished.connect(self.worker.stop)
         self._read()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Return in a field that takes typing confirms that field, so that its effect is seen before the fit."""
+        field = self.focusWidget()
+        is_typing = isinstance(field, QSpinBox) or (isinstance(field, QComboBox) and field.isEditable())
+        if not (is_typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
+
     def _column_form(self) -> QFormLayout:
         self.x_list = QListWidget()
         self.x_list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
@@ -118,8 +127,8 @@ class TableDialog(QDialog):
         self.message.setText(text)
         set_role(self.message, role)
 
-    def _show_failure(self, error: object) -> None:
-        self._show(TablePreview(error=InputError(str(error))))
+    def _show_failure(self, error: InputError) -> None:
+        self._show(TablePreview(error=error))
 
     def _show(self, preview: TablePreview) -> None:
         self._progress.hide()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QSpinBox, QWidget
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _
@@ -39,12 +39,13 @@ class ReadingFields:
         self._form = form
         self._is_pasted = is_pasted
         self._changed = changed
-        self._fields: dict[str, QWidget] = {}
+        self._fields: dict[str, tuple[QLabel, QWidget]] = {}
         self._boxes = {key: QComboBox() for key in _CHOICES}
         for key, box in self._boxes.items():
             box.activated.connect(partial(self._choose, key))
             self._add(key, _(_CHOICES[key][0]), box, _("Overrule what was worked out from the file"))
-        self._header = QSpinBox(minimum=-1, maximum=10_000, keyboardTracking=False)
+        self._header = QSpinBox(minimum=-1, maximum=10_000)
+        self._header.setKeyboardTracking(False)
         self._header.setValue(-1 if reading.header_row is None else reading.header_row)
         self._header.valueChanged.connect(lambda row: self._set("header_row", None if row < 0 else row))
         self._add("header_row", _("Header row"), self._header, _("Counted from 1; 0 for none"))
@@ -78,9 +79,9 @@ class ReadingFields:
         self._form.setRowVisible(self._boxes["encoding"], not is_workbook and not self._is_pasted)
         self._header.setSpecialValueText(_automatic(used.header_row if self.reading.header_row is None else None))
         self._show_codes(error.codes if isinstance(error, SuspectedCodes) else ())
-        for key, field in self._fields.items():
+        for key, (label, field) in self._fields.items():
             settles = error is not None and error.key == key_of(key)
-            set_role(self._form.labelForField(field), "alarm" if settles else "")
+            set_role(label, "alarm" if settles else "")
             if settles:
                 field.setFocus()
 
@@ -95,8 +96,10 @@ class ReadingFields:
         describe(field, title, tip)
         field.setObjectName(key)
         field.setFixedWidth(FIELD_WIDTH)
-        self._fields[key] = field
-        self._form.addRow(plain_label(title), field)
+        label = plain_label(title)
+        label.setBuddy(field)
+        self._fields[key] = label, field
+        self._form.addRow(label, field)
 
     def _choose(self, key: str, index: int) -> None:
         self._set(key, self._boxes[key].itemData(index))

@@ -11,7 +11,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.board import Board, Films
+from gd_explorer.figures.board import Board, LayerCaches
 from gd_explorer.files import sources
 from gd_explorer.files.tables import Table, read_table
 from gd_explorer.plotting.theme import Theme
@@ -67,7 +67,7 @@ class TableScatter(QWidget):
         self.theme = theme
         self.solution: Solution | None = None
         self._board: Board | None = None
-        self._films: Films = {}
+        self._caches: LayerCaches = {}
         self.setMinimumSize(380, 220)
 
     def show_solution(self, solution: Solution | None) -> None:
@@ -81,4 +81,4 @@ class TableScatter(QWidget):
             if self.solution:
                 if not self._board or self._board.rect != self.rect():
                     self._board = Board(self.solution, self.rect(), self.theme, on_screen=True)
-                self._board.paint(painter, 0, self._films)
+                self._board.paint(painter, 0, self._caches)

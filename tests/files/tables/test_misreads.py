@@ -94,7 +94,7 @@ def test_totals_of_an_excerpt_and_totals_above_their_parts():
     assert points(table("\n".join(lines)).select()) == POINTS
 
 
-@pytest.mark.parametrize("x", [[2**n for n in range(14)], list(range(-3, 5)), [1, 2, 3, 4, 5, 6, 100]])
+@pytest.mark.parametrize("x", [[2**n for n in range(14)], list(range(-3, 5)), [1, 2, 3, 4, 5, 6, 100], [0, 0, 0, 1, 1]])
 def test_a_large_last_value_is_no_total(x):
     assert table("n,x,y\n" + "".join(f"a,{each},{2 * each}\n" for each in x)).select().left_out == ()
 

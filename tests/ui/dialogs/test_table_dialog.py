@@ -48,8 +48,8 @@ def test_a_code_is_pointed_at_and_settled_either_way(user):
     box = user.widget("missing")
     box.lineEdit().selectAll()
     QTest.keyClicks(box, "-999 4")
-    QTest.keyClick(box, Qt.Key.Key_Tab)
-    box.lineEdit().editingFinished.emit()  # without a window manager, nothing has the focus to lose
+    QTest.keyClick(box.lineEdit(), Qt.Key.Key_Return)
     user.wait()
+    assert dialog.message.text().startswith("Rows to fit: 96.")
     user.answer("Fit these columns")
     assert user.solution.regression.dataset.y.tolist() == [2 * line for line in range(3, 100) if line not in (4, 70)]
