@@ -13,7 +13,6 @@ from gd_explorer.cli import program
 
 def measure(app):
     import gd_explorer as gd
-    from gd_explorer.ui.menus import all_commands
     from gd_explorer.ui.state.worker import Worker
     from gd_explorer.ui.window import MainWindow
 
@@ -43,19 +42,20 @@ def measure(app):
         window.presenter.leave()
         window.docks.close()
         window.player.pause()
-        window.store.open(gd.Scene(), lambda: (window.document.settle(None), window.document.replaced.emit()))
+        window.workspace.open_scene(gd.solve(gd.Scene()))
 
     freeze(bool, 1.5)
     found = {}
-    for command in all_commands():
+    for command in list(window.commands.table.values()):
         if command.name != "quit" and "set_language" not in command.name:
             found[command.name] = freeze(lambda: window.commands.run(command.name))
             freeze(restore, 0)
     for code in ("zh", "en"):
-        found[f"set_language-{code}"] = freeze(lambda: window.set_language(code))
+        found[f"set_language-{code}"] = freeze(lambda: window.commands.run(f"set_language-{code}"))
     endless = {"run.max_steps": 2_000_000, "run.tolerance": 0.0}
     heavy = {
         "2,000,000 rows": {"data.n": 2_000_000},
+        "Huber on 100,000 rows": {"data.n": 100_000, "model.loss": "huber"},
         "2,000,000 steps": endless,
         "2,000,000 noisy steps": endless | {"run.batch_size": 1},
         "degree 15 on 1,000,000 rows": {"data.n": 1_000_000, "model.degree": 15, "run.scaling": "whiten"},

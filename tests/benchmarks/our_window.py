@@ -21,6 +21,7 @@ def measure(app):
     from timing import median_ms, report, rows
 
     import gd_explorer as gd
+    from gd_explorer.files import sources
     from gd_explorer.ui.window import MainWindow
 
     window = next(widget for widget in app.topLevelWidgets() if isinstance(widget, MainWindow))
@@ -30,16 +31,15 @@ def measure(app):
     rest(1000)
 
     def settle():
-        window.store.worker.finish()
+        window.store.finish()
         app.processEvents()
         app.processEvents()
 
+    scene = None
     if SOURCE.isdigit():
-        source = gd.Scene(gd.Points(*(tuple(column.tolist()) for column in rows(int(SOURCE)))))
-    else:
-        source = lambda progress: gd.load(SOURCE)  # noqa: E731
+        scene = gd.Scene(gd.Points(*(tuple(column.tolist()) for column in rows(int(SOURCE)))))
     began = time.perf_counter()
-    window.store.open(source)
+    window.store.load(lambda progress: sources.solve(scene or gd.load(SOURCE)), window.workspace.open_scene, print)
     settle()
     data = 1e3 * (time.perf_counter() - began)
     step = median_ms(lambda _: (window.player.move(1), settle()), 100)

@@ -16,6 +16,18 @@ def textbook_loop(x, y, rate, steps):
     return np.array(path), np.array(losses)
 
 
+def huber_loop(x, y, rate, steps):
+    w = b = 0.0
+    history = []
+    for _ in range(steps):
+        residuals = w * x + b - y
+        pulls = np.clip(residuals, -1, 1)
+        history.append((w, b, np.mean(pulls * (residuals - pulls / 2))))
+        w -= rate * (pulls @ x) / len(x)
+        b -= rate * pulls.mean()
+    return history
+
+
 def sgd_regressor(x, y, epochs, seed):
     from sklearn.linear_model import SGDRegressor
 

@@ -47,7 +47,7 @@ def heading(title):
 
 
 def scene_of(count, steps, runs=1, seed=0, **settings):
-    names = list(OPTIMIZERS) if runs > 1 else ["gd"]
+    names = [name for name, each in OPTIMIZERS.items() if not each.sees_whole_point] if runs > 1 else ["gd"]
     each = (gd.Run(optimizer=names[i % len(names)], max_steps=steps, tolerance=0.0, **settings) for i in range(runs))
     return gd.Scene(
         gd.Generated(n=count, seed=seed, w=(1.7,), b=-2.2, noise=0.6, x_range=(-1.0, 2.0)), runs=tuple(each)
@@ -77,6 +77,12 @@ def engine(options):
         ours = median_ms(lambda seed: gd.solve(gd.edit(scene, {"run.seed": seed})), 7)  # with fresh shuffles
         what = f"One-sample descent, {count:,} rows, {epochs} epochs, per sample"
         line(what, 1e6 * ours / count / epochs, "SGDRegressor", 1e6 * theirs / count / epochs, "ns")
+    for count, steps in ((100, 10_000), (100_000, 100)):
+        x, y = rows(count)
+        theirs = median_ms(lambda _: peers.huber_loop(x, y, 0.01, steps), 3)
+        model = gd.Model(loss="huber")
+        ours = median_ms(lambda seed: gd.solve(gd.edit(scene_of(count, steps, seed=seed), {"model": model})))
+        line(f"`solve` with Huber, {count:,} rows, {steps:,} steps, and its optimum", ours, "numpy loop", theirs)
     for count, features in ((100, 1), (100_000, 10)):
         x = np.random.RandomState(3).lognormal(size=(count, features))
         y = x.sum(axis=1) + rows(count)[1]
@@ -89,19 +95,18 @@ def window(options):
     from PySide6.QtWidgets import QApplication
 
     from gd_explorer.analysis.point_edits import with_point_moved
-    from gd_explorer.ui.dialogs.export_dialog import copy_picture
 
     main = gd.show(block=False)
     QTest.qWaitForWindowExposed(main)
 
     def settle():
-        main.store.worker.finish()
+        main.store.finish()
         QApplication.processEvents()
         main.board_view.layouts.study_worker.finish()
         QApplication.processEvents()
 
     def timed(scene, action, step=0, repeats=40):
-        main.store.open(scene)
+        main.workspace.open_scene(gd.solve(scene))
         settle()
         main.player.go_to(step)
         settle()
@@ -135,6 +140,8 @@ def window(options):
     for steps in (10_000, 100_000, 1_000_000):
         line(f"A new rate, {steps:,} steps", editing(scene_of(100, steps), "run.learning_rate", rates))
     line("A new rate, 100,000 noisy steps", editing(scene_of(100, 100_000, batch_size=1), "run.learning_rate", rates))
+    huber = gd.edit(scene_of(100, 10_000), {"model.loss": "huber"})
+    line("A new rate under Huber, 10,000 steps", editing(huber, "run.learning_rate", rates))
     for steps in (10_000, 100_000):
         race = editing(scene_of(100, steps, 12), "every_run.start.b", lambda index: index / 100, 15)
         line(f"A new start for twelve runs of {steps:,} steps", race)
@@ -157,7 +164,7 @@ def window(options):
         "scikit-learn loop",
         theirs,
     )
-    line("Copying a 1080p still", timed(gd.Scene(), lambda _: copy_picture(main), 10, 9))
+    line("Copying a 1080p still", timed(gd.Scene(), lambda _: main.commands.run("copy-picture"), 10, 9))
     main.close_without_asking()
 
 
