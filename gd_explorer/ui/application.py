@@ -95,12 +95,10 @@ def _first_window(
         return window
     if not own_file:
         window = MainWindow(sources.solve(first))
-        if not source:
+        if source:
+            window.workspace.scene.detach(Path(source).name)
+        else:
             window.welcome()
-            return window
-        window.workspace.scene.detach(Path(source).name)
-        if not sources.is_scene(Path(source)):  # a table that the user named
-            window.workspace.scene.chosen_tables.update(sources.tables_in(first))
         return window
     found, version = sources.open_document(own_file)
     remember_file(own_file)

@@ -12,7 +12,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
-from gd_explorer.files import sources
+from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.tables import TABLE_SUFFIXES
 from gd_explorer.scene.presets import scene_for_table
@@ -126,7 +126,7 @@ class Opener:
         document = self._workspace.current
 
         def found(path: Path) -> None:
-            document.chosen_tables.update(sources.tables_in(Scene(File(str(path.absolute())))))
+            document.chosen_tables.add(table_paths.location(File(str(path.absolute()))))
             try:
                 document.relocate_table(path.absolute())
             except InputError as error:

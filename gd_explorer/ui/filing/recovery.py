@@ -29,7 +29,7 @@ class Recovery(QObject):
         self._folder = home() / "recovery"
         self._file = self._folder / f"{uuid.uuid4().hex}.json"
         self._lock = _lock_for(self._file)
-        self._is_failing = False
+        self._has_warned = QTimer(self, singleShot=True, interval=60_000)
         self._claim()
         self._snapshots = Snapshots(workspace)
         self._worker = Worker(self)
@@ -62,15 +62,12 @@ class Recovery(QObject):
             with replacing(self._file) as (draft,):
                 draft.write_bytes(content)
 
-        self._worker.submit(write, self._written, self._warn, patience=0)
-
-    def _written(self, _result: None) -> None:
-        self._is_failing = False
+        self._worker.submit(write, lambda _result: None, self._warn, patience=0)
 
     def _warn(self, error: InputError) -> None:
-        """In the status line and not a box, since it is no reason to interrupt a lecture."""
-        if not self._is_failing:
-            self._is_failing = True
+        """Say so once a minute, in the status line: it is no reason to interrupt a lecture with a box."""
+        if not self._has_warned.isActive():
+            self._has_warned.start()
             warning = _("Unsaved work would not come back after a crash, so save it yourself.")
             self._workspace.store.refuse(InputError(sentences(warning, str(error)), path=error.path))
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from gd_explorer.base.errors import InputError
@@ -30,6 +30,7 @@ class LectureEditor(QWidget):
         self.lecture = lecture
         self._showing = False  # the fields are being set, and not typed in
         self._fields: dict[str, QLineEdit | QPlainTextEdit] = {}
+        self._texts: dict[str, str] = {}  # of each field, as the lecture last took it
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(4)
@@ -59,13 +60,13 @@ class LectureEditor(QWidget):
 
     def _add_line(self, name: str, label: str, tip: str, put: Put) -> None:
         field = QLineEdit()
-        field.textChanged.connect(partial(self._typed, put))
+        field.textChanged.connect(partial(self._typed, name, put))
         self._register(field, name, label, tip)
         self._column.addWidget(row_of(plain_label(label, "muted"), field))
 
     def _add_box(self, name: str, label: str, tip: str, put: Put, stretch: int) -> None:
         field = QPlainTextEdit(tabChangesFocus=True)
-        field.textChanged.connect(lambda: self._typed(put, field.toPlainText()))
+        field.textChanged.connect(lambda: self._typed(name, put, field.toPlainText()))
         field.setMinimumHeight(44)
         field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._register(field, name, label, tip)
@@ -92,7 +93,7 @@ class LectureEditor(QWidget):
     def refresh(self) -> None:
         content = self.lecture.content
         page = self.lecture.page
-        texts = {
+        self._texts = {
             "lecture-title": in_language(content.title),
             "page-title": in_language(page.title),
             "page-words": in_language(page.text),
@@ -100,16 +101,23 @@ class LectureEditor(QWidget):
             "page-steps": ", ".join(map(str, page.steps)),
             "page-notes": in_language(page.notes),
         }
+        for name in self._fields:
+            self._show_text(name)
         self._showing = True
-        for name, field in self._fields.items():
-            if isinstance(field, QLineEdit):
-                field.setText(texts[name])
-            else:
-                field.setPlainText(texts[name])
         self._pages.clear()
         self._pages.addItems([self._entry(index) for index in range(len(content.pages))])
         self._pages.setCurrentRow(self.lecture.index)
         self._problem.hide()
+        self._showing = False
+
+    def _show_text(self, name: str) -> None:
+        field = self._fields[name]
+        self._showing = True
+        if isinstance(field, QLineEdit):
+            field.setText(self._texts[name])
+        else:
+            field.setPlainText(self._texts[name])
+            field.moveCursor(QTextCursor.MoveOperation.End)
         self._showing = False
 
     def _entry(self, index: int) -> str:
@@ -119,13 +127,17 @@ class LectureEditor(QWidget):
         if not self._showing and index >= 0:
             self.lecture.turn_to(index)
 
-    def _typed(self, put: Put, text: str) -> None:
+    def _typed(self, name: str, put: Put, text: str) -> None:
         if self._showing:
             return
         try:
             problem = put(text) or ""
+            self._texts[name] = text
         except InputError as error:
             problem = str(error)
+            # Words past a limit must not look as if they will be saved. But "la" is on its way to "last".
+            if name != "page-steps":
+                self._show_text(name)
         self._problem.setText(problem)
         self._problem.setVisible(bool(problem))
         self._pages.item(self.lecture.index).setText(self._entry(self.lecture.index))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from gd_explorer.ui.state.workspace import Workspace
 
 _LINGER = 2500  # milliseconds for which the controls stay after the pointer rests
+_SETTLING = 500  # milliseconds in which a window manager may pass through other states on its way to full screen
 _NUDGE = 12  # pixels that the pointer must travel, so that a shaking desk brings nothing up
 
 
@@ -40,6 +41,8 @@ class Presenter(QObject):
         self._curtain = _Curtain(frame)
         self._rest = QTimer(self, singleShot=True, interval=_LINGER)
         self._rest.timeout.connect(self._withdraw)
+        self._settled = QTimer(self, singleShot=True, interval=_SETTLING)
+        self._settled.timeout.connect(self._follow_system)
         workspace.turned.connect(self._leave_editor)
 
     def start(self) -> None:
@@ -49,7 +52,7 @@ class Presenter(QObject):
         self._state_before = self._frame.windowState()
         self._pointer = None
         self._leave_editor()
-        self._frame.showFullScreen()
+        self._frame.setWindowState(self._state_before | Qt.WindowState.WindowFullScreen)
         self._frame.installEventFilter(self)
         self._frame.windowHandle().installEventFilter(self)  # it sees the pointer whichever widget is under it
         self._board.setFocus()
@@ -65,6 +68,11 @@ class Presenter(QObject):
         if self.active:
             self._end()
             self._frame.setWindowState(self._state_before)
+
+    def _follow_system(self) -> None:
+        """If the system has left full screen, presenting is over too."""
+        if self.active and not (self._frame.isFullScreen() or self._frame.isMinimized()):
+            self._end()
 
     def _end(self) -> None:
         self.active = False
@@ -122,8 +130,7 @@ class Presenter(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self._frame and event.type() == QEvent.Type.WindowStateChange:
-            if not (self._frame.isFullScreen() or self._frame.isMinimized()):  # the system has left full screen
-                self._end()
+            self._settled.start()
         elif watched is not self._frame and event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
             self._follow_pointer(event)
         return False

@@ -187,12 +187,13 @@ class LectureDocument(Document):
         self._open_page(self._go_to_stop)
 
     def _take_edit(self, scene: Scene, gesture: object) -> None:
-        if self.asking:  # the scene on screen has its runs cut short, so only its points can be the user's work
-            if not isinstance(scene.data, Points) or scene.data == self.page.scene_while_asking.data:
-                return
-            scene = structs.replace(self.draft.figure, data=scene.data)
-        self._note_edited_table(self.draft.figure, scene)
-        self._take_figure(scene, gesture)
+        before = self.page.scene_while_asking if self.asking else self.draft.figure
+        self._note_edited_table(before, scene)
+        if not self.asking:
+            self._take_figure(scene, gesture)
+        elif isinstance(scene.data, Points) and scene.data != before.data:
+            # The scene on screen has its runs cut short, so only its points can be the user's work.
+            self._take_figure(structs.replace(self.draft.figure, data=scene.data), gesture)
 
     def _take_figure(self, scene: Scene, gesture: object) -> None:
         draft = self.draft.with_trial(scene)

@@ -1,7 +1,8 @@
 """Tables in, and scenes saved, shared and brought back."""
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from driver import User
+from PySide6.QtWidgets import QApplication, QTableView
 
 import gd_explorer as gd
 from gd_explorer.ui.application import report_unexpected
@@ -111,3 +112,20 @@ def test_an_unexpected_error_is_shown_with_its_details(user, capsys):
     user.answer("OK")
     user.press("Right")
     assert user.window.player.step == 1
+
+
+def test_closing_asks_about_a_cell_that_is_half_typed(user, window):
+    user.menu("point-table")
+    table = window.findChild(QTableView)
+    table.setFocus()
+    table.setCurrentIndex(table.model().index(0, 1))
+    user.press("F2", "7")
+    assert not window.close()
+    assert user.scene.data.y[0] == 7
+
+
+def test_a_table_that_was_passed_to_the_window_travels_in_the_saved_scene(open_window, sales, tmp_path):
+    user = User(open_window(gd.load(sales)))
+    user.press("Ctrl+S")
+    user.name_file(tmp_path / "mine.toml")
+    assert gd.load(tmp_path / "mine.toml").data.y == (15, 25, 45, 35)

@@ -278,6 +278,17 @@ def test_writing_moving_and_deleting_pages_are_undone_and_redone_in_turn(user):
         assert figures_and_titles(user) == state
 
 
+def test_words_past_a_limit_are_refused_as_they_are_typed(user, window):
+    user.press("Ctrl+M")
+    field = user.widget("page-formulas")
+    for letter in "abcdefg":
+        QTest.keyClick(field, letter)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+    assert field.toPlainText().split() == list(window.workspace.lecture.page.formulas) == list("abcdef")
+    QTest.keyClick(field, "h")
+    assert user.sees("editor-problem")
+
+
 def test_a_lesson_leaves_the_scenes_history_alone(user):
     user.type("data.n", "7")
     open_lesson(user)
@@ -311,11 +322,14 @@ def test_a_figure_saved_as_a_scene_is_not_asked_about_again(user, window, tmp_pa
 
 
 @pytest.mark.parametrize("blanked", [False, True])
-def test_presenting_ends_when_the_system_leaves_full_screen(user, window, blanked):
+def test_presenting_ends_when_the_system_leaves_full_screen(user, window, qtbot, blanked):
     user.press("F5", *["B"] * blanked)
     window.showNormal()
-    user.wait()
-    assert window.menuBar().isVisible() and user.sees("data.n") and not user.sees("curtain")
+    window.showFullScreen()  # as a window manager may do on its way from maximized
+    assert not window.menuBar().isVisible()
+    window.showNormal()
+    qtbot.waitUntil(window.menuBar().isVisible)
+    assert user.sees("data.n") and not user.sees("curtain")
     user.press("F5")
     assert window.isFullScreen()
 
