@@ -36,6 +36,7 @@ def keep(user, recovery):
 
 def crash(user, recovery):
     keep(user, recovery)
+    recovery._timer.blockSignals(True)
     recovery._lock.unlock()  # as the system does for a process that is killed
 
 
