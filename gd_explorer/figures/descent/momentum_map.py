@@ -37,9 +37,9 @@ class MomentumMap(RateFigure):
         return labeled(cell, self.outcome(at))
 
     def subtitle(self, step: int) -> str:
-        best = self.result.best
+        best = self.best
         if best is None:
-            return _("every rate tried diverges")
+            return self.why_none_is_best()
         if self.result.by_steps:
             return _("best {cell}").format(cell=self._describe(best))
         text = _("the loss left after {steps}")
@@ -66,9 +66,9 @@ class MomentumMap(RateFigure):
         for cell, merit in np.ndenumerate(merits):
             fills[cell] = shade(theme, str(result.verdicts[cell])) if np.isnan(merit) else _tone(theme, merit)
         canvas.tiles(canvas.px(rates, 0)[:, 0], canvas.px(1, betas)[:, 1], fills.tolist())
-        if result.best:
+        if self.best:
             self._draw_scale(canvas, low, high)
-            spot = canvas.px(result.rates[result.best], result.betas[result.best])
+            spot = canvas.px(result.rates[self.best], result.betas[self.best])
             with canvas.unclipped():
                 canvas.marker(spot, theme.best, 10, "star", theme.paper)
             canvas.reserve(spot, 9)

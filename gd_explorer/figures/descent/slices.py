@@ -66,7 +66,7 @@ class Slice(Profile):
         if room < 200 or text_width(both) > room:
             return _("slope {slope}").format(slope=first), _("curvature {curvature}").format(curvature=second)
         if found.distance is None:
-            return both, _("no bottom to land on")
+            return both, _("no ◇: not curving up here")
         return both, _("◇ lies {distance} away").format(distance=number(abs(found.distance), 4))
 
 

@@ -1,5 +1,6 @@
 """How quickly the chosen run gets there at every learning rate."""
 
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -46,6 +47,17 @@ class RateFigure(Figure):
         limit = self.run.rate_limit
         return limit if limit is not None and np.isfinite(limit) else None
 
+    @cached_property
+    def best(self) -> tuple[int, ...] | None:
+        """The best run, unless all diverge or none is better than another."""
+        costs = self.result.cost
+        return None if (costs == costs.flat[0]).all() else self.result.best
+
+    def why_none_is_best(self) -> str:
+        if self.result.best is None:
+            return _("every rate tried diverges")
+        return _("every rate tried ends alike: {outcome}").format(outcome=self.outcome(self.result.best))
+
     def outcome(self, at: tuple[int, ...]) -> str:
         """How one run of the sweep ended, in words."""
         result = self.result
@@ -74,9 +86,9 @@ class RateSweep(RateFigure):
         return Study(sweep_rates, (self.objective, without_rate(self.run.spec)))
 
     def subtitle(self, step: int) -> str:
-        best = self.result.best
+        best = self.best
         if best is None:
-            return _("every rate tried diverges")
+            return self.why_none_is_best()
         rate = number(self.result.rates[best], 4)
         if self.result.by_steps:
             return _("best η = {rate}: {steps}").format(rate=rate, steps=self.outcome(best))
@@ -118,9 +130,9 @@ class RateSweep(RateFigure):
         late = points[counted & ~result.early]
         if result.by_steps and len(late):
             canvas.label(_("out of steps, but near enough"), [late[0] - (0, 3)], theme.muted, (0, 1))
-        if result.best:
-            canvas.marker(points[result.best], theme.best, _STAR, "star")
-            canvas.reserve(points[result.best], _STAR)
+        if self.best:
+            canvas.marker(points[self.best], theme.best, _STAR, "star")
+            canvas.reserve(points[self.best], _STAR)
         canvas.inked = []
 
     def _shade_failures(self, canvas: Canvas, xs: Array, counted: Array) -> dict[str, tuple[float, float]]:
@@ -166,8 +178,8 @@ class RateSweep(RateFigure):
     def _draw_cursor(self, canvas: Canvas, x: float, colour: str) -> None:
         """Draw an upright line that passes behind the labels."""
         crossed = [room for room in canvas.taken if room.left() < x < room.right()]
-        if self.result.best:
-            star = QPointF(*self._best_spot(canvas, self.result.best))
+        if self.best:
+            star = QPointF(*self._best_spot(canvas, self.best))
             crossed = [room for room in crossed if not room.contains(star)]
         top = canvas.top + LINE + 2
         for room in sorted(crossed, key=QRectF.top):
@@ -188,7 +200,7 @@ class RateSweep(RateFigure):
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
         """Take the rate under the pointer, or exactly the best one near its star."""
-        best = self.result.best
+        best = self.best
         if best and np.hypot(*(self._best_spot(canvas, best) - pointer.position)) <= REACH:
             return {"run.learning_rate": float(f"{self.result.rates[best]:.6g}")}
         rate = np.clip(canvas.value(pointer.position)[0], 1e-300, 1e99)
