@@ -39,6 +39,8 @@ class ReadingFields:
         self._form = form
         self._is_pasted = is_pasted
         self._changed = changed
+        self._has_shown = False
+        self._offered_codes = ""
         self._fields: dict[str, tuple[QLabel, QWidget]] = {}
         self._boxes = {key: QComboBox() for key in _CHOICES}
         for key, box in self._boxes.items():
@@ -82,13 +84,14 @@ class ReadingFields:
         for key, (label, field) in self._fields.items():
             settles = error is not None and error.key == key_of(key)
             set_role(label, "alarm" if settles else "")
-            if settles:
+            if settles and not self._has_shown:  # later, it would take the arrow keys from whoever is using them
                 field.setFocus()
+        self._has_shown = table is not None or error is not None
 
     def _show_codes(self, suspected: tuple[float, ...]) -> None:
-        codes = " ".join(map(spelled, self.reading.missing or suspected))
+        self._offered_codes = " ".join(map(spelled, self.reading.missing or suspected)) or self._offered_codes
         self._missing.clear()
-        self._missing.addItems([text for text in (_automatic(), _("No code"), codes) if text])
+        self._missing.addItems([text for text in (_automatic(), _("No code"), self._offered_codes) if text])
         if self.reading.missing is not None:
             self._missing.setCurrentIndex(2 if self.reading.missing else 1)
 
