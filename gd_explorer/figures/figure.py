@@ -70,7 +70,6 @@ def results_of(studies: Sequence[Study], progress: Progress) -> dict[Study, Any]
 
 class Figure:
     panel: ClassVar[str] = ""  # the name of its record; a part of another figure has none
-    title: str = ""
     moves: ClassVar[bool] = True  # whether it changes with the step
     zoomable: ClassVar[bool] = True
     handles_move: ClassVar[bool] = False  # whether its handles change with the step
@@ -95,7 +94,7 @@ class Figure:
         return None
 
     def heading(self) -> str:
-        return _(PANELS[self.panel].title) if self.panel else _(self.title)
+        return _(PANELS[self.panel].title) if self.panel else ""
 
     def subtitle(self, step: int) -> str:
         """The text by the heading. Keep its length steady, as room is set aside from the first and last step."""
@@ -165,6 +164,11 @@ class Figure:
     @property
     def symbols(self) -> tuple[str, ...]:
         return self.objective.symbols(self.view.notation)
+
+    def distinct_starts(self) -> list[int]:
+        """The shown runs, without those whose start lies under that of a later one."""
+        on_top = {self.scene.runs[index].start: index for index in self.solution.shown}
+        return list(on_top.values())
 
     def move_start(self, theta: Array, index: int | None = None) -> Changes:
         """Move a run's start, and that of every run which shares it, so that a race stays fair."""

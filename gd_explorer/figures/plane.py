@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.engine.objective import Surface
 from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Figure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas

@@ -8,10 +8,10 @@ import numpy as np
 from gd_explorer.analysis.basins import Basins
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import unwatched
-from gd_explorer.engine.objective import Surface
 from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main import overlays
@@ -30,7 +30,6 @@ _WIDENING = 2.0  # how much of their size equal axes may gain at each end, to fi
 
 class Contour(PlaneFigure):
     panel = "contour"
-    title = N_("Loss contours")
     result: Basins | TracedContours | None
 
     @cached_property
@@ -65,8 +64,8 @@ class Contour(PlaneFigure):
         return _("the path's shadow, over a slice with the other parameters held at the minimum")
 
     def _notes_on_shape(self) -> list[str]:
-        if self.surface.bowl and self.surface.condition == np.inf:
-            return [_("a whole line of minima")]
+        if self.surface.condition == np.inf:
+            return [_("a whole line of minima") if self.surface.bowl else _("flat in some direction at the minimum")]
         equal = self.solution.equal_axes(self.surface.scaling)
         if not self.shows("bowl-axes") and (equal or not self.run.spec.max_steps):
             return []
@@ -74,7 +73,7 @@ class Contour(PlaneFigure):
         condition = number(self.surface.condition, 3)
         if self.surface.bowl:
             notes.append(_("condition number {value}").format(value=condition))
-        elif self.surface.condition < np.inf:
+        else:
             notes.append(_("condition number {value} at the minimum").format(value=condition))
         return notes
 
@@ -201,7 +200,7 @@ class Contour(PlaneFigure):
     # Gestures
 
     def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
-        starts = {index: self.point(index, 0)[self.pair] for index in self.solution.shown}
+        starts = {index: self.point(index, 0)[self.pair] for index in self.distinct_starts()}
         return [
             PointHandle((x, y), partial(self._start_at, index), canvas.theme.run(index))
             for index, (x, y) in starts.items()
@@ -222,7 +221,6 @@ class RawContour(Contour):
     """The same in the data's own units, to stand beside a scaled one."""
 
     panel = "raw-contour"
-    title = N_("Contours in the data's units")
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:

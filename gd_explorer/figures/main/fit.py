@@ -8,7 +8,7 @@ import numpy as np
 from gd_explorer.analysis.point_edits import with_point_added, without_points
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.dataset import truth
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
@@ -32,7 +32,6 @@ _ROUNDING = 1e-13  # of the largest y: a term that adds less is written as 0
 
 class Fit(Figure):
     panel = "fit"
-    title = N_("Fit")
     objective: Regression
 
     @classmethod
@@ -135,8 +134,21 @@ class Fit(Figure):
             canvas.curve(curve, theme.best, PATH_WIDTH)
         if self.shows("line") and not self.run.steps:  # a line that stays put must not seem to own the label
             canvas.inked.append(_segments_of(self._curves(canvas, self.run.fit(0))))
-        name = _("exact fit, with the penalty") if self.scene.model.l2 else _("least squares")
+        is_squared = self.solution.least_squares is not None
+        if self.scene.model.l2:
+            name = _("exact fit, with the penalty")
+        else:
+            name = _("least squares") if is_squared else _("exact fit")
+        if is_squared:
+            canvas.label_along(name, curve, theme.best, 0.9)
+            return
+        # For comparison. Neither label may sit on the other's line.
+        plain = self._curves(canvas, self.objective.least_squares_fit)
+        canvas.curve(plain, theme.faint(theme.muted, 0.7), 1.2, DOTTED)
+        canvas.inked.append(_segments_of(plain))
         canvas.label_along(name, curve, theme.best, 0.9)
+        canvas.inked[-1] = _segments_of(curve)
+        canvas.label_along(_("least squares"), plain, theme.muted, 0.8)
 
     # The step
 

@@ -8,7 +8,7 @@ from gd_explorer.analysis.basins import NOWHERE, Basins
 from gd_explorer.analysis.taylor import loss_along, slope
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
@@ -82,7 +82,6 @@ class Profile(Figure):
 
 class LossCurve(Profile):
     panel = "contour"
-    title = N_("Loss curve")
     result: Basins | None
 
     @classmethod
@@ -167,11 +166,11 @@ class LossCurve(Profile):
             self.draw_hop(canvas, own)
 
     def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
-        runs = self.solution.runs
-        return [
-            PointHandle((start, runs[index].loss[0]), partial(self._start_at, index), canvas.theme.run(index))
-            for index, start in self._starts.items()
-        ]
+        handles: list[Handle] = []
+        for index in self.distinct_starts():
+            start = (self._starts[index], self.solution.runs[index].loss[0])
+            handles.append(PointHandle(start, partial(self._start_at, index), canvas.theme.run(index)))
+        return handles
 
     def _start_at(self, index: int, position: float, _loss: float) -> Changes:
         return self.move_start(self.run.surface.to_data(np.array([position])), index)

@@ -7,12 +7,12 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress
-from gd_explorer.engine.objective import Surface
+from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.main.convex_rings import RingTracer
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.levels import draw_bands, levels
 
-QUICK_WORK = 3000  # for each point; up to this, contours are traced while the window waits
+QUICK_WORK = 12_000  # for each point; up to this, contours are traced while the window waits
 
 _SIDE = 500.0  # of a window, in the tracer's units, which are then about a pixel
 _NARROWEST = 3.0  # the half width of the innermost contour; a narrower one would only blacken the floor
@@ -125,5 +125,7 @@ def _levels_above(floor: float, plane: _Plane, centre: Array, margin: float) -> 
     if not ((centre >= 0) & (centre <= _SIDE)).all():
         border = np.linspace(corners, np.roll(corners, 1, axis=0), 40)
         lowest = max(lowest, plane.height(border).min())
-    # A loss with a flat bottom is no higher round the centre than at it.
-    return levels(max(float(lowest) - floor, 1e-6 * (highest - floor)), float(highest) - floor)
+    first, last = float(lowest) - floor, float(highest) - floor
+    if first < 1e-9 * last:  # a flat bottom, which is no higher round the centre than at it
+        first = 2e-3 * last
+    return levels(first, last)

@@ -67,7 +67,7 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
         self._limit_to(panel)
         shown = plot
         if awaited and panel.zoomable:
-            corners = np.clip(canvas.px(awaited.x, awaited.y), -1e12, 1e12)
+            corners = np.clip(canvas.px(np.array(awaited.x), np.array(awaited.y)), -1e12, 1e12)
             shown = QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized()
         if shown != self.viewRect():
             self.setRange(shown, padding=0)

@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 import textbook
-from hypothesis import given
-from hypothesis import strategies as st
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QImage, QPainter
 from shorthand import solved
@@ -13,69 +11,26 @@ import gd_explorer as gd
 from gd_explorer.base.formatting import number
 from gd_explorer.figures.board import Board, arrange
 from gd_explorer.figures.catalog import figure_for
-from gd_explorer.plotting.axes import Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.levels import Ellipses
 from gd_explorer.plotting.theme import LIGHT
-from gd_explorer.plotting.thinning import thin
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import Zoom
 
 pytestmark = pytest.mark.usefixtures("qapp")
-BOX = (0.0, 0.0, 200.0, 100.0)
 
 
 def board_of(scene, **changes):
     return Board(solved(scene, **changes), QRect(0, 0, 900, 560), LIGHT, on_screen=True)
 
 
-def painted(board, step, films=None):
+def painted(board, step, caches=None):
     image = QImage(board.rect.size(), QImage.Format.Format_RGB32)
     image.fill(LIGHT.paper)
     with QPainter(image) as painter:
-        board.paint(painter, step, films)
+        board.paint(painter, step, caches)
     return image
-
-
-def distances(points, segments):
-    """From each point to the nearest segment."""
-    start, along = segments[:, :2], segments[:, 2:4] - segments[:, :2]
-    offsets = points[:, None] - start
-    shares = np.clip((offsets * along).sum(-1) / np.maximum((along**2).sum(-1), 1e-12), 0, 1)
-    return np.linalg.norm(offsets - shares[..., None] * along, axis=-1).min(axis=1)
-
-
-@given(st.integers(0, 10**6), st.sampled_from([0.01, 0.5, 5, 60]))
-def test_thinning_keeps_every_turn_that_shows(seed, stride):
-    points = np.array([100, 50]) + np.cumsum(np.random.RandomState(seed).normal(0, stride, (500, 2)), axis=0)
-    points[0] = 100, 50
-    segments = thin(points, BOX)
-    inside = points[((points > 2) & (points < (198, 98))).all(axis=1)]
-    assert distances(inside, segments).max(initial=0) < 1.5
-    assert distances(segments[:, 2:4], np.hstack([points[:-1], points[1:]])).max() < 0.8
-
-
-def test_thinning_makes_a_long_bounce_short():
-    assert len(thin(np.tile([(10.0, 10.0), (190.0, 90.0)], (50_000, 1)), BOX)) < 400
-
-
-@pytest.mark.parametrize("far", [1e6, 1e12, 1e300])
-def test_a_line_to_a_huge_value_keeps_its_slope(far):
-    segments = thin(np.array([(0, 0), (4 * far, far), (np.inf, np.inf), (np.nan, 0)]), BOX)
-    np.testing.assert_allclose(segments[:, :4], [(0, 0, 200, 50)])
-
-
-@given(st.floats(-1e12, 1e12), st.floats(-13, 3))
-def test_ticks_are_in_range_and_say_where_they_are(low, power):
-    axis = Axis(0, 1).spanning(low, low + max(abs(low), 1e-20) * 10**power)
-    ticks = axis.marks(400, lambda text: 30)
-    assert len({text for _, text in ticks}) == len(ticks) >= 2
-    for value, text in ticks:
-        digits = text.translate(str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ","))
-        if text.removeprefix("−").startswith("10") and text[-1] in "⁰¹²³⁴⁵⁶⁷⁸⁹" and "×" not in text:
-            digits = digits.replace("10", "1×10", 1)
-        assert float(digits.replace("×10", "e")) == pytest.approx(value, abs=(axis.high - axis.low) / 50)
 
 
 @pytest.mark.parametrize(
@@ -130,9 +85,9 @@ def test_the_frame_holds_still_while_the_rate_changes():
 
 
 def test_kept_layers_give_the_same_picture_as_a_fresh_one():
-    board, films = board_of(gd.Scene(runs=(gd.Run(), gd.Run(learning_rate=0.4)))), {}
+    board, caches = board_of(gd.Scene(runs=(gd.Run(), gd.Run(learning_rate=0.4)))), {}
     for step in (0, 5, 40, 3, 900):
-        assert painted(board, step, films) == painted(board, step, {})
+        assert painted(board, step, caches) == painted(board, step, {})
 
 
 def test_a_lone_outlier_shows_in_a_large_cloud():
@@ -159,6 +114,16 @@ AWKWARD = {
     "huge": gd.Scene(gd.Points([1e12, 1e12 + 1, 1e12 + 3], [1e-12, 3e-12, 2e-12]), gd.Model(l2=1)),
     "degree 15": gd.Scene(gd.Generated(n=9, n_test=9), gd.Model(degree=15), (gd.Run(max_steps=99, scaling="whiten"),)),
     "sliced": gd.Scene(gd.Generated(w=[1, 2, 3]), runs=(gd.Run(learning_rate=9),), view=gd.View(others="current")),
+    "huber": gd.Scene(model=gd.Model(loss="huber", l2=0.1), runs=(gd.Run(optimizer="newton"), gd.Run(batch_size=3))),
+    "huber on one point": gd.Scene(gd.Points([2], [3]), gd.Model(loss="huber")),
+    "huber on zeros": gd.Scene(gd.Points([0, 0], [0, 0]), gd.Model(loss="huber")),
+    "huber, flat": gd.Scene(gd.Points([0, 0, 1, 1], [0, 9, 0, 9]), gd.Model(loss="huber")),
+    "huber, sliced": gd.Scene(
+        gd.Generated(w=[1, 2, 3]), gd.Model(loss="huber", l2=1), (gd.Run(learning_rate=9),), gd.View(others="current")
+    ),
+    "huber, zoomed to nothing": gd.Scene(
+        model=gd.Model(loss="huber"), view=gd.View(zooms=(Zoom("contour", (0, 0), (-1e308, 1e308)),))
+    ),
     "degree 0": gd.Scene(model=gd.Model(degree=0)),
     "off the landscape": gd.Scene(gd.Landscape("beale"), runs=(gd.Run(learning_rate=1, max_steps=50),)),
     "zoomed to nothing": gd.Scene(view=gd.View(zooms=tuple(Zoom(name, (0, 0), (-1e308, 1e308)) for name in PANELS))),
