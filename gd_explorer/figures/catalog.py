@@ -26,7 +26,10 @@ def figure_classes() -> dict[str, list[type[Figure]]]:
 
 def figure_for(panel: str, solution: Solution) -> type[Figure] | None:
     """The figure that fills a panel, or None when the panel makes no sense for this solution."""
-    return next((figure for figure in figure_classes().get(panel, ()) if figure.applies(solution)), None)
+    for figure in figure_classes().get(panel, ()):
+        if figure.applies(solution):
+            return figure
+    return None
 
 
 def figures_of(solution: Solution) -> dict[str, Figure]:

@@ -97,7 +97,6 @@ class Axes:
     x: Axis
     y: Axis
     equal: bool = False  # one unit is as long on both
-    bare: bool = False  # coordinates only: no lines, ticks or labels
     grid: bool = True
 
 

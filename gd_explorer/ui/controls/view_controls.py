@@ -8,7 +8,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.scene.edits import Changes, read, with_layer
-from gd_explorer.scene.panels import LAYERS, PANELS, PanelRecord
+from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.schema import Generated
 from gd_explorer.scene.validation import feature_count
 from gd_explorer.ui.controls.catalog import Control, Test, choice
@@ -16,9 +16,12 @@ from gd_explorer.ui.widgets.fields import Choice, TextField, parse_number, parse
 from gd_explorer.ui.widgets.sliders import Slider
 
 
-def _records(solution: Solution) -> list[PanelRecord]:
-    """The records of the panels on show."""
-    return [PANELS[name] for name in solution.scene.view.panels if figure_for(name, solution)]
+def _beside(panels: set[str], when: Test) -> Test:
+    def applies(solution: Solution) -> object:
+        chosen = panels.intersection(solution.scene.view.panels)
+        return any(figure_for(name, solution) for name in chosen) and when(solution)
+
+    return applies
 
 
 def _always(solution: Solution) -> bool:
@@ -27,12 +30,12 @@ def _always(solution: Solution) -> bool:
 
 def _offered(key: str, when: Test = _always) -> Test:
     """The test for a control that appears beside the panels whose records list its key."""
-    return lambda solution: any(key in record.controls for record in _records(solution)) and when(solution)
+    return _beside({name for name, record in PANELS.items() if key in record.controls}, when)
 
 
 def _drawn(layer: str, when: Test = _always) -> Test:
     """The test for a switch that appears beside the panels that draw its layer."""
-    return lambda solution: any(layer in record.layers for record in _records(solution)) and when(solution)
+    return _beside({name for name, record in PANELS.items() if layer in record.layers}, when)
 
 
 def _layer(name: str, tip: str, applies: Test | None = None, more: bool = True) -> Control:

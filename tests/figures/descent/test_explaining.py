@@ -118,7 +118,8 @@ def test_alone_the_panel_shows_the_working_of_every_line(optimizer, written):
     texts = [text for text, _box, _size in written(board, 7)]
     stages = board.places["step"].panel.figure.worked.stages
     assert "abridged" not in texts
-    assert sum(text.startswith("= ") for text in texts) == sum(len(stage.lines) for stage in stages[:-1])
+    worked = [line for stage in stages[:-1] for line in stage.lines if line.working is not None]  # a matrix has none
+    assert sum(text.startswith("= ") for text in texts) == len(worked) >= 5
 
 
 @pytest.mark.parametrize("scene", [edited(learning_rate=0.5), edited(PRESETS["Rosenbrock"], learning_rate=0.01)])
