@@ -9,9 +9,9 @@ from msgspec import Meta
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _
+from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.fields import Section, Steps
 from gd_explorer.scene.schema import LayerName, Panels
-from gd_explorer.scene.validation import convert, plain
 
 FORMATS = {
     "png": N_("PNG picture"),
@@ -142,6 +142,3 @@ def files_of(path: Path, options: ExportOptions, frames: int) -> list[Path]:
     if options.beamer:
         files.append(path.with_suffix(".tex"))
     return files
-
-
-Options = ExportOptions  # until steps_csv.py takes steps

@@ -28,7 +28,7 @@ def export_from_python(exported: Exportable, path: Path, values: Mapping[str, ob
     subject: Subject
     if isinstance(exported, (str, Path)):
         subject = deck_of(exported, path, options) or OneScene(sources.load(exported))
-    elif isinstance(exported, Sequence):
+    elif isinstance(exported, (list, tuple)):
         subject = _scene_list(exported, path, values)
     else:
         subject = OneScene(checked_scene(exported))

@@ -9,6 +9,7 @@ from gd_explorer.base.progress import Progress, unwatched, watched
 from gd_explorer.engine import solution as engine
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.exporting.options import DECKS, NUMBERS, ExportOptions, format_of
+from gd_explorer.exporting.timing import chosen_steps
 from gd_explorer.files import lectures, sources
 from gd_explorer.plotting.qt import start_qt
 from gd_explorer.scene.schema import File, Scene
@@ -179,9 +180,9 @@ def _start_drawing(options: ExportOptions) -> "Look":
 
 def _write_numbers(solution: engine.Solution, path: Path, options: ExportOptions, progress: Progress) -> None:
     if format_of(path, options) == "csv":
-        from gd_explorer.exporting.formats.steps_csv import write_csv
+        from gd_explorer.exporting.formats.steps_csv import write_steps
 
-        write_csv(solution, options, path, progress)
+        write_steps(solution, chosen_steps(options, solution.last_step), path, progress)
     else:
         from gd_explorer.exporting.formats.script import script_of
 

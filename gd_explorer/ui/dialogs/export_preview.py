@@ -10,9 +10,8 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.formats.script import script_of
-from gd_explorer.exporting.formats.steps_csv import rows_of
+from gd_explorer.exporting.formats.steps_csv import step_rows
 from gd_explorer.exporting.frames import Frame
-from gd_explorer.exporting.options import ExportOptions
 from gd_explorer.exporting.picture import Look, Picture
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.ui.widgets.style import plain_label
@@ -83,7 +82,7 @@ class ExportPreview(QWidget):
 
 def _first_rows(solution: Solution) -> str:
     """The beginning of the table of steps, in aligned columns."""
-    rows = [list(map(_cell, row)) for row in islice(rows_of(solution, ExportOptions()), _LINES)]
+    rows = [list(map(_cell, row)) for row in islice(step_rows(solution), _LINES)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
 
