@@ -151,8 +151,12 @@ class RateSweep(RateFigure):
     def _draw_limit(self, canvas: Canvas, limit: float) -> None:
         x = canvas.px(limit, 1)[0]
         canvas.line((x, canvas.top), (x, canvas.bottom), canvas.theme.alarm, 1.2, DASHED)
-        # Only a bowl has the same curvature everywhere.
-        text = _("stable below {limit}") if self.run.surface.bowl else _("stable at the minimum below {limit}")
+        if self.run.surface.bowl:
+            text = _("stable below {limit}")
+        elif self.solution.regression:  # from the steepest curvature anywhere, so larger rates may yet do
+            text = _("stable at the minimum to at least {limit}")
+        else:
+            text = _("stable at the minimum below {limit}")
         canvas.label(text.format(limit=number(limit, 4)), [(x - 3, canvas.top + 1)], canvas.theme.alarm, (1, 0))
 
     def draw_runs(self, canvas: Canvas) -> None:
