@@ -7,7 +7,7 @@ from importlib import import_module
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures import descent, main, model
 from gd_explorer.figures.figure import Figure
-from gd_explorer.figures.main.loss import Loss
+from gd_explorer.figures.main.loss import LossByStep
 from gd_explorer.scene.panels import PANELS
 
 
@@ -35,4 +35,4 @@ def figure_for(panel: str, solution: Solution) -> type[Figure] | None:
 def figures_of(solution: Solution) -> dict[str, Figure]:
     """The view's panels that apply. The others wait in the scene until they do again."""
     kinds = {panel: figure_for(panel, solution) for panel in solution.scene.view.panels}
-    return {panel: kind(solution) for panel, kind in kinds.items() if kind} or {"loss": Loss(solution)}
+    return {panel: kind(solution) for panel, kind in kinds.items() if kind} or {"loss": LossByStep(solution)}

@@ -20,7 +20,7 @@ _CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 _CHINESE_WORDS = re.compile(rf"\\text\{{([^{{}}]*{_CHINESE.pattern}[^{{}}]*)\}}")  # in LaTeX
 
 
-class Prose(Protocol):
+class Paragraph(Protocol):
     """A paragraph, a heading or a formula."""
 
     @property
@@ -65,7 +65,7 @@ def colour_of(tone: str, theme: Theme) -> str:
 
 @dataclass(frozen=True)
 class SetText:
-    block: Prose
+    block: Paragraph
     top: float
     height: float
     indent: float
@@ -82,7 +82,7 @@ class SetText:
 
 @dataclass(frozen=True)
 class SetFormula:
-    block: Prose
+    block: Paragraph
     top: float
     height: float
     indent: float
@@ -96,7 +96,7 @@ class SetFormula:
 class ProseColumn:
     """Blocks set one under another in a given width."""
 
-    def __init__(self, blocks: Sequence[Prose], width: float) -> None:
+    def __init__(self, blocks: Sequence[Paragraph], width: float) -> None:
         self.width = width
         self.height = 0.0
         self.pieces: list[SetText | SetFormula] = []
@@ -112,7 +112,7 @@ class ProseColumn:
             piece.paint(painter, colour_of(piece.block.tone, theme))
 
 
-def gap_between(before: Prose, block: Prose) -> float:
+def gap_between(before: Paragraph, block: Paragraph) -> float:
     if block.kind == "label":
         return 16
     if "formula" in (before.kind, block.kind):
@@ -138,7 +138,7 @@ def _typeset(latex: str) -> formula.Formula:
     return formula.Formula.around(outline)
 
 
-def _set_formula(block: Prose, top: float, width: float) -> SetText | SetFormula:
+def _set_formula(block: Paragraph, top: float, width: float) -> SetText | SetFormula:
     try:
         shape = _typeset(block.text)
     except InputError as error:
@@ -149,7 +149,7 @@ def _set_formula(block: Prose, top: float, width: float) -> SetText | SetFormula
     return SetFormula(block, top, shape.height * scale, (width - shape.width * scale) / 2, shape, scale)
 
 
-def _set_text(block: Prose, top: float, width: float) -> SetText:
+def _set_text(block: Paragraph, top: float, width: float) -> SetText:
     size = SIZES[block.kind]
     pitch = size * LEADING
     indent = 0.0
@@ -170,7 +170,7 @@ def _set_text(block: Prose, top: float, width: float) -> SetText:
     return SetText(block, top, pitch * layout.lineCount(), indent, layout)
 
 
-def _bold_ranges(block: Prose) -> list[QTextLayout.FormatRange]:
+def _bold_ranges(block: Paragraph) -> list[QTextLayout.FormatRange]:
     ranges = []
     start = 0
     for index, span in enumerate(block.spans):

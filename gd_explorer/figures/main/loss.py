@@ -15,7 +15,7 @@ _DEEPEST = 1e-16  # of the starting loss: where a log axis ends when the loss go
 _MOST_LABELLED = 5  # runs
 
 
-class Loss(TimelineFigure):
+class LossByStep(TimelineFigure):
     panel = "loss"
 
     def heading(self) -> str:
