@@ -10,7 +10,6 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
 from gd_explorer.files.scenes import checked_scene
 from gd_explorer.files.sources import Column
-from gd_explorer.scene import edits
 from gd_explorer.scene.conversion import convert
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import File, Scene
@@ -49,7 +48,7 @@ def load_lecture(source: str | Path) -> FilledLecture:
 
 def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     """A changed copy, such as `edit(scene, {"run.learning_rate": 0.1, "data.n": 20})`."""
-    return edits.edit(checked_scene(scene), changes)
+    return sources.edited(checked_scene(scene), changes)
 
 
 def solve(scene: Scene | None = None) -> Solution:

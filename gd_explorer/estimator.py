@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import ArrayLike
 
 from gd_explorer.base import limits
 from gd_explorer.base.arrays import Array
@@ -56,32 +57,45 @@ class LinearRegression:
         tolerance: float | None = None,
         seed: int = 0,
     ) -> None:
-        self.fit_intercept, self.l2 = fit_intercept, l2
-        self.optimizer, self.learning_rate, self.schedule = optimizer, learning_rate, schedule
-        self.batch_size, self.scaling, self.seed = batch_size, scaling, seed
-        self.max_steps, self.tolerance = max_steps, tolerance
+        self.fit_intercept = fit_intercept
+        self.l2 = l2
+        self.optimizer = optimizer
+        self.learning_rate = learning_rate
+        self.schedule = schedule
+        self.batch_size = batch_size
+        self.scaling = scaling
+        self.max_steps = max_steps
+        self.tolerance = tolerance
+        self.seed = seed
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         x = _rows(X)
         target = _target(y, len(x))
         run = self._descend(x, target.ravel())
-        self.coef_path_, self.intercept_path_, self.loss_path_ = run.w, run.b, run.loss
-        self.coef_ = run.w[-1].copy() if target.ndim == 1 else run.w[-1:].copy()
-        self.intercept_ = float(run.b[-1]) if target.ndim == 1 else run.b[-1:].copy()
-        self.n_iter_, self.n_features_in_ = run.steps, x.shape[1]
-        self.learning_rate_, self.verdict_ = run.spec.learning_rate, run.verdict
+        self.coef_path_ = run.w
+        self.intercept_path_ = run.b
+        self.loss_path_ = run.loss
+        self.coef_: Array = run.w[-1].copy() if target.ndim == 1 else run.w[-1:].copy()
+        self.intercept_: float | Array = float(run.b[-1]) if target.ndim == 1 else run.b[-1:].copy()
+        self.n_iter_ = run.steps
+        self.n_features_in_ = x.shape[1]
+        self.learning_rate_ = run.spec.learning_rate
+        self.verdict_ = run.verdict
         vars(self).pop("feature_names_in_", None)
-        if names := _column_names(X):
+        names = _column_names(X)
+        if names:
             self.feature_names_in_ = np.array(names, dtype=object)
         if run.verdict != "converged":
             message = _("LinearRegression did not converge (η is learning_rate). {explanation}")
             warnings.warn(message.format(explanation=run.explanation), ConvergenceWarning, stacklevel=2)
         return self
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: ArrayLike) -> Array:
         if not hasattr(self, "coef_"):
             raise NotFittedError(_("This LinearRegression is not fitted yet. Call fit(X, y) first."))
-        x, given, known = _rows(X), _column_names(X), list(getattr(self, "feature_names_in_", ()))
+        x = _rows(X)
+        given = _column_names(X)
+        known = list(getattr(self, "feature_names_in_", ()))
         if given and known and given != known:
             message = _("X has the columns {given}, but the model was fitted on {known}, in that order.")
             raise InputError(message.format(given=given, known=known))
@@ -90,7 +104,7 @@ class LinearRegression:
             raise InputError(message.format(given=x.shape[1], known=self.n_features_in_))
         return x @ self.coef_.T + self.intercept_
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """R². For a constant y it is 1 if the predictions are right and 0 otherwise, as in scikit-learn."""
         predicted = self.predict(X).ravel()
         actual = _target(y, len(predicted)).ravel()
@@ -101,7 +115,8 @@ class LinearRegression:
 
     def _descend(self, x: Array, y: Array) -> SolvedRun:
         keys = plain({key: value for key, value in self.get_params().items() if value is not None})
-        if not isinstance(intercept := keys.pop("fit_intercept", None), bool):
+        intercept = keys.pop("fit_intercept", None)
+        if not isinstance(intercept, bool):
             raise InputError(_("fit_intercept must be True or False."))
         model = convert({"l2": keys.pop("l2", 0.0), "fixed_b": None if intercept else 0.0}, Model)
         spec = convert(keys, Run)
@@ -121,7 +136,8 @@ class LinearRegression:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
-        if unknown := params.keys() - self.get_params().keys():
+        unknown = params.keys() - self.get_params().keys()
+        if unknown:
             message = _("LinearRegression has no parameter {name}. It has: {known}.")
             raise InputError(message.format(name=min(unknown), known=", ".join(self.get_params())))
         vars(self).update(params)
@@ -141,16 +157,21 @@ class LinearRegression:
 def _suitable_rate(objective: Regression, spec: Run) -> float:
     """In a round bowl, plain descent at this rate halves the distance at each step."""
     unmoved = descend(objective, replace(spec, max_steps=0))
-    if unmoved.rate_limit is None:  # an adaptive step is about as long as the rate, so it follows the size of y
-        return 1.0 if unmoved.optimizer.sizes_own_steps else 0.1 * float(np.sqrt(unmoved.loss[0])) or 1.0
+    limit = unmoved.rate_limit
+    if unmoved.optimizer.sizes_own_steps:
+        return 1.0
+    if limit is None:  # an adaptive step is about as long as the rate, so it follows the size of y
+        return 0.1 * float(np.sqrt(unmoved.loss[0])) or 1.0
     if unmoved.optimizer.own_limit:
-        return unmoved.rate_limit / 2
-    # A small batch can be steeper than all the rows together, by about the number of parameters.
-    calm = spec.batch_size / (spec.batch_size + objective.parameters) if unmoved.batches else 1.0
-    return calm * unmoved.rate_limit / 4 if np.isfinite(unmoved.rate_limit) else 1.0
+        return limit / 2
+    if not np.isfinite(limit):  # the loss is flat
+        return 1.0
+    if unmoved.batches:  # a small batch can be steeper than all the rows together, by about the number of parameters
+        limit *= spec.batch_size / (spec.batch_size + objective.parameters)
+    return limit / 4
 
 
-def _numbers(values: Any, name: str) -> Array:
+def _numbers(values: ArrayLike, name: str) -> Array:
     try:
         with warnings.catch_warnings(action="error", category=np.exceptions.ComplexWarning):
             array = np.asarray(values, dtype=float)
@@ -160,18 +181,19 @@ def _numbers(values: Any, name: str) -> Array:
     if array.ndim not in (1, 2) or not array.size:
         message = _("{name} must have one or two dimensions and at least one value, but its shape is {shape}.")
         raise InputError(message.format(name=name, shape=array.shape))
-    if not (finite := np.isfinite(array)).all():
+    finite = np.isfinite(array)
+    if not finite.all():
         message = _("{name} has NaN or infinity, first in row {row} (counted from 0). Drop or fill those rows.")
         raise InputError(message.format(name=name, row=np.argwhere(~finite)[0, 0]))
     return array
 
 
-def _rows(values: Any) -> Array:
+def _rows(values: ArrayLike) -> Array:
     x = _numbers(values, "X")
     return x.reshape(len(x), -1)
 
 
-def _target(values: Any, rows: int) -> Array:
+def _target(values: ArrayLike, rows: int) -> Array:
     y = _numbers(values, "y")
     if y.size != len(y):
         raise InputError(_("y must be flat or one column, but its shape is {shape}.").format(shape=y.shape))
@@ -180,6 +202,6 @@ def _target(values: Any, rows: int) -> Array:
     return y
 
 
-def _column_names(table: Any) -> list[str]:
+def _column_names(table: ArrayLike) -> list[str]:
     names = list(getattr(table, "columns", ()))
     return names if all(isinstance(name, str) for name in names) else []

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn import linear_model
 from sklearn.base import clone, is_regressor
+from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
@@ -59,6 +60,31 @@ def test_l2_is_ridge_on_the_mean():
     x, y = sample()
     expected = linear_model.Ridge(alpha=0.5 * len(y)).fit(x, y)
     assert gd.LinearRegression(l2=0.5).fit(x, y).coef_ == pytest.approx(expected.coef_, rel=1e-9)
+
+
+@pytest.mark.parametrize("l2", [1e-9, 0.1, 1e4])
+def test_a_penalty_on_the_breast_cancer_data(l2):
+    x, y = load_breast_cancer(return_X_y=True)
+    expected = linear_model.Ridge(alpha=l2 * len(y), solver="svd").fit(x, y)
+    assert gd.LinearRegression(l2=l2).fit(x, y).predict(x) == pytest.approx(expected.predict(x), abs=1e-8)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_any_penalty_on_awkward_data_is_ridge(intercept):
+    """Columns in wild units, repeated or constant, and often more of them than rows."""
+    for seed in range(150):
+        random = np.random.RandomState(seed)
+        x, y = sample(seed, rows=random.choice([2, 6, 80]), features=random.randint(3, 12))
+        if random.rand() < 0.4:
+            x[:, 1] = x[:, 0]
+        if random.rand() < 0.3:
+            x[:, 2] = 7.0
+        x *= 10.0 ** random.randint(-3, 4, x.shape[1])
+        l2 = 10.0 ** random.randint(-6, 7)
+        expected = linear_model.Ridge(alpha=l2 * len(y), fit_intercept=intercept, solver="svd").fit(x, y)
+        model = gd.LinearRegression(l2=l2, fit_intercept=intercept).fit(x, y)
+        assert model.predict(x) == pytest.approx(expected.predict(x), abs=1e-7 * np.abs(y).max()), seed
+        assert model.coef_ == pytest.approx(expected.coef_, abs=1e-5 * np.abs(expected.coef_).max()), seed
 
 
 @pytest.mark.parametrize("optimizer", ["momentum", "nesterov", "adagrad", "adamax"])

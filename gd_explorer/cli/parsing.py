@@ -1,7 +1,7 @@
 """The commands, and the arguments that they share. Each command is a module with `add_arguments` and `run`."""
 
 import argparse
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import LANGUAGES, N_, _
@@ -10,11 +10,9 @@ from gd_explorer.cli.reading import add_reading
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
+from gd_explorer.scene.conversion import convert
 from gd_explorer.scene.reading import Reading
-from gd_explorer.scene.schema import SCALINGS
-
-if TYPE_CHECKING:
-    from gd_explorer.scene.schema import Scene
+from gd_explorer.scene.schema import SCALINGS, Scene
 
 COMMANDS = {
     "run": N_("Solve a scene and print how each run ended."),
@@ -58,10 +56,10 @@ vars(argparse)["_"] = lambda text: _(text) if text in _ARGPARSE_WORDS else text
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, command: str) -> None:
-        others = "\n".join(f"  gd-explorer {name:8} {_(summary)}" for name, summary in COMMANDS.items())
+        is_window = command not in COMMANDS
         super().__init__(
-            prog=f"gd-explorer {command}" if command in COMMANDS else "gd-explorer",
-            description=_(COMMANDS[command]) if command in COMMANDS else _("Open the window. Also:") + "\n\n" + others,
+            prog="gd-explorer" if is_window else f"gd-explorer {command}",
+            description=_window_description() if is_window else _(COMMANDS[command]),
             usage=_("%(prog)s [options]") if command == "lessons" else _("%(prog)s [SOURCE] [options]"),
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
@@ -70,6 +68,11 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise InputError(message)
+
+
+def _window_description() -> str:
+    others = [f"  gd-explorer {name:8} {_(summary)}" for name, summary in COMMANDS.items()]
+    return "\n".join([_("Open the window. Also:"), "", *others])
 
 
 def language_in(arguments: list[str]) -> tuple[str | None, list[str]]:
@@ -90,7 +93,8 @@ def add_source(parser: Parser) -> None:
     overrides = parser.add_argument_group(_("overriding the scene, in every run"))
     for key, details in _OVERRIDES.items():
         flag = "--" + key.rpartition(".")[2].replace("_", "-")
-        overrides.add_argument(flag, dest=key, metavar=None if "choices" in details else "N", **details)
+        placeholder = None if "choices" in details else "N"  # with none, the choices are listed
+        overrides.add_argument(flag, dest=key, metavar=placeholder, **details)
 
 
 def overrides_of(options: argparse.Namespace) -> dict[str, Any]:
@@ -102,12 +106,9 @@ def is_untouched(options: argparse.Namespace) -> bool:
     return not (options.x or options.y or overrides_of(options))
 
 
-def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> "Scene":
-    from gd_explorer.files import sources
-    from gd_explorer.scene.conversion import convert
-    from gd_explorer.scene.edits import edit
+def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> Scene:
+    from gd_explorer.files import sources  # it brings the engine, which --help can do without
 
     reading = convert({key: getattr(options, key) for key in Reading.__struct_fields__}, Reading)
-    changes = overrides_of(options)
-    degree = min(max(changes.get("model.degree", 1), 1), 2)
-    return edit(sources.load(options.source, options.x, options.y, reading, degree, progress, options.page), changes)
+    scene = sources.load(options.source, options.x, options.y, reading, progress=progress, page=options.page)
+    return sources.edited(scene, overrides_of(options), progress)

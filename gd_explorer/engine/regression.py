@@ -1,14 +1,18 @@
 """An objective with rows: a linear model, a loss and a penalty. `objectives.py` picks how it is minimized."""
 
 from abc import abstractmethod
+from functools import cached_property
 
 import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.dataset import Dataset
+from gd_explorer.engine.least_squares import whitening
+from gd_explorer.engine.least_squares.basis import PolynomialBasis
 from gd_explorer.engine.least_squares.factored import FactoredRows, squares
 from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.polynomial import CenteredForm
 from gd_explorer.engine.surface import Coordinates, Surface
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.penalties import Penalty, sizes_for
@@ -107,6 +111,14 @@ class Regression(Objective):
         fit, _w = self.factored.solver().solve(self.triangle[:, :-1], self.triangle[:, -1:])
         return np.asarray(fit[0] + self.level)
 
+    @cached_property
+    def centered(self) -> CenteredForm | None:
+        """A way to write its fits that evaluates rightly, if they are polynomials."""
+        if self.model.degree <= 1:
+            return None
+        assert isinstance(self.basis, PolynomialBasis)
+        return CenteredForm.of(self.basis, self.fixed_b)
+
     # Scalings
 
     def surface(self, scaling: str) -> Surface:
@@ -123,15 +135,11 @@ class Regression(Objective):
         data_from_z = np.eye(self.parameters)
         z_from_data = np.eye(self.parameters)
         if scaling == "whiten" and self.weights:
-            _, sizes, axes = np.linalg.svd(self.triangle[:, weights] / np.sqrt(self.rows))
-            sizes = np.where(sizes > basis.resolution * sizes[0], sizes, 1.0)
-            whitener = axes.T / sizes @ axes
-            unwhitener = axes.T * sizes @ axes
-            fit_from_z[weights, weights] = whitener
-            data_from_z[weights, weights] = basis.to_raw @ whitener
-            z_from_data[weights, weights] = unwhitener @ basis.from_raw
-            optimum = self.best_fit.copy()
-            optimum[weights] = unwhitener @ self.best_fit[weights]
+            whitened = self._whitening()
+            fit_from_z[weights, weights] = whitened.fit_from_z
+            data_from_z[weights, weights] = whitened.data_from_z
+            z_from_data[weights, weights] = whitened.z_from_data
+            optimum = np.append(whitened.optimum, self.best_fit[self.weights :])
         else:
             divisors = {"standardize": basis.std, "min-max": (basis.high - basis.low) / 2}
             divisor = np.where(basis.constant, 1.0, divisors.get(scaling, 1.0))
@@ -145,6 +153,16 @@ class Regression(Objective):
             data_from_z[-1, weights] = -shift @ data_from_z[weights, weights]
             z_from_data[-1, weights] = shift
         return Coordinates(scaling, shift, data_from_z, z_from_data, fit_from_z), optimum
+
+    def _whitening(self) -> whitening.Whitening:
+        """Every direction then curves as the intercept does, whatever the penalty."""
+        weights = slice(self.weights)
+        data = self.triangle[:, weights] / np.sqrt(self.rows)
+        if not self.model.l2:
+            return whitening.of_data(self.basis, data, self.best_fit[weights])
+        solver = self.factored.solver(self.model.penalize)
+        l2 = self.model.l2 / (self.steepest_weight * self.rows)  # beside the mean of the squares
+        return whitening.with_penalty(self.basis, data, solver, l2, self.best_fit[weights], self.optimum[weights])
 
     def _shift(self, scaling: str) -> Array:
         """What a scaling takes from each feature. With no intercept to make up for it, that is nothing."""

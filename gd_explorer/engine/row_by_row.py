@@ -13,6 +13,7 @@ from gd_explorer.engine.convex_minimum import ConvexProblem, minimum_of
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares.factored import FactoredRows
 from gd_explorer.engine.least_squares.solver import Solver, triangle_of
+from gd_explorer.engine.least_squares.whitening import rounding_of
 from gd_explorer.engine.regression import Regression, curvatures_of, steepest_of
 from gd_explorer.engine.surface import Coordinates, Surface
 from gd_explorer.rules.expression.parsing import parse
@@ -73,9 +74,7 @@ class RowByRow(Regression):
     def _best(self, solver: Solver, l2: float, progress: Progress) -> Array:
         """The solver's unknowns at the minimum, found in coordinates in which the steepest bowl is round."""
         root = np.sqrt(l2 / self.share) * solver.to_costs if l2 else solver.to_costs[:0]
-        stacked = np.vstack([self.triangle[:, :-1] @ solver.to_fit, root])
-        heaviest_first = np.argsort(-np.abs(stacked).max(axis=1, initial=0))
-        from_round = np.linalg.inv(triangle_of(stacked[heaviest_first]))
+        from_round = rounding_of(np.vstack([self.triangle[:, :-1] @ solver.to_fit, root]))
         # From the flat line through the middle y: the least-squares fit may have been dragged anywhere.
         start = np.zeros(len(from_round))
         if self.has_intercept:

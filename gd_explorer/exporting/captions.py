@@ -5,25 +5,36 @@ from collections.abc import Iterable
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled, ngettext, sentences
+from gd_explorer.engine.polynomial import digits_for
+from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.scene.schema import SCALINGS, Run
 
+_DIGITS = 6
 _SETTINGS = OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS | LOSS_SETTINGS
 
 
 def caption(solution: Solution) -> str:
     """The settings that the runs share, then whatever else a run's name does not already tell."""
     traits = {index: _run_traits(solution.scene.runs[index]) for index in sorted(solution.shown)}
-    shared = [trait for trait in next(iter(traits.values()), []) if all(trait in own for own in traits.values())]
+    shared = _in_common(list(traits.values()))
     parts = [*shared, *_objective_traits(solution)]
     for index, own in traits.items():
         name = solution.names[index]
-        if untold := [trait for trait in own if trait not in shared and trait not in name]:
+        untold = [trait for trait in own if trait not in shared and trait not in name]
+        if untold:
             parts.append(labeled(name, ", ".join(untold)))
     return "\xa0\xa0·  ".join(parts).replace(" = ", "\xa0=\xa0")  # no line breaks at a no-break space
+
+
+def _in_common(traits: list[list[str]]) -> list[str]:
+    """Those that every run has, in the first one's order."""
+    if not traits:
+        return []
+    return [trait for trait in traits[0] if all(trait in own for own in traits)]
 
 
 def _run_traits(run: Run) -> list[str]:
@@ -69,6 +80,7 @@ def step_title(solution: Solution, step: int | None) -> str:
 def notes(solution: Solution, step: int) -> str:
     """The numbers behind the picture, for the speaker."""
     objective = solution.objective
+    reported = ReportedParameters(solution)
     lines = []
     for index in sorted(solution.shown):
         run = solution.runs[index]
@@ -76,13 +88,16 @@ def notes(solution: Solution, step: int) -> str:
         gradient = ", ".join(map(number, run.data_gradient(own)))
         lines += [
             _("{name}, step {step:,} of {last:,}").format(name=solution.names[index], step=own, last=run.steps),
-            _position(solution, run.theta[own], run.loss[own]),
+            _position(solution, reported, reported.at(run, own), run.loss[own]),
             _("Gradient ({gradient}), rate {rate}").format(gradient=gradient, rate=number(run.rates(own, 1)[0])),
             _("In the end: {verdict}").format(verdict=run.explanation),
             "",
         ]
     if objective.has_minimum:
-        lines.append(labeled(_("Exact optimum"), _position(solution, objective.optimum, objective.best_loss)))
+        best = _position(solution, reported, reported.optimum, objective.best_loss)
+        lines.append(labeled(_("Exact optimum"), best))
+    if reported.definition:
+        lines.append(f"ŷ = c₀ + c₁u + c₂u² + …, {reported.definition}")
     return "\n".join([*lines, caption(solution), *solution.notes])
 
 
@@ -96,6 +111,10 @@ def alt_text(solution: Solution, step: int, headings: Iterable[str]) -> str:
     return sentences(*said)
 
 
-def _position(solution: Solution, theta: Array, loss: float) -> str:
-    symbols = (*solution.objective.symbols(solution.scene.view.notation), _("loss"))
-    return ", ".join(f"{symbol} = {number(value)}" for symbol, value in zip(symbols, (*theta, loss), strict=True))
+def _position(solution: Solution, reported: ReportedParameters, values: Array, loss: float) -> str:
+    regression = solution.regression
+    digits = _DIGITS
+    if regression and regression.centered:
+        digits = digits_for(values, regression.y_variance**0.5, _DIGITS)
+    parts = [f"{symbol} = {number(value, digits)}" for symbol, value in zip(reported.symbols, values, strict=True)]
+    return ", ".join([*parts, f"{_('loss')} = {number(loss)}"])

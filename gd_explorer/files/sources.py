@@ -3,11 +3,13 @@
 import dataclasses
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress, unwatched
@@ -20,9 +22,9 @@ from gd_explorer.files.table_paths import location
 from gd_explorer.files.toml_text import parse_toml, read_text
 from gd_explorer.scene.conversion import plain, suggestion
 from gd_explorer.scene.edits import edit
-from gd_explorer.scene.presets import scene_for_table
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import File, Scene
+from gd_explorer.scene.table_defaults import followed, scene_for_table
 from gd_explorer.teaching.lectures.lecture import Lecture
 
 Column = str | int
@@ -99,18 +101,17 @@ def load(
     x: Sequence[Column] = (),
     y: Column | None = None,
     reading: Reading | None = None,
-    degree: int = 1,
     progress: Progress = unwatched,
     page: int | None = None,
 ) -> Scene:
-    """The scene of any source. `degree` is what a table will be fitted with, which decides its scaling."""
+    """The scene of any source."""
     reading = reading or Reading()
     found = Scene() if source is None else identify(source)
     if page is not None and not isinstance(found, Lecture):
         raise InputError(_("Only a lesson or a lecture has pages to choose from."), key="page")
     if isinstance(found, Path):
         data = File(str(found.absolute()), x=tuple(x), y=y, reading=reading)
-        return scene_for_table(pinned(data, progress), degree)
+        return scene_for_table(pinned(data, progress))
     scene = found.page(page).still if isinstance(found, Lecture) else found
     changes = {f"data.reading.{key}": value for key, value in plain(reading).items()}
     if x:
@@ -120,6 +121,16 @@ def load(
     if changes and not isinstance(scene.data, File):
         raise InputError(_("Columns and reading options apply only to a table, and this scene has none."))
     return edit(scene, changes) if changes else scene
+
+
+def edited(scene: Scene, changes: Mapping[str, Any], progress: Progress = unwatched) -> Scene:
+    """The scene with the changes made. A table's run, if it is still as it opened, follows its model."""
+
+    def targets(of: Scene) -> Array:
+        assert isinstance(of.data, File)
+        return _dataset(of.data, progress).y
+
+    return edit(scene, followed(scene, changes, targets) if isinstance(scene.data, File) else changes)
 
 
 def pinned(data: File, progress: Progress = unwatched) -> File:

@@ -1,9 +1,9 @@
-"""Scenes to begin from, each with settings that show something, and settings that suit a user's own table."""
+"""Scenes to begin from, each with settings that show something."""
 
 from gd_explorer.base.i18n import N_
 from gd_explorer.rules.landscapes import LANDSCAPES
-from gd_explorer.scene.schema import Data, Generated, Landscape, Model, Points, Run, Scene, Start, View
-from gd_explorer.scene.validation import feature_count
+from gd_explorer.scene.schema import Generated, Landscape, Model, Points, Run, Scene, Start, View
+from gd_explorer.scene.table_defaults import scene_for_table as scene_for_table
 
 # Combat power before and after evolving, from Hung-yi Lee's machine-learning course.
 _POKEMON = Points(
@@ -61,9 +61,3 @@ PRESETS = {
     ),
     **{formula.title: _on_landscape(name) for name, formula in LANDSCAPES.items()},
 }
-
-
-def scene_for_table(data: Data, degree: int = 1) -> Scene:
-    """These scalings make the bowl round whatever the units, so the same rate suits every table."""
-    scaling = "standardize" if feature_count(data) == 1 and degree <= 1 else "whiten"
-    return Scene(data, Model(degree=degree), (Run(learning_rate=0.1, scaling=scaling),))

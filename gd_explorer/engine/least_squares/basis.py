@@ -104,7 +104,7 @@ class PolynomialBasis(Basis):
         self._mixed[: self.live, : self.live] = np.linalg.cholesky(live @ live.T / len(values)).T
         self._unmixed = np.linalg.inv(self._mixed)
         self.from_raw = self._mixed @ _powers(self._nodes, self._scales)
-        self.to_raw = _monomials(self._nodes, self._scales) @ self._unmixed
+        self.to_raw = _monomials(self._nodes, self._scales)[1:] @ self._unmixed
 
     def _choose_nodes(self, values: Array) -> Array:
         """Set the nodes, the scales and `live`. Returns the products p₁, p₂, … on these x."""
@@ -129,6 +129,15 @@ class PolynomialBasis(Basis):
         with localcontext(prec=DIGITS):
             return np.asarray(self._precise_from_raw[: len(seen), : len(sizes)] / _decimals(sizes))
 
+    def in_powers_of(self, center: float, scale: float) -> Array:
+        """(degree + 1, parameters): the design's columns on u, u², …, then 1, where u = (x − center) / scale."""
+        products = _monomials((self._nodes - center) / scale, self._scales / scale)
+        products[0] -= self._means[:, 0]
+        columns = products @ self._unmixed
+        if self.centered:
+            columns = np.column_stack([columns, np.eye(len(columns))[0]])
+        return np.roll(columns, -1, axis=0)
+
     @cached_property
     def _precise_from_raw(self) -> Array:
         with localcontext(prec=DIGITS):
@@ -142,11 +151,11 @@ class PolynomialBasis(Basis):
 
 
 def _monomials(nodes: Array, scales: Array) -> Array:
-    """p₁, p₂, … as columns of coefficients on x, x², …"""
+    """p₁, p₂, … as columns of coefficients on 1, x, x², …"""
     monomials = np.eye(len(nodes) + 1)
     for k, (node, scale) in enumerate(zip(nodes, scales, strict=True)):
         monomials[:, k + 1] = (np.roll(monomials[:, k], 1) - node * monomials[:, k]) / scale
-    return monomials[1:, 1:]
+    return monomials[:, 1:]
 
 
 def _powers(nodes: Array, scales: Array) -> Array:

@@ -24,12 +24,16 @@ class Solver:
 
     def __init__(self, basis: Basis, weights: int, seen: Array, sizes: Array | None = None) -> None:
         rank = len(seen)
+        self.seen = seen
+        self.sizes = np.ones(weights) if sizes is None else _without_zeros(sizes, basis)
+        self._basis = basis
         if sizes is None or not rank:
             fit = seen.T
             w = basis.to_raw[:weights, :weights] @ seen.T
             costs = np.zeros((0, rank))
+            self._free = np.eye(weights)[:, rank:]
         else:
-            fit, w, costs = _balanced(basis, seen, _without_zeros(sizes, basis))
+            fit, w, costs, self._free = _balanced(basis, seen, self.sizes)
         # Three matrices on the unknowns, of which the intercept is the last. The penalty is l2·‖to_costs·v‖².
         unknowns = rank + basis.centered
         features = len(basis.std)
@@ -40,6 +44,11 @@ class Solver:
         self.to_weights[:, :rank] = w
         self.to_costs = np.zeros((len(costs), unknowns))
         self.to_costs[:, :rank] = costs
+
+    def unseen(self) -> tuple[Array, Array]:
+        """As columns of c and of w, the directions that only the penalty feels. Each has a penalty of 1."""
+        w = self._free / self.sizes[:, None]
+        return _unseen_part(self._basis, self.seen, w), w
 
     def solve(
         self, design: Array, targets: Array, l2: float | Array = 0.0, sizes: Array | None = None
@@ -93,20 +102,29 @@ def _without_zeros(sizes: Array, basis: Basis) -> Array:
     return positive
 
 
-def _balanced(basis: Basis, seen: Array, sizes: Array) -> tuple[Array, Array, Array]:
-    """c, w and a triangular penalty as matrices on v, the most heavily penalized unknown first."""
+def _balanced(basis: Basis, seen: Array, sizes: Array) -> tuple[Array, Array, Array, Array]:
+    """c, w and a triangular penalty as matrices on v, the most heavily penalized unknown first.
+
+    Last come orthonormal columns that span the values of sizes·w which the data cannot see.
+    """
     with localcontext(prec=DIGITS):
         lower, pivots, upper = _eliminated(basis.on_weights(seen, sizes))
     # v = pivots·upper·u, where u = sizes·w. The smallest such u is q·penalty·v.
-    q, r = np.linalg.qr(upper.T)
-    penalty = np.linalg.inv(r).T / pivots
-    fit = seen.T @ lower
-    w = q @ penalty / sizes[:, None]
-    weights = len(sizes)
-    if len(seen) < weights:  # what the data cannot see follows from the weights
-        unseen = np.linalg.svd(seen)[2][len(seen) :]
-        fit = fit + unseen.T @ (unseen @ basis.from_raw[:weights, :weights] @ w)
-    return fit[:, ::-1], w[:, ::-1], penalty[::-1, ::-1]
+    rank = len(seen)
+    q, r = np.linalg.qr(upper.T, mode="complete")
+    penalty = np.linalg.inv(r[:rank]).T / pivots
+    w = q[:, :rank] @ penalty / sizes[:, None]
+    fit = seen.T @ lower + _unseen_part(basis, seen, w)
+    return fit[:, ::-1], w[:, ::-1], penalty[::-1, ::-1], q[:, rank:]
+
+
+def _unseen_part(basis: Basis, seen: Array, w: Array) -> Array:
+    """The part of c that the data cannot see, which follows from the weights."""
+    weights = len(w)
+    if len(seen) == weights:
+        return np.zeros(w.shape)
+    unseen = np.linalg.svd(seen)[2][len(seen) :]
+    return np.asarray(unseen.T @ (unseen @ basis.from_raw[:weights, :weights] @ w))
 
 
 def _eliminated(matrix: Array) -> tuple[Array, Array, Array]:

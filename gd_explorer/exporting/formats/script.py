@@ -129,8 +129,15 @@ def _about_rows(objective: Regression, solution: Solution) -> Blanks:
         "penalty_sizes": "np.ones(len(w))" if model.penalize == "weights" else "features.std(axis=0)",
         "has_batches": any(run.batches for run in solution.runs),
         "is_scaled": any(map(_is_scaled, solution.runs)),
+        "centered": _centered_variable(objective),
         "whitens_powers": any(_whitens_powers(run, objective) for run in solution.runs),
     }
+
+
+def _centered_variable(objective: Regression) -> str:
+    """What a polynomial is printed in, or nothing if powers of x will do."""
+    form = objective.centered
+    return form.variable.replace("−", "-") if form and form.is_needed else ""
 
 
 def _of_row(formula: Expression) -> str:
@@ -192,15 +199,29 @@ def _call(name: str, run: Trajectory, solution: Solution) -> str:
     if _is_scaled(run):
         lines.append(f"shift={run.surface.shift.tolist()},  # {spec.scaling}")
         lines += _matrix("scale", run.surface.data_from_z[: len(w), : len(w)])
-    if solution.regression and _whitens_powers(run, solution.regression):
-        lines.append("inputs=whitened_powers(),")
+    if solution.regression:
+        lines += _about_powers(run, solution.regression)
     return "fit(\n" + textwrap.indent("\n".join(lines), "    ") + "\n)"
 
 
-def _matrix(name: str, matrix: Array) -> list[str]:
-    if (matrix == np.diag(np.diag(matrix))).all():
-        return [f"{name}=np.diag({np.diag(matrix).tolist()}),"]
-    return [f"{name}=[", *(f"    {row}," for row in matrix.tolist()), "],"]
+def _about_powers(run: Trajectory, objective: Regression) -> list[str]:
+    """The arguments that keep a polynomial's digits, on the way in and on the way out."""
+    lines = []
+    weights = slice(objective.weights)
+    if _whitens_powers(run, objective):
+        if objective.model.l2:
+            lines += _matrix("inputs", run.surface.fit_from_z[weights, weights], before="whitened_powers() @ ")
+        else:
+            lines.append("inputs=whitened_powers(),")
+    if objective.centered and objective.centered.is_needed:
+        lines += _matrix("to_centered", objective.centered.from_fit @ run.surface.fit_from_z)
+    return lines
+
+
+def _matrix(name: str, matrix: Array, before: str = "") -> list[str]:
+    if np.array_equal(matrix, np.diag(np.diag(matrix))):
+        return [f"{name}={before}np.diag({np.diag(matrix).tolist()}),"]
+    return [f"{name}={before}[", *(f"    {row}," for row in matrix.tolist()), "],"]
 
 
 def _plus(value: float) -> str:

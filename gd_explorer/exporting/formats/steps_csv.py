@@ -10,9 +10,9 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.polynomial import CenteredForm
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.trajectory import Trajectory
-from gd_explorer.exporting.timing import chosen_steps
 
 _BLOCK = 4096  # steps at a time
 
@@ -28,18 +28,19 @@ def step_rows(solution: Solution, steps: Sequence[int] = (), progress: Progress 
     """The header, then each run at these steps of the timeline, or at all. A number that overflowed is left empty."""
     # Under scaling or mini-batches an update follows another gradient than the loss's own.
     with_own = any(run.batches or run.spec.scaling != "none" for run in solution.runs)
-    yield _header(solution.objective, with_own)
+    centered = solution.regression.centered if solution.regression else None
+    yield _header(solution.objective, with_own, centered)
     for index, run in enumerate(solution.runs):
         name = _as_text(solution.names[index])
         report = part_of(progress, index, len(solution.runs))
         for block in _blocks(run, [solution.step_of(index, step) for step in steps]):
             report(block.start / (run.steps + 1))
-            values = _values(run, block, with_own)
+            values = _values(run, block, with_own, centered)
             cells = np.where(np.isfinite(values), values.astype(object), "").tolist()
             yield from ([name, step, *row] for step, row in zip(block, cells, strict=True))
 
 
-def _header(objective: Objective, with_own: bool) -> list[str]:
+def _header(objective: Objective, with_own: bool, centered: CenteredForm | None) -> list[str]:
     parameters = objective.parameter_names()
     header = ["run", "step", *parameters[: objective.weights]]
     if objective.rows:
@@ -49,6 +50,8 @@ def _header(objective: Objective, with_own: bool) -> list[str]:
         header.append("epoch")
         header += [f"own_{name}" for name in parameters]
         header += [f"own_gradient_{name}" for name in parameters]
+    if centered:
+        header += ["center", "scale", *(f"centered_{name}" for name in (*parameters[: objective.weights], "b"))]
     return header
 
 
@@ -58,24 +61,18 @@ def _blocks(run: Trajectory, chosen: list[int]) -> Iterator[range]:
     return (range(first, min(first + _BLOCK, run.steps + 1)) for first in range(0, run.steps + 1, _BLOCK))
 
 
-def _values(run: Trajectory, steps: range, with_own: bool) -> Array:
+def _values(run: Trajectory, steps: range, with_own: bool, centered: CenteredForm | None) -> Array:
     rows = slice(steps.start, steps.stop)
     w, b = run.objective.w_and_b(run.theta[rows])
     columns = [w, b] if run.objective.rows else [w]
     columns += [run.data_gradient(rows), run.rates(steps.start, len(steps)), run.loss[rows]]
     if with_own:
         columns += [run.epochs(np.array(steps)), run.z[rows], run.updates(steps.start, len(steps)).gradient]
+    if centered:
+        columns += [np.tile([centered.center, centered.scale], (len(steps), 1)), centered.coefficients(run.fit(rows))]
     return np.column_stack(columns)
 
 
 def _as_text(name: str) -> str:
     """A spreadsheet would run a name such as =1+1 as a formula."""
     return "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name
-
-
-def write_csv(solution: Solution, options: Any, path: Path, progress: Progress) -> None:
-    write_steps(solution, chosen_steps(options, solution.last_step), path, progress)
-
-
-def rows_of(solution: Solution, options: Any) -> Iterator[list[Any]]:
-    return step_rows(solution)

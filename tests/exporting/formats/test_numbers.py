@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import gd_explorer as gd
+from gd_explorer.exporting.captions import notes
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
@@ -96,8 +97,45 @@ def test_the_script_repeats_a_run_that_overflows(race):
 def test_the_script_carries_a_table_with_its_split():
     Path("t.csv").write_text('year,"a\'b",y\n' + "".join(f"{1990 + i},{i * i % 7},{i % 5 + i}\n" for i in range(30)))
     assert_script_repeats(gd.edit(gd.load("t.csv", x=["year", "a'b"], y="y"), {"data.test_fraction": 0.2}))
-    years = gd.edit(gd.load("t.csv", x="year", y="y"), {"model.degree": 6, "run.scaling": "whiten"})
-    assert_script_repeats(years)
+
+
+YEARS = np.arange(1990.0, 2021.0)
+PRICES = 300 + 60 * np.sin(YEARS / 4) + (YEARS * 7) % 11
+
+
+def on_years(**model):
+    points = gd.Points(tuple(YEARS.tolist()), tuple(PRICES.tolist()))
+    return gd.Scene(points, gd.Model(degree=6, **model), (gd.Run(learning_rate=0.1, scaling="whiten"),))
+
+
+def drawn_curve(scene):
+    solution = gd.solve(scene)
+    return solution.regression.predict(solution.run.fit(-1), YEARS[:, None])
+
+
+@pytest.mark.parametrize("model", [{}, {"l2": 1e-3}, {"fixed_b": 5.0}, {"fixed_b": -2.0, "l2": 1.0}])
+def test_the_script_prints_a_polynomial_on_years_so_that_it_evaluates(model):
+    gd.export(on_years(**model), "a.py")
+    with redirect_stdout(StringIO()) as output, np.errstate():
+        exec(Path("a.py").read_text(encoding="utf-8"), {})
+    variable, w, b = re.search(r"u = (.*), w = (\[.*\]), b = (\S+)", output.getvalue()).groups()
+    curve = np.polyval([*ast.literal_eval(w)[::-1], float(b)], eval(variable, {"x": YEARS}))
+    np.testing.assert_allclose(curve, drawn_curve(on_years(**model)), rtol=1e-8)
+
+
+def test_the_table_has_a_polynomial_on_years_so_that_it_evaluates():
+    gd.export(on_years(), "a.csv")
+    last = pd.read_csv("a.csv").iloc[-1]
+    u = (YEARS - last.center) / last.scale
+    curve = last.centered_b + sum(last[f"centered_w{power}"] * u**power for power in range(1, 7))
+    np.testing.assert_allclose(curve, np.polynomial.Polynomial.fit(YEARS, PRICES, 6)(YEARS), rtol=1e-5)
+
+
+def test_the_notes_have_a_polynomial_on_years_so_that_it_evaluates():
+    text = notes(gd.solve(on_years()), 10_000).replace("−", "-")
+    *w, b = map(float, re.findall(r"c. = ([-\d.]+)", text)[:7])
+    curve = np.polyval([*w[::-1], b], eval(re.search(r"u = (.*)", text)[1], {"x": YEARS}))
+    np.testing.assert_allclose(curve, np.polynomial.Polynomial.fit(YEARS, PRICES, 6)(YEARS), rtol=1e-5)
 
 
 DATA = [
