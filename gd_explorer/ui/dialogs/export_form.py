@@ -133,9 +133,8 @@ class ExportForm(QWidget):
     def _panel_list(self, solution: Solution) -> _FormRow:
         panels = QListWidget()
         for name in dict.fromkeys((*self._on_screen, *PANELS)):
-            figure = figure_for(name, solution)
-            if figure:
-                self._panel_items[name] = QListWidgetItem(_(figure.title), panels)
+            if figure_for(name, solution):
+                self._panel_items[name] = QListWidgetItem(_(PANELS[name].title), panels)
         self._tick_panels(self._on_screen)
         rows_in_view = min(panels.count(), 6.5)  # half a row shows that there are more
         panels.setFixedHeight(round(rows_in_view * panels.sizeHintForRow(0)) + 2 * panels.frameWidth() + 2)
