@@ -5,11 +5,13 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
 from gd_explorer.base import i18n
+from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.resources import RESOURCES
 from gd_explorer.plotting.qt import start_qt
@@ -82,13 +84,23 @@ def _first_window(
     scene: Callable[[], Scene], source: str | None, as_saved: bool, own_file: Path | None, page: int | None
 ) -> "MainWindow":
     """A bad source is refused before any window opens, but a lecture opens whatever its tables do."""
+    from PySide6.QtCore import QTimer
+
     from gd_explorer.files import sources
     from gd_explorer.teaching.lectures.lecture import Lecture
     from gd_explorer.ui.state.lecture_draft import LectureDraft
     from gd_explorer.ui.state.preferences import remember_file
     from gd_explorer.ui.window import MainWindow
 
-    first = scene()
+    try:
+        first = scene()
+    except InputError as error:
+        is_ambiguous = (error.key or "").startswith("data.reading.")
+        if not (is_ambiguous and source and as_saved) or own_file:
+            raise
+        window = MainWindow(sources.solve(Scene()))  # and the table's preview, once it is shown, settles the doubt
+        QTimer.singleShot(0, window, partial(window.opener.open, Path(source)))
+        return window
     if source and as_saved and sources.is_lesson(source):
         window = MainWindow(sources.solve(Scene()))
         window.opener.open_lesson(source, (page or 1) - 1)

@@ -45,6 +45,7 @@ class MainWindow(QMainWindow):
         self.tour = Tour(self.workspace)
         self.saver = Saver(self.workspace, self)
         self.opener = Opener(self.workspace, self.saver, self)
+        self.saver.reload_wanted.connect(self.opener.reload)
         self._outside_changes = OutsideChanges(self.workspace, self.opener, self.saver, self)
         self.board_view = BoardView(self.store, self.player, self.theme)
         self.presenter = Presenter(self.workspace, self, self.board_view)

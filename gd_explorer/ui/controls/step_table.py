@@ -8,10 +8,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import number
+from gd_explorer.base.formatting import number, steady
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.teaching.worked_step.arithmetic import steady
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.fields import ROOT, ModelIndex, describe
@@ -40,7 +39,7 @@ def _columns(solution: Solution) -> list[StepColumn]:
 
     columns: list[StepColumn] = [(_("Step"), "{:,}".format), numbers(loss, lambda step: run.loss[step])]
     columns += each("{}", lambda step: run.theta[step]) + each(f"∂{loss}/∂{{}}", run.data_gradient)
-    if run.spec.schedule != "constant" or run.spec.warmup:
+    if not run.spec.has_steady_rate:
         columns.append(("η", lambda step: steady(run.rates(step, 1)[0], _DIGITS) if step < run.steps else ""))
     if run.batches:
         columns.append((_("Epoch"), lambda step: number(float(run.epochs(step)))))

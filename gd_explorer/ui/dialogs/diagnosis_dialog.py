@@ -7,7 +7,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
-from gd_explorer.scene.schema import LOSSES
+from gd_explorer.rules.losses import LOSSES
 from gd_explorer.teaching.homework.diagnosis import Diagnosis, diagnose
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.fields import Button, describe, parse_whole, row_of
@@ -67,7 +67,7 @@ class DiagnosisDialog(QDialog):
         text = _("Compared with the run “{name}”: learning rate {rate}, starting from {start}.").format(
             name=solution.name, rate=number(run.learning_rate), start=start
         )
-        loss = _("Loss: {loss}.").format(loss=_(LOSSES[solution.scene.model.loss]))
+        loss = _("Loss: {loss}.").format(loss=_(LOSSES[solution.scene.model.loss].title))
         return sentences(text, loss) if solution.regression else text
 
     def _compare(self) -> None:

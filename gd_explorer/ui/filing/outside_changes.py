@@ -46,10 +46,8 @@ class OutsideChanges:
         question = _("{name} has been changed by something else since it was opened or saved here.")
         question = question.format(name=document.name)
         if had_changes:
-            question = sentences(
-                question, _("This window has unsaved changes too. After Reload, Undo brings them back.")
-            )
-            answers[_("Save mine under another name…")] = partial(self._saver.save_as, document)
+            question = sentences(question, _("After Reload, Undo brings back your changes."))
+            answers[_("Save under another name…")] = partial(self._saver.save_as, document)
         prompts.ask(self._parent, question, answers, cautious=had_changes)
 
 

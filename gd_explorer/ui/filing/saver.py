@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gd_explorer.base.errors import InputError
@@ -23,10 +24,13 @@ from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets import prompts
 
 
-class Saver:
+class Saver(QObject):
     """`then` runs only if the work is safe or the user has given it up. Cancelling and failing both stop short."""
 
+    reload_wanted = Signal(Document)
+
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
         self._workspace = workspace
         self._parent = parent
 
@@ -169,9 +173,10 @@ class Saver:
             document.mark_at_odds()
             answers = {
                 _("Save under another name…"): partial(self._choose_path, document, then),
+                _("Reload"): partial(self.reload_wanted.emit, document),
                 _("Replace it"): partial(self._write, document, path, then, overwrite=True),
             }
-            prompts.ask(self._parent, str(error), answers)
+            prompts.ask(self._parent, sentences(str(error), _("After Reload, Undo brings back your changes.")), answers)
             return
         if version:
             document.mark_saved(version)

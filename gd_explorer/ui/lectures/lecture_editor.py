@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QSizePolic
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.scene.validation import convert, plain
+from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.teaching.lectures.edits import rewritten
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, in_language
 from gd_explorer.teaching.lectures.placeholders import escape_bad_placeholders

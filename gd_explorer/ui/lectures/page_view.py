@@ -18,7 +18,7 @@ from gd_explorer.ui.controls.sidebar import ALL_CONTROLS
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.fields import Button, row_of
-from gd_explorer.ui.widgets.prose_view import Prose
+from gd_explorer.ui.widgets.prose_view import ProseView
 
 _LABELS = {control.key: control.label for control in ALL_CONTROLS}
 
@@ -34,7 +34,7 @@ class PageView(QWidget):
         self._page = lecture.page
         self._theme = theme
         self._worker: Worker | None = None
-        self._feedback: Prose | None = None
+        self._feedback: ProseView | None = None
         self.newest: QWidget | None = None
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 4)
@@ -55,8 +55,8 @@ class PageView(QWidget):
             self._unfold_with(button, "page-notes", notes)
         self._column.addStretch()
 
-    def _add(self, name: str, blocks: list[ProseBlock], framed: bool = False) -> Prose:
-        prose = Prose(name, blocks, self._theme, framed)
+    def _add(self, name: str, blocks: list[ProseBlock], framed: bool = False) -> ProseView:
+        prose = ProseView(name, blocks, self._theme, framed)
         self._column.addWidget(prose)
         return prose
 

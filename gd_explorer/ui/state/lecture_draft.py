@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec import structs
 
-from gd_explorer.files.lectures import check_page, on_page
+from gd_explorer.files.lectures import check_page
 from gd_explorer.files.sources import tables_in
 from gd_explorer.scene.schema import Points, Scene
 from gd_explorer.teaching.lectures.edits import appended, reordered, with_page
-from gd_explorer.teaching.lectures.lecture import Lecture, Page
+from gd_explorer.teaching.lectures.lecture import Lecture, Page, on_page
 from gd_explorer.teaching.lectures.tasks import strays
 from gd_explorer.ui.state.document import with_table_at
 from gd_explorer.ui.state.store import at_step

@@ -12,7 +12,7 @@ from gd_explorer.teaching.lectures.prose import ProseBlock
 from gd_explorer.ui.widgets.fields import claims
 
 
-class Prose(QAbstractButton):
+class ProseView(QAbstractButton):
     """With `framed`, it stands in a box. It takes clicks only once `offer` has been called."""
 
     def __init__(self, name: str, blocks: Sequence[ProseBlock], theme: Theme, framed: bool = False) -> None:
@@ -82,5 +82,5 @@ class Prose(QAbstractButton):
 
 
 def zoom_all(parent: QWidget, zoom: float) -> None:
-    for prose in parent.findChildren(Prose):
+    for prose in parent.findChildren(ProseView):
         prose.set_zoom(zoom)

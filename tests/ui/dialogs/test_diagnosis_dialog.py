@@ -3,7 +3,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 
-
 def said(user):
     lines = [label.text() for label in user.dialog().findChildren(QLabel) if label.isVisible()]
     return "\n".join(lines).replace("\u00a0", " ")

@@ -81,6 +81,14 @@ def test_saving_never_replaces_an_outside_edit_unasked(user, talk, tmp_path, key
     assert (titles(talk), titles(tmp_path / "mine.toml")) == (["One", "Theirs"], ["Mine", "Two"])
 
 
+def test_saving_offers_to_reload_too(user, talk):
+    retitle(user, talk, "Mine")
+    talk.write_text(TALK.replace("One", "Theirs"))
+    user.press("Ctrl+S")
+    user.answer("Reload")
+    assert user.widget("page-title").text() == titles(talk)[0] == "Theirs" and not user.dialog()
+
+
 def test_two_windows_on_one_file_do_not_overwrite_each_other(user, open_window, talk):
     retitle(user, talk, "First")
     other = User(open_window())
