@@ -48,7 +48,7 @@ class _Plane:
     def __init__(self, window: PlaneWindow, progress: Progress) -> None:
         self._surface = window.surface
         self._pair = list(window.pair)
-        self._held = window.surface.optimum if window.held is None else np.array(window.held)
+        self._held = window.surface.optimum if window.held is None else np.array(window.held, dtype=float)
         self._corner, opposite = np.array([window.x, window.y]).T
         self._unit = (opposite - self._corner) / _SIDE
         self._progress = progress

@@ -24,7 +24,7 @@ _PIXELS_PER_DELTA = 0.5  # of sideways scrolling; a trackpad then moves the plot
 
 
 class PanelBox(pg.ViewBox):  # type: ignore[misc]
-    """It paints nothing but its handles."""
+    """A ViewBox that paints nothing but its handles, and reports zooms where it would apply them."""
 
     zoomed = Signal(object, object)  # a Zoom, and the gesture that it is part of
     handle_taken = Signal()
@@ -33,11 +33,11 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
     panel: Panel
 
     def __init__(self, panel_name: str) -> None:
-        self._reach = QRectF()
+        self._reach = QRectF()  # ViewBox asks for it while it is being set up
         super().__init__(invertY=True, enableMenu=False, defaultPadding=0)
         self.panel_name = panel_name
         self.pointer: Array | None = None  # while it is over the panel
-        self._cell = QRect()
+        self.cell = QRect()  # the panel's place on the board
         self._magnification = 1.0
         self._drag_gesture: object = None
         self._items: list[HandleItem[Any]] = []
@@ -52,8 +52,9 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
     def cover(self, panel: Panel, cell: QRect, magnification: float, awaited: Zoom | None) -> None:
         """Lie over a panel. `awaited` is a zoom that the panel does not show yet, from which the next one goes on."""
         self.panel = panel
-        self._cell = cell
+        self.cell = cell
         self._magnification = magnification
+        self.show()
         canvas = panel.canvas
         plot = canvas.rect
         geometry = QRectF(plot.topLeft() * magnification + QPointF(cell.topLeft()), plot.size() * magnification)
@@ -90,12 +91,12 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
 
     def pixel_at(self, position: QPointF) -> Array:
         """The canvas's pixel at a position in the window's board."""
-        return pixel_of(position - QPointF(self._cell.topLeft())) / self._magnification
+        return pixel_of(position - QPointF(self.cell.topLeft())) / self._magnification
 
     # Handles
 
     def offer(self, handles: list[Handle]) -> None:
-        """Items are used again in order, so that the one being dragged outlives each new panel."""
+        """Show these handles. Items are used again in order, so that the one being dragged outlives each panel."""
         used: Counter[type[Handle]] = Counter()
         items = []
         for order, handle in enumerate(handles):
@@ -122,16 +123,17 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
         return item
 
     def follow(self, position: QPointF | None) -> None:
-        """The pointer has moved on the board with no button down, or has left it."""
-        inside = position is not None and self._cell.contains(position.toPoint())
-        self.pointer = self.pixel_at(position) if position is not None and inside else None
+        """Take note that the pointer has moved on the board with no button down, or has left it."""
+        self.pointer = None
+        if position is not None and self.cell.contains(position.toPoint()):
+            self.pointer = self.pixel_at(position)
         for item in self._items:
             item.follow(self.pointer)
 
     # Panning and zooming
 
     def zoom_by(self, factor: float, position: QPointF | None = None) -> None:
-        """Round a position on the board, or else the middle. A factor below 1 zooms in."""
+        """Zoom round a position on the board, or else the middle. A factor below 1 zooms in."""
         centre = None if position is None else self.mapSceneToView(position)
         self.scaleBy((factor, factor), centre)
         self._report_zoom()

@@ -88,8 +88,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
     @editing_points.setter
     def editing_points(self, editing: bool) -> None:
         self._editing_points = editing
-        self._covered = None
-        self.redraw()
+        self.layouts.refresh()
 
     def set_look(self, theme: Theme, zoom: float = 1.0) -> None:
         self.layouts.theme = theme
@@ -97,7 +96,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         self.layouts.refresh()
 
     def zoom_by(self, factor: float) -> None:
-        """For the keyboard: round the middle of the panel last under the pointer, or else of the contour."""
+        """Zoom by the keyboard: round the middle of the panel last under the pointer, or else of the contour."""
         panels = self._cover_panels().panels
         for name in (self._pointed_panel, "contour", *panels):
             if name in panels and panels[name].zoomable:
@@ -180,10 +179,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         step = self._step_on(board)
         is_new = board is not self._covered
         if is_new:
-            for name, box in self._boxes.items():
-                box.setVisible(name in board.places)
-                if name not in board.panels:
-                    box.offer([])
+            self._uncover_unready(board)
         for name, panel in board.panels.items():
             if is_new:
                 self._cover(board, name, panel)
@@ -192,6 +188,13 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         self._covered = board
         self._handles_step = step
         return board
+
+    def _uncover_unready(self, board: Board) -> None:
+        """A panel that waits for its study loses its handles, but goes on being zoomed if it has not moved."""
+        for name, box in self._boxes.items():
+            if name not in board.panels:
+                box.offer([])
+                box.setVisible(name in board.places and board.places[name].rect == box.cell)
 
     def _cover(self, board: Board, name: str, panel: Panel) -> None:
         if name not in self._boxes:
@@ -217,15 +220,16 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
 
     def _under(self, position: QPointF) -> tuple[str, Panel, Pointer] | None:
         """The panel that is on show at a position, with its name, and the position as the panel sees it."""
-        board = self._covered
-        for name, panel in board.panels.items() if board else ():
+        if self._covered is None:
+            return None
+        for name, panel in self._covered.panels.items():
             box = self._boxes[name]
-            if box.sceneBoundingRect().contains(position):
+            if box.cell.contains(position.toPoint()):
                 return name, panel, Pointer(box.pixel_at(position), self._player.step, self._editing_points)
         return None
 
     def _point_at(self, position: QPointF | None) -> None:
-        """Before pyqtgraph looks for the item under the pointer, since some items go to meet it."""
+        """Tell the boxes where the pointer is before pyqtgraph looks for an item there, as some go to meet it."""
         self._pointer = position
         self._cover_panels()
         for name, box in self._boxes.items():
@@ -234,7 +238,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
             if box.pointer is not None:
                 self._pointed_panel = name
             if was_inside or box.pointer is not None:
-                self.viewport().update(box.sceneBoundingRect().toAlignedRect())
+                self.viewport().update(box.cell)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
@@ -250,6 +254,8 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
+        if not event.buttons():
+            self._point_at(event.position())
         self.redraw()
 
     def leaveEvent(self, event: QEvent) -> None:

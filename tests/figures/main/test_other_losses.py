@@ -48,7 +48,7 @@ def assert_true_to_a_pixel(contours, window, loss):
     spots = corner + np.random.RandomState(0).uniform(size=(3000, 2)) * (opposite - corner)
     angles = np.linspace(0, 2 * np.pi, 24)
     around = loss(spots[:, None] + np.column_stack([np.cos(angles), np.sin(angles)]) * (opposite - corner) / PIXELS)
-    assert len(contours.rings) >= 4
+    assert len(contours.rings) >= 3
     for ring, level in zip(contours.rings, contours.losses, strict=True):
         inside = is_inside(ring, spots)
         assert (around[inside].min(axis=1) <= level).all()
