@@ -26,6 +26,7 @@ class Regression(Objective):
 
     best_fit: Array
     steepest_weight: float  # on Σr², in the quadratic that curves as much as this loss ever does
+    typical_weight: float  # the same, for one that pulls on the best fit's middle residual as this loss does
     # Losses to judge others by
     typical_loss: float  # the best loss, less what no fit could feel the lack of
     spread: float  # what there is to explain
@@ -155,13 +156,13 @@ class Regression(Objective):
         return Coordinates(scaling, shift, data_from_z, z_from_data, fit_from_z), optimum
 
     def _whitening(self) -> whitening.Whitening:
-        """Every direction then curves as the intercept does, whatever the penalty."""
+        """No direction then curves more than the intercept can, whatever the penalty."""
         weights = slice(self.weights)
         data = self.triangle[:, weights] / np.sqrt(self.rows)
         if not self.model.l2:
             return whitening.of_data(self.basis, data, self.best_fit[weights])
         solver = self.factored.solver(self.model.penalize)
-        l2 = self.model.l2 / (self.steepest_weight * self.rows)  # beside the mean of the squares
+        l2 = self.model.l2 / (self.typical_weight * self.rows)  # beside the mean of the squares
         return whitening.with_penalty(self.basis, data, solver, l2, self.best_fit[weights], self.optimum[weights])
 
     def _shift(self, scaling: str) -> Array:

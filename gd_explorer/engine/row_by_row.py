@@ -27,6 +27,7 @@ class RowByRow(Regression):
         self.steepest_weight = self.share * float(self.per_row(self.loss.curvature, np.zeros(self.rows)).max()) / 2
         self._find_optimum(progress)
         residuals = self.residuals(self.best_fit)
+        self.typical_weight = self._weight_at(float(np.median(np.abs(residuals))))
         losses = self.per_row(self.loss.value, residuals)
         penalty = self.penalty.of(self.optimum[: self.weights])
         self.best_loss = self.share * float(losses.sum()) + penalty
@@ -43,6 +44,11 @@ class RowByRow(Regression):
     def share(self) -> float:
         """What the sum of the rows' losses is multiplied by."""
         return self.loss.share(self.rows)
+
+    def _weight_at(self, residual: float) -> float:
+        """The weight on Σr² that pulls on a residual of this size as hard as this loss does."""
+        slope = float(self.per_row(self.loss.slope, np.full(self.rows, residual)).mean())
+        return self.share * slope / residual / 2 if slope else self.steepest_weight
 
     def _typical(self, losses: Array) -> float:
         """About the whole loss, if every row were like the middle one."""

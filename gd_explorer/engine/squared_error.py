@@ -32,7 +32,9 @@ class LeastSquares(Regression):
     def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows) -> None:
         super().__init__(dataset, model, factored)
         self._find_optimum(unwatched)
-        self.steepest_weight = weight = squares_weight(model, self.rows)
+        weight = squares_weight(model, self.rows)
+        self.steepest_weight = weight
+        self.typical_weight = weight
         scaled = np.sqrt(weight) * self.triangle
         reduced = self._without_unseen(scaled)
         self.factor = reduced[:-1, :-1]
