@@ -9,6 +9,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, superscript
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.figures.model.sweeps import PenalizedFits
@@ -20,10 +21,11 @@ from gd_explorer.plotting.theme import TEXT, text_width
 _LABELLED = 12  # paths
 
 
-def _feature_names(objective: Regression) -> tuple[str, ...]:
+def _feature_names(objective: Regression, variable: str = "x") -> tuple[str, ...]:
     if objective.model.degree == 1:
         return objective.dataset.x_names
-    return tuple(f"x{superscript(power)}" if power > 1 else "x" for power in range(1, objective.weights + 1))
+    powers = range(1, objective.weights + 1)
+    return tuple(variable + superscript(power) if power > 1 else variable for power in powers)
 
 
 class _BarLayout(NamedTuple):
@@ -48,21 +50,29 @@ class Weights(Figure):
 
     def __init__(self, solution: Solution) -> None:
         super().__init__(solution)
-        self.exact = self.objective.optimum[: self.objective.weights]
-        self.names = [f"{self.symbols[index]}  {name}" for index, name in enumerate(_feature_names(self.objective))]
+        self.reported = ReportedParameters(solution)
+        self.exact = self.reported.optimum[: self.objective.weights]
+        self.features = _feature_names(self.objective, self.reported.variable)
+        self.names = [f"{self.reported.symbols[index]}  {name}" for index, name in enumerate(self.features)]
+
+    def _weights(self, index: int, step: int) -> Array:
+        """A run's weights at a step of the timeline."""
+        run = self.solution.runs[index]
+        return self.reported.at(run, self.solution.step_of(index, step))[: self.objective.weights]
 
     def subtitle(self, step: int) -> str:
-        if not self.objective.has_intercept:
-            return ""
-        b = self.run.theta[self.own_step(step), -1]
-        exact = self.objective.optimum[-1]
-        text = _("{symbol} = {value}, exact {exact}")
-        return text.format(symbol=self.symbols[-1], value=number(b, 4, zeros=True), exact=number(exact, 4))
+        reported = self.reported
+        notes = [reported.definition] if reported.definition else []
+        if len(reported.symbols) > self.objective.weights:  # there is a constant
+            value = number(reported.at(self.run, self.own_step(step))[-1], 4, zeros=True)
+            text = _("{symbol} = {value}, exact {exact}")
+            notes.append(text.format(symbol=reported.symbols[-1], value=value, exact=number(reported.optimum[-1], 4)))
+        return " · ".join(notes)
 
     @cached_property
     def _range(self) -> tuple[float, float]:
         """Zero, the starts and the exact weights, with room to overshoot. It stays put while the rate is dragged."""
-        starts = [self.solution.runs[index].w[0] for index in self.solution.shown]
+        starts = [self._weights(index, 0) for index in self.solution.shown]
         axis = around(np.concatenate([[0.0], self.exact, *starts]), pad=0.1)
         return axis.low, axis.high
 
@@ -123,7 +133,7 @@ class Weights(Figure):
         shown = sorted(self.solution.shown)
         thickness = min(0.7 * table.pitch, 16 + 8 * len(shown)) / max(len(shown), 1)
         for place, index in enumerate(shown):
-            w = self.solution.runs[index].w[self.solution.step_of(index, step)]
+            w = self._weights(index, step)
             middles = table.rows + thickness * (place + 0.5 - len(shown) / 2)
             self._draw_bars(canvas, table, w, middles, thickness, theme.run(index))
             if table.column and index == self.chosen:
@@ -148,10 +158,12 @@ class Weights(Figure):
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         row = int(np.abs(self._table(canvas).rows - pointer.position[1]).argmin())
-        value = number(self.run.w[self.own_step(pointer.step), row], 4)
+        value = number(self._weights(self.chosen, pointer.step)[row], 4)
         exact = number(self.exact[row], 4)
-        text = _("{symbol} = {value}, exact {exact}").format(symbol=self.symbols[row], value=value, exact=exact)
-        return f"{text} · {_feature_names(self.objective)[row]}"
+        text = _("{symbol} = {value}, exact {exact}").format(
+            symbol=self.reported.symbols[row], value=value, exact=exact
+        )
+        return f"{text} · {self.features[row]}"
 
 
 class WeightPaths(PenalizedFits):

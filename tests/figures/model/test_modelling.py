@@ -136,6 +136,15 @@ def test_bars_grow_with_the_step(texts):
     assert f"{panel.figure.run.w[2, 0]:#.4g}" in texts
 
 
+def test_the_weights_of_a_polynomial_in_years_give_its_curve():
+    years = np.arange(1990.0, 2021)
+    y = np.sin((years - 1990) / 6)
+    figure = panel_of(Scene(Points(tuple(years), tuple(y)), Model(degree=3), (Run(max_steps=0),)), "weights").figure
+    assert figure.subtitle(0).startswith("u = (x − 2005) / 15 · c₀ = ")
+    assert figure.names[1] == "c₂  u²"
+    assert figure.exact == pytest.approx(np.polyfit((years - 2005) / 15, y, 3)[-2::-1])
+
+
 def test_the_stack_is_drawn_to_scale():
     panel = panel_of(SINE, "bias-variance", {"model.degree": 3})
     image, parts = picture(panel), panel.figure.result
