@@ -11,12 +11,11 @@ from gd_explorer.base import limits
 from gd_explorer.base.formatting import round_down
 from gd_explorer.base.i18n import N_
 from gd_explorer.base.progress import Progress, part_of, watched
-from gd_explorer.engine.cures import adaptive_rate
 from gd_explorer.engine.descent import descend
 from gd_explorer.engine.objective import Objective
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.trajectory import Ending, Trajectory
-from gd_explorer.engine.verdict import arrival, judge
+from gd_explorer.engine.verdict import verdict_of
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Run, Scene
@@ -34,9 +33,8 @@ class _Score(NamedTuple):
 
 def _score_of(trial: Trajectory) -> _Score:
     is_wild = bool(trial.ending == Ending.OVERFLOW or trial.excess.max() > 1.5 * trial.excess[0])
-    steps = arrival(trial)
-    if steps <= trial.steps:
-        return _Score(is_wild, False, steps)
+    if trial.converged_at is not None:
+        return _Score(is_wild, False, trial.converged_at)
     last_tenth = trial.excess[-max(trial.steps // 10, 1) :]
     return _Score(is_wild, True, float(last_tenth.max()))
 
@@ -45,7 +43,7 @@ def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
     """By trial: the gentlest rate that is nearly as quick as the quickest, or else the one that gets furthest."""
     trial = replace(run, max_steps=min(run.max_steps, _TRIAL_STEPS), tolerance=None)
     at_start = descend(objective, replace(trial, max_steps=0))
-    top = min(at_start.rate_limit or 100 * adaptive_rate(at_start), 1e99)
+    top = min(at_start.settling_limit or 100 * round_down(max(at_start.adaptive_rate, 1e-300)), 1e99)
     bottom = max(min(top / 1e4, at_start.stable_below / 2), 1e-290)
     if at_start.optimizer.own_limit:  # the rate is a share of a whole step, whatever the units
         rates = [top / 200, top / 20, top / 4, top / 2]
@@ -81,7 +79,7 @@ def _tuned(solution: Solution, runs: list[Run], progress: Progress) -> tuple[Run
 def _diverging_rate(objective: Objective, run: Run, right: float) -> float:
     """A multiple of a good rate at which the run diverges. It is found by trial, as it differs from place to place."""
     for factor in (2, 3, 5, 10, 30, 100):
-        if judge(descend(objective, replace(run, learning_rate=right * factor))).verdict == "diverged":
+        if verdict_of(descend(objective, replace(run, learning_rate=right * factor))) == "diverged":
             return right * factor
     return right * 1000
 
@@ -183,15 +181,6 @@ def with_run_added(scene: Scene, copy: bool) -> Changes:
 def without_run(scene: Scene) -> Changes:
     index = scene.view.run
     return {"runs": scene.runs[:index] + scene.runs[index + 1 :], "view.run": max(index - 1, 0)}
-
-
-def cured(solution: Solution, progress: Progress) -> Changes:
-    """What the chosen run's verdict recommends. Another scaling needs another rate."""
-    judgement = solution.run.judgement
-    if not judgement.scaling:
-        return {"run.learning_rate": judgement.cure}
-    rate = suitable_rate(solution.objective, replace(solution.scene.run, scaling=judgement.scaling), progress)
-    return {"run.scaling": judgement.scaling, "run.learning_rate": rate}
 
 
 def continued(solution: Solution) -> Changes | None:

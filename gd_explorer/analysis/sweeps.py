@@ -9,7 +9,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, between, part_of
 from gd_explorer.engine.descent import descend
 from gd_explorer.engine.objective import Objective
-from gd_explorer.engine.verdict import judge
+from gd_explorer.engine.verdict import verdict_of
 from gd_explorer.scene.schema import Run
 
 RATES = 200
@@ -24,15 +24,15 @@ class SweepResults:
 
     rates: Array
     betas: Array
-    steps: Array
+    steps: Array  # to converge; for a run that does not, those that it took
     excess: Array  # the loss above the best at the end
     verdicts: Array  # strings
     early: Array  # whether it ended before its steps ran out
 
     @property
     def by_steps(self) -> bool:
-        """When no run gets there with steps to spare, steps cannot rank them, but how near they came can."""
-        return bool((self.early & (self.verdicts == "converged")).any())
+        """When no run converges, steps cannot rank them, but how near they came can."""
+        return bool((self.verdicts == "converged").any())
 
     @property
     def cost(self) -> Array:
@@ -50,14 +50,14 @@ class SweepResults:
 
 
 def without_rate(run: Run) -> Run:
-    """All that a sweep depends on. A run that is told never to stop is timed as one that stops on arrival."""
+    """All that a sweep depends on. A run that is told never to stop may as well stop once it is at rest."""
     return replace(run, name="", hidden=False, learning_rate=1.0, tolerance=run.tolerance or None)
 
 
 def _range(objective: Objective, run: Run) -> tuple[float, float]:
     """From too small to too large."""
     still = descend(objective, replace(run, max_steps=0))
-    limit = still.rate_limit
+    limit = still.settling_limit
     if limit is not None and np.isfinite(limit):
         damping = 1 - run.settings.get("beta", 0.0)
         low = limit * 1e-3 * max(damping, 0.1)
@@ -77,7 +77,8 @@ def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progre
     for index, run in enumerate(runs):
         progress(index / len(runs))
         walked = descend(objective, run, part_of(progress, index, len(runs)))
-        ending = walked.steps, walked.excess[-1], judge(walked).verdict, walked.steps < run.max_steps
+        steps = walked.steps if walked.converged_at is None else walked.converged_at
+        ending = steps, walked.excess[-1], verdict_of(walked), walked.steps < run.max_steps
         rows.append((run.learning_rate, run.settings.get("beta", 0.0), *ending))
     return SweepResults(*(np.reshape(column, shape) for column in zip(*rows, strict=True)))
 

@@ -30,7 +30,7 @@ def notes_on(objective: Regression) -> list[str]:
         notes.append(_("The fit can be perfect: the best possible loss is zero."))
     sizes = [max(-low, high) for low, high in dataset.extent]
     if any(size and not 1e-8 < size < 1e8 for size in sizes[:-1]):
-        notes.append(_("The values of x are far from 1 in size, so descent needs a scaling to get anywhere."))
+        notes.append(_("The values of x are far from 1 in size, and so is the loss's curvature along their weights."))
     elif sizes[-1] and not 1e-8 < sizes[-1] < 1e8:
         notes.append(_("The values of y are far from 1 in size, and so is the loss: a fixed tolerance means little."))
     return notes

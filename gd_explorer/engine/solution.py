@@ -1,7 +1,7 @@
 """A scene, solved: its data, the exact optimum and every run's whole path."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +11,10 @@ from msgspec.structs import replace
 from gd_explorer.base import limits
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.i18n import _
+from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress, part_of, unwatched
+from gd_explorer.engine.causes import Judgement, judge
+from gd_explorer.engine.cures import Cure, find_cure
 from gd_explorer.engine.dataset import Dataset, dataset_of
 from gd_explorer.engine.descent import descend
 from gd_explorer.engine.formula_objective import FormulaObjective
@@ -21,21 +23,27 @@ from gd_explorer.engine.objective import Objective
 from gd_explorer.engine.objectives import regression_of
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.trajectory import Trajectory
-from gd_explorer.engine.verdict import Judgement, judge
 from gd_explorer.engine.walker import work_per_step
 from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.run_names import run_names
 from gd_explorer.scene.schema import File, Landscape, Run, Scene
 
 TableReader = Callable[[File, Progress], Dataset]
 
 
+@dataclass(frozen=True, eq=False)
 class SolvedRun(Trajectory):
-    """A trajectory, with the verdict on it."""
+    """A trajectory, with the verdict on it and its cure."""
+
+    steps_allowed: int  # the largest max_steps that the limits leave it, beside the scene's other runs
+    _cures: list[Cure | None] = field(default_factory=list, repr=False)  # the search's result, once there is one
 
     @classmethod
-    def of(cls, run: Trajectory) -> "SolvedRun":
-        return cls(run.objective, run.z, run.excess, run.ending, run.stretches)
+    def of(cls, run: Trajectory, steps_allowed: int | None = None) -> "SolvedRun":
+        if steps_allowed is None:
+            steps_allowed = _steps_allowed(run.objective, [run.spec])[0]
+        return cls(run.objective, run.z, run.excess, run.ending, run.stretches, steps_allowed)
 
     @cached_property
     def judgement(self) -> Judgement:
@@ -46,8 +54,21 @@ class SolvedRun(Trajectory):
         return self.judgement.verdict
 
     @property
+    def is_cure_known(self) -> bool:
+        """Whether `cure` answers at once."""
+        return bool(self._cures) or self.has_converged or not self.objective.has_minimum
+
+    def cure(self, progress: Progress = unwatched) -> Cure | None:
+        """The first call may search for up to a second or so. None if it needs none, or none is found."""
+        if not self.is_cure_known:
+            self._cures.append(find_cure(self, self.steps_allowed, progress))
+        return self._cures[0] if self._cures else None
+
+    @property
     def explanation(self) -> str:
-        return self.judgement.sentence()
+        """How it ended, and its cure."""
+        cure = self.cure()
+        return sentences(self.judgement.sentence(), cure.sentence() if cure else "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +164,13 @@ class Solution:
         is_canyon = 1000 < self.objective.surface(scaling).condition < np.inf
         return not is_canyon
 
+    def cure(self, index: int) -> Changes | None:
+        """Changes to this scene that make one of its runs converge. They first choose that run, if it is not chosen."""
+        cure = self.runs[index].cure()
+        if cure is None:
+            return None
+        return cure.changes if index == self.scene.view.run else {"view.run": index, **cure.changes}
+
     def summary(self) -> dict[str, Any]:
         """Plain numbers for `run --json`; None where one is not finite."""
         summary: dict[str, Any] = {"rows": self.objective.rows}
@@ -151,21 +179,24 @@ class Solution:
             summary["y"] = self.regression.dataset.y_name
         summary["notes"] = self.notes
         summary["optimum"] = self._optimum_summary() if self.objective.has_minimum else None
-        summary["runs"] = [self._run_summary(name, run) for name, run in zip(self.names, self.runs, strict=True)]
+        summary["runs"] = [self._run_summary(index) for index in range(len(self.runs))]
         return summary
 
     def _optimum_summary(self) -> dict[str, Any]:
         fit = self.regression.best_fit if self.regression else self.objective.optimum
         return self._point_summary(self.objective.optimum, self.objective.best_loss, fit)
 
-    def _run_summary(self, name: str, run: SolvedRun) -> dict[str, Any]:
+    def _run_summary(self, index: int) -> dict[str, Any]:
+        run = self.runs[index]
         return {
-            "name": name,
+            "name": self.names[index],
             "steps": run.steps,
             "epochs": float(run.epochs(run.steps)),
             "scaling": run.spec.scaling,
             "verdict": run.verdict,
+            "converged_at": run.converged_at,
             "explanation": run.explanation,
+            "cure": self.cure(index),
             **self._point_summary(run.theta[-1], run.loss[-1], run.fit(-1)),
             "stable_below": _finite(run.stable_below),
         }
@@ -191,9 +222,11 @@ def solve(
     _check_work(objective, scene.runs)
     known = {run.spec: run for run in previous.runs} if previous and previous.objective is objective else {}
     specs = [_essence(spec) for spec in scene.runs]
-    for index, spec in enumerate(specs):
+    for index, (spec, allowed) in enumerate(zip(specs, _steps_allowed(objective, specs), strict=True)):
         if spec not in known:
-            known[spec] = SolvedRun.of(descend(objective, spec, part_of(progress, index, len(specs))))
+            known[spec] = SolvedRun.of(descend(objective, spec, part_of(progress, index, len(specs))), allowed)
+        elif known[spec].steps_allowed != allowed:
+            known[spec] = SolvedRun.of(known[spec], allowed)
     return Solution(scene, objective, tuple(known[spec] for spec in specs))
 
 
@@ -209,6 +242,22 @@ def _check_work(objective: Objective, runs: tuple[Run, ...]) -> None:
         most = sum(run.max_steps for run in runs) * limits.ROW_WORK // work
         message = _("This loss visits all {rows:,} rows at every step, so max_steps may be at most {most:,} in all.")
         raise InputError(message.format(rows=objective.rows, most=most), key="run.max_steps")
+
+
+def _steps_allowed(objective: Objective, runs: list[Run]) -> list[int]:
+    """For each run, the largest max_steps that keeps all of them within the limits."""
+    costs_by_limit = [(limits.RECORDED, [objective.weights + 1 for _run in runs])]
+    batch_sizes = [run.batch_size if run.batch_size < objective.rows else 0 for run in runs]
+    costs_by_limit.append((limits.BATCH_WORK, [size * objective.parameters for size in batch_sizes]))
+    if objective.rows and not objective.is_quadratic:
+        costs_by_limit.append((limits.ROW_WORK, [work_per_step(objective, run) for run in runs]))
+    allowed = [limits.STEPS for _run in runs]
+    for limit, costs in costs_by_limit:
+        spare = limit - sum(run.max_steps * cost for run, cost in zip(runs, costs, strict=True))
+        for index, (run, cost) in enumerate(zip(runs, costs, strict=True)):
+            if cost:
+                allowed[index] = min(allowed[index], run.max_steps + spare // cost)
+    return allowed
 
 
 def _objective(

@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.engine.batch_stability import batch_limit
 from gd_explorer.engine.batches import Batches
 from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.surface import Surface
 from gd_explorer.engine.walker import Updates, batches_of, intercept_factor_of, rates_of
+from gd_explorer.rules.expression.tree import names_in
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.update_rule import Optimizer
 from gd_explorer.scene.schema import Run
@@ -60,6 +63,11 @@ class Trajectory:
     @cached_property
     def surface(self) -> Surface:
         return self.objective.surface(self.spec.scaling)
+
+    @property
+    def regression(self) -> Regression | None:
+        """The objective, if it has rows."""
+        return self.objective if isinstance(self.objective, Regression) else None
 
     @property
     def optimizer(self) -> Optimizer:
@@ -113,6 +121,30 @@ class Trajectory:
         """The passes over the data after a number of steps, or after each of an array of them."""
         return self.batches.epochs(steps) if self.batches else steps
 
+    # The one meaning of "converged"
+
+    @property
+    def near_enough(self) -> float:
+        """The excess loss that nobody would care about."""
+        return self.objective.near_enough(self.excess[0])
+
+    @property
+    def has_converged(self) -> bool:
+        """Whether it ends near enough. A noisy or swinging run can pass by luck, so its last few steps must be."""
+        if self.ending == Ending.OVERFLOW or not self.objective.has_minimum:
+            return False
+        is_restless = self.ending == Ending.OUT_OF_STEPS and (self.batches or self.optimizer.coasts)
+        last_steps = min(5, (self.steps + 1) // 2) if is_restless else 1
+        return bool(self.excess[-max(last_steps, 1) :].max() <= self.near_enough)
+
+    @cached_property
+    def converged_at(self) -> int | None:
+        """The step from which it stays near enough, if it has converged. It may run on from there."""
+        if not self.has_converged:
+            return None
+        is_far = self.excess > self.near_enough
+        return len(is_far) - int(is_far[::-1].argmax()) if is_far.any() else 0
+
     # The updates between them
 
     def _pieces(self, first: int, count: int) -> list[tuple[Stretch, int, int]]:
@@ -161,14 +193,35 @@ class Trajectory:
         return 2 / steepest if steepest else np.inf
 
     @property
-    def rate_limit(self) -> float | None:
-        """`stable_below` for this run's own optimizer, or None if it has no such limit."""
+    def settling_limit(self) -> float | None:
+        """The rate above which full batches cannot rest at the minimum. None if the optimizer has no such rate."""
         optimizer = self.optimizer
         if optimizer.own_limit:
             return optimizer.own_limit / max(self.intercept_factor, 1.0)
         if optimizer.stability:
             return self.stable_below * optimizer.stability(self.spec.settings)
         return None
+
+    @property
+    def rate_limit(self) -> float | None:
+        """The rate under which this very run is stable, with its batches and from its start. None if none is known."""
+        if self.settling_limit is None or not self._is_curvature_bounded:
+            return None
+        if self.regression and self.batches:
+            return batch_limit(self.regression, self.spec)
+        return self.settling_limit
+
+    @property
+    def _is_curvature_bounded(self) -> bool:
+        """Whether the limit at the minimum holds everywhere. A rule that divides by curvature needs it constant."""
+        if formula := self.objective.formula:
+            return not any(names_in(entry) for entry in formula.hessian)
+        return self.objective.is_quadratic or not self.optimizer.own_limit
+
+    @property
+    def adaptive_rate(self) -> float:
+        """A rate that suits a rule which moves each parameter by about η a step: the distance to go sets it."""
+        return self.optimizer.stride * float(np.abs(self.z[0] - self.surface.optimum).max())
 
 
 def _joined(pieces: list[Updates]) -> Updates:

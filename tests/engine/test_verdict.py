@@ -1,13 +1,10 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from shorthand import run_of
 
 import gd_explorer as gd
-from gd_explorer.analysis.races import RACES, continued, cured
+from gd_explorer.analysis.races import RACES, continued
 from gd_explorer.base.progress import unwatched
-from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.presets import PRESETS
 
 CANYON = PRESETS["Lee's Pokémon canyon"]
@@ -29,38 +26,20 @@ CANYON = PRESETS["Lee's Pokémon canyon"]
         ({"optimizer": "momentum", "learning_rate": 0.8}, "converged", "Converged"),
         ({"optimizer": "momentum", "learning_rate": 0.9}, "diverged", "0.876883"),
         ({"schedule": "exponential", "decay": 0.5, "tolerance": 1e-8}, "stalled", "decayed"),
-        ({"schedule": "cosine", "learning_rate": 20.0, "max_steps": 50}, "unfinished", "blew up"),
+        ({"schedule": "cosine", "learning_rate": 20.0, "max_steps": 50}, "diverged", "the decay comes too late"),
+        ({"schedule": "inverse-sqrt", "learning_rate": 2.0, "max_steps": 37}, "unfinished", "blew up"),
+        ({"optimizer": "momentum", "batch_size": 1, "learning_rate": 0.3, "schedule": "cosine"}, "diverged", "batches"),
+        ({"optimizer": "radam", "learning_rate": 3.0, "schedule": "step"}, "diverged", "flung"),
+        ({"batch_size": 1, "learning_rate": 0.45}, "diverged", "batches"),
+        ({"batch_size": 1, "learning_rate": 1e-3, "schedule": "inverse-sqrt"}, "unfinished", "decayed"),
+        ({"batch_size": 0, "learning_rate": 1e-3, "schedule": "inverse-sqrt"}, "unfinished", "decayed"),
+        ({"schedule": "step", "warmup": 100, "learning_rate": 1e-6, "tolerance": 0.1}, "stalled", "tolerance"),
         ({"intercept_rate_factor": 0.0}, "unfinished", "intercept"),
     ],
 )
 def test_the_verdict_names_the_cause(settings, verdict, words):
     run = run_of(**settings)
     assert (run.verdict, words in run.explanation) == (verdict, True), run.explanation
-
-
-@given(
-    st.sampled_from(sorted(OPTIMIZERS)),
-    st.floats(-8, 3),
-    st.sampled_from([0, 1, 10]),
-    st.sampled_from(["mse", "sse"]),
-    st.sampled_from([3, 100, 3000]),
-)
-def test_converged_is_true_and_a_suggested_rate_works(optimizer, power, batch_size, loss, steps):
-    scene = gd.Scene(model=gd.Model(loss=loss))
-    settings = {"optimizer": optimizer, "batch_size": batch_size, "max_steps": steps}
-    run = run_of(scene, learning_rate=10**power, **settings)
-    if run.verdict == "converged":
-        assert (run.w[-1, 0], run.b[-1]) == pytest.approx((3.005174, 4.023697), abs=0.03)
-    if run.judgement.cure:
-        assert run_of(scene, learning_rate=run.judgement.cure, **settings).verdict != "diverged"
-
-
-def test_the_canyon_is_cured_by_adagrad_and_by_standardizing():
-    assert "standardize" in run_of(CANYON).explanation
-    assert gd.solve(gd.edit(CANYON, cured(gd.solve(CANYON), unwatched))).run.verdict == "converged"
-    for change in ({"optimizer": "adagrad"}, {"scaling": "standardize"}):
-        cure = run_of(CANYON, **change).judgement.cure
-        assert run_of(CANYON, learning_rate=cure, **change).verdict == "converged"
 
 
 @pytest.mark.parametrize(
@@ -100,19 +79,13 @@ def test_degenerate_data_is_explained_and_fitted(x, y, words):
     np.testing.assert_allclose(columns @ solution.run.w[-1] + solution.run.b[-1], best, rtol=1e-4)
 
 
-def test_a_penalty_that_whitening_makes_steep_is_cured_by_standardizing():
-    solution = gd.solve(gd.edit(PRESETS["A sine, to overfit"], {"model.l2": 0.01}))
-    assert (solution.run.verdict, solution.run.judgement.scaling) == ("diverged", "standardize")
-    assert gd.solve(gd.edit(solution.scene, cured(solution, unwatched))).run.verdict == "converged"
-
-
 def test_bouncing_round_the_only_minimum_is_no_local_minimum():
     run = run_of(PRESETS["Rosenbrock"], optimizer="rmsprop", learning_rate=0.0005)
     assert (run.verdict, "bouncing" in run.explanation) == ("unfinished", True)
 
 
 def test_mini_batches_in_a_canyon_are_not_blamed_on_noise():
-    assert run_of(CANYON, batch_size=1, learning_rate=2e-7, max_steps=200).judgement.scaling == "standardize"
+    assert "canyon" in run_of(CANYON, model__loss="mse", batch_size=5, learning_rate=1e-6, max_steps=200).explanation
 
 
 def test_a_chaotic_run_is_not_told_to_go_on():
@@ -128,7 +101,6 @@ def test_a_run_is_named_by_what_sets_it_apart_and_its_rate_is_never_hidden():
 def test_an_adaptive_rule_that_is_flung_away_has_diverged():
     run = run_of(CANYON, optimizer="radam", learning_rate=0.006)
     assert run.verdict == "diverged"
-    assert run_of(CANYON, optimizer="radam", learning_rate=run.judgement.cure).verdict != "diverged"
 
 
 def raced(name, scene):

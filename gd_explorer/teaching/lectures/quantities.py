@@ -166,6 +166,7 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     "intercept_rate_factor": lambda at: at.run.spec.intercept_rate_factor,
     "beta": lambda at: at.run.spec.settings["beta"],
     "steps": lambda at: int(at.run.steps),
+    "converged_at": lambda at: _given(at.run.converged_at),
     "verdict": lambda at: at.run.verdict,
     "stable_below": lambda at: at.run.stable_below,
     "condition": lambda at: at.run.surface.condition,

@@ -1,18 +1,21 @@
 """The line under the board: how the run ends and what would cure it, or news, or work in progress."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QProgressBar, QSizePolicy, QWidget
 
-from gd_explorer.analysis.races import cured
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled, sentences
-from gd_explorer.scene.schema import SCALINGS
+from gd_explorer.engine.cures import Cure
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.commands import Commands
 from gd_explorer.ui.widgets.fields import Button
 from gd_explorer.ui.widgets.style import plain_label, set_role
+
+_REST = 200  # milliseconds without an edit, before a cure is looked for
+_WIDEST_CURE = 0.4  # of the line: a longer cure is told in the text, and the button only applies it
 
 
 class StatusLine(QWidget):
@@ -25,7 +28,8 @@ class StatusLine(QWidget):
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._cure = Button("", _("Do as the verdict suggests"), self._apply_cure)
+        self._cure = Button("", "", self._apply_cure)
+        self._cure.setMinimumWidth(1)  # its words must not hold the window open
         self._cure.setObjectName("cure")
         self._continue = commands.button("continue", hides=False)
         self._progress = QProgressBar(maximum=100, textVisible=False)
@@ -49,6 +53,10 @@ class StatusLine(QWidget):
         self._fade.timeout.connect(self._clear)
         self._slow = QTimer(self, singleShot=True, interval=150)
         self._slow.timeout.connect(self.refresh)
+        self._cure_finder = Worker(self)
+        self._rest = QTimer(self, singleShot=True, interval=_REST)
+        self._rest.timeout.connect(self._find_cure)
+        self._store.solved.connect(self._cure_finder.cancel)
         self._store.solved.connect(self._clear)
         self._store.progressed.connect(self._show_progress)
         self._store.settled.connect(self.refresh)
@@ -96,19 +104,26 @@ class StatusLine(QWidget):
         # With the path ahead hidden, the ending is not given away either.
         is_known = self._finished or "ahead" in self._store.solution.scene.view.layers
         tells_verdict = self._verdicts and is_known and not (busy or self._message)
+        offers_cure = tells_verdict and self._cures
         if tells_verdict:
             self._show_verdict()
         else:
             self.label.setText(_("Working…") if busy else self._message)
             set_role(self.label, "alarm" if self._message and self._alarming else "")
-        self._show_cure(tells_verdict and self._cures)
+        self._show_cure(self._known_cure() if offers_cure else None)
+        if not offers_cure or self._store.solution.run.is_cure_known:
+            self._rest.stop()
+            self._cure_finder.cancel()
+        elif not self._cure_finder.busy:
+            self._rest.start()
+        self._continue.setVisible(offers_cure and self._finished and self._continue.isEnabled())
         self._progress.setVisible(busy)
         self._cancel.setVisible(busy)
 
     def _show_verdict(self) -> None:
         solution = self._store.solution
         run = solution.run
-        text = run.explanation
+        text = run.judgement.sentence()
         if len(solution.runs) > 1:
             text = labeled(solution.name, text)
         elif not self._finished:
@@ -121,14 +136,38 @@ class StatusLine(QWidget):
         else:
             set_role(self.label, "" if self._finished else "muted")
 
-    def _show_cure(self, wanted: bool) -> None:
-        judgement = self._store.solution.run.judgement
-        if judgement.scaling:
-            self._cure.setText(_(SCALINGS[judgement.scaling]))
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def _known_cure(self) -> Cure | None:
+        """It is kept on the run that it was tried for, so it cannot outlast an edit."""
+        run = self._store.solution.run
+        return run.cure() if run.is_cure_known else None
+
+    def _find_cure(self) -> None:
+        if QApplication.mouseButtons() != Qt.MouseButton.NoButton:  # a drag that has only paused
+            self._rest.start()
+        elif self.isVisible():
+            self._cure_finder.submit(
+                self._store.solution.run.cure, lambda cure: self.refresh(), self._alarm, patience=0
+            )
+
+    def _show_cure(self, cure: Cure | None) -> None:
+        self._cure.setVisible(cure is not None)
+        if cure is None:
+            return
+        advice = cure.advice()
+        self._cure.setToolTip(cure.sentence())
+        if self._cure.fontMetrics().horizontalAdvance(advice) <= _WIDEST_CURE * self.width():
+            self._cure.setText(advice[0].upper() + advice[1:])
         else:
-            self._cure.setText(_("Use η = {rate}").format(rate=number(judgement.cure or 0)))
-        self._cure.setVisible(wanted and bool(judgement.cure or judgement.scaling))
-        self._continue.setVisible(wanted and self._finished and self._continue.isEnabled())
+            self._cure.setText(_("Do that"))
+            self.label.setText(sentences(self.label.text(), cure.sentence()))
 
     def _apply_cure(self) -> None:
-        self._store.work_out(cured)
+        cure = self._known_cure()
+        if cure and not self._store.busy:
+            self._store.edit(cure.changes)

@@ -1,0 +1,214 @@
+"""A verdict as a sentence. It names a cause only where the run shows it, and gives no advice: `cures.py` does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.trajectory import Ending, Trajectory
+from gd_explorer.engine.verdict import FAR, count_steps, last_rate, starting_height, verdict_of
+
+_CANYON = 1000  # the steepest curvature, over that along the way still to go
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The sentence is put together when it is asked for, in the language of that moment."""
+
+    verdict: str
+    template: str
+    step_counts: dict[str, int]
+    numbers: dict[str, str]
+
+    def sentence(self) -> str:
+        counts = {name: count_steps(count) for name, count in self.step_counts.items()}
+        return _(self.template).format(**counts, **self.numbers)
+
+
+def judge(run: Trajectory) -> Judgement:
+    verdict = verdict_of(run)
+    template = _TEMPLATES[verdict](run)
+    numbers = {
+        "gap": number(run.excess[-1], 3),
+        "rate": number(run.spec.learning_rate),
+        "last_rate": number(last_rate(run), 2),
+        "last_step": f"{run.steps:,}",
+    }
+    if "{limit}" in template and run.rate_limit:
+        numbers["limit"] = number(run.rate_limit, 3 if run.batches else 6)
+    if "{condition}" in template:
+        numbers["condition"] = number(run.surface.condition, 3)
+    return Judgement(verdict, template, {"steps": run.steps, "needed": run.converged_at or 0}, numbers)
+
+
+def _converged(run: Trajectory) -> str:
+    if not run.steps:
+        return N_("It starts at the minimum.")
+    ran_on = run.converged_at != run.steps
+    if run.objective.is_convex and ran_on:
+        return N_("Converged in {needed}, and ran on to step {last_step}.")
+    if run.objective.is_convex:
+        return N_("Converged in {needed}.")
+    if ran_on:
+        return N_("Converged to a global minimum in {needed}, and ran on to step {last_step}.")
+    return N_("Converged to a global minimum in {needed}.")
+
+
+def _no_minimum(run: Trajectory) -> str:
+    return N_("There is no minimum to reach: the loss can always fall further.")
+
+
+def _local_minimum(run: Trajectory) -> str:
+    return N_("Stuck in a local minimum after {steps}, {gap} above the global one.")
+
+
+def _saddle(run: Trajectory) -> str:
+    if run.surface.curvatures(run.z[-1])[0][0] < 0:
+        return N_("Resting on a peak after {steps}, where the gradient is zero.")
+    return N_("Resting on a saddle after {steps}: level, but no minimum.")
+
+
+def _diverged(run: Trajectory) -> str:
+    if not _exceeds_limit(run):
+        if run.ending == Ending.OVERFLOW:
+            return N_("Diverged: at η = {rate} the numbers overflowed after {steps}.")
+        return N_("Diverged: at η = {rate} it was flung far from the minimum, and ends {gap} above the best.")
+    if run.batches:
+        return N_("Diverged: η = {rate} is above {limit}, the stable limit for batches of this size.")
+    if run.spec.schedule != "constant":
+        return N_("Diverged: η = {rate} starts above the stable limit {limit}, and the decay comes too late.")
+    return N_("Diverged: η = {rate} is above the stable limit {limit}, so each step overshoots more.")
+
+
+def _stalled(run: Trajectory) -> str:
+    if run.ending == Ending.NO_STEP:
+        return run.optimizer.without_step
+    if _has_decayed(run):
+        return N_("Stalled after {steps}, {gap} above the best: η has decayed to {last_rate}.")
+    return N_("Stalled after {steps}: the loss changed by less than the tolerance, yet is {gap} above the best.")
+
+
+def _unfinished(run: Trajectory) -> str:
+    if _is_held_by_intercept(run):
+        return N_("Unfinished after {steps}, {gap} above the best: the intercept's rate is zero, so it cannot move.")
+    if _is_back_from_blowing_up(run):
+        return N_("Unfinished after {steps}, {gap} above the best: it blew up before η had decayed.")
+    if _hops_about(run):
+        if run.batches and _would_settle_without_noise(run):
+            return N_("Wandering in mini-batch noise after {steps}, {gap} above the best.")
+        return N_("Still bouncing after {steps}, {gap} above the best.")
+    if _is_slow(run):
+        is_rate_small = _is_small(run, run.spec.learning_rate)
+        if not is_rate_small and _is_in_canyon(run):
+            return N_("Crawling along a canyon (condition number {condition}) after {steps}, {gap} above the best.")
+        if _has_decayed(run):
+            return N_("Unfinished after {steps}, {gap} above the best: η has decayed to {last_rate}.")
+        if is_rate_small:
+            return N_("Still crawling after {steps}, {gap} above the best: η is small.")
+    return N_("Unfinished after {steps}, {gap} above the best.")
+
+
+_TEMPLATES = {
+    "converged": _converged,
+    "no-minimum": _no_minimum,
+    "local-minimum": _local_minimum,
+    "saddle": _saddle,
+    "diverged": _diverged,
+    "stalled": _stalled,
+    "unfinished": _unfinished,
+}
+
+
+# The evidence
+
+
+def _exceeds_limit(run: Trajectory) -> bool:
+    """Only in a bowl is the limit more than a guarantee. A warm-up may have kept the rate under it."""
+    if not run.objective.is_quadratic or run.rate_limit is None:
+        return False
+    highest = run.rates(0, min(run.spec.warmup, run.steps) + 1).max()
+    return bool(highest > run.rate_limit)
+
+
+def _is_back_from_blowing_up(run: Trajectory) -> bool:
+    """It soared while its rate was above the limit, and has not yet made up for that."""
+    if run.spec.schedule == "constant" or run.excess[-1] <= run.excess[0]:
+        return False
+    return bool(run.excess.max() / FAR > starting_height(run)) and _exceeds_limit(run)
+
+
+def _is_held_by_intercept(run: Trajectory) -> bool:
+    """The intercept is frozen, and most of the slope that is left lies along it."""
+    if run.intercept_factor:
+        return False
+    slopes = np.abs(run.surface.gradient(run.z[-1]))
+    return bool(slopes.argmax() == len(slopes) - 1)
+
+
+def _last_stretch(run: Trajectory) -> int:
+    """How many points at the end show what the run is doing now. It is even, so that a zigzag cancels."""
+    return max(4, len(run.excess) // 8 * 2)
+
+
+def _hops_about(run: Trajectory) -> bool:
+    """The middle of its last points is much lower than they are, or the loss keeps rising and gets no lower."""
+    if run.steps < 3:
+        return False
+    count = _last_stretch(run)
+    heights = run.excess[-count:]
+    with np.errstate(all="ignore"):
+        middle = np.ones(count) @ run.z[-count:] / count
+        is_middle_lower = run.surface.excess(middle) < 0.5 * heights[count // 2 :].mean()
+    if run.batches:  # any noise makes the loss rise half of the time, but a rate that has all but gone makes none
+        return bool(is_middle_lower and np.ptp(heights[-max(count // 8, 4) :]) > 0.1 * heights[-1])
+    keeps_rising = np.mean(heights[1:] > heights[:-1] * 1.01) > 0.2
+    return bool(is_middle_lower or (keeps_rising and _is_slow(run)))
+
+
+def _would_settle_without_noise(run: Trajectory) -> bool:
+    """Whether the batches are to blame for its hops. An adaptive rule, or too large a rate, hops without them."""
+    if run.settling_limit is not None:
+        return last_rate(run) < max(run.settling_limit, run.rate_limit or 0)
+    update = run.updates(run.steps - 3, 3)
+    slopes = run.surface.gradient(run.z[-4:-1])
+    regression = run.regression
+    assert regression and run.batches
+    if not regression.loss.is_mean:
+        slopes = slopes * run.batches.size / regression.rows
+    return bool(np.abs(update.gradient - slopes).max() > 0.5 * np.abs(slopes).max())
+
+
+def _is_slow(run: Trajectory) -> bool:
+    """Its last stretch has not cut the excess loss by much. It goes by peaks, since one step says little."""
+    if run.steps < 3:
+        return False
+    count = _last_stretch(run)
+    heights = run.excess[-count:]
+    return bool(heights[count // 2 :].max() > 0.5 * heights[: count // 2].max())
+
+
+def _is_small(run: Trajectory, rate: float) -> bool:
+    """Whether a rate is under a tenth of what this run could bear."""
+    return rate < (run.rate_limit or run.settling_limit or run.adaptive_rate) / 10
+
+
+def _has_decayed(run: Trajectory) -> bool:
+    """The schedule has left a small rate, and has cost the run most of the way that it could have gone."""
+    if run.spec.schedule == "constant" or run.steps <= run.spec.warmup:
+        return False
+    rate = last_rate(run)
+    if rate > run.spec.learning_rate / 10 or not _is_small(run, rate):
+        return False
+    return bool(run.rates(run.spec.warmup, run.steps - run.spec.warmup).mean() < 0.4 * run.spec.learning_rate)
+
+
+def _is_in_canyon(run: Trajectory) -> bool:
+    """The way that is left lies along a floor far gentler than the walls. A rule that undoes curvature feels none."""
+    if run.optimizer.own_limit or not _CANYON < run.surface.condition < np.inf:
+        return False
+    curvatures, axes = run.surface.curvatures(run.surface.optimum)
+    with np.errstate(all="ignore"):
+        heights = curvatures * (axes @ (run.z[-1] - run.surface.optimum)) ** 2
+        is_on_floor = heights[curvatures < curvatures[0] / _CANYON].sum() > 0.9 * heights.sum()
+    return bool(is_on_floor)

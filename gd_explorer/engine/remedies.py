@@ -1,0 +1,122 @@
+"""The changes that a cure is made of, and the words for each. `cures.py` finds out which of them work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.formatting import number, round_down
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.scene.schema import Run, Start
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A new value for one key of a run."""
+
+    key: str
+    value: Any
+    template: str  # a command in lower case, marked with N_
+    numbers: dict[str, str] = field(default_factory=dict, compare=False)
+
+    def words(self) -> str:
+        return _(self.template).format(**self.numbers)
+
+
+def new_rate(run: Trajectory, rate: float) -> Remedy:
+    template = N_("raise η to {rate}") if rate > run.spec.learning_rate else N_("lower η to {rate}")
+    return Remedy("learning_rate", rate, template, {"rate": number(rate)})
+
+
+def more_steps(steps: int) -> Remedy:
+    return Remedy("max_steps", steps, N_("allow {count} steps"), {"count": f"{steps:,}"})
+
+
+OTHER_OPTIMIZERS = (
+    Remedy("optimizer", "gd", N_("switch to plain descent")),
+    Remedy("optimizer", "newton", N_("switch to Newton's method")),
+)
+
+_PLAIN_SETTINGS = (
+    Remedy("tolerance", None, N_("clear the tolerance")),
+    Remedy("intercept_rate_factor", 1.0, N_("give the intercept the same rate")),
+    Remedy("warmup", 0, N_("drop the warm-up")),
+)
+_CONSTANT = Remedy("schedule", "constant", N_("keep η constant"))
+_COSINE = Remedy("schedule", "cosine", N_("decay η along a cosine"))
+_STANDARDIZE = Remedy("scaling", "standardize", N_("standardize"))
+_WHITEN = Remedy("scaling", "whiten", N_("whiten"))
+_FULL_BATCH = Remedy("batch_size", 0, N_("use the full batch"))
+
+
+def remedies_for(run: Trajectory, most_steps: int) -> list[Remedy]:
+    """All that may help, but for the rate and the optimizer. The less that one alters the experiment, the earlier."""
+    remedies = [more_steps(most_steps)] if most_steps > run.spec.max_steps else []
+    remedies += [*_PLAIN_SETTINGS, _CONSTANT]
+    if run.batches or run.optimizer.adaptive or not run.objective.is_quadratic:  # others settle at a constant rate
+        remedies.append(_COSINE)
+    if run.objective.rows and not run.optimizer.own_limit:
+        remedies.append(_STANDARDIZE)
+        if run.objective.weights > 1:
+            remedies.append(_WHITEN)
+    if run.batches:
+        remedies.append(_FULL_BATCH)
+    remedies += _default_settings(run.spec)
+    remedies += _other_starts(run)
+    return [remedy for remedy in remedies if getattr(run.spec, remedy.key) != remedy.value]
+
+
+def _default_settings(spec: Run) -> Iterator[Remedy]:
+    for setting in OPTIMIZERS[spec.optimizer].settings:
+        if spec.settings[setting.key] != setting.default:
+            numbers = {"name": setting.symbol.text, "value": number(setting.default)}
+            yield Remedy(setting.key, setting.default, N_("set {name} to {value}"), numbers)
+
+
+def _other_starts(run: Trajectory) -> Iterator[Remedy]:
+    """Starting nearer makes any run look good, so it is offered only where the start decides what is found."""
+    objective = run.objective
+    start = run.theta[0]
+    if not objective.is_convex:
+        yield _start_at(run, start + 0.1)  # off a ridge
+    elif start.any():
+        yield Remedy("start", Start(), N_("start from zero"))
+    if not objective.is_convex or (run.optimizer.without_step and not objective.is_quadratic):
+        for share_left in (0.5, 0.1, 0.01):
+            yield _start_at(run, objective.optimum + share_left * (start - objective.optimum))
+
+
+def _start_at(run: Trajectory, point: Array) -> Remedy:
+    """With as few digits as keep the loss there about the same."""
+    surface = run.objective.surface("none")
+    height = surface.excess(point)
+    for digits in count(2):
+        rounded = np.array([float(f"{value:.{digits}g}") for value in point])
+        if digits == 17 or abs(surface.excess(rounded) - height) <= 0.2 * height:
+            break
+    start = run.objective.start_at(rounded)
+    if len(point) > 3 or digits > 6:
+        return Remedy("start", start, N_("start nearer the minimum"))
+    pairs = zip(run.objective.symbols(), rounded, strict=True)
+    place = ", ".join(f"{symbol} = {number(value)}" for symbol, value in pairs)
+    return Remedy("start", start, N_("start at {point}"), {"point": place})
+
+
+def rates_to_try(at_start: Trajectory) -> list[float]:
+    """Round rates for a run's other settings, falling from the largest that could work."""
+    limit = at_start.rate_limit or at_start.settling_limit
+    if at_start.optimizer.own_limit:
+        top = min(0.95 * (limit or 1.0), 1.0)  # a whole step
+    elif limit:
+        top = 0.95 * limit
+    else:
+        top = 100 * at_start.adaptive_rate
+    top = round_down(min(max(top, 1e-90), 1e90))
+    decade = int(np.floor(np.log10(top)))
+    ladder = [float(f"{digit}e{power}") for power in range(decade, decade - 7, -1) for digit in (3, 1)]
+    return [top, *(rate for rate in ladder if rate < top)]
