@@ -96,11 +96,6 @@ def errors_by_degree(dataset: Dataset, model: Model, degrees: tuple[int, ...], p
     return errors_of(family, fits_by_degree(family, model, degrees, part_of(progress, 1, 2)))
 
 
-def fits_by_penalty(objective: Regression, penalties: tuple[float, ...], progress: Progress) -> tuple[Array, Array]:
-    """The exact fit at each of these l2: its coefficients as (penalties, parameters), and its weights."""
-    return objective.exact(objective.model, np.array(penalties), progress)
-
-
 def fits_at_penalties(
     dataset: Dataset, model: Model, penalties: tuple[float, ...], progress: Progress
 ) -> tuple[Array, Array]:

@@ -104,6 +104,3 @@ def sweep_momentum(objective: Objective, run: Run, progress: Progress) -> SweepR
     betas = ((np.arange(MAP_BETAS) + 0.5) / MAP_BETAS).tolist()
     runs = [replace(run, learning_rate=rate, beta=beta) for beta in betas for rate in rates]
     return _tried(objective, runs, (MAP_BETAS, MAP_RATES), progress)
-
-
-Sweep = SweepResults

@@ -2,11 +2,16 @@
 
 import argparse
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gd_explorer.base.i18n import _
 from gd_explorer.cli.parsing import Parser, add_source, scene_of
 from gd_explorer.scene.schema import SCALINGS
+
+if TYPE_CHECKING:
+    from gd_explorer.engine.regression import Regression
+
+_DIGITS = 9
 
 
 def add_arguments(parser: Parser) -> None:
@@ -17,27 +22,56 @@ def add_arguments(parser: Parser) -> None:
 def run(options: argparse.Namespace) -> None:
     from gd_explorer.files.sources import solve
 
-    summary = solve(scene_of(options)).summary()
+    solution = solve(scene_of(options))
+    summary = solution.summary()
     if options.json:
         print(json.dumps(summary, allow_nan=False, indent=1))
         return
-    if summary["rows"]:
-        names = {"y": summary["y"], "x": ", ".join(summary["x"])}
-        print(_("Fitting {y} against {x}. Training rows: {rows:,}.").format(rows=summary["rows"], **names))
+    regression = solution.regression
+    if regression:
+        heading = _("Fitting {y} against {x}. Training rows: {rows:,}.")
+        print(heading.format(y=summary["y"], x=", ".join(summary["x"]), rows=summary["rows"]))
     for note in summary["notes"]:
         print(note)
+    if regression and regression.centered and regression.centered.is_needed:
+        print(f"ŷ = c₀ + c₁u + c₂u² + …, {regression.centered.variable}")
     if summary["optimum"]:
-        print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'])}")
+        print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'], regression)}")
     for result in summary["runs"]:
-        method = _(SCALINGS[result["scaling"]]).lower()
-        scaling = "" if result["scaling"] == "none" else f" ({_('Scaling: {scaling}').format(scaling=method)})"
-        print(f"\n{result['name']}{scaling}\n  {_figures(result)}\n  {result['explanation']}")
+        print(f"\n{_title(result)}\n  {_figures(result, regression)}\n  {result['explanation']}")
 
 
-def _figures(result: dict[str, Any]) -> str:
-    def shown(value: float | None) -> str:
-        return "—" if value is None else f"{value:.9g}"
+def _title(result: dict[str, Any]) -> str:
+    if result["scaling"] == "none":
+        return str(result["name"])
+    scaling = _("Scaling: {scaling}").format(scaling=_(SCALINGS[result["scaling"]]).lower())
+    return f"{result['name']} ({scaling})"
 
-    labels = {"b": "b", "loss": _("loss"), "r2": "R²", "test_mse": _("test MSE")}
-    others = (f"{label} = {shown(result[key])}" for key, label in labels.items() if key in result)
-    return "   ".join([f"w = [{', '.join(map(shown, result['w']))}]", *others])
+
+def _figures(result: dict[str, Any], regression: "Regression | None") -> str:
+    labels = {"loss": _("loss"), "r2": "R²", "test_mse": _("test MSE")}
+    others = [f"{label} = {_shown(result[key])}" for key, label in labels.items() if key in result]
+    return "   ".join([_parameters(result, regression), *others])
+
+
+def _parameters(result: dict[str, Any], regression: "Regression | None") -> str:
+    """A polynomial is given in a form, and with the digits, that evaluate rightly."""
+    import numpy as np
+
+    from gd_explorer.engine.polynomial import digits_for
+
+    w_name = "w"
+    b_name = "b"
+    digits = _DIGITS
+    if regression and regression.centered:
+        if regression.centered.is_needed:
+            result = result["centered"]
+            w_name = "c₁…"
+            b_name = "c₀"
+        digits = digits_for(np.array([*result["w"], result["b"]], float), regression.y_variance**0.5, _DIGITS)
+    weights = ", ".join(_shown(value, digits) for value in result["w"])
+    return f"{w_name} = [{weights}]   {b_name} = {_shown(result['b'], digits)}"
+
+
+def _shown(value: float | None, digits: int = _DIGITS) -> str:
+    return "—" if value is None else f"{value:.{digits}g}"

@@ -169,7 +169,12 @@ class Solution:
         cure = self.runs[index].cure()
         if cure is None:
             return None
-        return cure.changes if index == self.scene.view.run else {"view.run": index, **cure.changes}
+        changes: Changes = {} if index == self.scene.view.run else {"view.run": index}
+        if "run.optimizer" in cure.changes and isinstance(self.scene.data, File):
+            # A table's untouched run would otherwise take the settings that suit its new optimizer, untried.
+            for key in ("learning_rate", "schedule", "max_steps"):
+                changes[f"run.{key}"] = getattr(self.scene.runs[index], key)
+        return changes | cure.changes
 
     def summary(self) -> dict[str, Any]:
         """Plain numbers for `run --json`; None where one is not finite."""
@@ -203,11 +208,13 @@ class Solution:
 
     def _point_summary(self, theta: Array, loss: float, fit: Array) -> dict[str, Any]:
         w, b = self.objective.w_and_b(theta)
-        summary = {"w": [_finite(value) for value in w], "b": _finite(b), "loss": _finite(loss)}
+        summary: dict[str, Any] = {"w": [_finite(value) for value in w], "b": _finite(b), "loss": _finite(loss)}
         if self.regression:
             summary["r2"] = _finite(self.regression.r2(fit))
         if self.regression and self.regression.has_test:
             summary["test_mse"] = _finite(self.regression.test_mse(fit))
+        if self.regression and self.regression.centered:
+            summary["centered"] = self.regression.centered.summary(fit)
         return summary
 
 

@@ -82,13 +82,21 @@ def test_the_true_change_is_the_difference_of_two_losses(name, x, y, radius):
 def test_a_sweep_finds_the_limit_and_the_best_rate_of_theory():
     run = run_of()
     sweep, x = swept(run), run.objective.dataset.x[:, 0]
-    gentle, steep = np.linalg.eigvalsh(2 * np.array([[x @ x, x.sum()], [x.sum(), 100]]) / 100)
+    (gentle, steep), axes = np.linalg.eigh(2 * np.array([[x @ x, x.sum()], [x.sum(), 100]]) / 100)
     assert len(sweep.rates) == 200
     assert ((sweep.verdicts == "diverged") == (sweep.rates > 2 / steep)).all()
-    assert sweep.rates[sweep.best] == pytest.approx(2 / (gentle + steep), rel=0.03)
+    # Along each axis of the bowl, a step multiplies the error by 1 − ηλ.
+    curvatures = np.array([gentle, steep])
+    heights = curvatures * (run.objective.optimum @ axes) ** 2 / 2
+    counted = sweep.verdicts == "converged"
+    factors = (1 - sweep.rates[counted, None] * curvatures) ** 2
+    needed = sweep.steps[counted, None]
+    assert (factors**needed @ heights <= run.near_enough).all()
+    assert (factors ** (needed - 1) @ heights > run.near_enough).all()
+    assert sweep.steps[sweep.best] == needed.min()
     assert sweep.verdicts[0] == "unfinished"
     assert np.isnan(sweep.cost[sweep.verdicts != "converged"]).all()
-    assert run_of(learning_rate=float(sweep.rates[sweep.best])).steps == sweep.steps[sweep.best]
+    assert run_of(learning_rate=float(sweep.rates[sweep.best])).converged_at == sweep.steps[sweep.best]
     assert without_rate(run.spec) == without_rate(run_of(learning_rate=7.0).spec)
 
 

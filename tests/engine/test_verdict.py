@@ -27,7 +27,7 @@ CANYON = PRESETS["Lee's Pokémon canyon"]
         ({"optimizer": "momentum", "learning_rate": 0.9}, "diverged", "0.876883"),
         ({"schedule": "exponential", "decay": 0.5, "tolerance": 1e-8}, "stalled", "decayed"),
         ({"schedule": "cosine", "learning_rate": 20.0, "max_steps": 50}, "diverged", "the decay comes too late"),
-        ({"schedule": "inverse-sqrt", "learning_rate": 2.0, "max_steps": 37}, "unfinished", "blew up"),
+        ({"schedule": "inverse-sqrt", "learning_rate": 2.0, "max_steps": 38}, "unfinished", "blew up"),
         ({"optimizer": "momentum", "batch_size": 1, "learning_rate": 0.3, "schedule": "cosine"}, "diverged", "batches"),
         ({"optimizer": "radam", "learning_rate": 3.0, "schedule": "step"}, "diverged", "flung"),
         ({"batch_size": 1, "learning_rate": 0.45}, "diverged", "batches"),

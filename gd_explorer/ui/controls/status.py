@@ -168,6 +168,6 @@ class StatusLine(QWidget):
             self.label.setText(sentences(self.label.text(), cure.sentence()))
 
     def _apply_cure(self) -> None:
-        cure = self._known_cure()
-        if cure and not self._store.busy:
-            self._store.edit(cure.changes)
+        solution = self._store.solution
+        if self._known_cure() and not self._store.busy:
+            self._store.edit(solution.cure(solution.scene.view.run) or {})
