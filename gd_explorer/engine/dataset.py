@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gd_explorer.base import limits
-from gd_explorer.base.arrays import Array as Array
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import subscript
 from gd_explorer.base.i18n import _

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from gd_explorer.base.arrays import Array
 from gd_explorer.rules.expression.operations import OPERATIONS, Binding, Operation, WrittenForm
 from gd_explorer.rules.expression.parsing import body_of
-from gd_explorer.rules.expression.tree import Apply, nodes_of
+from gd_explorer.rules.expression.tree import operations_in
 from gd_explorer.rules.settings import Setting
 
 Numbers = Any  # a record with a field for each name that the rule declares
@@ -65,8 +65,7 @@ class Optimizer:
         """The names of the objective's methods that its rule calls."""
         body = body_of(self.rule)
         formulas = (*(line.value for line in body.assignments), *body.results)
-        used = {node.operation for formula in formulas for node in nodes_of(formula) if isinstance(node, Apply)}
-        return used & {"loss", "hessian"}
+        return set().union(*map(operations_in, formulas)) & {"loss", "hessian"}
 
 
 HELPERS: dict[str, Callable[..., Any]] = {}

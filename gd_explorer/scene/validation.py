@@ -10,10 +10,7 @@ from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSS_SETTINGS
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
-from gd_explorer.scene.conversion import convert as convert
-from gd_explorer.scene.conversion import plain as plain
-from gd_explorer.scene.conversion import shown
-from gd_explorer.scene.conversion import suggestion as suggestion
+from gd_explorer.scene.conversion import convert, plain, shown
 from gd_explorer.scene.schema import FORMAT, Data, File, Generated, Landscape, Model, Points, Run, Scene
 
 OPTIONAL_RUN_KEYS = (*OPTIMIZER_SETTINGS, *SCHEDULE_SETTINGS)

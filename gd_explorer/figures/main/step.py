@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, cached_property, partial
 from itertools import product
 
-from gd_explorer.base.i18n import N_, _, ngettext
+from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.figures.main.step_layout import PITCH, Detail, PlacedStage, StepLayout, StepOutline, lay_out
 from gd_explorer.plotting.canvas import Canvas
@@ -27,7 +27,6 @@ _Spot = tuple[float, float]
 
 class Step(Figure):
     panel = "step"
-    title = N_("Worked step")
     zoomable = False
 
     @cached_property

@@ -145,6 +145,6 @@ def evaluated_cases(expression: Expression, values: Mapping[str, Value]) -> Expr
     match expression:
         case Apply("where", (condition, then, otherwise)):
             return evaluated_cases(then if evaluate(condition, values) else otherwise, values)
-        case Apply(operation, arguments):
+        case Apply(operation, arguments) if "where" in expression.operations:
             return Apply(operation, tuple(evaluated_cases(argument, values) for argument in arguments))
     return expression

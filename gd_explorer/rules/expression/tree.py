@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,16 @@ class Apply:
 
     operation: str
     arguments: tuple["Expression", ...]
+
+    # These are asked for on every frame of the worked step.
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset().union(*map(names_in, self.arguments))
+
+    @cached_property
+    def operations(self) -> frozenset[str]:
+        return frozenset({self.operation}).union(*map(operations_in, self.arguments))
 
 
 Expression = Number | Symbol | Apply
@@ -41,9 +52,21 @@ def nodes_of(expression: Expression) -> Iterator[Expression]:
                 yield from nodes_of(argument)
 
 
-def names_in(expression: Expression) -> set[str]:
+def names_in(expression: Expression) -> frozenset[str]:
     """The names of its symbols."""
-    return {node.name for node in nodes_of(expression) if isinstance(node, Symbol)}
+    match expression:
+        case Apply():
+            return expression.names
+        case Symbol(name):
+            return frozenset({name})
+    return frozenset()
+
+
+def operations_in(expression: Expression) -> frozenset[str]:
+    match expression:
+        case Apply():
+            return expression.operations
+    return frozenset()
 
 
 def substituted(expression: Expression, replacements: Mapping[Expression, Expression]) -> Expression:

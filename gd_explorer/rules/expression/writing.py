@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gd_explorer.base.formatting import superscript
 from gd_explorer.rules.expression.operations import CONSTANTS, OPERATIONS, Binding, WrittenForm
 from gd_explorer.rules.expression.symbols import spelling
-from gd_explorer.rules.expression.tree import Apply, Expression, Number, Symbol, names_in, nodes_of
+from gd_explorer.rules.expression.tree import Apply, Expression, Number, Symbol, names_in, operations_in
 
 
 class Written(NamedTuple):
@@ -71,8 +71,7 @@ def _begins_with_digit(factor: Written) -> bool:
 
 def can_be_worked(expression: Expression) -> bool:
     """Whether it has a line of arithmetic, once its cases are decided."""
-    operations = {node.operation for node in nodes_of(expression) if isinstance(node, Apply)}
-    return all(OPERATIONS[name].arithmetic for name in operations - {"where"})
+    return all(OPERATIONS[name].arithmetic for name in operations_in(expression) - {"where"})
 
 
 def as_arithmetic(expression: Expression, number_of: Callable[[str], str]) -> str:

@@ -82,8 +82,9 @@ class Worked:
         """Some updates, and this step's place among them. A replay from a checkpoint serves later steps too."""
         if not self._replay or not 0 <= step - self._replay[0] < len(self._replay[1].rate):
             within = step % CHECKPOINT if self.run.optimizer.memory else 0
-            first = step - within
-            self._replay = first, self.run.updates(first, min(2 * within + 1, CHECKPOINT))
+            is_playing = self._replay is not None and self.run.objective.is_quadratic  # and steps cost next to nothing
+            count = max(2 * within + 1, 32 if is_playing else 1)
+            self._replay = step - within, self.run.updates(step - within, min(count, CHECKPOINT))
         return self._replay[1], step - self._replay[0]
 
     def values(self, step: int) -> Values:
@@ -210,9 +211,3 @@ def table_of(numbers: list[int], columns: list[RowsColumn], digits: int) -> list
     rows = [[str(number), *(steady(each.cells[k], digits) for each in columns)] for k, number in enumerate(numbers)]
     sums = ["Σ", *("" if column.total is None else steady(column.total, digits) for column in columns)]
     return [heads, *rows, sums]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("worked_text", "worked_latex"):
-        raise AttributeError(name)
-    return getattr(__import__("gd_explorer.teaching.worked_step.copying", fromlist=[name]), name)

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from gd_explorer.base.formatting import steady as steady
