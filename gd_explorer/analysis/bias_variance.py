@@ -48,7 +48,7 @@ class Parts:
 
     @property
     def total(self) -> Array:
-        return self.bias2 + self.variance + self.noise
+        return np.asarray(self.bias2 + self.variance + self.noise)
 
 
 def affordable(data: Generated, count: int) -> int:

@@ -1,5 +1,6 @@
 """What a model pays for large weights. The intercept is never penalized."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,7 @@ class Penalty:
     @property
     def root(self) -> Array:
         """The penalty is ‖root·w‖², entry by entry."""
-        return np.sqrt(self.l2) * self.sizes
+        return math.sqrt(self.l2) * self.sizes
 
 
 def sizes_for(penalize: str, spreads: Array) -> Array:

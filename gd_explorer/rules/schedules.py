@@ -5,6 +5,7 @@ Each is one line of numpy, which the engine runs, exported scripts quote and the
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from msgspec import Meta
@@ -15,7 +16,7 @@ from gd_explorer.base.i18n import N_
 from gd_explorer.rules.settings import Setting, by_key
 from gd_explorer.rules.update_rule import Numbers
 
-Factor = Array | float  # one for each t, or one for all
+Factor = Any  # an array with one for each t, or one number for all
 
 
 def constant(t: Array, s: Numbers) -> Factor:

@@ -43,7 +43,8 @@ def _put(scene: Scene, change: tuple[str, Any]) -> Scene:
     key, value = change
     head, *rest = key.split(".")
     if head not in ("run", "every_run"):
-        return _replaced(scene, [head, *rest], value)
+        edited: Scene = _replaced(scene, [head, *rest], value)
+        return edited
     runs = tuple(
         _replaced(run, rest, value) if head == "every_run" or index == scene.view.run else run
         for index, run in enumerate(scene.runs)

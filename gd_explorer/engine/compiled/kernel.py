@@ -38,9 +38,9 @@ KERNEL_TYPE = np.dtype(
     ],
     align=True,
 )
-KERNEL: Any = from_dtype(KERNEL_TYPE)  # type: ignore[no-untyped-call]
-FLOATS: Any = types.CPointer(float64)  # type: ignore[no-untyped-call]
-EVALUATE = float64(KERNEL, FLOATS, FLOATS, types.CPointer(int32), intp)  # type: ignore[no-untyped-call]
+KERNEL: Any = from_dtype(KERNEL_TYPE)
+FLOATS: Any = types.CPointer(float64)
+EVALUATE = float64(KERNEL, FLOATS, FLOATS, types.CPointer(int32), intp)
 HESSIAN = float64(KERNEL, FLOATS, FLOATS)
 
 

@@ -19,8 +19,6 @@ from gd_explorer.rules.expression.parsing import source_of
 from gd_explorer.rules.update_rule import Optimizer
 
 _numba: Any = extending
-_record_of: Any = from_dtype
-_pointer_type: Any = types.CPointer
 
 
 def compiled_rule(optimizer: Optimizer) -> int:
@@ -44,8 +42,8 @@ def _compiled_rule(
     update = adapt(rule, "".join(map(source_of, (rule, *helpers))))
     update.__qualname__ = f"update_{rule.__name__}"  # which names its cache file
     memory_type = _floats_named("t", *memory)
-    settings = _record_of(_floats_named(*keys, "spare"))  # a record may not be empty
-    memories = _pointer_type(_record_of(memory_type))
+    settings = from_dtype(_floats_named(*keys, "spare"))  # a record may not be empty
+    memories = types.CPointer(from_dtype(memory_type))
     signature = float64(KERNEL, settings, memories, float64, float64, float64, FLOATS, FLOATS)
     return int(compiled(update, signature).address)
 

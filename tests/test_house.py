@@ -1,0 +1,28 @@
+"""What import-linter cannot hold."""
+
+import ast
+from collections import Counter
+from pathlib import Path
+
+import gd_explorer
+
+TREES = {path: ast.parse(path.read_text(encoding="utf-8")) for path in Path(gd_explorer.__file__).parent.rglob("*.py")}
+
+
+def nodes(kind):
+    return [(path, node) for path, tree in TREES.items() for node in ast.walk(tree) if isinstance(node, kind)]
+
+
+def test_a_class_name_means_one_thing():
+    names = Counter(node.name for _path, node in nodes(ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_objectives_are_asked_what_they_can_do_and_not_what_they_are():
+    kinds = {"Regression", "LeastSquares", "RowByRow", "FormulaObjective", "Surface", "Bowl"}
+    askers = [
+        path.name
+        for path, call in nodes(ast.Call)
+        if ast.unparse(call.func) == "isinstance" and ast.unparse(call.args[1]) in kinds
+    ]
+    assert askers == ["solution.py"]  # for `Solution.regression`, through which everyone else asks
