@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
 from gd_explorer.plotting.theme import Theme, font, text_width
 from gd_explorer.ui.state.player import Player
@@ -31,9 +32,12 @@ def readouts(solution: Solution, step: int) -> list[Readout]:
     own = solution.own_step(step)
     symbols = solution.objective.symbols(view.notation)
     found = [Readout(_("step"), f"{own:,} / {run.steps:,}", f"{run.steps:,} / {run.steps:,}")]
-    if len(symbols) <= 3:
-        for name, value in zip(symbols, run.theta[own], strict=True):
+    reported = ReportedParameters(solution)
+    if len(reported.symbols) <= 3:
+        for name, value in zip(reported.symbols, reported.at(run, own), strict=True):
             found.append(Readout(name, number(value, zeros=True), _WIDE_NUMBER))
+        if reported.definition:
+            found.append(Readout("", reported.definition, reported.definition))
     found.append(Readout(view.loss_symbol, number(run.loss[own], zeros=True), _WIDE_NUMBER))
     if solution.regression:
         found.append(Readout("R²", number(float(solution.regression.r2(run.fit(own))), 4, zeros=True), "−0.0000"))

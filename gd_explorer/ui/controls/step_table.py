@@ -1,7 +1,8 @@
 """Every step of the chosen run as a table. Cells are made only as they come into view."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxL
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, steady
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
@@ -23,7 +25,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def _columns(solution: Solution) -> list[StepColumn]:
-    """In the data's units. The gradient is that of all rows, and η that of the update which leaves the step."""
+    """The table's columns, in the data's units. The gradient is over all rows, and η is the next update's."""
     run = solution.run
     symbols = solution.objective.symbols(solution.scene.view.notation)
     loss = solution.scene.view.loss_symbol
@@ -31,14 +33,19 @@ def _columns(solution: Solution) -> list[StepColumn]:
     def numbers(head: str, value: Callable[[int], float]) -> StepColumn:
         return head, lambda step: steady(float(value(step)), _DIGITS)
 
-    def each(head: str, vector: Callable[[int], Array]) -> list[StepColumn]:
+    def each(heads: Sequence[str], vector: Callable[[int], Array]) -> list[StepColumn]:
         def entry(index: int) -> StepColumn:
-            return numbers(head.format(symbols[index]), lambda step: vector(step)[index])
+            return numbers(heads[index], lambda step: vector(step)[index])
 
-        return [entry(index) for index in range(len(symbols))]
+        return [entry(index) for index in range(len(heads))]
 
+    reported = ReportedParameters(solution)
+    heads = list(reported.symbols)
+    if reported.definition:
+        heads[0] += f"  [{reported.definition}]"
     columns: list[StepColumn] = [(_("Step"), "{:,}".format), numbers(loss, lambda step: run.loss[step])]
-    columns += each("{}", lambda step: run.theta[step]) + each(f"∂{loss}/∂{{}}", run.data_gradient)
+    columns += each(heads, partial(reported.at, run))
+    columns += each([f"∂{loss}/∂{symbol}" for symbol in symbols], run.data_gradient)
     if not run.spec.has_steady_rate:
         columns.append(("η", lambda step: steady(run.rates(step, 1)[0], _DIGITS) if step < run.steps else ""))
     if run.batches:
@@ -130,8 +137,10 @@ class StepTable(QWidget):
         rows = {min(1, last), last // 2, max(last - 1, 0), last}
         for column in range(model.columnCount()):
             texts = [model.index(row, column).data() for row in rows]
-            least = "−0.000000" if column else model.headerData(0, Qt.Orientation.Horizontal)
-            self.table.setColumnWidth(column, max(map(width, (*texts, least))) + 20)
+            texts.append(model.headerData(column, Qt.Orientation.Horizontal))
+            if column:
+                texts.append("−0.000000")
+            self.table.setColumnWidth(column, max(map(width, texts)) + 20)
 
     def _follow(self) -> None:
         solution = self._store.solution

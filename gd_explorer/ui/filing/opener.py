@@ -15,8 +15,8 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.tables import TABLE_SUFFIXES
-from gd_explorer.scene.presets import scene_for_table
 from gd_explorer.scene.schema import Data, File, Scene
+from gd_explorer.scene.table_defaults import scene_for_table
 from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.filing.saver import Saver
 from gd_explorer.ui.state.document import Document
