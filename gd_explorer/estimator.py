@@ -102,7 +102,7 @@ class LinearRegression:
         if x.shape[1] != self.n_features_in_:
             message = _("X has {given} features, but LinearRegression is expecting {known} features as input.")
             raise InputError(message.format(given=x.shape[1], known=self.n_features_in_))
-        return x @ self.coef_.T + self.intercept_
+        return np.asarray(x @ self.coef_.T + self.intercept_)
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """R². For a constant y it is 1 if the predictions are right and 0 otherwise, as in scikit-learn."""

@@ -181,6 +181,10 @@ class Regression(Objective):
         """(weights, parameters), such that the penalty is ‖root·z‖²."""
         return np.asarray(self.penalty.root[:, None] * surface.data_from_z[: self.weights])
 
+    def penalty_steepness(self, surface: Surface) -> float:
+        """The most that each unit of l2 adds to a curvature."""
+        return steepest_of(self.penalized[:, None] * surface.data_from_z[: self.weights], 1.0)
+
     def penalty_hessian(self, surface: Surface) -> Array | None:
         """None when there is no penalty."""
         if not self.model.l2:

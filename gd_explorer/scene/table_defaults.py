@@ -18,7 +18,7 @@ Targets = Callable[[Scene], Array]  # a scene's training y. It may have to read 
 
 _RATE = 0.1  # in a round bowl of the mean of squares, a fifth of the way at each step
 _SHORT_WALK = 10  # steps as long as the loss's slope allows
-_SUITED_KEYS = ("scaling", "optimizer", "learning_rate", "schedule", "max_steps")
+_SUITED_KEYS = ("scaling", "optimizer", "learning_rate", "beta2", "schedule", "decay")
 _METHOD_KEYS = {"optimizer", "learning_rate", "schedule"}
 
 
@@ -29,10 +29,10 @@ def scene_for_table(data: Data) -> Scene:
 def followed(scene: Scene, changes: Mapping[str, Any], targets: Targets) -> Changes:
     """The changes, with those that keep an untouched table's run converging. What was asked for comes first."""
     asked = {key.split(".")[1] for key in changes if key.startswith(("run.", "every_run."))}
-    if len(scene.runs) > 1 or "runs" in changes or "run" in changes or "data" in changes:
+    if not _may_follow(scene, changes):
         return dict(changes)
     own_method = scene.run.optimizer if OPTIMIZERS[scene.run.optimizer].own_limit else None
-    if replace(scene.run, name="") != _suited_run(scene, targets, own_method):
+    if scene.run != _suited_run(scene, targets, own_method):
         return dict(changes)
     edited = edit(scene, changes)
     if asked & _METHOD_KEYS:
@@ -40,6 +40,13 @@ def followed(scene: Scene, changes: Mapping[str, Any], targets: Targets) -> Chan
     suited = _suited_run(edited, targets, own_method)
     differing = [key for key in _SUITED_KEYS if getattr(suited, key) != getattr(scene.run, key)]
     return {f"run.{key}": getattr(suited, key) for key in differing if key not in asked} | dict(changes)
+
+
+def _may_follow(scene: Scene, changes: Mapping[str, Any]) -> bool:
+    """Whether there is one run, which is not being replaced, and something changes that its settings depend on."""
+    if len(scene.runs) > 1 or changes.keys() & {"runs", "run", "every_run", "data"}:
+        return False
+    return any(key.startswith(("model", "data.")) or key.endswith(".optimizer") for key in changes)
 
 
 def _round_run(data: Data, model: Model) -> Run:
@@ -66,4 +73,4 @@ def _suited_run(scene: Scene, targets: Targets, optimizer: str | None) -> Run:
     if farthest[0] <= _SHORT_WALK * loss.on_rows(loss.slope, farthest, farthest, model.settings)[0]:
         return replace(run, learning_rate=1.0)
     rate = round_down(_RATE * float(np.sqrt(np.mean(distances**2))))
-    return replace(run, optimizer="adam", learning_rate=rate, schedule="exponential", max_steps=3000)
+    return replace(run, optimizer="adam", learning_rate=rate, beta2=0.99, schedule="exponential", decay=0.997)

@@ -136,7 +136,7 @@ class PolynomialBasis(Basis):
         columns = products @ self._unmixed
         if self.centered:
             columns = np.column_stack([columns, np.eye(len(columns))[0]])
-        return np.roll(columns, -1, axis=0)
+        return np.asarray(np.roll(columns, -1, axis=0))
 
     @cached_property
     def _precise_from_raw(self) -> Array:

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
@@ -25,15 +26,51 @@ _WEIGHT = re.compile(r"(w|theta|θ|beta)\d+|w|m|k|a|weights?|slope|coef|斜率|�
 class Pasted:
     values: Array  # weights, then intercept, if the text names them; else in the order given
     units: Array  # of each value's last digit
-    digits: int  # significant, in the longest value
     named: bool
 
-    def fits(self, theta: Array) -> Array:
+    @property
+    def _noise(self) -> float:
+        """What the arithmetic of a right program may be off by."""
+        return 1e-9 * float(np.abs(self.values).max())
+
+    @property
+    def is_sharp(self) -> bool:
+        """Whether there are three digits or more."""
+        return bool((np.abs(self.values) >= 100 * self.units).any())
+
+    def fits(self, theta: Array) -> NDArray[np.bool_]:
         """Whether each of (..., parameters) could have been rounded, or cut off, to these values."""
         with np.errstate(all="ignore"):
-            noise = 1e-9 * np.abs(self.values).max()
             beyond = (theta - self.values) * np.copysign(1, self.values)
-            return ((beyond >= -self.units / 2 - noise) & (beyond < self.units + noise)).all(axis=-1)
+            is_close = (beyond >= -self.units / 2 - self._noise) & (beyond <= self.units + self._noise)
+        return np.asarray(is_close.all(axis=-1))
+
+    def fits_in_some_order(self, theta: Array) -> bool:
+        """A list without names may have the intercept first."""
+        return bool(self.fits(theta) or (not self.named and self.intercept_last().fits(theta)))
+
+    def is_exactly(self, theta: Array) -> bool:
+        return bool(np.abs(theta - self.values).max() <= self._noise)
+
+    def distance_to(self, theta: Array) -> float:
+        """In last digits, of the value that is farthest."""
+        with np.errstate(all="ignore"):
+            return float((np.abs(theta - self.values) / (self.units + self._noise)).max())
+
+    def intercept_last(self) -> "Pasted":
+        """Supposing that the first value is the intercept."""
+        return replace(self, values=np.roll(self.values, -1), units=np.roll(self.units, -1))
+
+    def taken_as_exact(self) -> "Pasted":
+        return replace(self, units=np.zeros(len(self.units)))
+
+
+def example_of(objective: Objective, theta: Array) -> str:
+    """These parameters as a program might print them."""
+    texts = [f"{value:#.8g}" for value in theta]
+    if objective.weights == 1 and objective.has_intercept:
+        return f"w={texts[0]}, b={texts[1]}"
+    return f"[{' '.join(texts)}]"
 
 
 def read_pasted(text: str, objective: Objective) -> Pasted:
@@ -42,14 +79,15 @@ def read_pasted(text: str, objective: Objective) -> Pasted:
     text = _WRAPPING.sub("", unicodedata.normalize("NFKC", text.replace("×10", "e")).lower().replace("−", "-"))
     if re.search(r"\b(nan|inf)\b", text):
         raise InputError(_("Your run overflowed: its rate is too large, or a sign is wrong. Compare after one step."))
-    found = _NUMBER.findall(text)
-    with_decimal_commas = [] if "." in text else [re.sub(r"(?<=\d),(?=\d)", ".", text)]
-    for reading in (text, *with_decimal_commas):
+    readings = [text]
+    if "." not in text:  # a comma between digits may then be a decimal mark
+        readings.append(re.sub(r"(?<=\d),(?=\d)", ".", text))
+    for reading in readings:
         for numbers, named in ((_by_name(reading, objective), True), (_NUMBER.findall(reading), False)):
             if len(numbers) == objective.parameters:
                 return _measured(numbers, named)
     message = _("Give one number for each of {symbols}. Numbers found: {count}.")
-    raise InputError(message.format(symbols=", ".join(objective.symbols()), count=len(found)))
+    raise InputError(message.format(symbols=", ".join(objective.symbols()), count=len(_NUMBER.findall(text))))
 
 
 def _by_name(text: str, objective: Objective) -> list[str]:
@@ -60,13 +98,14 @@ def _by_name(text: str, objective: Objective) -> list[str]:
         labelled[re.sub(r"final|_", "", name) + (index or "")] = _NUMBER.findall(rest)
     weights = sorted(name for name in labelled if _WEIGHT.fullmatch(name) and not _INTERCEPT.fullmatch(name))
     numbers = [number for name in sorted(weights, key=len) for number in labelled[name]]
-    intercepts = [number for name in labelled if _INTERCEPT.fullmatch(name) for number in labelled[name][:1]]
-    return numbers + intercepts[: objective.has_intercept] if len(numbers) == objective.weights else []
+    if len(numbers) != objective.weights:
+        return []
+    intercepts = [labelled[name][0] for name in labelled if _INTERCEPT.fullmatch(name) and labelled[name]]
+    return numbers + intercepts[:1] if objective.has_intercept else numbers
 
 
 def _measured(numbers: list[str], named: bool) -> Pasted:
     if any(re.search(r"e[-+]?0*[1-9]\d{3}", text) or abs(float(text)) > 1e300 for text in numbers):
         raise InputError(_("A number here is too large or too small to compare. Compare after one step."))
-    written = [Decimal(text).as_tuple() for text in numbers]
-    units = [float(f"1e{each.exponent}") for each in written]
-    return Pasted(np.array(numbers, float), np.array(units), max(len(each.digits) for each in written), named)
+    units = [float(f"1e{Decimal(text).as_tuple().exponent}") for text in numbers]
+    return Pasted(np.array(numbers, float), np.array(units), named)

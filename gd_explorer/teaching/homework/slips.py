@@ -1,6 +1,6 @@
 """The slips that people make in their own gradient descent, each as a change to what the engine is asked to do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -8,25 +8,26 @@ from typing import Any
 from msgspec import structs
 
 from gd_explorer.base.i18n import N_
+from gd_explorer.engine.objective import Objective
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.schema import Model, Run
 
 
 @dataclass(frozen=True)
-class Program:
+class StudentProgram:
     """What someone's code computes."""
 
     model: Model
     run: Run
     rows: int  # in one step's gradient; 0 on a landscape
-    has_intercept: bool
+    objective: Objective  # the right one
     turns: str = ""  # the order in which parameters move, if they do not move together
     own_scaling: str = ""  # one that the engine does not offer
     reports_scaled: bool = False
     penalizes_b: bool = False
 
-    def with_run(self, **changes: Any) -> "Program":
+    def with_run(self, **changes: Any) -> "StudentProgram":
         return replace(self, run=structs.replace(self.run, **changes))
 
     @property
@@ -34,8 +35,17 @@ class Program:
         return self.rows > 0 and LOSSES[self.model.loss].squares is not None
 
     @property
-    def adaptive(self) -> bool:
-        return OPTIMIZERS[self.run.optimizer].adaptive
+    def follows_gradient(self) -> bool:
+        """Whether a factor on the gradient is a factor on the rate. Adaptive rules and Newton's divide it out."""
+        return OPTIMIZERS[self.run.optimizer].stability is not None
+
+    def after(self, slips: Sequence["Slip"]) -> "StudentProgram | None":
+        """With these slips made, or None if one of them cannot be."""
+        program: StudentProgram | None = self
+        for slip in slips:
+            if program:
+                program = slip.made(program)
+        return program
 
 
 @dataclass(frozen=True)
@@ -44,53 +54,71 @@ class Slip:
     family: str  # nobody makes two slips of one family
     cause: str
     cure: str
-    made: Callable[[Program], Program | None] = lambda program: program  # None where it cannot be made
+    made: Callable[[StudentProgram], StudentProgram | None] = lambda program: program  # None where it cannot be made
 
 
-def _loss(name: str, program: Program) -> Program | None:
+def _loss(name: str, program: StudentProgram) -> StudentProgram | None:
     if not program.is_squared_error or program.model.loss == name:
         return None
     return replace(program, model=structs.replace(program.model, loss=name))
 
 
-def _half_sum(program: Program) -> Program | None:
-    if not program.is_squared_error or program.adaptive:
+def _half_sum(program: StudentProgram) -> StudentProgram | None:
+    if not program.is_squared_error or not program.follows_gradient:
         return None
     halved = program.with_run(learning_rate=program.run.learning_rate / 2)
     return replace(halved, model=structs.replace(program.model, loss="sse", l2=2 * program.model.l2))
 
 
-def _intercept_lacks(two: bool, count: bool, program: Program) -> Program | None:
-    loss = program.model.loss
-    if not program.has_intercept or program.adaptive or (two and loss == "half-mse") or (count and loss == "sse"):
+def _intercept_lacks(program: StudentProgram, *, two: bool, count: bool) -> StudentProgram | None:
+    """Only a factor that the loss's gradient has can be left out."""
+    loss = LOSSES[program.model.loss]
+    if not program.objective.has_intercept or not program.follows_gradient:
         return None
-    factor = (0.5 if two else 1) * (program.rows if count else 1)
-    return program.with_run(intercept_rate_factor=program.run.intercept_rate_factor * factor)
+    factor = program.run.intercept_rate_factor
+    if two:
+        if loss.squares != 1:
+            return None
+        factor /= 2
+    if count:
+        if not loss.is_mean:
+            return None
+        factor *= program.rows
+    return program.with_run(intercept_rate_factor=factor)
 
 
-def _in_turn(turns: str, program: Program) -> Program | None:
-    plain = program.run.optimizer == "gd" and not 0 < program.run.batch_size <= program.rows
-    return replace(program, turns=turns) if plain and program.is_squared_error else None
+def _in_turn(turns: str, program: StudentProgram) -> StudentProgram | None:
+    is_plain = program.run.optimizer == "gd" and not program.run.batch_size and program.is_squared_error
+    if turns == "one-by-one" and program.objective.weights < 2:  # it would be one of the other two
+        return None
+    if turns != "one-by-one" and not program.objective.has_intercept:
+        return None
+    return replace(program, turns=turns) if is_plain else None
 
 
-def _scaled(scaling: str, reported: bool, program: Program) -> Program | None:
+def _uphill(program: StudentProgram) -> StudentProgram:
+    return program.with_run(learning_rate=-program.run.learning_rate)
+
+
+def _scaled(scaling: str, program: StudentProgram, *, reported: bool) -> StudentProgram | None:
     if not program.rows or (program.run.scaling == scaling and not reported):
         return None
     return replace(program.with_run(scaling=scaling), reports_scaled=reported)
 
 
-def _own_scaling(name: str, program: Program) -> Program | None:
-    return replace(program.with_run(scaling="none"), own_scaling=name) if program.has_intercept else None
+def _own_scaling(name: str, program: StudentProgram) -> StudentProgram | None:
+    return replace(program.with_run(scaling="none"), own_scaling=name) if program.objective.has_intercept else None
 
 
-def _penalized_intercept(program: Program) -> Program | None:
-    model, run = program.model, program.run
+def _penalized_intercept(program: StudentProgram) -> StudentProgram | None:
+    model = program.model
+    run = program.run
     on_own_weights = (run.scaling, model.penalize) in (("none", "weights"), ("standardize", "standardized-weights"))
-    possible = model.l2 and program.has_intercept and on_own_weights and run.intercept_rate_factor == 1
+    possible = model.l2 and program.objective.has_intercept and on_own_weights and run.intercept_rate_factor == 1
     return replace(program, penalizes_b=True) if possible else None
 
 
-_SAME_LOSS = N_("That is no error, but it acts like another learning rate. Use the same loss here and in your code.")
+_SAME_LOSS = N_("That is no error. Use the same loss here and in your code.")
 _SAME_FACTOR = N_("Give the gradient for b the same factor as the gradient for w.")
 _TOGETHER = N_("Work out every gradient first, and only then move the parameters.")
 _CONVERT = N_("With x′ = (x − shift) / size, convert back: w = w′ / size and b = b′ − w · shift.")
@@ -98,58 +126,158 @@ _SAME_SCALING = N_("Scaling changes the path, though not the answer. Use the sam
 
 # In the order in which they are applied.
 SLIPS = (
-    Slip("sum", "loss", N_("Your loss is the sum of the squares, with no division by n."), _SAME_LOSS,
-         partial(_loss, "sse")),
-    Slip("mean", "loss", N_("Your loss is the mean of the squares, so its gradient has the factor 2/n."), _SAME_LOSS,
-         partial(_loss, "mse")),
-    Slip("half-mean", "loss", N_("Your loss is half the mean of the squares, so its gradient has 1/n and no 2."),
-         _SAME_LOSS, partial(_loss, "half-mse")),
+    Slip(
+        "sum",
+        "loss",
+        N_("Your loss is the sum of the squares, with no division by n."),
+        _SAME_LOSS,
+        partial(_loss, "sse"),
+    ),
+    Slip(
+        "mean",
+        "loss",
+        N_("Your loss is the mean of the squares, so its gradient has the factor 2/n."),
+        _SAME_LOSS,
+        partial(_loss, "mse"),
+    ),
+    Slip(
+        "half-mean",
+        "loss",
+        N_("Your loss is half the mean of the squares, so its gradient has 1/n and no 2."),
+        _SAME_LOSS,
+        partial(_loss, "half-mse"),
+    ),
     Slip("half-sum", "loss", N_("Your gradient is a bare sum, with no 2 and no division by n."), _SAME_LOSS, _half_sum),
-    Slip("b-lacks-2/n", "intercept", N_("Your gradient for b lacks the factor 2/n."), _SAME_FACTOR,
-         partial(_intercept_lacks, True, True)),
-    Slip("b-lacks-1/n", "intercept", N_("Your gradient for b is not divided by n."), _SAME_FACTOR,
-         partial(_intercept_lacks, False, True)),
-    Slip("b-lacks-2", "intercept", N_("Your gradient for b lacks the factor 2."), _SAME_FACTOR,
-         partial(_intercept_lacks, True, False)),
-    Slip("w-then-b", "turns", N_("You move w first, and then use the new w in the gradient for b."), _TOGETHER,
-         partial(_in_turn, "w-then-b")),
-    Slip("b-then-w", "turns", N_("You move b first, and then use the new b in the gradient for w."), _TOGETHER,
-         partial(_in_turn, "b-then-w")),
-    Slip("one-by-one", "turns", N_("You move the parameters one by one, so each gradient sees the earlier moves."),
-         _TOGETHER, partial(_in_turn, "one-by-one")),
-    Slip("sign", "sign", N_("Your steps go uphill: a sign is wrong."),
-         N_("Subtract the gradient. If your residual is y − ŷ, the gradient begins with a minus."),
-         lambda program: program.with_run(learning_rate=-program.run.learning_rate)),
-    Slip("standardized-units", "scaling", N_("Your numbers are for standardized x, not in the data's units."),
-         _CONVERT, partial(_scaled, "standardize", True)),
-    Slip("centered-units", "scaling", N_("Your numbers are for centered x, not in the data's units."),
-         _CONVERT, partial(_scaled, "center", True)),
-    Slip("min-max-units", "scaling", N_("Your numbers are for x scaled onto −1 to 1, not in the data's units."),
-         _CONVERT, partial(_scaled, "min-max", True)),
-    Slip("unit-range-units", "scaling", N_("Your numbers are for x scaled onto 0 to 1, not in the data's units."),
-         _CONVERT, partial(_own_scaling, "unit-range")),
-    Slip("sample-units", "scaling",
-         N_("Your numbers are for x standardized with n − 1, as pandas does it, not in the data's units."),
-         _CONVERT, partial(_own_scaling, "sample")),
-    Slip("standardized", "scaling", N_("You standardize x, and this run does not."), _SAME_SCALING,
-         partial(_scaled, "standardize", False)),
-    Slip("unscaled", "scaling", N_("This run scales x, and you do not."), _SAME_SCALING,
-         partial(_scaled, "none", False)),
-    Slip("penalized-b", "penalty", N_("Your penalty includes the intercept."),
-         N_("Leave b out of the penalty: it shifts the curve and does not bend it."), _penalized_intercept),
-)  # fmt: skip
+    Slip(
+        "b-lacks-2/n",
+        "intercept",
+        N_("Your gradient for b lacks the factor 2/n."),
+        _SAME_FACTOR,
+        partial(_intercept_lacks, two=True, count=True),
+    ),
+    Slip(
+        "b-lacks-1/n",
+        "intercept",
+        N_("Your gradient for b is not divided by n."),
+        _SAME_FACTOR,
+        partial(_intercept_lacks, two=False, count=True),
+    ),
+    Slip(
+        "b-lacks-2",
+        "intercept",
+        N_("Your gradient for b lacks the factor 2."),
+        _SAME_FACTOR,
+        partial(_intercept_lacks, two=True, count=False),
+    ),
+    Slip(
+        "w-then-b",
+        "turns",
+        N_("You move w first, and then use the new w in the gradient for b."),
+        _TOGETHER,
+        partial(_in_turn, "w-then-b"),
+    ),
+    Slip(
+        "b-then-w",
+        "turns",
+        N_("You move b first, and then use the new b in the gradient for w."),
+        _TOGETHER,
+        partial(_in_turn, "b-then-w"),
+    ),
+    Slip(
+        "one-by-one",
+        "turns",
+        N_("You move the parameters one by one, so each gradient sees the earlier moves."),
+        _TOGETHER,
+        partial(_in_turn, "one-by-one"),
+    ),
+    Slip(
+        "sign",
+        "sign",
+        N_("Your steps go uphill: a sign is wrong."),
+        N_("Subtract the gradient. If your residual is y − ŷ, the gradient begins with a minus."),
+        _uphill,
+    ),
+    Slip(
+        "standardized-units",
+        "scaling",
+        N_("Your numbers are for standardized x, not in the data's units."),
+        _CONVERT,
+        partial(_scaled, "standardize", reported=True),
+    ),
+    Slip(
+        "centered-units",
+        "scaling",
+        N_("Your numbers are for centered x, not in the data's units."),
+        _CONVERT,
+        partial(_scaled, "center", reported=True),
+    ),
+    Slip(
+        "min-max-units",
+        "scaling",
+        N_("Your numbers are for x scaled onto −1 to 1, not in the data's units."),
+        _CONVERT,
+        partial(_scaled, "min-max", reported=True),
+    ),
+    Slip(
+        "unit-range-units",
+        "scaling",
+        N_("Your numbers are for x scaled onto 0 to 1, not in the data's units."),
+        _CONVERT,
+        partial(_own_scaling, "unit-range"),
+    ),
+    Slip(
+        "sample-units",
+        "scaling",
+        N_("Your numbers are for x standardized with n − 1, as pandas does it, not in the data's units."),
+        _CONVERT,
+        partial(_own_scaling, "sample"),
+    ),
+    Slip(
+        "standardized",
+        "scaling",
+        N_("You standardize x, and this run does not."),
+        _SAME_SCALING,
+        partial(_scaled, "standardize", reported=False),
+    ),
+    Slip(
+        "unscaled",
+        "scaling",
+        N_("This run scales x, and you do not."),
+        _SAME_SCALING,
+        partial(_scaled, "none", reported=False),
+    ),
+    Slip(
+        "penalized-b",
+        "penalty",
+        N_("Your penalty includes the intercept."),
+        N_("Leave b out of the penalty: it shifts the curve and does not bend it."),
+        _penalized_intercept,
+    ),
+)
 
 # These change only how a run is read.
 ONE_MORE = Slip(
-    "one-more", "count", N_("You took one step more than you counted."),
+    "one-more",
+    "count",
+    N_("You took one step more than you counted."),
     N_("Step 0 is the start. Check the range of your loop, and whether you print before or after the update."),
-)  # fmt: skip
+)
 ONE_FEWER = Slip("one-fewer", "count", N_("You took one step fewer than you counted."), ONE_MORE.cure)
 OTHER_STEP = Slip(
-    "other-step", "count", N_("These are the numbers of step {step:,}."),
+    "other-step",
+    "count",
+    N_("These are the numbers of step {step:,}."),
     N_("Check how many steps you take, and whether a stopping rule ends your loop early."),
-)  # fmt: skip
+)
+CONVERGED = Slip(
+    "converged",
+    "count",
+    N_("These are the numbers that such a program ends with, once it has converged."),
+    N_("An exact solver gives them too."),
+)
 ORDER = Slip(
-    "order", "order", N_("Your numbers are in the other order."),
+    "order",
+    "order",
+    N_("Your numbers are in the other order."),
     N_("A vector θ usually lists the intercept first, as (b, w). Here w comes first."),
-)  # fmt: skip
+)

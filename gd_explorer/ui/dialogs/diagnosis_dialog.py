@@ -8,7 +8,9 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.losses import LOSSES
+from gd_explorer.teaching.homework import wording
 from gd_explorer.teaching.homework.diagnosis import Diagnosis, diagnose
+from gd_explorer.teaching.homework.pasted import example_of
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.fields import Button, describe, parse_whole, row_of
 from gd_explorer.ui.widgets.style import plain_label
@@ -20,7 +22,9 @@ _MOST_PARAMETERS = 6  # that are written out
 def _listed(solution: Solution, theta: list[float], digits: int) -> str:
     symbols = solution.objective.symbols(solution.scene.view.notation)
     parts = [f"{symbol}\u00a0=\u00a0{number(value, digits)}" for symbol, value in zip(symbols, theta, strict=True)]
-    return ", ".join(parts if len(parts) <= _MOST_PARAMETERS else [*parts[: _MOST_PARAMETERS - 2], "…", parts[-1]])
+    if len(parts) > _MOST_PARAMETERS:
+        parts = [*parts[: _MOST_PARAMETERS - 2], "…", parts[-1]]
+    return ", ".join(parts)
 
 
 class DiagnosisDialog(QDialog):
@@ -31,10 +35,11 @@ class DiagnosisDialog(QDialog):
         self.setWindowTitle(_("Why don't my numbers match?"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.numbers = QLineEdit()
-        self.steps = QLineEdit(str(step))
+        self.steps = QLineEdit(str(step if 0 < step < solution.run.steps else 1))  # either end tells nothing
         self.numbers.setObjectName("numbers")
         self.steps.setObjectName("steps")
-        self.numbers.setPlaceholderText(_("such as w=0.1595, b=0.1396 or [0.1595 0.1396]"))
+        self.steps.textChanged.connect(self._show_example)
+        self._show_example()
         self.steps.setFixedWidth(90)
         describe(self.numbers, _("Your numbers"), _("Type or paste the parameters that your own program printed"))
         describe(self.steps, _("After steps"), _("How many updates your program made; step 0 is the start"))
@@ -59,6 +64,15 @@ class DiagnosisDialog(QDialog):
         self.worker.settled.connect(self._progress.hide)
         self.finished.connect(self.worker.stop)
         self.numbers.setFocus()
+
+    def _show_example(self) -> None:
+        """The run's own numbers at the step asked for, so that the example is one that works."""
+        run = self._solution.run
+        text = self.steps.text()
+        example = ""
+        if text.isdecimal() and len(text) < 10 and int(text) <= run.steps:
+            example = _("such as {numbers}").format(numbers=example_of(run.objective, run.theta[int(text)]))
+        self.numbers.setPlaceholderText(example)
 
     def _setting(self) -> str:
         solution = self._solution
@@ -95,24 +109,22 @@ class DiagnosisDialog(QDialog):
 
     def _show(self, diagnosis: Diagnosis, steps: int) -> None:
         if diagnosis.expected is None:
-            ours = _("This run overflows before step {step:,}.").format(step=steps)
+            ours = _("This run cannot go on to step {step:,}.").format(step=steps)
         else:
             values = _listed(self._solution, diagnosis.expected.tolist(), 9)
             ours = _("At step {step:,} this run has {values}.").format(step=steps, values=values)
-        lines = [
-            (diagnosis.headline(), "heading"),
-            *((sentences(cause, cure), "") for cause, cure in diagnosis.explanations()),
-        ]
-        self._say([*lines, ("\n".join(diagnosis.advice()), ""), (ours, "muted")])
+        lines = [(wording.headline(diagnosis), "heading")]
+        lines += [(paragraph, "") for paragraph in wording.paragraphs(diagnosis)]
+        self._say([*lines, (ours, "muted")])
 
     def _say(self, lines: list[tuple[str, str]]) -> None:
         while item := self._answer.takeAt(0):
-            if label := item.widget():
+            label = item.widget()
+            if label:
                 label.hide()
                 label.deleteLater()
         for text, role in lines:
-            if text:
-                self._add(self._answer, text, role)
+            self._add(self._answer, text, role)
 
     def _add(self, column: QVBoxLayout, text: str, role: str) -> None:
         label = plain_label(text, role, wrap=True)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from shorthand import solved
+from sklearn.linear_model import Ridge
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.progress import Cancelled
@@ -12,9 +13,10 @@ from gd_explorer.engine.solution import solve
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import Scene
-from gd_explorer.teaching.homework.diagnosis import diagnose
+from gd_explorer.teaching.homework.diagnosis import HomeworkOutcome, diagnose
 from gd_explorer.teaching.homework.pasted import read_pasted
 from gd_explorer.teaching.homework.slips import SLIPS
+from gd_explorer.teaching.homework.wording import headline, paragraphs
 
 _random = np.random.RandomState(666)
 X = 2 * _random.random_sample(100)
@@ -39,6 +41,10 @@ def student(steps, x=X, for_w=0.02, for_b=None, rate=0.01, first="", l2=0.0, l2_
 
 def printed(w, b):
     return f"w={w:.8g}, b={b:.8g}"
+
+
+def named(diagnosis):
+    return [finding.names for finding in diagnosis.findings]
 
 
 def converted(w, b):
@@ -84,9 +90,9 @@ CASES = {
 def test_each_slip_is_named_with_its_cure(names):
     solution, numbers = CASES[names]
     diagnosis = diagnose(solution, printed(*numbers), 7)
-    assert diagnosis.finding.names == set(names.split())
-    assert not diagnosis.matches and not diagnosis.rivals
-    assert [bool(cause and cure) for cause, cure in diagnosis.explanations()] == [True] * len(names.split())
+    assert named(diagnosis) == [set(names.split())]
+    assert not diagnosis.matches
+    assert len(paragraphs(diagnosis)) >= len(names.split())
 
 
 def test_every_slip_has_a_case():
@@ -100,37 +106,90 @@ def test_several_features_moved_one_by_one_and_listed_intercept_first():
     for _step in range(20):
         for j in range(3):
             theta[j] -= 0.01 * 2 * np.mean((design @ theta - data.y) * design[:, j])
-    assert diagnose(solution, repr(theta), 20).finding.names == {"one-by-one", "order"}
+    assert named(diagnose(solution, repr(theta), 20)) == [{"one-by-one", "order"}]
 
 
 def test_a_long_run_in_turn():
     solution = solved(run__learning_rate=2e-5)
     numbers = student(30_001, rate=2e-5, first="w")
-    assert diagnose(solution, "w={:.10f} b={:.10f}".format(*numbers), 30_001).finding.names == {"w-then-b"}
+    assert named(diagnose(solution, "w={:.10f} b={:.10f}".format(*numbers), 30_001)) == [{"w-then-b"}]
 
 
 def test_right_numbers_match_even_past_the_end_of_the_run():
     diagnosis = diagnose(solved(run__max_steps=3), printed(*student(40)), 40)
-    assert diagnosis.matches and diagnosis.headline() == "Your numbers match." and not diagnosis.advice()
+    assert diagnosis.matches and headline(diagnosis).startswith("Your numbers match") and not paragraphs(diagnosis)
     assert diagnosis.expected == pytest.approx(student(40))
 
 
 def test_the_widely_copied_result_is_traced_without_its_step_count():
-    finding = diagnose(LINE, "array([4.02504082, 3.00381847])", 1751).finding
+    [finding] = diagnose(LINE, "array([4.02504082, 3.00381847])", 1751).findings
     assert (finding.names, finding.step) == ({"b-lacks-2/n", "other-step", "order"}, 1056)
 
 
-def test_few_digits_are_said_to_be_too_few():
-    vague = diagnose(LINE, "w=0.16, b=0.14", 1)
-    assert vague.matches and {"w-then-b"} in [rival.names for rival in vague.rivals]
-    assert "Too few digits" in vague.advice()[0]
-    assert not diagnose(LINE, "w=0.159537, b=0.139622", 1).rivals
-    assert diagnose(LINE, "[4.02 3.00]", 1751).matches
+@pytest.mark.parametrize(
+    ("text", "steps", "outcome"),
+    [
+        ("w=0 b=0", 1, "START"),
+        ("[0 0]", 10, "START"),
+        ("[0 0]", 0, "MATCH"),
+        ("w=0.16, b=0.14", 1, "TOO_FEW_DIGITS"),
+        ("w=0.08, b=0.07", 1, "TOO_FEW_DIGITS"),
+        ("w=0.1595, b=0.1396", 1, "MATCH"),
+        ("[4.02 3.00]", 1751, "MINIMUM"),
+        ("[3 4]", 1751, "TOO_FEW_DIGITS"),
+    ],
+)
+def test_nothing_is_named_that_the_digits_do_not_single_out(text, steps, outcome):
+    diagnosis = diagnose(LINE, text, steps)
+    assert (diagnosis.outcome.name, diagnosis.findings) == (outcome, ())
+
+
+@pytest.mark.parametrize("steps", [1, 100, 1000])
+def test_ridge_is_the_minimum_or_else_has_a_sum_for_its_loss(steps):
+    def said(alpha):
+        ridge = Ridge(alpha=alpha).fit(X[:, None], Y)
+        return diagnose(solved(model__l2=0.1), printed(ridge.coef_[0], ridge.intercept_), steps)
+
+    assert said(0.1 * len(Y)).outcome == HomeworkOutcome.MINIMUM
+    assert named(said(0.1)) == [{"sum", "converged"}]
+    assert "λ = 0.001" in paragraphs(said(0.1))[-1]
+
+
+def test_another_loss_is_also_another_rate():
+    assert "η = 0.005" in paragraphs(diagnose(LINE, printed(*student(7, rate=0.005)), 7))[-1]
+
+
+def test_a_step_by_hand_on_round_numbers_needs_no_more_digits():
+    houses = solve(PRESETS["Ng's two houses"])
+    assert diagnose(houses, "w=6.5 b=4", 1).matches
+    doubled = diagnose(houses, "w=13 b=8", 1)
+    assert named(doubled) == [{"mean"}, {"half-sum"}]  # with two rows, 2/n is 1
+    assert headline(doubled).startswith("Each of these")
+
+
+def test_huber_has_no_factor_of_two_to_leave_out():
+    def huber(factor_for_b):
+        slopes = np.clip(-Y, -1, 1)
+        return printed(-0.01 * np.mean(slopes * X), -0.01 * factor_for_b * np.mean(slopes))
+
+    solution = solved(model__loss="huber")
+    assert diagnose(solution, huber(1), 1).matches
+    assert named(diagnose(solution, huber(100), 1)) == [{"b-lacks-1/n"}]
+    assert not diagnose(solution, huber(0.5), 1).findings
+
+
+def test_newton_divides_out_any_factor_on_the_loss():
+    best = np.polyfit(X, Y, 1)
+    solution = solved(run__optimizer="newton", run__learning_rate=0.5)
+    assert diagnose(solution, printed(*best * 0.75), 2).matches
+    assert not diagnose(solution, printed(*best * (1 - 0.75**2)), 2).findings  # half the rate, which no loss gives
+    assert not diagnose(solution, printed(*best * [0.5, 0.25]), 1).findings
+    assert diagnose(solved(run__optimizer="newton", run__learning_rate=1.0), printed(*best), 1).fits_expected
 
 
 def test_numbers_that_no_slip_gives():
     diagnosis = diagnose(LINE, "w=1.23456, b=-7.65432", 7)
-    assert diagnosis.finding is None and diagnosis.headline().startswith("No common slip")
+    assert not diagnosis.findings and headline(diagnosis).startswith("No common slip")
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -138,7 +197,7 @@ def test_numbers_that_no_slip_gives():
 def test_every_preset_matches_itself_and_rejects_nonsense(preset, steps):
     solution = solve(edit(PRESETS[preset], {"run.max_steps": 50}))
     assert diagnose(solution, str(solution.run.theta[steps].tolist()), steps).matches
-    assert diagnose(solution, "77.7777 " * solution.objective.parameters, steps).finding is None
+    assert diagnose(solution, "77.7777 " * solution.objective.parameters, steps).outcome == HomeworkOutcome.UNEXPLAINED
 
 
 @pytest.mark.parametrize(
@@ -154,7 +213,7 @@ def test_every_preset_matches_itself_and_rejects_nonsense(preset, steps):
 def test_odd_scenes(changes):
     solution = solved(**{"run__max_steps": 50, **changes})
     assert diagnose(solution, str(solution.run.theta[9].tolist()), 9).matches
-    assert diagnose(solution, "77.7777 " * solution.objective.parameters, 9).finding is None
+    assert diagnose(solution, "77.7777 " * solution.objective.parameters, 9).outcome == HomeworkOutcome.UNEXPLAINED
 
 
 def test_a_run_that_overflows_has_no_expected_numbers():
@@ -162,7 +221,7 @@ def test_a_run_that_overflows_has_no_expected_numbers():
 
 
 @pytest.mark.parametrize(
-    ("text", "named"),
+    ("text", "has_names"),
     [
         ("[3.01 4.02]", False),
         ("3.01,4.02", False),
@@ -180,9 +239,9 @@ def test_a_run_that_overflows_has_no_expected_numbers():
         ("Iteration 900: cost: 3.4e+00 dj_dw: -0.37, w: 3.01, b: 4.02, loss=1.1", True),
     ],
 )
-def test_the_forms_that_people_paste(text, named):
+def test_the_forms_that_people_paste(text, has_names):
     pasted = read_pasted(text, LINE.objective)
-    assert (pasted.values.tolist(), pasted.units.tolist(), pasted.named) == ([3.01, 4.02], [0.01, 0.01], named)
+    assert (pasted.values.tolist(), pasted.units.tolist(), pasted.named) == ([3.01, 4.02], [0.01, 0.01], has_names)
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,18 @@ def test_it_compares_at_the_current_step_and_names_the_slip(user):
     user.menu("diagnosis")
     assert user.widget("steps").text() == "1"
     user.type("numbers", "w=0.159537, b=0.139622")
-    assert "Your numbers match." in said(user)
+    assert "Your numbers match," in said(user)
     user.type("numbers", "w=0.0797684, b=0.0698108")
-    assert "half the mean" in said(user) and "Your numbers match." not in said(user)
+    assert "half the mean" in said(user) and "Your numbers match," not in said(user)
     assert "w = 0.159536786" in said(user)
+
+
+def test_its_own_example_matches_at_the_step_it_opens_with_and_at_another(user):
+    user.menu("diagnosis")
+    for _step in range(2):
+        user.type("numbers", user.widget("numbers").placeholderText().removeprefix("such as "))
+        assert "Your numbers match," in said(user)
+        user.type("steps", "25")
 
 
 def test_bad_input_is_explained_and_kept(user):

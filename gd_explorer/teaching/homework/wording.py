@@ -1,0 +1,87 @@
+"""A diagnosis in words."""
+
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import _, sentences
+from gd_explorer.engine.squared_error import squares_weight
+from gd_explorer.teaching.homework.diagnosis import Diagnosis, HomeworkOutcome
+from gd_explorer.teaching.homework.search import SlipFinding
+from gd_explorer.teaching.homework.slips import StudentProgram
+
+_MOST_ALTERNATIVES = 4
+
+
+def headline(diagnosis: Diagnosis) -> str:
+    match diagnosis.outcome:
+        case HomeworkOutcome.MATCH:
+            return _("Your numbers match, to every digit given.")
+        case HomeworkOutcome.SLIP if len(diagnosis.findings) > 1:
+            return _("Each of these gives exactly your numbers:")
+        case HomeworkOutcome.SLIP:
+            return _("This gives exactly your numbers:")
+        case HomeworkOutcome.MINIMUM if diagnosis.fits_expected:
+            return _("You have reached the minimum, as this run has.")
+        case HomeworkOutcome.MINIMUM:
+            return _("These are the numbers of the minimum. This run is not there at that step.")
+        case HomeworkOutcome.START:
+            return _("These digits cannot be told from the start.")
+        case HomeworkOutcome.TOO_FEW_DIGITS:
+            return _("Too few digits to tell.")
+        case HomeworkOutcome.UNEXPLAINED:
+            return _("No common slip gives these numbers.")
+
+
+def paragraphs(diagnosis: Diagnosis) -> list[str]:
+    """What goes under the headline: each slip with its cure, or what to try next."""
+    match diagnosis.outcome:
+        case HomeworkOutcome.MATCH:
+            return []
+        case HomeworkOutcome.SLIP if len(diagnosis.findings) > 1:
+            return _alternatives(diagnosis.findings)
+        case HomeworkOutcome.SLIP:
+            return _explained(diagnosis.findings[0], diagnosis.right_program)
+        case HomeworkOutcome.MINIMUM:
+            text = _("An exact solver ends there, and so does any descent that converges.")
+            if diagnosis.steps == 1:
+                return [text]
+            return [sentences(text, _("To check your steps, compare after the first."))]
+        case HomeworkOutcome.START:
+            return [_("Give more digits. If they do not change, check that your loop updates the parameters.")]
+        case HomeworkOutcome.TOO_FEW_DIGITS if diagnosis.fits_expected:
+            return [_("This run would give them, but so would other programs. Give more digits, or an earlier step.")]
+        case HomeworkOutcome.TOO_FEW_DIGITS:
+            return [_("They are not this run's numbers. To find out why, give more digits, or an earlier step.")]
+        case HomeworkOutcome.UNEXPLAINED:
+            lines = [
+                _("Check that the data, the start and the learning rate are the same, then compare after one step.")
+            ]
+            if diagnosis.right_program.run.batch_size:
+                lines.append(_("Mini-batches match only if the rows are shuffled in the same order."))
+            return lines
+
+
+def _explained(finding: SlipFinding, right: StudentProgram) -> list[str]:
+    lines = [sentences(_(slip.cause).format(step=finding.step), _(slip.cure)) for slip in finding.slips]
+    if any(slip.family == "loss" for slip in finding.slips):
+        lines.append(_same_with_right_loss(finding.program, right))
+    return lines
+
+
+def _same_with_right_loss(program: StudentProgram, right: StudentProgram) -> str:
+    """No digits can tell another multiple of the squares from another rate and penalty."""
+    factor = squares_weight(program.model, program.rows) / squares_weight(right.model, right.rows)
+    rate = abs(program.run.learning_rate)
+    if program.follows_gradient:
+        rate *= factor
+    settings = f"η = {number(rate)}"
+    if program.model.l2:
+        settings += f", λ = {number(program.model.l2 / factor)}"
+    return _("This run's loss with {settings} would do the same, so check that too.").format(settings=settings)
+
+
+def _alternatives(findings: tuple[SlipFinding, ...]) -> list[str]:
+    lines = []
+    for finding in findings[:_MOST_ALTERNATIVES]:
+        lines.append("• " + sentences(*(_(slip.cause).format(step=finding.step) for slip in finding.slips)))
+    if len(findings) > _MOST_ALTERNATIVES:
+        lines.append(_("Others that fit too: {count}.").format(count=len(findings) - _MOST_ALTERNATIVES))
+    return ["\n".join(lines), _("No digits can tell them apart here. Look for each in your code.")]

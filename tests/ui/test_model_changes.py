@@ -1,0 +1,50 @@
+"""A run that converges goes on doing so while its model is changed in the side bar."""
+
+import numpy as np
+import pytest
+from driver import User
+
+import gd_explorer as gd
+from gd_explorer.scene.presets import PRESETS
+
+
+@pytest.fixture
+def prices(tmp_path):
+    random = np.random.RandomState(0)
+    area = random.uniform(0.05, 0.3, 80)
+    table = np.column_stack([area, 2e6 * area + 3e4 * random.normal(size=80)])
+    np.savetxt(tmp_path / "prices.csv", table, delimiter=",", header="area,price", comments="")
+    return gd.load(tmp_path / "prices.csv")
+
+
+def converges_throughout(user, edits):
+    user.unfold()
+    for key, text in edits:
+        user.type(key, text)
+        assert user.solution.run.verdict == "converged", (key, text)
+
+
+@pytest.mark.parametrize("preset", ["A sine, to overfit", "A sine, regularized"])
+def test_the_sine_takes_any_penalty(preset, open_window):
+    edits = [("model.l2", "0.01"), ("model.l2", "30"), ("model.l2", "1000"), ("model.degree", "15")]
+    converges_throughout(User(open_window(PRESETS[preset])), edits)
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.3])
+def test_a_table_takes_a_penalty_and_then_a_degree(rate, prices, open_window):
+    user = User(open_window(gd.edit(prices, {"run.learning_rate": rate})))
+    converges_throughout(user, [("model.l2", "1"), ("model.degree", "6"), ("model.l2", "1e-7")])
+
+
+def test_a_table_takes_any_loss(prices, open_window):
+    user = User(open_window(prices))
+    for title in ("Huber", "Sum of squares", "Mean of squares"):
+        user.choose("model.loss", title)
+        assert user.solution.run.verdict == "converged"
+    assert user.scene.run == prices.run
+
+
+def test_a_scaling_that_still_converges_is_kept(open_window):
+    user = User(open_window(PRESETS["A sine, regularized"]))
+    converges_throughout(user, [("model.l2", "0.1")])
+    assert user.scene.run.scaling == "standardize"
