@@ -83,16 +83,22 @@ def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progre
     return SweepResults(*(np.reshape(column, shape) for column in zip(*rows, strict=True)))
 
 
+def _as_shown(rates: Array) -> Array:
+    """With the four digits that a figure gives, so that the rate that it names is the one that was tried."""
+    return np.unique([float(f"{rate:.4g}") for rate in rates])
+
+
 def sweep_rates(objective: Objective, run: Run, progress: Progress) -> SweepResults:
     def tried(rates: Array, progress: Progress) -> SweepResults:
         return _tried(objective, [replace(run, learning_rate=rate) for rate in rates.tolist()], rates.shape, progress)
 
-    rates = np.geomspace(*_range(objective, run), RATES - _CLOSER)
+    rates = _as_shown(np.geomspace(*_range(objective, run), RATES - _CLOSER))
     coarse = tried(rates, between(progress, 0, 0.95))
     if coarse.best is None:
         return coarse
     low, high = rates[np.clip(coarse.best[0] + np.array([-1, 1]), 0, len(rates) - 1)]
-    fine = tried(np.geomspace(low, high, _CLOSER + 2)[1:-1], between(progress, 0.95, 1))
+    closer = _as_shown(np.geomspace(low, high, _CLOSER + 2)[1:-1])
+    fine = tried(np.setdiff1d(closer, rates), between(progress, 0.95, 1))
     order = np.argsort(np.append(coarse.rates, fine.rates))
     return SweepResults(*(np.append(getattr(coarse, name), getattr(fine, name))[order] for name in vars(coarse)))
 

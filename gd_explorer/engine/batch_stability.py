@@ -21,6 +21,7 @@ from gd_explorer.scene.schema import Run
 
 _MOST_PARAMETERS = 16  # the work grows as their sixth power
 _KEPT_ROWS = 1000  # of the steepest, and as many again to stand for the rest
+_MARGIN = 1.5  # on the noise: at the very edge the error comes in huge bursts, and batches are not independent
 _FLAT = 1e-9  # of the steepest curvature: a direction this gentle feeds no noise back
 
 _limits: WeakKeyDictionary[Surface, dict[object, float | None]] = WeakKeyDictionary()
@@ -41,6 +42,8 @@ def _limit(objective: Regression, spec: Run) -> float | None:
         return None
     if optimizer.own_limit and intercept_factor_of(objective, spec) != 1:
         return None
+    if optimizer.coasts and not objective.loss.is_mean and objective.rows % spec.batch_size:
+        return None  # a short last batch sums to a gentler bowl once an epoch, which can pump a swing at any rate
     loop = _noise_loop(objective, spec)
     if loop is None:
         return None
@@ -64,7 +67,7 @@ def _limit(objective: Regression, spec: Run) -> float | None:
 def _response(spec: Run) -> Array:
     """The matrix that takes (gradient, *memory) to (direction, *new memory), read off the rule itself."""
     optimizer = OPTIMIZERS[spec.optimizer]
-    if optimizer.own_limit:  # plain descent, in coordinates that make the bowl round
+    if optimizer.own_limit:
         return np.ones((1, 1))
     rule = cast(ScalarRule, optimizer.rule)
     columns = []
@@ -87,7 +90,7 @@ class _NoiseLoop:
         """Whether a steady source of error leaves a covariance that is finite, which is when it solves as positive."""
         size = len(self.curvatures)
         first, second = np.triu_indices(size)
-        round_trip = self._gains(response, rate)[first, second, None] * self.noise
+        round_trip = self._gains(response, rate)[first, second, None] * self.noise * _MARGIN
         covariance = np.zeros((size, size))
         covariance[second, first] = np.linalg.solve(np.eye(len(first)) - round_trip, np.eye(size)[first, second])
         return bool(np.linalg.eigvalsh(covariance)[0] > 0)
@@ -107,29 +110,26 @@ class _NoiseLoop:
 
 
 def _noise_loop(objective: Regression, spec: Run) -> _NoiseLoop | None:
-    """None if the loss is flat."""
+    """None if the loss is flat, or too steep to square."""
     surface = objective.surface(spec.scaling)
-    stretches = np.ones(objective.parameters)
-    stretches[-1] = np.sqrt(intercept_factor_of(objective, spec))
+    to_roots = np.sqrt(2 * objective.steepest_weight) * surface.fit_from_z
+    data_root = objective.triangle[:, :-1] @ to_roots  # a root R stands for the Hessian RᵀR
+    penalty_root = np.sqrt(2) * objective.penalty_root(surface)
+    if OPTIMIZERS[spec.optimizer].own_limit:  # it is plain descent in coordinates that make the whole bowl round
+        to_felt = np.linalg.pinv(np.vstack([data_root, penalty_root]), rcond=1e-14)
+    else:
+        to_felt = np.eye(objective.parameters)
+        to_felt[-1, -1] = np.sqrt(intercept_factor_of(objective, spec))
     batch_share = 1.0 if objective.loss.is_mean else spec.batch_size / objective.rows
-    to_roots = surface.fit_from_z * stretches * np.sqrt(2 * objective.steepest_weight * batch_share)
-    data_root = objective.triangle[:, :-1] @ to_roots  # the average Hessian is rootᵀ·root
-    root = np.vstack([data_root, np.sqrt(2) * objective.penalty_root(surface) * stretches])
-    _, sizes, axes = np.linalg.svd(root, full_matrices=False)
+    average_root = np.vstack([np.sqrt(batch_share) * data_root, penalty_root]) @ to_felt
+    _, sizes, axes = np.linalg.svd(average_root, full_matrices=False)
     if not 1e-150 < sizes[0] < 1e150:
         return None
-    if OPTIMIZERS[spec.optimizer].own_limit:
-        felt = sizes > 1e-14 * sizes[0]
-        unit = 1.0
-        to_axes = axes[felt].T / sizes[felt]
-        curvatures = np.ones(felt.sum())
-    else:
-        felt = sizes > np.sqrt(_FLAT) * sizes[0]
-        unit = float(sizes[0] ** 2)
-        to_axes = axes[felt].T / sizes[0]
-        curvatures = (sizes[felt] / sizes[0]) ** 2
-    rows = objective.design(objective.dataset.x) @ (to_roots @ to_axes * np.sqrt(objective.rows))
-    return _NoiseLoop(unit, curvatures, _variance_share(objective, spec.batch_size) * _one_row_noise(rows))
+    is_curved = sizes > np.sqrt(_FLAT) * sizes[0]
+    to_axes = to_felt @ axes[is_curved].T / sizes[0]
+    rows = objective.design(objective.dataset.x) @ (to_roots @ to_axes * np.sqrt(batch_share * objective.rows))
+    noise = _variance_share(objective, spec.batch_size) * _one_row_noise(rows)
+    return _NoiseLoop(float(sizes[0] ** 2), (sizes[is_curved] / sizes[0]) ** 2, noise)
 
 
 def _one_row_noise(rows: Array) -> Array:

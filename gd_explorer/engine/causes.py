@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.trajectory import Ending, Trajectory
@@ -90,23 +91,30 @@ def _stalled(run: Trajectory) -> str:
 
 
 def _unfinished(run: Trajectory) -> str:
-    if _is_held_by_intercept(run):
-        return N_("Unfinished after {steps}, {gap} above the best: the intercept's rate is zero, so it cannot move.")
     if _is_back_from_blowing_up(run):
         return N_("Unfinished after {steps}, {gap} above the best: it blew up before η had decayed.")
-    if _hops_about(run):
-        if run.batches and _would_settle_without_noise(run):
-            return N_("Wandering in mini-batch noise after {steps}, {gap} above the best.")
-        return N_("Still bouncing after {steps}, {gap} above the best.")
-    if _is_slow(run):
-        is_rate_small = _is_small(run, run.spec.learning_rate)
-        if not is_rate_small and _is_in_canyon(run):
-            return N_("Crawling along a canyon (condition number {condition}) after {steps}, {gap} above the best.")
-        if _has_decayed(run):
-            return N_("Unfinished after {steps}, {gap} above the best: η has decayed to {last_rate}.")
-        if is_rate_small:
-            return N_("Still crawling after {steps}, {gap} above the best: η is small.")
+    if run.steps >= 3:
+        if _hops_about(run):
+            if run.batches and _would_settle_without_noise(run):
+                return N_("Wandering in mini-batch noise after {steps}, {gap} above the best.")
+            return N_("Still bouncing after {steps}, {gap} above the best.")
+        if _is_slow(run) and (template := _slowness(run)):
+            return template
     return N_("Unfinished after {steps}, {gap} above the best.")
+
+
+def _slowness(run: Trajectory) -> str | None:
+    is_steady = _scatter(run) < 0.1
+    is_rate_small = _is_small(run, run.spec.learning_rate) and _sets_off_gently(run)
+    if is_steady and _is_held_by_intercept(run):
+        return N_("Unfinished after {steps}, {gap} above the best: the intercept's rate is zero, so it cannot move.")
+    if _is_in_canyon(run):
+        return N_("Crawling along a canyon (condition number {condition}) after {steps}, {gap} above the best.")
+    if _has_decayed(run):
+        return N_("Unfinished after {steps}, {gap} above the best: η has decayed to {last_rate}.")
+    if is_rate_small and is_steady and run.excess[-1] <= run.excess[0]:
+        return N_("Still crawling after {steps}, {gap} above the best: η is small.")
+    return None
 
 
 _TEMPLATES = {
@@ -151,38 +159,49 @@ def _last_stretch(run: Trajectory) -> int:
     return max(4, len(run.excess) // 8 * 2)
 
 
-def _hops_about(run: Trajectory) -> bool:
-    """The middle of its last points is much lower than they are, or the loss keeps rising and gets no lower."""
-    if run.steps < 3:
-        return False
+def _scatter(run: Trajectory) -> float:
+    """The share of its excess loss that would go if it stood at the middle of its last points."""
     count = _last_stretch(run)
-    heights = run.excess[-count:]
     with np.errstate(all="ignore"):
         middle = np.ones(count) @ run.z[-count:] / count
-        is_middle_lower = run.surface.excess(middle) < 0.5 * heights[count // 2 :].mean()
+        return float(1 - run.surface.excess(middle) / run.excess[-count // 2 :].mean())
+
+
+def _hops_about(run: Trajectory) -> bool:
+    """It doubles back, and either scatters round a lower point or keeps rising and gets no lower."""
+    count = _last_stretch(run)
+    heights = run.excess[-count:]
     if run.batches:  # any noise makes the loss rise half of the time, but a rate that has all but gone makes none
-        return bool(is_middle_lower and np.ptp(heights[-max(count // 8, 4) :]) > 0.1 * heights[-1])
-    keeps_rising = np.mean(heights[1:] > heights[:-1] * 1.01) > 0.2
-    return bool(is_middle_lower or (keeps_rising and _is_slow(run)))
+        is_restless = np.ptp(heights[-max(count // 8, 4) :]) > 0.1 * heights[-1] and _scatter(run) > 0.5
+    else:
+        keeps_rising = np.mean(heights[1:] / 1.01 > heights[:-1]) > 0.2 and _is_slow(run)
+        is_restless = keeps_rising or _scatter(run) > 0.5
+    return bool(is_restless) and _doubles_back(run.z[-count:])
+
+
+def _doubles_back(points: Array) -> bool:
+    """Whether some parameter travels much further than from its first value to its last."""
+    with np.errstate(all="ignore"):
+        travelled = np.ones(len(points) - 1) @ np.abs(np.diff(points, axis=0))
+        return bool((travelled > 1.5 * np.abs(points[-1] - points[0])).any())
 
 
 def _would_settle_without_noise(run: Trajectory) -> bool:
     """Whether the batches are to blame for its hops. An adaptive rule, or too large a rate, hops without them."""
     if run.settling_limit is not None:
-        return last_rate(run) < max(run.settling_limit, run.rate_limit or 0)
-    update = run.updates(run.steps - 3, 3)
-    slopes = run.surface.gradient(run.z[-4:-1])
-    regression = run.regression
-    assert regression and run.batches
-    if not regression.loss.is_mean:
-        slopes = slopes * run.batches.size / regression.rows
-    return bool(np.abs(update.gradient - slopes).max() > 0.5 * np.abs(slopes).max())
+        rate = run.rates(max(run.steps - _last_stretch(run), 0), 1)[0]
+        return bool(rate < max(run.settling_limit, run.rate_limit or 0))
+    assert run.regression and run.batches
+    count = min(run.steps, 8)
+    slopes = run.surface.gradient(run.z[-count - 1 : -1])
+    if not run.regression.loss.is_mean:
+        slopes = slopes * run.batches.size / run.regression.rows
+    noise = run.updates(run.steps - count, count).gradient - slopes
+    return bool(np.abs(noise).mean() > 1.5 * np.abs(slopes).mean())
 
 
 def _is_slow(run: Trajectory) -> bool:
     """Its last stretch has not cut the excess loss by much. It goes by peaks, since one step says little."""
-    if run.steps < 3:
-        return False
     count = _last_stretch(run)
     heights = run.excess[-count:]
     return bool(heights[count // 2 :].max() > 0.5 * heights[: count // 2].max())
@@ -191,6 +210,14 @@ def _is_slow(run: Trajectory) -> bool:
 def _is_small(run: Trajectory, rate: float) -> bool:
     """Whether a rate is under a tenth of what this run could bear."""
     return rate < (run.rate_limit or run.settling_limit or run.adaptive_rate) / 10
+
+
+def _sets_off_gently(run: Trajectory) -> bool:
+    """With no limit to go by, its first steps must show that there was room for longer ones."""
+    if run.rate_limit is not None:
+        return True
+    first = run.excess[:6]
+    return bool(0.5 * first[0] < first.min() and first.max() <= 1.001 * first[0])
 
 
 def _has_decayed(run: Trajectory) -> bool:

@@ -26,6 +26,7 @@ _WORK = 800_000_000
 _WORK_PER_TRIAL = 100_000  # to set one up
 _LONGEST_TRIAL = 1 / 24  # of the work
 _AMPLE_STEPS = 30_000
+_TOO_MANY_STEPS = 100_000  # a run that needs more has something else wrong with it
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def find_cure(run: Trajectory, steps_allowed: int, progress: Progress) -> Cure |
     and then each change that proves needless is taken back. Another optimizer is the last resort.
     """
     search = _Search(run, progress)
-    most_steps = min(max(10 * run.spec.max_steps, _AMPLE_STEPS), steps_allowed, search.affordable_steps(run.spec))
+    ample_steps = max(10 * run.spec.max_steps, _AMPLE_STEPS)
+    most_steps = min(ample_steps, _TOO_MANY_STEPS, steps_allowed, search.affordable_steps(run.spec))
     remedies = remedies_for(run, int(round_down(most_steps)) if most_steps else 0)
     found = search.first_of(_smallest_first(remedies), until=0.45)
     if not found:

@@ -111,7 +111,7 @@ def rates_to_try(at_start: Trajectory) -> list[float]:
     """Round rates for a run's other settings, falling from the largest that could work."""
     limit = at_start.rate_limit or at_start.settling_limit
     if at_start.optimizer.own_limit:
-        top = min(0.95 * (limit or 1.0), 1.0)  # a whole step
+        top = (limit or 2.0) / 2  # a whole step
     elif limit:
         top = 0.95 * limit
     else:

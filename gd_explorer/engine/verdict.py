@@ -76,8 +76,10 @@ def _has_soared(run: Trajectory) -> bool:
     end = run.excess[-last_steps:].max()
     if end / FAR <= height or _cannot_explode(run):
         return False
-    has_grown = run.excess.max() / FAR > run.excess[1]
-    return bool(has_grown or end / _FLUNG > height)
+    if end / _FLUNG > height:
+        return True
+    is_stable = run.spec.learning_rate <= (run.rate_limit or 0)  # then it is loud noise, which stays bounded
+    return not is_stable and bool(run.excess.max() / FAR > run.excess[1])
 
 
 def _cannot_explode(run: Trajectory) -> bool:

@@ -1,9 +1,13 @@
+import random
+
 import numpy as np
 import pytest
+from random_scenes import random_scene
 from shorthand import run_of
 
 import gd_explorer as gd
 from gd_explorer.analysis.races import RACES, continued
+from gd_explorer.analysis.sweeps import sweep_rates, without_rate
 from gd_explorer.base.progress import unwatched
 from gd_explorer.scene.presets import PRESETS
 
@@ -27,7 +31,7 @@ CANYON = PRESETS["Lee's Pokémon canyon"]
         ({"optimizer": "momentum", "learning_rate": 0.9}, "diverged", "0.876883"),
         ({"schedule": "exponential", "decay": 0.5, "tolerance": 1e-8}, "stalled", "decayed"),
         ({"schedule": "cosine", "learning_rate": 20.0, "max_steps": 50}, "diverged", "the decay comes too late"),
-        ({"schedule": "inverse-sqrt", "learning_rate": 2.0, "max_steps": 38}, "unfinished", "blew up"),
+        ({"schedule": "inverse-sqrt", "learning_rate": 2.0, "max_steps": 40}, "unfinished", "blew up"),
         ({"optimizer": "momentum", "batch_size": 1, "learning_rate": 0.3, "schedule": "cosine"}, "diverged", "batches"),
         ({"optimizer": "radam", "learning_rate": 3.0, "schedule": "step"}, "diverged", "flung"),
         ({"batch_size": 1, "learning_rate": 0.45}, "diverged", "batches"),
@@ -140,3 +144,57 @@ def test_continuing_keeps_the_path_so_far(settings):
     longer = gd.solve(gd.edit(solution.scene, continued(solution))).run
     assert longer.steps == 2 * solution.run.steps
     np.testing.assert_array_equal(longer.z[: solution.run.steps + 1], solution.run.z)
+
+
+def test_huber_bounces_however_large_the_rate():
+    for rate in (10.0, 1e4, 1e9):
+        run = run_of(model__loss="huber", learning_rate=rate, max_steps=200, start=gd.Start((3.0,), 4.0))
+        assert (run.verdict, "bouncing" in run.explanation) == ("unfinished", True)
+
+
+def test_converged_has_one_step_number():
+    run = run_of(learning_rate=0.4, max_steps=50, tolerance=0.0)
+    x, y = run.objective.dataset.x, run.objective.dataset.y
+    losses = ((run.w @ x.T + run.b[:, None] - y) ** 2).mean(axis=1)
+    best = np.polyfit(x[:, 0], y, 1, full=True)[1][0] / 100
+    needed = int(np.flatnonzero(losses - best > 1e-4 * best + 1e-8 * y.var())[-1]) + 1
+    assert run.explanation == f"Converged in {needed} steps, and ran on to step 50."
+    assert run_of(learning_rate=0.4).converged_at == needed
+    assert run_of(learning_rate=0.4, max_steps=needed).verdict == "converged"
+    assert run_of(learning_rate=0.4, max_steps=needed - 1).verdict == "unfinished"
+    sweep = sweep_rates(run.objective, without_rate(run.spec), unwatched)
+    assert sweep.steps[sweep.best] <= needed
+
+
+def test_taking_away_the_cause_that_is_named_helps():
+    def level(run):
+        return np.minimum(run.excess[-max(run.steps // 10, 1) :], 1e200).mean()
+
+    def full_batch(run):
+        is_sum = not run.objective.loss.is_mean and run.optimizer.stability
+        share = run.spec.batch_size / run.objective.rows if is_sum else 1
+        return [{"batch_size": 0, "learning_rate": run.spec.learning_rate * share}]
+
+    removals = {
+        "η is small": lambda run: [{"learning_rate": 3 * run.spec.learning_rate}],
+        "mini-batch noise": full_batch,
+        "intercept's rate": lambda run: [{"intercept_rate_factor": 1.0}],
+        "has decayed": lambda run: [
+            {"schedule": "cosine", "learning_rate": run.spec.learning_rate / cut, "tolerance": None} for cut in (1, 30)
+        ],
+    }
+    chance = random.Random(2)
+    helped = {words: [] for words in removals}
+    for _scene in range(1500):
+        scene = random_scene(chance)
+        run = run_of(scene)
+        if run.verdict == "diverged" and run.steps > 1:
+            assert run.excess.max() > run.excess[0] or "stable limit" in run.judgement.sentence(), scene
+        elif run.verdict != "diverged" and scene.model.loss != "huber":
+            assert run.excess[-1] < 2e6 * (abs(run.loss[0]) + 1), scene
+        for words, removal in removals.items():
+            if words in run.judgement.sentence():
+                others = [run_of(scene, **changes) for changes in removal(run)]
+                helped[words].append(any(other.has_converged or level(other) < level(run) for other in others))
+    for words, outcomes in helped.items():
+        assert len(outcomes) >= 20 and np.mean(outcomes) >= 0.95, words
