@@ -100,8 +100,9 @@ class ControlForm(QWidget):
         solution = self._store.solution
         applying = [control for control in self._controls if control.applies(solution)]
         in_use = {control.key for control in self.shown if self._in_use(self._rows[control.key])}
-        folded = [c for c in applying if self._folds and c.more and not is_telling(c, solution) and c.key not in in_use]
-        shown = applying if self.more.isChecked() else [c for c in applying if c not in folded]
+        foldable = [control for control in applying if self._folds and control.more and control.key not in in_use]
+        folded = {control.key for control in foldable if not is_telling(control, solution)}
+        shown = applying if self.more.isChecked() else [control for control in applying if control.key not in folded]
         self.more.setText(_("Less") + " ▴" if self.more.isChecked() else _("More") + " ▾")
         self.more.setEnabled(bool(folded))
         if [control.key for control in shown] != [control.key for control in self.shown]:
