@@ -20,7 +20,6 @@ from gd_explorer.plotting.legend import Legend, RunSwatch
 from gd_explorer.plotting.theme import Theme
 
 LayerCaches = dict[str, LayerCache]  # by the panel's name
-Films = LayerCaches
 Shares = tuple[float, float, float, float]  # left, top, right and bottom, from 0 to 1
 
 _KEY_CORNER = (9, 6)

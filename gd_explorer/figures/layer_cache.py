@@ -78,9 +78,11 @@ class LayerCache:
 
     def _update_runs(self, panel: Panel, step: int) -> None:
         panel.keep_clear_of(self._labels)
-        self._runs = self._backdrop.copy()
-        with self._device_on(self._runs) as device:
-            panel.paint_runs(device, step)
+        self._runs = self._backdrop
+        if panel.has_runs_layer:
+            self._runs = self._backdrop.copy()
+            with self._device_on(self._runs) as device:
+                panel.paint_runs(device, step)
         self._travelled = self._runs
         self._step = 0
 

@@ -1,21 +1,20 @@
 """A figure fitted into a rectangle, with its heading and axes."""
 
-import math
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.figures.axes_frame import fitted_frame
 from gd_explorer.figures.figure import Figure
 from gd_explorer.figures.track import Track
-from gd_explorer.plotting.axes import Axes, Axis, Ticks
+from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.text import LINE, elided, wrapped
-from gd_explorer.plotting.theme import TEXT, TITLE, Theme, text_width
+from gd_explorer.plotting.theme import TITLE, Theme, text_width
 from gd_explorer.scene.schema import Zoom
 
 _PAD = 10.0
@@ -36,11 +35,11 @@ class Panel:
         self._subtitle_left, self._subtitle_lines = self._place_subtitle()
         top = _PAD + TITLE + 10 + LINE * self._subtitle_lines
         rect = QRectF(_PAD, top, max(width - 2 * _PAD, 10), max(height - top - _PAD, 10))
-        self.axes = axes or figure.axes()
-        self._x_ticks: Ticks = ()
-        self._y_ticks: Ticks = ()
-        if self.axes:
-            self.axes, rect = self._fit_axes(self.axes, rect)
+        asked = axes or figure.axes()
+        self._frame = fitted_frame(asked, (rect.x(), rect.y(), rect.width(), rect.height())) if asked else None
+        self.axes = self._frame.axes if self._frame else None
+        if self._frame:
+            rect = self._frame.plot
         self.canvas = Canvas(rect, self.axes, theme, on_screen)
         self._labels: list[QRectF] = []
 
@@ -54,25 +53,6 @@ class Panel:
         if beside + text_width(longest) + slack + _PAD <= self.width:
             return beside, 0
         return _PAD, min(len(wrapped(longest, self.width - 2 * _PAD)), _MOST_SUBTITLE_LINES)
-
-    def _fit_axes(self, asked: Axes, room: QRectF) -> tuple[Axes, QRectF]:
-        """Choose the ticks. Returns the axes as they are shown, and the plot area that their ticks leave."""
-        under = LINE + 4 + (LINE if asked.x.label else 0)
-        label_width = LINE + 2 if asked.y.label else 0
-        rect = room.adjusted(0, 0, -12, -under)
-        rect.setHeight(max(rect.height(), 10))
-        margin = 0.0
-        for _attempt in range(3):  # equal axes tie the y range to the width, which depends on the y ticks
-            self._y_ticks = _equalized(asked, rect).y.marks(rect.height(), lambda text: 2 * LINE)
-            widest = max((text_width(text) for _value, text in self._y_ticks), default=0)
-            steadied = max(math.ceil(widest / 8) * 8, 24)  # so that a digit more or less does not move the plot
-            if label_width + steadied + 7 <= margin:
-                break
-            margin = label_width + steadied + 7
-            rect.setLeft(min(room.left() + margin, rect.right() - 10))
-        axes = _equalized(asked, rect)
-        self._x_ticks = axes.x.marks(rect.width(), lambda text: text_width(text) + 16)
-        return axes, rect
 
     @property
     def zoomable(self) -> bool:
@@ -98,6 +78,11 @@ class Panel:
         """Whether a path is too long to be drawn afresh in each frame."""
         return any(track.dense for track in self.tracks)
 
+    @property
+    def has_runs_layer(self) -> bool:
+        """Whether `paint_runs` has anything to draw."""
+        return bool(self.tracks) or self.figure.ground_moves or type(self.figure).draw_runs is not Figure.draw_runs
+
     def prepare(self) -> int:
         """Thin the paths now, perhaps on another thread, rather than when painting. Returns how many there are."""
         return len(self.tracks)
@@ -120,8 +105,8 @@ class Panel:
         canvas.device = device
         canvas.taken = []
         canvas.text(self.heading, (_PAD, _PAD + TITLE / 2), self.theme.ink, size=TITLE, bold=True)
-        if self.axes:
-            self._draw_axes(self.axes)
+        if self._frame:
+            self._frame.draw(canvas)
         with self._plotting(device):
             self.figure.draw_backdrop(canvas)
         self._labels = canvas.taken
@@ -129,6 +114,7 @@ class Panel:
 
     def keep_clear_of(self, labels: list[QRectF]) -> None:
         self._labels = labels
+        self.canvas.taken = list(labels)
 
     def paint_runs(self, device: Device, step: int) -> None:
         self.canvas.taken = list(self._labels)
@@ -182,47 +168,3 @@ class Panel:
     def _plotting(self, device: Device) -> AbstractContextManager[None]:
         self.canvas.device = device
         return self.canvas.clipped(self.canvas.rect if self.axes else QRectF(0, 0, self.width, self.height))
-
-    def _draw_axes(self, axes: Axes) -> None:
-        canvas, theme = self.canvas, self.theme
-
-        def rule(x: float, y: float, width: float, height: float, colour: str) -> None:
-            canvas.rule(round(x), round(y), round(width), round(height), colour)
-
-        for value, text in self._y_ticks:
-            y = canvas.px(axes.x.low, value)[1] - 0.5
-            if axes.grid and not theme.transparent:
-                rule(canvas.left, y, canvas.rect.width(), 1, theme.grid)
-            rule(canvas.left - 4, y, 4, 1, theme.rule)
-            canvas.text(text, (canvas.left - 7, y), theme.muted, (1, 0.5))
-        for value, text in self._x_ticks:
-            x = canvas.px(value, axes.y.low)[0] - 0.5
-            rule(x, canvas.bottom, 1, 5, theme.rule)
-            half = text_width(text) / 2
-            centre = min(max(x, half + 2), self.width - half - 2)
-            canvas.text(text, (centre, canvas.bottom + 6), theme.muted, (0.5, 0))
-        rule(canvas.left - 1, canvas.top, 1, canvas.rect.height() + 1, theme.rule)
-        rule(canvas.left, canvas.bottom, canvas.rect.width(), 1, theme.rule)
-        self._draw_axis_labels(axes)
-
-    def _draw_axis_labels(self, axes: Axes) -> None:
-        canvas, ink = self.canvas, self.theme.ink
-        centre = canvas.rect.center()
-        canvas.text(elided(axes.x.label, canvas.rect.width()), (centre.x(), canvas.bottom + LINE + 7), ink, (0.5, 0))
-        turn = -90 if text_width(axes.y.label) > LINE + 4 else 0  # a lone symbol reads better upright
-        with canvas.moved((_PAD + TEXT / 2, centre.y()), turn=turn):
-            canvas.text(elided(axes.y.label, canvas.rect.height() + 2 * LINE), (0, 0), ink, (0.5, 0.5))
-
-
-def _equalized(axes: Axes, rect: QRectF) -> Axes:
-    """The axes with one widened until a unit is as long on both, if they ask for that."""
-    if not axes.equal:
-        return axes
-    per_pixel = max((axes.x.high - axes.x.low) / rect.width(), (axes.y.high - axes.y.low) / rect.height())
-
-    def widened(axis: Axis, pixels: float) -> Axis:
-        middle = (axis.low + axis.high) / 2
-        half = per_pixel * pixels / 2
-        return axis.spanning(middle - half, middle + half)
-
-    return replace(axes, x=widened(axes.x, rect.width()), y=widened(axes.y, rect.height()))

@@ -58,12 +58,13 @@ def test_the_pace_shows_the_first_steps_singly_and_ends_a_long_run_in_time():
     assert 13 < len(positions) / 60 < 17
 
 
-def test_dragging_the_rate_redraws_under_the_pointer_and_undoes_as_one(user, window):
+def test_dragging_the_rate_redraws_under_the_pointer_and_undoes_as_one(user, window, qtbot):
     slider, pictures = user.widget("run.learning_rate.slider"), [user.picture()]
     start, end = QPoint(slider.width() // 2, 10), QPoint(slider.width() - 20, 10)
     user.drag(start, end, slider, during=lambda: pictures.append(user.picture()))
     assert all(before != after for before, after in zip(pictures, pictures[1:], strict=False))  # noqa: RUF007
     assert "above the stable limit 0.461517" in user.status
+    qtbot.waitUntil(lambda: user.sees("cure"))
     user.click("cure")
     assert user.solution.run.verdict == "converged"
     user.press("Ctrl+Z", "Ctrl+Z")

@@ -27,6 +27,7 @@ _FEW = 30  # points, each of which matters
 _EARLIER = 5  # fading lines
 _MOST_RESIDUALS = 1000  # beyond these, those of an even sample of the rows are drawn
 _MOST_SQUARES = 200
+_MOST_TO_AVOID = 500  # points, between which a label looks for room
 _ROUNDING = 1e-13  # of the largest y: a term that adds less is written as 0
 
 
@@ -176,7 +177,9 @@ class Fit(Figure):
             self._label_handle_at_edge(canvas)
 
     def _label_end(self, canvas: Canvas) -> None:
-        points = canvas.px(self.dataset.x[:500, 0], self.dataset.y[:500])
+        if len(self.dataset.y) > _MOST_TO_AVOID:  # the line runs through a cloud, with no room beside it
+            return
+        points = canvas.px(self.dataset.x[:, 0], self.dataset.y)
         canvas.inked = [np.hstack([points - 2, points + 2])]
         end = self._curves(canvas, self.run.fit(-1))
         canvas.label_along(_("where it ends"), end, canvas.theme.run(self.chosen), 0.55)

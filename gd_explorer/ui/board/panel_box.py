@@ -45,6 +45,7 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
         self._plot_area = QGraphicsRectItem(self.childGroup)  # keeps the handles off the axes and the heading
         self._plot_area.setFlags(_FLAG.ItemClipsChildrenToShape | _FLAG.ItemHasNoContents)
         self.setFlags(_FLAG.ItemHasNoContents)
+        self.childGroup.setFlag(_FLAG.ItemHasNoContents)
         self.borderRect.hide()
         self.disableAutoRange()
         self.sigRangeChangedManually.connect(self._report_zoom)

@@ -131,7 +131,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         except Exception as error:
             self._covered = None
             self._raise_later(error)
-        QGraphicsView.paintEvent(self, event)
+        QGraphicsView.paintEvent(self, event)  # pyqtgraph's would first ask each box to update, as they just have
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         painter.save()
