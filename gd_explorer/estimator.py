@@ -157,7 +157,7 @@ class LinearRegression:
 def _suitable_rate(objective: Regression, spec: Run) -> float:
     """In a round bowl, plain descent at this rate halves the distance at each step."""
     unmoved = descend(objective, replace(spec, max_steps=0))
-    limit = unmoved.rate_limit
+    limit = unmoved.settling_limit
     if unmoved.optimizer.sizes_own_steps:
         return 1.0
     if limit is None:  # an adaptive step is about as long as the rate, so it follows the size of y

@@ -170,7 +170,7 @@ class Regression(Objective):
         if scaling == "none" or not self.has_intercept:
             return np.zeros(self.weights)
         if scaling == "min-max":
-            return (self.basis.low + self.basis.high) / 2
+            return np.asarray((self.basis.low + self.basis.high) / 2)
         return self.basis.mean
 
     def inputs(self, surface: Surface) -> Array:

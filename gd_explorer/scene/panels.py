@@ -34,6 +34,8 @@ _FRAMED_ON_RATES = ("data", "model", "run.scaling", "run.optimizer")
 _PATHS = ("path", "ahead")
 _BOWL = ("contours", "optimum", "bowl-axes", "penalty")
 _PLANE = ("view.equal_axes", "view.parameters", "view.others")
+_TEST_ROWS = ("data.n_test", "data.test_fraction")
+_PENALTY = ("model.l2",)
 _DATA_SETS = ("view.data_sets", "view.redraw_x")
 
 
@@ -44,6 +46,7 @@ class PanelRecord:
     group: PanelGroup  # where the Views menu lists it
     layers: tuple[str, ...] = ()  # those that it can draw
     controls: tuple[str, ...] = ()  # the keys of the view whose controls appear beside it
+    subjects: tuple[str, ...] = ()  # the keys that it is about, whose controls are not folded away
     framing: tuple[str, ...] = _FRAMED_ON_LOSS  # a zoom outlives any edit that leaves these keys alone
     holds_still: bool = False  # while the start or a point is dragged, so that the motion shows
     edits_points: bool = False  # the data's points can be added, moved and removed on it
@@ -110,15 +113,36 @@ _RECORDS = (
         controls=("view.parameters", "view.turn"),
     ),
     PanelRecord("weights", N_("Weights"), "model"),
-    PanelRecord("errors", N_("Errors by step"), "model", layers=(*_PATHS, "optimum"), controls=("view.log_steps",)),
-    PanelRecord("by-degree", N_("Errors by degree"), "model", layers=("optimum",), needs_test_rows=True),
-    PanelRecord("by-lambda", N_("Errors by λ"), "model", layers=("optimum",), needs_test_rows=True),
-    PanelRecord("weight-paths", N_("Weights by λ"), "model"),
+    PanelRecord(
+        "errors",
+        N_("Errors by step"),
+        "model",
+        layers=(*_PATHS, "optimum"),
+        controls=("view.log_steps",),
+        subjects=_TEST_ROWS,
+    ),
+    PanelRecord(
+        "by-degree", N_("Errors by degree"), "model", layers=("optimum",), subjects=_TEST_ROWS, needs_test_rows=True
+    ),
+    PanelRecord(
+        "by-lambda",
+        N_("Errors by λ"),
+        "model",
+        layers=("optimum",),
+        subjects=(*_PENALTY, *_TEST_ROWS),
+        needs_test_rows=True,
+    ),
+    PanelRecord("weight-paths", N_("Weights by λ"), "model", subjects=_PENALTY),
     PanelRecord("ghosts", N_("Many fits"), "model", controls=_DATA_SETS),
     PanelRecord("dartboard", N_("Dartboard"), "model", controls=_DATA_SETS),
     PanelRecord("bias-variance", N_("Bias and variance by degree"), "model", layers=("optimum",), controls=_DATA_SETS),
     PanelRecord(
-        "bias-variance-lambda", N_("Bias and variance by λ"), "model", layers=("optimum",), controls=_DATA_SETS
+        "bias-variance-lambda",
+        N_("Bias and variance by λ"),
+        "model",
+        layers=("optimum",),
+        controls=_DATA_SETS,
+        subjects=_PENALTY,
     ),
 )
 PANELS = {record.name: record for record in _RECORDS}

@@ -3,7 +3,6 @@
 from gd_explorer.base.i18n import N_
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.scene.schema import Generated, Landscape, Model, Points, Run, Scene, Start, View
-from gd_explorer.scene.table_defaults import scene_for_table as scene_for_table
 
 # Combat power before and after evolving, from Hung-yi Lee's machine-learning course.
 _POKEMON = Points(

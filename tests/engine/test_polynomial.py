@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 
 import gd_explorer as gd
+from gd_explorer.cli import main
 from gd_explorer.engine.reported import ReportedParameters
 
 XS = {
@@ -26,9 +29,21 @@ def evaluated(summary, x):
 @pytest.mark.parametrize("degree", [2, 6, 10])
 def test_the_centered_form_is_numpys_fit(name, degree):
     x = XS[name]
-    objective = solution_on(x, degree=degree).regression
+    summary = solution_on(x, degree=degree).summary()
     expected = np.polynomial.Polynomial.fit(x, Y, degree)(x)
-    assert evaluated(objective.centered.summary(objective.best_fit), x) == pytest.approx(expected, rel=1e-9)
+    assert evaluated(summary["optimum"]["centered"], x) == pytest.approx(expected, rel=1e-9)
+    assert evaluated(summary["runs"][0]["centered"], x) == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_command_prints_a_polynomial_on_years_so_that_it_evaluates(tmp_path, capsys):
+    x = XS["years"]
+    np.savetxt(tmp_path / "t.csv", np.column_stack([x, Y]), delimiter=",", header="year,y", comments="")
+    main(["run", str(tmp_path / "t.csv"), "--x", "year", "--y", "y", "--degree", "6"])
+    said = capsys.readouterr().out
+    assert "u = (x − 2005) / 15" in said and "w = " not in said
+    w, b = re.search(r"\[(.*)\] +c₀ = (\S+)", said).groups()
+    printed = {"w": [float(text) for text in w.split(",")], "b": float(b), "center": 2005, "scale": 15}
+    assert evaluated(printed, x) == pytest.approx(np.polynomial.Polynomial.fit(x, Y, 6)(x), rel=1e-7)
 
 
 @pytest.mark.parametrize("rows", [1, 3, 31])

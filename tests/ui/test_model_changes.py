@@ -44,6 +44,13 @@ def test_a_table_takes_any_loss(prices, open_window):
     assert user.scene.run == prices.run
 
 
+def test_a_click_on_a_large_penalty_keeps_converging(open_window):
+    user = User(open_window(PRESETS["A sine, regularized"]))
+    user.click_at(user.spot("by-lambda", 60, 0.4))
+    assert user.scene.model.l2 > 40
+    assert user.solution.run.verdict == "converged"
+
+
 def test_a_scaling_that_still_converges_is_kept(open_window):
     user = User(open_window(PRESETS["A sine, regularized"]))
     converges_throughout(user, [("model.l2", "0.1")])

@@ -114,15 +114,15 @@ def _balanced(basis: Basis, seen: Array, sizes: Array) -> tuple[Array, Array, Ar
     q, r = np.linalg.qr(upper.T, mode="complete")
     penalty = np.linalg.inv(r[:rank]).T / pivots
     w = q[:, :rank] @ penalty / sizes[:, None]
-    fit = seen.T @ lower + _unseen_part(basis, seen, w)
+    fit = seen.T @ lower
+    if rank < len(sizes):
+        fit += _unseen_part(basis, seen, w)
     return fit[:, ::-1], w[:, ::-1], penalty[::-1, ::-1], q[:, rank:]
 
 
 def _unseen_part(basis: Basis, seen: Array, w: Array) -> Array:
     """The part of c that the data cannot see, which follows from the weights."""
     weights = len(w)
-    if len(seen) == weights:
-        return np.zeros(w.shape)
     unseen = np.linalg.svd(seen)[2][len(seen) :]
     return np.asarray(unseen.T @ (unseen @ basis.from_raw[:weights, :weights] @ w))
 

@@ -35,26 +35,28 @@ def with_penalty(basis: Basis, data: Array, solver: Solver, l2: float, best_fit:
     """
     weights = len(best_w)
     rank = len(solver.seen)
-    root = np.sqrt(l2) * solver.sizes
 
     # The directions that the data sees.
     to_fit = solver.to_fit[:weights, :rank]
     from_round = rounding_of(np.vstack([data @ to_fit, np.sqrt(l2) * solver.to_costs[:, :rank]]))
-    seen_fit = to_fit @ from_round
-    seen_w = solver.to_weights[:, :rank] @ from_round
+    fit_from_z = to_fit @ from_round
+    data_from_z = solver.to_weights[:, :rank] @ from_round
     # These columns are orthonormal, so their transpose is the way back.
-    data_part = (data @ seen_fit).T @ data
-    penalty_part = (root[:, None] * seen_w).T * root
+    data_part = (data @ fit_from_z).T @ data
+    root = np.sqrt(l2) * solver.sizes
+    penalty_part = (data_from_z.T * root) * root
+    z_from_data = data_part @ basis.from_raw + penalty_part
+    optimum = data_part @ best_fit + penalty_part @ best_w
 
     # Along the others only the penalty curves. Stretching them stops before the data's rounding errors would show.
-    unseen_fit, unseen_w = solver.unseen()
-    blur = 1e4 * np.abs(data @ unseen_fit) + 1e-8 * np.abs(data) @ np.abs(unseen_fit)
-    lengths = np.hypot(np.sqrt(l2), np.linalg.norm(blur, axis=0))
-
-    fit_from_z = np.hstack([seen_fit, unseen_fit / lengths])
-    data_from_z = np.hstack([seen_w, unseen_w / lengths])
-    z_from_data = np.vstack([data_part @ basis.from_raw + penalty_part, (unseen_w * lengths).T * solver.sizes**2])
-    optimum = np.append(data_part @ best_fit + penalty_part @ best_w, np.zeros(weights - rank))
+    if rank < weights:
+        unseen_fit, unseen_w = solver.unseen()
+        blur = 1e4 * np.abs(data @ unseen_fit) + 1e-8 * np.abs(data) @ np.abs(unseen_fit)
+        lengths = np.hypot(np.sqrt(l2), np.linalg.norm(blur, axis=0))
+        fit_from_z = np.hstack([fit_from_z, unseen_fit / lengths])
+        data_from_z = np.hstack([data_from_z, unseen_w / lengths])
+        z_from_data = np.vstack([z_from_data, (unseen_w * lengths).T * solver.sizes**2])
+        optimum = np.append(optimum, np.zeros(weights - rank))
 
     left, _, right = np.linalg.svd(fit_from_z)
     turn = left @ right  # makes fit_from_z symmetric

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.analysis.generalization import fits_at_penalties, highest_degree, penalties_for
+from gd_explorer.analysis.model_changes import with_degree, with_penalty
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
@@ -102,7 +103,7 @@ class DegreeSweep(SettingSweep):
         canvas.rectangle((left, top), (right, canvas.bottom), translucent(canvas.theme.run(self.chosen), 0.14))
 
     def choosing(self, canvas: Canvas, position: Array) -> Changes:
-        return {"model.degree": int(self.settings[self.nearest(canvas, position)])}
+        return with_degree(self.solution, int(self.settings[self.nearest(canvas, position)]))
 
 
 class PenaltySweep(SettingSweep):
@@ -135,7 +136,7 @@ class PenaltySweep(SettingSweep):
 
     def choosing(self, canvas: Canvas, position: Array) -> Changes:
         l2 = np.clip(canvas.value(position)[0], self.settings[0], self.settings[-1])
-        return {"model.l2": float(f"{l2:.2g}")}
+        return with_penalty(self.solution, float(f"{l2:.2g}"))
 
 
 class PenalizedFits(PenaltySweep):

@@ -17,7 +17,8 @@ from gd_explorer.teaching.lectures.placeholders import LectureNumbers, Value, pl
 _FOLLOWERS = {
     "run.optimizer": tuple(f"run.{key}" for key in OPTIONAL_RUN_KEYS),
     "run.schedule": tuple(f"run.{key}" for key in SCHEDULE_SETTINGS),
-    "model.degree": ("run.start.w",),
+    "model.degree": ("run.start.w", "run.scaling"),
+    "model.l2": ("run.scaling",),
     "runs": ("run",),
 }
 _ALWAYS_FREE = ("run.name", "run.hidden")

@@ -15,6 +15,7 @@ from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.rules.settings import Setting
 from gd_explorer.scene.edits import Changes, read
+from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import SCALINGS, File, Generated, Landscape, Points
 from gd_explorer.scene.validation import feature_count
 from gd_explorer.ui.controls import data_changes
@@ -273,7 +274,7 @@ MODEL = (
 
 
 def _rate_span(solution: Solution) -> tuple[float, float]:
-    limit = solution.run.rate_limit
+    limit = solution.run.rate_limit or solution.run.settling_limit
     return (limit / 2000, limit * 3) if limit and limit < 1e90 else (1e-4, 100.0)
 
 
@@ -382,16 +383,10 @@ _NEUTRAL = {
     "run.tolerance": None,
     "run.intercept_rate_factor": 1.0,
 }
-_TESTED = ("errors", "by-degree", "by-lambda")
-_WANTED_BY = {
-    "model.l2": ("by-lambda", "weight-paths", "bias-variance-lambda"),
-    "data.n_test": _TESTED,
-    "data.test_fraction": _TESTED,
-}
 
 
 def is_telling(control: Control, solution: Solution) -> bool:
     """Whether a folded control shapes the picture, or is the subject of a panel, and so should be in sight."""
-    if set(_WANTED_BY.get(control.key, ())) & set(solution.scene.view.panels):
+    if any(control.key in PANELS[name].subjects for name in solution.scene.view.panels):
         return True
     return control.key in _NEUTRAL and control.value(solution) != _NEUTRAL[control.key]
