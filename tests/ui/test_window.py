@@ -31,7 +31,8 @@ def test_stepping_shows_the_numbers_of_a_hand_calculation(user, window):
     user.press("Left", "PgUp", "Left")
     assert (window.player.step, user.picture()) == (0, first)
     user.press("End")
-    assert user.status == f"Converged in {window.player.step:,} steps."
+    assert user.status == f"Converged in {user.solution.run.converged_at:,} steps, and ran on to step 3,617."
+    assert window.player.step == 3617
     user.press("R")
     assert window.player.step == 0
 
