@@ -7,7 +7,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 from gd_explorer.engine.dataset import split
 from gd_explorer.engine.descent import descend
 from gd_explorer.engine.objectives import regression_of
-from gd_explorer.engine.verdict import judge
+from gd_explorer.engine.solution import SolvedRun
 from gd_explorer.scene.schema import SCALINGS, Model, Run
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -143,7 +143,7 @@ def test_a_crushing_penalty_keeps_the_digits_of_the_weights():
 def test_whitened_descent_reaches_degree_15(name, fixed_b):
     objective = regression(XS[name], noisy(XS[name]), degree=15, fixed_b=fixed_b)
     run, x = descend(objective, Run(learning_rate=0.3, scaling="whiten")), XS[name][:, None]
-    assert (judge(run).verdict, run.stable_below) == ("converged", pytest.approx(1))
+    assert (SolvedRun.of(run).verdict, run.stable_below) == ("converged", pytest.approx(1))
     assert run.steps < 30
     assert objective.predict(run.fit(-1), x) == pytest.approx(objective.predict(objective.best_fit, x), abs=1e-4)
 

@@ -1,8 +1,9 @@
 """Why someone's own w and b differ from the chosen run's. Nothing is named that their digits do not single out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+import numpy as np
 from msgspec import structs
 
 from gd_explorer.base import limits
@@ -20,10 +21,12 @@ from gd_explorer.teaching.homework.slips import ORDER, StudentProgram
 # near one of these is chance, so it must be this many last digits away, by the number of mistakes that it supposes.
 # There are some twenty single slips and several hundred pairs.
 _LEAST_DISTANCE = (300, 300, 10_000)
+_SINGLE_PRECISION = 1e-5  # what it loses over many steps, relative to the way gone
 
 
 class HomeworkOutcome(Enum):
     MATCH = auto()
+    NEARLY = auto()  # as single precision would leave it
     SLIP = auto()
     MINIMUM = auto()  # where any program that converges ends
     START = auto()
@@ -82,7 +85,7 @@ class _Evidence:
             found += self._search.with_two_slips(part_of(progress, 1, 2))
         simplest = _simplest(found)
         if not simplest:
-            return HomeworkOutcome.UNEXPLAINED, []
+            return HomeworkOutcome.NEARLY if self._is_nearly_right() else HomeworkOutcome.UNEXPLAINED, []
         best = simplest[0]
         is_ambiguous = any(each.differs_from(best) for each in simplest)
         if is_ambiguous or self._clearance(best) < _LEAST_DISTANCE[best.mistakes]:
@@ -106,6 +109,12 @@ class _Evidence:
         if has_rival or self._clearance(right) < _LEAST_DISTANCE[0]:
             return HomeworkOutcome.TOO_FEW_DIGITS
         return HomeworkOutcome.MATCH
+
+    def _is_nearly_right(self) -> bool:
+        if self._expected is None:
+            return False
+        allowed = _SINGLE_PRECISION * np.abs(self._expected - self._start).max()
+        return replace(self._pasted, units=self._pasted.units + 2 * allowed).fits_in_some_order(self._expected)
 
     def _clearance(self, finding: SlipFinding | None) -> float:
         """How many last digits the numbers are from the nearest place where they could be without this finding."""

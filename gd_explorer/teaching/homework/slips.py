@@ -267,7 +267,7 @@ OTHER_STEP = Slip(
     "other-step",
     "count",
     N_("These are the numbers of step {step:,}."),
-    N_("Check how many steps you take, and whether a stopping rule ends your loop early."),
+    N_("Check how many steps you take, any stopping rule, and that your rate and optimizer are the same."),
 )
 CONVERGED = Slip(
     "converged",

@@ -14,6 +14,8 @@ def headline(diagnosis: Diagnosis) -> str:
     match diagnosis.outcome:
         case HomeworkOutcome.MATCH:
             return _("Your numbers match, to every digit given.")
+        case HomeworkOutcome.NEARLY:
+            return _("Your numbers differ only in their last digits.")
         case HomeworkOutcome.SLIP if len(diagnosis.findings) > 1:
             return _("Each of these gives exactly your numbers:")
         case HomeworkOutcome.SLIP:
@@ -39,24 +41,23 @@ def paragraphs(diagnosis: Diagnosis) -> list[str]:
             return _alternatives(diagnosis.findings)
         case HomeworkOutcome.SLIP:
             return _explained(diagnosis.findings[0], diagnosis.right_program)
+        case HomeworkOutcome.NEARLY:
+            return [_("Single precision (float32), or rounding along the way, can leave a difference of this size.")]
         case HomeworkOutcome.MINIMUM:
-            text = _("An exact solver ends there, and so does any descent that converges.")
-            if diagnosis.steps == 1:
-                return [text]
-            return [sentences(text, _("To check your steps, compare after the first."))]
+            advice = [_("An exact solver ends there, and so does any descent that converges.")]
         case HomeworkOutcome.START:
             return [_("Give more digits. If they do not change, check that your loop updates the parameters.")]
         case HomeworkOutcome.TOO_FEW_DIGITS if diagnosis.fits_expected:
-            return [_("This run would give them, but so would other programs. Give more digits, or an earlier step.")]
+            advice = [_("This run would give them, but so would other programs. Give more digits.")]
         case HomeworkOutcome.TOO_FEW_DIGITS:
-            return [_("They are not this run's numbers. To find out why, give more digits, or an earlier step.")]
+            advice = [_("They are not this run's numbers. To find out why, give more digits.")]
         case HomeworkOutcome.UNEXPLAINED:
-            lines = [
-                _("Check that the data, the start and the learning rate are the same, then compare after one step.")
-            ]
+            advice = [_("Check that the data, the start and the learning rate are the same.")]
             if diagnosis.right_program.run.batch_size:
-                lines.append(_("Mini-batches match only if the rows are shuffled in the same order."))
-            return lines
+                advice.append(_("Mini-batches match only if the rows are shuffled in the same order."))
+    if diagnosis.steps > 1:
+        advice.append(_("To check your steps, compare after the first."))
+    return [sentences(*advice)]
 
 
 def _explained(finding: SlipFinding, right: StudentProgram) -> list[str]:

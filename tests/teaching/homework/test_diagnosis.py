@@ -155,6 +155,14 @@ def test_ridge_is_the_minimum_or_else_has_a_sum_for_its_loss(steps):
     assert "λ = 0.001" in paragraphs(said(0.1))[-1]
 
 
+def test_single_precision_is_no_slip():
+    x, y, w, b = (np.float32(each) for each in (X, Y, 0, 0))
+    for _step in range(30):
+        r = w * x + b - y
+        w, b = w - 0.02 * np.mean(r * x), b - 0.02 * np.mean(r)
+    assert diagnose(LINE, f"{float(w)} {float(b)}", 30).outcome == HomeworkOutcome.NEARLY
+
+
 def test_another_loss_is_also_another_rate():
     assert "η = 0.005" in paragraphs(diagnose(LINE, printed(*student(7, rate=0.005)), 7))[-1]
 
