@@ -27,7 +27,6 @@ class SweepResults:
     steps: Array  # to converge; for a run that does not, those that it took
     excess: Array  # the loss above the best at the end
     verdicts: Array  # strings
-    early: Array  # whether it ended before its steps ran out
 
     @property
     def by_steps(self) -> bool:
@@ -78,7 +77,7 @@ def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progre
         progress(index / len(runs))
         walked = descend(objective, run, part_of(progress, index, len(runs)))
         steps = walked.steps if walked.converged_at is None else walked.converged_at
-        ending = steps, walked.excess[-1], verdict_of(walked), walked.steps < run.max_steps
+        ending = steps, walked.excess[-1], verdict_of(walked)
         rows.append((run.learning_rate, run.settings.get("beta", 0.0), *ending))
     return SweepResults(*(np.reshape(column, shape) for column in zip(*rows, strict=True)))
 

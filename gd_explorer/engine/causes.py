@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import number
+from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.trajectory import Ending, Trajectory
 from gd_explorer.engine.verdict import FAR, count_steps, last_rate, starting_height, verdict_of
+from gd_explorer.engine.walker import rates_of
 
 _CANYON = 1000  # the steepest curvature, over that along the way still to go
 
@@ -37,7 +39,7 @@ def judge(run: Trajectory) -> Judgement:
         "last_step": f"{run.steps:,}",
     }
     if "{limit}" in template and run.rate_limit:
-        numbers["limit"] = number(run.rate_limit, 3 if run.batches else 6)
+        numbers["limit"] = number(round_down(run.rate_limit, 3) if run.batches else run.rate_limit)
     if "{condition}" in template:
         numbers["condition"] = number(run.surface.condition, 3)
     return Judgement(verdict, template, {"steps": run.steps, "needed": run.converged_at or 0}, numbers)
@@ -191,6 +193,8 @@ def _would_settle_without_noise(run: Trajectory) -> bool:
     if run.settling_limit is not None:
         rate = run.rates(max(run.steps - _last_stretch(run), 0), 1)[0]
         return bool(rate < max(run.settling_limit, run.rate_limit or 0))
+    if run.optimizer.sizes_own_steps:  # they grow until it bounces, noise or no noise
+        return False
     assert run.regression and run.batches
     count = min(run.steps, 8)
     slopes = run.surface.gradient(run.z[-count - 1 : -1])
@@ -227,7 +231,8 @@ def _has_decayed(run: Trajectory) -> bool:
     rate = last_rate(run)
     if rate > run.spec.learning_rate / 10 or not _is_small(run, rate):
         return False
-    return bool(run.rates(run.spec.warmup, run.steps - run.spec.warmup).mean() < 0.4 * run.spec.learning_rate)
+    decayed_rates = rates_of(replace(run.spec, warmup=0), 0, run.steps)
+    return bool(decayed_rates.mean() < 0.4 * run.spec.learning_rate)
 
 
 def _is_in_canyon(run: Trajectory) -> bool:

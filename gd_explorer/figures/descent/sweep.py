@@ -44,7 +44,7 @@ class RateFigure(Figure):
         """The run's stability limit, where it holds: for full batches at a constant rate."""
         if self.run.batches or self.run.spec.schedule != "constant":
             return None
-        limit = self.run.rate_limit
+        limit = self.run.settling_limit
         return limit if limit is not None and np.isfinite(limit) else None
 
     @cached_property
@@ -127,9 +127,6 @@ class RateSweep(RateFigure):
             _name_stretch(canvas, verdict, width, middle)
         if self.limit is not None:
             self._draw_limit(canvas, self.limit)
-        late = points[counted & ~result.early]
-        if result.by_steps and len(late):
-            canvas.label(_("out of steps, but near enough"), [late[0] - (0, 3)], theme.muted, (0, 1))
         if self.best:
             canvas.marker(points[self.best], theme.best, _STAR, "star")
             canvas.reserve(points[self.best], _STAR)
@@ -195,8 +192,7 @@ class RateSweep(RateFigure):
         """Where the chosen run lies on the y axis, if it counts."""
         run = self.run
         if self.result.by_steps:
-            stopped_on_arrival = run.spec.tolerance != 0 and run.verdict == "converged"
-            return max(run.steps, 1) if stopped_on_arrival else None
+            return None if run.converged_at is None else max(run.converged_at, 1)
         return None if run.verdict == "diverged" else float(run.excess[-1])
 
     def _best_spot(self, canvas: Canvas, best: tuple[int, ...]) -> Array:

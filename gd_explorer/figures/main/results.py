@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.engine.verdict import VERDICTS
 from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.plotting.canvas import Canvas
@@ -42,7 +43,7 @@ class Results(Figure):
             return _ResultColumn(cells, max(text_width(cell, size) for cell in cells) + 14)
 
         verdicts = column(_("Verdict"), *(_(VERDICTS[run.verdict]) for run in runs))
-        steps = column(_("Steps"), *(f"{run.steps:,}" for run in runs))
+        steps = column(_("Steps"), *map(_steps_of, runs))
         epochs = column(_("Epochs"), *(number(run.epochs(run.steps), 4) for run in runs))
         losses = column(_("Loss"), *(number(run.loss[-1], 2 if run.verdict == "diverged" else 6) for run in runs))
         columns = [verdicts, steps, epochs, losses] if self.solution.regression else [verdicts, steps, losses]
@@ -82,3 +83,10 @@ class Results(Figure):
         """Choose the run under the pointer."""
         row = int((pointer.position[1] - canvas.top) // self._pitch(canvas)) - 1
         return {"view.run": self._order[row]} if 0 <= row < len(self._order) else None
+
+
+def _steps_of(run: Trajectory) -> str:
+    """The steps that it needed to converge, and those that it took in all if it ran on."""
+    if run.converged_at is None or run.converged_at == run.steps:
+        return f"{run.steps:,}"
+    return _("{needed:,} of {steps:,}").format(needed=run.converged_at, steps=run.steps)

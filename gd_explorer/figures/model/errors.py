@@ -243,9 +243,9 @@ class ErrorsByPenalty(PenalizedFits, _ErrorSweep):
         return self.scene.model.l2 < setting
 
     def said(self, reading: str) -> str:
-        # The best λ does not make a model about right: its degree may be too low for any λ.
-        words = _("near the best λ") if reading == "about-right" else _(READINGS[reading])
-        return labeled(self.named(self.scene.model.l2), words)
+        # Only of λ: whether the fit as a whole is about right is for the degree's panel to say.
+        words = {"overfit": _("too small"), "about-right": _("near the best λ"), "underfit": _("too large")}
+        return labeled(self.named(self.scene.model.l2), words[reading])
 
     def best_named(self, index: int) -> str:
         ends = {0: _("no penalty"), len(self.settings) - 1: _("the largest λ")}

@@ -53,7 +53,7 @@ class Where:
 
     @property
     def z(self) -> Array:
-        return self.run.z[self.step]
+        return np.asarray(self.run.z[self.step])
 
     @property
     def best(self) -> tuple[Array, Array]:

@@ -181,7 +181,7 @@ def test_a_click_on_the_momentum_map_gives_the_run_that_it_promised():
     pointer = Pointer(panel.canvas.px(0.2, 0.5), 0)
     run = gd.solve(gd.edit(scene, panel.figure.click(panel.canvas, pointer))).run
     assert (run.spec.learning_rate, run.spec.beta) == pytest.approx((0.2, 0.5), rel=0.11)
-    assert panel.figure.hover(panel.canvas, pointer).endswith(f": {run.steps} steps")
+    assert panel.figure.hover(panel.canvas, pointer).endswith(f": {run.converged_at} steps")
 
 
 @pytest.mark.parametrize("panel", ["surface", "step"])

@@ -77,6 +77,13 @@ def test_the_degree_gets_a_plain_reading(texts, degree, reading):
     assert any(text.startswith(f"degree {degree}: {reading}") for text in texts)
 
 
+@pytest.mark.parametrize(("l2", "reading"), [(0.0, "too small"), (100.0, "too large")])
+def test_the_penalty_is_read_in_words_that_cannot_contradict_the_degree(texts, l2, reading):
+    picture(panel_of(SINE, "by-lambda", {"model.l2": l2}))
+    assert any(f": {reading}" in text for text in texts)
+    assert not any(word in text for text in texts for word in ("overfit", "underfit", "about right"))
+
+
 def test_without_test_rows_no_degree_is_called_best(texts):
     picture(panel_of(Scene(), "by-degree"))
     assert "training" in texts
