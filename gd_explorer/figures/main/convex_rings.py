@@ -1,6 +1,6 @@
 """The contours of a convex function of two variables, from few evaluations.
 
-Every ray from the lowest spot crosses a contour once, and Newton's method finds where. Between two such points the
+Every ray from the lowest spot crosses a contour once, and following the slope finds where. Between two such points the
 contour lies inside the triangle that their tangents make with their chord. An arc is halved until its triangle is flat
 or out of view, and is then drawn as the parabola with those tangents. Halving through the chord is the same in any
 linear coordinates, so a thin canyon costs no more than a round bowl.
@@ -17,8 +17,8 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress
 
 _FLAT = 1.5  # the height of a triangle whose parabola is, at worst, half as far from the contour
-_ON_CONTOUR = 0.03  # the distance at which Newton's method stops
-_MOST_NEWTON_STEPS = 40
+_ON_CONTOUR = 0.03  # the distance at which the search along a ray stops
+_MOST_SEARCH_STEPS = 40
 _MOST_HALVINGS = 40
 _MOST_ARCS = 2000  # in one round; only rounding noise asks for more
 _USUAL_HALVINGS = 6  # for reporting progress
@@ -125,7 +125,7 @@ class RingTracer:
         distances = np.minimum(distances, self._horizon)
         normals = rays.copy()
         pending = np.arange(len(rays))
-        for _step in range(_MOST_NEWTON_STEPS):
+        for _step in range(_MOST_SEARCH_STEPS):
             distance, ray = distances[pending], rays[pending]
             spots = self._centre + distance[:, None] * ray
             above = self._terrain.height(spots) - levels[pending]
@@ -135,7 +135,7 @@ class RingTracer:
             cut_off = (above < 0) & (distance >= self._horizon)
             found = cut_off | (np.abs(above) <= _ON_CONTOUR * steepness)
             normals[pending] = np.where((cut_off | ~(rise > 0))[:, None], ray, slope / steepness[:, None])
-            # On a convex function Newton's method overshoots once at most, and then comes in from outside.
+            # On a convex function the tangent overshoots once at most, and then comes in from outside.
             better = np.where(rise > 0, distance - above / rise, 4 * distance)
             distances[pending] = np.where(found, distance, np.clip(better, distance / 1e3, self._horizon))
             pending = pending[~found]

@@ -85,15 +85,15 @@ class _Plane:
             yield points[first : first + size]
 
     def lowest_from(self, spot: Array) -> Array:
-        """The lowest spot that a few steps find. Each tries Newton's way and straight downhill, at many lengths."""
+        """The lowest spot that a few steps find. Each tries three ways, at many lengths."""
         shares = 0.5 ** np.arange(24)[:, None]
         for _step in range(_DESCENT_STEPS):
             slope = self.slope(spot)
             hessian = self._surface.hessian(self._points(spot)[0])[np.ix_(self._pair, self._pair)]
             hessian = np.nan_to_num(hessian * np.outer(self._unit, self._unit), posinf=0, neginf=0)
-            newton = np.linalg.pinv(hessian) @ slope
-            # Where the loss has no curvature, the valley runs along what Newton's way leaves out.
-            ways = [newton, *(4 * _SIDE * way / np.hypot(*way) for way in (slope, slope - hessian @ newton))]
+            to_bottom = np.linalg.pinv(hessian) @ slope  # of the bowl that fits here
+            # Where the loss has no curvature, the valley runs along what the first way leaves out.
+            ways = [to_bottom, *(4 * _SIDE * way / np.hypot(*way) for way in (slope, slope - hessian @ to_bottom))]
             tried = np.vstack([spot, *(spot - shares * way for way in ways)])
             best = int(np.nan_to_num(self.height(tried), nan=np.inf).argmin())
             if np.hypot(*(tried[best] - spot)) < 0.1:
