@@ -231,8 +231,8 @@ def _has_decayed(run: Trajectory) -> bool:
     rate = last_rate(run)
     if rate > run.spec.learning_rate / 10 or not _is_small(run, rate):
         return False
-    decayed_rates = rates_of(replace(run.spec, warmup=0), 0, run.steps)
-    return bool(decayed_rates.mean() < 0.4 * run.spec.learning_rate)
+    halfway_rate = rates_of(replace(run.spec, warmup=0), run.steps // 2, 1)[0]
+    return bool(halfway_rate < 0.4 * run.spec.learning_rate)
 
 
 def _is_in_canyon(run: Trajectory) -> bool:

@@ -12,9 +12,11 @@ from gd_explorer.base.formatting import round_down
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.descent import descend
+from gd_explorer.engine.objective import Objective
 from gd_explorer.engine.remedies import OTHER_OPTIMIZERS, Remedy, more_steps, new_rate, rates_to_try, remedies_for
 from gd_explorer.engine.trajectory import Ending, Trajectory
 from gd_explorer.engine.walker import work_per_step
+from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.conversion import plain
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Run
@@ -24,6 +26,8 @@ Remedies = tuple[Remedy, ...]
 # Work is counted in multiplications and never by the clock, so that every machine finds the same cure.
 _WORK = 800_000_000
 _WORK_PER_TRIAL = 100_000  # to set one up
+_WORK_PER_SHUFFLED_ROW = 20
+_WORK_PER_SOLVE = 600  # for a rule that sees the whole point, which makes arrays at every step
 _LONGEST_TRIAL = 1 / 24  # of the work
 _AMPLE_STEPS = 30_000
 _TOO_MANY_STEPS = 100_000  # a run that needs more has something else wrong with it
@@ -119,6 +123,16 @@ class _Outcome(NamedTuple):
 _UNKNOWN = _Outcome(True, float("inf"))
 
 
+def _step_cost(objective: Objective, spec: Run) -> int:
+    """The multiplications in one step, and as many again as its other chores are worth."""
+    work = work_per_step(objective, spec)
+    if spec.batch_size < objective.rows:
+        work += _WORK_PER_SHUFFLED_ROW * spec.batch_size
+    if OPTIMIZERS[spec.optimizer].sees_whole_point:
+        work += _WORK_PER_SOLVE
+    return work
+
+
 class _OutOfWork(Exception):
     pass
 
@@ -127,13 +141,13 @@ class _Search:
     def __init__(self, run: Trajectory, progress: Progress) -> None:
         self._run = run
         self._progress = progress
-        self._budget = _WORK + run.steps * work_per_step(run.objective, run.spec)
+        self._budget = _WORK + run.steps * _step_cost(run.objective, run.spec)
         self._spent = 0
         self._until = 1.0  # the share of the budget at which the present stage ends
         self._outcomes: dict[Run, _Outcome] = {}
 
     def affordable_steps(self, spec: Run) -> int:
-        return int(self._budget * _LONGEST_TRIAL / work_per_step(self._run.objective, spec))
+        return int(self._budget * _LONGEST_TRIAL / _step_cost(self._run.objective, spec))
 
     def first_of(self, plans: Iterable[_Plan], until: float) -> Remedies | None:
         self._until = until
@@ -227,5 +241,7 @@ class _Search:
         done = min(self._spent / self._budget, 1.0)
         self._progress(done)
         trial = descend(self._run.objective, spec, lambda fraction: self._progress(done))
-        self._spent += _WORK_PER_TRIAL + (trial.steps + 1) * work_per_step(trial.objective, spec)
+        self._spent += _WORK_PER_TRIAL + (trial.steps + 1) * _step_cost(trial.objective, spec)
+        if trial.batches and trial.steps:  # however short it is, it shuffles an epoch
+            self._spent += _WORK_PER_SHUFFLED_ROW * trial.objective.rows
         return trial

@@ -60,7 +60,7 @@ def remedies_for(run: Trajectory, most_steps: int) -> list[Remedy]:
     remedies += [*_PLAIN_SETTINGS, _CONSTANT]
     if run.batches or run.optimizer.adaptive or not run.objective.is_quadratic:  # others settle at a constant rate
         remedies.append(_COSINE)
-    if run.objective.rows and not run.optimizer.own_limit:
+    if run.objective.rows:
         remedies.append(_STANDARDIZE)
         if run.objective.weights > 1:
             remedies.append(_WHITEN)
