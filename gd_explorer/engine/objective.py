@@ -8,6 +8,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.engine.surface import Surface
 from gd_explorer.rules.expression.symbols import spelling
 from gd_explorer.rules.landscapes import LossFormula
+from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.scene.schema import Start
 
 
@@ -43,13 +44,7 @@ class Objective(ABC):
 
     def parameter_names(self, notation: str = "w") -> tuple[str, ...]:
         """Their names as a formula has them, such as w1 or theta0."""
-        if self.weights == 1 and notation == "w":
-            names = ["w"]
-        else:
-            names = [f"{notation}{index + 1}" for index in range(self.weights)]
-        if self.has_intercept:
-            names.append("b" if notation == "w" else "theta0")
-        return tuple(names)
+        return NOTATIONS[notation].parameter_names(self.weights, self.has_intercept)
 
     def symbols(self, notation: str = "w") -> tuple[str, ...]:
         """The same as plain text, such as w₁ or θ₀."""

@@ -23,6 +23,7 @@ from gd_explorer.scene.fields import (
     Seed,
     Steps,
 )
+from gd_explorer.scene.notation import NOTATIONS, Symbols
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.rule_keys import filled_in, with_rule_keys
@@ -193,7 +194,7 @@ class View(Section, frozen=True):
     above_best: bool = False
     log_steps: bool | None = None  # None: logarithmic when the runs may be long
     clock: Literal["steps", "epochs"] = "steps"
-    notation: Literal["w", "theta"] = "w"
+    notation: Literal["w", "ng", "theta"] = "w"
     taylor_radius: Positive | None = None
     taylor_angle: Real | None = None  # degrees; None: straight downhill
     turn: Real = -60.0  # of 3D views, in degrees
@@ -202,8 +203,12 @@ class View(Section, frozen=True):
     redraw_x: bool = False
 
     @property
+    def symbols(self) -> Symbols:
+        return NOTATIONS[self.notation]
+
+    @property
     def loss_symbol(self) -> str:
-        return "L" if self.notation == "w" else "J"
+        return self.symbols.loss
 
 
 class Scene(Section, frozen=True):

@@ -9,7 +9,7 @@ class Notation:
 
     def __init__(self, run: Trajectory, notation: str) -> None:
         objective = run.objective
-        is_theta = notation != "w"
+        is_theta = notation == "theta"
         self.letter = r"\theta" if is_theta else "w"
         self.loss = "J" if is_theta else "L"
         self.intercept = r"\theta_0" if is_theta else "b"

@@ -1,0 +1,50 @@
+"""The letters that a course writes. One choice, `view.notation`, reaches every label."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from gd_explorer.rules.expression.symbols import spelling
+
+
+@dataclass(frozen=True)
+class Letters:
+    """One way of writing the five quantities that courses name differently."""
+
+    weight: str  # without an index
+    intercept: str
+    loss: str
+    rate: str
+    rows: str
+
+
+class Symbols(Letters):
+    """A notation's letters as plain text. A sentence takes them as placeholders: `"{s.rate} = 1".format(s=symbols)`."""
+
+    def __init__(self, *names: str) -> None:
+        super().__init__(*(spelling(name).text for name in names))
+        self._names = Letters(*names)
+
+    @cached_property
+    def latex(self) -> Letters:
+        return Letters(**{key: spelling(name).latex for key, name in vars(self._names).items()})
+
+    def parameter_names(self, weights: int, has_intercept: bool) -> tuple[str, ...]:
+        """The parameters' names as a formula has them, such as w1 or theta0."""
+        names = [f"{self._names.weight}{index + 1}" for index in range(weights)]
+        if weights == 1 and self._names.intercept == "b":  # beside θ₀, even a lone weight has its index
+            names = [self._names.weight]
+        if has_intercept:
+            names.append(self._names.intercept)
+        return tuple(names)
+
+    @property
+    def slope(self) -> str:
+        """The weight of a line that has only one: w or θ₁."""
+        return spelling(self.parameter_names(1, has_intercept=False)[0]).text
+
+
+NOTATIONS = {
+    "w": Symbols("w", "b", "L", "eta", "n"),
+    "ng": Symbols("w", "b", "J", "alpha", "m"),
+    "theta": Symbols("theta", "theta0", "J", "alpha", "m"),
+}
