@@ -13,7 +13,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.descent import descend
 from gd_explorer.engine.objective import Objective
-from gd_explorer.engine.remedies import OTHER_OPTIMIZERS, Remedy, more_steps, new_rate, rates_to_try, remedies_for
+from gd_explorer.engine.remedies import Remedy, more_steps, new_rate, other_optimizers, rates_to_try, remedies_for
 from gd_explorer.engine.trajectory import Ending, Trajectory
 from gd_explorer.engine.walker import work_per_step
 from gd_explorer.rules.optimizers import OPTIMIZERS
@@ -108,7 +108,7 @@ def _all_at_once(run: Trajectory, remedies: list[Remedy]) -> Iterator[_Plan]:
 
 def _with_other_optimizers(run: Trajectory, remedies: list[Remedy]) -> Iterator[_Plan]:
     general = [remedy for remedy in remedies if remedy.key not in run.spec.settings]
-    others = [other for other in OTHER_OPTIMIZERS if other.value != run.spec.optimizer]
+    others = other_optimizers(run)
     for plan in _all_at_once(run, general):
         yield from (_Plan((other, *plan.remedies), tunes_rate=True) for other in others)
 

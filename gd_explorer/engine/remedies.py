@@ -23,9 +23,10 @@ class Remedy:
     value: Any
     template: str  # a command in lower case, marked with N_
     numbers: dict[str, str] = field(default_factory=dict, compare=False)
+    title: str = ""  # of the value, if that is a name; marked with N_
 
     def words(self) -> str:
-        return _(self.template).format(**self.numbers)
+        return _(self.template).format(title=_(self.title), **self.numbers)
 
 
 def new_rate(run: Trajectory, rate: float) -> Remedy:
@@ -37,10 +38,13 @@ def more_steps(steps: int) -> Remedy:
     return Remedy("max_steps", steps, N_("allow {count} steps"), {"count": f"{steps:,}"})
 
 
-OTHER_OPTIMIZERS = (
-    Remedy("optimizer", "gd", N_("switch to plain descent")),
-    Remedy("optimizer", "newton", N_("switch to Newton's method")),
-)
+def other_optimizers(run: Trajectory) -> list[Remedy]:
+    """The default one, which always has a step, and those that no canyon slows."""
+    names = [Run().optimizer, *(name for name, optimizer in OPTIMIZERS.items() if optimizer.own_limit)]
+    template = N_("switch the optimizer to {title}")
+    others = (name for name in names if name != run.spec.optimizer)
+    return [Remedy("optimizer", name, template, title=OPTIMIZERS[name].title) for name in others]
+
 
 _PLAIN_SETTINGS = (
     Remedy("tolerance", None, N_("clear the tolerance")),
