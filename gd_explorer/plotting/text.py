@@ -1,5 +1,6 @@
 """Fitting plain text into a width."""
 
+import re
 from functools import lru_cache
 
 from PySide6.QtCore import Qt
@@ -8,6 +9,12 @@ from PySide6.QtGui import QTextLayout
 from gd_explorer.plotting.theme import TEXT, font, metrics, text_width
 
 LINE = TEXT + 4  # from one line of text to the next
+_CONTROLS = re.compile("[\\x00-\\x09\\x0b-\\x1f\\x7f\\ufffe\\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text without the control characters that an SVG file may not hold. Line breaks stay."""
+    return _CONTROLS.sub(" ", "\n".join(text.splitlines()))
 
 
 def elided(text: str, width: float, size: int = TEXT, bold: bool = False, middle: bool = False) -> str:

@@ -15,6 +15,7 @@ from gd_explorer.rules.losses import LOSS_SETTINGS
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.panels import framing_keys
 from gd_explorer.scene.schema import Landscape, Model, Run, Scene, Start, View
+from gd_explorer.scene.units import tied_to_old_units
 from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS, check, feature_count, weight_count
 
 Changes = dict[str, Any]  # new values, by key
@@ -72,6 +73,8 @@ def _reconciled(old: Scene, new: Scene, asked: set[str]) -> Scene:
     if new.view.zooms and "view.zooms" not in asked and new.view.run < len(new.runs):
         kept = tuple(zoom for zoom in new.view.zooms if _framing(old, zoom.panel) == _framing(new, zoom.panel))
         new = replace(new, view=replace(new.view, zooms=kept))
+    if new.view.run < len(new.runs):
+        new = replace(new, view=tied_to_old_units(new.view, old, new, asked))
     return new
 
 

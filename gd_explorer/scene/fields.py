@@ -16,7 +16,7 @@ Steps = Annotated[int, Meta(ge=0, le=limits.STEPS)]
 Rows = Annotated[int, Meta(ge=0, le=limits.ROWS)]
 Index = Annotated[int, Meta(ge=0, le=limits.FEATURES)]
 Bound = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
-Name = Annotated[str, Meta(max_length=500)]
+Name = Annotated[str, Meta(max_length=limits.CHARACTERS)]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -31,6 +31,11 @@ _FRAMED_ON_LOSS = ("data", "model.loss", "view.log_loss", "view.above_best", "vi
 _FRAMED_ON_START = ("data", "model.degree", "model.has_intercept", "run.scaling", "run.start", "view.parameters")
 _FRAMED_ON_RATES = ("data", "model", "run.scaling", "run.optimizer")
 
+_LOSS_UNITS = ("model.loss", "view.above_best", "view.clock")
+_RAW_PLANE_UNITS = ("model.degree", "model.has_intercept", "view.parameters")
+_PLANE_UNITS = (*_RAW_PLANE_UNITS, "run.scaling")
+_RATE_UNITS = ("model.loss", "run.scaling")
+
 _PATHS = ("path", "ahead")
 _BOWL = ("contours", "optimum", "bowl-axes", "penalty")
 _PLANE = ("view.equal_axes", "view.parameters", "view.others")
@@ -48,6 +53,7 @@ class PanelRecord:
     controls: tuple[str, ...] = ()  # the keys of the view whose controls appear beside it
     subjects: tuple[str, ...] = ()  # the keys that it is about, whose controls are not folded away
     framing: tuple[str, ...] = _FRAMED_ON_LOSS  # a zoom outlives any edit that leaves these keys alone
+    units: tuple[str, ...] = _LOSS_UNITS  # with the data's columns, these keys decide what its axes measure
     holds_still: bool = False  # while the start or a point is dragged, so that the motion shows
     edits_points: bool = False  # the data's points can be added, moved and removed on it
     needs_test_rows: bool = False  # without them it has little to say
@@ -63,6 +69,7 @@ _RECORDS = (
         layers=("data", "line", "earlier", "residuals", "squares", "best-fit", "truth", "ahead"),
         controls=("view.turn",),
         framing=("data",),
+        units=(),
         holds_still=True,
         edits_points=True,
     ),
@@ -73,6 +80,7 @@ _RECORDS = (
         layers=(*_BOWL, *_PATHS, "arrow", "basins"),
         controls=_PLANE,
         framing=_FRAMED_ON_START,
+        units=_PLANE_UNITS,
         holds_still=True,
     ),
     PanelRecord(
@@ -91,6 +99,7 @@ _RECORDS = (
         layers=(*_BOWL, *_PATHS, "arrow"),
         controls=_PLANE,
         framing=_FRAMED_ON_START,
+        units=_RAW_PLANE_UNITS,
         holds_still=True,
     ),
     PanelRecord("slices", N_("Slices of the loss"), "descent", controls=("view.parameters",)),
@@ -101,10 +110,11 @@ _RECORDS = (
         layers=(*_BOWL, *_PATHS),
         controls=("view.parameters", "view.taylor_radius", "view.taylor_angle"),
         framing=_FRAMED_ON_START,
+        units=_PLANE_UNITS,
     ),
     PanelRecord("rates", N_("Effective rates"), "descent", layers=_PATHS, controls=("view.log_steps",)),
-    PanelRecord("sweep", N_("Rate sweep"), "descent", framing=_FRAMED_ON_RATES),
-    PanelRecord("momentum-map", N_("Momentum map"), "descent", framing=_FRAMED_ON_RATES),
+    PanelRecord("sweep", N_("Rate sweep"), "descent", framing=_FRAMED_ON_RATES, units=_RATE_UNITS),
+    PanelRecord("momentum-map", N_("Momentum map"), "descent", framing=_FRAMED_ON_RATES, units=_RATE_UNITS),
     PanelRecord(
         "surface",
         N_("Loss surface"),
@@ -133,8 +143,8 @@ _RECORDS = (
         needs_test_rows=True,
     ),
     PanelRecord("weight-paths", N_("Weights by λ"), "model", subjects=_PENALTY),
-    PanelRecord("ghosts", N_("Many fits"), "model", controls=_DATA_SETS),
-    PanelRecord("dartboard", N_("Dartboard"), "model", controls=_DATA_SETS),
+    PanelRecord("ghosts", N_("Many fits"), "model", controls=_DATA_SETS, units=()),
+    PanelRecord("dartboard", N_("Dartboard"), "model", controls=_DATA_SETS, units=()),
     PanelRecord("bias-variance", N_("Bias and variance by degree"), "model", layers=("optimum",), controls=_DATA_SETS),
     PanelRecord(
         "bias-variance-lambda",

@@ -55,6 +55,10 @@ else:  # the tables say which names a file may use
     LayerName = Literal[tuple(LAYERS)]
 
 Panels = Annotated[tuple[PanelName, ...], Meta(min_length=1, max_length=limits.PANELS)]
+AnnotationKind = Literal["text", "arrow", "highlight", "vertical", "horizontal", "prediction"]
+Units = Annotated[str, Meta(max_length=1000)]  # as `units.units_of` gives them; empty: those of its own scene
+
+TWO_ENDED: tuple[AnnotationKind, ...] = ("arrow", "highlight")
 
 
 class Generated(Section, frozen=True, tag_field="kind", tag="generated"):
@@ -169,6 +173,32 @@ class Zoom(Section, frozen=True):
     y: tuple[Bound, Bound]
 
 
+class Annotation(Section, frozen=True):
+    """The user's own mark on a panel. Its spots are values of the axes, or shares of a panel that has none."""
+
+    panel: PanelName
+    at: tuple[Bound, Bound]
+    text: Name = ""
+    kind: AnnotationKind = "text"
+    other_end: tuple[Bound, Bound] | None = None  # an arrow's tail, or a highlight's opposite corner
+    from_step: Steps = 0
+    made_for: Units = ""
+
+
+class Titles(Section, frozen=True):
+    """The user's own words on a panel. None keeps the figure's, and "" hides them."""
+
+    panel: PanelName
+    heading: Name | None = None
+    x: Name | None = None
+    y: Name | None = None
+    made_for: Units = ""
+
+    @property
+    def names_axes(self) -> bool:
+        return self.x is not None or self.y is not None
+
+
 class View(Section, frozen=True):
     """What is shown, and how."""
 
@@ -201,6 +231,8 @@ class View(Section, frozen=True):
     tilt: Annotated[float, Meta(ge=0, le=90)] = 30.0
     data_sets: Annotated[int, Meta(ge=1, le=5000)] = 100  # drawn for bias and variance
     redraw_x: bool = False
+    annotations: Annotated[tuple[Annotation, ...], Meta(max_length=limits.ANNOTATIONS)] = ()
+    titles: Annotated[tuple[Titles, ...], Meta(max_length=limits.ANNOTATIONS)] = ()
 
     @property
     def symbols(self) -> Symbols:

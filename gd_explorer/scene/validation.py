@@ -11,7 +11,19 @@ from gd_explorer.rules.losses import LOSS_SETTINGS
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
 from gd_explorer.scene.conversion import convert, plain, shown
-from gd_explorer.scene.schema import FORMAT, Data, File, Generated, Landscape, Model, Points, Run, Scene
+from gd_explorer.scene.schema import (
+    FORMAT,
+    TWO_ENDED,
+    Annotation,
+    Data,
+    File,
+    Generated,
+    Landscape,
+    Model,
+    Points,
+    Run,
+    Scene,
+)
 
 OPTIONAL_RUN_KEYS = (*OPTIMIZER_SETTINGS, *SCHEDULE_SETTINGS)
 
@@ -66,6 +78,8 @@ def check(scene: Scene) -> Scene:
         raise InputError(_("view.run counts from 0 and must be below the number of runs."), key="view.run")
     for index, run in enumerate(scene.runs):
         _check_run(run, f"runs[{index}]", scene)
+    for index, annotation in enumerate(scene.view.annotations):
+        _check_annotation(annotation, f"view.annotations[{index}]")
     parameters = weight_count(scene) + 1
     if max(scene.view.parameters) >= max(parameters, 2) or len(set(scene.view.parameters)) < 2:
         raise InputError(_("view.parameters must be two different parameters, counted from 0."), key="view.parameters")
@@ -146,6 +160,16 @@ def _check_run(run: Run, where: str, scene: Scene) -> None:
         for key in ("scaling", "batch_size", "intercept_rate_factor"):
             if getattr(run, key) != getattr(Run(), key):
                 raise _not_for_landscapes(f"{where}.{key}")
+
+
+def _check_annotation(annotation: Annotation, where: str) -> None:
+    key = f"{where}.other_end"
+    if annotation.kind in TWO_ENDED and annotation.other_end is None:
+        raise InputError(_("{key} is missing.").format(key=key), key=key)
+    if annotation.kind not in TWO_ENDED and annotation.other_end is not None:
+        raise _not_for(key, annotation.kind)
+    if annotation.kind == "prediction" and annotation.panel != "fit":
+        raise InputError(_('A prediction needs panel = "fit".'), key=f"{where}.panel")
 
 
 def _not_for(key: str, owner: str) -> InputError:

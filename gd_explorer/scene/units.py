@@ -1,0 +1,68 @@
+"""What a panel's axes measure, so that a mark or an axis name is shown only on the axes that it was made for."""
+
+from functools import reduce
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from gd_explorer.base.formatting import subscript
+from gd_explorer.scene.panels import PANELS
+from gd_explorer.scene.schema import Annotation, Data, File, Landscape, Points, Scene, Titles, View
+from gd_explorer.scene.validation import feature_count
+
+Tied = TypeVar("Tied", Annotation, Titles)
+
+_DEFAULTS = Scene()
+_LONGEST_SUBJECT = 300  # characters
+
+
+def units_of(scene: Scene, panel: str) -> str:
+    """Such as "price by area, run.scaling=standardize": the data's columns, then the keys that are off their defaults."""
+    keys = PANELS[panel].units
+    if isinstance(scene.data, Landscape) and "view.above_best" in keys:  # a log axis measures from a negative minimum
+        keys = (*keys, "view.log_loss")
+    parts = [_subject(scene.data)[:_LONGEST_SUBJECT]]
+    for key in keys:
+        value, default = (reduce(getattr, key.split("."), each) for each in (scene, _DEFAULTS))
+        if value != default:
+            parts.append(f"{key}={str(value).lower()}")
+    return ", ".join(parts)
+
+
+def _subject(data: Data) -> str:
+    """The same for generated points as for the typed ones that they become when one is moved."""
+    if isinstance(data, Landscape):
+        return data.name
+    count = feature_count(data)
+    x: tuple[object, ...] = ("x",) if count == 1 else tuple(f"x{subscript(index + 1)}" for index in range(count))
+    y: object = "y"
+    if isinstance(data, Points):
+        x = data.x_names or x
+        y = data.y_name
+    elif isinstance(data, File):
+        x = data.x
+        y = data.y
+    return f"{y} by {' '.join(map(str, x))}"
+
+
+def suits(tied: Annotation | Titles, scene: Scene) -> bool:
+    """Whether it was made for the axes that its panel has in this scene."""
+    return tied.made_for in ("", units_of(scene, tied.panel))
+
+
+def tied_to_old_units(view: View, old: Scene, new: Scene, asked: set[str]) -> View:
+    """The view, with `made_for` filled in for whatever an edit would otherwise carry over to other axes."""
+
+    def tied(each: Tied) -> Tied:
+        before = units_of(old, each.panel)
+        if each.made_for or before == units_of(new, each.panel):
+            return each
+        return replace(each, made_for=before)
+
+    if "view" in asked:
+        return view
+    if view.annotations and "view.annotations" not in asked:
+        view = replace(view, annotations=tuple(map(tied, view.annotations)))
+    if view.titles and "view.titles" not in asked:
+        view = replace(view, titles=tuple(tied(each) if each.names_axes else each for each in view.titles))
+    return view
