@@ -14,6 +14,7 @@ from gd_explorer.plotting.theme import text_width
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import View
 from gd_explorer.teaching.worked_step.lines import Line, Values, change_of, losses_of, result_of, working_of
+from gd_explorer.teaching.worked_step.one_line import parameters_by_interest
 from gd_explorer.teaching.worked_step.rule_stages import short_names
 from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked, table_of
 
@@ -35,14 +36,11 @@ class Step(Figure):
 
     @cached_property
     def outline(self) -> StepOutline:
-        count = self.objective.parameters
-        wanted_first = (*self.view.parameters, count - 1, *range(count))
-        order = dict.fromkeys(index for index in wanted_first if index < count)
         rows = self.run.batches.size if self.run.batches else self.objective.rows
-        return StepOutline(self.worked.stages, tuple(order), rows, short_names(self.run))
+        return StepOutline(self.worked.stages, parameters_by_interest(self.solution), rows, short_names(self.run))
 
     def subtitle(self, step: int) -> str:
-        caption = self.worked.caption(self.own_step(step))
+        caption = self.worked.replays.caption(self.own_step(step))
         return f"{caption} · {self._name}" if self._name else caption
 
     @cached_property

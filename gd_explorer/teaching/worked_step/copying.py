@@ -18,7 +18,7 @@ class _Copy:
         own = solution.own_step(step)
         self.stages = worked.stages
         self.values = worked.values(own)
-        self.caption = worked.caption(own)
+        self.caption = worked.replays.caption(own)
         self.columns: list[RowsColumn] = []
         self.table: list[list[str]] = []
         if solution.regression:

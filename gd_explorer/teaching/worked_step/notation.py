@@ -2,27 +2,32 @@
 
 from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.rules.expression.symbols import Spelling, spelling
+from gd_explorer.scene.notation import Symbols
 
 
 class Notation:
     """Attributes are LaTeX, unless they are Spellings."""
 
-    def __init__(self, run: Trajectory, notation: str) -> None:
+    def __init__(self, run: Trajectory, symbols: Symbols) -> None:
         objective = run.objective
-        is_theta = notation == "theta"
-        self.letter = r"\theta" if is_theta else "w"
-        self.loss = "J" if is_theta else "L"
-        self.intercept = r"\theta_0" if is_theta else "b"
-        self.count = "m" if is_theta and "m" not in run.optimizer.memory else "n"
+        self.symbols = symbols
+        self.letter = symbols.latex.weight
+        self.loss = symbols.latex.loss
+        self.intercept = symbols.latex.intercept
+        self.count = symbols.latex.rows
         self.tick = "'" if run.surface.prime else ""
-        self.raw = [spelling(name) for name in objective.parameter_names(notation)]
+        self.raw = [spelling(name) for name in symbols.parameter_names(objective.weights, objective.has_intercept)]
         self.own = [Spelling(raw.latex + self.tick, raw.text + run.surface.prime) for raw in self.raw]
         self.has_many_weights = objective.weights > 1
         self.weight = self.letter + "_j" if self.has_many_weights else self.raw[0].latex  # any one of them
         # An optimizer counts updates from 1 and a schedule from 0, so beside a schedule the optimizer's count is s.
         self.is_scheduled = not run.spec.has_steady_rate
         self.time = "s" if self.is_scheduled else "t"
-        self.rate = r"\eta_t" if self.is_scheduled else r"\eta"
+        self.first_rate = Spelling(symbols.latex.rate, symbols.rate)
+        self.scheduled_rate = Spelling(symbols.latex.rate + "_t", symbols.rate + "ₜ")
+        self.rate = self.scheduled_rate if self.is_scheduled else self.first_rate
+        # Where m counts the rows, an optimizer's momentum is p.
+        self.renamed = {"m": "p", "m_hat": "p_hat"} if symbols.rows == "m" else {}
 
     def partial(self, symbol: str) -> str:
         """The loss's derivative by a parameter, as a fraction."""

@@ -156,6 +156,8 @@ class RowStages:
         scaling = self._run.spec.scaling
         if scaling == "none" or not objective.weights:
             return []
+        if objective.centered and objective.centered.is_needed:  # rounded, those weights would be another curve
+            return []
         weight = notation.weight
         j = self._j
         middle, size = ("c", "h") if scaling == "min-max" else (r"\mu", r"\sigma")

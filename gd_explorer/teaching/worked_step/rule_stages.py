@@ -50,14 +50,15 @@ def rate_stages(run: Trajectory, notation: Notation) -> list[WorkedStage]:
         rate = _times(_ETA, body_of(schedule.factor).results[0])
         if spec.warmup:
             rate = _times(rate, body_of(warm_up).results[0])
-        symbols = {"max_steps": "T", "warmup": "W"} | {each.key: each.symbol.latex for each in schedule.settings}
-        formulas.append(r"\eta_t = " + as_latex(rate, symbols))
+        symbols = {"eta": notation.first_rate.latex, "max_steps": "T", "warmup": "W"}
+        symbols |= {each.key: each.symbol.latex for each in schedule.settings}
+        formulas.append(f"{notation.rate.latex} = {as_latex(rate, symbols)}")
         if "t" in RuleWorking(run, notation).names_shown:
             formulas.append("s = t + 1")
         names = {"eta": "first_rate", "t": "step"} | {each.key: setting_name(each.key) for each in schedule.settings}
-        lines.append(Line(spelling("eta_t"), renamed(rate, names), "rate"))
+        lines.append(Line(notation.rate, renamed(rate, names), "rate"))
     if run.intercept_factor != 1:
-        name = notation.of_parameter(spelling("eta"), run.objective.parameters - 1)
+        name = notation.of_parameter(notation.first_rate, run.objective.parameters - 1)
         lines.append(Line(name, parse("intercept_factor * rate"), "intercept_rate"))
     return [WorkedStage("rate", _("Rate"), tuple(formulas), tuple(lines))] if lines else []
 
@@ -79,6 +80,7 @@ class RuleWorking:
         body = body_of(optimizer.rule)
         self._gain, self._direction = (substituted(result, self._shortcuts) for result in body.results)
         self._symbols = {each.key: each.symbol.latex for each in optimizer.settings} | {"objective": notation.loss}
+        self._symbols |= {name: spelling(other).latex for name, other in notation.renamed.items()}
         names = {"theta": "z", "eta": "rates"}
         names |= {each.key: setting_name(each.key) for each in optimizer.settings}
         names |= {field: memory_name(field) for field in optimizer.memory}
@@ -130,13 +132,13 @@ class RuleWorking:
         return differing
 
     def _latex(self, expression: Expression, **symbols: str) -> str:
-        every_symbol = {"eta": self._notation.rate, **self._symbols, **symbols}
+        every_symbol = {"eta": self._notation.rate.latex, **self._symbols, **symbols}
         return as_latex(expression, every_symbol, self._notation.time)
 
     def _stage_of(self, statement: _Statement, is_shared: bool) -> WorkedStage:
         assignment, names, result = statement
         notation = self._notation
-        name = spelling(assignment.name, notation.time)
+        name = spelling(notation.renamed.get(assignment.name, assignment.name), notation.time)
         value = substituted(assignment.value, self._shortcuts)
         is_memory = assignment.name in self._optimizer.memory
         arrow = r"\leftarrow" if is_memory else "="
@@ -168,9 +170,12 @@ class RuleWorking:
                 return [("", rate)]
 
     def _effective_rate(self) -> WorkedStage:
-        formulas = tuple(rf"{case}\eta_{{\mathrm{{eff}}}} = {self._latex(rate)}" for case, rate in self._cases())
+        name = self._notation.first_rate
+        formulas = tuple(
+            rf"{case}{name.latex}_{{\mathrm{{eff}}}} = {self._latex(rate)}" for case, rate in self._cases()
+        )
         rate = _times(_ETA, self._gain)
-        line = Line(spelling("eta"), renamed(rate, self._last_names) if can_be_worked(rate) else None, "effective")
+        line = Line(name, renamed(rate, self._last_names) if can_be_worked(rate) else None, "effective")
         return WorkedStage("effective", _("Effective rate"), formulas, self._for_each_parameter(line))
 
     def _update(self) -> WorkedStage:
@@ -197,7 +202,7 @@ class RuleWorking:
         own = symbol + notation.tick
         symbols = {"theta": own}
         if symbol == notation.intercept and self._run.intercept_factor != 1:
-            symbols["eta"] = rf"\eta({own})"
+            symbols["eta"] = f"{notation.first_rate.latex}({own})"
         if self.is_plain:
             symbols["g"] = notation.partial(symbol)
         return rf"{own} \leftarrow {self._latex(self._moved(rate), **symbols)}"

@@ -6,16 +6,14 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import steady
-from gd_explorer.base.i18n import _
 from gd_explorer.engine.least_squares.basis import features
-from gd_explorer.engine.loop import CHECKPOINT
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.walker import Updates
 from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.teaching.worked_step.lines import Values, WorkedStage
 from gd_explorer.teaching.worked_step.notation import Notation
 from gd_explorer.teaching.worked_step.objective_stages import RowStages, landscape_stages
+from gd_explorer.teaching.worked_step.replays import Replays
 from gd_explorer.teaching.worked_step.rule_stages import (
     RuleWorking,
     memory_name,
@@ -38,8 +36,8 @@ class Worked:
     def __init__(self, solution: Solution) -> None:
         self.run = solution.run
         self._regression = solution.regression
-        self._notation = Notation(self.run, solution.scene.view.notation)
-        self._rule = RuleWorking(self.run, self._notation)
+        self.notation = Notation(self.run, solution.scene.view.symbols)
+        self._rule = RuleWorking(self.run, self.notation)
         spec = self.run.spec
         self._fixed = {
             **{setting_name(key): value for key, value in spec.settings.items()},
@@ -51,11 +49,11 @@ class Worked:
         }
         self._rate_factors = np.ones(self.run.objective.parameters)
         self._rate_factors[-1] = self.run.intercept_factor
-        self._replay: tuple[int, Updates] | None = None
+        self.replays = Replays(self.run)
         self.stages = self._stages()
 
     def _stages(self) -> tuple[WorkedStage, ...]:
-        notation = self._notation
+        notation = self.notation
         names_gradient = not self._rule.is_plain
         if self._regression:
             rows = RowStages(self.run, self._regression, notation, names_gradient)
@@ -68,30 +66,11 @@ class Worked:
         rule = self._rule.stages({} if self._rule.is_plain else self.values(0))
         return (*before, *rate_stages(self.run, notation), *rule, *after, outcome_stage(notation))
 
-    def leaving(self, step: int) -> int:
-        """The step that the worked update leaves."""
-        return max(min(step, self.run.steps - 1), 0)
-
-    def caption(self, step: int) -> str:
-        if not self.run.steps:
-            return _("the run takes no step; this would be its first")
-        text = _("step {step:,} → {next:,}") if step < self.run.steps else _("step {step:,} → {next:,}, the last")
-        return text.format(step=self.leaving(step), next=self.leaving(step) + 1)
-
-    def _updates(self, step: int) -> tuple[Updates, int]:
-        """Some updates, and this step's place among them. A replay from a checkpoint serves later steps too."""
-        if not self._replay or not 0 <= step - self._replay[0] < len(self._replay[1].rate):
-            within = step % CHECKPOINT if self.run.optimizer.memory else 0
-            is_playing = self._replay is not None and self.run.objective.is_quadratic  # and steps cost next to nothing
-            count = max(2 * within + 1, 32 if is_playing else 1)
-            self._replay = step - within, self.run.updates(step - within, min(count, CHECKPOINT))
-        return self._replay[1], step - self._replay[0]
-
     def values(self, step: int) -> Values:
         """Every number that the stages' lines name."""
         run = self.run
-        step = self.leaving(step)
-        updates, place = self._updates(step)
+        step = self.replays.leaving(step)
+        updates, place = self.replays.around(step)
         rate = float(updates.rate[place])
         excess = float(run.excess[step])
         new_excess = float(run.excess[step + 1] if run.steps else run.surface.excess(updates.after[place]))
@@ -161,7 +140,7 @@ class Worked:
         objective = self._regression
         assert objective
         dataset = objective.dataset
-        step = self.leaving(step)
+        step = self.replays.leaving(step)
         rows = run.batches.at(step)[:count] if run.batches else np.arange(min(count, objective.rows))
         y = dataset.y[rows]
         with np.errstate(all="ignore"):
@@ -201,8 +180,8 @@ class Worked:
         return [*columns, RowsColumn(loss_name, losses.tolist(), total, importance=0)]
 
     def _feature_name(self, weight: int) -> Spelling:
-        name = spelling(f"x{weight + 1}" if self._notation.has_many_weights else "x")
-        return Spelling(name.latex + self._notation.tick, name.text + self.run.surface.prime)
+        name = spelling(f"x{weight + 1}" if self.notation.has_many_weights else "x")
+        return Spelling(name.latex + self.notation.tick, name.text + self.run.surface.prime)
 
 
 def table_of(numbers: list[int], columns: list[RowsColumn], digits: int) -> list[list[str]]:

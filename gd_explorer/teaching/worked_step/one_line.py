@@ -1,0 +1,92 @@
+"""The worked step in one line. Whatever the optimizer, each parameter moves by a rate times a direction."""
+
+import math
+from typing import NamedTuple
+
+from gd_explorer.base.formatting import number, steady
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
+from gd_explorer.teaching.worked_step.notation import Notation
+from gd_explorer.teaching.worked_step.replays import Replays
+
+_DIGITS = 4  # of a parameter. The factors get one more, so that their product is right to its last digit.
+_MOST_EXTRA_DIGITS = 3
+
+
+class Move(NamedTuple):
+    """Read as: name ← before − product = after. `before` and `product` are empty once a number has overflowed."""
+
+    name: str
+    before: str
+    product: str
+    after: str
+
+    def __str__(self) -> str:
+        working = f"{self.before} − {self.product} = " if self.product else ""
+        return f"{self.name} ← {working}{self.after}"
+
+
+class OneLine:
+    """The chosen run's moves, in its own coordinates. Steps are the timeline's."""
+
+    def __init__(self, solution: Solution) -> None:
+        self.solution = solution
+        self._run = solution.run
+        self._replays = Replays(self._run)
+        self._notation = Notation(self._run, solution.scene.view.symbols)
+        self._order = parameters_by_interest(solution)
+
+    def caption(self, step: int) -> str:
+        is_last = 0 < self._run.steps <= self.solution.own_step(step)
+        return _("Last step") if is_last else _("Next step")
+
+    def rule(self) -> str:
+        """What the numbers are."""
+        name = self._notation.own[0].text
+        if self._run.spec.optimizer != "gd":
+            return _("{name} ← {name} − its effective rate · the optimizer's direction").format(name=name)
+        return f"{name} ← {name} − {self._notation.symbols.rate} · {self._notation.slope(0).text}"
+
+    def moves(self, step: int, count: int) -> list[Move]:
+        """Those of the `count` parameters of most interest."""
+        leaving = self._replays.leaving(self.solution.own_step(step))
+        updates, place = self._replays.around(leaving)
+        return [
+            _move(
+                self._notation.own[index].text,
+                before=float(self._run.z[leaving, index]),
+                rate=float(updates.effective_rate[place, index]),
+                direction=float(updates.direction[place, index]),
+                after=float(updates.after[place, index]),
+            )
+            for index in sorted(self._order[:count])
+        ]
+
+
+def parameters_by_interest(solution: Solution) -> tuple[int, ...]:
+    """Those on the map's axes, the last, which is the intercept if there is one, and then the rest."""
+    count = solution.objective.parameters
+    wanted = (*solution.scene.view.parameters, count - 1, *range(count))
+    return tuple(dict.fromkeys(index for index in wanted if index < count))
+
+
+def _move(name: str, before: float, rate: float, direction: float, after: float) -> Move:
+    """Where the subtraction cancels leading digits, its terms get more, so that the result can still be redone."""
+    if not math.isfinite(before + rate * direction + after):
+        return Move(name, "", "", number(after, _DIGITS, zeros=True))
+    largest = max(abs(before), abs(rate * direction))
+    lost = max(_exponent(largest) - _exponent(after), 0) if largest and after else 0
+    digits = _DIGITS + min(lost, _MOST_EXTRA_DIGITS)
+    result_digits = digits - lost
+    product = f"{_factor(rate, digits + 1)}·{_factor(direction, digits + 1)}"
+    result = steady(after, result_digits) if result_digits > 0 else "0"
+    return Move(name, steady(before, digits), product, result)
+
+
+def _exponent(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def _factor(value: float, digits: int) -> str:
+    text = steady(value, digits)
+    return f"({text})" if value < 0 else text
