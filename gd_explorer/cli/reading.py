@@ -16,6 +16,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     table.add_argument("--decimal", choices=(".", ","), metavar="MARK")
     table.add_argument("--header-row", type=int, metavar="N", help=_("counted from 1; 0 for none"))
     table.add_argument("--date-order", choices=("dmy", "mdy", "ymd"))
+    table.add_argument("--first-year", type=int, metavar="YEAR", help=_("the earliest that a two-digit year can be"))
     table.add_argument("--encoding", metavar="NAME")
     table.add_argument(
         "--missing", action="append", metavar="CODE", help=_("a value such as -999 that counts as empty; repeatable")

@@ -8,13 +8,12 @@ from gd_explorer.base.progress import Progress
 from gd_explorer.files.tables.cells import UNIT_SEPARATOR
 from gd_explorer.files.tables.forms import is_value
 from gd_explorer.files.tables.head import is_comment
-from gd_explorer.files.tables.sizes import HEAD_ROWS
-from gd_explorer.files.tables.text import Text, head_lines
+from gd_explorer.files.tables.text import Text, head_of
 
 
 def cut_at_gaps(text: Text, progress: Progress) -> bytearray | None:
     """The text cut at the gaps that run down all its rows. None if splitting at every blank does as well."""
-    head = [line.expandtabs() for line in head_lines(text)[:HEAD_ROWS]]
+    head = head_of(text).decode(errors="replace").expandtabs().split("\n")
     lines = [line for line in head if re.search(r"\w", line) and not is_comment(line.split())]
     # Titles and notes have single spaces only, and would close the gaps.
     padded = [index for index, line in enumerate(lines) if "  " in line.rstrip()]

@@ -8,7 +8,9 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 
-_NINES = re.compile(r"-9|-?9[9.]*9|-?99[9.]*[78]|-(?:77|88)[78.]+|-?3276[78]|65535|-?(?:1|9\.9\d*|3\.40\d*)e\+[23]\d")
+_NINES = re.compile(
+    r"-9|-?9[9.]*[789]|-?(?:77|88)[78.]*|-([1-6])\1{4,}|-?3276[78]|65535|-?(?:1|9\.9\d*|3\.40\d*)e\+[23]\d"
+)
 _ROUND = re.compile(r"-[1-9]00+|-1")
 
 
@@ -29,7 +31,9 @@ def spelled(code: float | str) -> str:
 
 def suspected_codes(values: Array) -> list[float]:
     """The values that look like codes and lie where no measurement would. A zero or a cap lies beside the others."""
-    if not (_looks_like_code(values.min()) or _looks_like_code(values.max())):
+    top = values.max()
+    may_be_high = _looks_like_code(top) and len(set(values[values >= top / 3][:100])) <= 3
+    if not (may_be_high or _looks_like_code(values.min())):  # which spares most columns a sort
         return []
     distinct, counts = np.unique(values, return_counts=True)
     low = len(list(takewhile(_looks_like_code, distinct[:3])))
@@ -37,8 +41,8 @@ def suspected_codes(values: Array) -> list[float]:
     rest = distinct[low : len(distinct) - high]
     if len(rest) < 2:
         return []
-    ends = [*range(low), *range(len(distinct) - high, len(distinct))]
-    return [float(distinct[at]) for at in ends if _stands_apart(distinct[at], counts[at], rest)]
+    ends = (slice(low), slice(len(distinct) - high, None))
+    return [float(code) for end in ends for code in distinct[end] if _stands_apart(code, counts[end].sum(), rest)]
 
 
 def _looks_like_code(value: float) -> bool:
@@ -46,14 +50,14 @@ def _looks_like_code(value: float) -> bool:
 
 
 def _stands_apart(code: float, count: int, rest: Array) -> bool:
-    """`rest` holds the other distinct values, in order."""
+    """`count` is of all codes on that side. `rest` holds the other distinct values, in order."""
     spread = rest[-1] - rest[0]
     gap = max(rest[0] - code, code - rest[-1])
-    nines = spelled(code).count("9")
+    digits = len(re.findall("[1-9]", spelled(code)))
     if code > 0:
         are_prices = np.mean((rest % 10 >= 9) | (rest % 1 > 0.94)) > 0.5  # 49, 199 or 4.99
-        return bool(code > 3 * np.abs(rest).max() and (count > 1 or nines > 3) and not are_prices)
-    if nines < 3 and (count < 2 or len(rest) < 5):
+        return bool(code > 3 * np.abs(rest).max() and (count > 1 or digits > 3) and not are_prices)
+    if digits < 3 and (count < 2 or len(rest) < 5):
         return False
     widest_step = np.diff(rest[: len(rest) // 2 + 1]).max()
     return bool(gap > spread or (rest[0] >= 0 and gap > 5 * widest_step))

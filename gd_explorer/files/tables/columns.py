@@ -49,7 +49,7 @@ MIXED_UNITS = N_(
 )
 _NO_CENTURY = N_(
     "Column “{column}” has “{value}” on line {line}, and nothing in the table shows which century is meant. "
-    "Write the years with four digits."
+    "Choose the first year that two digits can stand for (--first-year)."
 )
 
 
@@ -71,14 +71,13 @@ class TableColumn:
     candidates: dict[str, Array] = field(default_factory=dict)
     fault: ColumnFault | None = None
     unit: str = ""
-    has_short_years: bool = False
-    full_year_rows: list[int] = field(default_factory=list)  # some that must stay in their century
+    short_years: Mask | None = None  # per row, if any has a year of two digits
 
     @property
     def values(self) -> Array:
         return next(iter(self.candidates.values()))
 
-    def settle(self, convention: str | None) -> None:
+    def settle(self, convention: str | None, first_year: int | None) -> None:
         """Take what the rest of the table suggests, if the column's own cells leave a doubt."""
         if convention in self.candidates and not self._is_dwarfed(convention):
             self.candidates = {convention: self.candidates[convention]}
@@ -86,10 +85,11 @@ class TableColumn:
             differs = np.abs(self.values - other) > 0
             if differs.any() and not self.fault:
                 self.fault = ColumnFault(_AMBIGUOUS[self.kind], int(differs.argmax()), option=_OPTIONS[self.kind])
-        if self.has_short_years and not self.fault:
-            dates = with_centuries(self.values)
-            if dates is None or (np.abs(dates - self.values)[self.full_year_rows] > 0).any():
-                self.fault = ColumnFault(_NO_CENTURY, int(np.nanargmax(self.values)))
+        if self.short_years is not None and not self.fault:
+            dates = with_centuries(self.values, self.short_years, first_year)
+            if dates is None:
+                latest = np.nanargmax(np.where(self.short_years, self.values, -np.inf))
+                self.fault = ColumnFault(_NO_CENTURY, int(latest), option="first_year")
             else:
                 self.values[:] = dates
 
@@ -112,20 +112,22 @@ class ColumnReader:
         self._rows = 0
         self._missing = [code.encode() for code in missing]
         self._kinds = np.full(capacity, TEXT, np.uint8)
+        self._short_years = np.zeros(capacity, bool)
         self._values: dict[tuple[int, str], Array] = defaultdict(lambda: np.full(capacity, np.nan))  # by convention
         self._notes: dict[int, dict[str, int]] = defaultdict(dict)  # by kind: the first row that has each
 
-    def add(self, cells: Cells, ignored: Mask) -> None:
+    def add(self, cells: Cells) -> None:
         block = slice(self._rows, self._rows + len(cells))
         if self._missing:
             written = cells.view(f"S{cells.shape[1]}")[:, 0]
-            written[np.isin(np.strings.strip(written), self._missing)] = b"-"
+            written[np.isin(np.strings.strip(written, b' \t"'), self._missing)] = b"-"
         for shape, rows in _by_shape(cells, thorough=self._rows == 0):
             form = form_of_shape(shape)
             self._kinds[block][rows] = form.kind
-            rows = rows[~ignored[rows]] if ignored.any() else rows
-            if form.read and len(rows):
+            if form.read:
                 self._notes[form.kind].setdefault(form.note, block.start + int(rows[0]))
+                if form.kind == DATE and SHORT in form.note:
+                    self._short_years[block][rows] = True
                 for convention, values in form.read(cells.take(rows, axis=0)).items():
                     self._values[form.kind, convention][block][rows] = values
         self._rows = block.stop
@@ -145,8 +147,7 @@ class ColumnReader:
             return TableColumn(kinds)
         if kind == DATE:
             column.candidates = _likely_orders(column.candidates, dotted=all(DOTTED in note for note in notes))
-            column.has_short_years = any(SHORT in note for note in notes)
-            column.full_year_rows = [row for note, row in notes.items() if SHORT not in note]
+            column.short_years = self._short_years[: self._rows] if self._short_years.any() else None
             return column
         if len(column.candidates) > 1 and _COMMA_CURRENCIES & units.keys():
             with_point, with_comma = (np.abs(column.candidates[mark]) for mark in ".,")

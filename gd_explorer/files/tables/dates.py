@@ -5,12 +5,17 @@ import re
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.files.tables.cells import Cells, Indices
+from gd_explorer.files.tables.cells import Cells, Indices, Mask
 from gd_explorer.files.tables.numbers import Reader
 
 DAY = 86_400
 DOTTED = "dotted"  # written with points
 SHORT = "short"  # with a year of two digits
+_SURE_UNTIL = 1_893_456_000  # 2030; a two-digit year that comes out earlier needs no second look
+_DATE_HEADING = re.compile(
+    r"(?<![a-z])(?:(?P<day>date|datum|fecha|日期)|(?P<month>month|monat|mois|mes|yyyymm|年月|月份)|"
+    r"yyyymmdd\w*|day|data|(?:date)?time|timestamp(?:_start|_end)?)$"
+)
 
 # English, German, French and Spanish. Any start of three letters or more will do.
 _MONTH_NAMES = (
@@ -39,12 +44,12 @@ _NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY_OF_MONTH = r"(?P<d>99?)(?:st|nd|rd|th|\.)?"
 _TIME = (
     r"(?:(?:t|,? +)(?P<hour>99?):(?P<minute>99)(?::(?P<second>99)(?:[.,](?P<fraction>9{1,9}))?)? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<zone>[-+])(?P<zone_hour>99):?(?P<zone_minute>99)?)?)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<zone>[-+])(?P<zone_hour>99?):?(?P<zone_minute>99)?)?)?"
 )
 _DATES = [
     (order, re.compile(_WEEKDAY + pattern + _TIME))
     for order, pattern in (
-        ("", r"(?P<y>9999)(?P<mark>[-/.]) ?(?P<m>99?)(?P=mark) ?(?P<d>99?)"),
+        ("", r"(?P<y>9999)(?P<mark>[-/.]) ?(?P<m>99?)(?P=mark) ?(?P<d>99?)\.?"),
         ("", r"(?P<y>9999)[-/m](?P<m>99)"),
         ("", r"(?P<m>99?)/(?P<y>9999)"),
         ("", r"(?P<y>9999) ?[年년] ?(?P<m>99?) ?[月월](?: ?(?P<d>99?) ?[日일])?"),
@@ -108,14 +113,24 @@ def _midnights(year: Indices, month: Indices, day: Indices) -> Array:
     return np.where(exists, days * DAY, np.nan)
 
 
-def with_centuries(seconds: Array) -> Array | None:
-    """Dates with two-digit years, moved to the centuries that keep them together. None if nothing shows which."""
+def with_centuries(seconds: Array, is_short: Mask, first_year: int | None) -> Array | None:
+    """The dates, with two-digit years in the century from `first_year` or kept together. None if nothing shows how."""
     known = ~np.isnan(seconds)
+    if not first_year and not (seconds >= _SURE_UNTIL).any():
+        return seconds
     months = seconds[known].astype("M8[s]").astype("M8[M]")
     years = months.astype(int) // 12 + 1970
-    if not len(years) or years.max() < 2030:
-        return seconds
-    meant = np.unwrap(years, period=100)
+    meant = first_year + (years - first_year) % 100 if first_year else _kept_together(years)
+    if meant is None or (not first_year and (meant != years)[~is_short[known]].any()):
+        return seconds if first_year == 0 else None
+    shifts = np.where(is_short[known], 12 * (meant - years), 0)
+    moved: Array = seconds.copy()
+    moved[known] += ((months + shifts).astype("M8[s]") - months).astype(float)
+    return moved
+
+
+def _kept_together(years: Indices) -> Indices | None:
+    meant: Indices = np.unwrap(years, period=100).astype(np.intp)
     steps = np.diff(meant)
     is_series = (np.abs(steps) <= 25).all() and ((steps >= 0).all() or (steps <= 0).all())
     if not is_series:  # then they begin after the longest stretch of the century that has no date
@@ -126,22 +141,31 @@ def with_centuries(seconds: Array) -> Array | None:
         meant = np.where(years < distinct[gaps.argmax()], years + 100, years)
     while meant.min() >= 2040 or meant.max() > 2068:  # records end, and forecasts start, near the present
         meant = meant - 100
-    moved: Array = seconds.copy()
-    moved[known] += ((months + 12 * (meant - years)).astype("M8[s]") - months).astype(float)
-    return moved
+    return meant
 
 
 def disguised_dates(heading: str, values: Array) -> Array | None:
-    """The dates in a column that is headed as such but holds 20240131, or a spreadsheet's day numbers."""
-    if not re.search(r"(?<![a-z])(?:date|datum|fecha)$|日期$", heading.lower()):
+    """The dates in a column that is headed as such but holds 20240131, 202401, 01.2024 or day numbers."""
+    named = _DATE_HEADING.search(heading.lower())
+    if not named:
         return None
     known = ~np.isnan(values)
     numbers = values[known]
-    if 10_000 <= numbers.min() <= numbers.max() < 80_000:
+    if named["day"] and 10_000 <= numbers.min() <= numbers.max() < 80_000:
         return np.asarray((values - 25_569) * DAY)  # the day number of 1970-01-01
-    if not 1600_00_00 < numbers.min() <= numbers.max() < 2200_00_00:
+    if (named["day"] or named["month"]) and numbers.max() < 13:
+        numbers = 1e6 * (numbers % 1) + numbers // 1  # 01.2024 becomes 202401
+    elif numbers.max() < 1e6 and not named["month"]:  # 200105 may be a day in 2020
         return None
-    whole = numbers.astype(np.intp)
+    digits = len(f"{numbers.max():.0f}")
+    if digits not in (6, 8, 10, 12, 14) or numbers.min() < 0 or np.abs(numbers - np.rint(numbers)).max() > 1e-6:
+        return None
+    stamps = np.rint(numbers).astype(np.intp) * 10 ** (14 - digits)
+    year = stamps // 10**10
+    month, day, hour, minute, second = (stamps // 10**power % 100 for power in (8, 6, 4, 2, 0))
+    earliest = 1900 if digits > 8 else 1600  # 1705051200 is more likely seconds since 1970
+    if year.min() < earliest or year.max() >= 2200 or hour.max() > 24 or max(minute.max(), second.max()) >= 60:
+        return None
     dates: Array = values.copy()
-    dates[known] = _midnights(whole // 10_000, whole // 100 % 100, whole % 100)
+    dates[known] = _midnights(year, month, day + 1 if digits == 6 else day) + 3600 * hour + 60 * minute + second
     return None if np.isnan(dates[known]).any() else dates

@@ -8,9 +8,11 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from gd_explorer.files.tables.cells import WIDEST
+import numpy as np
+
+from gd_explorer.files.tables.cells import WIDEST, unquoted
 from gd_explorer.files.tables.dates import date_reader
-from gd_explorer.files.tables.numbers import Reader, number_reader
+from gd_explorer.files.tables.numbers import Reader, is_currency, number_reader
 
 EMPTY, MISSING, TEXT, SUMMARY, NUMBER, DATE = range(6)
 NINES = bytes.maketrans(b"012345678", b"999999999")
@@ -18,7 +20,7 @@ NINES = bytes.maketrans(b"012345678", b"999999999")
 _PLAIN = str.maketrans("−–—‐‒’‘", "-----''")
 _MISSING = re.compile(
     r"[-.*?_/:…]+|: ?[a-z]{1,3}|\W ?-|[-+]?(?:nan|inf|infinity|∞)|#.*[!?]|#+|<na>|\\n|#?n[./]?[adv]\.?|k\.? ?a\.?|"
-    r"nat|null|none|nil|missing|unknown|undefined|no data|not available|无|缺失|暂无|未知"
+    r"nat|null|none|nil|missing|unknown|undefined|no data|not available|无|缺失|暂无|未知|\(9+ rows?\)"
 )
 # The labels of rows that sum up other rows, by the statistic that they stand for.
 _STATISTICS = {
@@ -58,10 +60,13 @@ def label_of(cell: str) -> str:
 def form_of_shape(raw: bytes) -> CellForm:
     if len(raw) >= WIDEST:
         return CellForm(TEXT)
-    shape = unicodedata.normalize("NFKC", raw.decode(errors="replace")).translate(_PLAIN).strip(" \t\n")
+    shape = re.sub(r"(?<=999)[¹²³⁴-⁹]+⁾?$", "*", unquoted(raw.decode(errors="replace")))  # a footnote, not a power
+    shape = unicodedata.normalize("NFKC", shape).translate(_PLAIN).strip(" \t\n")
     shape = re.sub(r"""^=?"(.*)"$|^'(.*?)'?$""", r"\1\2", shape)  # how spreadsheets keep a number as text
     if not shape:
         return CellForm(EMPTY)
+    if "-" in shape and is_currency(shape.strip("- ")):  # how a spreadsheet's accounting format shows zero
+        return CellForm(NUMBER, lambda cells: {"": np.zeros(len(cells))}, shape.strip("- "))
     if _MISSING.fullmatch(shape.lower()):
         return CellForm(MISSING)
     places = [at for at, byte in enumerate(raw) if byte == ord("9")]

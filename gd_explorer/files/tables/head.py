@@ -3,14 +3,15 @@
 import math
 import re
 from collections import Counter
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.files.tables.cells import BLANKS, split_rows
+from gd_explorer.files.tables.cells import BLANKS, split
 from gd_explorer.files.tables.forms import MISSING, NUMBER, SUMMARY, form_of
 from gd_explorer.files.tables.numbers import TYPED, is_currency
-from gd_explorer.files.tables.sizes import HEAD_ROWS, check_size
+from gd_explorer.files.tables.sizes import check_size
+from gd_explorer.files.tables.text import Text
 from gd_explorer.scene.reading import key_of
 
 _WORDS = "words"
@@ -57,12 +58,12 @@ def _are_unlike_counting(rows: list[list[str]]) -> bool:
 class FileHead:
     """The first rows of a file. `at` is always an index into them."""
 
-    def __init__(self, lines: list[str], separator: str, name: str, starts_with_header: bool = False) -> None:
-        found = list(islice(split_rows(lines, separator), HEAD_ROWS))
+    def __init__(self, head: Text, separator: str, name: str, starts_with_header: bool = False) -> None:
+        block = split(head, separator)
         self.name = name
         self.separator = separator
-        self.spans = [span for span, _cells in found]
-        self.rows = rows = [cells for _span, cells in found]
+        self.lines: list[int] = block.lines.tolist()  # where each row begins, from 0, and where the last one ends
+        self.rows = rows = block.rows()
         check_size(name, columns=len(rows[len(rows) // 2]))
         self.sorts = [[] if is_comment(row) else [_sort(cell) for cell in row] for row in rows]
         body = [at for at in range(1 if starts_with_header else 0, len(rows)) if set(self.sorts[at]) - {"", _WORDS}]
@@ -135,7 +136,7 @@ class FileHead:
         """The first row after the header, its units and its underlining."""
         for at, row in enumerate(self.rows[1:4], 1):
             is_rule = all(map(_RULE.fullmatch, row)) and "--" in "".join(row).replace("=", "-")
-            if not (is_rule or (self.clashing[at] and self._is_units(at))):
+            if not (is_rule or self._numbers_the_columns(at) or (self.clashing[at] and self._is_units(at))):
                 return at
         return min(len(self.rows), 4)
 
@@ -183,7 +184,7 @@ class FileHead:
         return next(iter(self.data or self.body), 0)
 
     def _doubt(self, message: str, at: int) -> InputError:
-        line = self.spans[at].start + 1
+        line = self.lines[at] + 1
         message = message.format(line=line, name=self.name, names=len(self.names(at)), cells=self.filled_width)
         return InputError(message, line=line, key=key_of("header_row"))
 
@@ -229,6 +230,18 @@ class FileHead:
         cells = [cell for index, cell in enumerate(self.rows[at]) if index in self.expected]
         units = sum(bool(_UNIT.fullmatch(cell) or is_currency(cell)) for cell in cells)
         return not self.fitting[at] and 2 * units > len(cells)
+
+    def _numbers_the_columns(self, at: int) -> bool:
+        """Whether the row is the 1, 2, 3 or (1), (2), (3) that yearbooks print below the names."""
+        row = self.rows[at]
+        columns = [index for index, sort in enumerate(self.sorts[at]) if sort == str(NUMBER)]
+        numbers = _integers([row[index].strip("()") for index in columns])
+        if len(columns) < 2 or numbers != list(range(1, len(columns) + 1)):
+            return False
+        below = [self.rows[each][index] for each in self.body if each > at for index in columns if index < self.width]
+        is_unlike_data = len(columns) > 2 and len(below) > 9 and min(_integers(below), default=100) >= 100
+        is_above_words = len(self.expected) < len(columns) == self.width == len(row)
+        return is_unlike_data or is_above_words or all(row[index].startswith("(") for index in columns)
 
     def _has_numbers_as_names(self, at: int) -> bool:
         """Whether the row holds years, or the 0, 1, 2 that pandas writes."""

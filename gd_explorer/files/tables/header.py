@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.files.tables.cells import BLANKS, split_rows
+from gd_explorer.files.tables.cells import BLANKS, split
 from gd_explorer.files.tables.head import FileHead, is_comment
-from gd_explorer.files.tables.text import Text, head_lines, line_end
+from gd_explorer.files.tables.text import Text, after_lines, head_of
 from gd_explorer.scene.reading import key_of
 
 
@@ -24,36 +24,30 @@ class TableHeader:
 def find_header(text: Text, name: str, separator: str, header_row: int | None) -> TableHeader:
     """`header_row` is the user's, if any. Passing back the line that was found gives the same table."""
     if header_row is None:
-        head = FileHead(head_lines(text), separator, name)
+        head = FileHead(head_of(text), separator, name)
         found = head.header()
         if found is None or not head.are_column_names(found):
             return find_header(text, name, separator, 0)
-        return find_header(text, name, separator, head.spans[found].start + 1)
+        return find_header(text, name, separator, head.lines[found] + 1)
     above = max(header_row - 1, 0)
-    start = _after_lines(text, 0, above)
+    start = after_lines(text, above)
     if start == len(text):
         message = _("{name} ends before line {line}, the header row.")
         raise InputError(message.format(name=name, line=header_row), key=key_of("header_row"))
-    head = FileHead(head_lines(text, start), separator, name, starts_with_header=header_row > 0)
+    head = FileHead(head_of(text, start), separator, name, starts_with_header=header_row > 0)
     names = head.names(0) if header_row else []
     first = head.row_below_header() if header_row else head.first_row_unheaded()
     if header_row and head.lacks_name_for_row_labels(0):
         names.insert(0, "")
     width = head.width if header_row or separator == BLANKS else head.widest
     names += [""] * (width - len(names))
-    passed = head.spans[first - 1].stop if first else 0
-    rows_start = _after_lines(text, start, passed)
+    passed = head.lines[first]
+    rows_start = after_lines(text, passed, start)
     lines = text[:rows_start].decode(errors="replace").split("\n")
-    own = range(above, above + head.spans[0].stop) if header_row else range(0)
+    own = range(above, above + head.lines[1]) if header_row else range(0)
     skipped = [at + 1 for at, line in enumerate(lines) if at not in own and line.strip(f" \t{separator}")]
-    upper_rows = [cells for _span, cells in split_rows(lines[max(above - 3, 0) : above], separator)]
+    upper_rows = split(text[after_lines(text, above - 3) : start], separator).rows() if above else []
     return TableHeader(header_row, names, _stacked(names, upper_rows), rows_start, above + passed + 1, skipped)
-
-
-def _after_lines(text: Text, start: int, count: int) -> int:
-    for _line in range(count):
-        start = line_end(text, start)
-    return start
 
 
 def _stacked(names: list[str], upper_rows: list[list[str]]) -> list[str]:

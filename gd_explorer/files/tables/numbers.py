@@ -17,12 +17,14 @@ Reader = Callable[[Cells], dict[str, Array]]
 TYPED = "\x1e"  # ends a number that a workbook held as a number, to which no decimal mark applies
 FLAG = re.compile(r" [bcdefinprsuvz]{1,3}")  # Eurostat's: b is a break in the series, e estimated, p provisional
 
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD|Rs\.?|kr\.?|zł|元)"
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD|(?:Rs|kr|Fr|руб)\.?|zł|元)"
 _NUMBER = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(])? ?"
-    r"(?P<body>[.,]?9(?:[9.,' _]*9)?\.?)(?:[eEdD](?P<exponent>[-+]?9{1,4}))?(?P<close>\))?(?P<minus>-)?"
+    rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY}|%)? ?(?P<inner>[-+(])? ?"
+    r"(?P<body>[.,]?9(?:[9.,' _]*9)?(?:\.|,(?=-))?)(?:(?<=[.,])--?)?"  # 12,- has no cents
+    r"(?:[eEdD](?P<exponent>[-+]?9{1,4}))?(?P<close>\))?(?P<minus>-)?"
     rf"(?: ?(?P<after>{_CURRENCY})|(?P<unit> ?(?:%|‰|°?[^\W\d_]{{1,8}}[23]?(?:/[^\W\d_]{{1,4}}[23]?)?|°)))?"
-    r"(?P<end>\))?(?: ?(?:[*†‡]{1,3}|\[[a-z]\]|\([bep]\)))?"  # a footnote's mark
+    r"(?P<end>\))?(?: ?(?:[*†‡]{1,3}|\[(?:[a-z]|99?)\]|\([bepEPrR]\)))?"  # a footnote's mark
+    r"(?:(?<=^9) [-=] \D+)?"  # the label of a point on a scale
 )
 _BODIES = {
     mark: re.compile(rf"(?P<whole>9*|9{{1,3}}(?P<group>[{other}' _])(?:9{{2,3}}\2)*999)(?:[{mark}](?P<fraction>9*))?")
@@ -37,7 +39,7 @@ def is_currency(unit: str) -> bool:
 
 def number_reader(shape: str, places: list[int]) -> tuple[Reader, str] | None:
     """A reader and the unit or currency, if the shape is a number's. `places` are the bytes that hold digits."""
-    match = _NUMBER.fullmatch(shape.removesuffix(TYPED))
+    match = _NUMBER.fullmatch(re.sub(r"^([^(]+) 9\)$", r"\1[9]", shape.removesuffix(TYPED)))  # 2) is a footnote
     if not match:
         return None
     signs = "".join(match[part] or "" for part in ("open", "sign", "inner", "close", "minus", "end"))
@@ -49,6 +51,7 @@ def number_reader(shape: str, places: list[int]) -> tuple[Reader, str] | None:
         fitting = {"": fitting["."]}
     mark, *other_marks = sorted(fitting, key=lambda mark: bool(fitting[mark]["group"]))
     body = fitting[mark]
+    places = places[: shape.count("9", 0, max(match.end("body"), match.end("exponent")))]  # not a footnote's
     punctuation = {}  # by byte
     if body["fraction"]:
         punctuation[places[body["whole"].count("9")] - 1] = "."

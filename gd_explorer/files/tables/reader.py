@@ -102,7 +102,7 @@ def _read_text(text: Text, source: str | Path, separator: str, reading: Reading,
     if not shown.any():
         raise InputError(_("{name} has no rows of data.").format(name=name))
     decimal = _settle(columns, NUMBER, _usual_decimal(columns, reading.separator))
-    date_order = _settle(columns, DATE, None)
+    date_order = _settle(columns, DATE, first_year=reading.first_year)
     for column in columns:
         if column.kind == NUMBER and missing_numbers:
             coded = np.isin(column.values, missing_numbers)
@@ -118,7 +118,9 @@ def _read_text(text: Text, source: str | Path, separator: str, reading: Reading,
     return Table(source, columns, rows, shown=shown, points=points, asked=reading, reading=used)
 
 
-def _settle(columns: list[TableColumn], kind: int, usual: str | None) -> str | None:
+def _settle(
+    columns: list[TableColumn], kind: int, usual: str | None = None, first_year: int | None = None
+) -> str | None:
     """Let columns in doubt follow the others. Returns the convention if the whole table has one."""
     alike = [column for column in columns if column.kind == kind]
     seen = {each for column in alike if len(column.candidates) == 1 for each in column.candidates if each}
@@ -126,7 +128,7 @@ def _settle(columns: list[TableColumn], kind: int, usual: str | None) -> str | N
     if seen:
         convention = seen.pop() if len(seen) == 1 else None
     for column in alike:
-        column.settle(convention)
+        column.settle(convention, first_year)
     affected = [column for column in alike if column.fault or list(column.candidates) != [""]]
     return convention if all(list(column.candidates) == [convention] for column in affected) else None
 

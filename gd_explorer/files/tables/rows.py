@@ -7,11 +7,13 @@ import numpy as np
 
 from gd_explorer.base import limits
 from gd_explorer.base.progress import Progress
-from gd_explorer.files.tables.cells import Indices, Mask, blocks, split_rows
+from gd_explorer.files.tables.cells import BLANKS, Indices, Mask, split
 from gd_explorer.files.tables.columns import ColumnReader
 from gd_explorer.files.tables.header import TableHeader
-from gd_explorer.files.tables.sizes import MAX_CELLS, check_size
+from gd_explorer.files.tables.sizes import CHUNK, MAX_CELLS, check_size
 from gd_explorer.files.tables.text import Text, count_lines
+
+_BYTES_PER_COLUMN = 4_000  # in a block at least, because each column of each block takes time
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class TableRows:
     def cells(self, row: int) -> list[str]:
         start = self._line_starts[self.lines[row] - 1]
         end = self._line_starts[self.lines[row + 1] - 1] if row + 1 < len(self.lines) else len(self.text)
-        _span, cells = next(split_rows(self.text[start:end].decode(errors="replace").split("\n"), self.separator))
+        cells = split(self.text[start:end], self.separator, size=0).row(0)
         width = len(self.header.names)
         return [cell.strip() for cell in cells[:width]] + [""] * (width - len(cells))
 
@@ -47,17 +49,26 @@ def read_rows(
     ragged = np.zeros(capacity, bool)
     skipped = list(header.skipped)
     line = header.start_line
+    start = header.start
     count = 0
-    for block in blocks(text, header.start, separator, width) if width else ():
-        rows = slice(count, count + len(block.lines))
-        count = rows.stop
+    while width and start < len(text):
+        block = split(text, separator, start, max(CHUNK, _BYTES_PER_COLUMN * width))
+        is_comment = block.comments(width)
+        is_empty = (block.counts == 1) & (block.starts == block.ends)[block.firsts]
+        rows = np.flatnonzero(~is_comment & ~is_empty)
+        places = slice(count, count + len(rows))
+        count = places.stop
         if count > capacity:
             check_size(name, count, width)
-        lines[rows] = line + block.lines
-        ragged[rows] = block.ragged
-        skipped += [line + comment for comment in block.comments]
-        line += block.line_count
-        for reader, cells in zip(readers, block.columns, strict=False):  # a block of comments has no columns
-            reader.add(cells, block.ragged)
-            progress(block.end / len(text))
+        lines[places] = line + block.lines[rows]
+        # Between blanks, an empty cell leaves no trace of where it was.
+        ragged[places] = (block.counts != width if separator == BLANKS else block.overflowing(width))[rows]
+        skipped += (line + block.lines[:-1][is_comment]).tolist()
+        line += int(block.lines[-1])
+        start += block.size
+        for index, reader in enumerate(readers if len(rows) else ()):
+            cells = block.column(index, rows)
+            cells[ragged[places]] = 0
+            reader.add(cells)
+            progress(start / len(text))
     return TableRows(text, separator, header, lines[:count], ragged[:count], skipped), readers

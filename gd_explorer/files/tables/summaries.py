@@ -67,7 +67,7 @@ def summary_rows(columns: list[TableColumn], used: Mask, cells_of: Callable[[int
 
 
 def _unlabeled_total(columns: list[TableColumn], points: Mask, last: int) -> list[int]:
-    """The row, if any, that is the sum of all others in two columns, as “World” is among countries."""
+    """The row, if any, that is the sum of all others, as “World” is among countries, or their mean below them."""
     has_names = any(column.kind == TEXT for column in columns)
     votes: Counter[int] = Counter()
     for values in (column.values for column in columns if column.kind == NUMBER):
@@ -82,9 +82,21 @@ def _unlabeled_total(columns: list[TableColumn], points: Mask, last: int) -> lis
             is_near = np.count_nonzero(shares > 0.4) == 1
             if (has_names and (is_exact or is_near)) or (is_exact and row in (0, last)):
                 votes[row] += 1
+            if has_names and is_exact and is_near and row in (0, last) and abs(half) >= 100:
+                votes[row] += 1  # too unlikely to be chance, though the other columns may hold rates
     if any(column.kinds[last] <= MISSING < column.kinds[last - 1] for column in columns):
         votes[last] += 1  # its label was left blank
+    numeric = [column.values for column in columns if column.kind == NUMBER]
+    if has_names and len(numeric) > 1 and all(_is_mean(values, points, last) for values in numeric):
+        votes[last] += 2
     return [row for row, count in votes.items() if count > 1]
+
+
+def _is_mean(values: Array, points: Mask, row: int) -> bool:
+    """Whether the row holds the mean, far more nearly than it would by chance."""
+    known = values[points & ~np.isnan(values)]
+    with np.errstate(all="ignore"):
+        return len(known) > 4 and values[row] != 0 and bool(abs(values[row] - known.mean()) < 0.003 * known.std())
 
 
 def _labels(columns: list[TableColumn], numbered: Mask, cells_of: Callable[[int], list[str]]) -> dict[int, str]:

@@ -81,6 +81,7 @@ class Table:
         self._unnamed = {name for name, index in self._places.items() if any(headings) and not headings[index]}
         self.names = tuple(self._places)
         self.usable = tuple(name for name, column in self._columns.items() if column.kind != TEXT)
+        self.has_short_years = any(column.short_years is not None for column in columns)
         self.rows = int(np.count_nonzero(shown))
         self.reading = reading
         self.sheets: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ import numpy as np
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
-from gd_explorer.files.tables.sizes import CHUNK, HEAD_BYTES, MAX_LINE, MAX_LINES, check_size
+from gd_explorer.files.tables.sizes import CHUNK, HEAD_BYTES, HEAD_ROWS, MAX_LINE, MAX_LINES, check_size
 from gd_explorer.scene.reading import key_of
 
 Text = bytes | bytearray
@@ -27,8 +27,16 @@ def count_lines(text: Text) -> int:
     return sum(int(np.count_nonzero(data[at : at + CHUNK] == ord("\n"))) for at in range(0, len(data), CHUNK))
 
 
-def head_lines(text: Text, start: int = 0) -> list[str]:
-    return text[start : line_end(text, start + HEAD_BYTES)].decode(errors="replace").split("\n")[:-1]
+def after_lines(text: Text, count: int, start: int = 0) -> int:
+    """The byte after `count` lines from `start`."""
+    for _line in range(count):
+        start = line_end(text, start)
+    return start
+
+
+def head_of(text: Text, start: int = 0) -> Text:
+    """The first lines from `start`, by which the layout is worked out."""
+    return text[start : min(line_end(text, start + HEAD_BYTES), after_lines(text, HEAD_ROWS, start))]
 
 
 def detect_encoding(content: bytes, name: str) -> str:

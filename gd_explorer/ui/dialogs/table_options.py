@@ -15,7 +15,9 @@ from gd_explorer.ui.widgets.style import plain_label, set_role
 
 FIELD_WIDTH = 190
 _ENCODINGS = ("UTF-8", "UTF-16", "GB18030", "Big5", "Shift_JIS", "cp1250", "cp1251", "cp1252")
-_CHOICES: dict[str, tuple[str, Mapping[str, str]]] = {  # by key of Reading: a title, and a text for each value
+_CHOICES: dict[
+    str, tuple[str, Mapping[str, str] | Mapping[int, str]]
+] = {  # by key of Reading: a title, and a text for each value
     "sheet": (N_("Sheet"), {}),
     "separator": (
         N_("Separator"),
@@ -23,6 +25,7 @@ _CHOICES: dict[str, tuple[str, Mapping[str, str]]] = {  # by key of Reading: a t
     ),
     "decimal": (N_("Decimal mark"), {".": N_("Point"), ",": N_("Comma")}),
     "date_order": (N_("Date order"), {"dmy": N_("Day, month"), "mdy": N_("Month, day"), "ymd": N_("Year first")}),
+    "first_year": (N_("Two-digit years"), {year: f"{year}–{year + 99}" for year in range(1900, 2001)}),
     "encoding": (N_("Encoding"), {name.lower(): name for name in _ENCODINGS}),
 }
 
@@ -64,19 +67,20 @@ class ReadingFields:
         used = table.reading if table else Reading()
         is_workbook = bool(table and table.sheets)
         for key, box in self._boxes.items():
-            texts = {value: _(text) for value, text in _CHOICES[key][1].items()}
+            texts: dict[object, str] = {value: _(text) for value, text in _CHOICES[key][1].items()}
             if table and key == "sheet":
                 texts = {sheet: sheet for sheet in table.sheets}
             chosen = getattr(self.reading, key)
-            found = getattr(used, key)
+            found = getattr(used, key) or None
             if chosen:
-                texts.setdefault(chosen, chosen)
+                texts.setdefault(chosen, str(chosen))
             box.clear()
             box.addItem(_automatic(None if chosen else texts.get(found, found)), None)
             for value, text in texts.items():
                 box.addItem(text, value)
             box.setCurrentIndex(box.findData(chosen) if chosen else 0)
         self._form.setRowVisible(self._boxes["sheet"], is_workbook or bool(self.reading.sheet))
+        self._form.setRowVisible(self._boxes["first_year"], bool(table and table.has_short_years))
         self._form.setRowVisible(self._boxes["separator"], not is_workbook)
         self._form.setRowVisible(self._boxes["encoding"], not is_workbook and not self._is_pasted)
         self._header.setSpecialValueText(_automatic(used.header_row if self.reading.header_row is None else None))

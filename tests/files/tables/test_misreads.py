@@ -128,7 +128,19 @@ def test_a_name_that_stacked_headers_repeat_is_refused_unless_the_header_row_is_
 
 
 @pytest.mark.parametrize(
-    "codes", [[-200] * 2, [-999], [-99.99] * 3, [9999], [999] * 2, [-1] * 3, [-9999, -999], [-32768] * 2, [1e20] * 2]
+    "codes",
+    [
+        [-200] * 2,
+        [-999],
+        [-99.99] * 3,
+        [9999],
+        [999] * 2,
+        [-1] * 3,
+        [-9999, -999],
+        [-32768] * 2,
+        [1e20] * 2,
+        [-666666666],
+    ],
 )
 def test_a_code_is_asked_about_and_settled_either_way(codes):
     values = [*range(18, 60, 2), *codes]
@@ -200,9 +212,91 @@ def test_two_digit_years_follow_those_with_four():
     assert column(["12/31/1949", "12/31/50", "12/31/51"]).x[:, 0].tolist() == [0, 365, 730]
 
 
-def test_two_digit_years_all_over_the_century_are_refused():
-    with pytest.raises(InputError, match="century"):
-        column([f"12/31/{37 * n % 100:02}" for n in range(50)])
+SCATTERED = [37 * n % 100 for n in range(50)]
+
+
+def days(years):
+    return [(dt.date(year, 12, 31) - dt.date(min(years), 12, 31)).days for year in years]
+
+
+def test_two_digit_years_all_over_the_century_are_settled_by_the_first_year():
+    cells = [f"12/31/{year:02}" for year in SCATTERED]
+    with pytest.raises(InputError, match=r"century.*--first-year") as caught:
+        column(cells)
+    assert caught.value.key == "data.reading.first_year"
+    years = [year + (2000 if year < 25 else 1900) for year in SCATTERED]
+    assert column([*cells, "12/31/1890"], first_year=1925).x[:, 0].tolist() == days([*years, 1890])
+
+
+def test_the_first_year_overrules_what_was_worked_out():
+    assert column(["12/31/11", "12/31/12"], first_year=1900).x_names == ("v (days from 1911-12-31)",)
+
+
+def test_a_saved_scene_keeps_its_scattered_two_digit_years(tmp_path):
+    content = "".join(f"12/31/{year:02},{year}\n" for year in SCATTERED).encode()
+    (tmp_path / "t.csv").write_bytes(content)
+    fingerprint = hashlib.sha256(content).hexdigest()
+    (tmp_path / "s.toml").write_text(f'[data]\nkind = "file"\npath = "t.csv"\nsha256 = "{fingerprint}"\n')
+    dataset = gd.solve(gd.load(tmp_path / "s.toml")).regression.dataset
+    assert dataset.x[:, 0].tolist() == days([year + (2000 if year < 69 else 1900) for year in SCATTERED])
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "values"),
+    [
+        ("YYYYMMDD", ["20230131", "20230201"], [0, 1]),
+        ("MESS_DATUM", ["2023013118", "2023020100"], [0, 0.25]),
+        ("TIMESTAMP_START", ["202301311200", "202302011200"], [0, 1]),
+        ("Month", ["202212", "202301"], [0, 31]),
+        ("Monat", ["12.2022", "01.2023"], [0, 31]),
+        ("when", ["2023. 01. 31.", "2023. 02. 01."], [0, 1]),
+        ("when", ["2024/03/10 1:00:00 PM GMT+1", "2024/03/10 1:00:00 PM GMT-5"], [0, 0.25]),
+        ("Month", ["1", "12"], [1, 12]),
+        ("period", ["1.1823", "1.1831"], [1.1823, 1.1831]),
+        ("time", ["1705051200", "1705051500"], [1705051200, 1705051500]),
+        ("time", ["20000", "30000"], [20000, 30000]),
+        ("price", ["Fr. 12.–", "Fr. 1’300.-", "15-"], [12, 1300, -15]),
+        ("price", ["€ 1.040,-", "14,-"], [1040, 14]),
+        ("price", ["$5.00", " $-   ", "$7.00"], [5, 0, 7]),
+        ("count", ["150(P)", "170²", "180[1]", "190 2)", "(1 000)"], [150, 170, 180, 190, -1000]),
+        ("answer", ["1 - Disagree", "2", "5 - Agree"], [1, 2, 5]),
+        ("share", ["%12,5", "%7"], [12.5, 7]),
+    ],
+)
+def test_cells_as_offices_loggers_and_surveys_write_them(heading, cells, values):
+    text = "\n".join([f"{heading};y", *(f"{cell};1" for cell in cells)])
+    assert table(text).select([1], 2).x[:, 0].tolist() == values
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [*rows("area {n}x;{x};{y}"), f"Keskiarvo;{np.mean(X)};{np.mean(Y)}"],
+        [*rows("area {n}x;{x};{y}"), f"Mainland;33;{sum(Y)}"],
+        ["1;2;3", *rows("area {n}x;{x};{y}")],
+        ["(1);(2);(3)", *rows("area {n}x;{x};{y}")],
+    ],
+)
+def test_unlabeled_summaries_and_column_numbers_are_no_points(lines):
+    chosen = table("\n".join(["area;x;y", *lines])).select()
+    assert points(chosen) == POINTS
+    assert chosen.report
+
+
+def test_a_survey_s_codes_are_asked_about_together():
+    with pytest.raises(SuspectedCodes) as caught:
+        column([1, 2, 3, 4, 5, 88, 98, 99])
+    assert caught.value.codes == (88, 98, 99)
+
+
+def test_a_stray_quote_leaves_quoted_cells_between_blanks_whole():
+    lines = rows('{x} "New York" {y}')
+    lines[3] = f'{X[3]} 12" {Y[3]}'
+    assert points(table("\n".join(["x place y", *lines])).select()) == POINTS
+
+
+def test_an_address_on_two_lines_is_one_cell():
+    assert points(table("\n".join(["x,address,y", *rows('{x},"Main Street {n}\nOslo",{y}')])).select()) == POINTS
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.files.tables import cells, read_table
+from gd_explorer.files.tables import read_table
 from gd_explorer.scene.reading import Reading
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -161,5 +161,5 @@ def test_where_blocks_end_makes_no_difference(lines, size):
         return chosen.y.tolist(), chosen.report
 
     whole = result()
-    with mock.patch.multiple(cells, CHUNK=size, _BYTES_PER_COLUMN=0):
+    with mock.patch.multiple("gd_explorer.files.tables.rows", CHUNK=size, _BYTES_PER_COLUMN=0):
         assert result() == whole

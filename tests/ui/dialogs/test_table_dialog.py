@@ -55,3 +55,11 @@ def test_a_code_is_pointed_at_and_settled_either_way(user):
     assert dialog.message.text().startswith("Rows to fit: 95.")
     user.answer("Fit these columns")
     assert user.solution.regression.dataset.y.tolist() == [2 * line for line in range(3, 100) if line not in (4, 70)]
+
+
+def test_two_digit_years_are_settled_by_their_range(user):
+    dialog = pasted(user, "born,y\n" + "".join(f"12/31/{37 * n % 100:02},{n}\n" for n in range(50)))
+    assert (dialog.focusWidget().objectName(), dialog.fit.isEnabled()) == ("first_year", False)
+    user.choose("first_year", "1900–1999")
+    user.answer("Fit these columns")
+    assert user.solution.regression.dataset.x_names == ("born (days from 1900-12-31)",)
