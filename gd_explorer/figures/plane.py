@@ -1,4 +1,4 @@
-"""A figure over two parameters, in the coordinates that the chosen run works in."""
+"""A figure over a plane: that of two parameters, in the coordinates that the chosen run works in, or a fold of all."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -6,15 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Figure
+from gd_explorer.figures.fold import Fold
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.levels import Relief
+
+_MARGIN = 0.11  # of the frame, round the starts and the optimum
+_HOP_MARGIN = 0.02  # and round the longest hop that does not diverge
 
 
 class BowlSection(NamedTuple):
-    """A bowl's loss over a pair of parameters v, which is floor + ‖factor·(v − centre)‖²."""
+    """A bowl's loss over the spots v of a plane, which is floor + ‖factor·(v − centre)‖²."""
 
     factor: Array
     centre: Array
@@ -32,7 +38,7 @@ class PlaneFigure(Figure):
 
     @cached_property
     def pair(self) -> list[int]:
-        """The parameters on the two axes."""
+        """The parameters on the two axes, unless all are folded onto them."""
         return self.solution.pair
 
     @cached_property
@@ -40,10 +46,14 @@ class PlaneFigure(Figure):
         """The other parameters."""
         return [index for index in range(self.objective.parameters) if index not in self.pair]
 
-    @property
-    def rest_at_best(self) -> bool:
-        """Whether `completed` gives the rest their best values for each spot, which only a bowl can afford."""
-        return self.surface.bowl is not None
+    @cached_property
+    def sliced(self) -> bool:
+        """Whether there are other parameters, and they are held where the run is rather than folded in."""
+        return bool(self.rest)
+
+    @cached_property
+    def fold(self) -> Fold | None:
+        return Fold(self.surface, self.point(0, 0)) if self.rest and not self.sliced else None
 
     @cached_property
     def plane_symbols(self) -> list[str]:
@@ -59,68 +69,115 @@ class PlaneFigure(Figure):
         """Where a run is at one of its own steps, in this figure's coordinates."""
         return np.asarray(self.points(index, slice(step, step + 1))[0])
 
+    def spots(self, index: int, steps: slice = slice(None)) -> Array:
+        """(steps, 2) of a run, on the plane."""
+        points = self.points(index, steps)
+        return self.fold.spots(points, self.solution.runs[index].excess[steps]) if self.fold else points[:, self.pair]
+
+    def spot(self, index: int, step: int) -> Array:
+        return np.asarray(self.spots(index, slice(step, step + 1))[0])
+
     @cached_property
-    def _rest_from_pair(self) -> Array:
-        """How the best of a bowl's remaining parameters moves when the pair does."""
-        assert self.surface.bowl
-        factor = self.surface.bowl.factor
-        sizes = np.linalg.norm(factor[:, self.rest], axis=0)
-        sizes[sizes == 0] = 1
-        return np.asarray(-np.linalg.lstsq(factor[:, self.rest] / sizes, factor[:, self.pair])[0] / sizes[:, None])
+    def centre(self) -> Array:
+        """The optimum's spot."""
+        return np.zeros(2) if self.fold else self.surface.optimum[self.pair]
+
+    @cached_property
+    def minima(self) -> Array:
+        """The spots of the known minima, the optimum's first."""
+        return np.zeros((len(self.surface.minima[:1]), 2)) if self.fold else self.surface.minima[:, self.pair]
 
     def completed(self, spot: Array, held: Array | None = None) -> Array:
-        """(..., 2) as (..., parameters). The rest are as in `held`, or else at their best, or else at the optimum."""
+        """(..., 2) values of the pair as (..., parameters). The rest are as in `held`, or else at the optimum."""
         base = self.surface.optimum if held is None else held
         whole = np.broadcast_to(base, (*spot.shape[:-1], len(base))).copy()
         whole[..., self.pair] = spot
-        if self.rest and held is None and self.rest_at_best:
-            whole[..., self.rest] += (spot - base[self.pair]) @ self._rest_from_pair.T
         return whole
 
+    @property
+    def is_bowl(self) -> bool:
+        """Whether the loss over the plane is quadratic, so that it has a `section`."""
+        return bool(self.fold or self.surface.bowl)
+
+    def excess_at(self, spots: Array, held: Array | None = None) -> Array:
+        """The loss above the best at (..., 2) spots."""
+        with np.errstate(all="ignore"):
+            if self.fold:
+                return np.asarray(np.square(spots @ self.fold.factor).sum(axis=-1))
+            return self.surface.excess(self.completed(spots, held))
+
     def section(self, held: Array | None = None) -> BowlSection:
-        """The bowl's loss over the pair, with the rest as in `completed`."""
+        """The bowl's loss over the plane, with the rest as in `completed`."""
+        if self.fold:
+            return BowlSection(self.fold.factor, self.centre, self.surface.best_loss)
         bowl = self.surface.bowl
         assert bowl
         factor = bowl.factor[:, self.pair]
-        centre = bowl.optimum[self.pair]
-        if not self.rest:
-            return BowlSection(factor, centre, bowl.best_loss)
         if held is None:
-            return BowlSection(factor + bowl.factor[:, self.rest] @ self._rest_from_pair, centre, bowl.best_loss)
+            return BowlSection(factor, self.centre, bowl.best_loss)
         with np.errstate(all="ignore"):
             pull = bowl.factor[:, self.rest] @ (held - bowl.optimum)[self.rest]
-            centre = centre - np.linalg.pinv(factor) @ pull
-        return BowlSection(factor, centre, float(self.surface.loss(self.completed(centre, held))))
+            centre = self.centre - np.linalg.pinv(factor) @ pull
+            return BowlSection(factor, centre, float(self.surface.loss(self.completed(centre, held))))
+
+    @property
+    def _framed_runs(self) -> list[int]:
+        return list(self.solution.shown or (self.chosen,))
+
+    @cached_property
+    def relief(self) -> Relief | None:
+        """The scale of colours, which reaches up to the highest start whatever the axes show."""
+        top = max(float(self.solution.runs[index].excess[0]) for index in self._framed_runs)
+        return Relief.up_to(top) if 1e-9 * abs(self.surface.best_loss) < top < np.inf else None
 
     def axes(self) -> Axes:
-        """Round the starts and the optimum. The rate has no say, so the picture stays put while it is dragged."""
-        starts = np.array([self.point(index, 0) for index in self.solution.shown or (self.chosen,)])
-        equal = self.solution.equal_axes(self.surface.scaling)
+        """Round the paths of all rates that converge, so the picture stays put while the rate is dragged."""
+        starts = np.array([self.spot(index, 0) for index in self._framed_runs])
         if self.objective.formula:
-            spots = np.vstack([np.array(self.objective.formula.box).T, starts])[:, self.pair]
+            spots = np.vstack([np.array(self.objective.formula.box).T[:, self.pair], starts])
             low, high = spots.min(axis=0), spots.max(axis=0)
         else:
-            reach = self._reach(starts)
-            if equal:  # a 3D view takes these ranges as they are
-                reach = np.full(2, reach.max())
-            centre = self.surface.optimum[self.pair]
-            low, high = centre - reach, centre + reach
-        x, y = (Axis(0, 1, symbol).spanning(*ends) for symbol, *ends in zip(self.plane_symbols, low, high, strict=True))
-        return Axes(x, y, equal=equal, grid=False)
+            low, high = self._frame(starts)
+        names = self._axis_names()
+        x, y = (Axis(0, 1, name).spanning(*ends) for name, *ends in zip(names, low, high, strict=True))
+        return Axes(x, y, equal=self.solution.equal_axes(self.surface.scaling), grid=False)
+
+    def _axis_names(self) -> list[str]:
+        if not self.fold:
+            return self.plane_symbols
+        names = []
+        plain = _("steepest direction"), _("all other directions")
+        for name, leading in zip(plain, self.fold.leading_parameters(), strict=True):
+            symbols = ", ".join(self.symbols[index] + self.surface.prime for index in leading)
+            names.append(_("{axis} (mostly {symbols})").format(axis=name, symbols=symbols) if leading else name)
+        return names
 
     def is_framed(self, canvas: Canvas) -> bool:
-        spots = np.array([self.surface.optimum, *(self.point(index, 0) for index in self.solution.shown)])
-        return bool(canvas.holds(canvas.px(*spots[:, self.pair].T)).all())
+        spots = np.array([self.centre, *(self.spot(index, 0) for index in self.solution.shown)])
+        return bool(canvas.holds(canvas.px(*spots.T)).all())
 
-    def _reach(self, starts: Array) -> Array:
-        """Half of each axis: enough for the starts, even after they slide down the steepest wall or over it."""
+    def _frame(self, starts: Array) -> tuple[Array, Array]:
+        """The lowest and highest corner of a box round the optimum, the starts and the hops from them."""
+        with np.errstate(all="ignore"):
+            hops = self._longest_hops(starts)
+            ends = np.vstack([self.centre, starts, starts + hops / 2])
+            size = np.ptp(np.vstack([ends, starts + hops]), axis=0)
+            scale = np.abs(self.surface.optimum).max() if self.fold else np.abs(self.centre)
+            real = size > 1e-9 * scale  # and not only rounding
+            if not real.any():
+                half = np.where(scale > 0, scale, np.max(scale) or 1.0)
+                return self.centre - half, self.centre + half
+            margin = np.where(real, _MARGIN * size, size.max() / 2)
+            beyond = _HOP_MARGIN * size
+            corners = np.vstack([ends - margin, ends + margin, starts + hops - beyond, starts + hops + beyond])
+        return corners.min(axis=0), corners.max(axis=0)
+
+    def _longest_hops(self, starts: Array) -> Array:
+        """From each start across the steepest wall, to the same height on the far side."""
+        if self.fold:
+            return np.asarray(starts * (-2, 0))
         optimum = self.surface.optimum
-        offsets = starts - optimum
-        steepest = self.surface.curvatures(optimum)[1][0]
-        across = np.outer(offsets @ steepest, steepest)
-        reach = np.abs(np.vstack([offsets, offsets - across, offsets - 2 * across]))[:, self.pair].max(axis=0)
-        scale = np.abs(optimum[self.pair])
-        real = reach > 1e-9 * scale  # and not only rounding
-        if real.any():
-            return np.asarray(1.18 * np.where(real, reach, reach.max()))
-        return np.asarray(1.18 * np.where(scale > 0, scale, scale.max() or 1.0))
+        offsets = np.array([self.point(index, 0) for index in self._framed_runs]) - optimum
+        curvatures, directions = self.surface.curvatures(optimum)
+        shares = curvatures / curvatures[0] if curvatures[0] > 0 else np.ones(len(optimum))
+        return np.asarray(-2 * ((offsets @ directions.T * shares) @ directions)[:, self.pair])

@@ -109,12 +109,18 @@ class Device:
         self._style(fill, edge, width)
         self._painter.drawPolygon(polygon_of(corners))
 
-    def rings(self, rings: Sequence[Array], fill: str) -> None:
-        """Fill the area inside closed outlines. A ring inside another is a hole."""
+    def rings(self, rings: Sequence[Array], fill: str, smooth: bool = True) -> None:
+        """Fill the area inside closed outlines. A ring inside another is a hole.
+
+        Areas that are not `smooth` are quicker, and meet without a seam.
+        """
         area = QPainterPath()
         for ring in rings:
             area.addPolygon(polygon_of(ring))
+        hints = self._painter.renderHints()
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
         self._painter.fillPath(area, brush_of(fill))
+        self._painter.setRenderHints(hints)
 
     def mesh(self, cells: Array, colours: Sequence[tuple[str, str]], width: float) -> None:
         """(cells, 4, 2) convex cells, each painted over those before it with its own fill and edge."""

@@ -1,128 +1,94 @@
-"""Contour bands: exact ellipses for a bowl, and traced from a grid for a landscape."""
+"""Which contours a map of the loss gets, what is written on them, and how high each counts for its colour."""
 
 import math
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
-
-from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.theme import mix
+from gd_explorer.plotting.axes import nice_step
 
 _MOST_LEVELS = 18
-_LEAST_LABELLED = 80  # pixels across a contour that has room for its number
+_FEWEST_LEVELS = 4
+_MOST_DIGITS = 7  # in a label; a level that needs more is named by its height over the minimum
+_DEPTH = 500  # the ratio of the heights that the colours are spread over
+_TOP_TONE = 0.85  # the rest of the colours are kept for a view that pulls back
 
-Band = Sequence[Array]  # the rings of pixels that enclose everything below one level
+# Three levels to a power of ten. Each may move within its bounds, to where the loss itself is a round number.
+_RUNGS = ((5, 3.6, 6.6), (2, 1.6, 2.9), (1, 0.8, 1.35))
 
 
-def levels(low: float, high: float) -> Array:
-    """Values of the excess loss, highest first: 1, 2, 5, 10, …, which crowd towards the minimum."""
+class Level(NamedTuple):
+    excess: float  # over the floor
+    text: str
+
+
+@dataclass(frozen=True)
+class Relief:
+    """The scale of colours: it is spread from `bottom` to `top`, which are heights over the least loss."""
+
+    bottom: float
+    top: float
+
+    @staticmethod
+    def up_to(top: float, lowest: float = 0.0) -> "Relief":
+        top = min(max(top, 1e-290), 1e300)
+        return Relief(min(max(lowest, top / _DEPTH), top * (1 - 1e-12)), top)
+
+    def tone(self, excess: float) -> float:
+        """From 0 to 1, and never less for a greater loss."""
+        if not excess > self.bottom:
+            return 0.0
+        share = math.log(excess / self.bottom) / math.log(self.top / self.bottom)
+        return _TOP_TONE * share if share <= 1 else 1 - (1 - _TOP_TONE) / share**2
+
+
+def levels(low: float, high: float, floor: float) -> list[Level]:
+    """Round losses between two heights over the floor, highest first. They crowd towards the minimum.
+
+    They come from one ladder, so a view that widens keeps the contours that it had.
+    """
     if not 0 < low < high < math.inf:
-        return np.zeros(0)
-    if high < 12 * low:  # a view far from the minimum
-        return np.linspace(high, low, 11)[1:-1]
-    powers = range(math.ceil(math.log10(high)), math.floor(math.log10(low)) - 1, -1)
-    for parts in ((5, 2, 1), (3, 1), (1,)):
-        candidates = (part * 10.0 ** min(power, 307) for power in powers for part in parts)
-        found = [level for level in candidates if low < level < high]
-        if len(found) <= _MOST_LEVELS:
+        return []
+    powers = range(min(math.ceil(math.log10(high)), 306), max(math.floor(math.log10(low)), -306) - 1, -1)
+    rungs = _RUNGS if 3 * math.log10(high / low) <= _MOST_LEVELS else _RUNGS[-1:]
+    ladder = (_rung(10.0**power, rung, floor) for power in powers[: _MOST_LEVELS + 2] for rung in rungs)
+    found = [level for level in ladder if low < level.excess < high]
+    return found[:_MOST_LEVELS] if len(found) >= _FEWEST_LEVELS else even_levels(low, high, floor)
+
+
+def even_levels(low: float, high: float, floor: float, most: int = 10) -> list[Level]:
+    """Evenly spaced round losses between two heights over the floor, highest first."""
+    if not high - low > max(1e-13 * high, 1e-290):
+        return []
+    step = nice_step((high - low) / most)
+    by_height = _digits(floor + high, step) > max(_MOST_DIGITS, _digits(high, step) + 1)
+    base = 0.0 if by_height else floor
+    values = [count * step for count in range(math.ceil((base + high) / step) - 1, math.floor((base + low) / step), -1)]
+    if by_height:
+        return [_over_minimum(value, step) for value in values]
+    return [Level(value - floor, _written(value, step)) for value in values if value > floor]
+
+
+def _rung(unit: float, rung: tuple[float, float, float], floor: float) -> Level:
+    """The roundest loss whose height over the floor is within a rung's bounds."""
+    wanted, least, most = (part * unit for part in rung)
+    if _digits(floor, unit) > _MOST_DIGITS:
+        return _over_minimum(wanted, unit)
+    for step in (10 * unit, 5 * unit, unit, unit / 2):
+        loss = round((floor + wanted) / step) * step
+        if least <= loss - floor <= most:
             break
-    return np.array(found[:_MOST_LEVELS])
+    return Level(loss - floor, _written(loss, step))
 
 
-class Ellipses:
-    """The contours of ‖factor·(v − centre)‖² over a canvas's two axes. Parallel lines are ellipses without an end."""
-
-    def __init__(self, canvas: Canvas, factor: Array, centre: Array) -> None:
-        self._centre = canvas.px(*centre)
-        _, sizes, self._axes = np.linalg.svd(np.vstack([factor / canvas.pixels_per_unit, np.zeros((2, 2))]))
-        self._steep = float(sizes[0])
-        self._gentle = float(max(sizes[1], sizes[0] * 1e-12))
-        left, top, right, bottom = canvas.box
-        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
-        self._corners = (corners - self._centre) @ self._axes.T  # across the valley, and along it
-        self._holds_centre = left <= self._centre[0] <= right and top <= self._centre[1] <= bottom
-
-    def levels(self) -> Array:
-        """The heights of the contours that suit the view."""
-        border = np.linspace(self._corners, np.roll(self._corners, 1, axis=0), 200)
-        with np.errstate(all="ignore"):
-            heights = ((border * (self._steep, self._gentle)) ** 2).sum(axis=-1)
-            # A contour narrower than this would only blacken the valley's floor.
-            finest = np.square(self._steep * (1.5 if self._steep > 8 * self._gentle else 5))
-        lowest_in_view = 0 if self._holds_centre else heights.min()
-        return levels(max(finest, lowest_in_view), heights.max())
-
-    def outline(self, level: float) -> Array:
-        """Pixels round the part of one contour that is near the view."""
-        across = math.sqrt(level) / self._steep
-        along = math.sqrt(level) / self._gentle
-        low, high = self._corners.min(axis=0), self._corners.max(axis=0)
-        first, last = np.arcsin(np.clip(np.array([low[1], high[1]]) / along, -1, 1))
-        angles = np.linspace(first, last, int(min(max(4 * math.sqrt(along), 16), 72)))
-        side = np.column_stack([across * np.cos(angles), along * np.sin(angles)])
-        ring = np.vstack([side, side[::-1] * (-1, 1), side[:1]])
-        ring[:, 0] = np.clip(ring[:, 0], low[0] - 5e3, high[0] + 5e3)
-        pixels: Array = ring @ self._axes + self._centre
-        return pixels
+def _over_minimum(excess: float, step: float) -> Level:
+    return Level(excess, f"min + {_written(excess, step)}")
 
 
-def draw_bowl(canvas: Canvas, factor: Array, centre: Array, floor: float) -> None:
-    """`floor` is the loss at the centre."""
-    bands: list[Band] = []
-    heights = np.zeros(0)
-    if factor.any() and np.isfinite(canvas.px(*centre)).all():
-        ellipses = Ellipses(canvas, factor, centre)
-        heights = ellipses.levels()
-        bands = [[ellipses.outline(level)] for level in heights]
-    draw_bands(canvas, bands, floor + heights, floor)
+def _digits(value: float, step: float) -> int:
+    """How many it takes to write a multiple of `step`."""
+    return math.floor(math.log10(max(abs(value), step))) - math.floor(math.log10(step) + 1e-9) + 1
 
 
-def draw_landscape(canvas: Canvas, excess: Callable[[Array], Array], best: float) -> None:
-    """`excess` gives the loss above the best at (..., 2) values of the axes."""
-    import contourpy
-
-    left, top, right, bottom = canvas.box
-    across, down = np.meshgrid(np.linspace(left, right, 260), np.linspace(top, bottom, 220))
-    spots = np.stack(canvas.value(np.stack([across, down], axis=-1)), axis=-1)
-    grid = np.nan_to_num(excess(spots), nan=1e300, posinf=1e300)
-    heights = levels(max(float(np.quantile(grid, 0.002)), 1e-300), grid.max())
-    tracer = contourpy.contour_generator(across, down, grid, fill_type="OuterOffset")
-    bands = []
-    for level in heights:
-        areas = zip(*tracer.filled(-1.0, level), strict=True)
-        bands.append([ring for points, offsets in areas for ring in np.split(points, offsets[1:-1])])
-    draw_bands(canvas, bands, best + heights, best)
-
-
-def draw_bands(canvas: Canvas, bands: Sequence[Band], losses: Array, floor: float) -> None:
-    """Paint the ground, and each band over the one before. `losses` has each band's level, and `floor` is the least."""
-    theme = canvas.theme
-    canvas.rectangle((canvas.left, canvas.top), (canvas.right, canvas.bottom), theme.band(0))
-    fills = [theme.band((index + 1) / len(bands)) for index in range(len(bands))]
-    for rings, fill in zip(bands, fills, strict=True):
-        canvas.rings(rings, fill)
-    for rings, fill in zip(bands, fills, strict=True):
-        for ring in rings:
-            canvas.curve(ring, mix(fill, theme.data, 0.28), 0.9)
-    for index in range(1, len(bands), 2):
-        if len(bands[index]):
-            _label_band(canvas, np.vstack(bands[index]), _level_text(losses[index], floor), fills[index])
-
-
-def _level_text(loss: float, floor: float) -> str:
-    """A level, with enough digits to tell it from the floor."""
-    if abs(loss) < 1e-9 * abs(floor):
-        loss = 0.0
-    digits = 2 + np.log10(max(abs(loss), 1e-300) / max(loss - floor, 1e-300))
-    return number(loss, int(np.clip(digits, 3, 9)))
-
-
-def _label_band(canvas: Canvas, outline: Array, text: str, fill: str) -> None:
-    points = outline[canvas.holds(outline)]
-    if len(points) and np.ptp(points, axis=0).min() > _LEAST_LABELLED:
-        # Paths mostly come from the lower left, so the numbers go to the upper right.
-        towards = np.array([canvas.right - 0.2 * canvas.rect.width(), canvas.top + 0.12 * canvas.rect.height()])
-        nearest = np.argsort(np.hypot(*(points - towards).T))[:6]
-        canvas.label(text, points[nearest], canvas.theme.muted, paper=fill)
+def _written(value: float, step: float) -> str:
+    return number(value, max(_digits(value, step), 3))

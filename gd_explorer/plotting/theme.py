@@ -1,5 +1,6 @@
 """Colours and type. Sizes are logical pixels, which a slide or a hall multiplies by one factor."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -11,7 +12,8 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF
 
 TEXT = 12  # nothing is smaller, so that slides can promise a size
 TITLE = 14
-PATH_WIDTH = 2.2
+PATH_WIDTH = 2.6
+LINE_CONTRAST = 3.2  # of a contour with the ground on either side; 3 is the least that WCAG allows
 
 # The first that is installed is used. Named, because the default for Han characters may be a Japanese face.
 CHINESE_FAMILIES = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei UI", "Microsoft YaHei", "Source Han Sans SC")
@@ -37,8 +39,9 @@ class Theme:
     best: str  # the optimum and the exact fit
     truth: str
     alarm: str
-    high: str  # contour bands, from the highest loss
-    low: str  # to the lowest
+    high: str  # plain tints, from the palest
+    low: str  # to the deepest
+    terrain: tuple[str, ...]  # the map of the loss, from its floor to its heights; lighter all the way up
     runs: tuple[str, ...]
     dashed_runs: bool = False
     transparent: bool = False
@@ -56,8 +59,20 @@ class Theme:
         """The colour mixed with the paper rather than made translucent, so that a line crossing itself stays even."""
         return mix(self.paper, colour, strength)
 
+    def ahead(self, colour: str) -> str:
+        """The colour of the way that a run has yet to go, which must stand out from the contours."""
+        return self.faint(colour, 0.85)
+
+    def ground(self, height: float) -> str:
+        """The colour of the map, at a height from 0 for its floor to 1."""
+        return _on_ramp(self.terrain, round(height, 2))
+
+    def contour(self, below: float, above: float) -> str:
+        """The quietest colour for a line that stands out from the ground at both these heights."""
+        return _standing_out((self.ground(below), self.ground(above), self.paper), self.ink)
+
     def band(self, depth: float) -> str:
-        """The fill of a contour band, at a depth from 0 for the highest loss in view to 1 for the lowest."""
+        """A plain tint, at a depth from 0 for the palest to 1."""
         colour = mix(self.high, self.low, depth)
         return translucent(colour, 0.45 * depth) if self.transparent else colour  # bands lie one over another
 
@@ -71,9 +86,43 @@ def channels(colour: str) -> tuple[int, int, int]:
 @lru_cache(4096)
 def mix(first: str, second: str, share: float) -> str:
     """The colour that lies this share of the way from the first to the second."""
-    ramp = pg.ColorMap(pos=None, color=[channels(first), channels(second)])
-    red, green, blue, _opacity = np.round(255 * ramp.map(share, mode="float")).astype(int)
+    return _on_ramp((first, second), share)
+
+
+@lru_cache(4096)
+def _on_ramp(colours: tuple[str, ...], share: float) -> str:
+    red, green, blue, _opacity = np.round(255 * _ramp(colours).map(share, mode="float")).astype(int)
     return f"#{red:02x}{green:02x}{blue:02x}"
+
+
+@lru_cache(256)
+def _ramp(colours: tuple[str, ...]) -> pg.ColorMap:
+    return pg.ColorMap(pos=None, color=[channels(colour) for colour in colours])
+
+
+@lru_cache(4096)
+def _luminance(colour: str) -> float:
+    shares = (channel / 255 for channel in channels(colour))
+    red, green, blue = (share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares)
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+
+
+def _contrast(first: str, second: str) -> float:
+    """WCAG's ratio, from 1 to 21."""
+    darker, lighter = sorted((_luminance(first), _luminance(second)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+@lru_cache(1024)
+def _standing_out(grounds: tuple[str, ...], ink: str) -> str:
+    """The first ground, with just enough ink in it to stand out from them all."""
+
+    def stands_out(percent: int) -> bool:
+        colour = mix(grounds[0], ink, percent / 100)
+        return all(_contrast(colour, ground) >= LINE_CONTRAST for ground in grounds)
+
+    percents = range(38, 100, 2)
+    return mix(grounds[0], ink, percents[bisect_left(percents, True, hi=len(percents) - 1, key=stands_out)] / 100)
 
 
 def translucent(colour: str, opacity: float) -> str:
@@ -81,21 +130,25 @@ def translucent(colour: str, opacity: float) -> str:
 
 
 # Runs take Okabe and Ito's colours, then Paul Tol's: both sets stay apart under colour blindness.
+# The palest are deepened, to show on the map.
 LIGHT = Theme(
     paper="#ffffff", ink="#1d2430", muted="#5b6573", rule="#b4bcc7", grid="#eef0f4", data="#4f6480", test="#c98a00",
     best="#1d2430", truth="#00866a", alarm="#c0263c", high="#fafbfd", low="#b9cde3",
-    runs=("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#d99400", "#332288",
-          "#3fa3dc", "#882255", "#8a8a1f", "#2f9688", "#aa4499", "#555555"),
+    terrain=("#9dbff0", "#a9d8ea", "#c6ead9", "#ebf3cd", "#fff6dc"),
+    runs=("#d55e00", "#0072b2", "#008f68", "#bf5b96", "#ad7400", "#332288",
+          "#2589c4", "#882255", "#80801a", "#268a7d", "#aa4499", "#555555"),
 )  # fmt: skip
 DARK = Theme(
     paper="#15181e", ink="#e8ebf0", muted="#a0a9b7", rule="#4a5361", grid="#222731", data="#93a9c6", test="#e8b84a",
     best="#f2f4f8", truth="#4fd1ad", alarm="#ff7b8a", high="#181c24", low="#3a5273",
+    terrain=("#0a0c2c", "#10234f", "#123a52", "#21483f", "#474629"),
     runs=("#ff8a3d", "#56b4e9", "#35c99b", "#e89ac5", "#f0d442", "#a79bff",
           "#b5e2fa", "#e0668f", "#b8b84a", "#7fd8cb", "#d67fd0", "#bbbbbb"),
 )  # fmt: skip
 GREYSCALE = Theme(
     paper="#ffffff", ink="#111111", muted="#555555", rule="#aaaaaa", grid="#f0f0f0", data="#707070", test="#999999",
     best="#111111", truth="#666666", alarm="#111111", high="#fdfdfd", low="#d2d2d2",
+    terrain=("#c0c0c0", "#fdfdfd"),
     runs=("#000000", "#707070", "#606060", "#181818"), dashed_runs=True,  # runs that share a marker differ in tone
 )  # fmt: skip
 THEMES = {

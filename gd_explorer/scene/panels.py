@@ -15,6 +15,7 @@ LAYERS = {
     "best-fit": N_("Exact fit"),
     "truth": N_("True curve"),
     "contours": N_("Contours"),
+    "gradients": N_("Field of gradients"),
     "optimum": N_("Optimum"),
     "path": N_("Path"),
     "ahead": N_("Path ahead"),
@@ -37,7 +38,7 @@ _PLANE_UNITS = (*_RAW_PLANE_UNITS, "run.scaling")
 _RATE_UNITS = ("model.loss", "run.scaling")
 
 _PATHS = ("path", "ahead")
-_BOWL = ("contours", "optimum", "bowl-axes", "penalty")
+_BOWL = ("contours", "gradients", "optimum", "bowl-axes", "penalty")
 _PLANE = ("view.equal_axes", "view.parameters", "view.others")
 _TEST_ROWS = ("data.n_test", "data.test_fraction")
 _PENALTY = ("model.l2",)

@@ -43,14 +43,14 @@ class LossSurface(TurningFigure, PlaneFigure):
     _laid: tuple[Canvas, list[_Trail]] | None = None
     _shadow: Array | None = None
 
+    @cached_property
+    def sliced(self) -> bool:
+        return False
+
     def subtitle(self, step: int) -> str:
         notes = []
         if self._logarithmic:
             notes.append(_("logarithmic height"))
-        if self.rest and not self.rest_at_best:
-            notes.append(_("the path's shadow, over a slice with the other parameters held at the minimum"))
-        elif self.rest:
-            notes.append(_("the other parameters at their best"))
         return " · ".join(notes)
 
     def axes(self) -> None:  # type: ignore[override]
@@ -65,7 +65,7 @@ class LossSurface(TurningFigure, PlaneFigure):
     @cached_property
     def _sampled(self) -> bool:
         """Whether each height costs a pass over the rows. Then only those at the mesh's corners are worked out."""
-        return self.solution.regression is not None and self.surface.bowl is None
+        return self.solution.regression is not None and not self.is_bowl
 
     @property
     def _sampling(self) -> Study:
@@ -96,7 +96,7 @@ class LossSurface(TurningFigure, PlaneFigure):
             if self._sampled:
                 shares = self._floor.x.share(spots[..., 0]), self._floor.y.share(spots[..., 1])
                 return height_on(self.mesh[1], np.stack(shares, axis=-1))
-            return self.surface.excess(self.completed(spots))
+            return self.excess_at(spots)
 
     @cached_property
     def _top(self) -> float:
@@ -150,8 +150,8 @@ class LossSurface(TurningFigure, PlaneFigure):
 
     def _trail(self, flat: Canvas, index: int) -> _Trail:
         run = self.solution.runs[index]
-        spots = self.points(index)[:, self.pair]
-        cube = self._in_cube(flat, spots, self._excess(spots) if self.rest else run.excess)
+        spots = self.spots(index)
+        cube = self._in_cube(flat, spots, run.excess)
         pixels = self.camera(flat).project(cube)
         inside = _inside(cube)
         hidden = self._hidden(flat, cube)
@@ -202,7 +202,7 @@ class LossSurface(TurningFigure, PlaneFigure):
         theme = canvas.theme
         minima = self.surface.minima
         heights = np.array([0.0, *map(self.surface.excess, minima[1:])])
-        stars = self._in_cube(canvas, minima[:, self.pair], heights)
+        stars = self._in_cube(canvas, self.minima, heights)
         spots = self.camera(canvas).project(stars)
         for spot, height, behind in zip(spots, heights, self._hidden(canvas, stars), strict=True):
             ink = translucent(theme.best, 0.8 * _DIM) if behind else theme.best

@@ -1,6 +1,7 @@
 """The loss over two parameters, with the paths on it."""
 
-from dataclasses import replace
+import math
+from collections.abc import Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -9,28 +10,33 @@ from gd_explorer.analysis.basins import Basins
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
-from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main import overlays
-from gd_explorer.figures.main.traced_contours import QUICK_WORK, PlaneWindow, TracedContours, trace_contours
-from gd_explorer.figures.plane import PlaneFigure
+from gd_explorer.figures.main.ground import MapFigure
+from gd_explorer.figures.main.traced_contours import TracedContours
 from gd_explorer.plotting.axes import nice_step
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.levels import draw_bowl, draw_landscape
+from gd_explorer.plotting.contour_map import draw_height_key
+from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import text_width
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import SCALINGS
 
-_WIDENING = 2.0  # how much of their size equal axes may gain at each end, to fill a long panel
+_SHORT_STEP = 16  # pixels; a shorter one is drawn longer
+_STRAY = 0.35  # of its length: how far from a lengthened arrow's tip the run may be after as many steps
+_ROUND_A_MARK = ((-1, 0), (1, 0), (0, 1), (0, -1), (-1, 1), (1, 1), (-1, -1), (1, -1))
 
 
-class Contour(PlaneFigure):
+class Contour(MapFigure):
     panel = "contour"
     result: Basins | TracedContours | None
+
+    _slice: Array | None = None  # a point of the slice that was drawn last
+    _paths_drawn: Sequence[Array] = ()  # as segments, which the label of a step keeps off
 
     @cached_property
     def surface(self) -> Surface:
@@ -39,6 +45,8 @@ class Contour(PlaneFigure):
         return scaled[0] if scaled and "raw-contour" in self.view.panels else self.run.surface
 
     def heading(self) -> str:
+        if self.fold:
+            return _("Loss over all {count} parameters").format(count=self.objective.parameters)
         text = _("Loss over ({first}, {second})") if self.shows("contours") else _("The plane of ({first}, {second})")
         return text.format(first=self.plane_symbols[0], second=self.plane_symbols[1])
 
@@ -48,20 +56,18 @@ class Contour(PlaneFigure):
             notes.append(_("Scaling: {scaling}").format(scaling=_(SCALINGS[self.surface.scaling])))
         if self._basins:
             notes.append(_("colored by the minimum that a start leads to; plain if it reaches none"))
-        if self.rest:
-            notes.append(self._note_on_rest())
+        if self.sliced:
+            notes.append(self._note_on_slice())
+        elif self.fold and not self.surface.bowl:
+            notes.append(_("true losses, rough distances"))
         elif not self.objective.formula:
             notes += self._notes_on_shape()
         return " · ".join(notes)
 
-    def _note_on_rest(self) -> str:
-        if self.sliced and self._is_slow:
+    def _note_on_slice(self) -> str:
+        if self.is_slow:
             return _("too many rows to draw the slice through each step")
-        if self.sliced:
-            return _("a slice: the other parameters are held where the run is now")
-        if self.rest_at_best:
-            return _("the path's shadow, over the least loss that the other parameters allow")
-        return _("the path's shadow, over a slice with the other parameters held at the minimum")
+        return _("a slice: the other parameters are held where the run is now")
 
     def _notes_on_shape(self) -> list[str]:
         if self.surface.condition == np.inf:
@@ -79,8 +85,9 @@ class Contour(PlaneFigure):
 
     @cached_property
     def sliced(self) -> bool:
-        """Whether the other parameters are held where the run is, so that the ground changes with the step."""
-        return bool(self.rest) and self.view.others == "current"
+        """Whether the view asks for two of many parameters, so that the ground changes with the step."""
+        names_a_pair = self.pair != [0, 1] or (self.shows("penalty") and self.scene.model.l2 > 0)
+        return bool(self.rest) and (self.view.others == "current" or names_a_pair)
 
     def _held(self, step: int) -> Array | None:
         return self.point(self.chosen, self.own_step(step)) if self.sliced else None
@@ -88,31 +95,28 @@ class Contour(PlaneFigure):
     # The ground
 
     @property
-    def _is_slow(self) -> bool:
-        """Whether the contours must be traced, and that would be felt."""
-        return not (self.surface.bowl or self.objective.formula) and self.surface.work_per_point > QUICK_WORK
-
-    @property
     def _basins(self) -> Basins | None:
         return self.result if isinstance(self.result, Basins) else None
 
     def study(self) -> Study | None:
-        if self._is_slow and self.shows("contours") and not self.sliced:
-            axes = self.zoomed_axes(self.panel) or self.axes()
-            window = PlaneWindow(self.surface, tuple(self.pair), axes.x.span, axes.y.span)
-            return Study(trace_contours, (replace(window, margin=_WIDENING) if axes.equal else window,))
+        if self.is_slow and (self.shows("contours") or self.shows("gradients")) and not self.sliced:
+            return self.tracing(self.zoomed_axes(self.panel) or self.axes())
         return overlays.basin_study(self) if "basins" in PANELS[self.panel].layers else None
 
     def backdrop_key(self) -> object:
-        return self.surface, self.pair, self.sliced, self.result
+        return self.ground_key, self.sliced
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        if self.shows("optimum") and len(self.surface.minima):
-            canvas.reserve(canvas.px(*self.surface.optimum[self.pair]), 12)
-        if self.sliced:
-            return
+        if self.shows("optimum"):
+            for minimum in self.minima:
+                canvas.reserve(canvas.px(*minimum), 11)
         if self.shows("contours"):
-            self._draw_contours(canvas, None)
+            draw_height_key(canvas)
+        if not self.sliced:
+            self.draw_ground(canvas)
+            self._draw_overlays(canvas)
+
+    def _draw_overlays(self, canvas: Canvas) -> None:
         if self._basins:
             overlays.draw_basins(self, canvas, self._basins)
         if self.solution.regression and self.shows("bowl-axes"):
@@ -125,96 +129,95 @@ class Contour(PlaneFigure):
         return self.sliced
 
     def draw_under_paths(self, canvas: Canvas, step: int) -> None:
-        if self.shows("contours") and not self._is_slow:
-            self._draw_contours(canvas, self._held(step))
-
-    def _draw_contours(self, canvas: Canvas, held: Array | None) -> None:
-        if self.surface.bowl:
-            draw_bowl(canvas, *self.section(held))
-        elif self.objective.formula:
-            draw_landscape(
-                canvas, lambda spots: self.surface.excess(self.completed(spots, held)), self.surface.best_loss
-            )
-        elif isinstance(self.result, TracedContours):
-            self.result.draw(canvas)
-        else:
-            through = None if held is None else tuple(held)
-            window = PlaneWindow(self.surface, tuple(self.pair), canvas.x.span, canvas.y.span, held=through)
-            trace_contours(window, unwatched).draw(canvas)
+        self._slice = self._held(step)
+        self.draw_ground(canvas, self._slice)
+        self._draw_overlays(canvas)
 
     # The runs
 
     def paths(self) -> list[Path]:
-        return [Path(index, *self.points(index)[:, self.pair].T) for index in self.solution.shown]
+        return [Path(index, *self.spots(index).T) for index in self.solution.shown]
 
     def draw_runs(self, canvas: Canvas) -> None:
         theme = canvas.theme
-        if self.shows("optimum") and self.solution.regression and len(self.surface.minima):
-            x, y = canvas.px(*self.surface.optimum[self.pair])
-            aside = text_width(_("minimum")) / 2 + 17
-            canvas.label(_("minimum"), [(x - aside, y), (x + aside, y), (x, y - 22), (x, y + 22)], theme.muted)
-        if self.shows("path") and self.solution.shown:
-            for index in self.solution.shown:
-                canvas.marker(self._spot(canvas, index, 0), theme.paper, 6.5, edge=theme.run(index))
-            x, y = self._spot(canvas, self.solution.shown[-1], 0)
-            canvas.reserve((x, y), 7)
-            aside = text_width(_("start")) / 2 + 12
-            canvas.label(_("start"), [(x - aside, y), (x, y + 17), (x + aside, y)], theme.muted)
+        self._paths_drawn = list(canvas.inked)
+        starts = {index: self._pixel(canvas, index, 0) for index in self.solution.shown if self.shows("path")}
+        for index, start in starts.items():
+            canvas.marker(start, theme.paper, 6.5, edge=theme.run(index))
+            canvas.reserve(start, 8)
+        if self.shows("optimum") and self.solution.regression and len(self.minima):
+            _name_mark(canvas, _("minimum"), canvas.px(*self.centre))
+        if starts:
+            _name_mark(canvas, _("start"), starts[self.solution.shown[-1]])
+        if self.shows("contours") and not (self.sliced and self.is_slow):
+            self.contour_map(canvas, self._slice).label(canvas)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         if self.shows("optimum"):
             self._draw_minima(canvas)
         own = self.own_step(step)
         if self.shows("path") and self.shows("arrow") and own < self.run.steps and not self.scene.run.hidden:
-            here = self._spot(canvas, self.chosen, own)
             if self.run.batches:
                 overlays.draw_gradients(self, canvas, own)
-            elif canvas.holds(here):
-                self._draw_next_step(canvas, here, self._spot(canvas, self.chosen, own + 1) - here)
+            else:
+                self._draw_next_step(canvas, own)
 
     def _draw_minima(self, canvas: Canvas) -> None:
-        for index, minimum in enumerate(self.surface.minima):
-            spot = canvas.px(*minimum[self.pair])
+        for index, minimum in enumerate(self.minima):
+            spot = canvas.px(*minimum)
             if self._basins:
                 canvas.marker(spot, overlays.basin_colour(canvas, index), 12)
-            lowest = index == 0 or bool(self.surface.excess(minimum) < 1e-9)
+            lowest = index == 0 or bool(self.excess_at(minimum) < 1e-9)
             overlays.draw_minimum(canvas, spot, lowest)
 
-    def _draw_next_step(self, canvas: Canvas, here: Array, hop: Array) -> None:
-        """Draw it as an arrow. One too short to see is drawn longer, if there is room to say by how much."""
-        length = float(np.hypot(*hop))
-        if 1e-3 < length < 16:
-            factor = nice_step(26 / length)
-            tip = here + factor * hop
-            x, y = tip
-            text = _("next step ×{factor:,.0f}").format(factor=factor)
-            aside = text_width(text) / 2 + 10
-            places = [(x + aside, y + 8), (x - aside, y - 8), (x, y + 18), (x, y - 18)]
-            if canvas.holds(tip) and canvas.label(text, places, canvas.theme.muted):
-                hop = factor * hop
-        canvas.arrow(here, here + hop, canvas.theme.ink, 1.6)
+    def _draw_next_step(self, canvas: Canvas, step: int) -> None:
+        here, there = canvas.px(*self.spots(self.chosen, slice(step, step + 2)).T)
+        if canvas.holds(here):
+            if 1e-3 < math.dist(here, there) < _SHORT_STEP:
+                there = self._lengthened(canvas, step, here, there)
+            canvas.arrow(here, there, canvas.theme.ink, 1.8)
 
-    def _spot(self, canvas: Canvas, index: int, step: int) -> Array:
-        return canvas.px(*self.point(index, step)[self.pair])
+    def _lengthened(self, canvas: Canvas, step: int, here: Array, there: Array) -> Array:
+        """The tip of a longer arrow, if the run really goes that way for so long and there is room to say so."""
+        length = math.dist(here, there)
+        factor = nice_step(26 / length)
+        tip = here + factor * (there - here)
+        reached = self._pixel(canvas, self.chosen, min(step + round(factor), self.run.steps))
+        if not (canvas.holds(tip) and math.dist(tip, reached) < _STRAY * factor * length):
+            return there
+        canvas.reserve(here, 7)
+        inked, canvas.inked = canvas.inked, list(self._paths_drawn)
+        named = _name_mark(canvas, _("next step ×{factor:,.0f}").format(factor=factor), tip)
+        canvas.inked = inked
+        return tip if named else there
+
+    def _pixel(self, canvas: Canvas, index: int, step: int) -> Array:
+        return canvas.px(*self.spot(index, step))
 
     # Gestures
 
     def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
-        starts = {index: self.point(index, 0)[self.pair] for index in self.distinct_starts()}
+        if self.fold and not self.surface.bowl:  # a spot does not say where the start would be
+            return []
+        starts = {index: self.spot(index, 0) for index in self.distinct_starts()}
         return [
             PointHandle((x, y), partial(self._start_at, index), canvas.theme.run(index))
             for index, (x, y) in starts.items()
         ]
 
     def _start_at(self, index: int, x: float, y: float) -> Changes:
-        start = self.completed(np.array([x, y]), self.point(index, 0))
+        place = self.fold.point_at if self.fold else self.completed
+        start = place(np.array([x, y]), self.point(index, 0))
         return self.move_start(self.surface.to_data(start), index)
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
-        point = self.completed(np.array(canvas.value(pointer.position)), self._held(pointer.step))
-        theta = self.surface.to_data(point)
-        values = [f"{self.symbols[index]} = {number(theta[index], 4)}" for index in self.pair]
-        return ",  ".join([f"{self.view.loss_symbol} = {number(float(self.surface.loss(point)), 5)}", *values])
+        spot = np.array(canvas.value(pointer.position))
+        held = self._held(pointer.step)
+        parts = [f"{self.view.symbols.loss} = {number(self.surface.best_loss + float(self.excess_at(spot, held)), 5)}"]
+        if not self.fold:
+            theta = self.surface.to_data(self.completed(spot, held))
+            parts += [f"{self.symbols[index]} = {number(theta[index], 4)}" for index in self.pair]
+        return ",  ".join(parts)
 
 
 class RawContour(Contour):
@@ -229,3 +232,12 @@ class RawContour(Contour):
     @cached_property
     def surface(self) -> Surface:
         return self.objective.surface("none")
+
+
+def _name_mark(canvas: Canvas, text: str, mark: Array) -> bool:
+    """Write beside a mark, on the first side that is clear."""
+    x, y = mark
+    across = text_width(text) / 2 + 15
+    down = LINE / 2 + 12
+    places = [(x + right * (across - 8 * abs(below)), y + below * down) for right, below in _ROUND_A_MARK]
+    return canvas.label(text, places, canvas.theme.ink)

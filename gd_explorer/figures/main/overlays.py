@@ -10,12 +10,12 @@ from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Figure, Study
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.contour_map import Ellipses
 from gd_explorer.plotting.legend import ArrowSwatch, draw_legend
-from gd_explorer.plotting.levels import Ellipses
 from gd_explorer.plotting.theme import DASHED, DOTTED, channels, translucent
 
 _BASIN_OPACITY = 70  # of 255
-_LONGER_GRADIENT = 60  # pixels
+_LONGER_GRADIENT = 80  # pixels
 
 
 def draw_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
@@ -23,7 +23,7 @@ def draw_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
     curvatures, directions = _curvatures_in_plane(figure)
     if not curvatures.any():  # a flat spot has no such directions
         return
-    centre = canvas.px(*figure.surface.optimum[figure.pair])
+    centre = canvas.px(*figure.centre)
     names = _("steep: {value}"), _("gentle: {value}")
     for name, curvature, direction in zip(names, curvatures, directions, strict=True):
         towards = direction * canvas.pixels_per_unit
@@ -35,7 +35,7 @@ def draw_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
 def _curvatures_in_plane(figure: PlaneFigure) -> tuple[Array, Array]:
     """The two curvatures of what the contours show, the larger first, and their directions as rows."""
     surface = figure.surface
-    if surface.bowl:  # its factor keeps digits that the Hessian would lose
+    if figure.is_bowl:  # its factor keeps digits that the Hessian would lose
         _left, sizes, directions = np.linalg.svd(np.vstack([figure.section().factor, np.zeros((2, 2))]))
         return 2 * sizes**2, directions
     _left, sizes, directions = np.linalg.svd(surface.hessian(surface.optimum)[np.ix_(figure.pair, figure.pair)])
@@ -78,20 +78,20 @@ def _draw_ellipses(figure: PlaneFigure, canvas: Canvas, matrix: Array, target: A
 
 
 def draw_gradients(figure: PlaneFigure, canvas: Canvas, step: int) -> None:
-    """Draw the way downhill by the batch and by all rows, to one scale."""
+    """Draw the way downhill by all rows, broad, and over it that by the batch, to one scale."""
     run, theme = figure.run, canvas.theme
-    gradients = np.array([run.updates(step).gradient[0], run.surface.gradient(run.z[step])])
-    here = canvas.px(*figure.point(figure.chosen, step)[figure.pair])
+    gradients = np.array([run.surface.gradient(run.z[step]), run.updates(step).gradient[0]])
+    here = canvas.px(*figure.spot(figure.chosen, step))
     with np.errstate(all="ignore"):
-        arrows = figure.surface.adopt(-gradients, run.surface)[:, figure.pair] * canvas.pixels_per_unit
+        ways = figure.surface.adopt(-gradients, run.surface)
+        on_plane = figure.fold.ways(figure.point(figure.chosen, step), ways) if figure.fold else ways[:, figure.pair]
+        arrows = on_plane * canvas.pixels_per_unit
         arrows *= _LONGER_GRADIENT / np.hypot(*arrows.T).max()
     if canvas.holds(here) and np.isfinite(arrows).all():
-        entries = [
-            (ArrowSwatch(theme.run(figure.chosen)), _("−∇ of the batch")),
-            (ArrowSwatch(theme.truth), _("−∇ of all rows")),
-        ]
-        for arrow, (swatch, _name) in zip(arrows, entries, strict=True):
-            canvas.arrow(here, here + arrow, swatch.colour, 1.6)
+        broad = theme.faint(theme.truth, 0.8)
+        canvas.arrow(here, here + arrows[0], broad, 6.5, head=21)
+        canvas.arrow(here, here + arrows[1], theme.ink, 1.8, head=10)
+        entries = [(ArrowSwatch(theme.ink), _("−∇ of the batch")), (ArrowSwatch(broad), _("−∇ of all rows"))]
         draw_legend(canvas, entries, corner=(1, 1), stacked=True)
 
 
@@ -110,7 +110,7 @@ def basin_study(figure: Figure) -> Study | None:
 
 
 def basin_colour(canvas: Canvas, minimum: int) -> str:
-    return canvas.theme.run(minimum + 2)  # not the first run's colour, nor the blue of the bands
+    return canvas.theme.run(minimum + 2)  # not the first run's colour, nor the blue of the map's floor
 
 
 def draw_basins(figure: PlaneFigure, canvas: Canvas, found: Basins) -> None:

@@ -10,14 +10,16 @@ from gd_explorer.base.progress import Progress
 from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.main.convex_rings import RingTracer
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.levels import draw_bands, levels
+from gd_explorer.plotting.contour_map import ContourMap
+from gd_explorer.plotting.levels import Level, Relief, levels
 
 QUICK_WORK = 12_000  # for each point; up to this, contours are traced while the window waits
 
 _SIDE = 500.0  # of a window, in the tracer's units, which are then about a pixel
-_NARROWEST = 3.0  # the half width of the innermost contour; a narrower one would only blacken the floor
+_NARROWEST = 8.0  # the half width of the innermost contour; a narrower one would only blacken the floor
 _WORK_AT_ONCE = 20_000_000  # between chances to cancel
 _DESCENT_STEPS = 8
+_FIELD_PITCH = 50.0
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,18 @@ class PlaneWindow:
     y: tuple[float, float]
     margin: float = 0.03  # how much of its size may be seen beyond each edge
     held: tuple[float, ...] | None = None  # a point of the plane, if that does not pass through the optimum
+    field: bool = False  # whether the gradients are wanted too
 
 
 @dataclass(frozen=True, eq=False)
 class TracedContours:
     rings: list[Array]  # (points, 2) values of the pair, for the highest loss first
-    losses: Array
-    floor: float  # the least loss in the plane
+    levels: list[Level]
+    lowest: float  # the least excess loss in the plane
+    field: tuple[Array, Array]  # (n, 2) values of the pair, and the gradient at each
 
-    def draw(self, canvas: Canvas) -> None:
-        draw_bands(canvas, [[canvas.px(*ring.T)] for ring in self.rings], self.losses, self.floor)
+    def on(self, canvas: Canvas, relief: Relief | None) -> ContourMap:
+        return ContourMap(canvas.rect, [[canvas.px(*ring.T)] for ring in self.rings], self.levels, relief, self.lowest)
 
 
 class _Plane:
@@ -71,6 +75,13 @@ class _Plane:
     def slope(self, spots: Array) -> Array:
         gradients = np.concatenate([self._surface.gradient(points) for points in self._batches(spots)])
         return np.asarray(gradients[:, self._pair] * self._unit).reshape(spots.shape)
+
+    def field(self, margin: float) -> tuple[Array, Array]:
+        """Values of the pair in a grid over the window and some of its margin, and the gradient at each."""
+        beyond = _SIDE * min(margin, 0.5)
+        side = np.arange(_FIELD_PITCH / 2 - beyond, _SIDE + beyond, _FIELD_PITCH)
+        spots = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
+        return self.values(spots), self.slope(spots) / self._unit
 
     def _points(self, spots: Array) -> Array:
         points = np.tile(self._held, (spots.size // 2, 1))
@@ -110,14 +121,15 @@ def trace_contours(window: PlaneWindow, progress: Progress) -> TracedContours:
         if window.held is not None:
             centre = plane.lowest_from(centre)
         floor = float(plane.height(centre))
-        heights = floor + _levels_above(floor, plane, centre, window.margin)
+        found = levels(*_heights_in_view(floor, plane, centre, window.margin), best)
         view = _SIDE * np.array([[-window.margin] * 2, [1 + window.margin] * 2])
-        rings = RingTracer(plane, centre, view).rings(heights, plane.report)
-        return TracedContours([plane.values(ring) for ring in rings], best + heights, best + floor)
+        rings = RingTracer(plane, centre, view).rings(np.array([level.excess for level in found]), plane.report)
+        field = plane.field(window.margin) if window.field else (np.zeros((0, 2)), np.zeros((0, 2)))
+        return TracedContours([plane.values(ring) for ring in rings], found, floor, field)
 
 
-def _levels_above(floor: float, plane: _Plane, centre: Array, margin: float) -> Array:
-    """The heights over the floor at which contours cross the window."""
+def _heights_in_view(floor: float, plane: _Plane, centre: Array, margin: float) -> tuple[float, float]:
+    """The excess loss of the lowest and of the highest contour that the window has room for."""
     corners = _SIDE * np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
     highest = plane.height(corners + (corners - _SIDE / 2) * margin).max()  # convex, so it peaks at a corner
     angles = np.linspace(0, 2 * np.pi, 8, endpoint=False)
@@ -128,4 +140,4 @@ def _levels_above(floor: float, plane: _Plane, centre: Array, margin: float) -> 
     first, last = float(lowest) - floor, float(highest) - floor
     if first < 1e-9 * last:  # a flat bottom, which is no higher round the centre than at it
         first = 2e-3 * last
-    return levels(first, last)
+    return floor + first, floor + last

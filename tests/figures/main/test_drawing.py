@@ -12,7 +12,7 @@ from gd_explorer.base.formatting import number
 from gd_explorer.figures.board import Board, arrange
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.levels import Ellipses
+from gd_explorer.plotting.contour_map import Ellipses
 from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.presets import PRESETS
@@ -44,21 +44,21 @@ def test_numbers_read_well(value, text):
 @pytest.mark.parametrize("scaling", ["none", "center", "standardize", "min-max"])
 def test_each_contour_is_a_line_of_equal_loss(scaling):
     panel = board_of(gd.Scene(), run__scaling=scaling).places["contour"].panel
-    ellipses = Ellipses(panel.canvas, *panel.figure.section()[:2])
+    contours = panel.figure.contour_map(panel.canvas)
     x, y = textbook.line_data()
     half, middle = np.ptp(x) / 2, x.min() + np.ptp(x) / 2
     seen = {"none": x, "center": x - x.mean(), "standardize": (x - x.mean()) / x.std(), "min-max": (x - middle) / half}
-    assert len(ellipses.levels()) >= 8
-    for level in ellipses.levels():
-        w, b = panel.canvas.value(ellipses.outline(level))
+    assert len(contours.levels) >= 8
+    for (ring,), level in zip(contours.bands, contours.levels, strict=True):
+        w, b = panel.canvas.value(ring)
         losses = np.mean((np.outer(w, seen[scaling]) + b[:, None] - y) ** 2, axis=1)
-        np.testing.assert_allclose(losses, 1.09886957 + level, rtol=1e-6)
+        np.testing.assert_allclose(losses, float(level.text), rtol=1e-6)
 
 
 def test_standardizing_turns_the_canyon_into_a_round_bowl():
     panel = board_of(PRESETS["Lee's Pokémon canyon"], run__scaling="standardize").places["contour"].panel
     ellipses = Ellipses(panel.canvas, *panel.figure.section()[:2])
-    width, height = np.ptp(ellipses.outline(ellipses.levels()[-3]), axis=0)
+    width, height = np.ptp(ellipses.outline(8 * ellipses.heights()[0]), axis=0)
     assert width == pytest.approx(height, rel=0.02)
 
 
