@@ -18,6 +18,7 @@ from gd_explorer.engine.cures import Cure, find_cure
 from gd_explorer.engine.dataset import Dataset, dataset_of
 from gd_explorer.engine.descent import descend
 from gd_explorer.engine.formula_objective import FormulaObjective
+from gd_explorer.engine.milestones import exploded_at, level_at
 from gd_explorer.engine.notes import notes_on
 from gd_explorer.engine.objective import Objective
 from gd_explorer.engine.objectives import regression_of
@@ -30,6 +31,10 @@ from gd_explorer.scene.run_names import run_names
 from gd_explorer.scene.schema import File, Landscape, Run, Scene
 
 TableReader = Callable[[File, Progress], Dataset]
+
+_LONG = 300  # steps
+_CANYON = 300  # a condition number
+_OTHER_PACE = 30  # times as many steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +57,11 @@ class SolvedRun(Trajectory):
     @property
     def verdict(self) -> str:
         return self.judgement.verdict
+
+    @cached_property
+    def telling_steps(self) -> int:
+        """How many steps it takes to level out or, if it diverges, to explode."""
+        return exploded_at(self) if self.verdict == "diverged" else level_at(self)
 
     @property
     def is_cure_known(self) -> bool:
@@ -133,10 +143,31 @@ class Solution:
         fastest, each = self._pace
         return max((-(-self.runs[index].steps * fastest // each[index]) for index in self.shown), default=0)
 
+    @cached_property
+    def resting_step(self) -> int:
+        """Where play rests and a movie ends: the last step, but a diverging run counts only until it has exploded."""
+        fastest, each = self._pace
+        ends = [0]
+        for index in self.shown:
+            run = self.runs[index]
+            steps = run.telling_steps if run.verdict == "diverged" else run.steps
+            ends.append(-(-steps * fastest // each[index]))
+        return max(ends)
+
+    @cached_property
+    def explodes(self) -> bool:
+        """Whether every shown run diverges. Only then may the view follow them, as no other run needs it to stay."""
+        return bool(self.shown) and all(self.runs[index].verdict == "diverged" for index in self.shown)
+
     def step_of(self, index: int, step: int) -> int:
         """Where one run stands at a step of the timeline."""
         fastest, each = self._pace
         return self.runs[index].clamp(step * each[index] // fastest)
+
+    def steps_of(self, index: int) -> Array:
+        """Where one run stands at every step of the timeline."""
+        fastest, each = self._pace
+        return np.minimum(np.arange(self.last_step + 1) * each[index] // fastest, self.runs[index].steps)
 
     def own_step(self, step: int) -> int:
         """Where the chosen run stands."""
@@ -150,12 +181,25 @@ class Solution:
     def saved_step(self) -> int:
         """The step that a still shows."""
         step = self.scene.view.step
-        return self.last_step if step is None else min(step, self.last_step)
+        return self.resting_step if step is None else min(step, self.last_step)
 
     @property
-    def log_steps(self) -> bool:
+    def log_pace(self) -> bool:
+        """Whether the scrubber and a movie give the early steps more room."""
         chosen = self.scene.view.log_steps
-        return max(run.max_steps for run in self.scene.runs) > 300 if chosen is None else chosen
+        return max(run.max_steps for run in self.scene.runs) > _LONG if chosen is None else chosen
+
+    @cached_property
+    def log_steps(self) -> bool:
+        """Whether the step axis is logarithmic. Left to itself, only if no linear one could show all that happens."""
+        if self.scene.view.log_steps is not None or not self.log_pace:
+            return self.log_pace
+        runs = [self.runs[index] for index in self.shown]
+        # A canyon is fallen into at once and then crawled along. That holds at any rate, so dragging it flips nothing.
+        if self.regression and any(run.surface.condition > _CANYON for run in runs):
+            return True
+        paces = [max(run.telling_steps, 10) for run in runs]
+        return len(paces) > 1 and max(paces) > _OTHER_PACE * min(paces)
 
     def equal_axes(self, scaling: str) -> bool:
         chosen = self.scene.view.equal_axes

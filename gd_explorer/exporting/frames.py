@@ -34,6 +34,12 @@ class Frame:
     caption: str = ""
     hidden_layers: frozenset[str] = frozenset()  # laid out for, but not drawn, so that nothing moves when they come
     movie: Timing | None = None  # PowerPoint plays it in place of the picture
+    build_up_to: int | None = None  # the last step of the series that it is part of, all of which share their axes
+
+    @property
+    def framed_step(self) -> int:
+        """The step that the axes hold."""
+        return self.step if self.build_up_to is None else min(self.build_up_to, self.solution.resting_step)
 
     @property
     def headline(self) -> str:
@@ -59,12 +65,13 @@ def frames_of(solution: Solution, options: ExportOptions, for_movie: bool = Fals
 
     steps = chosen_steps(options, solution.last_step) or (solution.saved_step,)
     caption = captions.caption(solution) if options.caption else ""
-    whole = Frame(solution, steps[0], options.title, caption)
+    whole = Frame(solution, steps[0], options.title, caption, build_up_to=max(steps) if len(steps) > 1 else None)
     frames = [replace(whole, hidden_layers=_still_to_come(order, count)) for count in range(1, len(order))]
     frames += [replace(whole, step=step) for step in steps]
     if options.movie:
         descent = ExportOptions(frames=options.frames, seconds=options.seconds, pace=options.pace, hold=options.hold)
-        frames.append(replace(whole, step=solution.last_step, movie=timing_of(solution, descent)))
+        movie = timing_of(solution, descent)
+        frames.append(replace(whole, step=solution.resting_step, movie=movie, build_up_to=None))
     return frames
 
 

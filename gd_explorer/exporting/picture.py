@@ -107,6 +107,7 @@ class Picture:
 
     def paint(self, painter: QPainter) -> None:
         self._paint_surround(painter)
+        self.board.follow(self.frame.framed_step)
         self.board.paint(painter, self.frame.step)
 
     def _paint_surround(self, painter: QPainter) -> None:
@@ -136,8 +137,8 @@ class Picture:
         image.setDotsPerMeterY(dots_per_metre)
         return image
 
-    def camera(self) -> Callable[[int], QImage]:
-        """A function from a step to its image, for a movie. It draws only what moves, over the image before."""
+    def camera(self) -> Callable[[float], QImage]:
+        """A function from a moment to its image, for a movie. It draws only what moves, over the image before."""
         image = self._blank(1.0)
         caches: LayerCaches = {}
         with QPainter(image) as painter:
@@ -145,10 +146,11 @@ class Picture:
             self.board.paint_key(painter)
 
         @lru_cache(1)  # a slow pace stays on a step for several frames
-        def image_at(step: int) -> QImage:
+        def image_at(moment: float) -> QImage:
+            self.board.follow(moment)
             with QPainter(image) as painter:
                 for name in self.board.places:
-                    self.board.paint_panel(painter, name, step, caches)
+                    self.board.paint_panel(painter, name, int(moment), caches)
             return image
 
         return image_at

@@ -9,12 +9,14 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.options import FASTEST_RATE, USUAL_RATE, USUAL_SECONDS, ExportOptions
 
+_FEW_STEPS = 30  # each of which can be watched at an even pace
+
 
 @dataclass(frozen=True)
 class Timing:
     """The frames of a movie."""
 
-    steps: tuple[int, ...]  # one for each frame
+    steps: tuple[float, ...]  # one for each frame; a fraction is the view on its way to framing the next
     seconds: float  # that they take together
     hold: float  # further seconds on the last
 
@@ -30,13 +32,15 @@ def chosen_steps(options: ExportOptions, last: int) -> tuple[int, ...]:
 
 def timing_of(solution: Solution, options: ExportOptions) -> Timing:
     """A movie of the whole descent, or of the chosen steps at a second each."""
-    steps = chosen_steps(options, solution.last_step)
+    steps: tuple[float, ...] = chosen_steps(options, solution.last_step)
     if steps:
         seconds = options.seconds or len(steps)
     else:
         frames = options.frames or round((options.seconds or USUAL_SECONDS) * USUAL_RATE)
-        logarithmic = options.pace == "log" if options.pace else solution.log_steps
-        steps = paced(solution.last_step, frames, logarithmic)
+        logarithmic = (
+            options.pace == "log" if options.pace else solution.log_pace and solution.resting_step > _FEW_STEPS
+        )
+        steps = paced(solution.resting_step, frames, logarithmic, whole=not solution.explodes)
         seconds = options.seconds or frames / USUAL_RATE
     if len(steps) > seconds * FASTEST_RATE:
         message = _("A movie may have at most {limit} frames a second. Ask for fewer frames or more seconds.")
@@ -44,8 +48,8 @@ def timing_of(solution: Solution, options: ExportOptions) -> Timing:
     return Timing(steps, seconds, options.hold)
 
 
-def paced(last: int, frames: int, logarithmic: bool) -> tuple[int, ...]:
+def paced(last: int, frames: int, logarithmic: bool, whole: bool = True) -> tuple[float, ...]:
     """From step 0 to the last. At a logarithmic pace the first steps, where most happens, stay for several frames."""
     shares = np.linspace(1, 0, frames)[::-1]  # a lone frame shows the end
     steps = (last + 1.0) ** shares - 1 if logarithmic else last * shares
-    return tuple(np.rint(steps).astype(int).tolist())
+    return tuple((np.rint(steps).astype(int) if whole else steps.round(6)).tolist())

@@ -54,8 +54,8 @@ class AxesFrame:
 
 
 @lru_cache(64)  # most edits leave most axes as they were
-def fitted_frame(asked: Axes, box: tuple[float, float, float, float]) -> AxesFrame:
-    """The frame that fills a box, which is given as left, top, width and height."""
+def fitted_frame(asked: Axes, box: tuple[float, float, float, float], least_left: float = 0.0) -> AxesFrame:
+    """The frame that fills a box, which is given as left, top, width and height. The plot begins no further left."""
     room = QRectF(*box)
     under = LINE + 4 + (LINE if asked.x.label else 0)
     label_width = LINE + 2 if asked.y.label else 0
@@ -66,16 +66,24 @@ def fitted_frame(asked: Axes, box: tuple[float, float, float, float]) -> AxesFra
         y_ticks = _equalized(asked, plot).y.marks(plot.height(), lambda text: 2 * LINE)
         widest = max((text_width(text) for _value, text in y_ticks), default=0)
         steadied = max(math.ceil(widest / 8) * 8, 24)  # so that a digit more or less does not move the plot
-        needed = label_width + steadied + 7
+        needed = max(label_width + steadied + 7, least_left - room.left())
         if needed <= margin:
             break
         margin = needed
         plot.setLeft(min(room.left() + margin, plot.right() - 10))
         if not asked.equal:
             break
-    axes = _equalized(asked, plot)
+    axes = _with_foot(_equalized(asked, plot), plot)
     x_ticks = axes.x.marks(plot.width(), lambda text: text_width(text) + 16)
     return AxesFrame(axes, room, plot, x_ticks, y_ticks)
+
+
+def _with_foot(axes: Axes, plot: QRectF) -> Axes:
+    if not axes.y.foot:
+        return axes
+    low, high = axes.y.span
+    share = min(axes.y.foot / plot.height(), 0.25)
+    return replace(axes, y=axes.y.spanning(low - (high - low) * share / (1 - share), high))
 
 
 def _equalized(axes: Axes, plot: QRectF) -> Axes:

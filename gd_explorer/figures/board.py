@@ -68,6 +68,10 @@ class Board:
                 self.panels[name] = Panel(figure, width, height, theme, on_screen, figure.zoomed_axes(name))
             self.places[name] = Place(cell, self.panels.get(name))
 
+    def follow(self, moment: float) -> list[str]:
+        """Pull the view back to hold runs that explode. Returns the panels that have a new canvas."""
+        return [name for name, panel in self.panels.items() if panel.follow(moment)]
+
     def paint(self, painter: QPainter, step: int, caches: LayerCaches | None = None) -> None:
         """With `caches` (at first an empty dictionary, then the same one each time) frames are quick, but bitmaps."""
         self.paint_key(painter)

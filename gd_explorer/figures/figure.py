@@ -26,6 +26,7 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import Dash
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.panels import PANELS
+from gd_explorer.scene.schema import Zoom
 
 
 @dataclass(frozen=True)
@@ -104,15 +105,22 @@ class Figure:
         """The ranges to show. A figure of text has none, and lays itself out in `canvas.rect`."""
         return None
 
+    def zoom_of(self, name: str) -> Zoom | None:
+        return next((zoom for zoom in self.view.zooms if zoom.panel == name), None)
+
     def zoomed_axes(self, name: str) -> Axes | None:
         """The axes as the user has zoomed this panel, or None if there is no zoom."""
-        zoom = next((zoom for zoom in self.view.zooms if zoom.panel == name), None)
+        zoom = self.zoom_of(name)
         axes = self.axes() if zoom and self.zoomable else None
         if zoom is None or axes is None:
             return None
         x = axes.x.spanning(*sorted(map(axes.x.warp, zoom.x)))
         y = axes.y.spanning(*sorted(map(axes.y.warp, zoom.y)))
         return replace(axes, x=x, y=y)
+
+    def kept_in_view(self) -> list[Path]:
+        """What the axes grow to hold, step by step, when the runs explode."""
+        return self.paths() if self.zoomable else []
 
     def backdrop_key(self) -> object:
         """Whatever the backdrop depends on, besides the axes, the theme and the view's layers."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from gd_explorer.figures.panel import Panel
+from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
 
 HINTS = (
@@ -22,6 +23,7 @@ class LayerCache:
 
     def __init__(self) -> None:
         self._panel: Panel | None = None
+        self._canvas: Canvas | None = None  # the panel's, which is another once it has pulled back
         self._zoom = 1.0  # the pictures' pixels to a logical one
         self._backdrop_key: object = None
         self._labels: list[QRectF] = []  # the room that the backdrop's took
@@ -32,12 +34,14 @@ class LayerCache:
 
     def paint_slow_layers(self, painter: QPainter, panel: Panel, rect: QRect, scale: float, step: int) -> None:
         ratio = painter.device().devicePixelRatioF()
-        if panel is not self._panel or scale * ratio != self._zoom or panel.figure.ground_moves:
+        is_drawn = panel is self._panel and panel.canvas is self._canvas
+        if not is_drawn or scale * ratio != self._zoom or panel.figure.ground_moves:
             self._panel = None  # until it is drawn, which may fail
             self._zoom = scale * ratio
             self._update_backdrop(panel, rect, ratio)
             self._update_runs(panel, step)
             self._panel = panel
+            self._canvas = panel.canvas
         if panel.is_dense and step != self._step:
             self._update_travelled(panel, step)
         self._step = step

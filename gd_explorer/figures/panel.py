@@ -7,8 +7,10 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.figures.axes_frame import fitted_frame
-from gd_explorer.figures.figure import Figure
+from gd_explorer.figures.axes_frame import AxesFrame, fitted_frame
+from gd_explorer.figures.figure import Figure, Path
+from gd_explorer.figures.pull_back import PullBack
+from gd_explorer.figures.titles import heading_of, named_axes
 from gd_explorer.figures.track import Track
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.canvas import Canvas
@@ -22,35 +24,79 @@ _MOST_SUBTITLE_LINES = 3
 
 
 class Panel:
-    """A figure at one size, drawn in logical pixels from (0, 0). `axes` overrides the figure's own, for a zoom."""
+    """A figure at one size, drawn in logical pixels from (0, 0).
+
+    `axes` overrides the figure's own, for a zoom. `corner` pixels at the end of the heading's line are left free.
+    """
 
     def __init__(
-        self, figure: Figure, width: float, height: float, theme: Theme, on_screen: bool, axes: Axes | None = None
+        self,
+        figure: Figure,
+        width: float,
+        height: float,
+        theme: Theme,
+        on_screen: bool,
+        axes: Axes | None = None,
+        corner: float = 0.0,
     ) -> None:
         self.figure = figure
         self.width = width
         self.height = height
         self.theme = theme
-        self.heading = elided(figure.heading(), width - 2 * _PAD, TITLE, bold=True)
+        self.corner = corner
+        self._on_screen = on_screen
+        self.heading = elided(heading_of(figure), width - 2 * _PAD - corner, TITLE, bold=True)
         self._subtitle_left, self._subtitle_lines = self._place_subtitle()
         top = _PAD + TITLE + 10 + LINE * self._subtitle_lines
-        rect = QRectF(_PAD, top, max(width - 2 * _PAD, 10), max(height - top - _PAD, 10))
-        asked = axes or figure.axes()
-        self._frame = fitted_frame(asked, (rect.x(), rect.y(), rect.width(), rect.height())) if asked else None
-        self.axes = self._frame.axes if self._frame else None
-        if self._frame:
-            rect = self._frame.plot
-        self.canvas = Canvas(rect, self.axes, theme, on_screen)
+        self._box = (_PAD, top, max(width - 2 * _PAD, 10), max(height - top - _PAD, 10))
+        self._home = named_axes(figure, axes or figure.axes())
+        self._least_left = 0.0
+        self._moment = 0.0
+        self._frame_with(fitted_frame(self._home, self._box) if self._home else None)
+
+    def _frame_with(self, frame: AxesFrame | None) -> None:
+        self._frame = frame
+        self.axes = frame.axes if frame else None
+        self.canvas = Canvas(frame.plot if frame else QRectF(*self._box), self.axes, self.theme, self._on_screen)
+        self._tracks: list[Track] | None = None
         self._labels: list[QRectF] = []
+
+    def follow(self, moment: float) -> bool:
+        """Frame a step, or a moment between two, of runs that explode. Returns whether that made a new canvas."""
+        if moment == self._moment or not self.figure.solution.explodes or self._pull_back is None:
+            return False
+        self._moment = moment
+        frame = fitted_frame(self._pull_back.axes_at(moment), self._box, self._least_left)
+        if frame == self._frame:
+            return False
+        self._frame_with(frame)
+        return True
+
+    @cached_property
+    def _pull_back(self) -> PullBack | None:
+        figure = self.figure
+        solution = figure.solution
+        zoom = figure.zoom_of(figure.panel)
+        if self._home is None or self.axes is None or (zoom and not zoom.yields):
+            return None
+        paths = figure.kept_in_view()
+        if not paths:
+            return None
+        on_timeline = [solution.steps_of(path.run) for path in paths]
+        spots = [(path.x[steps], path.y[steps]) for path, steps in zip(paths, on_timeline, strict=True)]
+        pull_back = PullBack(self.axes if self.axes.equal else self._home, spots)
+        # The ticks grow longer on the way, and must not nudge the plot each time.
+        self._least_left = fitted_frame(pull_back.axes_at(solution.resting_step), self._box).plot.left()
+        return pull_back
 
     def _place_subtitle(self) -> tuple[float, int]:
         """Where the subtitle begins, and how many lines it takes under the heading: none if it fits beside it."""
         first = self.figure.subtitle(0)
-        last = self.figure.subtitle(self.figure.solution.last_step)
+        last = self.figure.subtitle(self.figure.solution.resting_step)
         longest = max(first, last, key=text_width)
-        beside = 2 * _PAD + text_width(self.heading, TITLE, bold=True) + 6
+        beside = 2 * _PAD + text_width(self.heading, TITLE, bold=True) + 6 if self.heading else _PAD
         slack = 0 if first == last else 24  # for the steps in between
-        if beside + text_width(longest) + slack + _PAD <= self.width:
+        if beside + text_width(longest) + slack + _PAD + self.corner <= self.width:
             return beside, 0
         return _PAD, min(len(wrapped(longest, self.width - 2 * _PAD)), _MOST_SUBTITLE_LINES)
 
@@ -65,15 +111,22 @@ class Panel:
             x, y = np.clip(self.canvas.value(corners), -1e300, 1e300).tolist()
         return Zoom(name, tuple(x), tuple(y))
 
-    @cached_property
-    def tracks(self) -> list[Track]:
-        paths = self.figure.paths() if self.figure.shows("path") else []
-        runs = self.figure.solution.runs
-        diverged = {path.run for path in paths if runs[path.run].verdict == "diverged"}
-        underneath_first = sorted(paths, key=lambda path: path.run not in diverged)  # as they cross everything
-        return [Track(self.canvas, path, path.run in diverged) for path in underneath_first]
+    def _diverges(self, path: Path) -> bool:
+        return self.figure.solution.runs[path.run].verdict == "diverged"
 
     @cached_property
+    def _paths(self) -> list[Path]:
+        """Those that diverge come first, to lie underneath, as they cross everything."""
+        paths = self.figure.paths() if self.figure.shows("path") else []
+        return sorted(paths, key=self._diverges, reverse=True)
+
+    @property
+    def tracks(self) -> list[Track]:
+        if self._tracks is None:
+            self._tracks = [Track(self.canvas, path, self._diverges(path)) for path in self._paths]
+        return self._tracks
+
+    @property
     def is_dense(self) -> bool:
         """Whether a path is too long to be drawn afresh in each frame."""
         return any(track.dense for track in self.tracks)
@@ -158,6 +211,8 @@ class Panel:
 
     def _draw_subtitle(self, text: str) -> None:
         room = self.width - self._subtitle_left - _PAD
+        if not self._subtitle_lines:
+            room -= self.corner
         lines = wrapped(text, room)[: self._subtitle_lines] if self._subtitle_lines > 1 else (elided(text, room),)
         first = _PAD + TITLE / 2 + 0.7
         if self._subtitle_lines:

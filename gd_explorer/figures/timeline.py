@@ -28,26 +28,37 @@ class TimelineFigure(Figure):
         return float(self.solution.runs[index].epochs(step)) if self.by_epochs else step
 
     def time_axis(self) -> Axis:
+        """It ends at a round number, so that it seldom moves while the rate is dragged."""
         shown = self.solution.shown or (self.chosen,)
         unit = min(self._time(index, 1) for index in shown)
-        end = max(unit, *(self._time(index, self._eventful(index)) for index in shown))
-        if self.solution.log_steps:  # to a power of ten, so that the axis seldom moves while the rate is dragged
-            allowed = max(self._time(index, self.solution.runs[index].spec.max_steps) for index in shown)
-            end = min(10.0 ** math.ceil(math.log10(max(end, 100 * unit))), allowed)
+        end = max(unit, *(self._time(index, self.steps_worth_showing(index)) for index in shown))
+        allowed = max(unit, *(self._time(index, self._most_steps(index)) for index in shown))
+        if self.solution.log_steps:
+            end = min(_power_of_ten_above(max(end, 100 * unit)), allowed)
             label = _("epoch (log scale)") if self.by_epochs else _("step (log scale)")
             return Axis(0, max(end, 10 * unit), label, "log-count", unit)
-        grain = nice_step(max(end / 20, unit))
-        return Axis(0, float(np.ceil(end / grain) * grain), _("epoch") if self.by_epochs else _("step"), unit=unit)
+        if self.solution.explodes:
+            end = nice_step(1.15 * end)
+        elif end > 100 * unit:  # a power of ten could squeeze it all into the first tenth
+            end = nice_step(end)
+        else:
+            end = _power_of_ten_above(max(end, 10 * unit))
+        return Axis(0, min(end, allowed), _("epoch") if self.by_epochs else _("step"), unit=unit)
 
-    def _eventful(self, index: int) -> int:
-        """The last step worth showing. A run that blows up has nothing more to show once it is far off the plot."""
+    def _most_steps(self, index: int) -> int:
         run = self.solution.runs[index]
-        if run.verdict != "diverged":
-            return run.steps
-        gone = np.flatnonzero(run.excess / 1e9 > run.excess[0])
-        return min(run.steps, max(10, int(gone[0]))) if len(gone) else run.steps
+        return max(run.spec.max_steps, run.steps)
+
+    def steps_worth_showing(self, index: int) -> int:
+        """How many of a run's steps the axis holds. One that blows up has nothing more to show once it has."""
+        run = self.solution.runs[index]
+        return run.telling_steps if run.verdict == "diverged" else run.steps
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
         """Go to the step under the pointer."""
         time = max(float(canvas.value(pointer.position)[0]), 0)
         return {"view.step": min(round(time / canvas.x.unit), self.solution.last_step)}
+
+
+def _power_of_ten_above(value: float) -> float:
+    return float(10.0 ** math.ceil(math.log10(value)))

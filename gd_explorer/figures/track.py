@@ -13,6 +13,7 @@ from gd_explorer.plotting.theme import PATH_WIDTH
 _DOTTED_STEPS = 150  # only the first steps get dots, and only where they stand apart
 _BADGE_GAP = 110  # pixels along a path between the markers that name it where colour cannot
 _MOST_BADGES = 5
+_ARROWHEAD = 14
 
 
 class Track:
@@ -81,7 +82,7 @@ class Track:
             with canvas.unclipped():
                 canvas.marker(here, self.colour, 5.5, self.shape, canvas.theme.paper)
         else:
-            self._draw_last_exit(step)
+            self._point_out(step)
 
     def _draw_part_segment(self, step: int) -> None:
         """Thinning joins many steps into one segment, and the run may be part of the way along it."""
@@ -93,17 +94,18 @@ class Track:
         if min(x0, x1) - 1 <= x <= max(x0, x1) + 1 and min(y0, y1) - 1 <= y <= max(y0, y1) + 1:
             self.canvas.line((x0, y0), (x, y), self.colour, PATH_WIDTH, self.dash)
 
-    def _draw_last_exit(self, step: int) -> None:
-        """Draw an arrowhead at the edge, where the run last left the view."""
+    def _point_out(self, step: int) -> None:
+        """Draw an arrowhead at the edge that points to where the run is: on its last hop, if that crossed the view."""
         canvas = self.canvas
-        earlier = self._exits[: self._exits.searchsorted(step)]
-        if not len(earlier):
+        here = self.points[step]
+        if np.isnan(here).any():
             return
-        hop = self.points[earlier[-1] : earlier[-1] + 2]
-        plot = (canvas.left, canvas.top, canvas.right, canvas.bottom)
-        for x0, y0, x1, y1 in thinning.clip(hop[:1], hop[1:], plot):
-            with canvas.unclipped():
-                canvas.arrowhead((x1, y1), (x1 - x0, y1 - y0), self.colour, 14)
+        tip = np.clip(here, (canvas.left, canvas.top), (canvas.right, canvas.bottom))
+        before = self.points[max(step - 1, 0)]
+        for crossing in thinning.clip(before[None], here[None], (canvas.left, canvas.top, canvas.right, canvas.bottom)):
+            tip = crossing[2:]
+        with canvas.unclipped(_ARROWHEAD):
+            canvas.arrowhead(tip, here - tip, self.colour, _ARROWHEAD)
 
     @cached_property
     def _exits(self) -> Array:

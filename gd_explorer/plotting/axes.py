@@ -22,6 +22,7 @@ class Axis:
     label: str = ""
     scale: Literal["linear", "log", "log-count"] = "linear"  # log-count is log(1 + value/unit), so that it has a 0
     unit: float = 0.0  # ticks are no finer than this
+    foot: float = 0.0  # pixels that a y axis goes on below `low`, with no ticks, to make room for a label
 
     def warp(self, values: Any) -> Any:
         """Values as they are spaced along the axis. On a log axis, zero and below lie far beneath any view."""
@@ -56,7 +57,7 @@ class Axis:
         if high - low < least:
             half = least if high > low else abs(low) / 10 or 1.0
             low, high = low - half, low + half
-        return replace(self, low=float(self.unwarp(low)), high=float(self.unwarp(high)))
+        return replace(self, low=float(self.unwarp(low)), high=float(self.unwarp(high)), foot=0.0)
 
     def padded(self, share: float = 0.06) -> "Axis":
         """The same axis, longer at each end by this share."""

@@ -171,6 +171,7 @@ class Zoom(Section, frozen=True):
     panel: PanelName
     x: tuple[Bound, Bound]
     y: tuple[Bound, Bound]
+    yields: bool = False  # the view may pull back from it, as it was only kept from a drag
 
 
 class Annotation(Section, frozen=True):
@@ -222,7 +223,7 @@ class View(Section, frozen=True):
     others: Literal["best", "current"] = "best"  # where the contour puts the remaining parameters
     log_loss: bool = False
     above_best: bool = False
-    log_steps: bool | None = None  # None: logarithmic when the runs may be long
+    log_steps: bool | None = None  # None: logarithmic in a canyon, or when the runs' paces lie far apart
     clock: Literal["steps", "epochs"] = "steps"
     notation: Literal["w", "ng", "theta"] = "w"
     taylor_radius: Positive | None = None

@@ -194,7 +194,7 @@ def _add_figure(shapes: SlideShapes, figure: PlacedFrame, movie: Path, filming: 
     from gd_explorer.exporting.formats.mp4 import write_mp4
 
     opaque = replace(figure.look, theme=replace(figure.look.theme, transparent=False))
-    poster = _png(Picture(replace(frame, step=frame.movie.steps[0]), opaque).image())
+    poster = _png(Picture(replace(frame, step=int(frame.movie.steps[0])), opaque).image())
     write_mp4(frame, opaque, frame.movie, movie, filming)
     shape = shapes.add_movie(str(movie), *_lengths(figure.box), poster_frame_image=poster, mime_type="video/mp4")
     _describe(shape, _("Movie"), picture.alt_text)

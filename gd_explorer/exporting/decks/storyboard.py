@@ -59,7 +59,8 @@ def _page_slides(page: Page, number: int, numbers: LectureNumbers, lecture_name:
     for stop in stops:
         step_label = _("step {step:,}").format(step=stop) if len(page.steps) > 1 else ""
         footer = " · ".join(filter(None, (lecture_name, step_label)))
-        slides.append(replace(common, words=words, frame=Frame(solution, stop), footer=footer))
+        frame = Frame(solution, stop, build_up_to=stops[-1] if len(stops) > 1 else None)
+        slides.append(replace(common, words=words, frame=frame, footer=footer))
 
     if filled.task:
         words = [*words, line(_("Try it"), "label", "accent"), *blocks_of(filled.task.text)]

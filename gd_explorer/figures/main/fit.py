@@ -12,7 +12,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.dataset import truth
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Figure, Pointer
+from gd_explorer.figures.figure import Figure, Path, Pointer
 from gd_explorer.figures.handles import REACH, Handle
 from gd_explorer.figures.main.fit_handles import StartingLine, data_handle
 from gd_explorer.plotting.axes import Axes, around
@@ -70,6 +70,19 @@ class Fit(Figure):
         x = around([x_low, x_high], self.dataset.x_names[0])
         y = around([y_low, y_high, *start], self.dataset.y_name)
         return Axes(x, y)
+
+    def kept_in_view(self) -> list[Path]:
+        """Each run's fit at both ends of the data."""
+        if not self.shows("line"):
+            return []
+        ends = np.array(self.dataset.extent[0])
+        design = self.objective.design(ends[:, None])
+        paths = []
+        for index in self.solution.shown:
+            with np.errstate(all="ignore"):
+                heights = design @ self.solution.runs[index].fit(slice(None)).T + self.objective.fixed_b
+            paths += [Path(index, np.full(len(y), x), y) for x, y in zip(ends, heights, strict=True)]
+        return paths
 
     def is_framed(self, canvas: Canvas) -> bool:
         return bool(canvas.holds(canvas.px(*np.array(self.dataset.extent))).all())
@@ -187,7 +200,7 @@ class Fit(Figure):
 
     def _draw_earlier(self, canvas: Canvas, own: int) -> None:
         """Draw lines one step apart at first and then further, so that they never all hide under the current one."""
-        stride = max(1, own // 8)
+        stride = 1 + 2 * (own // 24)  # odd, so that a line which swings is seen on both sides
         steps = np.unique(np.maximum(own - stride * np.arange(1, _EARLIER + 1), 0))
         for order, curve in enumerate(self._curves(canvas, self.run.fit(steps))):
             age = len(steps) - order

@@ -13,6 +13,7 @@ from gd_explorer.plotting.theme import DASHED, text_width
 
 _DEEPEST = 1e-16  # of the starting loss: where a log axis ends when the loss goes on to zero
 _MOST_LABELLED = 5  # runs
+_USUAL_STEPS = 100
 
 
 class LossByStep(TimelineFigure):
@@ -27,12 +28,19 @@ class LossByStep(TimelineFigure):
         solution = self.solution
         if len(solution.shown) <= 1:
             own = self.own_step(step)
-            loss = f"{self.view.loss_symbol} = {number(self.run.loss[own], zeros=True)}"
+            loss = f"{self.view.symbols.loss} = {number(self.run.loss[own], 4, zeros=True)}"
             return _("step {step:,}").format(step=own) + " · " + loss
         if self.by_epochs:
             epoch = max(solution.runs[index].epochs(solution.step_of(index, step)) for index in solution.shown)
             return _("epoch {epoch}").format(epoch=number(epoch, 4))
         return _("step {step:,}").format(step=step)
+
+    def steps_worth_showing(self, index: int) -> int:
+        """On linear axes a long level tail would squeeze the elbow into the corner, so it is left out."""
+        whole = super().steps_worth_showing(index)
+        if self.view.log_loss or self.solution.log_steps or self.view.log_steps is False:
+            return whole
+        return min(whole, max(self.solution.runs[index].telling_steps, _USUAL_STEPS))
 
     @property
     def _above_best(self) -> bool:

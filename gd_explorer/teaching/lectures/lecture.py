@@ -99,7 +99,7 @@ class Page(Section, frozen=True):
     def stops(self, solution: Solution) -> list[int]:
         """The steps to pause at, in order."""
         last = solution.last_step
-        return sorted({last if step is None else min(step, last) for step in self._wanted_stops})
+        return sorted({solution.resting_step if step is None else min(step, last) for step in self._wanted_stops})
 
     @property
     def still(self) -> Scene:

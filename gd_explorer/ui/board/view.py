@@ -58,6 +58,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         self.scene().sigMouseClicked.connect(self._click)
         self.layouts.changed.connect(self.redraw)
         player.moved.connect(self._redraw_step)
+        player.reframed.connect(self._redraw_step)
         store.progressed.connect(self._watch_solve)
         store.settled.connect(self._fade_if_outdated)
         self._fading.timeout.connect(self._fade_if_outdated)
@@ -180,10 +181,12 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         is_new = board is not self._covered
         if is_new:
             self._uncover_unready(board)
+        pulled_back = board.follow(self._player.moment)
         for name, panel in board.panels.items():
-            if is_new:
+            is_reframed = is_new or name in pulled_back
+            if is_reframed:
                 self._cover(board, name, panel)
-            if is_new or (panel.figure.handles_move and step != self._handles_step):
+            if is_reframed or (panel.figure.handles_move and step != self._handles_step):
                 self._boxes[name].offer(panel.figure.handles(panel.canvas, step, self._editing_points))
         self._covered = board
         self._handles_step = step

@@ -47,7 +47,9 @@ def _thumbnail(solution: Solution, studies: dict[Study, Any], theme: Theme) -> Q
     image = QImage(2 * (_WIDTH - 8), 2 * _PICTURE, QImage.Format.Format_RGB32)  # sharp on a dense screen too
     image.fill(QColor(theme.paper))
     with QPainter(image) as painter:
-        Board(solution, image.rect(), theme, 2 * _SCALE, studies=studies.get).paint(painter, solution.saved_step)
+        board = Board(solution, image.rect(), theme, 2 * _SCALE, studies=studies.get)
+        board.follow(solution.saved_step)
+        board.paint(painter, solution.saved_step)
     return image
 
 

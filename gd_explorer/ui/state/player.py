@@ -2,13 +2,15 @@
 
 import math
 
-from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEasingCurve, QElapsedTimer, QObject, Qt, QTimer, QVariantAnimation, Signal
 
 from gd_explorer.ui.state.shown_store import ShownStore
 
 # Three steps a second at first, then ever faster, so that 100,000 steps take about fifteen seconds.
 _SLOWEST = 3.0
 _GROWTH = 0.75
+_EASING = 300  # milliseconds in which the view follows a jump
+_LONGEST_EASED = 60  # steps; to follow a longer jump would only flicker
 
 
 def position_after(position: float, seconds: float) -> float:
@@ -17,19 +19,25 @@ def position_after(position: float, seconds: float) -> float:
 
 class Player(QObject):
     moved = Signal(int)
+    reframed = Signal()  # `moment` has changed, and the view with it
     playing_changed = Signal(bool)
 
     def __init__(self, store: ShownStore, parent: QObject) -> None:
         super().__init__(parent)
         self._store = store
         self.step = 0
+        self.moment = 0.0  # what the view frames: the step, but gliding from each to the next
         self.speed = 1.0
-        # Where the user wants to be. It outlasts an edit that shortens the run, and infinity keeps to the end.
+        # Where the user wants to be. It outlasts an edit that shortens the run, and infinity keeps to where it rests.
         self._position = 0.0
         self._clock = QElapsedTimer()
         self._timer = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
-        store.solved.connect(self._settle)
+        self._easing = QVariantAnimation(self)
+        self._easing.setDuration(_EASING)
+        self._easing.setEasingCurve(QEasingCurve.Type.OutQuad)
+        self._easing.valueChanged.connect(self._ease)
+        store.solved.connect(self._follow_edit)
         store.step_wanted.connect(self.go_to)
 
     @property
@@ -37,12 +45,20 @@ class Player(QObject):
         return self._store.solution.last_step
 
     @property
+    def _rest(self) -> int:
+        return self._store.solution.resting_step
+
+    @property
     def playing(self) -> bool:
         return self._timer.isActive()
 
     def go_to(self, step: float) -> None:
+        """Infinity is the resting step or, from there, the very last."""
         self.pause()
-        self._position = math.inf if step >= self.last > 0 else max(step, 0)
+        if step == math.inf and self.step < self._rest:
+            step = self._rest
+        step = min(max(step, 0), self.last) if self.last else max(step, 0)
+        self._position = math.inf if step == self._rest > 0 else step
         self._settle()
 
     def move(self, steps: int) -> None:
@@ -74,13 +90,39 @@ class Player(QObject):
 
     def _tick(self) -> None:
         seconds = min(self._clock.restart() / 1000, 0.1)  # a hitch must not swallow steps
-        self._position = min(position_after(self._position, seconds * self.speed), self.last)
-        if self._position >= self.last and not self._store.busy:
-            self.go_to(self.last)
+        goal = self._rest if self.step < self._rest else self.last
+        self._position = min(position_after(self._position, seconds * self.speed), goal)
+        if self._position >= goal and not self._store.busy:
+            self.go_to(goal)
         self._settle()
 
-    def _settle(self) -> None:
-        step = int(min(self._position, self.last))
-        if step != self.step:
-            self.step = step
+    def _follow_edit(self) -> None:
+        self._settle(at_once=True)
+
+    def _settle(self, at_once: bool = False) -> None:
+        """Bring the step up to date. After an edit the view is there `at_once`, so that it keeps up with a drag."""
+        position = self._rest if self._position == math.inf else min(self._position, self.last)
+        step = int(position)
+        has_moved = step != self.step
+        self.step = step
+        is_eased = self._store.solution.explodes and not self.playing and abs(step - self.moment) <= _LONGEST_EASED
+        if at_once or not is_eased:
+            self._easing.stop()
+            self._frame(position)
+        elif has_moved:
+            self._easing.stop()
+            self._easing.setStartValue(float(self.moment))
+            self._easing.setEndValue(float(step))
+            self._easing.start()
+        if has_moved:
             self.moved.emit(step)
+
+    def _ease(self, moment: float) -> None:
+        if self._easing.state() == QVariantAnimation.State.Running:
+            self._frame(moment)
+
+    def _frame(self, moment: float) -> None:
+        if moment != self.moment:
+            self.moment = moment
+            if self._store.solution.explodes:
+                self.reframed.emit()
