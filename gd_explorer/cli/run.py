@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from gd_explorer.base.i18n import _
 from gd_explorer.cli.parsing import Parser, add_source, scene_of
+from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import SCALINGS
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def run(options: argparse.Namespace) -> None:
         print(json.dumps(summary, allow_nan=False, indent=1))
         return
     regression = solution.regression
+    symbols = solution.scene.view.symbols
     if regression:
         heading = _("Fitting {y} against {x}. Training rows: {rows:,}.")
         print(heading.format(y=summary["y"], x=", ".join(summary["x"]), rows=summary["rows"]))
@@ -36,9 +38,9 @@ def run(options: argparse.Namespace) -> None:
     if regression and regression.centered and regression.centered.is_needed:
         print(f"ŷ = c₀ + c₁u + c₂u² + …, {regression.centered.variable}")
     if summary["optimum"]:
-        print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'], regression)}")
+        print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'], regression, symbols)}")
     for result in summary["runs"]:
-        print(f"\n{_title(result)}\n  {_figures(result, regression)}\n  {result['explanation']}")
+        print(f"\n{_title(result)}\n  {_figures(result, regression, symbols)}\n  {result['explanation']}")
 
 
 def _title(result: dict[str, Any]) -> str:
@@ -48,20 +50,20 @@ def _title(result: dict[str, Any]) -> str:
     return f"{result['name']} ({scaling})"
 
 
-def _figures(result: dict[str, Any], regression: "Regression | None") -> str:
+def _figures(result: dict[str, Any], regression: "Regression | None", symbols: Symbols) -> str:
     labels = {"loss": _("loss"), "r2": "R²", "test_mse": _("test MSE")}
     others = [f"{label} = {_shown(result[key])}" for key, label in labels.items() if key in result]
-    return "   ".join([_parameters(result, regression), *others])
+    return "   ".join([_parameters(result, regression, symbols), *others])
 
 
-def _parameters(result: dict[str, Any], regression: "Regression | None") -> str:
+def _parameters(result: dict[str, Any], regression: "Regression | None", symbols: Symbols) -> str:
     """A polynomial is given in a form, and with the digits, that evaluate rightly."""
     import numpy as np
 
     from gd_explorer.engine.polynomial import digits_for
 
-    w_name = "w"
-    b_name = "b"
+    w_name = symbols.weight
+    b_name = symbols.intercept
     digits = _DIGITS
     if regression and regression.centered:
         if regression.centered.is_needed:

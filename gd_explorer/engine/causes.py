@@ -11,6 +11,7 @@ from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.trajectory import Ending, Trajectory
 from gd_explorer.engine.verdict import FAR, count_steps, last_rate, starting_height, verdict_of
 from gd_explorer.engine.walker import rates_of
+from gd_explorer.scene.notation import USUAL, Symbols
 
 _CANYON = 1000  # the steepest curvature, over that along the way still to go
 
@@ -24,9 +25,9 @@ class Judgement:
     step_counts: dict[str, int]
     numbers: dict[str, str]
 
-    def sentence(self) -> str:
+    def sentence(self, symbols: Symbols = USUAL) -> str:
         counts = {name: count_steps(count) for name, count in self.step_counts.items()}
-        return _(self.template).format(**counts, **self.numbers)
+        return _(self.template).format(s=symbols, **counts, **self.numbers)
 
 
 def judge(run: Trajectory) -> Judgement:
@@ -75,26 +76,26 @@ def _saddle(run: Trajectory) -> str:
 def _diverged(run: Trajectory) -> str:
     if not _exceeds_limit(run):
         if run.ending == Ending.OVERFLOW:
-            return N_("Diverged: at η = {rate} the numbers overflowed after {steps}.")
-        return N_("Diverged: at η = {rate} it was flung far from the minimum, and ends {gap} above the best.")
+            return N_("Diverged: at {s.rate} = {rate} the numbers overflowed after {steps}.")
+        return N_("Diverged: at {s.rate} = {rate} it was flung far from the minimum, and ends {gap} above the best.")
     if run.batches:
-        return N_("Diverged: η = {rate} is above {limit}, the stable limit for batches of this size.")
+        return N_("Diverged: {s.rate} = {rate} is above {limit}, the stable limit for batches of this size.")
     if run.spec.schedule != "constant":
-        return N_("Diverged: η = {rate} starts above the stable limit {limit}, and the decay comes too late.")
-    return N_("Diverged: η = {rate} is above the stable limit {limit}, so each step overshoots more.")
+        return N_("Diverged: {s.rate} = {rate} starts above the stable limit {limit}, and the decay comes too late.")
+    return N_("Diverged: {s.rate} = {rate} is above the stable limit {limit}, so each step overshoots more.")
 
 
 def _stalled(run: Trajectory) -> str:
     if run.ending == Ending.NO_STEP:
         return run.optimizer.without_step
     if _has_decayed(run):
-        return N_("Stalled after {steps}, {gap} above the best: η has decayed to {last_rate}.")
+        return N_("Stalled after {steps}, {gap} above the best: {s.rate} has decayed to {last_rate}.")
     return N_("Stalled after {steps}: the loss changed by less than the tolerance, yet is {gap} above the best.")
 
 
 def _unfinished(run: Trajectory) -> str:
     if _is_back_from_blowing_up(run):
-        return N_("Unfinished after {steps}, {gap} above the best: it blew up before η had decayed.")
+        return N_("Unfinished after {steps}, {gap} above the best: it blew up before {s.rate} had decayed.")
     if run.steps >= 3:
         if _hops_about(run):
             if run.batches and _would_settle_without_noise(run):
@@ -113,9 +114,9 @@ def _slowness(run: Trajectory) -> str | None:
     if _is_in_canyon(run):
         return N_("Crawling along a canyon (condition number {condition}) after {steps}, {gap} above the best.")
     if _has_decayed(run):
-        return N_("Unfinished after {steps}, {gap} above the best: η has decayed to {last_rate}.")
+        return N_("Unfinished after {steps}, {gap} above the best: {s.rate} has decayed to {last_rate}.")
     if is_rate_small and is_steady and run.excess[-1] <= run.excess[0]:
-        return N_("Still crawling after {steps}, {gap} above the best: η is small.")
+        return N_("Still crawling after {steps}, {gap} above the best: {s.rate} is small.")
     return None
 
 

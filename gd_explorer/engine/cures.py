@@ -19,6 +19,7 @@ from gd_explorer.engine.walker import work_per_step
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.conversion import plain
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.scene.schema import Run
 
 Remedies = tuple[Remedy, ...]
@@ -44,9 +45,9 @@ class Cure:
         """As `edit` takes them for the chosen run, in plain values."""
         return {f"run.{remedy.key}": plain(remedy.value) for remedy in self.remedies}
 
-    def advice(self) -> str:
+    def advice(self, symbols: Symbols = USUAL) -> str:
         """All of it as one command, in lower case."""
-        *earlier, last = (remedy.words() for remedy in self.remedies)
+        *earlier, last = (remedy.words(symbols) for remedy in self.remedies)
         if not earlier:
             return last
         listed = earlier[0]
@@ -54,8 +55,8 @@ class Cure:
             listed = _("{earlier}, {next}").format(earlier=listed, next=words)
         return _("{earlier}, and {last}").format(earlier=listed, last=last)
 
-    def sentence(self) -> str:
-        return _("It converges if you {advice}.").format(advice=self.advice())
+    def sentence(self, symbols: Symbols = USUAL) -> str:
+        return _("It converges if you {advice}.").format(advice=self.advice(symbols))
 
 
 def find_cure(run: Trajectory, steps_allowed: int, progress: Progress) -> Cure | None:

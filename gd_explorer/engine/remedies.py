@@ -12,6 +12,7 @@ from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import Run, Start
 
 
@@ -25,12 +26,25 @@ class Remedy:
     numbers: dict[str, str] = field(default_factory=dict, compare=False)
     title: str = ""  # of the value, if that is a name; marked with N_
 
-    def words(self) -> str:
-        return _(self.template).format(title=_(self.title), **self.numbers)
+    def words(self, symbols: Symbols) -> str:
+        return _(self.template).format(s=symbols, title=_(self.title), **self.numbers)
+
+
+@dataclass(frozen=True)
+class _StartAt(Remedy):
+    """A start whose words name each parameter."""
+
+    has_intercept: bool = False
+
+    def words(self, symbols: Symbols) -> str:
+        start: Start = self.value
+        values = (*start.w, start.b) if self.has_intercept else start.w
+        pairs = zip(symbols.parameters(len(start.w), self.has_intercept), values, strict=True)
+        return _(self.template).format(point=", ".join(f"{name} = {number(value)}" for name, value in pairs))
 
 
 def new_rate(run: Trajectory, rate: float) -> Remedy:
-    template = N_("raise η to {rate}") if rate > run.spec.learning_rate else N_("lower η to {rate}")
+    template = N_("raise {s.rate} to {rate}") if rate > run.spec.learning_rate else N_("lower {s.rate} to {rate}")
     return Remedy("learning_rate", rate, template, {"rate": number(rate)})
 
 
@@ -51,8 +65,8 @@ _PLAIN_SETTINGS = (
     Remedy("intercept_rate_factor", 1.0, N_("give the intercept the same rate")),
     Remedy("warmup", 0, N_("drop the warm-up")),
 )
-_CONSTANT = Remedy("schedule", "constant", N_("keep η constant"))
-_COSINE = Remedy("schedule", "cosine", N_("decay η along a cosine"))
+_CONSTANT = Remedy("schedule", "constant", N_("keep {s.rate} constant"))
+_COSINE = Remedy("schedule", "cosine", N_("decay {s.rate} along a cosine"))
 _STANDARDIZE = Remedy("scaling", "standardize", N_("standardize"))
 _WHITEN = Remedy("scaling", "whiten", N_("whiten"))
 _FULL_BATCH = Remedy("batch_size", 0, N_("use the full batch"))
@@ -106,9 +120,7 @@ def _start_at(run: Trajectory, point: Array) -> Remedy:
     start = run.objective.start_at(rounded)
     if len(point) > 3 or digits > 6:
         return Remedy("start", start, N_("start nearer the minimum"))
-    pairs = zip(run.objective.symbols(), rounded, strict=True)
-    place = ", ".join(f"{symbol} = {number(value)}" for symbol, value in pairs)
-    return Remedy("start", start, N_("start at {point}"), {"point": place})
+    return _StartAt("start", start, N_("start at {point}"), has_intercept=run.objective.has_intercept)
 
 
 def rates_to_try(at_start: Trajectory) -> list[float]:

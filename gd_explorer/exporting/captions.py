@@ -11,6 +11,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
+from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import SCALINGS, Run
 
 _DIGITS = 6
@@ -19,7 +20,8 @@ _SETTINGS = OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS | LOSS_SETTINGS
 
 def caption(solution: Solution) -> str:
     """The settings that the runs share, then whatever else a run's name does not already tell."""
-    traits = {index: _run_traits(solution.scene.runs[index]) for index in sorted(solution.shown)}
+    symbols = solution.scene.view.symbols
+    traits = {index: _run_traits(solution.scene.runs[index], symbols) for index in sorted(solution.shown)}
     shared = _in_common(list(traits.values()))
     parts = [*shared, *_objective_traits(solution)]
     for index, own in traits.items():
@@ -37,8 +39,8 @@ def _in_common(traits: list[list[str]]) -> list[str]:
     return [trait for trait in traits[0] if all(trait in own for own in traits)]
 
 
-def _run_traits(run: Run) -> list[str]:
-    traits = [_(OPTIMIZERS[run.optimizer].title), f"η = {number(run.learning_rate)}"]
+def _run_traits(run: Run, symbols: Symbols) -> list[str]:
+    traits = [_(OPTIMIZERS[run.optimizer].title), f"{symbols.rate} = {number(run.learning_rate)}"]
     if run.schedule != "constant":
         traits.append(_("Schedule: {schedule}").format(schedule=_(SCHEDULES[run.schedule].title)))
     traits += _equations(run.settings)

@@ -66,7 +66,7 @@ _PERIOD = Setting(
 
 SCHEDULES = {
     "constant": Schedule(N_("Constant"), constant),
-    "inverse-sqrt": Schedule("η / √(t + 1)", inverse_sqrt),
+    "inverse-sqrt": Schedule("1 / √(t + 1)", inverse_sqrt),
     "exponential": Schedule(N_("Exponential"), exponential, (_decay(0.99),)),
     "step": Schedule(N_("In steps"), step, (_decay(0.5), _PERIOD)),
     "cosine": Schedule(N_("Cosine"), cosine),

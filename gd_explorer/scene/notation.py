@@ -37,14 +37,19 @@ class Symbols(Letters):
             names.append(self._names.intercept)
         return tuple(names)
 
+    def parameters(self, weights: int, has_intercept: bool) -> tuple[str, ...]:
+        """The same as plain text, such as w₁ or θ₀."""
+        return tuple(spelling(name).text for name in self.parameter_names(weights, has_intercept))
+
     @property
     def slope(self) -> str:
         """The weight of a line that has only one: w or θ₁."""
-        return spelling(self.parameter_names(1, has_intercept=False)[0]).text
+        return self.parameters(1, has_intercept=False)[0]
 
 
+USUAL = Symbols("w", "b", "L", "eta", "n")
 NOTATIONS = {
-    "w": Symbols("w", "b", "L", "eta", "n"),
+    "w": USUAL,
     "ng": Symbols("w", "b", "J", "alpha", "m"),
     "theta": Symbols("theta", "theta0", "J", "alpha", "m"),
 }

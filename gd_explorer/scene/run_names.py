@@ -4,12 +4,13 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
+from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.scene.schema import SCALINGS, Run
 
 
-def run_names(runs: tuple[Run, ...]) -> tuple[str, ...]:
+def run_names(runs: tuple[Run, ...], symbols: Symbols = USUAL) -> tuple[str, ...]:
     """Each run's own name, or else the settings that set it apart from the others."""
-    names = [run.name or _listed(_telling_traits(run, runs)) for run in runs]
+    names = [run.name or _listed(_telling_traits(run, runs, symbols)) for run in runs]
     numbered = []
     for position, (run, name) in enumerate(zip(runs, names, strict=True), 1):
         is_ambiguous = names.count(name) > 1 and not run.name
@@ -26,7 +27,7 @@ def _traits(run: Run) -> tuple[str, ...]:
     )
 
 
-def _telling_traits(run: Run, runs: tuple[Run, ...]) -> list[str]:
+def _telling_traits(run: Run, runs: tuple[Run, ...], symbols: Symbols) -> list[str]:
     """Each trait that tells the run from one that the earlier traits did not."""
     own = _traits(run)
     rivals = [_traits(other) for other in runs]
@@ -38,7 +39,7 @@ def _telling_traits(run: Run, runs: tuple[Run, ...]) -> list[str]:
         rivals = alike
     rates = {number(other.learning_rate) for other in runs if other.optimizer == run.optimizer}
     if len(rates) > 1:  # the rate is never left unsaid
-        telling.append(f"η = {number(run.learning_rate)}")
+        telling.append(f"{symbols.rate} = {number(run.learning_rate)}")
     return telling or [own[0]]
 
 

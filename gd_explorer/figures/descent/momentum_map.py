@@ -33,7 +33,8 @@ class MomentumMap(RateFigure):
         return Study(sweep_momentum, (self.objective, replace(without_rate(self.run.spec), beta=None)))
 
     def _describe(self, at: tuple[int, ...]) -> str:
-        cell = f"η = {number(self.result.rates[at], 3)}, β = {number(self.result.betas[at], 2)}"
+        rate = number(self.result.rates[at], 3)
+        cell = f"{self.view.symbols.rate} = {rate}, β = {number(self.result.betas[at], 2)}"
         return labeled(cell, self.outcome(at))
 
     def subtitle(self, step: int) -> str:

@@ -37,7 +37,7 @@ class RateFigure(Figure):
         return self.result, self.chosen
 
     def rate_axis(self, low: float, high: float) -> Axis:
-        return Axis(low, high, _("learning rate η"), "log")
+        return Axis(low, high, _("learning rate {s.rate}").format(s=self.view.symbols), "log")
 
     @property
     def limit(self) -> float | None:
@@ -91,9 +91,10 @@ class RateSweep(RateFigure):
             return self.why_none_is_best()
         rate = number(self.result.rates[best], 4)
         if self.result.by_steps:
-            return _("best η = {rate}: {steps}").format(rate=rate, steps=self.outcome(best))
-        text = _("none arrives before {steps}; η = {rate} comes nearest")
-        return text.format(rate=rate, steps=count_steps(self.run.spec.max_steps))
+            text = _("best {s.rate} = {rate}: {steps}")
+            return text.format(s=self.view.symbols, rate=rate, steps=self.outcome(best))
+        text = _("none arrives before {steps}; {s.rate} = {rate} comes nearest")
+        return text.format(s=self.view.symbols, rate=rate, steps=count_steps(self.run.spec.max_steps))
 
     @property
     def _heights(self) -> Array:
@@ -161,7 +162,7 @@ class RateSweep(RateFigure):
         colour = theme.run(self.chosen)
         rate = self.run.spec.learning_rate
         x = canvas.px(rate, 1)[0]
-        text = f"η = {number(rate, 4)}"
+        text = f"{self.view.symbols.rate} = {number(rate, 4)}"
         if x < canvas.left:
             text = f"← {text}"
         elif x > canvas.right:
@@ -208,7 +209,8 @@ class RateSweep(RateFigure):
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         nearest = int(np.abs(canvas.px(self.result.rates, 1)[:, 0] - pointer.position[0]).argmin())
-        return labeled(f"η = {number(self.result.rates[nearest], 3)}", self.outcome((nearest,)))
+        rate = number(self.result.rates[nearest], 3)
+        return labeled(f"{self.view.symbols.rate} = {rate}", self.outcome((nearest,)))
 
 
 def _name_stretch(canvas: Canvas, verdict: str, width: float, middle: float) -> None:

@@ -54,7 +54,7 @@ def diagnose(solution: Solution, text: str, steps: int, progress: Progress = unw
         raise InputError(_("The number of steps must be from 0 to {limit:,}.").format(limit=limits.STEPS - 1))
     longest = structs.replace(solution.scene.run, max_steps=steps + 1)
     edit(solution.scene, {"runs": (longest,)})  # which refuses a run beyond the limits
-    pasted = read_pasted(text, solution.objective)
+    pasted = read_pasted(text, solution.objective, solution.scene.view.notation)
     search = SlipSearch(solution, pasted, steps, part_of(progress, 0, 20))
     expected = search.right.at(steps)
     outcome, findings = _Evidence(search, pasted, steps).weighed(progress)

@@ -12,6 +12,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objective import Objective
+from gd_explorer.scene.notation import Symbols
 
 LONGEST = 5000  # characters
 
@@ -65,15 +66,15 @@ class Pasted:
         return replace(self, units=np.zeros(len(self.units)))
 
 
-def example_of(objective: Objective, theta: Array) -> str:
+def example_of(objective: Objective, theta: Array, symbols: Symbols) -> str:
     """These parameters as a program might print them."""
     texts = [f"{value:#.8g}" for value in theta]
     if objective.weights == 1 and objective.has_intercept:
-        return f"w={texts[0]}, b={texts[1]}"
+        return f"{symbols.slope}={texts[0]}, {symbols.intercept}={texts[1]}"
     return f"[{' '.join(texts)}]"
 
 
-def read_pasted(text: str, objective: Objective) -> Pasted:
+def read_pasted(text: str, objective: Objective, notation: str = "w") -> Pasted:
     if len(text) > LONGEST:
         raise InputError(_("This is too long. Paste only the final values."))
     text = _WRAPPING.sub("", unicodedata.normalize("NFKC", text.replace("×10", "e")).lower().replace("−", "-"))
@@ -87,7 +88,8 @@ def read_pasted(text: str, objective: Objective) -> Pasted:
             if len(numbers) == objective.parameters:
                 return _measured(numbers, named)
     message = _("Give one number for each of {symbols}. Numbers found: {count}.")
-    raise InputError(message.format(symbols=", ".join(objective.symbols()), count=len(_NUMBER.findall(text))))
+    symbols = ", ".join(objective.symbols(notation))
+    raise InputError(message.format(symbols=symbols, count=len(_NUMBER.findall(text))))
 
 
 def _by_name(text: str, objective: Objective) -> list[str]:

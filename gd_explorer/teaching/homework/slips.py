@@ -119,9 +119,12 @@ def _penalized_intercept(program: StudentProgram) -> StudentProgram | None:
 
 
 _SAME_LOSS = N_("That is no error. Use the same loss here and in your code.")
-_SAME_FACTOR = N_("Give the gradient for b the same factor as the gradient for w.")
+_SAME_FACTOR = N_("Give the gradient for {s.intercept} the same factor as the gradient for {s.slope}.")
 _TOGETHER = N_("Work out every gradient first, and only then move the parameters.")
-_CONVERT = N_("With x′ = (x − shift) / size, convert back: w = w′ / size and b = b′ − w · shift.")
+_CONVERT = N_(
+    "With x′ = (x − shift) / size, convert back: "
+    "{s.slope} = {s.slope}′ / size and {s.intercept} = {s.intercept}′ − {s.slope} · shift."
+)
 _SAME_SCALING = N_("Scaling changes the path, though not the answer. Use the same scaling here and in your code.")
 
 # In the order in which they are applied.
@@ -129,57 +132,63 @@ SLIPS = (
     Slip(
         "sum",
         "loss",
-        N_("Your loss is the sum of the squares, with no division by n."),
+        N_("Your loss is the sum of the squares, with no division by {s.rows}."),
         _SAME_LOSS,
         partial(_loss, "sse"),
     ),
     Slip(
         "mean",
         "loss",
-        N_("Your loss is the mean of the squares, so its gradient has the factor 2/n."),
+        N_("Your loss is the mean of the squares, so its gradient has the factor 2/{s.rows}."),
         _SAME_LOSS,
         partial(_loss, "mse"),
     ),
     Slip(
         "half-mean",
         "loss",
-        N_("Your loss is half the mean of the squares, so its gradient has 1/n and no 2."),
+        N_("Your loss is half the mean of the squares, so its gradient has 1/{s.rows} and no 2."),
         _SAME_LOSS,
         partial(_loss, "half-mse"),
     ),
-    Slip("half-sum", "loss", N_("Your gradient is a bare sum, with no 2 and no division by n."), _SAME_LOSS, _half_sum),
+    Slip(
+        "half-sum",
+        "loss",
+        N_("Your gradient is a bare sum, with no 2 and no division by {s.rows}."),
+        _SAME_LOSS,
+        _half_sum,
+    ),
     Slip(
         "b-lacks-2/n",
         "intercept",
-        N_("Your gradient for b lacks the factor 2/n."),
+        N_("Your gradient for {s.intercept} lacks the factor 2/{s.rows}."),
         _SAME_FACTOR,
         partial(_intercept_lacks, two=True, count=True),
     ),
     Slip(
         "b-lacks-1/n",
         "intercept",
-        N_("Your gradient for b is not divided by n."),
+        N_("Your gradient for {s.intercept} is not divided by {s.rows}."),
         _SAME_FACTOR,
         partial(_intercept_lacks, two=False, count=True),
     ),
     Slip(
         "b-lacks-2",
         "intercept",
-        N_("Your gradient for b lacks the factor 2."),
+        N_("Your gradient for {s.intercept} lacks the factor 2."),
         _SAME_FACTOR,
         partial(_intercept_lacks, two=True, count=False),
     ),
     Slip(
         "w-then-b",
         "turns",
-        N_("You move w first, and then use the new w in the gradient for b."),
+        N_("You move {s.slope} first, and then use the new {s.slope} in the gradient for {s.intercept}."),
         _TOGETHER,
         partial(_in_turn, "w-then-b"),
     ),
     Slip(
         "b-then-w",
         "turns",
-        N_("You move b first, and then use the new b in the gradient for w."),
+        N_("You move {s.intercept} first, and then use the new {s.intercept} in the gradient for {s.slope}."),
         _TOGETHER,
         partial(_in_turn, "b-then-w"),
     ),
@@ -228,7 +237,7 @@ SLIPS = (
     Slip(
         "sample-units",
         "scaling",
-        N_("Your numbers are for x standardized with n − 1, as pandas does it, not in the data's units."),
+        N_("Your numbers are for x standardized with {s.rows} − 1, as pandas does it, not in the data's units."),
         _CONVERT,
         partial(_own_scaling, "sample"),
     ),
@@ -250,7 +259,7 @@ SLIPS = (
         "penalized-b",
         "penalty",
         N_("Your penalty includes the intercept."),
-        N_("Leave b out of the penalty: it shifts the curve and does not bend it."),
+        N_("Leave {s.intercept} out of the penalty: it shifts the curve and does not bend it."),
         _penalized_intercept,
     ),
 )
@@ -279,5 +288,5 @@ ORDER = Slip(
     "order",
     "order",
     N_("Your numbers are in the other order."),
-    N_("A vector θ usually lists the intercept first, as (b, w). Here w comes first."),
+    N_("A vector θ usually lists the intercept first, as ({s.intercept}, {s.slope}). Here {s.slope} comes first."),
 )

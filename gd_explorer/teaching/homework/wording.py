@@ -3,6 +3,7 @@
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.squared_error import squares_weight
+from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.teaching.homework.diagnosis import Diagnosis, HomeworkOutcome
 from gd_explorer.teaching.homework.search import SlipFinding
 from gd_explorer.teaching.homework.slips import StudentProgram
@@ -32,15 +33,15 @@ def headline(diagnosis: Diagnosis) -> str:
             return _("No common slip gives these numbers.")
 
 
-def paragraphs(diagnosis: Diagnosis) -> list[str]:
+def paragraphs(diagnosis: Diagnosis, symbols: Symbols = USUAL) -> list[str]:
     """What goes under the headline: each slip with its cure, or what to try next."""
     match diagnosis.outcome:
         case HomeworkOutcome.MATCH:
             return []
         case HomeworkOutcome.SLIP if len(diagnosis.findings) > 1:
-            return _alternatives(diagnosis.findings)
+            return _alternatives(diagnosis.findings, symbols)
         case HomeworkOutcome.SLIP:
-            return _explained(diagnosis.findings[0], diagnosis.right_program)
+            return _explained(diagnosis.findings[0], diagnosis.right_program, symbols)
         case HomeworkOutcome.NEARLY:
             return [_("Single precision (float32), or rounding along the way, can leave a difference of this size.")]
         case HomeworkOutcome.MINIMUM:
@@ -60,29 +61,36 @@ def paragraphs(diagnosis: Diagnosis) -> list[str]:
     return [sentences(*advice)]
 
 
-def _explained(finding: SlipFinding, right: StudentProgram) -> list[str]:
-    lines = [sentences(_(slip.cause).format(step=finding.step), _(slip.cure)) for slip in finding.slips]
+def _causes(finding: SlipFinding, symbols: Symbols) -> list[str]:
+    return [_(slip.cause).format(s=symbols, step=finding.step) for slip in finding.slips]
+
+
+def _explained(finding: SlipFinding, right: StudentProgram, symbols: Symbols) -> list[str]:
+    lines = [
+        sentences(cause, _(slip.cure).format(s=symbols))
+        for slip, cause in zip(finding.slips, _causes(finding, symbols), strict=True)
+    ]
     if any(slip.family == "loss" for slip in finding.slips):
-        lines.append(_same_with_right_loss(finding.program, right))
+        lines.append(_same_with_right_loss(finding.program, right, symbols))
     return lines
 
 
-def _same_with_right_loss(program: StudentProgram, right: StudentProgram) -> str:
+def _same_with_right_loss(program: StudentProgram, right: StudentProgram, symbols: Symbols) -> str:
     """No digits can tell another multiple of the squares from another rate and penalty."""
     factor = squares_weight(program.model, program.rows) / squares_weight(right.model, right.rows)
     rate = abs(program.run.learning_rate)
     if program.follows_gradient:
         rate *= factor
-    settings = f"η = {number(rate)}"
+    settings = f"{symbols.rate} = {number(rate)}"
     if program.model.l2:
         settings += f", λ = {number(program.model.l2 / factor)}"
     return _("This run's loss with {settings} would do the same, so check that too.").format(settings=settings)
 
 
-def _alternatives(findings: tuple[SlipFinding, ...]) -> list[str]:
+def _alternatives(findings: tuple[SlipFinding, ...], symbols: Symbols) -> list[str]:
     lines = []
     for finding in findings[:_MOST_ALTERNATIVES]:
-        lines.append("• " + sentences(*(_(slip.cause).format(step=finding.step) for slip in finding.slips)))
+        lines.append("• " + sentences(*_causes(finding, symbols)))
     if len(findings) > _MOST_ALTERNATIVES:
         lines.append(_("Others that fit too: {count}.").format(count=len(findings) - _MOST_ALTERNATIVES))
     return ["\n".join(lines), _("No digits can tell them apart here. Look for each in your code.")]

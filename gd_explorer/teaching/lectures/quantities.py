@@ -11,6 +11,7 @@ from gd_explorer.analysis.bias_variance import Drawing, affordable, ensemble_of
 from gd_explorer.analysis.generalization import errors_by_degree
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import unwatched
+from gd_explorer.engine.polynomial import CenteredForm
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution, SolvedRun
 from gd_explorer.engine.walker import Updates
@@ -40,6 +41,19 @@ class Where:
         return self.regression
 
     @property
+    def centered(self) -> CenteredForm:
+        if not self.regression.centered:
+            raise LookupError
+        return self.regression.centered
+
+    def w_and_b(self, theta: Array) -> tuple[Array, Array]:
+        """There are none to show for a polynomial whose weights on powers of x, once rounded, are another curve."""
+        regression = self.solution.regression
+        if regression and regression.centered and regression.centered.is_needed:
+            raise LookupError
+        return self.run.objective.w_and_b(theta)
+
+    @property
     def generated(self) -> Generated:
         if not isinstance(self.solution.scene.data, Generated):
             raise LookupError
@@ -57,7 +71,7 @@ class Where:
 
     @property
     def best(self) -> tuple[Array, Array]:
-        return self.run.objective.w_and_b(self.run.objective.optimum)
+        return self.w_and_b(self.run.objective.optimum)
 
     @property
     def update(self) -> Updates:
@@ -140,6 +154,7 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     "y": lambda at: at.regression.dataset.y[at.row],
     "feature_mean": lambda at: at.regression.basis.mean[at.index],
     "feature_std": lambda at: at.regression.basis.std[at.index],
+    "u": lambda at: at.centered.variable,
     # Many data sets
     "data_sets": lambda at: affordable(at.generated, at.solution.scene.view.data_sets),
     "bias2": lambda at: _bias2_and_variance(at)[0],
@@ -149,6 +164,7 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     # The exact optimum
     "best_w": lambda at: at.best[0][at.index],
     "best_b": lambda at: at.best[1],
+    "best_c": lambda at: at.centered.coefficients(at.regression.best_fit)[at.index],
     "best_loss": lambda at: at.run.objective.best_loss,
     "best_mse": lambda at: at.regression.mse(at.regression.best_fit),
     "best_rmse": lambda at: np.sqrt(at.regression.mse(at.regression.best_fit)),
@@ -156,7 +172,7 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     "best_test_rmse": lambda at: np.sqrt(at.tested.test_mse(at.tested.best_fit)),
     "best_r2": lambda at: at.regression.r2(at.regression.best_fit),
     "best_share": lambda at: _share(at, at.regression.best_fit),
-    "best_weight_norm": lambda at: np.linalg.norm(at.best[0]),
+    "best_weight_norm": lambda at: np.linalg.norm(at.run.objective.optimum[: at.run.objective.weights]),
     "best_degree": _best_degree,
     "standard_error": _standard_error,
     # A run
@@ -171,8 +187,9 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     "stable_below": lambda at: at.run.stable_below,
     "condition": lambda at: at.run.surface.condition,
     # A run at a step
-    "w": lambda at: at.run.w[at.step, at.index],
-    "b": lambda at: at.run.b[at.step],
+    "w": lambda at: at.w_and_b(at.run.theta[at.step])[0][at.index],
+    "b": lambda at: at.w_and_b(at.run.theta[at.step])[1],
+    "c": lambda at: at.centered.coefficients(at.fit)[at.index],
     "scaled": lambda at: at.z[at.index],
     "loss": lambda at: at.run.loss[at.step],
     "excess": lambda at: at.run.excess[at.step],

@@ -47,6 +47,12 @@ class OneLine:
             return _("{name} ← {name} − its effective rate · the optimizer's direction").format(name=name)
         return f"{name} ← {name} − {self._notation.symbols.rate} · {self._notation.slope(0).text}"
 
+    def losses(self, step: int) -> str:
+        """The loss before and after the step."""
+        leaving = self._replays.leaving(self.solution.own_step(step))
+        losses = self._run.loss[leaving : leaving + 2].tolist()
+        return f"{self._notation.symbols.loss}: " + " → ".join(number(loss, _DIGITS, zeros=True) for loss in losses)
+
     def moves(self, step: int, count: int) -> list[Move]:
         """Those of the `count` parameters of most interest."""
         leaving = self._replays.leaving(self.solution.own_step(step))

@@ -21,7 +21,8 @@ _HEIGHT = 28
 _BASELINE = 19
 _MARGIN = 12
 _ARROW = 30
-_MOVE = 320  # the least room for one parameter
+_MOVE = 300  # the least room for one parameter
+_LOSSES = 180
 _SPACE = 4
 
 
@@ -95,6 +96,8 @@ class StepLine(QAbstractButton):
         """The width that the moves share."""
         count = self._store.solution.objective.parameters
         room = self.width() - self._left - _ARROW
+        if room >= min(count, 2) * _MOVE + _LOSSES:
+            room -= _LOSSES
         if room < count * _MOVE:
             room -= text_width(_others(count), _SIZE) + _MARGIN
         return room
@@ -126,10 +129,15 @@ class StepLine(QAbstractButton):
         for index, move in enumerate(moves):
             left = max(self._left + index * pitch, right + _MARGIN)
             right = self._paint_move(device, move, left)
+        notes = [self._line.losses(self._player.step)]
         if more := self._store.solution.objective.parameters - len(moves):
-            left = self.width() - _ARROW - text_width(_others(more), _SIZE)
-            if left > right:
-                device.text(_others(more), left, _BASELINE, self._theme.muted, _SIZE, bold=False)
+            notes.insert(0, _others(more))
+        left = max(self._left + len(moves) * pitch, right + _MARGIN)
+        for note in notes:
+            width = text_width(note, _SIZE)
+            if left + width <= self.width() - _ARROW:
+                device.text(note, left, _BASELINE, self._theme.muted, _SIZE, bold=False)
+            left += width + _MARGIN
 
     def _paint_move(self, device: Device, move: Move, left: float) -> float:
         """Returns where it ends."""

@@ -71,7 +71,8 @@ class DiagnosisDialog(QDialog):
         text = self.steps.text()
         example = ""
         if text.isdecimal() and len(text) < 10 and int(text) <= run.steps:
-            example = _("such as {numbers}").format(numbers=example_of(run.objective, run.theta[int(text)]))
+            numbers = example_of(run.objective, run.theta[int(text)], self._solution.scene.view.symbols)
+            example = _("such as {numbers}").format(numbers=numbers)
         self.numbers.setPlaceholderText(example)
 
     def _setting(self) -> str:
@@ -114,7 +115,7 @@ class DiagnosisDialog(QDialog):
             values = _listed(self._solution, diagnosis.expected.tolist(), 9)
             ours = _("At step {step:,} this run has {values}.").format(step=steps, values=values)
         lines = [(wording.headline(diagnosis), "heading")]
-        lines += [(paragraph, "") for paragraph in wording.paragraphs(diagnosis)]
+        lines += [(paragraph, "") for paragraph in wording.paragraphs(diagnosis, self._solution.scene.view.symbols)]
         self._say([*lines, (ours, "muted")])
 
     def _say(self, lines: list[tuple[str, str]]) -> None:
