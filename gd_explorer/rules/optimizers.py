@@ -30,7 +30,7 @@ def _epsilon(default: float) -> Setting:
     return Setting("epsilon", default, POSITIVE, folded=True)
 
 
-@optimizer(N_("Gradient descent"), stability=lambda s: 1.0)
+@optimizer(N_("Gradient descent"), common=True, stability=lambda s: 1.0)
 def gd(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     return 1.0, g
 
@@ -38,7 +38,9 @@ def gd(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
 _BETA = Setting("beta", 0.9, FRACTION)
 
 
-@optimizer(N_("Momentum"), settings=(_BETA,), memory=("m",), coasts=True, stability=lambda s: 1 + s["beta"])
+@optimizer(
+    N_("Momentum"), settings=(_BETA,), memory=("m",), common=True, coasts=True, stability=lambda s: 1 + s["beta"]
+)
 def momentum(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     memory.m = s.beta * memory.m + g
     return 1.0, memory.m
@@ -56,13 +58,15 @@ def nesterov(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     return 1.0, g + s.beta * memory.m
 
 
-@optimizer("Adagrad", settings=(_epsilon(1e-10),), memory=("v",), adaptive=True, stride=0.1)
+@optimizer("Adagrad", settings=(_epsilon(1e-10),), memory=("v",), common=True, adaptive=True, stride=0.1)
 def adagrad(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     memory.v += g**2
     return 1 / (sqrt(memory.v) + s.epsilon), g
 
 
-@optimizer("RMSprop", settings=(Setting("rho", 0.99, FRACTION), _epsilon(1e-8)), memory=("v",), adaptive=True)
+@optimizer(
+    "RMSprop", settings=(Setting("rho", 0.99, FRACTION), _epsilon(1e-8)), memory=("v",), common=True, adaptive=True
+)
 def rmsprop(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     memory.v = s.rho * memory.v + (1 - s.rho) * g**2
     return 1 / (sqrt(memory.v) + s.epsilon), g
@@ -95,7 +99,7 @@ _LIKE_ADAM: dict[str, Any] = {
 }
 
 
-@optimizer("Adam", memory=("m", "v", "c1", "c2"), **_LIKE_ADAM)
+@optimizer("Adam", memory=("m", "v", "c1", "c2"), common=True, **_LIKE_ADAM)
 def adam(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     memory.m = s.beta1 * memory.m + (1 - s.beta1) * g
     memory.v = s.beta2 * memory.v + (1 - s.beta2) * g**2

@@ -43,6 +43,7 @@ class Optimizer:
     meanings: Mapping[str, str] = field(default_factory=dict)  # LaTeX for what a field of memory amounts to
 
     # Traits
+    common: bool = False  # most courses teach it, so it is listed before "More"
     adaptive: bool = False  # each parameter gets a rate of its own, and moves by about η a step
     coasts: bool = False  # it can swing through the minimum and out again
     stability: Callable[[Mapping[str, float]], float] | None = None  # its largest stable rate over plain descent's
