@@ -10,9 +10,10 @@ from PySide6.QtGui import QPainter
 
 from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.catalog import figures_of
+from gd_explorer.figures.catalog import figure_for, figures_of
 from gd_explorer.figures.figure import Study
 from gd_explorer.figures.layer_cache import HINTS, LayerCache
+from gd_explorer.figures.marks import marks_on
 from gd_explorer.figures.panel import Panel
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
@@ -22,6 +23,11 @@ from gd_explorer.plotting.theme import Theme
 LayerCaches = dict[str, LayerCache]  # by the panel's name
 Shares = tuple[float, float, float, float]  # left, top, right and bottom, from 0 to 1
 
+TWINS = {"contour": "surface", "surface": "contour"}  # one loss, flat and in 3D
+
+# In logical pixels:
+MENU_ROOM = 22  # for the window's buttons, at the right end of a heading's line
+SWITCH_ROOM = 62
 _KEY_CORNER = (9, 6)
 
 
@@ -48,6 +54,7 @@ class Board:
         scale: float = 1.0,
         on_screen: bool = False,
         studies: Callable[[Study], Any] = lambda study: study.run(unwatched),
+        shows_handles: bool = False,
     ) -> None:
         self.solution = solution
         self.rect = rect
@@ -61,11 +68,13 @@ class Board:
         self.places: dict[str, Place] = {}
         self.panels: dict[str, Panel] = {}  # those that are ready
         for (name, figure), cell in zip(figures.items(), cells, strict=True):
+            figure.shows_handles = shows_handles
             study = figure.study()
             figure.result = studies(study) if study else None
             if not study or figure.result is not None:
                 width, height = cell.width() / scale, cell.height() / scale
-                self.panels[name] = Panel(figure, width, height, theme, on_screen, figure.zoomed_axes(name))
+                corner = corner_room(name, solution) if on_screen else 0
+                self.panels[name] = Panel(figure, width, height, theme, on_screen, figure.zoomed_axes(name), corner)
             self.places[name] = Place(cell, self.panels.get(name))
 
     def follow(self, moment: float) -> list[str]:
@@ -86,15 +95,18 @@ class Board:
         if panel is None:
             return
         rect = self.places[name].rect
-        if caches is None:
-            with self.inside(painter, rect):
-                panel.paint(Device(painter), step)
-            return
-        if name not in caches:
-            caches[name] = LayerCache()
-        caches[name].paint_slow_layers(painter, panel, rect, self.scale, step)
+        if caches is not None:
+            if name not in caches:
+                caches[name] = LayerCache()
+            caches[name].paint_slow_layers(painter, panel, rect, self.scale, step)
         with self.inside(painter, rect):
-            panel.paint_step(Device(painter), step, subtitle)
+            device = Device(painter)
+            if caches is None:
+                panel.paint(device, step)
+            else:
+                panel.paint_step(device, step, subtitle)
+            for mark in marks_on(panel, step):
+                mark.draw(device)
 
     def paint_key(self, painter: QPainter) -> None:
         """Say which run is which, when there are several."""
@@ -115,6 +127,17 @@ class Board:
             yield
         finally:
             painter.restore()
+
+
+def offers_twin(name: str, solution: Solution) -> bool:
+    """Whether a panel can be switched between 2D and 3D."""
+    twin = TWINS.get(name)
+    return twin is not None and twin not in solution.scene.view.panels and figure_for(twin, solution) is not None
+
+
+def corner_room(name: str, solution: Solution) -> int:
+    """The width that the window's buttons take of a panel's heading line."""
+    return MENU_ROOM + (SWITCH_ROOM if offers_twin(name, solution) else 0)
 
 
 def arrange(count: int, rect: QRect) -> list[QRect]:

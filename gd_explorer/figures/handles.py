@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from PySide6.QtGui import QPainterPath
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.canvas import Canvas
@@ -70,4 +71,12 @@ class AreaHandle:
     disc: tuple[Spot, float] | None = None  # the centre, and the radius in units of the x axis
 
 
-Handle = PointHandle | NearestHandle | LineHandle | AreaHandle
+@dataclass(frozen=True)
+class ShapeHandle:
+    """An outline in the canvas's pixels, which is never drawn. `moved(shift)` gets how far it has been carried."""
+
+    outline: QPainterPath
+    moved: Callable[[Array], Changes]
+
+
+Handle = PointHandle | NearestHandle | LineHandle | AreaHandle | ShapeHandle

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gd_explorer.base.formatting import subscript
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import Annotation, Data, File, Landscape, Points, Scene, Titles, View
-from gd_explorer.scene.validation import feature_count
+from gd_explorer.scene.validation import feature_count, weight_count
 
 Tied = TypeVar("Tied", Annotation, Titles)
 
@@ -17,11 +17,15 @@ _LONGEST_SUBJECT = 300  # characters
 
 
 def units_of(scene: Scene, panel: str) -> str:
-    """Such as "price by area, run.scaling=standardize": the data's columns, then the keys that are off their defaults."""
+    """The data's columns, then the keys that are off their defaults: "price by area, run.scaling=standardize"."""
     keys = PANELS[panel].units
     if isinstance(scene.data, Landscape) and "view.above_best" in keys:  # a log axis measures from a negative minimum
         keys = (*keys, "view.log_loss")
     parts = [_subject(scene.data)[:_LONGEST_SUBJECT]]
+    if "view.parameters" in keys and weight_count(scene) > 1:  # these decide how many parameters become two axes
+        keys = (*keys, "view.others")
+        if "penalty" in scene.view.layers:
+            parts.append("penalty")
     for key in keys:
         value, default = (reduce(getattr, key.split("."), each) for each in (scene, _DEFAULTS))
         if value != default:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
+from msgspec.structs import replace
+
 from gd_explorer.base.errors import InputError
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.figure import Pointer
@@ -35,13 +37,13 @@ class Gestures:
     def reset_zoom(self, name: str) -> None:
         self._store.edit({"view.zooms": self._zooms_but(name)})
 
-    def take_handle(self, name: str, panel: Panel) -> None:
+    def take_handle(self, name: str, panel: Panel, holds_frames: bool) -> None:
         scene = self._store.scene
         if panel.figure.scene.data != scene.data:  # a picture of data since edited would drag the old data back in
             self._drag = None
             return
         held: tuple[Zoom, ...] = ()
-        if PANELS[name].holds_still and panel.zoomable:
+        if holds_frames and PANELS[name].holds_still and panel.zoomable:
             held = self._frames_of(record.name for record in PANELS.values() if record.holds_still)
         self._drag = _HandleDrag(scene.view.zooms, held)
 
@@ -50,12 +52,14 @@ class Gestures:
         if drag is None:
             return
         if drag.held_frames:
-            changes = {**changes, "view.zooms": (*drag.own_zooms, *drag.held_frames)}
+            changes = {**changes, "view.zooms": _overlaid(drag.own_zooms, drag.held_frames)}
         self._store.edit(changes, drag)
         if let_go and drag.held_frames:  # a frame that still shows what matters is kept, so that nothing jumps
             board = self._layouts.board
-            kept = [zoom for zoom in drag.held_frames if _is_framed(board, zoom.panel)]
-            self._store.edit({"view.zooms": (*drag.own_zooms, *kept)}, drag)
+            kept = _yielding(zoom for zoom in drag.held_frames if _is_framed(board, zoom.panel))
+            held = {zoom.panel for zoom in drag.held_frames}
+            own = [zoom for zoom in drag.own_zooms if zoom.panel not in held]
+            self._store.edit({"view.zooms": (*own, *kept)}, drag)
         if let_go:
             self._drag = None
 
@@ -79,20 +83,30 @@ class Gestures:
             self._store.refuse(error)
             return
         if changes:
-            zooms = (*self._store.scene.view.zooms, *self._frames_of([name]))
+            zooms = _overlaid(self._store.scene.view.zooms, _yielding(self._frames_of([name])))
             self._store.edit({**changes, "view.zooms": zooms})
 
     def _zooms_but(self, name: str) -> tuple[Zoom, ...]:
         return tuple(zoom for zoom in self._store.scene.view.zooms if zoom.panel != name)
 
     def _frames_of(self, names: Iterable[str]) -> tuple[Zoom, ...]:
-        """Zooms that keep these panels as they are framed now. One that has a zoom needs no other."""
-        zoomed = {zoom.panel for zoom in self._store.scene.view.zooms}
+        """Zooms that keep these panels as they are framed now. One that the user has zoomed needs no other."""
+        zoomed = {zoom.panel for zoom in self._store.scene.view.zooms if not zoom.yields}
         panels = self._layouts.board.panels
         free = [name for name in names if name in panels and name not in zoomed and panels[name].zoomable]
         return tuple(panels[name].zoom_to(name, panels[name].canvas.rect) for name in free)
 
 
+def _overlaid(zooms: tuple[Zoom, ...], frames: tuple[Zoom, ...]) -> tuple[Zoom, ...]:
+    framed = {frame.panel for frame in frames}
+    return (*(zoom for zoom in zooms if zoom.panel not in framed), *frames)
+
+
+def _yielding(frames: Iterable[Zoom]) -> tuple[Zoom, ...]:
+    """The user did not ask for them, so the view may still pull back from them when a run explodes."""
+    return tuple(replace(frame, yields=True) for frame in frames)
+
+
 def _is_framed(board: Board, name: str) -> bool:
     panel = board.panels.get(name)
-    return panel is not None and panel.figure.is_framed(panel.canvas)
+    return panel is not None and not board.solution.explodes and panel.figure.is_framed(panel.canvas)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,7 +12,16 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.figures.handles import REACH, AreaHandle, Arrows, Handle, LineHandle, NearestHandle, PointHandle
+from gd_explorer.figures.handles import (
+    REACH,
+    AreaHandle,
+    Arrows,
+    Handle,
+    LineHandle,
+    NearestHandle,
+    PointHandle,
+    ShapeHandle,
+)
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import translucent
 from gd_explorer.scene.edits import Changes
@@ -28,8 +37,11 @@ _LINE_REACH = 5.0  # pixels to each side of a line
 class HandleItem(pg.GraphicsObject, Generic[HandleKind]):  # type: ignore[misc]
     """What the items share. pyqtgraph carries one along, and the figure then says where it belongs."""
 
-    taken = Signal()
+    taken = Signal(bool)  # its `holds_frames`
     carried = Signal(object, bool)  # the changes, and whether it has been let go
+
+    is_drawn: ClassVar[bool] = True
+    holds_frames: ClassVar[bool] = True  # whether its drag could change how the panels are framed
 
     handle: HandleKind
     canvas: Canvas
@@ -67,7 +79,7 @@ class HandleItem(pg.GraphicsObject, Generic[HandleKind]):  # type: ignore[misc]
             return
         if event.isStart():
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
-            self.taken.emit()
+            self.taken.emit(self.holds_frames)
         if event.isFinish():
             self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.carried.emit(self._drag(pixel_of(self.pos()) - self._origin), event.isFinish())
@@ -171,33 +183,29 @@ class LineItem(HandleItem[LineHandle], pg.InfiniteLine):  # type: ignore[misc]
         return lambda shift: handle.moved(*canvas.value(origin + shift))
 
 
-class AreaItem(HandleItem[AreaHandle], pg.ROI):  # type: ignore[misc]
+class _Region(HandleItem[HandleKind], pg.ROI):  # type: ignore[misc]
+    """A part of the plot that can be taken, and is never drawn."""
+
+    is_drawn = False
+
     def __init__(self) -> None:
         super().__init__((0, 0), rotatable=False, resizable=False)
-        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)
         self._outline = QPainterPath()
+
+    def outline(self) -> QPainterPath:
+        raise NotImplementedError
 
     def settle(self) -> None:
         self.setVisible(self._pointer is not None)
         if self._pointer is None:
             return
         plot = self.canvas.rect
-        self._outline = QPainterPath()
-        if self.handle.disc:
-            centre, radius = self.handle.disc
-            pixels = min(radius * float(self.canvas.pixels_per_unit[0]), plot.width() + plot.height())
-            self._outline.addEllipse(QPointF(*self.canvas.px(*centre)), pixels, pixels)
-        else:
-            self._outline.addRect(plot)
+        self._outline = self.outline()
         self.setPos((0, 0), update=False)
         self.setSize((plot.right(), plot.bottom()), update=False)
 
     def shape(self) -> QPainterPath:
         return self._outline
-
-    def drag_from(self, press: Array) -> Drag:
-        handle = self.handle
-        return lambda shift: handle.moved(press, press + shift)
 
     def mouseDragEvent(self, event: MouseDragEvent) -> None:
         if event.isFinish() and self.isMoving:  # an ROI neither takes the last move nor accepts it
@@ -207,11 +215,39 @@ class AreaItem(HandleItem[AreaHandle], pg.ROI):  # type: ignore[misc]
         super().mouseDragEvent(event)
 
 
+class AreaItem(_Region[AreaHandle]):
+    def outline(self) -> QPainterPath:
+        plot = self.canvas.rect
+        outline = QPainterPath()
+        if self.handle.disc:
+            centre, radius = self.handle.disc
+            pixels = min(radius * float(self.canvas.pixels_per_unit[0]), plot.width() + plot.height())
+            outline.addEllipse(QPointF(*self.canvas.px(*centre)), pixels, pixels)
+        else:
+            outline.addRect(plot)
+        return outline
+
+    def drag_from(self, press: Array) -> Drag:
+        handle = self.handle
+        return lambda shift: handle.moved(press, press + shift)
+
+
+class ShapeItem(_Region[ShapeHandle]):
+    holds_frames = False
+
+    def outline(self) -> QPainterPath:
+        return self.handle.outline
+
+    def drag_from(self, press: Array) -> Drag:
+        return self.handle.moved
+
+
 ITEM_FOR: dict[type[Handle], type[HandleItem[Any]]] = {
     PointHandle: PointItem,
     NearestHandle: NearestItem,
     LineHandle: LineItem,
     AreaHandle: AreaItem,
+    ShapeHandle: ShapeItem,
 }
 
 

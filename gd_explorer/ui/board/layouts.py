@@ -1,5 +1,6 @@
 """Laying the board out for the store's solution, and getting its studies done in the background."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -26,6 +27,7 @@ class BoardLayouts(QObject):
         super().__init__(parent)
         self.theme = theme
         self.zoom = 1.0
+        self.presenting = False
         self.rect = QRect()
         self.studies: dict[Study, Any] = {}  # with their results, the most recently used last
         self.refusal = ""  # why the missing studies cannot be done
@@ -47,7 +49,10 @@ class BoardLayouts(QObject):
         while self._stale and not self._layout_worker.busy:
             self._stale = False
             solution = self._store.solution
-            job = partial(_laid_out, solution, self.rect, self.theme, self.zoom, dict(self.studies))
+            board_with = partial(
+                Board, solution, self.rect, self.theme, self.zoom, on_screen=True, shows_handles=not self.presenting
+            )
+            job = partial(_laid_out, board_with, dict(self.studies))
             if self._board and _is_heavy(solution):  # the old picture stays until the new one is ready
                 self._layout_worker.submit(job, self._adopt, self._refuse, patience=0.01)
             else:
@@ -104,7 +109,7 @@ def _is_heavy(solution: Solution) -> bool:
 
 
 def _laid_out(
-    solution: Solution, rect: QRect, theme: Theme, zoom: float, results: dict[Study, Any], progress: Progress
+    board_with: Callable[..., Board], results: dict[Study, Any], progress: Progress
 ) -> tuple[Board, list[Study]]:
     """The board with its paths thinned, and the studies that it asked for."""
     wanted: list[Study] = []
@@ -113,7 +118,7 @@ def _laid_out(
         wanted.append(study)
         return results.get(study)
 
-    board = Board(solution, rect, theme, zoom, on_screen=True, studies=result_of)
+    board = board_with(studies=result_of)
     for panel in board.panels.values():
         progress(0.0)
         panel.prepare()

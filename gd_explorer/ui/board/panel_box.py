@@ -27,7 +27,7 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
     """A ViewBox that paints nothing but its handles, and reports zooms where it would apply them."""
 
     zoomed = Signal(object, object)  # a Zoom, and the gesture that it is part of
-    handle_taken = Signal()
+    handle_taken = Signal(bool)  # whether the frames must be held still
     handle_carried = Signal(object, bool)  # the changes, and whether the handle has been let go
 
     panel: Panel
@@ -96,8 +96,8 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
 
     # Handles
 
-    def offer(self, handles: list[Handle]) -> None:
-        """Show these handles. Items are used again in order, so that the one being dragged outlives each panel."""
+    def offer(self, handles: list[Handle], drawn: bool = True) -> None:
+        """Offer these handles. Items are used again in order, so that a dragged one outlives each panel."""
         used: Counter[type[Handle]] = Counter()
         items = []
         for order, handle in enumerate(handles):
@@ -108,6 +108,7 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
             used[kind] += 1
             if item.zValue() != order:
                 item.setZValue(order)
+            item.setFlag(_FLAG.ItemHasNoContents, not (drawn and item.is_drawn))
             item.stand_for(handle, self.panel.canvas, self._magnification, self.pointer)
             items.append(item)
         for item in self._items:

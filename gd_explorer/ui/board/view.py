@@ -8,25 +8,34 @@ from typing import Any
 
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
-from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QMenu, QWidget
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.figure import Pointer, Study
+from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.panel import Panel
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.panels import PANELS
+from gd_explorer.ui.board.corners import PanelCorners
 from gd_explorer.ui.board.gestures import Gestures
 from gd_explorer.ui.board.layouts import UNNOTICED, BoardLayouts
+from gd_explorer.ui.board.mark_menus import add_mark_entries, add_panel_entries
+from gd_explorer.ui.board.mark_overlay import paint_overlay
+from gd_explorer.ui.board.marking import MARK_KEYS, Marking
 from gd_explorer.ui.board.panel_box import PanelBox
 from gd_explorer.ui.board.picture import BoardPicture
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.widgets.fields import claims
+
+_REST = 150  # milliseconds without a change, after which the plots are described anew
 
 
 class BoardView(pg.GraphicsView):  # type: ignore[misc]
-    menu_wanted = Signal(str)  # for a panel
+    menu_wanted = Signal(str, QPoint)  # for a panel, at a point of the screen
 
     def __init__(self, store: ShownStore, player: Player, theme: Theme, parent: QWidget | None = None) -> None:
         super().__init__(parent, background=None)
@@ -35,6 +44,8 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         self.layouts = BoardLayouts(store, theme, self)
         self._picture = BoardPicture(self.layouts)
         self._gestures = Gestures(store, self.layouts)
+        self.marking = Marking(store, player, self.layouts, self)
+        self._corners = PanelCorners(store, self)
         self._boxes: dict[str, PanelBox] = {}  # kept for good: a Qt item that is collected on a worker's thread aborts
         self._covered: Board | None = None  # the board that the boxes lie over
         self._handles_step = 0
@@ -44,6 +55,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         self._exposed = QRegion()
         self._unpaintable: object = None
         self._fading = QTimer(self, singleShot=True, interval=2 * UNNOTICED)
+        self._resting = QTimer(self, singleShot=True, interval=_REST)
 
         # Items move just before each paint, and must not ask for another.
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
@@ -62,6 +74,11 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         store.progressed.connect(self._watch_solve)
         store.settled.connect(self._fade_if_outdated)
         self._fading.timeout.connect(self._fade_if_outdated)
+        self.marking.chosen_changed.connect(self._cover_afresh)
+        self._corners.menu_wanted.connect(self._ask_for_menu)
+        for signal in (self.layouts.changed, player.moved):
+            signal.connect(lambda: self._resting.start())
+        self._resting.timeout.connect(self._describe)
 
     @property
     def board(self) -> Board:
@@ -91,6 +108,17 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         self._editing_points = editing
         self.layouts.refresh()
 
+    def set_presenting(self, presenting: bool) -> None:
+        """A hall sees no handles and no buttons."""
+        self.layouts.presenting = presenting
+        self.marking.choose(None)
+        self.layouts.refresh()
+
+    def add_menu_entries(self, menu: QMenu, panel: str) -> None:
+        """Add what a panel's menu says about the user's marks and titles."""
+        add_panel_entries(menu, self.marking, panel)
+        self.marking.asked_at = None
+
     def set_look(self, theme: Theme, zoom: float = 1.0) -> None:
         self.layouts.theme = theme
         self.layouts.zoom = zoom
@@ -112,6 +140,10 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         name, panel, pointer = found
         return {name: panel.figure.hover(panel.canvas, pointer)} if panel.canvas.holds(pointer.position) else {}
 
+    def _describe(self) -> None:
+        if self._covered:
+            self._corners.describe(self._covered, self._step_on(self._covered))
+
     # Painting
 
     def redraw(self) -> None:
@@ -122,7 +154,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
             self.redraw()
             return
         for place in self._covered.places.values():
-            if place.panel and place.panel.figure.moves:
+            if place.panel and (place.panel.figure.moves or place.panel.figure.view.annotations):
                 self.viewport().update(place.rect)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -140,6 +172,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             if self._covered:
                 self._picture.paint(painter, self._covered, self._step_on(self._covered), self._exposed, self.remarks())
+                self._paint_overlays(painter, self._covered)
             else:
                 painter.fillRect(rect, self.theme.paper)
         except Exception as error:
@@ -147,6 +180,12 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
             self._raise_later(error)
         finally:
             painter.restore()
+
+    def _paint_overlays(self, painter: QPainter, board: Board) -> None:
+        found = None if self._pointer is None else self._under(self._pointer)
+        for name in board.panels:
+            if self._exposed.intersects(board.places[name].rect):
+                paint_overlay(painter, board, name, self.marking, found[2] if found and found[0] == name else None)
 
     def _raise_later(self, error: Exception) -> None:
         """Once for each solution. An exception that escapes from painting can crash PySide."""
@@ -181,16 +220,31 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         is_new = board is not self._covered
         if is_new:
             self._uncover_unready(board)
+            self._corners.follow(board, self.layouts.presenting)
         pulled_back = board.follow(self._player.moment)
         for name, panel in board.panels.items():
             is_reframed = is_new or name in pulled_back
             if is_reframed:
                 self._cover(board, name, panel)
-            if is_reframed or (panel.figure.handles_move and step != self._handles_step):
-                self._boxes[name].offer(panel.figure.handles(panel.canvas, step, self._editing_points))
+            handles_move = panel.figure.handles_move or panel.figure.view.annotations
+            if is_reframed or (handles_move and step != self._handles_step):
+                self._boxes[name].offer(self._handles_of(panel, step), drawn=not self.layouts.presenting)
         self._covered = board
         self._handles_step = step
         return board
+
+    def _cover_afresh(self) -> None:
+        self._handles_step = -1
+        self.redraw()
+
+    def _handles_of(self, panel: Panel, step: int) -> list[Handle]:
+        """The topmost last. A mark never keeps the hand from a start, unless it is the chosen one."""
+        own = panel.figure.handles(panel.canvas, step, self._editing_points)
+        if not panel.figure.view.annotations:
+            return own
+        marks, chosen = self.marking.handles(panel, step)
+        points = [handle for handle in own if isinstance(handle, PointHandle)]
+        return [*(handle for handle in own if not isinstance(handle, PointHandle)), *marks, *points, *chosen]
 
     def _uncover_unready(self, board: Board) -> None:
         """A panel that waits for its study loses its handles, but goes on being zoomed if it has not moved."""
@@ -215,7 +269,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         box = PanelBox(name)
         self.addItem(box)
         box.zoomed.connect(self._gestures.zoom)
-        box.handle_taken.connect(lambda: self._gestures.take_handle(name, box.panel))
+        box.handle_taken.connect(lambda holds_frames: self._gestures.take_handle(name, box.panel, holds_frames))
         box.handle_carried.connect(self._gestures.carry_handle)
         return box
 
@@ -284,12 +338,33 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         inside = panel.canvas.holds(pointer.position)
         if inside and self._editing_points and PANELS[name].edits_points:
             self._gestures.edit_point(name, panel, replace(pointer, secondary=secondary))
-        elif event.double():
-            self._gestures.reset_zoom(name)
         elif secondary:
-            self.menu_wanted.emit(name)
-        elif inside:
+            self._right_click(name, panel, pointer, event.screenPos().toPoint())
+        elif event.double():
+            if not self.marking.double_click(panel, pointer.position):
+                self._gestures.reset_zoom(name)
+        elif not self.marking.click(panel, pointer) and inside:
             self._gestures.click(panel, pointer)
 
+    def _right_click(self, name: str, panel: Panel, pointer: Pointer, on_screen: QPoint) -> None:
+        mark = self.marking.mark_at(panel, pointer.position)
+        if mark is None:
+            self._ask_for_menu(name, on_screen, pointer.position)
+            return
+        menu = QMenu(self)
+        add_mark_entries(menu, self.marking, mark.annotation)
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(on_screen)
+
+    def _ask_for_menu(self, name: str, on_screen: QPoint, pixel: Array | None = None) -> None:
+        self.marking.asked_at = pixel
+        self.menu_wanted.emit(name, on_screen)
+
+    # The keyboard
+
+    def event(self, event: QEvent) -> bool:
+        is_for_mark = event.type() == QEvent.Type.ShortcutOverride and self.hasFocus() and self.marking.chosen_mark
+        return bool((is_for_mark and claims(event, *MARK_KEYS)) or super().event(event))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()  # arrows are for the player, not for scrolling
+        event.setAccepted(self.marking.press(event))  # otherwise arrows are for the player, not for scrolling

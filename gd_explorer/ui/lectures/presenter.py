@@ -4,6 +4,8 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from gd_explorer.ui.board.view import BoardView
+from gd_explorer.ui.lectures.pen import PenLayer
 from gd_explorer.ui.state.workspace import Workspace
 
 _LINGER = 2500  # milliseconds for which the controls stay after the pointer rests
@@ -27,7 +29,7 @@ class _Curtain(QWidget):
 class Presenter(QObject):
     toggled = Signal()  # presenting has begun or ended
 
-    def __init__(self, workspace: Workspace, frame: QWidget, board: QWidget) -> None:
+    def __init__(self, workspace: Workspace, frame: QWidget, board: BoardView) -> None:
         """`frame` is the widget that fills the screen, and `board` the one that keeps the keyboard."""
         super().__init__(frame)
         self.active = False
@@ -38,12 +40,14 @@ class Presenter(QObject):
         self._pinned = False
         self._state_before = Qt.WindowState.WindowNoState
         self._pointer: QPointF | None = None
+        self._pen = PenLayer(frame)
         self._curtain = _Curtain(frame)
         self._rest = QTimer(self, singleShot=True, interval=_LINGER)
         self._rest.timeout.connect(self._withdraw)
         self._settled = QTimer(self, singleShot=True, interval=_SETTLING)
         self._settled.timeout.connect(self._follow_system)
         workspace.turned.connect(self._leave_editor)
+        workspace.turned.connect(self._pen.erase)
 
     def start(self) -> None:
         if self.active:
@@ -55,6 +59,7 @@ class Presenter(QObject):
         self._frame.setWindowState(self._state_before | Qt.WindowState.WindowFullScreen)
         self._frame.installEventFilter(self)
         self._frame.windowHandle().installEventFilter(self)  # it sees the pointer whichever widget is under it
+        self._board.set_presenting(True)
         self._board.setFocus()
         self.toggled.emit()
 
@@ -79,10 +84,39 @@ class Presenter(QObject):
         self._pinned = False
         self._rest.stop()
         self._curtain.hide()
+        self._pen.set_down(False)
+        self._pen.erase()
+        self._board.set_presenting(False)
         self._frame.removeEventFilter(self)
         self._frame.windowHandle().removeEventFilter(self)
         self._board.setFocus()
         self.toggled.emit()
+
+    def escape(self) -> None:
+        """Put the pen away if it is in hand, and otherwise leave."""
+        if self._pen.is_down:
+            self._pen.set_down(False)
+        else:
+            self.leave()
+
+    @property
+    def pen_is_down(self) -> bool:
+        return self._pen.is_down
+
+    def toggle_pen(self) -> None:
+        if not self.lift_curtain():
+            self._place_pen()
+            self._pen.set_down(not self._pen.is_down)
+            self._board.setFocus()
+
+    def erase_pen(self) -> None:
+        if not self.lift_curtain():
+            self._pen.erase()
+
+    def _place_pen(self) -> None:
+        """Over all but the controls, which stay in reach."""
+        foot = self.console.height() if self.console else 0
+        self._pen.setGeometry(self._frame.rect().adjusted(0, 0, 0, -foot))
 
     def toggle_blank(self) -> None:
         if not self.lift_curtain():
@@ -131,6 +165,8 @@ class Presenter(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self._frame and event.type() == QEvent.Type.WindowStateChange:
             self._settled.start()
+        elif watched is self._frame and event.type() == QEvent.Type.Resize:
+            self._place_pen()
         elif watched is not self._frame and event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
             self._follow_pointer(event)
         return False

@@ -1,0 +1,30 @@
+"""What the fit on show predicts at one x."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gd_explorer.figures.figure import Figure
+from gd_explorer.figures.main.fit import Fit
+from gd_explorer.plotting.theme import Theme
+
+
+class PredictedValue(NamedTuple):
+    y: float
+    colour: str  # of the line that it is read from
+
+
+def predicted_at(figure: Figure, x: float, step: int, theme: Theme) -> PredictedValue | None:
+    """By the chosen run's line, or else by the exact fit. None if the figure shows neither."""
+    regression = figure.solution.regression
+    if regression is None or figure.panel != Fit.panel or not Fit.applies(figure.solution):
+        return None
+    if figure.shows("line") and not figure.scene.run.hidden:
+        fit = figure.run.fit(figure.own_step(step))
+        colour = theme.run(figure.chosen)
+    elif figure.shows("best-fit"):
+        fit = regression.best_fit
+        colour = theme.best
+    else:
+        return None
+    return PredictedValue(float(regression.predict(fit, np.array([[x]]))[0]), colour)
