@@ -78,7 +78,7 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
     def _limit_to(self, panel: Panel) -> None:
         axes = panel.axes
         leftmost = -1e300
-        if axes and axes.x.scale == "log-count":  # there is nothing before 0
+        if axes and axes.x.unit and axes.x.low > -1e-6 * axes.x.unit:  # a count, which has nothing before 0
             leftmost = float(panel.canvas.px(0, axes.y.low)[0])
         if leftmost != self.state["limits"]["xLimits"][0]:
             self.setLimits(xMin=leftmost)

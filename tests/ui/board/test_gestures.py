@@ -126,7 +126,9 @@ def test_a_right_drag_stretches_one_axis_unless_they_are_equal(user):
     assert not [menu for menu in QApplication.topLevelWidgets() if isinstance(menu, QMenu) and menu.isVisible()]
 
 
-def test_the_log_axis_of_steps_stops_at_zero_and_keeps_its_scale(user):
+@pytest.mark.parametrize("log_steps", [True, False])
+def test_the_axis_of_steps_stops_at_zero_and_keeps_its_scale(user_of, log_steps):
+    user = user_of({"view.log_steps": log_steps})
     spans, spot = spans_of(user, "loss"), middle_of(user, "loss")
     user.drag(spot, spot + QPointF(80, 0))
     assert axes_of(user, "loss").x.low == pytest.approx(0, abs=1e-9)
@@ -213,7 +215,7 @@ def test_a_point_lights_up_and_reads_out_under_the_pointer(user_of):
 def test_a_right_click_on_a_handle_asks_for_the_panels_menu(user, qtbot):
     with qtbot.waitSignal(user.window.board_view.menu_wanted) as asked:
         user.click_at(user.spot("contour", 0, 0), RIGHT)
-    assert asked.args == ["contour"]
+    assert asked.args == ["contour", user.window.board_view.mapToGlobal(user.spot("contour", 0, 0).toPoint())]
     QApplication.activePopupWidget().close()
 
 
