@@ -27,6 +27,7 @@ from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.engine.walker import work_per_step
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.scene.run_names import run_names
 from gd_explorer.scene.schema import File, Landscape, Run, Scene
 
@@ -77,8 +78,12 @@ class SolvedRun(Trajectory):
     @property
     def explanation(self) -> str:
         """How it ended, and its cure."""
+        return self.explained(USUAL)
+
+    def explained(self, symbols: Symbols) -> str:
+        """The same in a notation's letters."""
         cure = self.cure()
-        return sentences(self.judgement.sentence(), cure.sentence() if cure else "")
+        return sentences(self.judgement.sentence(symbols), cure.sentence(symbols) if cure else "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +102,7 @@ class Solution:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return run_names(self.scene.runs)
+        return run_names(self.scene.runs, self.scene.view.symbols)
 
     @property
     def name(self) -> str:
@@ -244,7 +249,7 @@ class Solution:
             "scaling": run.spec.scaling,
             "verdict": run.verdict,
             "converged_at": run.converged_at,
-            "explanation": run.explanation,
+            "explanation": run.explained(self.scene.view.symbols),
             "cure": self.cure(index),
             **self._point_summary(run.theta[-1], run.loss[-1], run.fit(-1)),
             "stable_below": _finite(run.stable_below),

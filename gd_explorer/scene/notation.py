@@ -22,19 +22,19 @@ class Symbols(Letters):
 
     def __init__(self, *names: str) -> None:
         super().__init__(*(spelling(name).text for name in names))
-        self._names = Letters(*names)
+        self.names = Letters(*names)  # as formulas and code spell them
 
     @cached_property
     def latex(self) -> Letters:
-        return Letters(**{key: spelling(name).latex for key, name in vars(self._names).items()})
+        return Letters(**{key: spelling(name).latex for key, name in vars(self.names).items()})
 
     def parameter_names(self, weights: int, has_intercept: bool) -> tuple[str, ...]:
         """The parameters' names as a formula has them, such as w1 or theta0."""
-        names = [f"{self._names.weight}{index + 1}" for index in range(weights)]
-        if weights == 1 and self._names.intercept == "b":  # beside θ₀, even a lone weight has its index
-            names = [self._names.weight]
+        names = [f"{self.names.weight}{index + 1}" for index in range(weights)]
+        if weights == 1 and self.names.intercept == "b":  # beside θ₀, even a lone weight has its index
+            names = [self.names.weight]
         if has_intercept:
-            names.append(self._names.intercept)
+            names.append(self.names.intercept)
         return tuple(names)
 
     def parameters(self, weights: int, has_intercept: bool) -> tuple[str, ...]:

@@ -91,7 +91,9 @@ _RECORDS = (
         layers=(*_PATHS, "optimum"),
         controls=("view.log_loss", "view.log_steps", "view.above_best"),
     ),
-    PanelRecord("step", N_("Worked step"), "main", commands=("copy-step", "copy-latex")),
+    PanelRecord(
+        "step", N_("Worked step"), "main", controls=("view.matrix_form",), commands=("copy-step", "copy-latex")
+    ),
     PanelRecord("results", N_("Results"), "main", tells_outcome=True),
     PanelRecord(
         "raw-contour",

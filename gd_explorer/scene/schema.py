@@ -226,6 +226,7 @@ class View(Section, frozen=True):
     log_steps: bool | None = None  # None: logarithmic in a canyon, or when the runs' paces lie far apart
     clock: Literal["steps", "epochs"] = "steps"
     notation: Literal["w", "ng", "theta"] = "w"
+    matrix_form: bool = False  # of the worked step
     taylor_radius: Positive | None = None
     taylor_angle: Real | None = None  # degrees; None: straight downhill
     turn: Real = -60.0  # of 3D views, in degrees

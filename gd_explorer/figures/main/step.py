@@ -6,6 +6,7 @@ from functools import cache, cached_property, partial
 from itertools import product
 
 from gd_explorer.base.i18n import _, ngettext
+from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.figures.main.step_layout import PITCH, Detail, PlacedStage, StepLayout, StepOutline, lay_out
 from gd_explorer.plotting.canvas import Canvas
@@ -14,6 +15,7 @@ from gd_explorer.plotting.theme import text_width
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import View
 from gd_explorer.teaching.worked_step.lines import Line, Values, change_of, losses_of, result_of, working_of
+from gd_explorer.teaching.worked_step.matrix_form import shows_matrices
 from gd_explorer.teaching.worked_step.one_line import parameters_by_interest
 from gd_explorer.teaching.worked_step.rule_stages import short_names
 from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked, table_of
@@ -26,18 +28,14 @@ _ALONE = ("step",)
 _Spot = tuple[float, float]
 
 
-class Step(Figure):
-    panel = "step"
+class WorkedFigure(Figure):
+    """What the step's two forms share. A click gives the panel the whole board."""
+
     zoomable = False
 
     @cached_property
     def worked(self) -> Worked:
         return Worked(self.solution)
-
-    @cached_property
-    def outline(self) -> StepOutline:
-        rows = self.run.batches.size if self.run.batches else self.objective.rows
-        return StepOutline(self.worked.stages, parameters_by_interest(self.solution), rows, short_names(self.run))
 
     def subtitle(self, step: int) -> str:
         caption = self.worked.replays.caption(self.own_step(step))
@@ -47,24 +45,38 @@ class Step(Figure):
     def _name(self) -> str:
         return elided(self.solution.name, 150) if len(self.solution.runs) > 1 else ""
 
-    def backdrop_key(self) -> object:
-        return self.outline, self._alone
-
     @property
-    def _alone(self) -> bool:
+    def is_alone(self) -> bool:
         return self.view.panels == _ALONE
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes:
-        return {"view.panels": View().panels if self._alone else _ALONE}
+        return {"view.panels": View().panels if self.is_alone else _ALONE}
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
-        return _("Click to show the other panels") if self._alone else ""
+        return _("Click to show the other panels") if self.is_alone else ""
+
+    def abridged_cue(self, canvas: Canvas) -> str:
+        """Says that something is left out, and on screen what a click does."""
+        return _("Show all ›") if canvas.on_screen and not self.is_alone else _("abridged")
+
+
+class Step(WorkedFigure):
+    panel = "step"
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return not shows_matrices(solution)
+
+    @cached_property
+    def outline(self) -> StepOutline:
+        rows = self.run.batches.size if self.run.batches else self.objective.rows
+        return StepOutline(self.worked.stages, parameters_by_interest(self.solution), rows, short_names(self.run))
+
+    def backdrop_key(self) -> object:
+        return self.outline, self.is_alone
 
     def _cue(self, canvas: Canvas, layout: StepLayout) -> str:
-        """Says that something is left out, and on screen what a click does."""
-        if not layout.abridged:
-            return ""
-        return _("Show all ›") if canvas.on_screen and not self._alone else _("abridged")
+        return self.abridged_cue(canvas) if layout.abridged else ""
 
     def layout(self, canvas: Canvas) -> StepLayout:
         return lay_out(self.outline, canvas.rect.width(), canvas.rect.height() + _LEADING)

@@ -171,7 +171,8 @@ def _placed(outline: StepOutline, frame: StepLayout, granted: dict[str, int], he
     lines = [line for block in blocks if block.detail == Detail.FULL and block.span == 1 for line in block.lines]
     widest = max((_likely_width(line, outline, frame.digits) for line in lines), default=0)
     working = min(max(widest, 170), frame.width - frame.name_width - frame.result_width - 16)
-    whole = frame.wrapping and all(_detail(stage, granted) == Detail.FULL for stage in outline.stages[:-1])
+    worked = (stage for stage in outline.stages if stage.kind != "outcome")
+    whole = frame.wrapping and all(_detail(stage, granted) == Detail.FULL for stage in worked)
     return replace(frame, blocks=tuple(blocks), gap=gap, working_width=working, abridged=not whole)
 
 

@@ -4,6 +4,8 @@ from gd_explorer.base.i18n import labeled
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.expression.writing import as_latex_arithmetic, number_as_latex
 from gd_explorer.teaching.worked_step.lines import Line, losses_of, result_of, working_of
+from gd_explorer.teaching.worked_step.matrix_copying import matrices_latex, matrices_text
+from gd_explorer.teaching.worked_step.matrix_form import shows_matrices
 from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked, table_of
 
 _ROWS = 10
@@ -51,6 +53,8 @@ class _Copy:
 
 
 def worked_text(solution: Solution, step: int) -> str:
+    if shows_matrices(solution):
+        return matrices_text(solution, step)
     copy = _Copy(solution, step)
     lines = [labeled(solution.name, copy.caption)]
     for stage in copy.stages:
@@ -66,6 +70,8 @@ def worked_text(solution: Solution, step: int) -> str:
 
 def worked_latex(solution: Solution, step: int) -> str:
     """With its formulas, for a document that loads amsmath."""
+    if shows_matrices(solution):
+        return matrices_latex(solution, step)
     copy = _Copy(solution, step)
     lines = [f"% {copy.caption}"]
     for stage in copy.stages:

@@ -10,6 +10,7 @@ from gd_explorer.rules.expression.symbols import Spelling
 from gd_explorer.rules.expression.tree import Apply, Expression, apply, nodes_of
 from gd_explorer.rules.expression.writing import as_latex
 from gd_explorer.rules.landscapes import LossFormula
+from gd_explorer.rules.losses import Loss
 from gd_explorer.teaching.worked_step.lines import Line, WorkedStage
 from gd_explorer.teaching.worked_step.notation import Notation
 
@@ -45,6 +46,16 @@ def _terms(expression: Expression, symbols: dict[str, str]) -> list[str]:
     return [as_latex(expression, symbols), *terms]
 
 
+def share_latex(loss: Loss, factor: Fraction, count: str) -> str:
+    """The number before a sum over `count` rows."""
+    denominator = "" if factor.denominator == 1 else str(factor.denominator)
+    if loss.is_mean:
+        denominator += count
+    if denominator:
+        return rf"\frac{{{factor.numerator}}}{{{denominator}}}"
+    return "" if factor == 1 else str(factor.numerator)
+
+
 class RowStages:
     """A squared error is written with its residuals, as textbooks do. Any other loss is called ℓ."""
 
@@ -78,7 +89,7 @@ class RowStages:
         notation = self._notation
         factor = Fraction(self._squares or 1)
         of_row = "r_i^2" if self._squares else r"\ell(r_i)"
-        formulas = [rf"{notation.loss} = {self._share(factor, notation.count)} \sum {of_row}"]
+        formulas = [rf"{notation.loss} = {share_latex(objective.loss, factor, notation.count)} \sum {of_row}"]
         working = "total" if factor.numerator == 1 else f"{factor.numerator} * total"
         if divisor := self._divisor(factor, "rows"):
             working += f" / ({divisor})"
@@ -96,17 +107,8 @@ class RowStages:
             return self._notation.weight
         return rf"(\sigma{self._j} {self._notation.weight})"
 
-    def _share(self, factor: Fraction, count: str) -> str:
-        """LaTeX for the number before a sum over `count` rows."""
-        denominator = "" if factor.denominator == 1 else str(factor.denominator)
-        if self._objective.loss.is_mean:
-            denominator += count
-        if denominator:
-            return rf"\frac{{{factor.numerator}}}{{{denominator}}}"
-        return "" if factor == 1 else str(factor.numerator)
-
     def _divisor(self, factor: Fraction, count: str) -> str:
-        """The same number's denominator as a formula, or nothing if it is 1."""
+        """The denominator of `share_latex` as a formula, or nothing if it is 1."""
         parts = [] if factor.denominator == 1 else [str(factor.denominator)]
         if self._objective.loss.is_mean:
             parts.append(count)
@@ -117,7 +119,7 @@ class RowStages:
         notation = self._notation
         is_batched = self._run.batches is not None
         factor = Fraction(2 * self._squares if self._squares else 1)
-        total = self._share(factor, "|B|" if is_batched else notation.count)
+        total = share_latex(objective.loss, factor, "|B|" if is_batched else notation.count)
         total += r" \sum\nolimits_B" if is_batched else r" \sum"
         total += " r_i" if self._squares else r" \ell'(r_i)"
         pull_latex, pull = self._pull()

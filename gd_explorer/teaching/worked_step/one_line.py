@@ -37,8 +37,9 @@ class OneLine:
         self._order = parameters_by_interest(solution)
 
     def caption(self, step: int) -> str:
-        is_last = 0 < self._run.steps <= self.solution.own_step(step)
-        return _("Last step") if is_last else _("Next step")
+        if not self._replays.has_step:
+            return _("No step")
+        return _("Last step") if self._replays.is_last(self.solution.own_step(step)) else _("Next step")
 
     def rule(self) -> str:
         """What the numbers are."""

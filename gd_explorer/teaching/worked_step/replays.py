@@ -2,7 +2,7 @@
 
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.loop import CHECKPOINT
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.trajectory import Ending, Trajectory
 from gd_explorer.engine.walker import Updates
 
 
@@ -11,6 +11,7 @@ class Replays:
 
     def __init__(self, run: Trajectory) -> None:
         self._run = run
+        self.has_step = run.steps > 0 or run.ending != Ending.NO_STEP  # a run that is cut to no steps has one
         self._first = 0
         self._kept: Updates | None = None
 
@@ -18,10 +19,13 @@ class Replays:
         """The step that the update leaves."""
         return max(min(step, self._run.steps - 1), 0)
 
+    def is_last(self, step: int) -> bool:
+        return 0 < self._run.steps <= step
+
     def caption(self, step: int) -> str:
-        if not self._run.steps:
-            return _("the run takes no step; this would be its first")
-        text = _("step {step:,} → {next:,}") if step < self._run.steps else _("step {step:,} → {next:,}, the last")
+        if not self.has_step:
+            return _("no step from here")
+        text = _("step {step:,} → {next:,}, the last") if self.is_last(step) else _("step {step:,} → {next:,}")
         return text.format(step=self.leaving(step), next=self.leaving(step) + 1)
 
     def around(self, step: int) -> tuple[Updates, int]:

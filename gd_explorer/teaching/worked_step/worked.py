@@ -30,6 +30,14 @@ class RowsColumn(NamedTuple):
     importance: int = 1  # where room is short, the least important go first
 
 
+class UsedRows(NamedTuple):
+    numbers: list[int]  # in the data, from 1
+    x: Array  # a column for each weight comes first
+    y: Array
+    predicted: Array
+    residuals: Array
+
+
 class Worked:
     """Steps are the run's own. At its last step, from which no update leaves, the one that led there is worked."""
 
@@ -50,6 +58,7 @@ class Worked:
         self._rate_factors = np.ones(self.run.objective.parameters)
         self._rate_factors[-1] = self.run.intercept_factor
         self.replays = Replays(self.run)
+        self._inputs: tuple[bytes, Array, Array] | None = None
         self.stages = self._stages()
 
     def _stages(self) -> tuple[WorkedStage, ...]:
@@ -64,6 +73,8 @@ class Worked:
             before = landscape_stages(self.run.objective.formula, notation, names_gradient)
             after = []
         rule = self._rule.stages({} if self._rule.is_plain else self.values(0))
+        if not self.replays.has_step:  # all the room goes to the lines that show why
+            return (*before, *(stage for stage in rule if stage.kind != "update"))
         return (*before, *rate_stages(self.run, notation), *rule, *after, outcome_stage(notation))
 
     def values(self, step: int) -> Values:
@@ -132,30 +143,44 @@ class Worked:
             "shifted": float(surface.shift @ theta[:weights]),
         }
 
+    def rows_used(self, step: int, count: int) -> UsedRows:
+        """The first rows that the step uses."""
+        run = self.run
+        objective = self._regression
+        assert objective
+        step = self.replays.leaving(step)
+        rows = run.batches.at(step)[:count] if run.batches else np.arange(min(count, objective.rows))
+        key = rows.tobytes()
+        with np.errstate(all="ignore"):
+            if self._inputs is None or self._inputs[0] != key:  # without batches, they are the same at every step
+                self._inputs = key, *self._inputs_of(objective, rows)
+            _key, design, x = self._inputs
+            y = objective.dataset.y[rows]
+            predicted = design @ run.fit(step) + objective.fixed_b
+            source_rows = rows if objective.dataset.rows is None else objective.dataset.rows[rows]
+            return UsedRows((source_rows + 1).tolist(), x, y, predicted, predicted - y)
+
+    def _inputs_of(self, objective: Regression, rows: Array) -> tuple[Array, Array]:
+        """These rows on the engine's basis, and as the optimizer sees them."""
+        x = objective.dataset.x[rows]
+        design = objective.design(x)
+        if self.run.surface.scaling == "none":
+            return design, features(x, objective.model.degree)
+        return design, design @ self.run.surface.fit_from_z
+
     def first_rows(
         self, step: int, count: int, weights: list[int], values: Values
     ) -> tuple[list[int], list[RowsColumn]]:
         """The numbers of the first rows that the step uses, and their columns, with the features of these weights."""
-        run = self.run
-        objective = self._regression
-        assert objective
-        dataset = objective.dataset
-        step = self.replays.leaving(step)
-        rows = run.batches.at(step)[:count] if run.batches else np.arange(min(count, objective.rows))
-        y = dataset.y[rows]
+        assert self._regression
+        rows = self.rows_used(step, count)
+        x = {j: rows.x[:, j] for j in weights}
+        columns = [RowsColumn(self._feature_name(j), feature.tolist()) for j, feature in x.items()]
+        columns.append(RowsColumn(spelling("y"), rows.y.tolist()))
+        columns.append(RowsColumn(Spelling(r"\hat{y}", "ŷ"), rows.predicted.tolist()))
         with np.errstate(all="ignore"):
-            design = objective.design(dataset.x[rows])
-            if run.surface.scaling == "none":
-                x = features(dataset.x[rows], objective.model.degree)
-            else:
-                x = design @ run.surface.fit_from_z
-            predicted = design @ run.fit(step) + objective.fixed_b
-            columns = [RowsColumn(self._feature_name(j), x[:, j].tolist()) for j in weights]
-            columns.append(RowsColumn(spelling("y"), y.tolist()))
-            columns.append(RowsColumn(Spelling(r"\hat{y}", "ŷ"), predicted.tolist()))
-            columns += self._loss_columns(objective, predicted - y, y, {j: x[:, j] for j in weights}, values)
-        source_rows = rows if dataset.rows is None else dataset.rows[rows]
-        return (source_rows + 1).tolist(), columns
+            columns += self._loss_columns(self._regression, rows.residuals, rows.y, x, values)
+        return rows.numbers, columns
 
     def _loss_columns(
         self, objective: Regression, r: Array, y: Array, x: dict[int, Array], values: Values

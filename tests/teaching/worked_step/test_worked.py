@@ -104,7 +104,20 @@ def test_the_last_step_shows_the_update_that_led_there():
     assert not re.search(r"nan|inf", text)
     assert "—" not in text.partition("Loss")[2]
     assert re.search(r"L : \S+ → \S+", text)
-    assert "would be its first" in worked_text(solved(max_steps=0), 0)
+    assert worked_text(solved(max_steps=0), 0).startswith("Gradient descent: step 0 → 1\n")
+
+
+def test_a_rule_with_no_step_shows_why_and_no_result():
+    text = worked_text(solved(optimizer="newton", model__loss="huber"), 0)
+    assert "no step from here" in text
+    assert "H(w) = (0, 0)" in text
+    assert "Result" not in text
+
+
+def test_weights_that_cancel_are_not_given_in_the_datas_units():
+    for x_range, is_given in (((-1.0, 1.0), True), ((1990.0, 2020.0), False)):
+        solution = solved(data__x_range=x_range, model__degree=3, scaling="standardize", max_steps=3)
+        assert ("Data's units" in worked_text(solution, 0)) == is_given
 
 
 @pytest.mark.parametrize("optimizer", ["gd", "adamax", "nadam", "radam", "newton"])
