@@ -92,9 +92,10 @@ def show(scene: Scene | None = None, block: bool = True) -> "MainWindow":
     from gd_explorer.ui.application import application
 
     app = application()
+    from gd_explorer.scene.presets import FIRST_SCENE
     from gd_explorer.ui.window import MainWindow
 
-    solution = solve(scene)
+    solution = solve(FIRST_SCENE if scene is None else scene)
     window = MainWindow(solution)
     window.workspace.scene.chosen_tables.update(_own_tables(solution.scene))
     window.show()

@@ -15,6 +15,9 @@ _OUTLIER = Points(
 )
 _SINE = Generated(truth="sine", n=10, spacing="even", x_range=(-1.0, 1.0), noise=0.3, seed=0, n_test=1000)
 
+USUAL_PANELS = ("fit", "contour", "loss")
+FIRST_SCENE = Scene(view=View(panels=USUAL_PANELS))  # that the window opens with
+
 
 def _layers(*extra: str) -> tuple[str, ...]:
     return (*View().layers, *extra)
@@ -23,23 +26,27 @@ def _layers(*extra: str) -> tuple[str, ...]:
 def _on_landscape(name: str) -> Scene:
     formula = LANDSCAPES[name]
     is_curve = len(formula.variables) == 1
-    panels = ("contour", "loss", "step") if is_curve else ("contour", "surface", "loss", "step")
+    panels = ("contour", "loss") if is_curve else ("surface", "contour", "loss")
     return Scene(Landscape(name), runs=(Run(learning_rate=formula.rate, max_steps=30_000),), view=View(panels=panels))
 
 
 PRESETS = {
-    N_("A noisy line"): Scene(),
+    N_("A noisy line"): FIRST_SCENE,
     N_("Lee's Pokémon canyon"): Scene(
         _POKEMON,
         Model(loss="sse"),
         (Run(learning_rate=1e-6, start=Start((-4.0,), -120.0), max_steps=100_000),),
-        View(log_loss=True),
+        View(panels=USUAL_PANELS, log_loss=True),
     ),
     N_("Ng's two houses"): Scene(
-        Points(x=(1.0, 2.0), y=(300.0, 500.0)), Model(loss="half-mse"), view=View(layers=_layers("residuals"))
+        Points(x=(1.0, 2.0), y=(300.0, 500.0)),
+        Model(loss="half-mse"),
+        view=View(panels=USUAL_PANELS, layers=_layers("residuals")),
     ),
     N_("An outlier"): Scene(
-        _OUTLIER, runs=(Run(learning_rate=0.1),), view=View(layers=_layers("residuals", "best-fit"))
+        _OUTLIER,
+        runs=(Run(learning_rate=0.1),),
+        view=View(panels=USUAL_PANELS, layers=_layers("residuals", "best-fit")),
     ),
     N_("A sine, to overfit"): Scene(
         _SINE,

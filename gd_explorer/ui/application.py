@@ -87,6 +87,8 @@ def _first_window(
     from PySide6.QtCore import QTimer
 
     from gd_explorer.files import sources
+    from gd_explorer.scene.edits import edit
+    from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
     from gd_explorer.teaching.lectures.lecture import Lecture
     from gd_explorer.ui.state.lecture_draft import LectureDraft
     from gd_explorer.ui.state.preferences import remember_file
@@ -98,14 +100,17 @@ def _first_window(
         is_ambiguous = (error.key or "").startswith("data.reading.")
         if not (is_ambiguous and source and as_saved) or own_file:
             raise
-        window = MainWindow(sources.solve(Scene()))  # and the table's preview, once it is shown, settles the doubt
+        window = MainWindow(sources.solve(FIRST_SCENE))  # and the table's preview, once it is shown, settles the doubt
         QTimer.singleShot(0, window, partial(window.opener.open, Path(source)))
         return window
     if source and as_saved and sources.is_lesson(source):
-        window = MainWindow(sources.solve(Scene()))
+        window = MainWindow(sources.solve(FIRST_SCENE))
         window.opener.open_lesson(source, (page or 1) - 1)
         return window
     if not own_file:
+        has_own_view = source and (sources.is_scene(Path(source)) or sources.is_lesson(source))
+        if not has_own_view and first.view.panels == Scene().view.panels:
+            first = edit(first, {"view.panels": USUAL_PANELS})
         window = MainWindow(sources.solve(first))
         if source:
             window.workspace.scene.detach(Path(source).name)
@@ -115,7 +120,7 @@ def _first_window(
     found, version = sources.open_document(own_file)
     remember_file(own_file)
     if isinstance(found, Lecture):
-        window = MainWindow(sources.solve(Scene()))
+        window = MainWindow(sources.solve(FIRST_SCENE))
         workspace = window.workspace
         workspace.open_lecture(workspace.new_lecture(LectureDraft(found), version), (page or 1) - 1)
     else:

@@ -2,16 +2,19 @@
 
 from PySide6.QtCore import QEvent, QObject, QRect, QSize, Signal
 from PySide6.QtGui import QPalette, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.board import arrange, largest_scale
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.plotting.theme import TEXT, Theme
 from gd_explorer.teaching.lectures.lecture import Part
+from gd_explorer.ui.board.step_line import StepLine
 from gd_explorer.ui.board.view import BoardView
 from gd_explorer.ui.controls import sidebar
-from gd_explorer.ui.controls.readouts import BriefReadouts, Readouts
+from gd_explorer.ui.controls.descent_bar import DescentBar
+from gd_explorer.ui.controls.readouts import BriefReadouts
 from gd_explorer.ui.controls.status import StatusLine
 from gd_explorer.ui.controls.transport import Transport
 from gd_explorer.ui.lectures.console import Console
@@ -26,10 +29,16 @@ from gd_explorer.ui.widgets.style import plain_label
 # In logical pixels:
 _SLIDE_HEIGHT = 568
 _LEAST_PANEL = 270, 200
-_ROOMY = 560  # what the timeline needs for all its buttons
+_CONSOLE_BUTTONS = 560  # what stands beside the timeline in a hall
 _WORDY = 720  # in which a verdict fits on two lines
 _PANE = 344
 _LEAST_PANE = 300
+
+
+def _moves(solution: Solution) -> bool:
+    """Whether a player has anything to play: views of exact fits are the same at every step."""
+    kinds = [kind for panel in solution.scene.view.panels if (kind := figure_for(panel, solution))]
+    return not kinds or any(kind.moves for kind in kinds)
 
 
 class WindowStage(QWidget):
@@ -49,27 +58,35 @@ class WindowStage(QWidget):
         store = workspace.store
         player = workspace.player
         self.sidebar = sidebar.Sidebar(store, commands, theme)
-        self.readouts = Readouts(store, player, theme)
-        self.status = StatusLine(store, player, commands)
-        self._transport = Transport(store, player, commands, theme)
-        self._brief_readouts = BriefReadouts(store, player)
         self._hint = self._welcome()
+        self._bar = DescentBar(store, commands)
+        self.step_line = StepLine(store, player, theme)
+        self._transport = Transport(store, player, commands, theme)
+        self.status = StatusLine(store, player, commands)
+        self._brief_readouts = BriefReadouts(store, player)
+        self._moves = True  # whether any panel changes with the step
         self._fault = FaultView(commands)
         self._pane: LessonPane | None = None  # these two are made when first needed
         self._console: Console | None = None
         self._status_height = self.status.maximumHeight()
         self._text_size = 0
+        self._side = QFrame()
+        self._side.setObjectName("side")
+        self._side.setFixedWidth(sidebar.WIDTH)
         self._beside = QHBoxLayout(self)
+        side = QVBoxLayout(self._side)
         under = QVBoxLayout()
-        for layout in (self._beside, under):
+        for layout in (self._beside, side, under):
             layout.setContentsMargins(0, 0, 0, 0)
             layout.setSpacing(0)
-        self._beside.addWidget(self.sidebar)
+        side.addWidget(self.sidebar, 1)
+        side.addWidget(self._hint)
+        self._beside.addWidget(self._side)
         self._beside.addLayout(under, 1)
-        under.addWidget(self._hint)
+        under.addWidget(self._bar)
         under.addWidget(board, 1)
         under.addWidget(self._fault, 1)
-        for widget in (self._transport, self.readouts, self._brief_readouts, self.status):
+        for widget in (self.step_line, self._transport, self._brief_readouts, self.status):
             under.addWidget(widget)
         store.solved.connect(self._follow_scene)
 
@@ -79,9 +96,13 @@ class WindowStage(QWidget):
     def _welcome(self) -> QWidget:
         dismiss = Button("✕", _("Do not show this again"), self.welcome_dismissed.emit)
         dismiss.setObjectName("dismiss-welcome")
-        text = plain_label(_("New here? Short lessons go from fitting a line to Adam."))
-        hint = row_of(text, self._commands.button("gallery", _("See the lessons")), None, dismiss)
-        hint.setContentsMargins(12, 3, 8, 3)
+        dismiss.setProperty("quiet", True)
+        text = plain_label(_("New here? Short lessons go from fitting a line to Adam."), wrap=True)
+        hint = QFrame()
+        hint.setObjectName("welcome")
+        column = QVBoxLayout(hint)
+        column.addWidget(text)
+        column.addWidget(row_of(self._commands.button("gallery", _("See the lessons")), None, dismiss))
         return hint
 
     def arrange(self) -> None:
@@ -90,7 +111,9 @@ class WindowStage(QWidget):
         fault = workspace.store.fault
         reading = hall or (workspace.lecture is not None and not workspace.editing)
         self.setBackgroundRole(QPalette.ColorRole.Base if hall else QPalette.ColorRole.Window)
-        self.sidebar.setVisible(not (workspace.asking or fault) and (workspace.all_controls or not reading))
+        has_controls = not (workspace.asking or fault) and (workspace.all_controls or not reading)
+        self._side.setVisible(has_controls)
+        self._bar.setVisible(has_controls)
         self._hint.setVisible(self.welcoming and not (hall or workspace.lecture))
         self._board.setVisible(not fault)
         self._fault.setVisible(fault is not None)
@@ -107,14 +130,17 @@ class WindowStage(QWidget):
     def _arrange_foot(self, hall: bool) -> None:
         workspace = self._workspace
         guide = workspace.guide
+        self._moves = _moves(workspace.store.solution)
         stands_still = guide is not None and not guide.page.descends
         brief = hall or stands_still
-        self.status.set_voice(verdicts=self._shows("verdict"), cures=not (guide or workspace.editing))
+        verdicts = self._shows("verdict") and self._moves
+        self.status.set_voice(verdicts=verdicts, cures=not (guide or workspace.editing))
+        self._transport.playing_parts.setVisible(self._moves)
         self._brief_readouts.set_use(brief, with_step=not stands_still)
         parts = {
             self._transport: self._shows("timeline") and not hall,
-            self.readouts: self._shows("readouts") and not brief,
-            self._brief_readouts: self._shows("readouts") and brief,
+            self.step_line: self._shows("readouts") and self._moves and not brief,
+            self._brief_readouts: self._shows("readouts") and self._moves and brief,
             self.status: True,
         }
         for widget, belongs in parts.items():
@@ -151,19 +177,20 @@ class WindowStage(QWidget):
         return not self._presenter.active or any((page.title, page.text, page.formulas, page.prediction, page.task))
 
     def _follow_scene(self) -> None:
+        if _moves(self._workspace.store.solution) != self._moves:
+            self._arrange_foot(self._presenter.active)
         if self._presenter.active:  # where the zoom depends on the number of panels
             self._scale()
 
     def _scale(self) -> None:
         console = self._console if self._presenter.active else None
         zoom = max(self.height() / _SLIDE_HEIGHT, 1.0) if console else 1.0
-        side = sidebar.WIDTH if self.sidebar.isVisibleTo(self) else 0
+        side = sidebar.WIDTH if self._side.isVisibleTo(self) else 0
         pane = self._size_pane(side, zoom)
         across = self.width() - pane - side
-        beside_timeline = _ROOMY if console else pane + side
-        for name in ("views", "export"):  # the menus have them too
-            for button in self.findChildren(Button, name):
-                button.setVisible(self.width() - beside_timeline >= _ROOMY)
+        timeline = self.width() - _CONSOLE_BUTTONS if console else across
+        for transport in self.findChildren(Transport):
+            transport.fit_into(timeline)
         if console:  # its room is kept free, so that it covers no plot and moves none
             size = round((TEXT + 1) * min(zoom, self.width() / 900))
             self._set_text_size(size)
@@ -171,7 +198,8 @@ class WindowStage(QWidget):
             self.status.setFixedHeight(foot)
             console.setGeometry(0, self.height() - foot, self.width(), foot)
             console.raise_()
-            zoom = max(min(zoom, self._room(QRect(0, 0, across, self.height() - foot - 2 * size))), 1.0)
+            head = self._bar.sizeHint().height() if side else 0
+            zoom = max(min(zoom, self._room(QRect(0, 0, across, self.height() - head - foot - 2 * size))), 1.0)
         else:
             self._set_text_size(0)
             foot = 0

@@ -1,6 +1,6 @@
 """The main window: it puts the parts together and holds no logic of its own."""
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
@@ -18,8 +18,9 @@ from gd_explorer.ui.menus.file import file_menu
 from gd_explorer.ui.menus.help import help_menu
 from gd_explorer.ui.menus.lessons import lessons_menu
 from gd_explorer.ui.menus.pages import PageCommands
+from gd_explorer.ui.menus.panel import show_panel_menu
 from gd_explorer.ui.menus.run import run_menu
-from gd_explorer.ui.menus.view import show_panel_menu, view_menu
+from gd_explorer.ui.menus.view import view_menu
 from gd_explorer.ui.stage import WindowStage
 from gd_explorer.ui.state.preferences import settings
 from gd_explorer.ui.state.tour import Tour
@@ -88,7 +89,6 @@ class MainWindow(QMainWindow):
         self.stage.answered.connect(self.tour.reveal)
         self.stage.welcome_dismissed.connect(self._dismiss_welcome)
         self.sidebar = self.stage.sidebar
-        self.readouts = self.stage.readouts
         self.status = self.stage.status
         self.setCentralWidget(self.stage)  # which deletes the one before
         self.board_view.setAccessibleName(_("The plots"))
@@ -137,8 +137,8 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(document.name.replace("[*]", "[*][*]") + "[*] — gd-explorer")
         self.setWindowModified(document.is_modified)
 
-    def _show_panel_menu(self, panel: str) -> None:
-        show_panel_menu(panel, self.store, self.commands, self)
+    def _show_panel_menu(self, panel: str, at: QPoint) -> None:
+        show_panel_menu(panel, at, self.store, self.commands, self.board_view)
 
     def welcome(self) -> None:
         """Point to the lessons, until the user has seen them or has said no."""

@@ -14,7 +14,7 @@ def open_window(qtbot):
     opened = []
 
     def open_(scene=None):
-        window = gd.show(scene, block=False)
+        window = gd.show(scene or gd.Scene(), block=False)
         qtbot.waitExposed(window)
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)

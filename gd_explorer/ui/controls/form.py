@@ -1,14 +1,19 @@
 """A group of controls that shows the scene, and only those controls that apply to it."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.i18n import _, labeled
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import _, labeled, sentences
 from gd_explorer.engine.solution import Solution
-from gd_explorer.ui.controls.catalog import Control, is_telling
+from gd_explorer.scene.notation import Symbols
+from gd_explorer.scene.schema import SCALINGS, Run
+from gd_explorer.ui.controls.catalog import is_telling
+from gd_explorer.ui.controls.control import Control
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.fields import Choice, Switch, TextField, describe
 from gd_explorer.ui.widgets.sliders import Slider
@@ -16,58 +21,103 @@ from gd_explorer.ui.widgets.style import plain_label
 
 Field = TextField | Choice | Switch
 
-_LABEL_WIDTH = 112
+# In logical pixels:
+_LABEL_WIDTH = 84
+_FIELD_WIDTH = 76  # beside a slider
 
 
-class ControlRow(QWidget):
-    """One control: its label, its field and perhaps a slider beneath."""
+def _remark_on(followers: Collection[str], before: Run, store: ShownStore) -> None:
+    """Say so if the rate or the scaling has changed along with another setting."""
+    run = store.scene.run
+    remarks = []
+    if "run.scaling" in followers and run.scaling != before.scaling:
+        remarks.append(_("The scaling is now {scaling}.").format(scaling=_(SCALINGS[run.scaling])))
+    if "run.learning_rate" in followers and run.learning_rate != before.learning_rate:
+        remarks.append(_("The learning rate is now {rate}.").format(rate=number(run.learning_rate)))
+    if remarks:
+        store.remarked.emit(sentences(*remarks))
+
+
+class BoundControl(QWidget):
+    """A control's label, field and perhaps slider, which show the scene and edit it. A subclass arranges them."""
 
     def __init__(self, control: Control, store: ShownStore) -> None:
         super().__init__()
         self.control = control
         self._store = store
-        self.field: Field = control.field() if control.field else Switch(_(control.label))
+        self._symbols: Symbols | None = None  # that the words are written in
+        self.field: Field = control.field() if control.field else Switch()
+        self.label = self.field if isinstance(self.field, Switch) else plain_label()
         self.slider = control.slider() if control.slider else None
         self.field.setObjectName(control.key)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(2)
-        if control.field:
-            label = plain_label(_(control.label), "muted")
-            label.setBuddy(self.field)
-            grid.addWidget(label, 0, 0)
-            grid.setColumnMinimumWidth(0, 68 if control.half else _LABEL_WIDTH)
-            grid.setColumnStretch(1, 1)
-        grid.addWidget(self.field, 0, 1 if control.field else 0)
         if self.slider:
             self.slider.setObjectName(control.key + ".slider")
-            grid.addWidget(self.slider, 1, 0, 1, 2)
         if isinstance(self.field, TextField):
             self.field.refused.connect(self._refuse)
-        self.setToolTip(_(control.tip))
         for widget in self.inputs:
-            describe(widget, _(control.label), _(control.tip))
             widget.changed.connect(self._edit)
+        self.grid = QGridLayout(self)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setVerticalSpacing(1)
+        self.arrange()
+
+    def arrange(self) -> None:
+        raise NotImplementedError
 
     @property
     def inputs(self) -> list[Field | Slider]:
         return [self.field, self.slider] if self.slider else [self.field]
 
+    def refresh(self) -> None:
+        self.show_solution(self._store.solution)
+
     def show_solution(self, solution: Solution) -> None:
+        if solution.scene.view.symbols is not self._symbols:
+            self._write_in(solution.scene.view.symbols)
         value = self.control.value(solution)
         for widget in self.inputs:
             widget.show_value(value, solution)
+
+    def _write_in(self, symbols: Symbols) -> None:
+        self._symbols = symbols
+        label = self.control.label_in(symbols)
+        tip = self.control.tip_in(symbols)
+        self.label.setText(label)
+        self.setToolTip(tip)
+        for widget in self.inputs:
+            describe(widget, label, tip)
 
     def _edit(self, value: object) -> None:
         try:
             changes = self.control.changes(self._store.newest, value)
         except InputError as error:
             self._refuse(error)
-        else:
-            self._store.edit(changes, self.slider.gesture if self.slider else None)
+            return
+        before = self._store.scene.run
+        self._store.edit(changes, self.slider.gesture if self.slider else None)
+        if followers := changes.keys() - {self.control.key}:
+            self._store.when_solved(partial(_remark_on, followers, before, self._store))
 
     def _refuse(self, error: InputError) -> None:
-        self._store.refuse(InputError(labeled(_(self.control.label), str(error)), key=self.control.key))
+        self._store.refuse(InputError(labeled(self.label.text(), str(error)), key=self.control.key))
+
+
+class ControlRow(BoundControl):
+    """A control with its label beside its field, and its slider beneath."""
+
+    def arrange(self) -> None:
+        if self.label is self.field:
+            self.grid.addWidget(self.field, 0, 0)
+            return
+        self.grid.addWidget(self.label, 0, 0)
+        self.grid.addWidget(self.field, 0, 1)
+        if self.slider:
+            self.grid.addWidget(self.slider, 1, 0, 1, 2)
+            self.grid.setColumnStretch(0, 1)
+            self.grid.setColumnMinimumWidth(1, _FIELD_WIDTH)
+        else:
+            self.grid.setColumnStretch(1, 1)
+            self.grid.setColumnMinimumWidth(0, _LABEL_WIDTH)
 
 
 class ControlForm(QWidget):
@@ -80,12 +130,9 @@ class ControlForm(QWidget):
         self._folds = only is None
         self._rows: dict[str, ControlRow] = {}
         self.shown: list[Control] = []
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setHorizontalSpacing(8)
-        self._grid.setVerticalSpacing(4)
-        for column in (0, 1):
-            self._grid.setColumnStretch(column, 1)
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(4)
         self.more = QToolButton()
         self.more.setCheckable(True)
         self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -116,23 +163,17 @@ class ControlForm(QWidget):
 
     def _lay_out(self, shown: list[Control]) -> None:
         for control in self.shown:
-            self._grid.removeWidget(self._rows[control.key])
+            self._column.removeWidget(self._rows[control.key])
             if control not in shown:
                 self._rows[control.key].hide()
         self.shown = shown
-        cell = 0  # counted along the rows of two
         for control in shown:
             if control.key not in self._rows:
                 self._rows[control.key] = ControlRow(control, self._store)
             row = self._rows[control.key]
-            half = control.half and row.minimumSizeHint().width() <= 140
-            span = 1 if half else 2
-            if not half and cell % 2:
-                cell += 1
             row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            self._grid.addWidget(row, cell // 2, cell % 2, 1, span)
+            self._column.addWidget(row)
             row.show()
-            cell += span
 
     @property
     def inputs(self) -> list[QWidget]:

@@ -1,8 +1,6 @@
-"""The numbers of the current step, under the board."""
+"""The few numbers of the current step that stand under the board."""
 
-from typing import NamedTuple
-
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
@@ -15,44 +13,30 @@ from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 
 _SIZE = 13
-_WIDE_NUMBER = "−0.000000"
-_BRIEF = 4  # readouts, counting the step
+_DIGITS = 4
+_GAP = 14  # pixels between the count and R²
 
 
-class Readout(NamedTuple):
-    name: str
-    value: str
-    widest: str = ""  # a text as wide as the value may get, if there is one
+def count_at(solution: Solution, step: int) -> str:
+    """Where the player stands on the timeline that all runs share."""
+    last = solution.last_step
+    if solution.scene.view.clock == "epochs":
+        batches = (solution.runs[index].batches for index in solution.shown)
+        per_epoch = max((each.per_epoch for each in batches if each), default=1)
+        if per_epoch > 1:
+            return _("epoch {epoch} of {last}").format(epoch=f"{step / per_epoch:,.2f}", last=number(last / per_epoch))
+    return _("step {step:,} of {last:,}").format(step=step, last=last)
 
 
-def readouts(solution: Solution, step: int) -> list[Readout]:
-    """The step, the parameters if they are few, the loss, R² and the gradient. All are in the data's units."""
-    run = solution.run
-    view = solution.scene.view
-    own = solution.own_step(step)
-    symbols = solution.objective.symbols(view.notation)
-    found = [Readout(_("step"), f"{own:,} / {run.steps:,}", f"{run.steps:,} / {run.steps:,}")]
-    reported = ReportedParameters(solution)
-    if len(reported.symbols) <= 3:
-        for name, value in zip(reported.symbols, reported.at(run, own), strict=True):
-            found.append(Readout(name, number(value, zeros=True), _WIDE_NUMBER))
-        if reported.definition:
-            found.append(Readout("", reported.definition, reported.definition))
-    found.append(Readout(view.loss_symbol, number(run.loss[own], zeros=True), _WIDE_NUMBER))
-    if solution.regression:
-        found.append(Readout("R²", number(float(solution.regression.r2(run.fit(own))), 4, zeros=True), "−0.0000"))
-    gradient = run.data_gradient(own)
-    scaled = run.spec.scaling != "none"  # then the worked step shows another gradient, in the run's own coordinates
-    if len(symbols) <= 2:
-        name = _("∇ in the data's units") if scaled else "∇"
-        found.append(Readout(name, f"({', '.join(number(value, 5, zeros=True) for value in gradient)})"))
-    else:
-        name = _("largest gradient in the data's units") if scaled else _("largest gradient")
-        found.append(Readout(name, number(float(abs(gradient).max()), 4, zeros=True)))
-    return found
+def _fit_at(solution: Solution, step: int) -> str:
+    """R², once the fit is better than a flat line. Until then it is no share of anything."""
+    if not solution.regression or len(solution.runs) > 1:
+        return ""
+    r2 = float(solution.regression.r2(solution.run.fit(solution.own_step(step))))
+    return f"R² {r2:.3f}" if r2 >= 0.001 else ""
 
 
-class Readouts(QWidget):
+class StepCounter(QWidget):
     """Painted rather than made of labels, so that a frame costs no layout."""
 
     def __init__(self, store: ShownStore, player: Player, theme: Theme) -> None:
@@ -60,35 +44,63 @@ class Readouts(QWidget):
         self._store = store
         self._player = player
         self._theme = theme
-        self.setFixedHeight(24)
-        self.setAccessibleName(_("The numbers of this step"))
-        store.solved.connect(self._redraw)
+        self.setObjectName("counter")
+        self.setAccessibleName(_("Step"))
+        store.solved.connect(self._make_room)
         player.moved.connect(self._redraw)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """As wide as the last step needs, and seldom any other width, so that the scrubber holds still."""
+        solution = self._store.solution
+        usual = _("step {step:,} of {last:,}").format(step=10_000, last=10_000)
+        width = max(text_width(usual, _SIZE), text_width(count_at(solution, solution.last_step), _SIZE))
+        self._count_width = round(width)
+        self.setMaximumWidth(self._count_width + _GAP + round(text_width("R² 0.000", _SIZE)))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.maximumWidth(), 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self._count_width, 0)
 
     def _redraw(self) -> None:
         self.update()
 
-    def text(self) -> str:
-        return "  ".join(f"{each.name} {each.value}" for each in readouts(self._store.solution, self._player.step))
+    def texts(self) -> tuple[str, str]:
+        solution = self._store.solution
+        return count_at(solution, self._player.step), _fit_at(solution, self._player.step)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        x = 12.0
+        count, fit = self.texts()
+        room = QRectF(self.rect())
         with QPainter(self) as painter:
             painter.setFont(font(_SIZE))
-            for name, value, widest in readouts(self._store.solution, self._player.step):
-                gap = text_width(name, _SIZE) + 6
-                width = max(text_width(value, _SIZE), text_width(widest, _SIZE))
-                if x + gap + width > self.width():
-                    break
+            painter.setPen(self._theme.ink)
+            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, count)
+            if self.width() == self.maximumWidth():
                 painter.setPen(self._theme.muted)
-                painter.drawText(QPointF(x, 18), name)
-                painter.setPen(self._theme.ink)
-                painter.drawText(QPointF(x + gap, 18), value)
-                x += gap + width + 18
+                painter.drawText(room, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, fit)
+
+
+def _numbers_at(solution: Solution, step: int) -> list[str]:
+    """The parameters if they are few, and the loss. All are in the data's units."""
+    run = solution.run
+    own = solution.own_step(step)
+    reported = ReportedParameters(solution)
+    found = []
+    if len(reported.symbols) <= 3:
+        for name, value in zip(reported.symbols, reported.at(run, own), strict=True):
+            found.append(f"{name} = {number(value, _DIGITS, zeros=True)}")
+        if reported.definition:
+            found.append(reported.definition)
+    found.append(f"{solution.scene.view.symbols.loss} = {number(run.loss[own], _DIGITS, zeros=True)}")
+    return found
 
 
 class BriefReadouts(QLabel):
-    """The first few that fit, at any size of type: for a hall, or for a line that takes no step."""
+    """The first few numbers that fit, at any size of type: for a hall, or for a line that takes no step."""
 
     def __init__(self, store: ShownStore, player: Player) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -109,13 +121,14 @@ class BriefReadouts(QLabel):
     def refresh(self) -> None:
         if not self._in_use:
             return
-        found = readouts(self._store.solution, self._player.step)[:_BRIEF]
-        if not self._with_step:
-            found.pop(0)
+        solution = self._store.solution
+        found = _numbers_at(solution, self._player.step)
+        if self._with_step:
+            found.insert(0, count_at(solution, self._player.step))
         text = ""
-        for name, value, widest in found:
-            longer = f"{text}{name} {value}     "
-            if not widest or self.fontMetrics().horizontalAdvance(longer) > self.contentsRect().width():
+        for part in found:
+            longer = f"{text}{part}     "
+            if self.fontMetrics().horizontalAdvance(longer) > self.contentsRect().width():
                 break
             text = longer
         self.setText(text)

@@ -1,4 +1,4 @@
-"""The controls beside the board: data, model, runs, and what to show."""
+"""The controls beside the board: the data, the model, and whatever of a run is not in the bar above."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,18 +10,18 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 from gd_explorer.base.i18n import N_, _, sentences
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.schema import File
-from gd_explorer.ui.controls import catalog as controls
+from gd_explorer.ui.controls.data_controls import DATA, MODEL
 from gd_explorer.ui.controls.form import ControlForm
+from gd_explorer.ui.controls.run_controls import RUN
 from gd_explorer.ui.controls.run_list import RunList
-from gd_explorer.ui.controls.view_controls import VIEW
+from gd_explorer.ui.controls.view_controls import NOTATION
 from gd_explorer.ui.state.preferences import settings
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.commands import Commands
 from gd_explorer.ui.widgets.fields import row_of
 from gd_explorer.ui.widgets.style import plain_label
 
-WIDTH = 296
-ALL_CONTROLS = (*controls.DATA, *controls.MODEL, *controls.RUN, *VIEW)
+WIDTH = 256
 
 
 class Sidebar(QScrollArea):
@@ -31,13 +31,12 @@ class Sidebar(QScrollArea):
         self._store = store
         button = commands.button
         menu_button = commands.menu_button
-        self.setFixedWidth(WIDTH)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         content = QWidget()
         self._column = QVBoxLayout(content)
-        self._column.setContentsMargins(10, 4, 10, 8)
-        self._column.setSpacing(5)
+        self._column.setContentsMargins(12, 0, 12, 8)
+        self._column.setSpacing(9)
         self._order: list[QWidget | ControlForm] = []  # for the Tab key
         self._tabbed: list[QWidget] = []
         self._notes = plain_label(role="muted", wrap=True)
@@ -45,20 +44,21 @@ class Sidebar(QScrollArea):
         examples = menu_button("examples", _("Examples"), _("Begin from a ready scene"))
         self._section(
             N_("Data"),
-            ControlForm(controls.DATA, store),
-            above=[row_of(examples, button("open", _("Open…")), button("columns", _("Table…")), None)],
-            below=[row_of(button("new-sample"), button("edit-points"), None), self._notes],
+            ControlForm(DATA, store),
+            above=[row_of(examples, button("open", _("Open…")))],
+            below=[row_of(button("new-sample"), button("columns", _("Table…")), button("edit-points")), self._notes],
         )
-        self._model = self._section(N_("Model"), ControlForm(controls.MODEL, store))
-        races = menu_button("races", _("Compare"), _("Set up a classic race with one click"))
+        self._model = self._section(N_("Model"), ControlForm(MODEL, store))
         self._section(
             N_("Descent"),
-            ControlForm(controls.RUN, store),
+            ControlForm(RUN, store),
             above=[RunList(store, theme)],
-            below=[row_of(races, button("add-run", _("Add run")), button("remove-run", _("Remove")), None)],
+            below=[row_of(button("random-start"), button("add-run", _("Add run"))), button("remove-run")],
         )
-        self._section(N_("Show"), ControlForm(VIEW, store))
         self._column.addStretch()
+        notation = ControlForm([NOTATION], store, [NOTATION.key])
+        self._column.addWidget(notation)
+        self._order.append(notation)
         self.setWidget(content)
         store.solved.connect(self.refresh)
         self.refresh()
@@ -70,7 +70,7 @@ class Sidebar(QScrollArea):
         layout = QVBoxLayout(section)
         layout.setContentsMargins(0, 5, 0, 0)
         layout.setSpacing(5)
-        for widget in (row_of(plain_label(_(title), "heading"), None, form.more), *above, form, *below):
+        for widget in (row_of(plain_label(_(title), "section"), None, form.more), *above, form, *below):
             hidden = widget.isHidden() and widget.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)
             layout.addWidget(widget)
             widget.setHidden(hidden)

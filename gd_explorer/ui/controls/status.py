@@ -44,6 +44,7 @@ class StatusLine(QWidget):
         two_lines = self.fontMetrics().size(0, "\n".join([_("Verdict")] * 2))  # Chinese lines are taller
         self.setFixedHeight(two_lines.height() + 6)  # so that the plots never jump
         self._message = ""
+        self._remark = ""  # on the last edit, told before the verdict
         self._alarming = False
         self._finished = False
         self._verdicts = True
@@ -58,6 +59,7 @@ class StatusLine(QWidget):
         self._rest.timeout.connect(self._find_cure)
         self._store.solved.connect(self._cure_finder.cancel)
         self._store.solved.connect(self._clear)
+        self._store.remarked.connect(self._take_remark)
         self._store.progressed.connect(self._show_progress)
         self._store.settled.connect(self.refresh)
         self._store.failed.connect(self._alarm)
@@ -79,7 +81,12 @@ class StatusLine(QWidget):
     def _alarm(self, error: InputError) -> None:
         self.say(str(error), alarming=True)
 
+    def _take_remark(self, remark: str) -> None:
+        self._remark = remark
+        self.refresh()
+
     def _clear(self) -> None:
+        self._remark = ""
         self._message = ""
         self._fade.stop()
         self.refresh()
@@ -108,7 +115,7 @@ class StatusLine(QWidget):
         if tells_verdict:
             self._show_verdict()
         else:
-            self.label.setText(_("Working…") if busy else self._message)
+            self.label.setText(_("Working…") if busy else self._message or self._remark)
             set_role(self.label, "alarm" if self._message and self._alarming else "")
         self._show_cure(self._known_cure() if offers_cure else None)
         if not offers_cure or self._store.solution.run.is_cure_known:
@@ -123,14 +130,14 @@ class StatusLine(QWidget):
     def _show_verdict(self) -> None:
         solution = self._store.solution
         run = solution.run
-        text = run.judgement.sentence()
+        text = run.judgement.sentence(solution.scene.view.symbols)
         if len(solution.runs) > 1:
             text = labeled(solution.name, text)
         elif not self._finished:
             text = labeled(_("How this run ends"), text)
-            if self._cures and run.verdict == "converged" and not self._has_played:
+            if self._cures and run.verdict == "converged" and not (self._has_played or self._remark):
                 text = sentences(_("Press Space to play, or drag the learning rate."), text)
-        self.label.setText(text)
+        self.label.setText(sentences(self._remark, text))
         if run.verdict == "diverged":
             set_role(self.label, "alarm")
         else:
@@ -159,13 +166,14 @@ class StatusLine(QWidget):
         self._cure.setVisible(cure is not None)
         if cure is None:
             return
-        advice = cure.advice()
-        self._cure.setToolTip(cure.sentence())
+        symbols = self._store.scene.view.symbols
+        advice = cure.advice(symbols)
+        self._cure.setToolTip(cure.sentence(symbols))
         if self._cure.fontMetrics().horizontalAdvance(advice) <= _WIDEST_CURE * self.width():
             self._cure.setText(advice[0].upper() + advice[1:])
         else:
             self._cure.setText(_("Do that"))
-            self.label.setText(sentences(self.label.text(), cure.sentence()))
+            self.label.setText(sentences(self.label.text(), cure.sentence(symbols)))
 
     def _apply_cure(self) -> None:
         solution = self._store.solution

@@ -25,10 +25,10 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def _columns(solution: Solution) -> list[StepColumn]:
-    """The table's columns, in the data's units. The gradient is over all rows, and η is the next update's."""
+    """The table's columns, in the data's units. The gradient is over all rows, and the rate is the next update's."""
     run = solution.run
     symbols = solution.objective.symbols(solution.scene.view.notation)
-    loss = solution.scene.view.loss_symbol
+    loss = solution.scene.view.symbols.loss
 
     def numbers(head: str, value: Callable[[int], float]) -> StepColumn:
         return head, lambda step: steady(float(value(step)), _DIGITS)
@@ -47,7 +47,12 @@ def _columns(solution: Solution) -> list[StepColumn]:
     columns += each(heads, partial(reported.at, run))
     columns += each([f"∂{loss}/∂{symbol}" for symbol in symbols], run.data_gradient)
     if not run.spec.has_steady_rate:
-        columns.append(("η", lambda step: steady(run.rates(step, 1)[0], _DIGITS) if step < run.steps else ""))
+        columns.append(
+            (
+                solution.scene.view.symbols.rate,
+                lambda step: steady(run.rates(step, 1)[0], _DIGITS) if step < run.steps else "",
+            )
+        )
     if run.batches:
         columns.append((_("Epoch"), lambda step: number(float(run.epochs(step)))))
     return columns

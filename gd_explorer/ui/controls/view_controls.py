@@ -1,4 +1,4 @@
-"""The controls for what the panels show. Each appears only beside a panel that it affects."""
+"""The controls for what the panels show. Each is in the menus of the panels that it affects."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,11 +8,12 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.scene.edits import Changes, read, with_layer
+from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.schema import Generated
 from gd_explorer.scene.validation import feature_count
-from gd_explorer.ui.controls.catalog import Control, Test, choice
-from gd_explorer.ui.widgets.fields import Choice, TextField, parse_number, parse_whole
+from gd_explorer.ui.controls.control import Control, Test, between, choice, whole_field
+from gd_explorer.ui.widgets.fields import Choice, TextField, parse_number
 from gd_explorer.ui.widgets.sliders import Slider
 
 
@@ -45,7 +46,6 @@ def _layer(name: str, tip: str, applies: Test | None = None, more: bool = True) 
         tip,
         field=None,
         applies=applies or _drawn(name),
-        half=True,
         more=more,
         get=lambda solution: name in solution.scene.view.layers,
         put=lambda solution, shown: {"view.layers": with_layer(solution.scene, name, shown).view.layers},
@@ -53,7 +53,7 @@ def _layer(name: str, tip: str, applies: Test | None = None, more: bool = True) 
 
 
 def _switch(key: str, label: str, tip: str, when: Test = _always) -> Control:
-    return Control(key, label, tip, field=None, applies=_offered(key, when), half=True)
+    return Control(key, label, tip, field=None, applies=_offered(key, when))
 
 
 def _either(key: str, label: str, tip: str, off: str, on: str) -> Control:
@@ -63,14 +63,13 @@ def _either(key: str, label: str, tip: str, off: str, on: str) -> Control:
         label,
         tip,
         field=None,
-        half=True,
         get=lambda solution: read(solution.scene, key) == on,
         put=lambda solution, checked: {key: on if checked else off},
     )
 
 
 def _number(key: str, label: str, tip: str, when_empty: str) -> Control:
-    return Control(key, label, tip, partial(TextField, parse_number, when_empty), _offered(key), half=True)
+    return Control(key, label, tip, partial(TextField, parse_number, when_empty), _offered(key))
 
 
 def _axis(position: int, label: str) -> Control:
@@ -90,7 +89,6 @@ def _axis(position: int, label: str) -> Control:
         N_("The parameter on this axis of the contour"),
         field=lambda: Choice(symbols),
         applies=_offered("view.parameters", _has_other_parameters),
-        half=True,
         get=lambda solution: solution.pair[position],
         put=put,
     )
@@ -121,7 +119,7 @@ def _has_other_parameters(solution: Solution) -> bool:
 
 
 def _has_ellipses(solution: Solution) -> bool:
-    return _has_plane(solution) and solution.run.surface.bowl is not None
+    return _has_plane(solution) and (solution.regression is not None or solution.run.surface.bowl is not None)
 
 
 def _has_penalized_ellipses(solution: Solution) -> bool:
@@ -137,7 +135,7 @@ def _can_turn(solution: Solution) -> bool:
     return any(kind and issubclass(kind, TurningFigure) for kind in kinds)
 
 
-VIEW = (
+_DESCRIBED = (
     _layer("residuals", N_("Each point's distance from the fit"), more=False),
     _layer("best-fit", N_("The exact answer that descent is heading for"), more=False),
     _layer("truth", N_("The function that the points were drawn from"), _drawn("truth", _has_true_curve), more=False),
@@ -180,21 +178,24 @@ VIEW = (
         "view.others",
         N_("The others"),
         N_("What the contour does with the remaining parameters"),
-        field=choice({"best": N_("At their best"), "current": N_("Where the run is")}),
+        field=choice({"best": N_("Folded into the map"), "current": N_("Where the run is")}),
         applies=_offered("view.others", _has_other_parameters),
     ),
     _number("view.taylor_radius", N_("Radius"), N_("The radius of the Taylor circle"), when_empty=N_("automatic")),
-    _number("view.taylor_angle", N_("Angle"), N_("The direction to try, in degrees"), when_empty=N_("downhill")),
+    replace(
+        _number("view.taylor_angle", N_("Angle"), N_("The direction to try, in degrees"), when_empty=N_("downhill")),
+        slider=between(-180, 180),
+    ),
     Control(
         "view.data_sets",
         N_("Data sets"),
         N_("How many data sets to draw; the Up key draws one more"),
-        field=partial(TextField, parse_whole),
+        field=whole_field,
         applies=_offered("view.data_sets"),
         slider=lambda: Slider(1, 500),
     ),
     _switch("view.redraw_x", N_("Redraw x too"), N_("Draw new x for each data set, and not only new noise")),
-    replace(_switch("view.above_best", N_("Loss above best"), N_("Subtract the best possible loss")), more=True),
+    _switch("view.above_best", N_("Loss above best"), N_("Subtract the best possible loss")),
     _layer("squares", N_("The loss as an area"), _drawn("squares", _has_squares)),
     _layer("earlier", N_("The last few fits, fading"), _drawn("earlier", _has_one_feature)),
     _layer("ahead", N_("The rest of the run, drawn faintly"), _always),
@@ -204,22 +205,50 @@ VIEW = (
         N_("The steepest and gentlest directions, and the condition number"),
         _drawn("bowl-axes", _has_ellipses),
     ),
+    _layer(
+        "gradients",
+        N_("Arrows that point downhill, longer where it is steeper"),
+        _drawn("gradients", _has_plane),
+        more=False,
+    ),
     _layer("limit", N_("The red mark on the learning rate's slider"), _always),
     _layer("data", N_("The points themselves")),
     _layer("line", N_("The fit that descent has reached")),
     _layer("contours", N_("Lines of equal loss")),
     _layer("optimum", N_("Where the loss is least")),
     _layer("path", N_("The way that each run takes"), _always),
-    replace(
-        _either("view.notation", N_("θ and J"), N_("Write θ₁, θ₀ and J in place of w, b and L"), off="w", on="theta"),
-        more=True,
-    ),
     Control(
         "view.turn",
         N_("Turn"),
         N_("The direction that 3D views are seen from, in degrees"),
         applies=_offered("view.turn", _can_turn),
-        half=True,
-        more=True,
+        slider=between(-180, 180),
     ),
 )
+
+_DESCRIBED_KEYS = {control.key for control in _DESCRIBED}
+VIEW = (
+    *_DESCRIBED,
+    *(_layer(name, title, more=False) for name, title in LAYERS.items() if f"layer.{name}" not in _DESCRIBED_KEYS),
+)
+
+
+def _notations(solution: Solution) -> dict[str, str]:
+    return {name: ", ".join((s.slope, s.intercept, s.loss, s.rate, s.rows)) for name, s in NOTATIONS.items()}
+
+
+NOTATION = Control(
+    "view.notation", N_("Notation"), N_("The letters that your course uses"), field=lambda: Choice(_notations)
+)
+
+
+def controls_of(panel: str, solution: Solution) -> list[Control]:
+    """The controls in a panel's own menu: those that its record lists, and that apply to it now."""
+    record = PANELS[panel]
+    keys = {*record.controls, *(f"layer.{name}" for name in record.layers)}
+    if "view.parameters" in keys:
+        keys |= {"view.parameters.0", "view.parameters.1"}
+    if "view.log_steps" in keys:  # it has an axis of steps
+        keys.add("view.clock")
+    alone = solution.with_view(panels=(panel,))
+    return [control for control in VIEW if control.key in keys and control.applies(alone)]

@@ -15,6 +15,8 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.tables import TABLE_SUFFIXES
+from gd_explorer.scene.edits import edit
+from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
 from gd_explorer.scene.schema import Data, File, Scene
 from gd_explorer.scene.table_defaults import scene_for_table
 from gd_explorer.teaching.lectures.lecture import Lecture
@@ -46,7 +48,7 @@ class Opener:
         def begin(solution: Solution) -> None:
             self._saver.leave(self._workspace.documents, partial(self._workspace.open_scene, solution))
 
-        self._solve(Scene(), begin)
+        self._solve(self._in_own_notation(FIRST_SCENE), begin)
 
     def choose_and_open(self) -> None:
         filters = _filters(_("Scenes, lectures and tables"), ".toml", *sorted(TABLE_SUFFIXES))
@@ -67,6 +69,18 @@ class Opener:
 
     def close_lecture(self) -> None:
         self._saver.leave(self._workspace.lectures, self._workspace.close_lectures)
+
+    def begin_example(self, scene: Scene, title: str) -> None:
+        self.begin_from(self._in_own_notation(scene), title)
+
+    def _in_own_notation(self, scene: Scene) -> Scene:
+        """The scene in the letters of the figure that it replaces."""
+        workspace = self._workspace
+        replaced = workspace.current if workspace.editing else workspace.scene
+        return edit(scene, {"view.notation": replaced.store.scene.view.notation})
+
+    def _scene_for(self, data: Data) -> Scene:
+        return self._in_own_notation(edit(scene_for_table(data), {"view.panels": USUAL_PANELS}))
 
     def begin_from(self, scene: Scene, title: str, has_source: bool = True, chosen: bool = False) -> None:
         """Take a scene that has no file. With `has_source` it can be had again; with `chosen` its table was picked."""
@@ -115,7 +129,7 @@ class Opener:
 
         def take(data: Data) -> None:
             if isinstance(data, File) and len(data.x) > 1 and len(old.x) == 1:  # which needs another scaling
-                self._solve(scene_for_table(data), document.replace_figure)
+                self._solve(self._scene_for(data), document.replace_figure)
             else:
                 document.store.edit({"data": data})
 
@@ -215,7 +229,7 @@ class Opener:
     def _begin_from_table(self, title: str, data: Data) -> None:
         if isinstance(data, File):
             remember_file(Path(data.path))
-        self.begin_from(scene_for_table(data), title, has_source=isinstance(data, File), chosen=True)
+        self.begin_from(self._scene_for(data), title, has_source=isinstance(data, File), chosen=True)
 
     def _give_to_page(self, solution: Solution, chosen: bool) -> None:
         """What the editor shows is the page, so a scene that is opened there becomes its figure."""

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWi
 
 from gd_explorer.base.i18n import _
 from gd_explorer.plotting.theme import Theme
+from gd_explorer.ui.controls.catalog import ALL_CONTROLS
 from gd_explorer.ui.controls.form import ControlForm
-from gd_explorer.ui.controls.sidebar import ALL_CONTROLS
 from gd_explorer.ui.controls.transport import Transport
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets.commands import Commands

@@ -15,8 +15,8 @@ from gd_explorer.plotting.text import elided
 from gd_explorer.plotting.theme import TEXT, Theme
 from gd_explorer.teaching.lectures.lecture import Page, in_language
 from gd_explorer.teaching.lectures.placeholders import without_numbers
+from gd_explorer.ui.controls.catalog import ALL_CONTROLS
 from gd_explorer.ui.controls.form import ControlForm
-from gd_explorer.ui.controls.sidebar import ALL_CONTROLS
 from gd_explorer.ui.lectures.lecture_editor import LectureEditor
 from gd_explorer.ui.lectures.page_view import PageView
 from gd_explorer.ui.state.lecture_document import LectureDocument
@@ -122,16 +122,16 @@ class LessonPane(QWidget):
         if not lecture:
             self._show_content(None)
             return
+        is_usable = not (presenting or lecture.asking or lecture.store.fault)
+        if lecture.page.controls and self._workspace.guide and is_usable:
+            self._form = ControlForm(ALL_CONTROLS, self._workspace.store, lecture.page.controls)
+            self._form.setContentsMargins(0, 4, 0, 6)
         if not editing:
             self._fill_words(lecture, presenting)
         elif isinstance(old, LectureEditor) and old.lecture is lecture:
             old.refresh()
         else:
             self._show_content(LectureEditor(lecture, self._commands))
-        is_usable = not (presenting or lecture.asking or lecture.store.fault)
-        if lecture.page.controls and self._workspace.guide and is_usable:
-            self._form = ControlForm(ALL_CONTROLS, self._workspace.store, lecture.page.controls)
-            self._column.insertWidget(2, self._form)
         self._next.setText(_("Reveal") if lecture.asking else _("Next"))
         self._edit.setText(_("Done") if editing else _("Edit"))
         self._tools.setVisible(not (presenting or editing))
@@ -148,6 +148,8 @@ class LessonPane(QWidget):
             view = PageView(lecture, words, self._theme, with_notes=not presenting)
             view.grown.connect(self._reader.fit)
             view.answered.connect(self.answered)
+            if self._form:
+                view.place_controls(self._form)
             self._show_content(view)
             self._reader.fit(view.newest)
             self._order_tabs()
@@ -189,8 +191,8 @@ class LessonPane(QWidget):
     def _order_tabs(self) -> None:
         """Parts that were made later still come where they stand."""
         last: QWidget = self._close
-        for part in filter(None, (self._reader.widget(), self._form, self._working, self._tools, self._way)):
-            for widget in part.findChildren(QWidget):
+        for part in filter(None, (self._reader.widget(), self._working, self._tools, self._way)):
+            for widget in _top_to_bottom(part):
                 if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is self.window():
                     QWidget.setTabOrder(last, widget)
                     last = widget
@@ -220,6 +222,16 @@ class LessonPane(QWidget):
         self._place.setText(f"{lecture.index + 1} / {len(lecture.content.pages)}")
         beside = 82 if self._close.isVisibleTo(self) else 42
         self._heading.setText(elided(title, self.maximumWidth() / self._zoom - 2 * _MARGIN - beside))
+
+
+def _top_to_bottom(parent: QWidget) -> list[QWidget]:
+    """The widgets inside one, with those of its layout in the layout's order."""
+    layout = parent.layout()
+    if not isinstance(parent, PageView) or not layout:
+        return parent.findChildren(QWidget)
+    items = (layout.itemAt(index) for index in range(layout.count()))
+    parts = [part for item in items if item and (part := item.widget())]
+    return [widget for part in parts for widget in (part, *part.findChildren(QWidget))]
 
 
 def _numbered(lesson: str, title: str) -> str:

@@ -14,13 +14,13 @@ from gd_explorer.teaching.lectures.lecture import Page, Prediction, Task, change
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
 from gd_explorer.teaching.lectures.tasks import outcome
-from gd_explorer.ui.controls.sidebar import ALL_CONTROLS
+from gd_explorer.ui.controls.catalog import ALL_CONTROLS
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.fields import Button, row_of
 from gd_explorer.ui.widgets.prose_view import ProseView
 
-_LABELS = {control.key: control.label for control in ALL_CONTROLS}
+_CONTROLS = {control.key: control for control in ALL_CONTROLS}
 
 
 class PageView(QWidget):
@@ -41,10 +41,11 @@ class PageView(QWidget):
         self._column.setSpacing(5)
         title = [line(in_language(words.title), "title")] if in_language(words.title) else []
         self._add("page-text", [*title, *body_of(words)])
-        if unknown := [key for key in words.controls if key not in _LABELS]:
+        if unknown := [key for key in words.controls if key not in _CONTROLS]:
             self._add("page-fault", [line(_("There is no control {key}.").format(key=unknown[0]), tone="wrong")])
         if words.prediction:
             self._add_prediction(words.prediction)
+        self._controls_place = self._column.count()
         if words.task and not lecture.asking:
             self._add_task(words.task)
         if in_language(words.notes) and with_notes and not lecture.asking:
@@ -54,6 +55,11 @@ class PageView(QWidget):
             self._column.addWidget(row_of(button, None))
             self._unfold_with(button, "page-notes", notes)
         self._column.addStretch()
+
+    def place_controls(self, controls: QWidget) -> None:
+        """Right under the task that needs them, or else under the page's words."""
+        self._column.insertWidget(self._controls_place, controls)
+        controls.show()
 
     def _add(self, name: str, blocks: list[ProseBlock], framed: bool = False) -> ProseView:
         prose = ProseView(name, blocks, self._theme, framed)
@@ -86,6 +92,7 @@ class PageView(QWidget):
     def _add_task(self, task: Task) -> None:
         self._column.addSpacing(6)
         self._add("task", [line(_("Try it"), "label", "accent"), *blocks_of(task.text)])
+        self._controls_place = self._column.count()
         hint = Button(_("Hint"), _("Show a hint"))
         answer = Button(_("Show me"), _("Do the task for me; Undo takes it back"), self._show_answer)
         hint.setObjectName("show-hint")
@@ -142,8 +149,9 @@ def _feedback_on(page: Page, solution: Solution, numbers: LectureNumbers, progre
     if not found.strayed:
         return []
     key = found.strayed[0]
-    if key in _LABELS:
-        text = _('This task keeps "{setting}" as it was. Restore the page to go on.').format(setting=_(_LABELS[key]))
+    if key in _CONTROLS:
+        setting = _CONTROLS[key].label_in(solution.scene.view.symbols)
+        text = _('This task keeps "{setting}" as it was. Restore the page to go on.').format(setting=setting)
     elif key.startswith("data"):
         text = _("This task keeps the data as it was. Restore the page to go on.")
     else:

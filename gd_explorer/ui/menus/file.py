@@ -48,5 +48,5 @@ def _examples(opener: Opener) -> Menu:
     landscapes: list[Command] = []
     for title, scene in PRESETS.items():
         group = landscapes if isinstance(scene.data, Landscape) else with_rows
-        group.append(Command(f"example-{title}", title, partial(opener.begin_from, scene, title)))
+        group.append(Command(f"example-{title}", title, partial(opener.begin_example, scene, title)))
     return Menu("examples", N_("Examples"), (*with_rows, None, *landscapes))

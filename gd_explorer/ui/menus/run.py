@@ -3,12 +3,15 @@
 import math
 from functools import partial
 
+import numpy as np
+
 from gd_explorer.analysis import races
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import N_
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes
+from gd_explorer.ui.controls.run_changes import random_start
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.commands import Command, Menu
@@ -22,6 +25,9 @@ def run_menu(store: ShownStore, player: Player) -> Menu:
 
     def add_run(copy: bool) -> None:
         store.edit(races.with_run_added(store.scene, copy=copy))
+
+    def start_anywhere() -> None:
+        store.edit(random_start(store.solution.objective, np.random.default_rng()))
 
     def has_room() -> bool:
         return len(store.scene.runs) < limits.RUNS
@@ -37,6 +43,8 @@ def run_menu(store: ShownStore, player: Player) -> Menu:
         Command("continue", N_("Continue"), continue_run, tip=N_("Let this run go on for as long again"),
                 applies=lambda: races.continued(store.solution)),
         None,
+        Command("random-start", N_("Random start"), start_anywhere, ("S",),
+                tip=N_("Start from somewhere else. You can also drag the start on the contours")),
         Command("suit-rate", N_("Find a rate that suits this run"), partial(store.work_out, _with_suitable_rate)),
         Menu("races", N_("Compare"), [_race(name, race, store) for name, race in races.RACES.items()]),
         Command("add-run", N_("Add a run"), partial(add_run, copy=False),

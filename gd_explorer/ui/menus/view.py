@@ -1,23 +1,24 @@
-"""The View menu, and the menu of a single panel."""
+"""The View menu."""
 
 from functools import partial
 from typing import Any
 
-from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import LANGUAGES, N_, _, language
 from gd_explorer.figures.catalog import figure_for
-from gd_explorer.scene.panels import PANELS, panels_in
-from gd_explorer.scene.schema import Generated, View
+from gd_explorer.scene.edits import with_layer
+from gd_explorer.scene.panels import LAYERS, PANELS, panels_in
+from gd_explorer.scene.presets import USUAL_PANELS
+from gd_explorer.scene.schema import Generated
 from gd_explorer.ui.board.view import BoardView
 from gd_explorer.ui.controls.docks import Docks
 from gd_explorer.ui.menus.edit import has_editable_points
 from gd_explorer.ui.state.language import chinese_font_problem, speak
 from gd_explorer.ui.state.preferences import settings
 from gd_explorer.ui.state.shown_store import ShownStore
-from gd_explorer.ui.widgets.commands import Act, Command, Commands, Menu
+from gd_explorer.ui.widgets.commands import Act, Command, Menu
 from gd_explorer.ui.widgets.prompts import complain
 from gd_explorer.ui.widgets.style import APPEARANCES, chosen_appearance
 
@@ -28,6 +29,9 @@ def view_menu(store: ShownStore, board: BoardView, docks: Docks, rebuild: Act) -
     """`rebuild` makes the window afresh, after its language or appearance has changed."""
     return Menu("view", N_("&View"), (
         _views(store, docks),
+        Menu("panel-menus", N_("Options of a plot"), entries=partial(_panel_menus, board)),
+        Command("limit", LAYERS["limit"], partial(_toggle_layer, store, "limit"),
+                checked=lambda: "limit" in store.scene.view.layers),
         None,
         Command("zoom-in", N_("Zoom in"), partial(board.zoom_by, _ZOOM), ("+", "=")),
         Command("zoom-out", N_("Zoom out"), partial(board.zoom_by, 1 / _ZOOM), ("-",)),
@@ -38,11 +42,23 @@ def view_menu(store: ShownStore, board: BoardView, docks: Docks, rebuild: Act) -
     ))  # fmt: skip
 
 
+def _panel_menus(board: BoardView) -> list[tuple[str, Act]]:
+    return [
+        (_(PANELS[name].title), partial(board.menu_wanted.emit, name, board.mapToGlobal(place.rect.topLeft())))
+        for name, place in board.board.places.items()
+    ]
+
+
+def _toggle_layer(store: ShownStore, layer: str) -> None:
+    is_shown = layer in store.scene.view.layers
+    store.edit({"view.layers": with_layer(store.scene, layer, not is_shown).view.layers})
+
+
 def _views(store: ShownStore, docks: Docks) -> Menu:
     layout = partial(_layout, store)
     panel = partial(_panel, store)
     return Menu("views", N_("Views"), (
-        layout("usual", N_("The usual four"), View().panels),
+        layout("usual", N_("The usual three"), USUAL_PANELS),
         layout("why", N_("Why this step"), ("contour", "taylor", "step", "slices")),
         layout("rate", N_("Choosing the rate"), ("loss", "contour", "rates", "sweep")),
         layout("overfitting", N_("Overfitting"), ("fit", "errors", "weights", "by-degree")),
@@ -113,25 +129,3 @@ def _language(code: str, rebuild: Act, parent: QWidget) -> Command:
         return LANGUAGES[code]
 
     return Command(f"set_language-{code}", LANGUAGES[code], choose, checked=lambda: language() == code, text_now=text)
-
-
-def show_panel_menu(panel: str, store: ShownStore, commands: Commands, parent: QWidget) -> None:
-    panels = store.scene.view.panels
-    menu = QMenu(parent)
-
-    def show_instead(other: str) -> None:
-        store.edit({"view.panels": tuple(other if name == panel else name for name in panels)})
-
-    others = menu.addMenu(_("Show here instead"))
-    for other, record in PANELS.items():
-        if other not in panels and figure_for(other, store.solution):
-            others.addAction(_(record.title), partial(show_instead, other))
-    if len(panels) > 1:
-        menu.addAction(_("Show only this"), lambda: store.edit({"view.panels": (panel,)}))
-        menu.addAction(_("Hide this"), partial(commands.run, f"panel-{panel}"))
-    else:
-        menu.addAction(commands.actions["layout-usual"])
-    menu.addSeparator()
-    menu.addActions([commands.actions[name] for name in (*PANELS[panel].commands, "copy-picture", "export")])
-    menu.aboutToHide.connect(menu.deleteLater)
-    menu.popup(QCursor.pos())

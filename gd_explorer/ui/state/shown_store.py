@@ -22,6 +22,7 @@ class ShownStore(QObject):
     step_wanted = Signal(int)
     progressed = Signal(float)
     settled = Signal()
+    remarked = Signal(str)  # on what an edit changed besides what was asked
 
     def __init__(self, store: Store, parent: QObject) -> None:
         super().__init__(parent)

@@ -1,10 +1,10 @@
 """Widgets that show one value and report the user's changes to it. Showing a value never reports one."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -121,29 +121,53 @@ class TextField(QLineEdit):
 
 Choices = Mapping[Any, str]
 
+_MORE = object()  # the entry that stands for the folded choices
+
 
 class Choice(QComboBox):
-    """`choices` gives each value's text, ready to show."""
+    """`choices` gives each value's text, ready to show. The `folded` values wait behind a last entry, "More…"."""
 
     changed = Signal(object)
 
-    def __init__(self, choices: Callable[[Solution], Choices]) -> None:
+    def __init__(self, choices: Callable[[Solution], Choices], folded: Collection[Any] = ()) -> None:
         super().__init__(maxVisibleItems=24)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._source = choices
+        self.choices_in = choices
+        self._folded = folded
         self._choices: Choices = {}
+        self._listed: Choices = {}
+        self._value: Any = None
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.activated.connect(lambda index: self.changed.emit(list(self._choices)[index]))
+        self.activated.connect(self._choose)
 
     def show_value(self, value: Any, solution: Solution) -> None:
-        choices = self._source(solution)
-        if choices != self._choices:
-            self._choices = choices
+        self._choices = self.choices_in(solution)
+        self._value = value
+        self._list()
+
+    def _list(self) -> None:
+        listed = {each: text for each, text in self._choices.items() if each == self._value or each not in self._folded}
+        if len(listed) < len(self._choices):
+            listed[_MORE] = _("More…")
+        if listed != self._listed:
+            self._listed = listed
             self.clear()
-            self.addItems(list(choices.values()))
-            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
-        self.setCurrentIndex(list(choices).index(value) if value in choices else -1)
+            self.addItems(list(listed.values()))
+        self.setCurrentIndex(list(listed).index(self._value) if self._value in listed else -1)
+
+    def _choose(self, index: int) -> None:
+        value = list(self._listed)[index]
+        if value is _MORE:
+            self._folded = ()
+            self._list()
+            QTimer.singleShot(0, self, self.showPopup)  # once the short list has closed
+        else:
+            self.changed.emit(value)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
+        super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past must not change it
@@ -155,7 +179,7 @@ class Choice(QComboBox):
 class Switch(QCheckBox):
     changed = Signal(object)
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str = "") -> None:
         super().__init__(text)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(lambda: self.changed.emit(self.isChecked()))

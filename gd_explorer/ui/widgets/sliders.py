@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
 from gd_explorer.base.formatting import number, power_of_ten, round_down
@@ -15,11 +15,28 @@ from gd_explorer.plotting.theme import DARK, LIGHT, Theme, font, text_width
 from gd_explorer.ui.widgets.fields import claims
 from gd_explorer.ui.widgets.style import accent
 
-_INSET, _TRACK = 9, 10  # pixels from the sides to the track's ends, and from the top to its middle
+
+class _Size(NamedTuple):
+    """A slider's measures, in logical pixels."""
+
+    knob: float  # its radius
+    track: float  # its thickness
+    text: int
+
+    @property
+    def inset(self) -> int:
+        """From the sides to the track's ends, and from the top to its middle."""
+        return round(self.knob + 2)
+
+
+_USUAL = _Size(knob=7, track=4, text=11)
+_LARGE = _Size(knob=10, track=7, text=12)
 
 
 class Slider(QSlider):
     """Over whole numbers. `gesture` is the same object throughout one drag."""
+
+    SCALE_HEIGHT = 0  # under the track
 
     changed = Signal(object)
 
@@ -27,10 +44,17 @@ class Slider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self.setRange(low, high)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setFixedHeight(2 * _TRACK)
-        self.setMinimumWidth(6 * _INSET)
+        self._take_size(_USUAL)
         self.gesture: object = None
         self.actionTriggered.connect(lambda: self.changed.emit(self.value_at(self.sliderPosition())))
+
+    def enlarge(self) -> None:
+        self._take_size(_LARGE)
+
+    def _take_size(self, size: _Size) -> None:
+        self._size = size
+        self.setFixedHeight(2 * size.inset + self.SCALE_HEIGHT)
+        self.setMinimumWidth(6 * size.inset)
 
     def value_at(self, position: int) -> Any:
         return position
@@ -45,7 +69,7 @@ class Slider(QSlider):
 
     def x_of(self, position: float) -> float:
         share = (position - self.minimum()) / max(self.maximum() - self.minimum(), 1)
-        return _INSET + share * (self.width() - 2 * _INSET)
+        return self._size.inset + share * (self.width() - 2 * self._size.inset)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -54,7 +78,7 @@ class Slider(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.gesture is not None:
-            share = (event.position().x() - _INSET) / max(self.width() - 2 * _INSET, 1)
+            share = (event.position().x() - self._size.inset) / max(self.width() - 2 * self._size.inset, 1)
             self.setValue(round(self.minimum() + min(max(share, 0), 1) * (self.maximum() - self.minimum())))
             self.changed.emit(self.value_at(self.value()))
 
@@ -72,27 +96,91 @@ class Slider(QSlider):
         x = self.x_of(self.value())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.bar(painter, _INSET, self.width() - _INSET, theme.faint(theme.rule, 0.8))
+            self.bar(painter, self._size.inset, self.width() - self._size.inset, theme.faint(theme.rule, 0.8))
             self.paint_scale(painter)
             painter.setPen(QPen(self.palette().text() if self.hasFocus() else self.palette().base(), 1.5))
             painter.setBrush(self.palette().highlight())
-            painter.drawEllipse(QPointF(x, _TRACK), 7.5, 7.5)
+            painter.drawEllipse(QPointF(x, self._size.inset), self._size.knob, self._size.knob)
 
     def paint_scale(self, painter: QPainter) -> None:
-        self.bar(painter, _INSET, self.x_of(self.value()), accent(self.theme))
+        self.bar(painter, self._size.inset, self.x_of(self.value()), accent(self.theme))
 
     def bar(self, painter: QPainter, left: float, right: float, colour: str) -> None:
-        painter.fillRect(QRectF(left, _TRACK - 2, right - left, 4), colour)
+        track = self._size.track
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawRoundedRect(QRectF(left, self._size.inset - track / 2, right - left, track), track / 2, track / 2)
+
+
+Span = Callable[[Solution], tuple[float, float]]
+
+
+class LinearSlider(Slider):
+    """Over round numbers in `span`. It also takes a tuple of one number, and hides from a longer one."""
+
+    def __init__(self, span: Span) -> None:
+        super().__init__()
+        self._span = span
+        self._notch = 1.0
+        self._in_tuple = False
+
+    def value_at(self, position: int) -> float | tuple[float]:
+        value = float(f"{position * self._notch:.6g}")
+        return (value,) if self._in_tuple else value
+
+    def show_value(self, value: float | tuple[float, ...] | None, solution: Solution) -> None:
+        self._in_tuple = isinstance(value, tuple)
+        if isinstance(value, tuple):
+            self.setVisible(len(value) == 1)
+            value = value[0]
+        if self.gesture is None:
+            low, high = self._span(solution)
+            self._notch = 10.0 ** math.floor(math.log10((high - low) / 40))
+            self.setRange(round(low / self._notch), round(high / self._notch))
+            self.setSingleStep(max((self.maximum() - self.minimum()) // 100, 1))
+            self.setValue(round(min(max(value or 0, low), high) / self._notch))
+
+    def paint_scale(self, painter: QPainter) -> None:
+        """The bar grows from zero, to either side."""
+        left, right = sorted((self.x_of(min(max(0, self.minimum()), self.maximum())), self.x_of(self.value())))
+        self.bar(painter, left, right, accent(self.theme))
+
+
+class CountSlider(Slider):
+    """Over 1, 2, … 10, 15, 20, … within `span`. With `zero_is_all`, a value of 0 stands at the far right."""
+
+    _DECADE = (10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
+
+    def __init__(self, span: Callable[[Solution], tuple[int, int]], zero_is_all: bool = False) -> None:
+        super().__init__()
+        self._span = span
+        self._zero_is_all = zero_is_all
+        self._counts = [1]
+
+    def value_at(self, position: int) -> int:
+        return self._counts[position]
+
+    def show_value(self, value: int, solution: Solution) -> None:
+        if self.gesture is not None:
+            return
+        low, high = self._span(solution)
+        if self._zero_is_all and not value:
+            value = high
+        round_counts = (*range(1, 10), *(count * 10**power for power in range(6) for count in self._DECADE))
+        self._counts = sorted({value, high, *(count for count in round_counts if low <= count <= high)})
+        self.setRange(0, len(self._counts) - 1)
+        self.setValue(self._counts.index(value))
 
 
 class LogSlider(Slider):
     """Over the decades that `span` finds worth dragging through. With `zero`, the far left is 0."""
 
     PER_DECADE = 100
+    SCALE_HEIGHT = 15
 
     def __init__(
         self,
-        span: Callable[[Solution], tuple[float, float]],
+        span: Span,
         limit: Callable[[Solution], float | None] = lambda solution: None,
         zero: bool = False,
     ) -> None:
@@ -102,7 +190,6 @@ class LogSlider(Slider):
         self._zero = zero
         self._limit: float | None = None
         self.setSingleStep(5)
-        self.setFixedHeight(2 * _TRACK + 14)
 
     def value_at(self, position: int) -> float:
         if self._zero and position == self.minimum():
@@ -128,23 +215,30 @@ class LogSlider(Slider):
     def paint_scale(self, painter: QPainter) -> None:
         theme = self.theme
         taken: list[QRectF] = []
-        painter.setFont(font(11))
+        size = self._size
+        painter.setFont(font(size.text))
 
         def mark(position: float, text: str, colour: str, height: float, thickness: int = 1) -> None:
             x = self.x_of(position)
-            width = text_width(text, 11)
-            painter.fillRect(QRectF(round(x - 0.5), _TRACK - height, thickness, 2 * height), colour)
-            room = QRectF(min(max(x - width / 2, 0), self.width() - width), _TRACK + 9, width + 5, 14)
+            width = text_width(text, size.text)
+            painter.fillRect(QRectF(round(x - 0.5), self._size.inset - height, thickness, 2 * height), colour)
+            room = QRectF(min(max(x - width / 2, 0), self.width() - width), 2 * self._size.inset, width + 5, 16)
             if not any(room.intersects(other) for other in taken):
                 taken.append(room)
                 painter.setPen(colour)
                 painter.drawText(room, text)
 
         position = self.position_of(self._limit or 0)
+        super().paint_scale(painter)
         if self._limit and self.minimum() <= position <= self.maximum():
-            self.bar(painter, self.x_of(position), self.width() - _INSET, theme.faint(theme.alarm, 0.45))
-            mark(position, _("limit {rate}").format(rate=number(round_down(self._limit, 3))), theme.alarm, 7, 2)
+            self.bar(painter, self.x_of(position), self.width() - self._size.inset, theme.faint(theme.alarm, 0.45))
+            mark(position, _("limit {rate}").format(rate=number(round_down(self._limit, 3))), theme.alarm, size.knob, 2)
         for position in range(self.minimum(), self.maximum() + 1, self.PER_DECADE):
             value = self.value_at(position)
             power = position // self.PER_DECADE
-            mark(position, number(value) if abs(power) < 3 or not value else power_of_ten(power), theme.muted, 3)
+            mark(
+                position,
+                number(value) if abs(power) < 3 or not value else power_of_ten(power),
+                theme.muted,
+                size.track * 0.75,
+            )

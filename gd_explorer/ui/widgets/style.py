@@ -1,6 +1,6 @@
 """The look of the controls, taken from the figures' theme."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QLabel
 
@@ -54,6 +54,7 @@ def _icon(name: str) -> str:
 def sheet_of(theme: Theme) -> str:
     edge = mix(theme.paper, theme.rule, 0.75)
     hover = mix(theme.paper, theme.data, 0.18)
+    line = mix(theme.paper, theme.rule, 0.5)
     blue = accent(theme)
     return f"""
         QMainWindow {{ background: {mix(theme.paper, theme.data, 0.07)}; }}
@@ -88,6 +89,15 @@ def sheet_of(theme: Theme) -> str:
         QPushButton[opens_menu="true"] {{ padding-right: 18px; }}
         QPushButton[primary="true"]:enabled {{ background: {blue}; border-color: {blue}; color: {theme.paper}; }}
         QPushButton[primary="true"]:focus {{ border-color: {theme.ink}; }}
+        QPushButton[quiet="true"] {{ border-color: transparent; background: transparent; padding: 3px 6px; }}
+        QPushButton[quiet="true"]:hover {{ background: {hover}; }}
+        QPushButton[quiet="true"]:focus {{ border-color: {blue}; }}
+        QLineEdit[large="true"] {{ font-size: 16px; font-weight: 600; }}
+        #descent-bar {{ border-bottom: 1px solid {line}; }}
+        #side {{ border-right: 1px solid {line}; }}
+        #welcome {{ border: 1px solid {mix(theme.paper, blue, 0.4)}; border-radius: 6px; margin: 0 10px 10px 10px;
+            background: {mix(theme.paper, blue, 0.1)}; }}
+        QLabel[role="section"] {{ font-size: 14px; font-weight: 600; }}
         QLabel[role="heading"] {{ font-weight: 600; }}
         QLabel[role="muted"], QToolButton[role="muted"] {{ color: {theme.muted}; }}
         QLabel[role="alarm"] {{ color: {theme.alarm}; }}
@@ -118,7 +128,6 @@ _GLYPHS: dict[str, list[list[tuple[float, float]]]] = {
     "back": [[(15, 4), (7, 10), (15, 16)], _bar(4.8)],
     "last": [[(2, 4), (9, 10), (2, 16)], [(9, 4), (16, 10), (9, 16)], _bar(16)],
     "first": [[(18, 4), (11, 10), (18, 16)], [(11, 4), (4, 10), (11, 16)], _bar(1.8)],
-    "reset": [[(1.5, 3), (8.5, 8.5), (1.5, 9.5)]],
 }
 
 
@@ -129,12 +138,6 @@ def glyph(name: str, colour: str) -> QIcon:
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.scale(4, 4)
-        if name == "reset":
-            pen = painter.pen()
-            pen.setColor(QColor(colour))
-            pen.setWidthF(2)
-            painter.setPen(pen)
-            painter.drawArc(QRectF(4, 4, 12.5, 12.5), -150 * 16, 300 * 16)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
         for corners in _GLYPHS[name]:

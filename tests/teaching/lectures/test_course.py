@@ -18,7 +18,7 @@ from gd_explorer.scene.fields import Section
 from gd_explorer.teaching.lectures.lecture import Translated, changed
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, placeholder, placeholders_in
 from gd_explorer.teaching.lectures.tasks import outcome
-from gd_explorer.ui.controls.sidebar import ALL_CONTROLS
+from gd_explorer.ui.controls.catalog import ALL_CONTROLS
 
 NAMES = list(lectures.lesson_paths())
 PAGES = [(name, number) for name in NAMES for number in range(1, len(lectures.lesson(name).pages) + 1)]

@@ -1,0 +1,80 @@
+"""What else changes in a run when its optimizer is chosen, and where a random start is."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.analysis.model_changes import following
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.formatting import round_down
+from gd_explorer.engine.descent import descend
+from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.solution import Solution
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.schema import Run
+
+STOCHASTIC = "stochastic"  # offered among the optimizers, though it is plain descent with a batch size
+PLAIN = Run().optimizer
+
+
+def method_of(solution: Solution) -> str:
+    """The chosen run's optimizer, or STOCHASTIC."""
+    run = solution.scene.run
+    return STOCHASTIC if run.optimizer == PLAIN and run.batch_size else run.optimizer
+
+
+def with_method(solution: Solution, method: str) -> Changes:
+    """The rate stays, but for Newton's method: there it is a share of a whole step, and means something else."""
+    if method == method_of(solution):
+        return {}
+    name = PLAIN if method == STOCHASTIC else method
+    run = solution.scene.run
+    own_limit = OPTIMIZERS[name].own_limit
+    changes: Changes = {}
+    if method == STOCHASTIC:
+        changes["run.batch_size"] = run.batch_size or 1
+    elif method == PLAIN or own_limit:
+        changes["run.batch_size"] = 0
+    if own_limit:
+        changes["run.learning_rate"] = own_limit / 2
+    elif OPTIMIZERS[run.optimizer].own_limit:
+        changes["run.learning_rate"] = _safe_rate(solution.objective, replace(run, optimizer=name))
+    return changes | following("run.optimizer", solution, name)
+
+
+def _safe_rate(objective: Objective, run: Run) -> float:
+    """A rate that makes good progress, found without taking a step."""
+    at_start = descend(objective, replace(run, max_steps=0))
+    if at_start.optimizer.adaptive:
+        rate = at_start.adaptive_rate
+    elif objective.formula:
+        rate = objective.formula.rate
+    else:
+        rate = at_start.stable_below / 4
+    return round_down(rate) if 1e-90 < rate < 1e90 else Run().learning_rate
+
+
+def random_start(objective: Objective, random: np.random.Generator) -> Changes:
+    """Every run starts there, so that a race stays fair."""
+    if objective.formula:
+        lows, highs = np.transpose(objective.formula.box)
+        theta = _rounded(random.uniform(lows, highs))
+    else:
+        theta = _as_far_as_zeros(objective, random)
+    return {"every_run.start": objective.start_at(theta), "view.step": 0}
+
+
+def _as_far_as_zeros(objective: Objective, random: np.random.Generator) -> Array:
+    """A fit about as bad as that of all zeros, in any direction. Whitening makes that the same in all units."""
+    surface = objective.surface("whiten")
+    distance = np.linalg.norm(surface.from_data(np.zeros(objective.parameters)) - surface.optimum) or 1.0
+    direction = random.normal(size=objective.parameters)
+    offset = distance * random.uniform(0.5, 1.0) * direction / np.linalg.norm(direction)
+    theta = surface.to_data(surface.optimum + offset)
+    rounded = _rounded(theta)
+    drift = np.linalg.norm(surface.from_data(rounded) - surface.from_data(theta))
+    return rounded if drift < 0.1 * distance else theta  # large weights that cancel need all their digits
+
+
+def _rounded(theta: Array) -> Array:
+    return np.array([float(f"{value:.3g}") for value in theta])
