@@ -12,7 +12,7 @@ from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.schema import Generated
 from gd_explorer.scene.validation import feature_count
-from gd_explorer.ui.controls.control import Control, Test, between, choice, whole_field
+from gd_explorer.ui.controls.control import Control, Test, between, choice, has_rows, whole_field
 from gd_explorer.ui.widgets.fields import Choice, TextField, parse_number
 from gd_explorer.ui.widgets.sliders import Slider
 
@@ -194,6 +194,7 @@ _DESCRIBED = (
         applies=_offered("view.data_sets"),
         slider=lambda: Slider(1, 500),
     ),
+    _switch("view.matrix_form", N_("Matrix form"), N_("Work the step with matrices and numpy"), when=has_rows),
     _switch("view.redraw_x", N_("Redraw x too"), N_("Draw new x for each data set, and not only new noise")),
     _switch("view.above_best", N_("Loss above best"), N_("Subtract the best possible loss")),
     _layer("squares", N_("The loss as an area"), _drawn("squares", _has_squares)),

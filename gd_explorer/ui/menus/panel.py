@@ -33,6 +33,8 @@ def show_panel_menu(panel: str, at: QPoint, store: ShownStore, commands: Command
         for control in folded:
             _add_control(more, control, store)
     menu.addSeparator()
+    board.add_menu_entries(menu, panel)
+    menu.addSeparator()
     _add_arranging(menu, panel, store, commands)
     menu.addSeparator()
     menu.addActions([commands.actions[name] for name in (*PANELS[panel].commands, "copy-picture", "export")])

@@ -219,9 +219,10 @@ class LogSlider(Slider):
         painter.setFont(font(size.text))
 
         def mark(position: float, text: str, colour: str, height: float, thickness: int = 1) -> None:
+            """A tick that ends just under the track, and its text where there is room."""
             x = self.x_of(position)
             width = text_width(text, size.text)
-            painter.fillRect(QRectF(round(x - 0.5), self._size.inset - height, thickness, 2 * height), colour)
+            painter.fillRect(QRectF(round(x - 0.5), size.inset + size.knob - height, thickness, height), colour)
             room = QRectF(min(max(x - width / 2, 0), self.width() - width), 2 * self._size.inset, width + 5, 16)
             if not any(room.intersects(other) for other in taken):
                 taken.append(room)
@@ -232,7 +233,13 @@ class LogSlider(Slider):
         super().paint_scale(painter)
         if self._limit and self.minimum() <= position <= self.maximum():
             self.bar(painter, self.x_of(position), self.width() - self._size.inset, theme.faint(theme.alarm, 0.45))
-            mark(position, _("limit {rate}").format(rate=number(round_down(self._limit, 3))), theme.alarm, size.knob, 2)
+            mark(
+                position,
+                _("limit {rate}").format(rate=number(round_down(self._limit, 3))),
+                theme.alarm,
+                2 * size.knob,
+                2,
+            )
         for position in range(self.minimum(), self.maximum() + 1, self.PER_DECADE):
             value = self.value_at(position)
             power = position // self.PER_DECADE
@@ -240,5 +247,5 @@ class LogSlider(Slider):
                 position,
                 number(value) if abs(power) < 3 or not value else power_of_ten(power),
                 theme.muted,
-                size.track * 0.75,
+                size.knob - size.track / 2 - 1,
             )
