@@ -75,6 +75,7 @@ class Figure:
     zoomable: ClassVar[bool] = True
     handles_move: ClassVar[bool] = False  # whether its handles change with the step
 
+    shows_handles = False  # set by the board: in the window, but not while presenting
     result: Any  # of `study`, set before anything else is called
 
     def __init__(self, solution: Solution) -> None:

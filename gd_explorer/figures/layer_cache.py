@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from gd_explorer.figures.panel import Panel
+from gd_explorer.figures.panel import Occupied, Panel
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
+from gd_explorer.plotting.label_search import Ink
 
 HINTS = (
     QPainter.RenderHint.Antialiasing
@@ -26,7 +27,7 @@ class LayerCache:
         self._canvas: Canvas | None = None  # the panel's, which is another once it has pulled back
         self._zoom = 1.0  # the pictures' pixels to a logical one
         self._backdrop_key: object = None
-        self._labels: list[QRectF] = []  # the room that the backdrop's took
+        self._occupied = Occupied([], Ink())  # by the backdrop
         self._backdrop = QImage()
         self._runs = QImage()  # the backdrop, and what follows the runs
         self._travelled = QImage()  # all that, and dense paths as far as `_step`
@@ -77,11 +78,11 @@ class LayerCache:
             self._backdrop = QImage(rect.size() * ratio, QImage.Format.Format_RGB32)
             self._backdrop.fill(panel.theme.paper)
         with self._device_on(self._backdrop) as device:
-            self._labels = panel.paint_backdrop(device)
+            self._occupied = panel.paint_backdrop(device)
         self._backdrop_key = key
 
     def _update_runs(self, panel: Panel, step: int) -> None:
-        panel.keep_clear_of(self._labels)
+        panel.keep_clear_of(self._occupied)
         self._runs = self._backdrop
         if panel.has_runs_layer:
             self._runs = self._backdrop.copy()

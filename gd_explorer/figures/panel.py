@@ -1,12 +1,13 @@
 """A figure fitted into a rectangle, with its heading and axes."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from gd_explorer.base.arrays import Array
 from gd_explorer.figures.axes_frame import AxesFrame, fitted_frame
 from gd_explorer.figures.figure import Figure, Path
 from gd_explorer.figures.pull_back import PullBack
@@ -15,12 +16,20 @@ from gd_explorer.figures.track import Track
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
+from gd_explorer.plotting.label_search import Ink
 from gd_explorer.plotting.text import LINE, elided, wrapped
 from gd_explorer.plotting.theme import TITLE, Theme, text_width
 from gd_explorer.scene.schema import Zoom
 
 _PAD = 10.0
 _MOST_SUBTITLE_LINES = 3
+
+
+class Occupied(NamedTuple):
+    """What the layers so far have put on a plot, which later labels keep off."""
+
+    taken: list[QRectF]
+    ink: Ink
 
 
 class Panel:
@@ -59,7 +68,7 @@ class Panel:
         self.axes = frame.axes if frame else None
         self.canvas = Canvas(frame.plot if frame else QRectF(*self._box), self.axes, self.theme, self._on_screen)
         self._tracks: list[Track] | None = None
-        self._labels: list[QRectF] = []
+        self._under_runs = self._under_step = Occupied([], Ink())
 
     def follow(self, moment: float) -> bool:
         """Frame a step, or a moment between two, of runs that explode. Returns whether that made a new canvas."""
@@ -144,7 +153,7 @@ class Panel:
     def backdrop_key(self) -> object:
         figure = self.figure
         frame = (type(figure), self.width, self.height, self.canvas.rect, self.axes, self.heading, self.theme)
-        return frame, figure.view.layers, figure.backdrop_key()
+        return frame, figure.view.layers, figure.view.notation, figure.backdrop_key()
 
     def paint(self, device: Device, step: int) -> None:
         self.paint_backdrop(device)
@@ -152,62 +161,67 @@ class Panel:
         self.paint_behind(device, 0, step)
         self.paint_step(device, step)
 
-    def paint_backdrop(self, device: Device) -> list[QRectF]:
-        """Paint it, and return the room that its labels took, for `keep_clear_of` on a panel that reuses it."""
+    def paint_backdrop(self, device: Device) -> Occupied:
+        """Paint it, and return what it occupies, for `keep_clear_of` on a panel that reuses it."""
         canvas = self.canvas
         canvas.device = device
-        canvas.taken = []
         canvas.text(self.heading, (_PAD, _PAD + TITLE / 2), self.theme.ink, size=TITLE, bold=True)
         if self._frame:
             self._frame.draw(canvas)
-        with self._plotting(device):
+        with self._layer(device, Occupied([], Ink())):
             self.figure.draw_backdrop(canvas)
-        self._labels = canvas.taken
-        return self._labels
+        self.keep_clear_of(Occupied(canvas.taken, canvas.ink))
+        return self._under_runs
 
-    def keep_clear_of(self, labels: list[QRectF]) -> None:
-        self._labels = labels
-        self.canvas.taken = list(labels)
+    def keep_clear_of(self, backdrop: Occupied) -> None:
+        self._under_runs = self._under_step = backdrop
 
     def paint_runs(self, device: Device, step: int) -> None:
-        self.canvas.taken = list(self._labels)
-        self.canvas.inked = [track.segments for track in self.tracks]
-        with self._plotting(device):
-            if self.figure.ground_moves:
-                self.figure.draw_under_paths(self.canvas, step)
+        canvas = self.canvas
+        with self._layer(device, self._under_runs):
+            canvas.inked = [track.segments for track in self.tracks]
+            canvas.ink.lines += canvas.inked  # whole, so that no name has to give way as they are travelled
+            with canvas.as_ground():
+                if self.figure.ground_moves:
+                    self.figure.draw_under_paths(canvas, step)
+                if self.figure.shows("ahead"):
+                    for track in self.tracks:
+                        track.draw_ahead()
+            self.figure.draw_runs(canvas)
             if self.figure.shows("ahead"):
-                for track in self.tracks:
-                    track.draw_ahead()
-            self.figure.draw_runs(self.canvas)
-            if self.figure.shows("ahead"):
-                self._label_tracks([track.segments for track in self.tracks])
-        self.canvas.inked = []
-
-    def _label_tracks(self, drawn: list[Array]) -> None:
-        self.canvas.inked = drawn
-        for order, (track, segments) in enumerate(zip(self.tracks, drawn, strict=True)):
-            track.draw_label(order, segments)
-        self.canvas.inked = []
+                for order, track in enumerate(self.tracks):
+                    track.draw_label(order)
+            canvas.inked = []
+        self._under_step = Occupied(canvas.taken, canvas.ink)
 
     def paint_behind(self, device: Device, since: int, step: int) -> None:
         step_of = self.figure.solution.step_of
+        self.canvas.ink = Ink()
         with self._plotting(device):
             for track in self.tracks:
                 track.draw_behind(step_of(track.path.run, since), step_of(track.path.run, step))
 
     def paint_step(self, device: Device, step: int, subtitle: str = "") -> None:
         """Paint what moves. `subtitle` stands in for the figure's own, as when the pointer asks about a spot."""
-        canvas = self.canvas
-        kept = len(canvas.taken)
-        with self._plotting(device):
-            self.figure.draw_step(canvas, step)
-            reached = [(track, self.figure.solution.step_of(track.path.run, step)) for track in self.tracks]
-            for track, own in reached:
+        with self._layer(device, self._under_step):
+            self.figure.draw_step(self.canvas, step)
+            for order, track in enumerate(self.tracks):
+                own = self.figure.solution.step_of(track.path.run, step)
                 track.draw_head(own)
-            if not self.figure.shows("ahead") and any(track.path.label for track in self.tracks):
-                self._label_tracks([track.behind(own) for track, own in reached])
-        del canvas.taken[kept:]
+                if not self.figure.shows("ahead"):
+                    track.draw_label(order, own)
         self._draw_subtitle(subtitle or self.figure.subtitle(step))
+
+    @contextmanager
+    def _layer(self, device: Device, under: Occupied) -> Iterator[None]:
+        """Draw one layer over others. Its curves are named last, when all that a name could cover is known."""
+        canvas = self.canvas
+        canvas.taken = list(under.taken)
+        canvas.ink = under.ink.copy()
+        canvas.waiting_names = []
+        with self._plotting(device):
+            yield
+            canvas.write_waiting_names()
 
     def _draw_subtitle(self, text: str) -> None:
         room = self.width - self._subtitle_left - _PAD

@@ -8,6 +8,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.figures.figure import Path
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.canvas import DENSE, Canvas
+from gd_explorer.plotting.label_search import CurveName
 from gd_explorer.plotting.theme import PATH_WIDTH
 
 _DOTTED_STEPS = 150  # only the first steps get dots, and only where they stand apart
@@ -27,8 +28,9 @@ class Track:
         self.segments = thinning.thin(self.points, canvas.box)
         self._ends = np.ascontiguousarray(self.segments[:, 4])  # the step at which each segment ends
         self.dense = len(self.segments) > DENSE
-        # A run that has left for good goes on hopping across the view. At full strength that would bury the rest.
-        self._strong = len(self.segments)  # how many are drawn at full strength
+        # A run that has left for good goes on hopping across the view. Those hops would bury the rest, so each
+        # is shown only while it is the latest.
+        self._strong = len(self.segments)  # how many stay
         if diverges and len(self._exits) and not canvas.holds(self.points[-1]):
             self._strong = int(self._ends.searchsorted(self._exits[-1] + 1)) + 1
 
@@ -54,22 +56,19 @@ class Track:
         return steps[self.canvas.holds(self.points[steps])]
 
     def draw_ahead(self) -> None:
-        faint = self.canvas.theme.faint(self.colour, 0.5)
+        faint = self.canvas.theme.ahead(self.colour)
         crowded = len(self.segments) > DENSE / 4
-        self.canvas.stroke(self.segments[: self._strong], faint, 1.3, self.dash, crowded)
+        self.canvas.stroke(self.segments[: self._strong], faint, 1.6, self.dash, crowded)
         self.canvas.scatter(self.points[self._dots.astype(int)], faint, 2.0, self.shape)
 
     def draw_behind(self, since: int, step: int) -> None:
         """Draw what the steps after `since`, up to `step`, add."""
         first, last = self._ends.searchsorted((since, step), side="right")
-        if last > self._strong:
-            faint = self.canvas.theme.faint(self.colour, 0.4)
-            self.canvas.stroke(self.segments[max(first, self._strong) : last], faint, 0.8, self.dash, self.dense)
         strong = self.segments[first : min(last, self._strong)]
         self.canvas.stroke(strong, self.colour, PATH_WIDTH, self.dash, self.dense)
         first, last = self._dots.searchsorted((since, step), side="right")
         if first < last:
-            self.canvas.scatter(self.points[self._dots[first:last].astype(int)], self.colour, 2.7, self.shape)
+            self.canvas.scatter(self.points[self._dots[first:last].astype(int)], self.colour, 3.2, self.shape)
 
     def draw_head(self, step: int) -> None:
         canvas = self.canvas
@@ -92,7 +91,8 @@ class Track:
         x0, y0, x1, y1 = self.segments[index, :4]
         x, y = self.points[step]
         if min(x0, x1) - 1 <= x <= max(x0, x1) + 1 and min(y0, y1) - 1 <= y <= max(y0, y1) + 1:
-            self.canvas.line((x0, y0), (x, y), self.colour, PATH_WIDTH, self.dash)
+            with self.canvas.as_ground():  # or it would count as another curve beside this one
+                self.canvas.line((x0, y0), (x, y), self.colour, PATH_WIDTH, self.dash)
 
     def _point_out(self, step: int) -> None:
         """Draw an arrowhead at the edge that points to where the run is: on its last hop, if that crossed the view."""
@@ -104,6 +104,8 @@ class Track:
         before = self.points[max(step - 1, 0)]
         for crossing in thinning.clip(before[None], here[None], (canvas.left, canvas.top, canvas.right, canvas.bottom)):
             tip = crossing[2:]
+            with canvas.as_ground():
+                canvas.line(crossing[:2], tip, self.colour, 1.2, self.dash)
         with canvas.unclipped(_ARROWHEAD):
             canvas.arrowhead(tip, here - tip, self.colour, _ARROWHEAD)
 
@@ -113,13 +115,9 @@ class Track:
         inside = self.canvas.holds(self.points)
         return np.flatnonzero(inside[:-1] & ~inside[1:])
 
-    def behind(self, step: int) -> Array:
-        """The segments that have been travelled."""
-        return self.segments[: self._ends.searchsorted(step, side="right")]
-
-    def draw_label(self, order: int, drawn: Array) -> None:
-        """Write the label along `drawn`, the segments that are in sight."""
-        if self.path.label and len(drawn):
-            shown = drawn[:: len(drawn) // 200 + 1]
-            corners = np.vstack([shown[:1, :2], shown[:, 2:4]])
-            self.canvas.label_along(self.path.label, corners, self.colour, 0.3 + 0.15 * (order % 4))
+    def draw_label(self, order: int, step: int | None = None) -> None:
+        """Name the path: anywhere along it, or on the part that has been travelled by a step."""
+        if self.path.label:
+            travelled = None if step is None else self._ends <= step
+            first = 0.3 + 0.15 * (order % 4)
+            self.canvas.name_curve(CurveName(self.path.label, self.segments, self.colour, first, travelled))

@@ -1,8 +1,8 @@
 """Drawing in a plot's pixels. Lines are clipped and thinned here, so callers may pass any numbers."""
 
 import math
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.device import HAIRLINE, Device
+from gd_explorer.plotting.label_search import CurveName, Ink, LabelSearch
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import PATH_WIDTH, TEXT, Dash, Theme, channels, text_width, translucent
 
@@ -40,7 +41,9 @@ class Canvas:
         self.top, self.bottom = rect.top(), rect.bottom()
         self.box = (self.left - _MARGIN, self.top - _MARGIN, self.right + _MARGIN, self.bottom + _MARGIN)
         self.taken: list[QRectF] = []  # by labels
-        self.inked: list[Array] = []  # segments that labels should not sit on
+        self.inked: list[Array] = []  # segments that `label` keeps off
+        self.ink = Ink()  # all that is drawn, which `label_along` keeps off
+        self.waiting_names: list[CurveName] | None = None  # while a layer is being drawn
         if axes:
             self.x, self.y = axes.x, axes.y
             x_low, x_high = axes.x.span
@@ -108,6 +111,7 @@ class Canvas:
         """Draw rows (x₀, y₀, x₁, y₁, …) that are already clipped."""
         if not len(segments):
             return
+        self.ink.lines.append(segments)
         if not dash and self.on_screen:
             self.device.segments(segments[:, :4], colour, HAIRLINE if dense else width)
         elif not dash and dense and self.device.is_bitmap:
@@ -182,6 +186,7 @@ class Canvas:
         x, y = point
         left, top, right, bottom = self.box
         if left <= x <= right and top <= y <= bottom:
+            self.ink.dots.append(np.array([(x, y)]))
             self.device.markers([(x, y)], size, shape, fill, edge)
 
     def scatter(self, points: Array, fill: str, size: float = 3.0, shape: str = "circle", opacity: float = 1.0) -> None:
@@ -192,6 +197,7 @@ class Canvas:
                 self._density(counts, fill)
                 return
         points = points[self.holds(points)]
+        self.ink.dots.append(points)
         if self.on_screen and len(points) > _FEW_MARKERS:
             self.device.stamps(points, size, shape, translucent(fill, opacity))
         else:
@@ -201,6 +207,7 @@ class Canvas:
         """Darker by the logarithm of the count, and never so pale or small that a lone outlier is lost."""
         counts = counts[:-2] + counts[1:-1] + counts[2:]
         counts = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
+        self.ink.dots.append(3.0 * np.argwhere(counts[::3, ::3])[:, ::-1] + (self.left - 1, self.top - 1))
         depth = np.log(np.maximum(counts, 1)) / np.log(max(counts.max(), 2))
         rows, columns = counts.shape
         opacity = np.where(counts > 0, 90 + 165 * depth**1.5, 0)
@@ -235,10 +242,13 @@ class Canvas:
         """If this room is inside the plot and clear, take it for a label and fade what lies under it."""
         if not self.rect.contains(room) or not self._is_clear(room):
             return False
+        self._take(room, paper)
+        return True
+
+    def _take(self, room: QRectF, paper: str = "") -> None:
         self.taken.append(room)
         if paper or not self.theme.transparent:
             self.device.rectangle(room, paper or translucent(self.theme.paper, 0.8), radius=3)
-        return True
 
     def _is_clear(self, room: QRectF) -> bool:
         box = (room.left(), room.top(), room.right(), room.bottom())
@@ -249,22 +259,39 @@ class Canvas:
         """Keep later labels off a mark."""
         self.taken.append(QRectF(point[0] - radius, point[1] - radius, 2 * radius, 2 * radius))
 
-    def label_along(self, text: str, points: Array, colour: str, first: float = 0.8) -> bool:
-        """Label a line just above or below it, as near as may be to a share `first` of its visible length."""
-        segments = thinning.thin(points, self.box)
-        if not len(segments):
-            return False
-        lengths = np.cumsum(np.hypot(*(segments[:, 2:4] - segments[:, :2]).T))
-        for share in sorted(np.linspace(0.03, 0.97, 24), key=lambda share: abs(share - first)):
-            index = int(np.searchsorted(lengths, share * lengths[-1]))
-            x0, y0, x1, y1 = segments[index, :4]
-            back = (lengths[index] - share * lengths[-1]) / (math.hypot(x1 - x0, y1 - y0) or 1)
-            x, y = x1 - back * (x1 - x0), y1 - back * (y1 - y0)
-            falls = (x1 - x0) * (y1 - y0) > 0  # then the free corners are upper right and lower left
-            above, below = ((0, 1), (1, 0)) if falls else ((1, 1), (0, 0))
-            if self.label(text, [(x, y - 3)], colour, above) or self.label(text, [(x, y + 3)], colour, below):
-                return True
-        return False
+    @contextmanager
+    def as_ground(self) -> Iterator[None]:
+        """Draw what a curve's name may cover, such as contours."""
+        ink = self.ink
+        self.ink = Ink()
+        yield
+        self.ink = ink
+
+    def label_along(self, text: str, points: Array, colour: str, first: float = 0.8) -> None:
+        """Name the curve that was drawn through these points, as near as may be to a share `first` of its length."""
+        self.name_curve(CurveName(text, thinning.thin(points, self.box), colour, first))
+
+    def name_curve(self, name: CurveName) -> None:
+        """Write a name beside its curve, or joined to it by a leader. With no room for either it is left out."""
+        if self.waiting_names is not None:
+            self.waiting_names.append(name)
+            return
+        if not len(name.segments):
+            return
+        found = LabelSearch(name, (text_width(name.text) + 6, LINE), self.rect, self.ink, self.taken).best()
+        if found is None:
+            return
+        self._take(found.room)
+        if found.leader:
+            self.line(*found.leader, name.colour, 1.0)
+            self.marker(found.leader[0], name.colour, 2.0)
+        self.text(name.text, (found.room.left() + 3, found.room.center().y()), name.colour)
+
+    def write_waiting_names(self) -> None:
+        names = self.waiting_names or []
+        self.waiting_names = None
+        for name in names:
+            self.name_curve(name)
 
     def write_along(self, text: str, start: Point, end: Point, colour: str) -> None:
         """Write on top of a straight line and turned with it, up against the plot's upper or right edge."""

@@ -36,7 +36,7 @@ class Slice(Profile):
         return self.span(np.array(spots))
 
     def axes_over(self, low: float, high: float, height: float) -> Axes:
-        loss = self.loss_axis(self.objective.best_loss + height, self.view.loss_symbol)
+        loss = self.loss_axis(self.objective.best_loss + height, self.view.symbols.loss)
         return Axes(Axis(0, 1, self.symbol).spanning(low, high), loss, grid=False)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:

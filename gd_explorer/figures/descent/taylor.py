@@ -72,7 +72,7 @@ class Taylor(Contour):
         z = self._point(step)
         found = change(self.surface, z, self.pair, self.radius, self._angle(z))
         return _("radius {radius} · Δ{loss} predicted {predicted}, true {true} · error {error}").format(
-            loss=self.view.loss_symbol,
+            loss=self.view.symbols.loss,
             radius=number(self.radius, 3),
             predicted=_signed(float(found.predicted)),
             true=_signed(float(found.true)),
@@ -122,7 +122,7 @@ class Taylor(Contour):
         """Name the downhill arrow beyond its tip, briefly if there is little room."""
         outward = towards(angle) * (1, -1)
         outward /= np.abs(outward).max()
-        loss = self.view.loss_symbol
+        loss = self.view.symbols.loss
         for name in (_("−∇{loss}: the best direction").format(loss=loss), f"−∇{loss}"):
             if canvas.label(name, [tip + outward * (text_width(name) / 2 + 11, 16)], canvas.theme.truth):
                 break
@@ -164,7 +164,7 @@ class Taylor(Contour):
         inset.curve(inset.px(_ROUND, all_round.true), theme.ink, 1.5)
         inset.marker(inset.px(turned, tried.true), theme.ink, 3.5)
         inset.text(_("true"), (inset.right, frame.top() + 12), theme.ink, (1, 0.5))
-        text = _("{angle:.0f}° from −∇{loss}").format(angle=abs(turned), loss=self.view.loss_symbol)
+        text = _("{angle:.0f}° from −∇{loss}").format(angle=abs(turned), loss=self.view.symbols.loss)
         inset.text(text, (inset.rect.center().x(), frame.bottom() - 11), theme.muted, (0.5, 0.5))
 
     def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:

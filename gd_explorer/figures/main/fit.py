@@ -2,6 +2,8 @@
 
 import math
 from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from gd_explorer.plotting.axes import Axes, around
 from gd_explorer.plotting.canvas import CLOUD, Canvas
 from gd_explorer.plotting.legend import Legend, MarkerSwatch
 from gd_explorer.plotting.text import LINE
-from gd_explorer.plotting.theme import DASHED, DOTTED, PATH_WIDTH, translucent
+from gd_explorer.plotting.theme import DASHED, DOTTED, PATH_WIDTH, Dash, translucent
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Generated
 
@@ -29,6 +31,17 @@ _MOST_RESIDUALS = 1000  # beyond these, those of an even sample of the rows are 
 _MOST_SQUARES = 200
 _MOST_TO_AVOID = 500  # points, between which a label looks for room
 _ROUNDING = 1e-13  # of the largest y: a term that adds less is written as 0
+
+
+class _Reference(NamedTuple):
+    """A curve that the current fit is compared with."""
+
+    name: str
+    curve: Array
+    colour: str
+    width: float
+    dash: Dash
+    first: float  # the share of its length at which to name it
 
 
 class Fit(Figure):
@@ -44,7 +57,8 @@ class Fit(Figure):
         self.dataset = self.objective.dataset
         self._alone = solution.shown == (self.chosen,)
         self._start_is_draggable = self.scene.model.degree == 1 and self.shows("line") and not self.scene.run.hidden
-        self._grids: dict[Canvas, tuple[Array, Array]] = {}  # x across the plot, and its (parameters, x) design
+        # x across the plot, and its (parameters, x) design
+        self._grids: WeakKeyDictionary[Canvas, tuple[Array, Array]] = WeakKeyDictionary()
 
     def subtitle(self, step: int) -> str:
         if not (self.shows("line") and self._alone):
@@ -123,14 +137,9 @@ class Fit(Figure):
 
     def draw_runs(self, canvas: Canvas) -> None:
         theme = canvas.theme
-        if self.shows("truth") and isinstance(self.scene.data, Generated):
-            x = np.linspace(canvas.x.low, canvas.x.high, 300)
-            curve = canvas.px(x, truth(self.scene.data, x[:, None]))
-            canvas.curve(curve, theme.truth, 1.8, DOTTED)
-            canvas.label_along(_("truth"), curve, theme.truth, 0.3)
-        if self.shows("best-fit"):
-            self._draw_exact_fit(canvas)
-        if canvas.on_screen and self._start_is_draggable:
+        for each in self._references(canvas):
+            canvas.curve(each.curve, each.colour, each.width, each.dash)
+        if self.shows_handles and self._start_is_draggable:
             start = self._curves(canvas, self.run.fit(0))
             canvas.curve(start, theme.faint(theme.run(self.chosen), 0.45), 1.0, DASHED)
         if self.shows("line") and self.shows("ahead"):
@@ -139,35 +148,35 @@ class Fit(Figure):
                 if run.verdict != "diverged":
                     canvas.curve(self._curves(canvas, run.fit(-1)), theme.faint(theme.run(index), 0.35), 1.2)
 
-    def _draw_exact_fit(self, canvas: Canvas) -> None:
+    def _references(self, canvas: Canvas) -> list[_Reference]:
         theme = canvas.theme
-        curve = self._curves(canvas, self.objective.best_fit)
-        if self.shows("line"):
-            canvas.curve(curve, theme.best, 1.4, DASHED)
-        else:  # alone, it is the subject
-            canvas.curve(curve, theme.best, PATH_WIDTH)
-        if self.shows("line") and not self.run.steps:  # a line that stays put must not seem to own the label
-            canvas.inked.append(_segments_of(self._curves(canvas, self.run.fit(0))))
+        found = []
+        if self.shows("truth") and isinstance(self.scene.data, Generated):
+            x = np.linspace(canvas.x.low, canvas.x.high, 300)
+            curve = canvas.px(x, truth(self.scene.data, x[:, None]))
+            found.append(_Reference(_("truth"), curve, theme.truth, 1.8, DOTTED, 0.3))
+        if not self.shows("best-fit"):
+            return found
         is_squared = self.solution.least_squares is not None
+        name = _("least squares") if is_squared else _("exact fit")
         if self.scene.model.l2:
             name = _("exact fit, with the penalty")
-        else:
-            name = _("least squares") if is_squared else _("exact fit")
-        if is_squared:
-            canvas.label_along(name, curve, theme.best, 0.9)
-            return
-        # For comparison. Neither label may sit on the other's line.
-        plain = self._curves(canvas, self.objective.least_squares_fit)
-        canvas.curve(plain, theme.faint(theme.muted, 0.7), 1.2, DOTTED)
-        canvas.inked.append(_segments_of(plain))
-        canvas.label_along(name, curve, theme.best, 0.9)
-        canvas.inked[-1] = _segments_of(curve)
-        canvas.label_along(_("least squares"), plain, theme.muted, 0.8)
+        curve = self._curves(canvas, self.objective.best_fit)
+        if self.shows("line"):
+            found.append(_Reference(name, curve, theme.best, 1.4, DASHED, 0.9))
+        else:  # alone, it is the subject
+            found.append(_Reference(name, curve, theme.best, PATH_WIDTH, (), 0.9))
+        if not is_squared:  # for comparison
+            plain = self._curves(canvas, self.objective.least_squares_fit)
+            found.append(_Reference(_("least squares"), plain, theme.muted, 1.2, DOTTED, 0.8))
+        return found
 
     # The step
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         own = self.own_step(step)
+        for each in self._references(canvas):  # named in each frame, to keep off the lines and residuals that move
+            canvas.label_along(each.name, each.curve, each.colour, each.first)
         if not self.scene.run.hidden:
             if self.shows("residuals") or self.shows("squares"):
                 self._draw_residuals(canvas, self.run.fit(own))
@@ -186,17 +195,14 @@ class Fit(Figure):
             curve = self._curves(canvas, fit)
             canvas.curve(curve, canvas.theme.run(index), PATH_WIDTH + 0.4, canvas.theme.dash(index))
             self._draw_sign(canvas, curve, index)
-        if own == 0 and canvas.on_screen and self._start_is_draggable:
+        if own == 0 and self.shows_handles and self._start_is_draggable:
             self._label_handle_at_edge(canvas)
 
     def _label_end(self, canvas: Canvas) -> None:
         if len(self.dataset.y) > _MOST_TO_AVOID:  # the line runs through a cloud, with no room beside it
             return
-        points = canvas.px(self.dataset.x[:, 0], self.dataset.y)
-        canvas.inked = [np.hstack([points - 2, points + 2])]
         end = self._curves(canvas, self.run.fit(-1))
         canvas.label_along(_("where it ends"), end, canvas.theme.run(self.chosen), 0.55)
-        canvas.inked = []
 
     def _draw_earlier(self, canvas: Canvas, own: int) -> None:
         """Draw lines one step apart at first and then further, so that they never all hide under the current one."""
@@ -290,7 +296,3 @@ def _draw_squares(canvas: Canvas, points: Array, feet: Array, colour: str) -> No
     for (x, y), (_x, foot) in zip(points.tolist(), feet.tolist(), strict=True):
         inward = 1 if x < canvas.rect.center().x() else -1
         canvas.rectangle((x, y), (x + inward * abs(foot - y), foot), fill, edge)
-
-
-def _segments_of(curve: Array) -> Array:
-    return np.hstack([curve[:-1], curve[1:]])

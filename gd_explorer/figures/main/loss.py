@@ -1,5 +1,7 @@
 """The loss by step."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gd_explorer.base.arrays import Array
@@ -9,7 +11,8 @@ from gd_explorer.figures.figure import Path
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.theme import DASHED, text_width
+from gd_explorer.plotting.text import LINE
+from gd_explorer.plotting.theme import DASHED
 
 _DEEPEST = 1e-16  # of the starting loss: where a log axis ends when the loss goes on to zero
 _MOST_LABELLED = 5  # runs
@@ -56,13 +59,18 @@ class LossByStep(TimelineFigure):
         best = 0.0 if self._above_best else self.objective.best_loss
         label = _("loss above the best") if self._above_best else _("loss")
         axis = _log_axis if self.view.log_loss else _linear_axis
-        return Axes(self.time_axis(), axis(curves, best, label).padded(0.05))
+        loss = axis(curves, best, label).padded(0.05)
+        return Axes(self.time_axis(), replace(loss, foot=LINE) if self._shows_best else loss)
+
+    @property
+    def _shows_best(self) -> bool:
+        return self.shows("optimum") and not self._above_best and self.objective.has_minimum
 
     def backdrop_key(self) -> object:
         return None
 
     def draw_runs(self, canvas: Canvas) -> None:
-        if self.shows("optimum") and not self._above_best and self.objective.has_minimum:
+        if self._shows_best:
             self._draw_best(canvas)
         if self.view.log_loss and any(self._values(index).min() < self._floor for index in self.solution.shown):
             text = _("below {floor} is drawn at {floor}").format(floor=number(self._floor, 2))
@@ -72,11 +80,12 @@ class LossByStep(TimelineFigure):
         best = self.objective.best_loss
         y = canvas.px(0, best)[1]
         if canvas.top <= y <= canvas.bottom:
-            canvas.line((canvas.left, y), (canvas.right, y), canvas.theme.best, 1.0, DASHED)
-            text = _("best possible {loss}").format(loss=number(best))
-            ends = (canvas.left + 4, canvas.right - text_width(text) - 8)
-            places = [(x, y - rise) for rise in (4, -20, 12, 24, 40) for x in ends]
-            canvas.label(text, places, canvas.theme.muted, (0, 1))
+            line = np.array([(canvas.left, y), (canvas.right, y)])
+            canvas.curve(line, canvas.theme.best, 1.0, DASHED)
+            text = _("best possible {loss}").format(loss=number(best, 4))
+            # Under its line, where no loss can be, unless a zoom has left no room there.
+            if not canvas.label(text, [(canvas.left + 2, y + 2)], canvas.theme.muted, (0, 0)):
+                canvas.label_along(text, line, canvas.theme.muted, 0.0)
 
     @property
     def _floor(self) -> float:

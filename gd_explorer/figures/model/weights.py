@@ -13,8 +13,10 @@ from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.figures.model.sweeps import PenalizedFits
+from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes, around
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.label_search import CurveName
 from gd_explorer.plotting.text import LINE, elided
 from gd_explorer.plotting.theme import TEXT, text_width
 
@@ -204,9 +206,10 @@ class WeightPaths(PenalizedFits):
         names = _feature_names(self.objective) if several_features else self.symbols
         sizes = np.abs(self.weights.T)
         for index in np.argsort(-sizes.max(axis=1))[:_LABELLED]:
-            apart = sizes[index] >= sizes[index].max() / 3
+            segments = thinning.thin(curves[index], canvas.box)
+            apart = sizes[index, segments[:, 4].astype(int)] >= sizes[index].max() / 3
             name = elided(names[index], canvas.rect.width() / 3)
-            canvas.label_along(name, np.where(apart[:, None], curves[index], np.nan), canvas.theme.run(index + 1), 0.1)
+            canvas.name_curve(CurveName(name, segments, canvas.theme.run(index + 1), 0.1, apart))
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         at = self.nearest(canvas, pointer.position)
