@@ -12,7 +12,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.figures.handles import Spot
-from gd_explorer.figures.main.prediction import PredictedValue, predicted_at
+from gd_explorer.figures.main.prediction import predicted_at
 from gd_explorer.figures.panel import Panel
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes, Axis, nice_step
@@ -25,6 +25,7 @@ from gd_explorer.scene.units import suits
 
 _GAP = 7.0  # between a spot and its text
 _FAR = 1e15  # pixels
+_MOST_TO_AVOID = 500  # points
 _SHARES = Axes(Axis(0, 1), Axis(0, 1))
 
 
@@ -38,7 +39,6 @@ class Mark:
         self.annotation = annotation
         self.canvas = canvas_for_marks(panel)
         self.figure = panel.figure
-        self.step = step
         self.colour = panel.theme.ink
 
     def _pixel(self, spot: Spot) -> Array:
@@ -108,7 +108,10 @@ class Mark:
         canvas = self.canvas
         held = ends[end] if end else self.text_spot
         if held is not None:
-            shift = np.clip(held + shift, (canvas.left, canvas.top), (canvas.right, canvas.bottom)) - held
+            right = canvas.right
+            if self.block and not self.ends and all(self.free):  # beyond this, lone text would jump to the other side
+                right = max(right - self.block.rect.width() - _GAP - 2, held[0])
+            shift = np.clip(held + shift, (canvas.left, canvas.top), (right, canvas.bottom)) - held
         spots = {}
         for key, pixel in ends.items():
             carried = np.multiply(shift, self.free) != 0
@@ -207,12 +210,9 @@ class PredictionMark(VerticalMark):
 
     def __init__(self, annotation: Annotation, panel: Panel, step: int) -> None:
         super().__init__(annotation, panel, step)
-        self.predicted = self._predicted_at(annotation.at[0])
+        self.predicted = predicted_at(self.figure, annotation.at[0], step, panel.theme)
         if self.predicted:
             self.colour = self.predicted.colour
-
-    def _predicted_at(self, x: float) -> PredictedValue | None:
-        return predicted_at(self.figure, x, self.step, self.canvas.theme)
 
     @cached_property
     def tip(self) -> Array:
@@ -240,13 +240,20 @@ class PredictionMark(VerticalMark):
         value = _("ŷ = {y} at x = {x}").format(y=y, x=number(self.annotation.at[0], 12))
         return f"{value}\n{self.annotation.text}".strip()
 
-    @property
-    def text_side(self) -> tuple[float, float]:
-        """In a corner that the fit does not cross, towards the middle of the plot."""
-        further = self._predicted_at(float(self.canvas.value((self.tip[0] + _GAP, 0))[0]))
-        rises = further is not None and self.predicted is not None and further.y > self.predicted.y
-        across = 1 if self.tip[0] < self.canvas.rect.center().x() else -1
-        return across, across if rises else -across
+    @cached_property
+    def block(self) -> TextBlock | None:
+        """At the guide's foot, where it stays put as the run goes on, unless it would cover more points there."""
+        spot = self.text_spot
+        regression = self.figure.solution.regression
+        if spot is None or regression is None:
+            return None
+        foot = (spot[0], self.canvas.bottom)
+        places = [(foot, (1, -1)), (foot, (-1, -1)), *((spot, side) for side in ((-1, -1), (1, -1), (1, 1), (-1, 1)))]
+        blocks = [TextBlock.beside(self.text, at, side, _GAP, self.canvas.rect) for at, side in places]
+        dataset = regression.dataset
+        stride = math.ceil(len(dataset.y) / _MOST_TO_AVOID)
+        points = self.canvas.px(dataset.x[::stride, 0], dataset.y[::stride])
+        return min(blocks, key=lambda block: block.count_under(points))
 
     def _draw_shape(self) -> None:
         super()._draw_shape()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.canvas import Canvas, Point
 from gd_explorer.plotting.text import elided, printable, wrapped
 from gd_explorer.plotting.theme import TEXT, TITLE, text_width, translucent
@@ -28,6 +29,12 @@ class TextBlock:
         left = _start(spot[0], side[0], gap, width, plot.left(), plot.right())
         top = _start(spot[1], side[1], gap / 2, height, plot.top(), plot.bottom())
         return cls(lines, size, QRectF(left, top, width, height))
+
+    def count_under(self, points: Array) -> int:
+        """How many of these (n, 2) pixels it would cover, or nearly."""
+        room = self.rect.adjusted(-_PAD, -_PAD, _PAD, _PAD)
+        inside = (points >= (room.left(), room.top())) & (points <= (room.right(), room.bottom()))
+        return int(inside.all(axis=1).sum())
 
     def draw(self, canvas: Canvas, colour: str) -> None:
         if not canvas.theme.transparent:
