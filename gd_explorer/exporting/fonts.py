@@ -9,11 +9,16 @@ from gd_explorer.plotting.theme import has_glyph
 
 
 def require_glyphs(frame: Frame) -> None:
-    """Refuse a frame with a character in its title, caption or names that cannot be drawn."""
+    """Refuse a frame with a character in its title, caption, names or marks that cannot be drawn."""
     solution = frame.solution
     texts = [frame.title, frame.caption, _("loss"), *(solution.names[index] for index in solution.shown)]
     if solution.regression:
         texts += [*solution.regression.dataset.x_names, solution.regression.dataset.y_name]
+    view = solution.scene.view
+    texts += [each.text for each in view.annotations if each.panel in view.panels]
+    texts += [
+        text or "" for each in view.titles if each.panel in view.panels for text in (each.heading, each.x, each.y)
+    ]
     require_characters("".join(texts))
 
 

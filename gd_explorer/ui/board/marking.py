@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -38,6 +39,11 @@ _NEW_ENDS = {"arrow": (60.0, -45.0), "highlight": (80.0, 55.0)}  # pixels from a
 _EDITOR_INSET = QPointF(3, 5)  # from the editor's corner to its text
 
 
+class _Addition(NamedTuple):
+    annotation: Annotation
+    gesture: object
+
+
 class Marking(QObject):
     chosen_changed = Signal()
 
@@ -48,6 +54,7 @@ class Marking(QObject):
         self.layouts = layouts
         self.chosen: Annotation | None = None  # by value, so that an undo or another page simply drops it
         self.asked_at: Array | None = None  # the pixel of its panel at which a menu was asked for
+        self._just_pinned: _Addition | None = None  # by a click that may turn out to be half of a double one
         self._widget = widget
         self._editor: InPlaceEditor | None = None  # made when first needed
 
@@ -77,7 +84,7 @@ class Marking(QObject):
 
     # Edits
 
-    def add(self, kind: AnnotationKind, panel: Panel, pixel: Array) -> None:
+    def add(self, kind: AnnotationKind, panel: Panel, pixel: Array) -> _Addition | None:
         """Put a new mark at a pixel of a panel, and ask for its text."""
         canvas = canvas_for_marks(panel)
         name = panel.figure.panel
@@ -90,12 +97,13 @@ class Marking(QObject):
         if len(self.store.scene.view.annotations) >= limits.ANNOTATIONS:
             message = _("A scene may have at most {count} marks. Delete one first.")
             self.store.refuse(InputError(message.format(count=limits.ANNOTATIONS), key="view.annotations"))
-            return
+            return None
         gesture = object()  # the mark and its first text are undone together
         if kind != "text":  # which is nothing until it is typed
             self.swap(None, new, gesture)
         if kind != "prediction":
             self.reword(new, gesture)
+        return _Addition(new, gesture)
 
     def swap(self, old: Annotation | None, new: Annotation | None, gesture: object = None) -> None:
         """Add, replace or delete one annotation."""
@@ -194,10 +202,11 @@ class Marking(QObject):
 
     def click(self, panel: Panel, pointer: Pointer) -> bool:
         """Choose the mark under the pointer, or pin a prediction. Returns whether the click is used up."""
+        self._just_pinned = None
         hit = self.mark_at(panel, pointer.position)
         guide = self.prediction_at(panel, pointer)
         if guide and guide[1]:
-            self.add("prediction", panel, pointer.position)
+            self._just_pinned = self.add("prediction", panel, pointer.position)
             self.choose(None)  # the arrow keys stay with the player, so that the pin is seen to follow
             return True
         mark = hit or self.mark_at(panel, pointer.position, filled=True)
@@ -206,6 +215,9 @@ class Marking(QObject):
 
     def double_click(self, panel: Panel, pixel: Array) -> bool:
         """Edit the mark or the title under the pointer. Returns whether there is one."""
+        if self._just_pinned:
+            self.swap(self._just_pinned.annotation, None, self._just_pinned.gesture)
+            return False
         if self.layouts.presenting:
             return False
         if mark := self.mark_at(panel, pixel):

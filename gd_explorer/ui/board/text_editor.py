@@ -54,7 +54,7 @@ class InPlaceEditor(QPlainTextEdit):
         if take is None:
             return
         self._take = None
-        if self.hasFocus():
+        if self.window().focusWidget() in (self, None):
             self._board.setFocus()
         self.hide()
         if keep and self.toPlainText() != self._given:

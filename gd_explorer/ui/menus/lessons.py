@@ -65,8 +65,11 @@ def _while_presenting(presenter: Presenter) -> Menu:
     in_hall = partial(Command, applies=lambda: presenter.active, yields_keys=True)
     return Menu("presenting", N_("While presenting"), (
         in_hall("blank", N_("Blank the screen"), presenter.toggle_blank, ("B", ".")),
+        in_hall("pen", N_("Pen"), presenter.toggle_pen, ("D",), tip=N_("Draw over the slide"),
+                checked=lambda: presenter.pen_is_down),
+        in_hall("erase-pen", N_("Erase what the pen drew"), presenter.erase_pen, ("X",)),
         in_hall("hall-controls", N_("Show or hide the controls"), presenter.toggle_controls, ("C",)),
-        in_hall("leave-presenting", N_("Leave presenting"), presenter.leave, ("Esc",)),
+        in_hall("leave-presenting", N_("Leave presenting"), presenter.escape, ("Esc",)),
     ))  # fmt: skip
 
 

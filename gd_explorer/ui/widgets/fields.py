@@ -225,6 +225,8 @@ def commit_typing(window: QWidget) -> None:
     field = window.focusWidget()
     if isinstance(field, TextField):
         field.commit()
+    elif field and field.property("typed_in_place"):
+        field.clearFocus()
     elif isinstance(field, QLineEdit) and any(view.isAncestorOf(field) for view in window.findChildren(QTableView)):
         field.clearFocus()
 

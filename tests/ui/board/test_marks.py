@@ -274,7 +274,10 @@ def test_titles_are_edited_hidden_and_brought_back_in_place(user_with):
     user = user_with()
     plot = user.board.panels["fit"].canvas.rect
     heading = user.on_board("fit", QPointF(20, 16))
-    for spot, text in ((heading, "Prices"), (user.on_board("fit", QPointF(plot.center().x(), plot.bottom() + 30)), "m2")):
+    for spot, text in (
+        (heading, "Prices"),
+        (user.on_board("fit", QPointF(plot.center().x(), plot.bottom() + 30)), "m2"),
+    ):
         user.double_click(spot)
         user.enter(text)
     user.double_click(user.on_board("fit", QPointF(14, plot.center().y())))
