@@ -1,6 +1,7 @@
 """Numbers as people read them."""
 
 import math
+from functools import lru_cache
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -46,6 +47,7 @@ def round_down(value: float, digits: int = 1) -> float:
     return float(f"{math.floor(value / 10.0**exponent * (1 + 1e-9))}e{exponent}")
 
 
+@lru_cache(256)  # a frame of the worked step writes most numbers more than once
 def steady(value: float, digits: int) -> str:
     """Always so many digits, unless the number is exact with few, as a setting is: 0.999 must never read 1."""
     return number(value) if value == float(f"{value:.5g}") else number(value, digits, zeros=True)

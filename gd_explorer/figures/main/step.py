@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import product
+from typing import NamedTuple
 
+from gd_explorer.base.formatting import steady
 from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer
@@ -18,14 +20,22 @@ from gd_explorer.teaching.worked_step.lines import Line, Values, change_of, loss
 from gd_explorer.teaching.worked_step.matrix_form import shows_matrices
 from gd_explorer.teaching.worked_step.one_line import parameters_by_interest
 from gd_explorer.teaching.worked_step.rule_stages import short_names
-from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked, table_of
+from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked
 
 _SIGN = 16.0  # pixels for = or ←
 _ROW_NUMBER = 56.0
+_CELL_GAP = 9.0
 _LEADING = 4.0  # the blank beneath the last line, which may lie in the panel's margin
 _ALONE = ("step",)
 
 _Spot = tuple[float, float]
+
+
+class _RowsTable(NamedTuple):
+    numbers: list[int]
+    columns: list[RowsColumn]
+    left: float
+    pitch: float  # from column to column
 
 
 class WorkedFigure(Figure):
@@ -96,6 +106,8 @@ class Step(WorkedFigure):
             if block.stage.caption != previous_caption or not block.top:
                 self._draw_caption(canvas, layout, block)
             previous_caption = block.stage.caption
+            if block.stage.kind == "rows":
+                self._draw_heads(canvas, layout, block)
             for latex, left, baseline, scale in block.formulas:
                 canvas.formula(latex, left, baseline, theme.ink, scale)
             for line, left, y in _spots(layout, block):
@@ -169,29 +181,52 @@ class Step(WorkedFigure):
         colour = canvas.theme.alarm if values["change"] > 0 else canvas.theme.muted
         canvas.text(_fitted(partial(change_of, values), 4, right - left), (left, y), colour)
 
-    def _draw_rows(self, canvas: Canvas, layout: StepLayout, block: PlacedStage, step: int, values: Values) -> None:
-        theme = canvas.theme
-        sum_label = _("Σ of {count}").format(count=values["batch"])
-        start = max(max(_ROW_NUMBER, text_width(sum_label)) - layout.gutter, 0)
-        room = layout.width - start
+    def _table(self, layout: StepLayout, step: int, values: Values) -> _RowsTable:
+        widest_label = _sum_label(self.outline.rows)
+        left = max(max(_ROW_NUMBER, text_width(widest_label)) - layout.gutter, 0)
+        room = layout.width - left
         weights = [index for index in layout.parameters if index < self.objective.weights]
         numbers, columns = self.worked.first_rows(step, layout.rows, weights[: 2 if room > 620 else 1], values)
         shows_loss = any(other.stage.kind == "loss" for other in layout.blocks)  # then its column is worth a squeeze
         if room < len(columns) * (63 if shows_loss else 74):
             columns = _most_telling(columns, max(int(room / 74), 2))
-        width = room / len(columns)
-        table = cache(partial(table_of, numbers, columns))
-        digits = min(int(width / 7.7) - 4, layout.digits)
-        for row, cells in enumerate(table(digits)):
-            is_sum = row == len(numbers) + 1
-            y = block.first_line + PITCH * ((layout.rows + 1 if is_sum else row) + 0.5)
-            canvas.text(sum_label if is_sum else cells[0], (start, y), theme.muted, (1, 0.5))
-            for column in range(1, len(cells)):
-                texts = (table(count)[row][column] for count in range(digits, 0, -1))
-                text = next((text for text in texts if text_width(text) <= width - 9), "…")
-                canvas.text(text, (start + width * column, y), theme.ink if row else theme.muted, (1, 0.5))
+        return _RowsTable(numbers, columns, left, pitch=room / len(columns))
+
+    def _draw_heads(self, canvas: Canvas, layout: StepLayout, block: PlacedStage) -> None:
+        table = self._table(layout, 0, self.worked.values(0))
+        for index, head in enumerate(["i", *(column.name.text for column in table.columns)]):
+            text = head if text_width(head) <= table.pitch - _CELL_GAP else "…"
+            at = table.left + table.pitch * index, block.first_line + PITCH / 2
+            canvas.text(text, at, canvas.theme.muted, (1, 0.5))
         for row in (1, layout.rows + 1):
-            canvas.rule(round(start), round(block.first_line + PITCH * row) - 1, round(room), 1, theme.grid)
+            top = round(block.first_line + PITCH * row) - 1
+            canvas.rule(round(table.left), top, round(layout.width - table.left), 1, canvas.theme.grid)
+
+    def _draw_rows(self, canvas: Canvas, layout: StepLayout, block: PlacedStage, step: int, values: Values) -> None:
+        theme = canvas.theme
+        table = self._table(layout, step, values)
+        digits = min(int(table.pitch / 7.7) - 4, layout.digits)
+        middles = [block.first_line + PITCH * (row + 1.5) for row in (*range(len(table.numbers)), layout.rows)]
+        for label, y in zip((*map(str, table.numbers), _sum_label(values["batch"])), middles, strict=True):
+            canvas.text(label, (table.left, y), theme.muted, (1, 0.5))
+        for index, column in enumerate(table.columns, 1):
+            for value, y in zip((*column.cells, column.total), middles, strict=True):
+                if value is not None:
+                    text = fitted_number(value, digits, table.pitch - _CELL_GAP)
+                    canvas.text(text, (table.left + table.pitch * index, y), theme.ink, (1, 0.5))
+
+
+def _sum_label(count: int) -> str:
+    return _("Σ of {count}").format(count=count)
+
+
+def fitted_number(value: float, digits: int, room: float, bold: bool = False) -> str:
+    """With fewer digits where leading zeros or a power of ten need the room."""
+    for count in range(digits, 0, -1):
+        text = steady(value, count)
+        if text_width(text, bold=bold) <= room:
+            return text
+    return "…"
 
 
 def _most_telling(columns: list[RowsColumn], count: int) -> list[RowsColumn]:
@@ -245,5 +280,8 @@ def _terms(working: str, outermost: bool) -> list[str]:
 
 def _fitted(written: Callable[[int], str], digits: int, room: float, bold: bool = False) -> str:
     """With fewer digits if need be, and empty rather than cut."""
-    texts = (written(count) for count in range(digits, 2, -1))
-    return next((text for text in texts if text_width(text, bold=bold) <= room), "")
+    for count in range(digits, 2, -1):
+        text = written(count)
+        if text_width(text, bold=bold) <= room:
+            return text
+    return ""

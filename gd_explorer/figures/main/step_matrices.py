@@ -3,9 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from gd_explorer.base.formatting import steady
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.main.step import WorkedFigure
+from gd_explorer.figures.main.step import WorkedFigure, fitted_number
 from gd_explorer.figures.main.step_layout import PITCH
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.formula import typeset
@@ -148,11 +147,7 @@ def _terms(equations: list[Equation]) -> list[Matrix]:
 
 
 def _written(cell: float | str, extent: _Extent, bold: bool) -> str:
-    """With fewer digits where a power of ten needs the room."""
-    if isinstance(cell, str):
-        return cell
-    texts = (steady(cell, digits) for digits in range(extent.digits, 0, -1))
-    return next((text for text in texts if text_width(text, bold=bold) <= extent.cell), "…")
+    return cell if isinstance(cell, str) else fitted_number(cell, extent.digits, extent.cell, bold)
 
 
 def _height(term: Matrix) -> float:

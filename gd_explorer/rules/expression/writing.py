@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from gd_explorer.base.formatting import superscript
@@ -76,17 +77,30 @@ def can_be_worked(expression: Expression) -> bool:
 
 def as_arithmetic(expression: Expression, number_of: Callable[[str], str]) -> str:
     """Plain text such as "0.9 · (−0.16) + 2", where `number_of` writes the number for each symbol's name."""
-    return _arithmetic(expression, number_of).text
+    names = tuple(name for name in names_in(expression) if name not in CONSTANTS)
+    texts = [number_of(name) for name in names]
+    shapes = tuple(text if text.isdecimal() else _number(text).binding for text in texts)
+    return _arithmetic_template(expression, names, shapes).format(*texts)
 
 
-def _arithmetic(expression: Expression, number_of: Callable[[str], str]) -> Written:
+@lru_cache(512)
+def _arithmetic_template(expression: Expression, names: tuple[str, ...], shapes: tuple[str | Binding, ...]) -> str:
+    """The numbers change in every frame, but their shapes seldom do. A whole number is its own shape."""
+    numbers = {
+        name: Written(shape) if isinstance(shape, str) else Written(f"{{{place}}}", shape)
+        for place, (name, shape) in enumerate(zip(names, shapes, strict=True))
+    }
+    return _arithmetic(expression, numbers).text
+
+
+def _arithmetic(expression: Expression, numbers: Mapping[str, Written]) -> Written:
     match expression:
         case Number(value):
             return _constant(value, "−")
         case Symbol(name):
-            return Written(spelling(name).text) if name in CONSTANTS else _number(number_of(name))
+            return Written(spelling(name).text) if name in CONSTANTS else numbers[name]
         case Apply(operation, arguments):
-            parts = [_arithmetic(argument, number_of) for argument in arguments]
+            parts = [_arithmetic(argument, numbers) for argument in arguments]
             form = OPERATIONS[operation].arithmetic
             assert form, f"{operation} has no arithmetic"
             if operation == "power" and parts[1].text.isdecimal():

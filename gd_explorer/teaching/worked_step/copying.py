@@ -1,15 +1,24 @@
 """The worked step in full, as text or LaTeX to paste elsewhere."""
 
+from gd_explorer.base.formatting import steady
 from gd_explorer.base.i18n import labeled
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.expression.writing import as_latex_arithmetic, number_as_latex
 from gd_explorer.teaching.worked_step.lines import Line, losses_of, result_of, working_of
 from gd_explorer.teaching.worked_step.matrix_copying import matrices_latex, matrices_text
 from gd_explorer.teaching.worked_step.matrix_form import shows_matrices
-from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked, table_of
+from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked
 
 _ROWS = 10
 _DIGITS = 8
+
+
+def _table_of(numbers: list[int], columns: list[RowsColumn]) -> list[list[str]]:
+    """Rows of text: the heads, the data's rows, and the sums."""
+    heads = ["i", *(column.name.text for column in columns)]
+    rows = [[str(number), *(steady(each.cells[k], _DIGITS) for each in columns)] for k, number in enumerate(numbers)]
+    sums = ["Σ", *("" if column.total is None else steady(column.total, _DIGITS) for column in columns)]
+    return [heads, *rows, sums]
 
 
 class _Copy:
@@ -26,7 +35,7 @@ class _Copy:
         if solution.regression:
             weights = list(range(solution.objective.weights))
             numbers, self.columns = worked.first_rows(own, _ROWS, weights, self.values)
-            self.table = table_of(numbers, self.columns, _DIGITS)
+            self.table = _table_of(numbers, self.columns)
             if self.values["batch"] > _ROWS:
                 self.table.insert(-1, ["…", *("" for _column in self.columns)])
 

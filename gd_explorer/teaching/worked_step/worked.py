@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import steady
 from gd_explorer.engine.least_squares.basis import features
 from gd_explorer.engine.regression import Regression
 from gd_explorer.engine.solution import Solution
@@ -207,11 +206,3 @@ class Worked:
     def _feature_name(self, weight: int) -> Spelling:
         name = spelling(f"x{weight + 1}" if self.notation.has_many_weights else "x")
         return Spelling(name.latex + self.notation.tick, name.text + self.run.surface.prime)
-
-
-def table_of(numbers: list[int], columns: list[RowsColumn], digits: int) -> list[list[str]]:
-    """Rows of text: the heads, the data's rows, and the sums."""
-    heads = ["i", *(column.name.text for column in columns)]
-    rows = [[str(number), *(steady(each.cells[k], digits) for each in columns)] for k, number in enumerate(numbers)]
-    sums = ["Σ", *("" if column.total is None else steady(column.total, digits) for column in columns)]
-    return [heads, *rows, sums]
