@@ -42,6 +42,12 @@ class Fold:
             straight_up = np.outer(radius, (0, 1 / self.factor[1, 1]))
             return np.where(height[:, None] == 0, straight_up, spots * (radius / height)[:, None])
 
+    def feet(self, points: Array) -> Array:
+        """The spots that (n, parameters) points reach by sliding down the steepest direction alone."""
+        steepest = self._directions[0]
+        slid = points - np.outer((points - self._surface.optimum) @ steepest, steepest)
+        return self.spots(slid, self._surface.excess(slid))
+
     def ways(self, point: Array, ways: Array) -> Array:
         """(n, 2) directions on the map, for (n, parameters) directions from a point, on the bowl that fits best."""
         rest = (self._directions @ (point - self._surface.optimum))[1:] * self._sizes[1:]

@@ -137,7 +137,7 @@ class PlaneFigure(Figure):
             spots = np.vstack([np.array(self.objective.formula.box).T[:, self.pair], starts])
             low, high = spots.min(axis=0), spots.max(axis=0)
         else:
-            low, high = self._frame(starts)
+            low, high = self._corners_round(starts)
         names = self._axis_names()
         x, y = (Axis(0, 1, name).spanning(*ends) for name, *ends in zip(names, low, high, strict=True))
         return Axes(x, y, equal=self.solution.equal_axes(self.surface.scaling), grid=False)
@@ -156,11 +156,13 @@ class PlaneFigure(Figure):
         spots = np.array([self.centre, *(self.spot(index, 0) for index in self.solution.shown)])
         return bool(canvas.holds(canvas.px(*spots.T)).all())
 
-    def _frame(self, starts: Array) -> tuple[Array, Array]:
+    def _corners_round(self, starts: Array) -> tuple[Array, Array]:
         """The lowest and highest corner of a box round the optimum, the starts and the hops from them."""
         with np.errstate(all="ignore"):
-            hops = self._longest_hops(starts)
-            ends = np.vstack([self.centre, starts, starts + hops / 2])
+            points = np.array([self.point(index, 0) for index in self._framed_runs])
+            hops = starts * (-2, 0) if self.fold else self._longest_hops(points)
+            feet = self.fold.feet(points) if self.fold else starts + hops / 2
+            ends = np.vstack([self.centre, starts, feet])
             size = np.ptp(np.vstack([ends, starts + hops]), axis=0)
             scale = np.abs(self.surface.optimum).max() if self.fold else np.abs(self.centre)
             real = size > 1e-9 * scale  # and not only rounding
@@ -173,11 +175,9 @@ class PlaneFigure(Figure):
         return corners.min(axis=0), corners.max(axis=0)
 
     def _longest_hops(self, starts: Array) -> Array:
-        """From each start across the steepest wall, to the same height on the far side."""
-        if self.fold:
-            return np.asarray(starts * (-2, 0))
+        """From (n, parameters) starts across the steepest wall, to the same height on the far side."""
         optimum = self.surface.optimum
-        offsets = np.array([self.point(index, 0) for index in self._framed_runs]) - optimum
+        offsets = starts - optimum
         curvatures, directions = self.surface.curvatures(optimum)
         shares = curvatures / curvatures[0] if curvatures[0] > 0 else np.ones(len(optimum))
         return np.asarray(-2 * ((offsets @ directions.T * shares) @ directions)[:, self.pair])

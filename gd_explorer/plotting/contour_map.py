@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -17,10 +17,11 @@ from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import text_width, translucent
 
 CONTOUR_WIDTH = 1.0
-_LEAST_LABELLED = 70  # pixels along a contour that has room for its number
 _MOST_LABELS = 5
 _PLACES = 8  # that are tried for each
-_KEY_TONES = 10
+_BEYOND_RELIEF = 8  # how many times higher than the scale of colours a view may reach
+_HIGHEST = 1e308
+_KEY_TONES = 8
 _SEE_THROUGH = 0.6  # the opacity of the ground in a transparent picture
 
 Band = Sequence[Array]  # the rings of pixels that enclose everything below one level
@@ -37,6 +38,7 @@ class Ellipses:
         left, top, right, bottom = canvas.box
         corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
         self._corners = (corners - self._centre) @ self._axes.T  # across the valley, and along it
+        self._low, self._high = self._corners.min(axis=0).tolist(), self._corners.max(axis=0).tolist()
         self._holds_centre = left <= self._centre[0] <= right and top <= self._centre[1] <= bottom
 
     def heights(self) -> tuple[float, float]:
@@ -44,7 +46,7 @@ class Ellipses:
         with np.errstate(all="ignore"):
             stretched = self._corners * (self._steep, self._gentle)
             # A contour narrower than this would only blacken the valley's floor.
-            lowest = np.square(self._steep * (5 if self._steep > 8 * self._gentle else 9))
+            lowest = np.square(self._steep * (5 if self._steep > 8 * self._gentle else 6.5))
             if not self._holds_centre:
                 border = np.linspace(stretched, np.roll(stretched, 1, axis=0), 200)
                 lowest = max(lowest, (border**2).sum(axis=-1).min())
@@ -54,14 +56,23 @@ class Ellipses:
         """Pixels round the part of one contour that is near the view."""
         across = math.sqrt(level) / self._steep
         along = math.sqrt(level) / self._gentle
-        low, high = self._corners.min(axis=0), self._corners.max(axis=0)
-        first, last = np.arcsin(np.clip(np.array([low[1], high[1]]) / along, -1, 1))
-        angles = np.linspace(first, last, int(min(max(3 * math.sqrt(along), 16), 56)))
-        side = np.column_stack([across * np.cos(angles), along * np.sin(angles)])
-        ring = np.vstack([side, side[::-1] * (-1, 1), side[:1]])
-        ring[:, 0] = np.clip(ring[:, 0], low[0] - 5e3, high[0] + 5e3)
+        first, last = (math.asin(min(max(end / along, -1), 1)) for end in (self._low[1], self._high[1]))
+        count = int(min(max(3 * math.sqrt(along), 16), 56))
+        angles = first + _there_and_back(count) * (last - first)
+        ring = np.empty((len(angles), 2))
+        ring[:, 0] = across * np.cos(angles)
+        ring[count:-1, 0] *= -1
+        ring[:, 0].clip(self._low[0] - 5e3, self._high[0] + 5e3, out=ring[:, 0])
+        ring[:, 1] = along * np.sin(angles)
         pixels: Array = ring @ self._axes + self._centre
         return pixels
+
+
+@cache
+def _there_and_back(count: int) -> Array:
+    """Shares from 0 to 1 for one side of a ring, back for the other, and 0 to close it."""
+    there = np.linspace(0, 1, count)
+    return np.concatenate([there, there[::-1], [0]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +102,10 @@ class ContourMap:
         for outer, inner, tone in zip([outside, *self.bands], [*self.bands, ()], self.tones, strict=True):
             fill = translucent(theme.ground(tone), _SEE_THROUGH) if theme.transparent else theme.ground(tone)
             canvas.device.rings([*outer, *inner], fill, smooth=False)  # the lines cover the edges
-        for rings, above, below in zip(self.bands, self.tones, self.tones[1:], strict=False):
-            for ring in rings:
-                canvas.curve(ring, theme.contour(below, above), CONTOUR_WIDTH)
+        with canvas.as_ground():
+            for rings, above, below in zip(self.bands, self.tones, self.tones[1:], strict=False):
+                for ring in rings:
+                    canvas.curve(ring, theme.contour(below, above), CONTOUR_WIDTH)
 
     def label(self, canvas: Canvas) -> None:
         """Write the levels on their lines, wherever that covers nothing."""
@@ -103,29 +115,33 @@ class ContourMap:
                 canvas.taken[-1].adjust(-5, -3, 5, 3)  # or two numbers would read as one
 
     @cached_property
-    def _places(self) -> list[tuple[int, list[list[float]]]]:
+    def _places(self) -> list[tuple[int, list[tuple[float, float]]]]:
         """The bands that get a label, each with the places for it, the best first."""
-        rect = self.rect
+        middle = complex(*self.rect.center().toTuple())
+        width, height = self.rect.width(), self.rect.height()
         # Paths mostly run from the lower left to the upper right, so the numbers go to the upper left.
-        towards = np.array([rect.left() + 0.25 * rect.width(), rect.top() + 0.1 * rect.height()])
+        towards = middle - complex(0.25 * width, 0.4 * height)
         found = []
         for index, (rings, level) in enumerate(zip(self.bands, self.levels, strict=True)):
-            points = np.vstack([*rings, np.zeros((0, 2))])
-            room = np.array([rect.width() - text_width(level.text) - 10, rect.height() - LINE - 4]) / 2
-            points = points[(np.abs(points - rect.center().toTuple()) < room).all(axis=1)]
-            if len(points) and np.ptp(points, axis=0).max() > _LEAST_LABELLED and self._is_wide(rings, level):
-                nearest = points[np.argsort(np.hypot(*(points - towards).T))]
-                found.append((index, nearest[:: len(nearest) // _PLACES + 1].tolist()))
-        return found if len(found) <= _MOST_LABELS + 1 else found[::2][:_MOST_LABELS]
+            outlines = [ring @ (1, 1j) for ring in rings]
+            size = text_width(level.text)
+            # On a narrower band the number would be taken for that of a neighbour.
+            if not _half_width(outlines) > 0.9 * max(LINE, size):
+                continue
+            points = np.concatenate(outlines)
+            offsets = 2 * (points - middle)
+            points = points[(abs(offsets.real) < width - size - 10) & (abs(offsets.imag) < height - LINE - 4)]
+            if len(points):
+                nearest = points[abs(points - towards).argsort()[:: len(points) // _PLACES + 1]]
+                found.append((index, [(point.real, point.imag) for point in nearest.tolist()]))
+        return found if len(found) <= _MOST_LABELS else found[::2][:_MOST_LABELS]
 
-    def _is_wide(self, rings: Band, level: Level) -> bool:
-        """Whether a label on these rings could not be taken for that of their neighbours."""
-        area = length = 0.0
-        for ring in rings:
-            x, y = ring.T
-            area += abs(float(x[:-1] @ y[1:] - x[1:] @ y[:-1])) / 2
-            length += float(np.hypot(np.diff(x), np.diff(y)).sum())
-        return area > length * 0.9 * max(LINE, text_width(level.text))
+
+def _half_width(rings: list[Array]) -> float:
+    """The area inside rings of complex numbers over their length, which for a strip is half its width."""
+    area = sum(abs(np.vdot(ring[:-1], ring[1:]).imag) / 2 for ring in rings)
+    length = sum(abs(ring[1:] - ring[:-1]).sum() for ring in rings)
+    return float(area / length) if length else 0.0
 
 
 def bowl_map(
@@ -136,6 +152,9 @@ def bowl_map(
         return ContourMap(canvas.rect, [], [], relief, lowest)
     ellipses = Ellipses(canvas, factor, centre)
     low, high = ellipses.heights()
+    high = min(high, _HIGHEST)
+    if relief and high > _BEYOND_RELIEF * relief.top:  # the colours follow a view that pulls far back, smoothly
+        relief = Relief.up_to(high / _BEYOND_RELIEF)
     found = [level for level in levels(lowest + low, lowest + high, floor) if level.excess > lowest]
     bands = [[ellipses.outline(level.excess - lowest)] for level in found]
     return ContourMap(canvas.rect, bands, found, relief, lowest)
@@ -168,7 +187,7 @@ def landscape_map(canvas: Canvas, excess: Callable[[Array], Array], best: float,
 
 def draw_height_key(canvas: Canvas) -> None:
     """Say which colours are low and which high, under the plot's right end, if the axis's name leaves room."""
-    colours = tuple(canvas.theme.ground(tone) for tone in np.linspace(0, 1, _KEY_TONES))
+    colours = tuple(canvas.theme.ground(tone / (_KEY_TONES - 1)) for tone in range(_KEY_TONES))
     key = Legend([(RampSwatch(colours, _("low")), _("high"))], room=0)
     if key.width + text_width(canvas.x.label) / 2 < canvas.rect.width() / 2:
         room = QRectF(canvas.right + 4 - key.width, canvas.bottom + LINE + 6, key.width, key.height)

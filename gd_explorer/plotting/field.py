@@ -37,4 +37,7 @@ def draw_field(canvas: Canvas, spots: Array, gradients: Array) -> None:
     starts = np.concatenate([tips - ways * back for back in backs])
     ends = np.tile(tips, len(backs))
     colour = canvas.theme.faint(canvas.theme.ink, 0.8)
-    canvas.segments(np.column_stack([starts.real, starts.imag]), np.column_stack([ends.real, ends.imag]), colour, 1.3)
+    with canvas.as_ground():
+        canvas.segments(
+            np.column_stack([starts.real, starts.imag]), np.column_stack([ends.real, ends.imag]), colour, 1.3
+        )

@@ -8,7 +8,6 @@ from gd_explorer.base.formatting import number
 from gd_explorer.plotting.axes import nice_step
 
 _MOST_LEVELS = 18
-_FEWEST_LEVELS = 4
 _MOST_DIGITS = 7  # in a label; a level that needs more is named by its height over the minimum
 _DEPTH = 500  # the ratio of the heights that the colours are spread over
 _TOP_TONE = 0.85  # the rest of the colours are kept for a view that pulls back
@@ -31,7 +30,7 @@ class Relief:
 
     @staticmethod
     def up_to(top: float, lowest: float = 0.0) -> "Relief":
-        top = min(max(top, 1e-290), 1e300)
+        top = min(max(top, 1e-290), 1e308)
         return Relief(min(max(lowest, top / _DEPTH), top * (1 - 1e-12)), top)
 
     def tone(self, excess: float) -> float:
@@ -42,18 +41,19 @@ class Relief:
         return _TOP_TONE * share if share <= 1 else 1 - (1 - _TOP_TONE) / share**2
 
 
-def levels(low: float, high: float, floor: float) -> list[Level]:
+def levels(low: float, high: float, floor: float, fewest: int = 4) -> list[Level]:
     """Round losses between two heights over the floor, highest first. They crowd towards the minimum.
 
-    They come from one ladder, so a view that widens keeps the contours that it had.
+    They come from one ladder, so a view that widens keeps the contours that it had. Where the ladder has
+    too few, as far from the minimum, they are evenly spaced.
     """
     if not 0 < low < high < math.inf:
         return []
-    powers = range(min(math.ceil(math.log10(high)), 306), max(math.floor(math.log10(low)), -306) - 1, -1)
+    powers = range(min(math.ceil(math.log10(high)), 307), max(math.floor(math.log10(low)), -306) - 1, -1)
     rungs = _RUNGS if 3 * math.log10(high / low) <= _MOST_LEVELS else _RUNGS[-1:]
     ladder = (_rung(10.0**power, rung, floor) for power in powers[: _MOST_LEVELS + 2] for rung in rungs)
     found = [level for level in ladder if low < level.excess < high]
-    return found[:_MOST_LEVELS] if len(found) >= _FEWEST_LEVELS else even_levels(low, high, floor)
+    return found[:_MOST_LEVELS] if len(found) >= fewest else even_levels(low, high, floor)
 
 
 def even_levels(low: float, high: float, floor: float, most: int = 10) -> list[Level]:

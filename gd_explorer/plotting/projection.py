@@ -12,10 +12,11 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE, elided
 from gd_explorer.plotting.theme import text_width
 
-_HEIGHT = 0.8  # of the box, whose floor is 1 by 1
-_WIDEST = 1.6  # how much the picture may be stretched to fill a wide panel
+_HEIGHT = 0.7  # of the box, whose floor is 1 by 1
+_WIDEST = 1.7  # how much the picture may be stretched to fill a wide panel
 _DEGREES_PER_PIXEL = 0.4
 _GRAZE = 0.004  # of the box's height: a line of sight that dips no deeper into a surface only touches it
+_NOTHING = 1e3  # a depth at which a sheet hides nothing
 _NO_PAPER = "#00000000"
 SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])  # the corners of a face of the unit cube, in turn
 
@@ -34,15 +35,24 @@ class Viewpoint(NamedTuple):
         return Viewpoint(round(float(turn), 1), round(float(tilt), 1))
 
 
+def in_cube(axes: tuple[Axis, Axis, Axis], spots: Array, heights: Array, lift: float) -> Array:
+    """What `Camera.cube` gives, which does not depend on the viewpoint."""
+    x, y, z = axes
+    with np.errstate(all="ignore"):
+        shares = x.share(spots[..., 0]), y.share(spots[..., 1]), lift + (1 - lift) * z.share(heights)
+    return np.stack(np.broadcast_arrays(*shares), axis=-1)
+
+
 class Camera:
     """A box with these three axes (the last is upright), fitted into `rect` with room for its labels.
 
     `cube` turns values into points of the unit cube, which `project` takes. The size does not depend on
-    the turn, so the box does not breathe while it is turned.
+    the turn, so the box does not breathe while it is turned. The upright axis begins at the height `lift`.
     """
 
-    def __init__(self, rect: QRectF, axes: tuple[Axis, Axis, Axis], viewpoint: Viewpoint) -> None:
+    def __init__(self, rect: QRectF, axes: tuple[Axis, Axis, Axis], viewpoint: Viewpoint, lift: float = 0.0) -> None:
         self.axes = axes
+        self._lift = lift
         turn, tilt = np.radians(viewpoint)
         self.towards = np.array([np.cos(turn) * np.cos(tilt), np.sin(turn) * np.cos(tilt), np.sin(tilt)])  # the eye
         right = np.array([-np.sin(turn), np.cos(turn), 0])
@@ -58,10 +68,7 @@ class Camera:
 
     def cube(self, spots: Array, heights: Array) -> Array:
         """(..., 3), from 0 to 1 along each axis, for (..., 2) spots on the floor and heights that broadcast to them."""
-        x, y, z = self.axes
-        with np.errstate(all="ignore"):
-            shares = x.share(spots[..., 0]), y.share(spots[..., 1]), z.share(heights)
-        return np.stack(np.broadcast_arrays(*shares), axis=-1)
+        return in_cube(self.axes, spots, heights, self._lift)
 
     def project(self, points: Array) -> Array:
         """(..., 2) pixels of points in the cube."""
@@ -73,6 +80,7 @@ class Camera:
         """Where a sheet hides itself, given its (n, n) heights in the cube over an even grid on the floor.
 
         It may be seen from above or from below, so a spot is hidden if the way to the eye runs on both sides of it.
+        There is no sheet above the cube.
         """
         main = 1 if abs(self.towards[1]) > abs(self.towards[0]) else 0  # the axis that points most nearly at the eye
         ahead = abs(self.towards[main])
@@ -86,7 +94,7 @@ class Camera:
         flags = np.moveaxis(hidden, main, 0)[nearest_first]
         for side in (1, -1):
             horizon = np.full(len(columns), -np.inf)
-            for row, flag in zip(side * rows, flags, strict=True):
+            for row, flag in zip(np.where(rows > 1, -_NOTHING, side * rows), flags, strict=True):
                 flag &= horizon > row + _GRAZE
                 horizon = np.interp(columns + drift, columns, np.maximum(horizon, row), -np.inf, -np.inf) - side * rise
         return hidden
@@ -106,9 +114,9 @@ class Camera:
         self._draw_axis(canvas, 0, near, far)
         self._draw_axis(canvas, 1, near, far)
 
-    def _along(self, index: int, point: Array, share: float) -> Array:
-        """The pixel of a point that has been slid to this share of an axis."""
-        return self.project(np.where(np.arange(3) == index, share, point))
+    def _along(self, index: int, point: Array, share: Array | float) -> Array:
+        """The pixels of a point that has been slid to a share of an axis, or to each of several."""
+        return self.project(np.where(np.arange(3) == index, np.asarray(share)[..., None], point))
 
     def _draw_axis(self, canvas: Canvas, index: int, corner: Array, far: Array) -> None:
         """Draw one axis along the edge through `corner`, and its grid lines on the walls."""
@@ -129,15 +137,16 @@ class Camera:
             return float(1.3 * (np.array([text_width(text) + 8, LINE]) / (np.abs(direction) + 1e-9)).min())
 
         canvas.line(start, end, theme.rule)
-        ticks = axis.marks(length, room)
-        for value, text in ticks:
-            share = axis.share(value)
-            for other in {0, 1, 2} - {index}:
-                across = np.where(np.arange(3) == other, 1 - far, far)
-                canvas.line(self._along(index, far, share), self._along(index, across, share), theme.grid)
-            spot = self._along(index, corner, share)
-            canvas.line(spot, spot + 4 * outward, theme.rule)
-            canvas.label(text, [spot + 4 * outward], theme.muted, anchor, _NO_PAPER)
+        begins = self._lift if index == 2 else 0.0
+        ticks = axis.marks(length * (1 - begins), room)
+        shares = begins + (1 - begins) * axis.share(np.array([value for value, _text in ticks]))
+        for other in {0, 1, 2} - {index}:
+            across = np.where(np.arange(3) == other, 1 - far, far)
+            canvas.segments(self._along(index, far, shares), self._along(index, across, shares), theme.grid)
+        spots = self._along(index, corner, shares)
+        canvas.segments(spots, spots + 4 * outward, theme.rule)
+        for spot, (_value, text) in zip(spots + 4 * outward, ticks, strict=True):
+            canvas.label(text, [spot], theme.muted, anchor, _NO_PAPER)
 
         name = elided(axis.label, canvas.rect.width() / 3)
         half = np.array([text_width(name) + 6, LINE]) / 2

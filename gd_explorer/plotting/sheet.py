@@ -1,32 +1,98 @@
-"""A sheet of heights over the floor of a 3D box, drawn as shaded cells."""
+"""A sheet of heights in a 3D box, drawn as thin layers with contours on it and on the floor beneath.
 
-from functools import lru_cache
+The eye is above the floor, so of two points in one line of sight the higher is nearer. Painting the layers from the
+lowest up therefore hides what should be hidden, from any side, with no sorting.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.contour_map import CONTOUR_WIDTH
 from gd_explorer.plotting.projection import Camera
-from gd_explorer.plotting.theme import Theme, mix
+from gd_explorer.plotting.theme import translucent
 
-_HEIGHTS = 24  # tones, by height
-_LIGHTS = 12  # and by the light that falls on a cell
-_SHADOW = "#0b1a30"
+_LAYERS = 24  # besides those that the contours cut
+_OPACITY = 0.86  # so that a near wall shows a little of what it hides
+_FLOOR_STRENGTH = 0.55
 
 
-def draw_sheet(canvas: Canvas, camera: Camera, mesh: Array, along: int) -> None:
-    """`mesh` is (n, n, 3) corners in the cube. Its cells lie in straight strips that run along the axis `along`."""
-    cells = np.stack([mesh[:-1, :-1], mesh[1:, :-1], mesh[1:, 1:], mesh[:-1, 1:]], axis=2).reshape(-1, 4, 3)
-    cells = cells[_far_to_near(mesh, camera.towards, along)]
-    normals = np.cross(cells[:, 2] - cells[:, 0], cells[:, 3] - cells[:, 1])
-    has_area = normals[:, 2] > 0  # a bent mesh may be squeezed flat against a wall
-    cells, normals = cells[has_area], normals[has_area]
-    lamp = camera.towards + np.array([0, 0, 1.0]) + 0.6 * np.cross(camera.towards, (0, 0, 1))
-    lit = normals @ lamp / np.linalg.norm(normals, axis=1) / np.linalg.norm(lamp)
-    lights = np.round(np.clip(lit, 0, 1) * _LIGHTS).astype(int).tolist()
-    heights = np.round(np.clip(cells[:, :, 2].mean(axis=1), 0, 1) * _HEIGHTS).astype(int).tolist()
-    tones = _tones(canvas.theme)
-    canvas.mesh(camera.project(cells), [tones[height][light] for height, light in zip(heights, lights, strict=True)])
+class _Layer(NamedTuple):
+    """The part of a sheet between two heights."""
+
+    corners: Array  # (n, 3) in the cube, ring after ring
+    splits: Array  # where each ring but the first begins
+    lined: Array  # the corners from which a line runs to the next
+    tone: float
+
+
+class Sheet:
+    """`mesh` is (n, n, 3) corners in the cube, and is cut off at its top. `contours` are heights in it."""
+
+    def __init__(self, mesh: Array, bottom: float, contours: Sequence[float]) -> None:
+        import contourpy
+
+        self._mesh = mesh
+        self._bottom = bottom
+        self._tracer = contourpy.contour_generator(z=mesh[..., 2].T, fill_type="ChunkCombinedOffset")
+        lines = sorted(height for height in contours if bottom < height < 0.99)
+        even = bottom + (1 - bottom) * np.linspace(0, 1, _LAYERS + 1)[1:-1] ** 1.5
+        apart = [height for height in even if all(abs(height - line) > 0.008 for line in lines)]
+        self._layers = self._cut([-1.0, *sorted([*lines, *apart]), 1.0], lines)
+        self._floor = self._cut([-1.0, *lines, 1.0], lines)
+        for band in self._floor:
+            band.corners[:, 2] = 0
+
+    def _cut(self, heights: list[float], lines: list[float]) -> list[_Layer]:
+        found: list[tuple[float, float, Array, Array]] = []
+        for low, high in pairwise(heights):
+            (places,), (offsets,) = cast(
+                "tuple[list[Array | None], list[Array | None]]", self._tracer.filled(low, high)
+            )
+            if places is not None and offsets is not None:
+                found.append((low, high, places, offsets))
+        if not found:
+            return []
+        shares = np.vstack([places for _low, _high, places, _offsets in found]) / (len(self._mesh) - 1)
+        corners = np.column_stack([height_on(self._mesh[..., axis], shares) for axis in range(3)])
+        at_wall = np.abs(shares - 0.5) > 0.5 - 1e-9
+        along_wall = (at_wall[1:] & (np.abs(np.diff(shares, axis=0)) < 1e-9)).any(axis=1)
+        is_level = np.abs(np.diff(corners[:, 2])) < 1e-7
+        layers = []
+        first = 0
+        for low, high, places, offsets in found:
+            last = first + len(places) - 1
+            height = corners[first:last, 2]
+            on_line = height > 1 - 1e-7  # the rim
+            if low in lines:
+                on_line |= height < low + 1e-7
+            lined = along_wall[first:last] | (is_level[first:last] & on_line)
+            lined[offsets[1:-1] - 1] = False  # from one ring to the next
+            middle = (max(low, self._bottom) + high) / 2
+            tone = max((middle - self._bottom) / (1 - self._bottom), 0.0) ** 0.75
+            layers.append(_Layer(corners[first : last + 1], offsets[1:-1], np.flatnonzero(lined), tone))
+            first = last + 1
+        return layers
+
+    def draw(self, canvas: Canvas, camera: Camera) -> None:
+        theme = canvas.theme
+        with canvas.as_ground():
+            for band in self._floor:
+                fill = translucent(theme.ground(band.tone), _FLOOR_STRENGTH)
+                _draw_layer(canvas, camera, band, fill, theme.contour(band.tone, band.tone))
+            for layer in self._layers:
+                fill = translucent(theme.ground(layer.tone, vivid=True), _OPACITY)
+                _draw_layer(canvas, camera, layer, fill, theme.contour(layer.tone, layer.tone, vivid=True))
+
+
+def _draw_layer(canvas: Canvas, camera: Camera, layer: _Layer, fill: str, line: str) -> None:
+    pixels = camera.project(layer.corners)
+    canvas.device.rings(np.split(pixels, layer.splits), fill, smooth=False)
+    canvas.stroke(np.hstack([pixels[layer.lined], pixels[layer.lined + 1]]), line, CONTOUR_WIDTH)
 
 
 def height_on(heights: Array, shares: Array) -> Array:
@@ -39,27 +105,3 @@ def height_on(heights: Array, shares: Array) -> Array:
     near = (1 - v) * heights[i, j] + v * heights[i, j + 1]
     far = (1 - v) * heights[i + 1, j] + v * heights[i + 1, j + 1]
     return np.asarray((1 - u) * near + u * far)
-
-
-def _far_to_near(mesh: Array, towards: Array, along: int) -> Array:
-    """An order of the cells in which none is drawn after one that hides it.
-
-    The strips go from far to near. Within a strip, each edge tells which neighbor is nearer.
-    """
-    across = 1 - along
-    edges = np.delete(np.diff(mesh, axis=across), -1, axis=along)
-    facing = edges[..., across] * towards[along] - edges[..., along] * towards[across]
-    within = np.cumsum(np.where(facing > 0, 1, -1), axis=along)
-    strips = np.indices(within.shape)[across] * (1 if towards[across] > 0 else -1)
-    return np.asarray(np.lexsort((within.ravel(), strips.ravel())))
-
-
-@lru_cache(4)
-def _tones(theme: Theme) -> list[list[tuple[str, str]]]:
-    """Fill and edge, by height and then by light. The lower cells are deeper in tone, as a contour's bands are."""
-
-    def tone(height: int, light: int) -> tuple[str, str]:
-        fill = mix(theme.band(1 - 0.8 * (height / _HEIGHTS) ** 0.7), _SHADOW, 0.24 * (1 - light / _LIGHTS))
-        return fill, mix(fill, theme.data, 0.25)
-
-    return [[tone(height, light) for light in range(_LIGHTS + 1)] for height in range(_HEIGHTS + 1)]

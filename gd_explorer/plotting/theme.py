@@ -42,6 +42,7 @@ class Theme:
     high: str  # plain tints, from the palest
     low: str  # to the deepest
     terrain: tuple[str, ...]  # the map of the loss, from its floor to its heights; lighter all the way up
+    vivid_terrain: tuple[str, ...]  # the same in 3D, where it must stand out from the paper
     runs: tuple[str, ...]
     dashed_runs: bool = False
     transparent: bool = False
@@ -63,13 +64,13 @@ class Theme:
         """The colour of the way that a run has yet to go, which must stand out from the contours."""
         return self.faint(colour, 0.85)
 
-    def ground(self, height: float) -> str:
+    def ground(self, height: float, vivid: bool = False) -> str:
         """The colour of the map, at a height from 0 for its floor to 1."""
-        return _on_ramp(self.terrain, round(height, 2))
+        return _on_ramp(self.vivid_terrain if vivid else self.terrain, round(height, 2))
 
-    def contour(self, below: float, above: float) -> str:
+    def contour(self, below: float, above: float, vivid: bool = False) -> str:
         """The quietest colour for a line that stands out from the ground at both these heights."""
-        return _standing_out((self.ground(below), self.ground(above), self.paper), self.ink)
+        return _standing_out((self.ground(below, vivid), self.ground(above, vivid), self.paper), self.ink)
 
     def band(self, depth: float) -> str:
         """A plain tint, at a depth from 0 for the palest to 1."""
@@ -135,6 +136,7 @@ LIGHT = Theme(
     paper="#ffffff", ink="#1d2430", muted="#5b6573", rule="#b4bcc7", grid="#eef0f4", data="#4f6480", test="#c98a00",
     best="#1d2430", truth="#00866a", alarm="#c0263c", high="#fafbfd", low="#b9cde3",
     terrain=("#9dbff0", "#a9d8ea", "#c6ead9", "#ebf3cd", "#fff6dc"),
+    vivid_terrain=("#7fa8f0", "#7fcbe6", "#9fe0c0", "#d9ec9a", "#ffe9a0"),
     runs=("#d55e00", "#0072b2", "#008f68", "#bf5b96", "#ad7400", "#332288",
           "#2589c4", "#882255", "#80801a", "#268a7d", "#aa4499", "#555555"),
 )  # fmt: skip
@@ -142,6 +144,7 @@ DARK = Theme(
     paper="#15181e", ink="#e8ebf0", muted="#a0a9b7", rule="#4a5361", grid="#222731", data="#93a9c6", test="#e8b84a",
     best="#f2f4f8", truth="#4fd1ad", alarm="#ff7b8a", high="#181c24", low="#3a5273",
     terrain=("#0a0c2c", "#10234f", "#123a52", "#21483f", "#474629"),
+    vivid_terrain=("#161a66", "#143f80", "#12596b", "#2b6349", "#66622a"),
     runs=("#ff8a3d", "#56b4e9", "#35c99b", "#e89ac5", "#f0d442", "#a79bff",
           "#b5e2fa", "#e0668f", "#b8b84a", "#7fd8cb", "#d67fd0", "#bbbbbb"),
 )  # fmt: skip
@@ -149,6 +152,7 @@ GREYSCALE = Theme(
     paper="#ffffff", ink="#111111", muted="#555555", rule="#aaaaaa", grid="#f0f0f0", data="#707070", test="#999999",
     best="#111111", truth="#666666", alarm="#111111", high="#fdfdfd", low="#d2d2d2",
     terrain=("#c0c0c0", "#fdfdfd"),
+    vivid_terrain=("#b0b0b0", "#f0f0f0"),
     runs=("#000000", "#707070", "#606060", "#181818"), dashed_runs=True,  # runs that share a marker differ in tone
 )  # fmt: skip
 THEMES = {

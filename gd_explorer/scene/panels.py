@@ -105,6 +105,7 @@ _RECORDS = (
         units=_RAW_PLANE_UNITS,
         holds_still=True,
     ),
+    PanelRecord("race", N_("A map for each run"), "descent", layers=("contours", "gradients", "optimum", *_PATHS)),
     PanelRecord("slices", N_("Slices of the loss"), "descent", controls=("view.parameters",)),
     PanelRecord(
         "taylor",
@@ -123,7 +124,7 @@ _RECORDS = (
         N_("Loss surface"),
         "descent",
         layers=(*_PATHS, "contours", "optimum"),
-        controls=("view.parameters", "view.turn"),
+        controls=("view.turn",),
     ),
     PanelRecord("weights", N_("Weights"), "model"),
     PanelRecord(

@@ -47,8 +47,8 @@ def test_the_surface_has_the_heights_of_the_loss():
     assert excess + figure.objective.best_loss == pytest.approx(huber(spots[..., :1] * X + spots[..., 1:] - Y))
 
 
-def test_the_surface_of_more_parameters_says_that_it_is_a_slice():
-    assert "held at the minimum" in figure_of(gd.edit(OUTLIER, {"model.degree": 2}), "surface").subtitle(0)
+def test_the_surface_of_more_parameters_says_that_its_distances_are_rough():
+    assert "rough distances" in figure_of(gd.edit(OUTLIER, {"model.degree": 2}), "surface").subtitle(0)
 
 
 def test_the_errors_by_degree_are_those_of_the_losss_own_fits():

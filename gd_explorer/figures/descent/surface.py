@@ -10,20 +10,25 @@ from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Path, Study
-from gd_explorer.figures.plane import PlaneFigure
+from gd_explorer.figures.main.ground import MapFigure, kept
 from gd_explorer.figures.track import Track
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.projection import Camera
-from gd_explorer.plotting.sheet import draw_sheet, height_on
-from gd_explorer.plotting.theme import translucent
+from gd_explorer.plotting.levels import even_levels, levels
+from gd_explorer.plotting.projection import Camera, Viewpoint, in_cube
+from gd_explorer.plotting.sheet import Sheet, height_on
+from gd_explorer.plotting.theme import DOTTED, translucent
 
-_CORNERS = 29  # of the mesh, along each side
-_FINE_CORNERS = 49  # for a landscape
-_SIGHTS = 160  # spots along each side at which it is worked out whether the surface hides itself
+_CORNERS = 29  # of the mesh along each side, where each costs a pass over the rows
+_FINE_CORNERS = 49
+_SIGHTS = 80  # spots along each side at which it is worked out whether the surface hides itself
 _AT_ONCE = 1_000_000  # multiplications that may be done while the window waits
-_DIM = 0.3  # the opacity of what the surface hides
+_DIM = 0.6  # the opacity of what the surface hides
+_LIFT = 0.22  # of the box's height, between the floor's contours and the bottom of the surface
+_RIM = 1.5  # the height at which a bowl is cut off, as a multiple of the highest start's
+_CONTOURS = 12  # at most
+_LEAST_TILT = 8.0  # degrees; the layers of a sheet cannot be seen edge on
 
 
 class _Trail(NamedTuple):
@@ -33,9 +38,10 @@ class _Trail(NamedTuple):
     hidden: Array  # (steps,) booleans
     seen: Track
     unseen: Track | None
+    on_floor: Track
 
 
-class LossSurface(TurningFigure, PlaneFigure):
+class LossSurface(TurningFigure, MapFigure):
     panel = "surface"
     result: Array | None
 
@@ -43,24 +49,37 @@ class LossSurface(TurningFigure, PlaneFigure):
     _laid: tuple[Canvas, list[_Trail]] | None = None
     _shadow: Array | None = None
 
-    @cached_property
-    def sliced(self) -> bool:
-        return False
-
     def subtitle(self, step: int) -> str:
         notes = []
         if self._logarithmic:
             notes.append(_("logarithmic height"))
+        if self.fold and not self.surface.bowl:
+            notes.append(_("true losses, rough distances"))
         return " · ".join(notes)
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return Viewpoint(self.view.turn, max(self.view.tilt, _LEAST_TILT))
 
     def axes(self) -> None:  # type: ignore[override]
         return None
+
+    def _axis_names(self) -> list[str]:
+        return [_("steepest"), _("the others")] if self.fold else self.plane_symbols
 
     # The heights
 
     @cached_property
     def _floor(self) -> Axes:
-        return super().axes()
+        """The map's frame, widened to put the optimum of a bowl in its middle."""
+        axes = super().axes()
+        if self.objective.formula:
+            return axes
+        reach = 1.15 * np.abs(np.array([axes.x.span, axes.y.span]) - self.centre[:, None]).max(axis=1)
+        if axes.equal:
+            reach = np.full(2, reach.max())
+        x, y = map(Axis.spanning, (axes.x, axes.y), self.centre - reach, self.centre + reach)
+        return Axes(x, y)
 
     @cached_property
     def _sampled(self) -> bool:
@@ -79,7 +98,7 @@ class LossSurface(TurningFigure, PlaneFigure):
     def mesh(self) -> tuple[Array, Array]:
         """The mesh's corners on the floor as (n, n, 2), and the excess loss at each."""
         formula = self.objective.formula
-        spots = _even_spots(self._floor, _FINE_CORNERS if formula else _CORNERS)
+        spots = _even_spots(self._floor, _CORNERS if self._sampled else _FINE_CORNERS)
         if self._sampled:
             return spots, _finite(self._sampling.run(unwatched) if self.result is None else self.result)
         if formula and formula.valley:  # a square mesh would cut across it, and leave a row of false dips
@@ -88,6 +107,9 @@ class LossSurface(TurningFigure, PlaneFigure):
             share = np.expand_dims(np.linspace(-1, 1, len(spots)), 1 - up)
             middle = np.clip(formula.valley(spots[..., 1 - up]), axis.low, axis.high)
             spots[..., up] = middle + np.abs(share) ** 1.4 * (np.where(share < 0, axis.low, axis.high) - middle)
+        if not formula:  # finer round the minimum, where a logarithmic height makes a funnel
+            offsets = spots - self.centre
+            spots = self.centre + offsets * np.sqrt(np.abs(offsets / offsets[-1, -1]))
         return spots, _finite(self._excess(spots))
 
     def _excess(self, spots: Array) -> Array:
@@ -100,6 +122,9 @@ class LossSurface(TurningFigure, PlaneFigure):
 
     @cached_property
     def _top(self) -> float:
+        """The excess loss at the top of the box."""
+        if self.relief and not self.objective.formula:
+            return _RIM * self.relief.top
         return float(self.mesh[1].max()) or 1.0
 
     @property
@@ -120,19 +145,38 @@ class LossSurface(TurningFigure, PlaneFigure):
 
     def camera(self, canvas: Canvas) -> Camera:
         if self._camera is None:
-            self._camera = Camera(canvas.rect.adjusted(0, 4, 0, 6), self.box, self.viewpoint)
+            self._camera = Camera(canvas.rect.adjusted(0, 4, 0, 6), self.box, self.viewpoint, _LIFT)
         return self._camera
 
-    def _in_cube(self, canvas: Canvas, spots: Array, excess: Array) -> Array:
-        return self.camera(canvas).cube(spots, excess if self._logarithmic else excess + self.objective.best_loss)
+    def _in_cube(self, spots: Array, excess: Array) -> Array:
+        return in_cube(self.box, spots, excess if self._logarithmic else excess + self.objective.best_loss, _LIFT)
+
+    @property
+    def _shape_key(self) -> tuple[object, ...]:
+        """Whatever the surface's shape in the cube depends on."""
+        return *self.plane_key, self.box
+
+    def _new_sheet(self) -> Sheet:
+        best = self.objective.best_loss
+        if self._logarithmic:
+            contours = levels(self._top / 600, self._top, best)
+        else:
+            contours = even_levels(0.0, self._top, best, _CONTOURS)
+            if contours:  # or the broad bottom would be bare
+                contours += levels(self._top / 250, 0.6 * contours[-1].excess, best, fewest=0)
+        heights = self._in_cube(self.centre, np.array([level.excess for level in contours]))[:, 2]
+        return Sheet(np.minimum(self._in_cube(*self.mesh), 1e6), _LIFT, heights.tolist())
+
+    def _heights_in_sight(self) -> Array:
+        spots = _even_spots(self._floor, _SIGHTS)
+        return self._in_cube(spots, _finite(self._excess(spots)))[..., 2]
 
     def _hidden(self, canvas: Canvas, points: Array) -> Array:
         """Which of these points, on the surface and in the cube, lie behind another part of it."""
         if not self.shows("contours"):
             return np.zeros(len(points), bool)
         if self._shadow is None:
-            spots = _even_spots(self._floor, _SIGHTS)
-            heights = self._in_cube(canvas, spots, _finite(self._excess(spots)))[..., 2]
+            heights = kept(("sights", *self._shape_key), self._heights_in_sight)
             self._shadow = self.camera(canvas).hidden(heights)
         inside = _inside(points)
         x, y = ((np.where(inside, points[:, axis], 0) * (_SIGHTS - 1) + 0.5).astype(np.intp) for axis in (0, 1))
@@ -146,12 +190,13 @@ class LossSurface(TurningFigure, PlaneFigure):
             self._laid = flat, [self._trail(flat, index) for index in shown]
         flat, trails = self._laid
         flat.device = canvas.device
+        flat.ink = canvas.ink
         return trails
 
     def _trail(self, flat: Canvas, index: int) -> _Trail:
         run = self.solution.runs[index]
         spots = self.spots(index)
-        cube = self._in_cube(flat, spots, run.excess)
+        cube = self._in_cube(spots, run.excess)
         pixels = self.camera(flat).project(cube)
         inside = _inside(cube)
         hidden = self._hidden(flat, cube)
@@ -161,29 +206,30 @@ class LossSurface(TurningFigure, PlaneFigure):
             return Path(index, x, y, dots=dots)
 
         seen = Track(flat, path(~hidden, dots=True), diverges=run.verdict == "diverged")
+        beneath = self.camera(flat).project(np.where(inside[:, None], cube, np.nan) * (1, 1, 0))
+        on_floor = Track(flat, Path(index, beneath[:, 0], beneath[:, 1], dots=False), diverges=False)
         if not hidden.any():
-            return _Trail(cube, hidden, seen, None)
+            return _Trail(cube, hidden, seen, None, on_floor)
         widened = hidden | np.append(hidden[1:], False) | np.append(False, hidden[:-1])  # to meet the rest
         unseen = Track(flat, path(widened, dots=False), diverges=False)
         unseen.colour = translucent(unseen.colour, _DIM)
-        return _Trail(cube, hidden, seen, unseen)
+        return _Trail(cube, hidden, seen, unseen, on_floor)
 
     # Drawing
 
     def backdrop_key(self) -> object:
-        return self.surface, self.pair, self.box, self.viewpoint
+        return self._shape_key, self.viewpoint
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         self.camera(canvas).draw_walls(canvas)
         if self.shows("contours"):
-            bent_axis = self.pair.index(1) if 1 in self.pair else 1
-            draw_sheet(canvas, self.camera(canvas), self._in_cube(canvas, *self.mesh), along=bent_axis)
+            kept(("sheet", *self._shape_key), self._new_sheet).draw(canvas, self.camera(canvas))
 
     def draw_runs(self, canvas: Canvas) -> None:
-        for cube, hidden, seen, unseen in self._trails(canvas):
+        for cube, hidden, seen, unseen, _on_floor in self._trails(canvas):
             if self.shows("ahead"):
                 if unseen:
-                    canvas.stroke(unseen.segments, translucent(seen.colour, _DIM / 2), 1.0, dense=unseen.dense)
+                    canvas.stroke(unseen.segments, unseen.colour, 1.3, dense=unseen.dense)
                 seen.draw_ahead()
             start = self.camera(canvas).project(cube[0])
             if unseen and hidden[0]:
@@ -202,10 +248,10 @@ class LossSurface(TurningFigure, PlaneFigure):
         theme = canvas.theme
         minima = self.surface.minima
         heights = np.array([0.0, *map(self.surface.excess, minima[1:])])
-        stars = self._in_cube(canvas, self.minima, heights)
+        stars = self._in_cube(self.minima, heights)
         spots = self.camera(canvas).project(stars)
         for spot, height, behind in zip(spots, heights, self._hidden(canvas, stars), strict=True):
-            ink = translucent(theme.best, 0.8 * _DIM) if behind else theme.best
+            ink = translucent(theme.best, _DIM) if behind else theme.best
             if height < 1e-9:
                 canvas.marker(spot, ink, 8, "star", None if behind else ink)
             else:
@@ -213,11 +259,15 @@ class LossSurface(TurningFigure, PlaneFigure):
 
     def _draw_trail(self, canvas: Canvas, trail: _Trail, step: int) -> None:
         """Draw it as far as a step, and end it in its head, or in an arrow where it last left the box."""
-        cube, hidden, seen, unseen = trail
+        cube, hidden, seen, unseen, on_floor = trail
+        travelled = on_floor.segments[: on_floor.segments[:, 4].searchsorted(step, side="right")]
+        canvas.stroke(travelled, translucent(seen.colour, _DIM), 1.3, dense=on_floor.dense)
         if unseen:
             unseen.draw_behind(0, step)
         seen.draw_behind(0, step)
         if _inside(cube[step]):
+            canvas.line(on_floor.points[step], self.camera(canvas).project(cube[step]), seen.colour, 1.3, DOTTED)
+            canvas.marker(on_floor.points[step], seen.colour, 2.5)
             track = unseen if unseen and hidden[step] else seen
             track.draw_head(step)
             return

@@ -104,7 +104,7 @@ class Contour(MapFigure):
         return overlays.basin_study(self) if "basins" in PANELS[self.panel].layers else None
 
     def backdrop_key(self) -> object:
-        return self.ground_key, self.sliced
+        return self.ground_key, self.sliced, self.result
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         if self.shows("optimum"):
@@ -172,7 +172,7 @@ class Contour(MapFigure):
 
     def _draw_next_step(self, canvas: Canvas, step: int) -> None:
         here, there = canvas.px(*self.spots(self.chosen, slice(step, step + 2)).T)
-        if canvas.holds(here):
+        if canvas.holds(here) and not (step and self.run.verdict == "diverged"):  # it would hide the zigzag
             if 1e-3 < math.dist(here, there) < _SHORT_STEP:
                 there = self._lengthened(canvas, step, here, there)
             canvas.arrow(here, there, canvas.theme.ink, 1.8)

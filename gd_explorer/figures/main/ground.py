@@ -1,7 +1,9 @@
 """The ground that paths run over: the loss's contours on a plane, and the field of its gradients."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -19,9 +21,19 @@ from gd_explorer.plotting.levels import Relief
 _WIDENING = 2.0  # how much of their size equal axes may gain at each end, to fill a long panel
 
 
+_Kept = TypeVar("_Kept")
+
+
+def kept(key: Hashable, make: Callable[[], _Kept]) -> _Kept:
+    """What `make` gives, made once for each of the last few keys. A figure lasts for one rate, but its ground stays."""
+    slot = _slot_for(key)
+    if not slot:
+        slot.append(make())
+    return cast(_Kept, slot[0])
+
+
 @lru_cache(8)
-def _kept_for(_key: object) -> list[ContourMap]:
-    """Where a map is kept. It outlives a figure, as each new rate labels the same contours afresh."""
+def _slot_for(_key: Hashable) -> list[object]:
     return []
 
 
@@ -41,10 +53,14 @@ class MapFigure(PlaneFigure):
         return Study(trace_contours, (replace(window, margin=_WIDENING) if axes.equal else window,))
 
     @cached_property
+    def plane_key(self) -> tuple[object, ...]:
+        """Whatever the loss over the plane depends on."""
+        return self.surface, tuple(self.pair), self.fold.factor.tobytes() if self.fold else None
+
+    @property
     def ground_key(self) -> tuple[object, ...]:
-        """Whatever the ground depends on, besides the axes."""
-        fold = self.fold.factor.tobytes() if self.fold else None
-        return self.surface, tuple(self.pair), fold, self._colours, self.result
+        """Whatever the map depends on, besides the axes."""
+        return *self.plane_key, self._colours, self.result if isinstance(self.result, TracedContours) else None
 
     @cached_property
     def _colours(self) -> Relief | None:
@@ -53,11 +69,7 @@ class MapFigure(PlaneFigure):
 
     def contour_map(self, canvas: Canvas, held: Array | None = None) -> ContourMap:
         through = None if held is None else held.tobytes()
-        traced = self.result if isinstance(self.result, TracedContours) else None
-        kept = _kept_for((*self.ground_key[:-1], traced, through, canvas.x, canvas.y, canvas.box))
-        if not kept:
-            kept.append(self._new_map(canvas, held))
-        return kept[0]
+        return kept((*self.ground_key, through, canvas.x, canvas.y, canvas.box), lambda: self._new_map(canvas, held))
 
     def _new_map(self, canvas: Canvas, held: Array | None) -> ContourMap:
         best = self.surface.best_loss

@@ -42,6 +42,10 @@ def is_inside(ring, spots):
         return (((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) / (y1 - y0) * (x1 - x0))).sum(axis=1) % 2 == 1
 
 
+def losses_of(contours, window):
+    return [window.surface.best_loss + level.excess for level in contours.levels]
+
+
 def assert_true_to_a_pixel(contours, window, loss):
     """Each spot is on the right side of each ring, unless that contour passes within a pixel of it."""
     corner, opposite = np.array([window.x, window.y]).T
@@ -49,7 +53,7 @@ def assert_true_to_a_pixel(contours, window, loss):
     angles = np.linspace(0, 2 * np.pi, 24)
     around = loss(spots[:, None] + np.column_stack([np.cos(angles), np.sin(angles)]) * (opposite - corner) / PIXELS)
     assert len(contours.rings) >= 3
-    for ring, level in zip(contours.rings, contours.losses, strict=True):
+    for ring, level in zip(contours.rings, losses_of(contours, window), strict=True):
         inside = is_inside(ring, spots)
         assert (around[inside].min(axis=1) <= level).all()
         assert (around[~inside].max(axis=1) >= level).all()
@@ -78,7 +82,7 @@ def test_a_slice_away_from_the_minimum_is_true_and_finds_its_own_lowest_spot():
     contours = trace_contours(window, unwatched)
     assert_true_to_a_pixel(contours, window, loss)
     grid = np.stack(np.meshgrid(*[np.linspace(-20, 20, 201)] * 2), axis=-1)
-    assert contours.floor == pytest.approx(loss(grid).min(), rel=0.01)
+    assert solution.objective.best_loss + contours.lowest == pytest.approx(loss(grid).min(), rel=0.01)
 
 
 @pytest.fixture
@@ -107,16 +111,16 @@ def test_many_rows_are_traced_as_a_study_that_a_new_rate_does_not_repeat():
     assert asked[0] == asked[1]
     window = asked[0].arguments[0]
     contours = asked[0].run(unwatched)
-    for ring, level in zip(contours.rings, contours.losses, strict=True):
+    for ring, level in zip(contours.rings, losses_of(contours, window), strict=True):
         seen = ring[((ring > (window.x[0], window.y[0])) & (ring < (window.x[1], window.y[1]))).all(axis=1)]
         np.testing.assert_allclose(huber(board.solution, seen[::7]), level, rtol=0.03)
 
 
 def test_the_subtitle_and_the_readout_agree_on_where_the_other_parameters_are(drawn):
-    panel, written = drawn(gd.Scene(gd.Generated(w=[1, 2, 3])), "contour", model__loss="huber")
-    assert "held at the minimum" in " ".join(written)
+    panel, written = drawn(gd.Scene(gd.Generated(w=[1, 2, 3])), "contour", model__loss="huber", view__others="current")
+    assert "held where the run is" in " ".join(written)
     solution = panel.figure.solution
-    point = np.array([5, -1, *solution.objective.optimum[2:]])
+    point = np.array([5, -1, *solution.run.z[0, 2:]])
     readout = panel.figure.hover(panel.canvas, Pointer(panel.canvas.px(5, -1), 0))
     assert readout.startswith(f"L = {huber(solution, point):.5g},")
 

@@ -1,0 +1,147 @@
+"""A small map for each run, all on the same axes, so that no path hides another."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.axes_frame import _equalized
+from gd_explorer.figures.figure import Path, Pointer, Study
+from gd_explorer.figures.main.ground import MapFigure
+from gd_explorer.figures.main.overlays import draw_minimum
+from gd_explorer.figures.track import Track
+from gd_explorer.plotting.axes import Axes
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.text import LINE, elided
+from gd_explorer.plotting.theme import text_width
+from gd_explorer.scene.edits import Changes
+
+_GAP = 8  # pixels between maps
+_BEST_ASPECT = 1.15  # of a map's width to its height
+
+
+class _Cell(NamedTuple):
+    run: int
+    canvas: Canvas
+    track: Track
+
+
+class Race(MapFigure):
+    panel = "race"
+    zoomable = False
+
+    _cells: list[_Cell] | None = None
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return super().applies(solution) and len(solution.runs) > 1
+
+    def subtitle(self, step: int) -> str:
+        return _("across: {x} · up: {y}").format(x=self._frame_of_each.x.label, y=self._frame_of_each.y.label)
+
+    def axes(self) -> None:  # type: ignore[override]
+        return None
+
+    @cached_property
+    def _frame_of_each(self) -> Axes:
+        return super().axes()
+
+    def study(self) -> Study | None:
+        return self.tracing(self._frame_of_each) if self.is_slow else None
+
+    # The layout
+
+    def _caption(self, index: int) -> tuple[str, str]:
+        """A run's name without its rate, and its rate."""
+        rate = f"{self.view.symbols.rate} = {number(self.scene.runs[index].learning_rate)}"
+        return self.solution.names[index].removesuffix(rate).rstrip(", ，"), rate
+
+    @cached_property
+    def _caption_lines(self) -> int:
+        return 2 if any(self._caption(index)[0] for index in self.solution.shown) else 1
+
+    def _rooms(self, rect: QRectF) -> list[QRectF]:
+        """A rectangle for each map, in the grid that makes them largest, with room above for a caption."""
+        count = max(len(self.solution.shown), 1)
+        caption = self._caption_lines * LINE + 2
+
+        def size(columns: int) -> tuple[float, float]:
+            width = (rect.width() + _GAP) / columns - _GAP
+            height = (rect.height() + _GAP) / math.ceil(count / columns) - _GAP - caption
+            return max(width, 4), max(height, 4)
+
+        columns = max(range(1, count + 1), key=lambda each: min(size(each)[0], _BEST_ASPECT * size(each)[1]))
+        width, height = size(columns)
+        first = QRectF(rect.left(), rect.top() + caption, width, height)
+        places = (divmod(order, columns) for order in range(count))
+        return [first.translated(column * (width + _GAP), row * (height + _GAP + caption)) for row, column in places]
+
+    def cells(self, canvas: Canvas) -> list[_Cell]:
+        """The shown runs' maps, in the order of the runs."""
+        if self._cells is None:
+            rooms = self._rooms(canvas.rect)
+            axes = _equalized(self._frame_of_each, rooms[0])
+            self._cells = []
+            for index, room in zip(sorted(self.solution.shown), rooms, strict=False):
+                inner = Canvas(room, axes, canvas.theme, canvas.on_screen)
+                diverges = self.solution.runs[index].verdict == "diverged"
+                self._cells.append(_Cell(index, inner, Track(inner, Path(index, *self.spots(index).T), diverges)))
+        return self._cells
+
+    def _cells_to_draw(self, canvas: Canvas) -> list[_Cell]:
+        for cell in self.cells(canvas):
+            cell.canvas.device = canvas.device
+            cell.canvas.ink = canvas.ink
+        return self.cells(canvas)
+
+    # Drawing
+
+    def backdrop_key(self) -> object:
+        return self.ground_key, self._frame_of_each, len(self.solution.shown), self._caption_lines
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        cells = self._cells_to_draw(canvas)
+        for cell in cells:  # the same map each time
+            first = cells[0].canvas
+            with canvas.moved((cell.canvas.left - first.left, cell.canvas.top - first.top)), first.clipped(first.rect):
+                self.draw_ground(first)
+
+    def draw_runs(self, canvas: Canvas) -> None:
+        theme = canvas.theme
+        for index, inner, track in self._cells_to_draw(canvas):
+            chosen = index == self.chosen
+            corners = [inner.rect.topLeft(), inner.rect.topRight(), inner.rect.bottomRight(), inner.rect.bottomLeft()]
+            outline = np.array([corner.toTuple() for corner in corners])
+            canvas.polygon(outline, None, theme.run(index) if chosen else theme.rule, 2.0 if chosen else 1.0)
+            name, rate = self._caption(index)
+            width = inner.rect.width()
+            canvas.text(elided(name, width), (inner.left, inner.top - 1.5 * LINE - 1), theme.run(index))
+            canvas.text(elided(rate, width, bold=True), (inner.left, inner.top - LINE / 2 - 2), theme.ink, bold=True)
+            if self.shows("path"):
+                with inner.clipped(inner.rect):
+                    if self.shows("ahead"):
+                        track.draw_ahead()
+                    inner.marker(track.points[0], theme.paper, 5, edge=theme.run(index))
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        for index, inner, track in self._cells_to_draw(canvas):
+            own = self.solution.step_of(index, step)
+            with inner.clipped(inner.rect):
+                if self.shows("path"):
+                    track.draw_behind(0, own)
+                for order, minimum in enumerate(self.minima if self.shows("optimum") else ()):
+                    draw_minimum(inner, inner.px(*minimum), lowest=order == 0 or bool(self.excess_at(minimum) < 1e-9))
+                if self.shows("path"):
+                    track.draw_head(own)
+            loss = f"{self.view.symbols.loss} = {number(float(self.solution.runs[index].loss[own]), 3, zeros=True)}"
+            if text_width(self._caption(index)[1], bold=True) + text_width(loss) + 8 < inner.rect.width():
+                canvas.text(loss, (inner.right, inner.top - LINE / 2 - 2), canvas.theme.muted, (1, 0.5))
+
+    def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
+        under = [cell.run for cell in self.cells(canvas) if cell.canvas.rect.contains(QPointF(*pointer.position))]
+        return {"view.run": under[0]} if under else None
