@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -89,7 +89,12 @@ class Step(WorkedFigure):
         return self.abridged_cue(canvas) if layout.abridged else ""
 
     def layout(self, canvas: Canvas) -> StepLayout:
-        return lay_out(self.outline, canvas.rect.width(), canvas.rect.height() + _LEADING)
+        return self._layout_for(canvas.rect.width(), canvas.rect.height() + _LEADING)
+
+    @cached_property
+    def _layout_for(self) -> Callable[[float, float], StepLayout]:
+        """Looking the outline up among the known layouts is too slow for every frame."""
+        return cache(partial(lay_out, self.outline))
 
     def _blocks(self, canvas: Canvas, layout: StepLayout) -> Iterator[PlacedStage]:
         """Each block in turn, with the canvas's origin at its corner."""

@@ -1,6 +1,6 @@
 """The worked step as one line under the plots. A click opens it out into its panel."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
@@ -13,6 +13,7 @@ from gd_explorer.scene.schema import View
 from gd_explorer.teaching.worked_step.one_line import Move, OneLine
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.widgets.fields import claims
 
 _PANEL = "step"
 # In logical pixels:
@@ -69,6 +70,9 @@ class StepLine(QAbstractButton):
             self._widths.clear()
         if not self.isChecked():
             self.update()
+
+    def event(self, event: QEvent) -> bool:
+        return claims(event, Qt.Key.Key_Space) or super().event(event)
 
     def nextCheckState(self) -> None:
         """The scene decides whether it is open. On a full board, the panel takes the last one's place."""
