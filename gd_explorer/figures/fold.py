@@ -5,10 +5,13 @@ steepest direction through the optimum, and its second is the distance left in a
 those counts by its curvature, which makes a bowl of any dimension exactly a bowl of two.
 """
 
+from weakref import ref
+
 import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.surface import Surface
+from gd_explorer.figures.kept import kept
 
 _MOSTLY = 0.85  # the share of a direction's square that names it
 
@@ -18,7 +21,7 @@ class Fold:
 
     def __init__(self, surface: Surface, start: Array) -> None:
         self._surface = surface
-        self._sizes, self._directions = _principal_directions(surface)
+        self._sizes, self._directions = kept(("directions", ref(surface)), lambda: _principal_directions(surface))
         offset = self._directions @ (start - surface.optimum)
         rest = np.where(self._sizes[1:] > 1e-12 * self._sizes[0], offset[1:], 0.0)  # along a flat floor nothing is left
         self._rest_of_start = rest @ self._directions[1:]

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from typing import NamedTuple
+from weakref import ref
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Figure
 from gd_explorer.figures.fold import Fold
+from gd_explorer.figures.kept import kept
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.levels import Relief
@@ -54,6 +56,11 @@ class PlaneFigure(Figure):
     @cached_property
     def fold(self) -> Fold | None:
         return Fold(self.surface, self.point(0, 0)) if self.rest and not self.sliced else None
+
+    @cached_property
+    def plane_key(self) -> tuple[object, ...]:
+        """Whatever the loss over the plane depends on."""
+        return ref(self.surface), tuple(self.pair), self.fold.factor.tobytes() if self.fold else None
 
     @cached_property
     def plane_symbols(self) -> list[str]:
@@ -132,12 +139,12 @@ class PlaneFigure(Figure):
 
     def axes(self) -> Axes:
         """Round the paths of all rates that converge, so the picture stays put while the rate is dragged."""
-        starts = np.array([self.spot(index, 0) for index in self._framed_runs])
+        points = np.array([self.point(index, 0) for index in self._framed_runs])
         if self.objective.formula:
-            spots = np.vstack([np.array(self.objective.formula.box).T[:, self.pair], starts])
+            spots = np.vstack([np.array(self.objective.formula.box).T, points])[:, self.pair]
             low, high = spots.min(axis=0), spots.max(axis=0)
         else:
-            low, high = self._corners_round(starts)
+            low, high = kept(("frame", *self.plane_key, points.tobytes()), lambda: self._corners_round(points))
         names = self._axis_names()
         x, y = (Axis(0, 1, name).spanning(*ends) for name, *ends in zip(names, low, high, strict=True))
         return Axes(x, y, equal=self.solution.equal_axes(self.surface.scaling), grid=False)
@@ -156,10 +163,10 @@ class PlaneFigure(Figure):
         spots = np.array([self.centre, *(self.spot(index, 0) for index in self.solution.shown)])
         return bool(canvas.holds(canvas.px(*spots.T)).all())
 
-    def _corners_round(self, starts: Array) -> tuple[Array, Array]:
-        """The lowest and highest corner of a box round the optimum, the starts and the hops from them."""
+    def _corners_round(self, points: Array) -> tuple[Array, Array]:
+        """The lowest and highest corner of a box round the optimum, these starts and the hops from them."""
         with np.errstate(all="ignore"):
-            points = np.array([self.point(index, 0) for index in self._framed_runs])
+            starts = np.array([self.spot(index, 0) for index in self._framed_runs])
             hops = starts * (-2, 0) if self.fold else self._longest_hops(points)
             feet = self.fold.feet(points) if self.fold else starts + hops / 2
             ends = np.vstack([self.centre, starts, feet])

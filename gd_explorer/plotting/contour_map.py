@@ -17,8 +17,8 @@ from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import text_width, translucent
 
 CONTOUR_WIDTH = 1.0
-_MOST_LABELS = 5
-_PLACES = 8  # that are tried for each
+_LONG_LADDER = 100  # the ratio of its highest level to its lowest
+_PLACES = 8  # that are tried for each label
 _BEYOND_RELIEF = 8  # how many times higher than the scale of colours a view may reach
 _HIGHEST = 1e308
 _KEY_TONES = 8
@@ -123,6 +123,8 @@ class ContourMap:
         towards = middle - complex(0.25 * width, 0.4 * height)
         found = []
         for index, (rings, level) in enumerate(zip(self.bands, self.levels, strict=True)):
+            if not self._is_labelled(level):
+                continue
             outlines = [ring @ (1, 1j) for ring in rings]
             size = text_width(level.text)
             # On a narrower band the number would be taken for that of a neighbour.
@@ -134,7 +136,12 @@ class ContourMap:
             if len(points):
                 nearest = points[abs(points - towards).argsort()[:: len(points) // _PLACES + 1]]
                 found.append((index, [(point.real, point.imag) for point in nearest.tolist()]))
-        return found if len(found) <= _MOST_LABELS else found[::2][:_MOST_LABELS]
+        return found
+
+    def _is_labelled(self, level: Level) -> bool:
+        """Every other rung of a long ladder, chosen by its height, so that no label blinks as the view pulls back."""
+        is_long = self.levels[0].excess > _LONG_LADDER * self.levels[-1].excess
+        return not is_long or round(3 * math.log10(level.excess)) % 2 == 1
 
 
 def _half_width(rings: list[Array]) -> float:

@@ -10,7 +10,8 @@ from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Path, Study
-from gd_explorer.figures.main.ground import MapFigure, kept
+from gd_explorer.figures.kept import kept
+from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.track import Track
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.plotting.axes import Axes, Axis

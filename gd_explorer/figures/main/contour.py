@@ -149,8 +149,7 @@ class Contour(MapFigure):
             _name_mark(canvas, _("minimum"), canvas.px(*self.centre))
         if starts:
             _name_mark(canvas, _("start"), starts[self.solution.shown[-1]])
-        if self.shows("contours") and not (self.sliced and self.is_slow):
-            self.contour_map(canvas, self._slice).label(canvas)
+        self.label_contours(canvas, self._slice)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         if self.shows("optimum"):

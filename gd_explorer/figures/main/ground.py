@@ -1,15 +1,15 @@
 """The ground that paths run over: the loss's contours on a plane, and the field of its gradients."""
 
-from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property, lru_cache
-from typing import TypeVar, cast
+from functools import cached_property
 
 import numpy as np
+from PySide6.QtCore import QPointF, QRectF
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import unwatched
 from gd_explorer.figures.figure import Study
+from gd_explorer.figures.kept import kept
 from gd_explorer.figures.main.traced_contours import QUICK_WORK, PlaneWindow, TracedContours, trace_contours
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.axes import Axes
@@ -19,22 +19,6 @@ from gd_explorer.plotting.field import draw_field, field_spots
 from gd_explorer.plotting.levels import Relief
 
 _WIDENING = 2.0  # how much of their size equal axes may gain at each end, to fill a long panel
-
-
-_Kept = TypeVar("_Kept")
-
-
-def kept(key: Hashable, make: Callable[[], _Kept]) -> _Kept:
-    """What `make` gives, made once for each of the last few keys. A figure lasts for one rate, but its ground stays."""
-    slot = _slot_for(key)
-    if not slot:
-        slot.append(make())
-    return cast(_Kept, slot[0])
-
-
-@lru_cache(8)
-def _slot_for(_key: Hashable) -> list[object]:
-    return []
 
 
 class MapFigure(PlaneFigure):
@@ -51,11 +35,6 @@ class MapFigure(PlaneFigure):
         """The study that finds slow contours."""
         window = PlaneWindow(self.surface, tuple(self.pair), axes.x.span, axes.y.span, field=self.shows("gradients"))
         return Study(trace_contours, (replace(window, margin=_WIDENING) if axes.equal else window,))
-
-    @cached_property
-    def plane_key(self) -> tuple[object, ...]:
-        """Whatever the loss over the plane depends on."""
-        return self.surface, tuple(self.pair), self.fold.factor.tobytes() if self.fold else None
 
     @property
     def ground_key(self) -> tuple[object, ...]:
@@ -84,13 +63,29 @@ class MapFigure(PlaneFigure):
         window = PlaneWindow(self.surface, tuple(self.pair), canvas.x.span, canvas.y.span, held=through)
         return trace_contours(window, unwatched).on(canvas, self._colours)
 
+    @property
+    def _has_ground(self) -> bool:
+        return not self.is_slow or isinstance(self.result, TracedContours)
+
     def draw_ground(self, canvas: Canvas, held: Array | None = None) -> None:
-        if self.is_slow and not isinstance(self.result, TracedContours):
+        if not self._has_ground:
             return
         if self.shows("contours"):
-            self.contour_map(canvas, held).draw(canvas)
+            with canvas.clipped(self._known_part(canvas)):
+                self.contour_map(canvas, held).draw(canvas)
         if self.shows("gradients"):
             draw_field(canvas, *self._field(canvas, held))
+
+    def _known_part(self, canvas: Canvas) -> QRectF:
+        """All of the plot, unless the view has pulled back beyond what a study traced."""
+        if not isinstance(self.result, TracedContours):
+            return canvas.rect
+        corner, opposite = canvas.px(*self.result.corners.T)
+        return QRectF(QPointF(*corner), QPointF(*opposite)).normalized() & canvas.rect
+
+    def label_contours(self, canvas: Canvas, held: Array | None = None) -> None:
+        if self.shows("contours") and self._has_ground:
+            self.contour_map(canvas, held).label(canvas)
 
     def _field(self, canvas: Canvas, held: Array | None) -> tuple[Array, Array]:
         """Spots all over the view, and the gradient at each."""

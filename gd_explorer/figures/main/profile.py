@@ -179,4 +179,4 @@ class LossCurve(Profile):
         z = np.array([canvas.value(pointer.position)[0]])
         loss = float(self.run.surface.loss(z))
         theta = self.run.surface.to_data(z)[0]
-        return f"{self.view.loss_symbol} = {number(loss, 5)},  {self.symbols[0]} = {number(theta, 4)}"
+        return f"{self.view.symbols.loss} = {number(loss, 5)},  {self.symbols[0]} = {number(theta, 4)}"

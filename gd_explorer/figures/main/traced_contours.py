@@ -41,6 +41,7 @@ class TracedContours:
     levels: list[Level]
     lowest: float  # the least excess loss in the plane
     field: tuple[Array, Array]  # (n, 2) values of the pair, and the gradient at each
+    corners: Array  # (2, 2) values of the pair, between which the rings are true
 
     def on(self, canvas: Canvas, relief: Relief | None) -> ContourMap:
         return ContourMap(canvas.rect, [[canvas.px(*ring.T)] for ring in self.rings], self.levels, relief, self.lowest)
@@ -125,7 +126,7 @@ def trace_contours(window: PlaneWindow, progress: Progress) -> TracedContours:
         view = _SIDE * np.array([[-window.margin] * 2, [1 + window.margin] * 2])
         rings = RingTracer(plane, centre, view).rings(np.array([level.excess for level in found]), plane.report)
         field = plane.field(window.margin) if window.field else (np.zeros((0, 2)), np.zeros((0, 2)))
-        return TracedContours([plane.values(ring) for ring in rings], found, floor, field)
+        return TracedContours([plane.values(ring) for ring in rings], found, floor, field, plane.values(view))
 
 
 def _heights_in_view(floor: float, plane: _Plane, centre: Array, margin: float) -> tuple[float, float]:
