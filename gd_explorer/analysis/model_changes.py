@@ -1,9 +1,9 @@
 """Changing the model by hand, together with whatever keeps the run converging."""
 
+from gd_explorer.analysis.table_runs import TableRuns
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import File, Points
-from gd_explorer.scene.table_defaults import followed
 
 
 def following(key: str, solution: Solution, value: object) -> Changes:
@@ -11,7 +11,7 @@ def following(key: str, solution: Solution, value: object) -> Changes:
     regression = solution.regression
     if not regression or not isinstance(solution.scene.data, File | Points):
         return {key: value}
-    return followed(solution.scene, {key: value}, lambda scene: regression.dataset.y)
+    return TableRuns(lambda data: regression.dataset, regression).followed(solution.scene, {key: value})
 
 
 def with_degree(solution: Solution, degree: int) -> Changes:

@@ -110,5 +110,7 @@ def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> Sce
     from gd_explorer.files import sources  # it brings the engine, which --help can do without
 
     reading = convert({key: getattr(options, key) for key in Reading.__struct_fields__}, Reading)
-    scene = sources.load(options.source, options.x, options.y, reading, progress=progress, page=options.page)
-    return sources.edited(scene, overrides_of(options), progress)
+    overrides = overrides_of(options)
+    sets_run = any(key.startswith(("run.", "every_run.")) for key in overrides)  # a given rate suits scaled rows
+    scene = sources.load(options.source, options.x, options.y, reading, progress, options.page, scaled=sets_run)
+    return sources.edited(scene, overrides, progress)

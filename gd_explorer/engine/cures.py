@@ -13,7 +13,15 @@ from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.descent import descend
 from gd_explorer.engine.objective import Objective
-from gd_explorer.engine.remedies import Remedy, more_steps, new_rate, other_optimizers, rates_to_try, remedies_for
+from gd_explorer.engine.remedies import (
+    Remedy,
+    for_a_long_walk,
+    more_steps,
+    new_rate,
+    other_optimizers,
+    rates_to_try,
+    remedies_for,
+)
 from gd_explorer.engine.trajectory import Ending, Trajectory
 from gd_explorer.engine.walker import work_per_step
 from gd_explorer.rules.optimizers import OPTIMIZERS
@@ -74,6 +82,8 @@ def find_cure(run: Trajectory, steps_allowed: int, progress: Progress) -> Cure |
         found = search.first_of(_all_at_once(run, remedies), until=0.7)
         found = found or search.first_of(_with_other_optimizers(run, remedies), until=0.85)
         found = found and search.pruned(found)
+    if not found and run.objective.rows and not run.objective.is_quadratic:  # these belong together, so none is pruned
+        found = search.first_of([_Plan(for_a_long_walk(run), tunes_rate=False)], until=1.0)
     return Cure(search.with_fewer_steps(found)) if found else None
 
 

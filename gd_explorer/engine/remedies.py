@@ -11,7 +11,8 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.trajectory import Trajectory
-from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
+from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
 from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import Run, Start
 
@@ -58,6 +59,20 @@ def other_optimizers(run: Trajectory) -> list[Remedy]:
     template = N_("switch the optimizer to {title}")
     others = (name for name in names if name != run.spec.optimizer)
     return [Remedy("optimizer", name, template, title=OPTIMIZERS[name].title) for name in others]
+
+
+def for_a_long_walk(run: Trajectory) -> tuple[Remedy, ...]:
+    """A bounded slope keeps plain steps short however far there is to go. Adam's can begin as long as the way."""
+    distance = float(np.linalg.norm(run.z[0] - run.surface.optimum))
+    setting = N_("set {name} to {value}")
+    remedies = (
+        Remedy("optimizer", "adam", N_("switch the optimizer to {title}"), title=OPTIMIZERS["adam"].title),
+        Remedy("beta2", 0.99, setting, {"name": OPTIMIZER_SETTINGS["beta2"].symbol.text, "value": "0.99"}),
+        new_rate(run, round_down(min(max(0.1 * distance, 1e-90), 1e90))),
+        Remedy("schedule", "exponential", N_("decay {s.rate} exponentially")),
+        Remedy("decay", 0.997, setting, {"name": SCHEDULE_SETTINGS["decay"].symbol.text, "value": "0.997"}),
+    )
+    return tuple(remedy for remedy in remedies if getattr(run.spec, remedy.key) != remedy.value)
 
 
 _PLAIN_SETTINGS = (

@@ -4,12 +4,13 @@ import dataclasses
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from gd_explorer.base.arrays import Array
+from gd_explorer.analysis.table_runs import TableRuns, scene_for_table
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress, unwatched
@@ -23,8 +24,7 @@ from gd_explorer.files.toml_text import parse_toml, read_text
 from gd_explorer.scene.conversion import plain, suggestion
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.reading import Reading
-from gd_explorer.scene.schema import File, Scene
-from gd_explorer.scene.table_defaults import followed, scene_for_table
+from gd_explorer.scene.schema import Data, File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture
 
 Column = str | int
@@ -103,15 +103,17 @@ def load(
     reading: Reading | None = None,
     progress: Progress = unwatched,
     page: int | None = None,
+    scaled: bool = False,
 ) -> Scene:
-    """The scene of any source."""
+    """The scene of any source. With `scaled`, a table is not tried in its own units."""
     reading = reading or Reading()
     found = Scene() if source is None else identify(source)
     if page is not None and not isinstance(found, Lecture):
         raise InputError(_("Only a lesson or a lecture has pages to choose from."), key="page")
     if isinstance(found, Path):
         data = File(str(found.absolute()), x=tuple(x), y=y, reading=reading)
-        return scene_for_table(pinned(data, progress))
+        scene = scene_for_table(pinned(data, progress))
+        return scene if scaled else _table_runs(progress).opened(scene)
     scene = found.page(page).still if isinstance(found, Lecture) else found
     changes = {f"data.reading.{key}": value for key, value in plain(reading).items()}
     if x:
@@ -125,12 +127,18 @@ def load(
 
 def edited(scene: Scene, changes: Mapping[str, Any], progress: Progress = unwatched) -> Scene:
     """The scene with the changes made. A table's run, if it is still as it opened, follows its model."""
+    if isinstance(scene.data, File):
+        changes = _table_runs(progress).followed(scene, changes)
+    return edit(scene, changes)
 
-    def targets(of: Scene) -> Array:
-        assert isinstance(of.data, File)
-        return _dataset(of.data, progress).y
 
-    return edit(scene, followed(scene, changes, targets) if isinstance(scene.data, File) else changes)
+def _table_runs(progress: Progress) -> TableRuns:
+    @cache
+    def dataset_of(data: Data) -> Dataset:
+        assert isinstance(data, File)
+        return _dataset(data, progress)
+
+    return TableRuns(dataset_of, progress=progress)
 
 
 def pinned(data: File, progress: Progress = unwatched) -> File:

@@ -36,12 +36,34 @@ def test_a_table_takes_a_penalty_and_then_a_degree(rate, prices, open_window):
     converges_throughout(user, [("model.l2", "1"), ("model.degree", "6"), ("model.l2", "1e-7")])
 
 
-def test_a_table_takes_any_loss(prices, open_window):
+def test_a_table_takes_any_loss_with_its_optimizer_and_says_what_followed(prices, open_window):
     user = User(open_window(prices))
-    for title in ("Huber", "Sum of squares", "Mean of squares"):
+    user.choose("model.loss", "Huber")
+    assert (user.scene.run.optimizer, user.scene.run.schedule) == ("gd", "constant")
+    assert user.status.startswith("The learning rate is now 1. ")
+    assert user.solution.cure(0)
+    for title in ("Sum of squares", "Mean of squares"):
         user.choose("model.loss", title)
         assert user.solution.run.verdict == "converged"
     assert user.scene.run == prices.run
+
+
+def test_a_table_in_its_own_units_takes_another_column(tmp_path, user):
+    random = np.random.RandomState(0)
+    hours = random.uniform(0, 4, 30)
+    table = np.column_stack([hours, 3600 * hours + random.normal(size=30), 5 * hours + random.normal(size=30)])
+    np.savetxt(tmp_path / "marks.csv", table, delimiter=",", header="hours,seconds,mark", comments="")
+    user.choose("view.notation", "w, b, J, α, m")
+    user.drop(tmp_path / "marks.csv")
+    user.answer("OK")
+    assert (user.scene.run.scaling, user.solution.run.verdict) == ("none", "converged")
+    assert (user.scene.view.notation, user.scene.view.panels) == ("ng", ("fit", "contour", "loss"))
+    user.choose("run.optimizer", "Momentum")
+    assert user.scene.run.scaling == "none"
+    user.press("Ctrl+Z")
+    user.choose("data.x", "seconds")
+    assert (user.scene.run.scaling, user.solution.run.verdict) == ("standardize", "converged")
+    assert user.status.startswith("The scaling is now Standardize. The learning rate is now 0.1. ")
 
 
 def test_a_click_on_a_large_penalty_keeps_converging(open_window):

@@ -8,6 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
+from gd_explorer.analysis.model_changes import following
+from gd_explorer.analysis.table_runs import TableRuns, scene_for_table
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.base.progress import Progress
@@ -18,7 +20,6 @@ from gd_explorer.files.tables import TABLE_SUFFIXES
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
 from gd_explorer.scene.schema import Data, File, Scene
-from gd_explorer.scene.table_defaults import scene_for_table
 from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.filing.saver import Saver
 from gd_explorer.ui.state.document import Document
@@ -101,7 +102,7 @@ class Opener:
             if not has_source:
                 workspace.scene.mark_unsaved()
 
-        self._solve(scene, take)
+        self._solve(scene, take, is_table=chosen)
 
     def take(self, offered: QMimeData | None) -> None:
         """What was pasted or dropped: a file, a scene's or lecture's text, or a table's."""
@@ -129,9 +130,9 @@ class Opener:
 
         def take(data: Data) -> None:
             if isinstance(data, File) and len(data.x) > 1 and len(old.x) == 1:  # which needs another scaling
-                self._solve(self._scene_for(data), document.replace_figure)
+                self._solve(self._scene_for(data), document.replace_figure, is_table=True)
             else:
-                document.store.edit({"data": data})
+                document.store.edit(following("data", document.store.solution, data))
 
         choose_columns(self._parent, old, current_theme(), take)
 
@@ -242,12 +243,22 @@ class Opener:
 
         document.store.when_edited(give)
 
-    def _solve(self, scene: Scene, then: Callable[[Solution], object]) -> None:
+    def _solve(self, scene: Scene, then: Callable[[Solution], object], is_table: bool = False) -> None:
         store = self._workspace.store
-        store.load(partial(solved_fully, scene, store.solution), then, self._complain)
+        solve = _solved_table if is_table else solved_fully
+        store.load(partial(solve, scene, store.solution), then, self._complain)
 
     def _complain(self, error: InputError) -> None:
         prompts.complain(self._parent, str(error))
+
+
+def _solved_table(scene: Scene, previous: Solution | None, progress: Progress) -> Solution:
+    """In its own units, if plain descent does well there."""
+    scaled = sources.solve(scene, previous, progress)
+    regression = scaled.regression
+    assert regression
+    runs = TableRuns(lambda data: regression.dataset, regression, progress)
+    return solved_fully(runs.opened(scene), scaled, progress)
 
 
 def _replace_figure(document: Document, solution: Solution, chosen: bool) -> None:
