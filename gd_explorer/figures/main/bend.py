@@ -1,0 +1,47 @@
+"""Two arrows at a run's head: straight downhill, and the way that an adaptive rule bends its step."""
+
+import math
+
+import numpy as np
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.i18n import _
+from gd_explorer.figures.plane import PlaneFigure
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.legend import ArrowSwatch, draw_legend
+
+_LONGEST = 85.0  # pixels
+_SHORTEST = 22.0
+
+
+def draw_bend(figure: PlaneFigure, canvas: Canvas, step: int) -> bool:
+    """Draw the directions from one of the chosen run's own steps. Returns whether there was a bend to draw."""
+    run = figure.run
+    if not run.optimizer.adaptive or figure.fold:  # a fold keeps losses true, but not directions
+        return False
+    here = canvas.px(*figure.spot(figure.chosen, step))
+    with np.errstate(all="ignore"):
+        moves = np.array([-run.surface.gradient(run.z[step]), run.z[step + 1] - run.z[step]])
+        ways = figure.surface.adopt(moves, run.surface)[:, figure.pair] * canvas.pixels_per_unit
+        downhill, bent = ways / np.hypot(*ways.T)[:, None]
+    # An arrow that reached past the minimum would look like an overshoot.
+    length = min(_LONGEST, 0.3 * canvas.rect.height(), math.dist(here, canvas.px(*figure.centre)))
+    if not (canvas.holds(here) and length >= _SHORTEST and np.isfinite([downhill, bent]).all()):
+        return False
+    theme = canvas.theme
+    colour = theme.run(figure.chosen)
+    _draw_angle(canvas, here, (downhill, bent), 0.45 * length)
+    canvas.arrow(here, here + length * downhill, theme.ink, 2.0, head=11)
+    canvas.arrow(here, here + length * bent, colour, 3.2, head=14)
+    entries = [
+        (ArrowSwatch(theme.ink), _("straight downhill, −∇{s.loss}").format(s=figure.view.symbols)),
+        (ArrowSwatch(colour), _("the way {optimizer} steps").format(optimizer=_(run.optimizer.title))),
+    ]
+    draw_legend(canvas, entries, corner=(0, 0), stacked=True)
+    return True
+
+
+def _draw_angle(canvas: Canvas, here: Array, ways: tuple[Array, Array], radius: float) -> None:
+    first, second = (math.atan2(y, x) for x, y in ways)
+    angles = first + np.linspace(0, math.remainder(second - first, math.tau), 16)
+    canvas.curve(here + radius * np.column_stack([np.cos(angles), np.sin(angles)]), canvas.theme.ink, 1.0)
