@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from gd_explorer.base import limits
 from gd_explorer.base.formatting import round_down
-from gd_explorer.base.i18n import N_
+from gd_explorer.base.i18n import N_, _
 from gd_explorer.base.progress import Progress, part_of, watched
 from gd_explorer.engine.descent import descend
 from gd_explorer.engine.objective import Objective
@@ -18,9 +18,16 @@ from gd_explorer.engine.trajectory import Ending, Trajectory
 from gd_explorer.engine.verdict import verdict_of
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes
-from gd_explorer.scene.schema import Run, Scene
+from gd_explorer.scene.presets import PRESETS
+from gd_explorer.scene.schema import File, Generated, Points, Run, Scene
 
 _TRIAL_STEPS = 5000
+_ONE_MAP_EACH = ("loss", "race", "results")
+# x is spread widely about 0, so the canyon runs along an axis, which is where a rate for each parameter helps most.
+_UNEVEN_SLOPES = Scene(
+    Generated(w=(3.0,), b=4.0, n=41, x_range=(-8.0, 8.0), spacing="even"),
+    runs=(Run(learning_rate=0.04), Run(optimizer="adagrad", learning_rate=1.5)),
+)
 
 
 class _Score(NamedTuple):
@@ -48,7 +55,10 @@ def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
     if at_start.optimizer.own_limit:  # the rate is a share of a whole step, whatever the units
         rates = [top / 200, top / 20, top / 4, top / 2]
     else:
-        rates = sorted({round_down(rate) for rate in np.geomspace(max(0.999 * top, bottom), bottom, 20)})
+        tried = np.geomspace(max(0.999 * top, bottom), bottom, 20).tolist()
+        if at_start.settling_limit:  # in a round bowl, half the limit gets there in one step
+            tried.append(max(top / 2, bottom))
+        rates = sorted(set(map(round_down, tried)))
     scores = [
         _score_of(descend(objective, replace(trial, learning_rate=rate), part_of(progress, index, len(rates))))
         for index, rate in enumerate(watched(rates, progress))
@@ -112,7 +122,8 @@ def _rates(solution: Solution, progress: Progress) -> Changes:
         if not objective.is_quadratic:  # the limit is only a guarantee, so go on until the run cannot settle
             fast = _bouncing_rate(objective, run, fast)
     rates = round_down(right / 75), right, round_down(fast, 2)
-    return {"runs": tuple(replace(run, learning_rate=rate) for rate in rates), "view.run": 1}
+    runs = tuple(replace(run, learning_rate=rate) for rate in rates)
+    return {"runs": runs, "view.run": 1, "view.panels": ("loss", "contour", "along-step")}
 
 
 def _scalings(solution: Solution, progress: Progress) -> Changes:
@@ -122,8 +133,39 @@ def _scalings(solution: Solution, progress: Progress) -> Changes:
 
 
 def _adagrad(solution: Solution, progress: Progress) -> Changes:
-    runs = [replace(_plain(solution), optimizer=name) for name in ("gd", "adagrad")]
-    return {"runs": _tuned(solution, runs, progress), "view.run": 1}
+    """Where rates of their own do not help, the parameters' gradients are alike and there is little to see."""
+    view: Changes = {"view.run": 1, "view.panels": ("pile", "contour", "rates", "loss")}
+    runs = _tuned(solution, [replace(_plain(solution), optimizer=name) for name in ("gd", "adagrad")], progress)
+    if _has_own_points(solution.scene) or _own_rates_help(*(descend(solution.objective, run) for run in runs)):
+        # Directions are true only in a plane of two parameters.
+        return view | {"runs": runs, "view.others": "current" if solution.objective.parameters > 2 else "best"}
+    scene = _UNEVEN_SLOPES
+    return view | {"data": scene.data, "model": scene.model, "runs": scene.runs, "view.parameters": (0, 1)}
+
+
+def _has_own_points(scene: Scene) -> bool:
+    is_example = any(scene.data == example.data for example in PRESETS.values())
+    return isinstance(scene.data, Points | File) and not is_example
+
+
+def _own_rates_help(plain: Trajectory, adaptive: Trajectory) -> bool:
+    if plain.objective.parameters < 2 or adaptive.converged_at is None:
+        return False
+    if plain.converged_at is None:
+        return verdict_of(plain) == "unfinished"
+    return plain.converged_at > 1.5 * adaptive.converged_at
+
+
+def _remark_on_adagrad(before: Scene, after: Solution) -> str:
+    if after.scene.data != before.data:
+        return _("Adagrad gained little there, so here are data with one steep parameter and one gentle. Undo goes back.")
+    if len(after.runs) == 2 and not _own_rates_help(*after.runs):
+        return _("Your points are kept, though Adagrad gains little on them. It does better on the Pokémon example.")
+    return ""
+
+
+def _remark_on_scalings(before: Scene, after: Solution) -> str:
+    return _("To see the canyon turn into the bowl, press M.") if after.can_morph else ""
 
 
 def _batches(solution: Solution, progress: Progress) -> Changes:
@@ -137,13 +179,13 @@ def _batches(solution: Solution, progress: Progress) -> Changes:
         replace(run, learning_rate=rate, batch_size=size % rows, max_steps=min(epochs * -(-rows // size), most))
         for size in (rows, max(2, min(rows // 10, 256)), 1)
     )
-    return {"runs": tuple(runs), "view.run": 1, "view.clock": "epochs"}
+    return {"runs": tuple(runs), "view.run": 1, "view.clock": "epochs", "view.panels": _ONE_MAP_EACH}
 
 
 def _optimizers(solution: Solution, progress: Progress) -> Changes:
     run = _plain(solution)
     runs = [replace(run, optimizer=name, max_steps=min(run.max_steps, 30_000)) for name in OPTIMIZERS]
-    return {"runs": _tuned(solution, runs, progress), "view.run": 0}
+    return {"runs": _tuned(solution, runs, progress), "view.run": 0, "view.panels": _ONE_MAP_EACH}
 
 
 @dataclass(frozen=True)
@@ -151,16 +193,16 @@ class Race:
     title: str
     _changes: Callable[[Solution, Progress], Changes]
     applies: Callable[[Solution], bool] = lambda solution: True
+    remark: Callable[[Scene, Solution], str] = lambda before, after: ""  # for the user, once it is set up
 
     def changes(self, solution: Solution, progress: Progress) -> Changes:
-        shown = ("fit", "contour", "loss", "results") if solution.regression else ("loss", "contour", "results")
-        return {"view.panels": shown, "view.clock": "steps", "view.zooms": ()} | self._changes(solution, progress)
+        return {"view.clock": "steps", "view.zooms": ()} | self._changes(solution, progress)
 
 
 RACES = {
     "rates": Race(N_("Slow, right and too fast"), _rates),
-    "scalings": Race(N_("Raw against standardized"), _scalings, lambda solution: solution.regression is not None),
-    "adagrad": Race(N_("Plain against Adagrad"), _adagrad),
+    "scalings": Race(N_("Raw against standardized"), _scalings, lambda solution: solution.regression is not None, _remark_on_scalings),
+    "adagrad": Race(N_("Plain against Adagrad"), _adagrad, remark=_remark_on_adagrad),
     "batches": Race(
         N_("Batch, mini-batch and one sample"),
         _batches,
