@@ -17,14 +17,13 @@ from gd_explorer.engine.solution import MORPH_STAGES
 from gd_explorer.engine.surface import Surface
 from gd_explorer.scene.schema import Start
 
-FEWEST_STEPS = 20
+_FEWEST_STEPS = 20
 _MOST_STEPS = 3000
 _MOST_WORK = 100_000_000  # multiplications in the steps beyond the fewest
-_ARRIVED = 1e-4  # of the first excess loss
-# The contours' sizes, as shares of the one through the start. In a bowl they are evenly spaced.
-_RING_SIZES = np.arange(9, 0, -1) / 5
+# The contours' sizes, as shares of the one through the start. Only a canyon's view reaches the largest.
+_RING_SIZES = np.array([24, 12, 6, 3.6, 2.4, 1.8, 1.5, 1.25, 1, 0.8, 0.6, 0.4, 0.2])
 _RAYS = 96
-_RADII = np.geomspace(1 / 16, 8, 15)  # at which the loss is measured along each ray
+_RADII = np.geomspace(1 / 32, 64, 23)  # at which the loss is measured along each ray
 
 
 class ScalingStage(NamedTuple):
@@ -51,9 +50,9 @@ class Morph:
     """Paths and rings are offsets, for a stage to place."""
 
     stages: list[ScalingStage]
-    paths: Array  # (stages, steps + 1, 2), each at its stage's rate for the steepest direction
-    first_excess: float
-    last_excess: Array  # (stages,)
+    paths: list[Array]  # (points, 2): the first steps of each stage, at its rate for the steepest direction
+    needed: list[int | None]  # the steps in which each converges; None if that is more than `tried`
+    tried: int
     rings: Array  # (rings, points, 2): closed contours, the highest first
     heights: Array  # the excess loss on each
 
@@ -86,16 +85,24 @@ def morph(objective: Regression, scaling: str, pair: tuple[int, ...], start: Sta
         stages = [_stage(objective, plane, factor, share) for share in np.linspace(0, 1, MORPH_STAGES + 1)]
         offset = (surface.from_data(objective.point(start)) - surface.optimum)[plane.pair]
         first_excess = float(plane.excess(offset[None])[0])
-        paths = _paths(plane, stages, offset, first_excess, part_of(progress, 0, 2))
-        is_away = first_excess > objective.near_enough(first_excess)
-        through = offset if is_away else np.ones(2)  # a start at the minimum lies on no contour
+        near_enough = objective.near_enough(first_excess)
+        spots, excess = _descents(plane, stages, offset, near_enough, part_of(progress, 0, 2))
+        if surface.bowl:
+            needed = [_steps_in_bowl(*each, near_enough) for each in zip(stages, excess, strict=True)]
+        else:
+            needed = [int(is_near.argmax()) if is_near.any() else None for is_near in excess <= near_enough]
+        through = offset if first_excess > near_enough else np.ones(2)  # a start at the minimum lies on no contour
         rings, heights = _rings(plane, factor, through, part_of(progress, 1, 2))
-        return Morph(stages, paths, first_excess, plane.excess(paths[:, -1]), rings, heights)
+    tried = spots.shape[1] - 1
+    most_drawn = tried if needed[-1] is None else max(needed[-1], _FEWEST_STEPS)
+    drawn = [most_drawn if count is None else min(count, most_drawn) for count in needed]
+    paths = [path[: count + 1] for path, count in zip(spots, drawn, strict=True)]
+    return Morph(stages, paths, needed, tried, rings, heights)
 
 
 def work_of_morph(objective: Regression, scaling: str) -> int:
     """Roughly the least number of multiplications that it takes."""
-    points = MORPH_STAGES * FEWEST_STEPS + _RAYS * len(_RADII)
+    points = 2 * MORPH_STAGES * _FEWEST_STEPS + _RAYS * len(_RADII)
     return points * objective.surface(scaling).work_per_point
 
 
@@ -120,23 +127,32 @@ def _stage(objective: Regression, plane: _ScaledPlane, factor: Array, share: flo
     return ScalingStage(shift, divisor, optimum, stretch, 1 / (2 * sizes**2), directions)
 
 
-def _paths(
-    plane: _ScaledPlane, stages: list[ScalingStage], start: Array, first_excess: float, progress: Progress
-) -> Array:
-    """All stages take as many steps. A loss that is no bowl may need many, as its steps from afar are short."""
+def _descents(
+    plane: _ScaledPlane, stages: list[ScalingStage], start: Array, near_enough: float, progress: Progress
+) -> tuple[Array, Array]:
+    """Offsets as (stages, steps + 1, 2), and their excess losses. In a bowl, a few steps foretell the rest."""
     inverses = np.linalg.inv([stage.stretch for stage in stages])
     rates = np.array([stage.rates[0] for stage in stages])
     # A step of −rate·∇ in a stage's coordinates, as seen in the last stage's.
     moves = rates[:, None, None] * inverses @ inverses.transpose(0, 2, 1)
-    affordable = min(_MOST_WORK // (len(stages) * plane.surface.work_per_point), _MOST_STEPS)
-    most = FEWEST_STEPS if plane.surface.bowl else max(affordable, FEWEST_STEPS)
+    affordable = min(_MOST_WORK // (2 * len(stages) * plane.surface.work_per_point), _MOST_STEPS)
+    most = _FEWEST_STEPS if plane.surface.bowl else max(affordable, _FEWEST_STEPS)
     spots = [np.tile(start, (len(stages), 1))]
-    for step in range(1, most + 1):
-        progress(step / most)
+    excess = [plane.excess(spots[0])]
+    while len(spots) <= most and (excess[-1] > near_enough).any():
+        progress(len(spots) / (most + 1))
         spots.append(spots[-1] - np.einsum("sij,sj->si", moves, plane.gradient(spots[-1])))
-        if step % FEWEST_STEPS == 0 and plane.excess(spots[-1][-1:])[0] <= _ARRIVED * first_excess:
-            break
-    return np.stack(spots, axis=1)
+        excess.append(plane.excess(spots[-1]))
+    return np.stack(spots, axis=1), np.stack(excess, axis=1)
+
+
+def _steps_in_bowl(stage: ScalingStage, excess: Array, near_enough: float) -> int | None:
+    """The first step ends on the floor, and each later one goes the same share of what is left of the way."""
+    is_near = excess <= near_enough
+    if is_near.any():
+        return int(is_near.argmax())
+    more = np.log(near_enough / excess[-1]) / (2 * np.log1p(-1 / stage.condition))
+    return len(excess) - 1 + math.ceil(more) if 0 <= more < math.inf else None
 
 
 def _rings(plane: _ScaledPlane, factor: Array, through: Array, progress: Progress) -> tuple[Array, Array]:

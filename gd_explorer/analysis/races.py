@@ -158,7 +158,9 @@ def _own_rates_help(plain: Trajectory, adaptive: Trajectory) -> bool:
 
 def _remark_on_adagrad(before: Scene, after: Solution) -> str:
     if after.scene.data != before.data:
-        return _("Adagrad gained little there, so here are data with one steep parameter and one gentle. Undo goes back.")
+        return _(
+            "Adagrad gained little there, so here are data with one steep parameter and one gentle. Undo goes back."
+        )
     if len(after.runs) == 2 and not _own_rates_help(*after.runs):
         return _("Your points are kept, though Adagrad gains little on them. It does better on the Pokémon example.")
     return ""
@@ -201,7 +203,9 @@ class Race:
 
 RACES = {
     "rates": Race(N_("Slow, right and too fast"), _rates),
-    "scalings": Race(N_("Raw against standardized"), _scalings, lambda solution: solution.regression is not None, _remark_on_scalings),
+    "scalings": Race(
+        N_("Raw against standardized"), _scalings, lambda solution: solution.regression is not None, _remark_on_scalings
+    ),
     "adagrad": Race(N_("Plain against Adagrad"), _adagrad, remark=_remark_on_adagrad),
     "batches": Race(
         N_("Batch, mini-batch and one sample"),

@@ -31,6 +31,8 @@ from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.scene.run_names import run_names
 from gd_explorer.scene.schema import File, Landscape, Run, Scene
 
+MORPH_STAGES = 100  # from raw features to scaled ones
+
 TableReader = Callable[[File, Progress], Dataset]
 
 _LONG = 300  # steps
@@ -89,7 +91,10 @@ class SolvedRun(Trajectory):
 @dataclass(frozen=True, eq=False)
 class Solution:
     """Time is a `step` on one timeline for all runs. When the view's clock is epochs, it counts the steps of the run
-    with the smallest batches, and `step_of` gives each other run's step after as many epochs."""
+    with the smallest batches, and `step_of` gives each other run's step after as many epochs.
+
+    While the view `morphs`, it counts the stages of scaling instead, and every run stands at its end.
+    """
 
     scene: Scene
     objective: Objective
@@ -143,8 +148,20 @@ class Solution:
         each = tuple(run.batches.per_epoch if run.batches and by_epochs else 1 for run in self.runs)
         return max((each[index] for index in self.shown), default=1), each
 
+    @property
+    def can_morph(self) -> bool:
+        """Whether there are features to scale, and a plane with one lowest point to show it on."""
+        regression = self.regression
+        return regression is not None and regression.has_minimum and regression.rank == regression.parameters >= 2
+
+    @cached_property
+    def morphs(self) -> bool:
+        return "morph" in self.scene.view.panels and self.can_morph
+
     @cached_property
     def last_step(self) -> int:
+        if self.morphs:
+            return MORPH_STAGES
         fastest, each = self._pace
         return max((-(-self.runs[index].steps * fastest // each[index]) for index in self.shown), default=0)
 
@@ -166,11 +183,15 @@ class Solution:
 
     def step_of(self, index: int, step: int) -> int:
         """Where one run stands at a step of the timeline."""
+        if self.morphs:
+            return self.runs[index].steps
         fastest, each = self._pace
         return self.runs[index].clamp(step * each[index] // fastest)
 
     def steps_of(self, index: int) -> Array:
         """Where one run stands at every step of the timeline."""
+        if self.morphs:
+            return self.runs[index].steps
         fastest, each = self._pace
         return np.minimum(np.arange(self.last_step + 1) * each[index] // fastest, self.runs[index].steps)
 
@@ -207,6 +228,8 @@ class Solution:
         return len(paces) > 1 and max(paces) > _OTHER_PACE * min(paces)
 
     def equal_axes(self, scaling: str) -> bool:
+        if self.morphs:
+            return False
         chosen = self.scene.view.equal_axes
         if chosen is not None:
             return chosen

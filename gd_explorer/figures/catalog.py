@@ -34,5 +34,6 @@ def figure_for(panel: str, solution: Solution) -> type[Figure] | None:
 
 def figures_of(solution: Solution) -> dict[str, Figure]:
     """The view's panels that apply. The others wait in the scene until they do again."""
-    kinds = {panel: figure_for(panel, solution) for panel in solution.scene.view.panels}
+    panels = ("morph",) if solution.morphs else solution.scene.view.panels  # no other can follow its timeline
+    kinds = {panel: figure_for(panel, solution) for panel in panels}
     return {panel: kind(solution) for panel, kind in kinds.items() if kind} or {"loss": LossByStep(solution)}

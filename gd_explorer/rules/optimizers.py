@@ -9,7 +9,7 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_
 from gd_explorer.rules.settings import FRACTION, POSITIVE, Setting, by_key
-from gd_explorer.rules.update_rule import Numbers, Optimizer, ScalarRule, SeenObjective, VectorRule, helper
+from gd_explorer.rules.update_rule import Numbers, Optimizer, Pile, ScalarRule, SeenObjective, VectorRule, helper
 
 OPTIMIZERS: dict[str, Optimizer] = {}
 
@@ -58,14 +58,31 @@ def nesterov(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     return 1.0, g + s.beta * memory.m
 
 
-@optimizer("Adagrad", settings=(_epsilon(1e-10),), memory=("v",), common=True, adaptive=True, stride=0.1)
+_SUM = N_("the pile is the sum of squared gradients")
+_MEAN = N_("the pile is a fading mean of squared gradients")
+
+
+@optimizer(
+    "Adagrad",
+    settings=(_epsilon(1e-10),),
+    memory=("v",),
+    pile=Pile("v", _SUM, is_sum=True),
+    common=True,
+    adaptive=True,
+    stride=0.1,
+)
 def adagrad(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     memory.v += g**2
     return 1 / (sqrt(memory.v) + s.epsilon), g
 
 
 @optimizer(
-    "RMSprop", settings=(Setting("rho", 0.99, FRACTION), _epsilon(1e-8)), memory=("v",), common=True, adaptive=True
+    "RMSprop",
+    settings=(Setting("rho", 0.99, FRACTION), _epsilon(1e-8)),
+    memory=("v",),
+    pile=Pile("v", _MEAN),
+    common=True,
+    adaptive=True,
 )
 def rmsprop(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     memory.v = s.rho * memory.v + (1 - s.rho) * g**2
@@ -99,7 +116,7 @@ _LIKE_ADAM: dict[str, Any] = {
 }
 
 
-@optimizer("Adam", memory=("m", "v", "c1", "c2"), common=True, **_LIKE_ADAM)
+@optimizer("Adam", memory=("m", "v", "c1", "c2"), pile=Pile("v / c2", _MEAN), common=True, **_LIKE_ADAM)
 def adam(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     memory.m = s.beta1 * memory.m + (1 - s.beta1) * g
     memory.v = s.beta2 * memory.v + (1 - s.beta2) * g**2
@@ -119,7 +136,13 @@ def adamax(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     return 1 / memory.u, m_hat
 
 
-@optimizer("NAdam", memory=("m", "v", "c", "c2"), meanings={"c": r"1 - \mu_1 \cdots \mu_{t}"}, **_LIKE_ADAM)
+@optimizer(
+    "NAdam",
+    memory=("m", "v", "c", "c2"),
+    pile=Pile("v / c2", _MEAN),
+    meanings={"c": r"1 - \mu_1 \cdots \mu_{t}"},
+    **_LIKE_ADAM,
+)
 def nadam(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     memory.m = s.beta1 * memory.m + (1 - s.beta1) * g
     memory.v = s.beta2 * memory.v + (1 - s.beta2) * g**2

@@ -33,6 +33,15 @@ ScalarRule = Callable[[float, Numbers, Numbers], tuple[float, float]]
 
 
 @dataclass(frozen=True)
+class Pile:
+    """What a rule makes of a parameter's squared gradients, if its gain is 1 / (√pile + ε)."""
+
+    formula: str  # over the fields of memory
+    title: str  # says what it is; marked with N_
+    is_sum: bool = False  # each squared gradient is added whole, and stays
+
+
+@dataclass(frozen=True)
 class Optimizer:
     title: str
     rule: ScalarRule | VectorRule
@@ -45,6 +54,7 @@ class Optimizer:
     # Traits
     common: bool = False  # most courses teach it, so it is listed before "More"
     adaptive: bool = False  # each parameter gets a rate of its own, and moves by about η a step
+    pile: Pile | None = None
     coasts: bool = False  # it can swing through the minimum and out again
     stability: Callable[[Mapping[str, float]], float] | None = None  # its largest stable rate over plain descent's
     own_limit: float | None = None  # its largest stable rate, if no curvature has a say in it

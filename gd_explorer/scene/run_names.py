@@ -9,7 +9,7 @@ from gd_explorer.scene.schema import SCALINGS, Run
 
 
 def run_names(runs: tuple[Run, ...], symbols: Symbols = USUAL) -> tuple[str, ...]:
-    """Each run's own name, or else the settings that set it apart from the others."""
+    """Each run's own name, or else the settings that set it apart from the others, and its rate."""
     names = [run.name or _listed(_telling_traits(run, runs, symbols)) for run in runs]
     numbered = []
     for position, (run, name) in enumerate(zip(runs, names, strict=True), 1):
@@ -37,10 +37,9 @@ def _telling_traits(run: Run, runs: tuple[Run, ...], symbols: Symbols) -> list[s
         if len(alike) < len(rivals):
             telling.append(trait)
         rivals = alike
-    rates = {number(other.learning_rate) for other in runs if other.optimizer == run.optimizer}
-    if len(rates) > 1:  # the rate is never left unsaid
-        telling.append(f"{symbols.rate} = {number(run.learning_rate)}")
-    return telling or [own[0]]
+    if len(runs) == 1:
+        return [own[0]]
+    return [*telling, f"{symbols.rate} = {number(run.learning_rate)}"]  # a comparison never leaves a rate unsaid
 
 
 def _listed(traits: list[str]) -> str:

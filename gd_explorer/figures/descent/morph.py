@@ -25,10 +25,11 @@ from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import DASHED, text_width
 from gd_explorer.scene.schema import SCALINGS
 
-_AT_ONCE = 100_000  # multiplications that may be done while the window waits
+_AT_ONCE = 1_000_000  # multiplications that may be done while the window waits
 _MAP_SHARE = 0.56  # of the panel
 _ROUND = 1.05  # a condition number under which no direction is steep
 _MOST_DOTS = 20
+_COLOURED_RINGS = 8  # the innermost, which the bowl's view shows, take most of the colours
 _TICK_GAP = 50  # pixels
 
 
@@ -85,7 +86,7 @@ class ScalingMorph(Figure):
         """Equal axes, as only those show the true shape. The margins are fixed, or they would shake with the ticks."""
         plot = room.adjusted(74, 0, -12, -2 * LINE - 6)
         plot.setSize(plot.size().expandedTo(QSizeF(10, 10)))
-        to_start = np.hypot(*(stage.stretch @ self.morph.paths[0, 0]))
+        to_start = np.hypot(*(stage.stretch @ self.morph.paths[0][0]))
         to_first_ring = np.hypot(*(stage.stretch @ self.morph.rings[-1].T)).min()
         sides = np.array([plot.width(), plot.height()])
         reaches = 1.15 * max(to_start, 4 * to_first_ring) * sides / sides.min()
@@ -107,15 +108,15 @@ class ScalingMorph(Figure):
             self._draw_contours(canvas, stage)
             if stage.condition > _ROUND:
                 self._draw_directions(canvas, stage)
-            draw_minimum(canvas, canvas.px(*stage.optimum), lowest=True)
             self._draw_path(canvas, canvas.px(*stage.placed(self.morph.paths[step]).T))
+            draw_minimum(canvas, canvas.px(*stage.optimum), lowest=True)
 
     def _draw_contours(self, canvas: Canvas, stage: ScalingStage) -> None:
         """They are the same contours at every stage, so that the eye can follow each."""
         heights = self.morph.heights.tolist()
         bands = [[_cut_to(canvas, canvas.px(*stage.placed(ring).T))] for ring in self.morph.rings]
         levels = [Level(height, number(self.objective.best_loss + height, 3)) for height in heights]
-        ContourMap(canvas.rect, bands, levels, Relief.up_to(heights[0], heights[-1] / 2)).draw(canvas)
+        ContourMap(canvas.rect, bands, levels, Relief.up_to(heights[-_COLOURED_RINGS], heights[-1] / 2)).draw(canvas)
 
     def _draw_directions(self, canvas: Canvas, stage: ScalingStage) -> None:
         centre = canvas.px(*stage.optimum)
@@ -143,7 +144,9 @@ class ScalingMorph(Figure):
         for point in points[0], points[-1], canvas.rect.center().toTuple():
             canvas.reserve(point, 9)
         canvas.inked = [np.hstack([points[:-1], points[1:]])[:: len(points) // 200 + 1]]
-        named = [(_("start"), points[0]), (_("step {step:,}").format(step=len(points) - 1), points[-1])]
+        named = [(_("start"), points[0])]
+        if len(points) > 1:
+            named.append((_("step {step:,}").format(step=len(points) - 1), points[-1]))
         for text, (x, y) in named:
             aside = text_width(text) / 2 + 16
             canvas.label(text, [(x - aside, y), (x + aside, y), (x, y + 20), (x, y - 20)], theme.ink)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 
 from gd_explorer.analysis.morph import Morph, ScalingStage
 from gd_explorer.base.formatting import number, subscript, superscript
-from gd_explorer.base.i18n import _
+from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.engine.solution import Solution
 from gd_explorer.plotting.axes import around
 from gd_explorer.plotting.canvas import Canvas
@@ -13,12 +13,12 @@ from gd_explorer.plotting.text import wrapped
 from gd_explorer.plotting.theme import TEXT, text_width
 
 # The notes are laid out at this size, and then enlarged to fill their room.
-_WIDTH = 340.0
-_HEIGHT = 372.0
+_WIDTH = 310.0
+_HEIGHT = 322.0
 _PITCH = 17.0
 _FORMULA_SIZE = 15
 _FORMULA_PITCH = 22.0
-_GAP = 14.0
+_GAP = 12.0
 
 
 class MorphNotes:
@@ -31,19 +31,22 @@ class MorphNotes:
         self._rate_axis = around([stage.rates for stage in morph.stages], log=True, pad=0.04)
 
     def draw(self, canvas: Canvas, room: QRectF, step: int) -> None:
-        scale = max(min(room.width() / _WIDTH, room.height() / _HEIGHT, 1.6), 0.1)
+        has_others = self.objective.parameters > 2
+        height = _HEIGHT + (_FORMULA_PITCH + _PITCH if has_others else 0)
+        scale = max(min(room.width() / _WIDTH, room.height() / height, 1.6), 0.1)
         width = room.width() / scale
         stage = self.morph.stages[step]
         with canvas.moved((room.left(), room.top()), scale):
-            page = canvas.inset(QRectF(0, 0, width, _HEIGHT), None)
+            page = canvas.inset(QRectF(0, 0, width, height), None)
             y = self._write(page, self._scaling_text(), 0)
             y = self._draw_definitions(page, stage, y)
             y = self._write(page, _("The rate that suits each direction"), y + _GAP)
             y = self._draw_rates(page, stage, y)
             y = self._write(page, self.comparison(stage), y, strong=True)
-            y = self._write(page, self.outcome(step), y + _GAP)
-            if self.objective.parameters > 2:
-                self._write(page, _("Only these two parameters move. The others are held at the minimum."), y + 4)
+            y = self._write(page, _("At the steep one's rate, descent converges in"), y + _GAP)
+            page.text(self.outcome(step), (12, y + 2), page.theme.run(self.view.run), (0, 0), 22, bold=True)
+            if has_others:
+                self._write(page, _("The other parameters are held at the minimum."), y + 32)
 
     def _write(self, page: Canvas, text: str, top: float, strong: bool = False) -> float:
         """Write a paragraph, and return where it ends."""
@@ -120,21 +123,12 @@ class MorphNotes:
         return _("Where the loss curves most, the gentle one wants {ratio} times the rate.").format(ratio=ratio)
 
     def outcome(self, step: int) -> str:
-        best = self.objective.best_loss
-        text = _(
-            "Descent has one rate, and the steep direction sets it. "
-            "{steps:,} steps take the loss from {first} to {last}. The best possible is {best}."
-        )
-        return text.format(
-            steps=self.morph.paths.shape[1] - 1,
-            first=number(best + self.morph.first_excess, 4),
-            last=number(best + _beyond_rounding(self.morph.last_excess[step], self.morph.first_excess), 4),
-            best=number(best, 4),
-        )
-
-
-def _beyond_rounding(excess: float, first_excess: float) -> float:
-    return excess if excess > 1e-24 * first_excess else 0.0
+        needed = self.morph.needed[step]
+        if needed is None:
+            return _("More than {count:,} steps").format(count=self.morph.tried)
+        if needed >= 10**7:
+            return _("About {count} steps").format(count=number(needed, 2))
+        return ngettext("{count:,} step", "{count:,} steps", needed).format(count=needed)
 
 
 def _signed(value: float) -> str:

@@ -61,7 +61,8 @@ class Rates(TimelineFigure):
 
     def _names(self, index: int) -> list[str]:
         prime = self.solution.runs[index].surface.prime
-        return ["η"] if self._shared(index) else [f"η({self.symbols[each]}{prime})" for each in self.parameters]
+        rate = self.view.symbols.rate
+        return [rate] if self._shared(index) else [f"{rate}({self.symbols[each]}{prime})" for each in self.parameters]
 
     def subtitle(self, step: int) -> str:
         now = self.rates[self.chosen][self.own_step(step)]
