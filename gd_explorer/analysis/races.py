@@ -22,11 +22,13 @@ from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import File, Generated, Points, Run, Scene
 
 _TRIAL_STEPS = 5000
+# On a plain loss curve, a run that crawls along a canyon's floor looks as if it had arrived.
+_TO_THE_FINISH: Changes = {"view.log_loss": True, "view.above_best": True}
 _ONE_MAP_EACH = ("loss", "race", "results")
 # x is spread widely about 0, so the canyon runs along an axis, which is where a rate for each parameter helps most.
 _UNEVEN_SLOPES = Scene(
-    Generated(w=(3.0,), b=4.0, n=41, x_range=(-8.0, 8.0), spacing="even"),
-    runs=(Run(learning_rate=0.04), Run(optimizer="adagrad", learning_rate=1.5)),
+    Generated(w=(3.0,), b=4.0, n=41, x_range=(-15.0, 15.0), spacing="even"),
+    runs=(Run(learning_rate=0.0115), Run(optimizer="adagrad", learning_rate=0.7)),
 )
 
 
@@ -129,12 +131,12 @@ def _rates(solution: Solution, progress: Progress) -> Changes:
 def _scalings(solution: Solution, progress: Progress) -> Changes:
     runs = [replace(_plain(solution, "none"), scaling=scaling) for scaling in ("none", "standardize")]
     panels = ("raw-contour", "contour", "loss", "results")
-    return {"runs": _tuned(solution, runs, progress), "view.run": 1, "view.panels": panels}
+    return _TO_THE_FINISH | {"runs": _tuned(solution, runs, progress), "view.run": 1, "view.panels": panels}
 
 
 def _adagrad(solution: Solution, progress: Progress) -> Changes:
     """Where rates of their own do not help, the parameters' gradients are alike and there is little to see."""
-    view: Changes = {"view.run": 1, "view.panels": ("pile", "contour", "rates", "loss")}
+    view = _TO_THE_FINISH | {"view.run": 1, "view.panels": ("pile", "contour", "loss")}
     runs = _tuned(solution, [replace(_plain(solution), optimizer=name) for name in ("gd", "adagrad")], progress)
     if _has_own_points(solution.scene) or _own_rates_help(*(descend(solution.objective, run) for run in runs)):
         # Directions are true only in a plane of two parameters.
@@ -187,7 +189,7 @@ def _batches(solution: Solution, progress: Progress) -> Changes:
 def _optimizers(solution: Solution, progress: Progress) -> Changes:
     run = _plain(solution)
     runs = [replace(run, optimizer=name, max_steps=min(run.max_steps, 30_000)) for name in OPTIMIZERS]
-    return {"runs": _tuned(solution, runs, progress), "view.run": 0, "view.panels": _ONE_MAP_EACH}
+    return _TO_THE_FINISH | {"runs": _tuned(solution, runs, progress), "view.run": 0, "view.panels": _ONE_MAP_EACH}
 
 
 @dataclass(frozen=True)
@@ -198,7 +200,9 @@ class Race:
     remark: Callable[[Scene, Solution], str] = lambda before, after: ""  # for the user, once it is set up
 
     def changes(self, solution: Solution, progress: Progress) -> Changes:
-        return {"view.clock": "steps", "view.zooms": ()} | self._changes(solution, progress)
+        view = solution.scene.view
+        plain_loss = {"view.above_best": False, "view.log_loss": view.log_loss and not view.above_best}
+        return {"view.clock": "steps", "view.zooms": ()} | plain_loss | self._changes(solution, progress)
 
 
 RACES = {

@@ -140,7 +140,7 @@ class PileFigure(Figure):
         self._write(page, text, top)
         self._draw_bar(page, top, 0, _share(now.rate, full), colour)
         corner = (self._x(page, _share(first, full)), top + _LINE + _BAR)
-        page.rectangle((_NAME_WIDTH, top + _LINE), corner, None, colour)
+        page.rectangle((_NAME_WIDTH, top + _LINE), corner, None, theme.paper if now.rate > 1.01 * first else colour)
         if 0 < first < math.inf and math.isfinite(now.rate):
             share = _("{percent}% of its first").format(percent=number(100 * now.rate / first, 3))
             if _NAME_WIDTH + text_width(text) + 14 + text_width(share) < page.right:
