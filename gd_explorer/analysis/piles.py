@@ -24,7 +24,8 @@ class Piled(NamedTuple):
 def piles_in(run: Trajectory, memory: dict[str, Array]) -> Array:
     """(updates, parameters), from the memory before or after them. A mean of no gradients counts as 0."""
     assert run.optimizer.pile
-    return np.nan_to_num(evaluate(parse(run.optimizer.pile.formula), memory), nan=0.0, posinf=np.inf)
+    piles = np.asarray(evaluate(parse(run.optimizer.pile.formula), memory))
+    return np.where(np.isnan(piles), 0.0, piles)
 
 
 def piled(run: Trajectory, updates: Updates, place: int, parameter: int) -> Piled:
