@@ -75,7 +75,7 @@ class AreaHandle:
 class ShapeHandle:
     """An outline in the canvas's pixels, which is never drawn. `moved(shift)` gets how far it has been carried."""
 
-    outline: QPainterPath
+    outline: Callable[[], QPainterPath]  # asked for only while the pointer is near
     moved: Callable[[Array], Changes]
 
 

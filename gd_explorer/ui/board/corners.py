@@ -3,7 +3,8 @@
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.board import TWINS, Board, offers_twin
@@ -16,7 +17,7 @@ from gd_explorer.ui.state.shown_store import ShownStore
 class PanelCorners(QObject):
     menu_wanted = Signal(str, QPoint)
 
-    def __init__(self, store: ShownStore, widget: QWidget) -> None:
+    def __init__(self, store: ShownStore, widget: QAbstractScrollArea) -> None:
         super().__init__(widget)
         self._store = store
         self._widget = widget
@@ -40,12 +41,17 @@ class PanelCorners(QObject):
                     self._widget.setFocus()
                 corner.hide()
 
+    def paint(self, painter: QPainter) -> None:
+        for corner in self._corners.values():
+            if not corner.isHidden():
+                corner.paint_on(painter)
+
     def _new_corner(self, name: str) -> PanelCorner:
         corner = PanelCorner(name, self._widget)
         corner.menu_wanted.connect(partial(self.menu_wanted.emit, name))
         corner.twin_wanted.connect(partial(self._show_twin, name))
         previous = [self._widget, *(each.menu_button for each in self._corners.values())][-1]
-        for button in (*corner.switch.values(), corner.menu_button):
+        for button in corner.buttons:
             QWidget.setTabOrder(previous, button)
             previous = button
         return corner

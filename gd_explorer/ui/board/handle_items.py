@@ -236,7 +236,7 @@ class ShapeItem(_Region[ShapeHandle]):
     holds_frames = False
 
     def outline(self) -> QPainterPath:
-        return self.handle.outline
+        return self.handle.outline()
 
     def drag_from(self, press: Array) -> Drag:
         return self.handle.moved

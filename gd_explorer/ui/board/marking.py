@@ -165,8 +165,9 @@ class Marking(QObject):
         chosen: list[ShapeHandle] = []
         for mark in marks_on(panel, step):
             is_chosen = mark.annotation == self.chosen
-            shapes = {"": outline_of(mark, filled=is_chosen)} | {end: disc_at(at) for end, at in mark.ends.items()}
-            handles = [ShapeHandle(shape, partial(self._carried, mark, end)) for end, shape in shapes.items()]
+            handles = [ShapeHandle(partial(outline_of, mark, is_chosen), partial(self._carried, mark, ""))]
+            for end, pixel in mark.ends.items():
+                handles.append(ShapeHandle(partial(disc_at, pixel), partial(self._carried, mark, end)))
             (chosen if is_chosen else others).extend(handles)
         return others, chosen
 

@@ -173,6 +173,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
             if self._covered:
                 self._picture.paint(painter, self._covered, self._step_on(self._covered), self._exposed, self.remarks())
                 self._paint_overlays(painter, self._covered)
+                self._corners.paint(painter)
             else:
                 painter.fillRect(rect, self.theme.paper)
         except Exception as error:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-_INK = "#e6194b"  # at least 3:1 on the light paper and on the dark
+_INK = "#b535e8"  # unlike the first runs, and at least 3:1 on the light paper and on the dark
 _WIDTHS_TO_A_SCREEN = 170  # of its height
 
 

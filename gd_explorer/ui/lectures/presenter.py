@@ -158,7 +158,8 @@ class Presenter(QObject):
             self._pointer = here
         elif (here - self._pointer).manhattanLength() > _NUDGE:
             self._pointer = here
-            if not event.buttons():
+            is_drawing = self._pen.is_down and self._pen.geometry().contains(event.position().toPoint())
+            if not (event.buttons() or is_drawing):
                 self._show_controls(True)
                 self._rest.start()
 

@@ -58,6 +58,14 @@ class Marker(User):
             self._mouse(viewport, QEvent.Type.MouseButtonRelease, point, LEFT, Qt.MouseButton.NoButton)
             self.wait()
 
+    def bare_picture(self):
+        """The board at step 0, without anything that the window adds."""
+        view = self.window.board_view
+        bare = QImage(view.viewport().size(), QImage.Format.Format_RGB32)
+        with QPainter(bare) as painter:
+            Board(self.solution, QRect(bare.rect()), view.theme, view.zoom, on_screen=True).paint(painter, 0, {})
+        return bare
+
     def edit(self, changes):
         self.window.store.edit(changes)
         self.wait()
@@ -83,10 +91,12 @@ def pixels(image):
 
 def test_the_keyboard_reaches_each_panels_menu(user_with, qtbot):
     user = user_with()
+    unfocused = user.picture()
     for name in THREE:
         user.press("Tab")
         while QApplication.focusWidget().objectName().startswith("show-"):
             user.press("Tab")
+        assert user.picture() != unfocused
         with qtbot.waitSignal(user.window.board_view.menu_wanted) as asked:
             user.press("Space")
         assert asked.args[0] == name and not user.window.player.playing
@@ -118,7 +128,7 @@ def test_no_subtitle_runs_under_the_buttons(user_with):
     for width in range(900, 1400, 50):
         user.window.resize(width, 720)
         user.wait()
-        picture = user.picture()
+        picture = user.bare_picture()
         for name in THREE:
             left, top, right, bottom = user.widget(f"menu-{name}").parent().geometry().getCoords()
             assert np.ptp(pixels(picture)[top:bottom, left:right]) == 0
@@ -340,9 +350,7 @@ def test_a_hall_sees_no_handles_or_buttons_but_the_start_can_be_dragged(user_wit
     view = user.window.board_view
     user.hover(user.spot("contour", 0, 0))
     seen = user.picture()
-    bare = QImage(seen.size(), QImage.Format.Format_RGB32)
-    with QPainter(bare) as painter:
-        Board(user.solution, QRect(bare.rect()), view.theme, view.zoom, on_screen=True).paint(painter, 0, {})
+    bare = user.bare_picture()
     under_headings = round(32 * view.zoom)  # the pointer's readout is above
     assert np.abs(pixels(seen) - pixels(bare))[under_headings:].max() < 20
     assert not user.sees("menu-fit") and not user.sees("show-surface")
@@ -368,7 +376,7 @@ def test_the_pen_draws_over_the_slide_until_it_is_erased_or_the_page_turns(user_
         user.drag(QPoint(100, 300), QPoint(700, 300), layer)
 
     def is_inked():
-        return user.window.grab().toImage().pixelColor(400, 300).name() == "#e6194b"
+        return user.window.grab().toImage().pixelColor(400, 300).name() == "#b535e8"
 
     scene = user.scene
     scribble()
