@@ -85,15 +85,10 @@ def _move(name: str, before: float, rate: float, direction: float, after: float)
     lost = max(_exponent(largest) - _exponent(after), 0) if largest and after else 0
     digits = _DIGITS + min(lost, _MOST_EXTRA_DIGITS)
     result_digits = digits - lost
-    product = f"{_factor(rate, digits + 1)}·{_factor(direction, digits + 1)}"
+    product = f"{steady(rate, digits + 1)}·({steady(direction, digits + 1)})"  # brackets keep the dot from the points
     result = steady(after, result_digits) if result_digits > 0 else "0"
     return Move(name, steady(before, digits), product, result)
 
 
 def _exponent(value: float) -> int:
     return math.floor(math.log10(abs(value)))
-
-
-def _factor(value: float, digits: int) -> str:
-    text = steady(value, digits)
-    return f"({text})" if value < 0 else text

@@ -148,12 +148,15 @@ class StepLine(QAbstractButton):
         working = (move.before, f"− {move.product}", "=") if move.product else ()
         for place, text in enumerate((f"{move.name} ←", *working)):
             device.text(text, left, _BASELINE, self._theme.ink, _SIZE, bold=False)
-            width = max(text_width(text, _SIZE), self._widths.get((move.name, place), 0.0))
-            self._widths[move.name, place] = width
-            left += width + _SPACE
+            left += self._held((move.name, place), text_width(text, _SIZE)) + _SPACE
         colour = self._theme.run(self._store.solution.scene.view.run)
         device.text(move.after, left, _BASELINE, colour, _SIZE, bold=True)
-        return left + text_width(move.after, _SIZE, bold=True)
+        return left + self._held((move.name, -1), text_width(move.after, _SIZE, bold=True))
+
+    def _held(self, part: tuple[str, int], width: float) -> float:
+        """The widest that a part of a parameter's move has been since play began."""
+        self._widths[part] = max(width, self._widths.get(part, 0.0))
+        return self._widths[part]
 
 
 def _others(count: int) -> str:
