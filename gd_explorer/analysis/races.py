@@ -16,6 +16,7 @@ from gd_explorer.engine.objective import Objective
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.trajectory import Ending, Trajectory
 from gd_explorer.engine.verdict import verdict_of
+from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.presets import PRESETS
@@ -173,16 +174,26 @@ def _remark_on_scalings(before: Scene, after: Solution) -> str:
 
 
 def _batches(solution: Solution, progress: Progress) -> Changes:
-    rows = solution.objective.rows
+    objective = solution.objective
+    rows = objective.rows
     run = _plain(solution)
-    # One rate for all three: the one that suits the noisiest.
-    rate = suitable_rate(solution.objective, replace(run, batch_size=1, max_steps=min(10 * rows, 2000)), progress)
-    most = min(limits.STEPS, limits.RECORDED // (4 * solution.objective.parameters + 4))
+    if objective.surface(run.scaling).condition > 1000:  # in a canyon all three would stall in the same place
+        run = _plain(solution, "standardize")
+    # Their steps are as long on average: as long as the noisiest can bear, and enough for its noise to show.
+    noisiest = replace(run, batch_size=1, max_steps=min(10 * rows, 2000))
+    limit = descend(objective, replace(noisiest, max_steps=0)).rate_limit or 0.0
+    rate = suitable_rate(objective, noisiest, progress)
+    if objective.is_quadratic and rate < limit / 5 < np.inf:
+        rate = round_down(limit / 5)
+    loss = LOSSES[solution.scene.model.loss]
+    most = min(limits.STEPS, limits.RECORDED // (4 * objective.parameters + 4))
     epochs = max(1, min(20, most // rows))
-    runs = (
-        replace(run, learning_rate=rate, batch_size=size % rows, max_steps=min(epochs * -(-rows // size), most))
-        for size in (rows, max(2, min(rows // 10, 256)), 1)
-    )
+    runs = []
+    for size in (rows, max(2, min(rows // 10, 256)), 1):
+        rows_counted = size * loss.share(size) / loss.share(1)  # 1 for a mean, and all of the batch for a sum
+        steps = min(epochs * -(-rows // size), most)
+        own_rate = round_down(rate / rows_counted, 2)
+        runs.append(replace(run, learning_rate=own_rate, batch_size=size % rows, max_steps=steps))
     return {"runs": tuple(runs), "view.run": 1, "view.clock": "epochs", "view.panels": _ONE_MAP_EACH}
 
 

@@ -26,7 +26,7 @@ def raced(name, scene):
 
 def test_the_morph_defines_the_scaled_parameters_in_the_data_s_numbers():
     shown = figure(gd.Scene(TWO_POINTS), "morph")
-    assert shown.notes.definitions(shown.morph.stages[-1]) == ["x′ = (x − 3) / 2", "w′ = 2 · w", "b′ = b + 3 · w"]
+    assert shown.notes.definitions(shown.morph.stages[-1]) == ["x′ = (x − 3) / 2", "w′ = 2·w", "b′ = b + 3·w"]
     assert shown.notes.outcome(100) == "1 step"
 
 

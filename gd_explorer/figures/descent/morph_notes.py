@@ -4,9 +4,10 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.analysis.morph import Morph, ScalingStage
-from gd_explorer.base.formatting import number, subscript, superscript
+from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.main.primes import primed_features, primed_parameters
 from gd_explorer.plotting.axes import around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import wrapped
@@ -68,25 +69,8 @@ class MorphNotes:
 
     def definitions(self, stage: ScalingStage) -> list[str]:
         """The plane's features and parameters in terms of the data's own."""
-        symbols = self.objective.symbols(self.view.notation)
-        weights = [index for index in self.solution.pair if index < self.objective.weights]
-        lines = [self._feature_definition(stage, index) for index in weights]
-        lines += [f"{symbols[index]}′ = {number(stage.divisor[index], 4)} · {symbols[index]}" for index in weights]
-        if len(weights) < 2:
-            terms = [f"{_signed(stage.shift[index])} · {symbols[index]}" for index in weights]
-            if self.objective.weights > 1:
-                terms.append("+ …")
-            lines.append(" ".join([f"{symbols[-1]}′ = {symbols[-1]}", *terms]))
-        return lines
-
-    def _feature_definition(self, stage: ScalingStage, index: int) -> str:
-        scaled = "x" + (subscript(index + 1) if self.objective.weights > 1 else "")
-        raw = scaled
-        if self.solution.scene.model.degree > 1:
-            raw = "x" + (superscript(index + 1) if index else "")
-        if self.objective.has_intercept:
-            raw = f"({raw} {_signed(-stage.shift[index])})"
-        return f"{scaled}′ = {raw} / {number(stage.divisor[index], 4)}"
+        features = primed_features(self.solution, stage.shift, stage.divisor)
+        return features + primed_parameters(self.solution, stage.shift, stage.divisor)
 
     def _draw_definitions(self, page: Canvas, stage: ScalingStage, top: float) -> float:
         lines = self.definitions(stage)
@@ -129,8 +113,3 @@ class MorphNotes:
         if needed >= 10**7:
             return _("About {count} steps").format(count=number(needed, 2))
         return ngettext("{count:,} step", "{count:,} steps", needed).format(count=needed)
-
-
-def _signed(value: float) -> str:
-    """A term with the sign that joins it to the one before."""
-    return f"{'−' if np.signbit(value) else '+'} {number(abs(value), 4)}"

@@ -46,9 +46,16 @@ class Results(Figure):
         steps = column(_("Steps"), *map(_steps_of, runs))
         epochs = column(_("Epochs"), *(number(run.epochs(run.steps), 4) for run in runs))
         losses = column(_("Loss"), *(number(run.loss[-1], 2 if run.verdict == "diverged" else 6) for run in runs))
-        columns = [verdicts, steps, epochs, losses] if self.solution.regression else [verdicts, steps, losses]
-        # Without mini-batches an epoch is a step, so epochs are the first to go.
-        for spare in (steps, epochs) if any(run.batches for run in runs) else (epochs, steps):
+        rates = column(self.view.symbols.rate, *(number(run.spec.learning_rate) for run in runs))
+        columns = [verdicts, steps, losses]
+        spares = [steps]
+        if any(run.batches for run in runs):  # otherwise an epoch is a step
+            columns.insert(2, epochs)
+            spares.append(epochs)
+        if len(self.scene.runs) == 1 or any(run.name for run in self.scene.runs):  # other names hold the rate
+            columns.insert(1, rates)
+            spares.insert(0, rates)
+        for spare in spares:
             if min(name_width - 20, width / 2) + sum(each.width for each in columns) > width:
                 columns = [each for each in columns if each is not spare]
         return columns

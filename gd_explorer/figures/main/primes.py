@@ -1,0 +1,57 @@
+"""What scaled features and parameters are, in terms of the data's own and in its numbers."""
+
+import numpy as np
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.formatting import number, subscript, superscript
+from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.surface import Surface
+
+_DIGITS = 4
+
+
+def _weights_in_pair(solution: Solution) -> list[int]:
+    return [index for index in solution.pair if index < solution.objective.weights]
+
+
+def primed_features(solution: Solution, shift: Array, divisor: Array) -> list[str]:
+    """Such as x′ = (x − 3) / 2, for each weight on the map's axes."""
+    objective = solution.objective
+    lines = []
+    for index in _weights_in_pair(solution):
+        scaled = "x" + (subscript(index + 1) if objective.weights > 1 else "")
+        raw = scaled
+        if solution.scene.model.degree > 1:
+            raw = "x" + (superscript(index + 1) if index else "")
+        if objective.has_intercept:
+            raw = f"({raw} {_signed(-shift[index])})"
+        lines.append(f"{scaled}′ = {raw} / {number(divisor[index], _DIGITS)}")
+    return lines
+
+
+def primed_parameters(solution: Solution, shift: Array, divisor: Array) -> list[str]:
+    """Such as w′ = 2·w and b′ = b + 3·w, for the parameters on the map's axes."""
+    symbols = solution.objective.symbols(solution.scene.view.notation)
+    weights = _weights_in_pair(solution)
+    lines = [f"{symbols[index]}′ = {number(divisor[index], _DIGITS)}·{symbols[index]}" for index in weights]
+    if len(weights) < 2:
+        terms = [f"{_signed(shift[index])}·{symbols[index]}" for index in weights]
+        if solution.objective.weights > 1:
+            terms.append("+ …")
+        lines.append(" ".join([f"{symbols[-1]}′ = {symbols[-1]}", *terms]))
+    return lines
+
+
+def primes_of(solution: Solution, surface: Surface) -> list[str]:
+    """The same for a run's scaling. Empty if there is none, or if it mixes the features, as whitening does."""
+    weights = solution.objective.weights
+    stretch = surface.z_from_data[:weights, :weights]
+    divisor = np.diag(stretch)
+    if surface.scaling == "none" or (stretch != np.diag(divisor)).any():
+        return []
+    return primed_parameters(solution, surface.shift, divisor)
+
+
+def _signed(value: float) -> str:
+    """A term with the sign that joins it to the one before."""
+    return f"{'−' if np.signbit(value) else '+'} {number(abs(value), _DIGITS)}"
