@@ -153,7 +153,7 @@ class PlaneFigure(Figure):
         if not self.fold:
             return self.plane_symbols
         names = []
-        plain = _("steepest direction"), _("all other directions")
+        plain = _("steepest direction"), _("other directions")
         for name, leading in zip(plain, self.fold.leading_parameters(), strict=True):
             symbols = ", ".join(self.symbols[index] + self.surface.prime for index in leading)
             names.append(_("{axis} (mostly {symbols})").format(axis=name, symbols=symbols) if leading else name)

@@ -59,7 +59,7 @@ class Race(MapFigure):
     def _caption(self, index: int) -> tuple[str, str]:
         """A run's name without its rate, and its rate."""
         rate = f"{self.view.symbols.rate} = {number(self.scene.runs[index].learning_rate)}"
-        return self.solution.names[index].removesuffix(rate).rstrip(", ，"), rate
+        return self.solution.names[index].replace(rate, "").strip(", ，"), rate
 
     @cached_property
     def _caption_lines(self) -> int:

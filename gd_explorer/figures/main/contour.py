@@ -15,6 +15,7 @@ from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main import overlays
+from gd_explorer.figures.main.bend import draw_bend
 from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.main.traced_contours import TracedContours
 from gd_explorer.plotting.axes import nice_step
@@ -27,6 +28,7 @@ from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import SCALINGS
 
 _SHORT_STEP = 16  # pixels; a shorter one is drawn longer
+_HEAD = 4  # pixels from its middle
 _STRAY = 0.35  # of its length: how far from a lengthened arrow's tip the run may be after as many steps
 _ROUND_A_MARK = ((-1, 0), (1, 0), (0, 1), (0, -1), (-1, 1), (1, 1), (-1, -1), (1, -1))
 
@@ -158,7 +160,7 @@ class Contour(MapFigure):
         if self.shows("path") and self.shows("arrow") and own < self.run.steps and not self.scene.run.hidden:
             if self.run.batches:
                 overlays.draw_gradients(self, canvas, own)
-            else:
+            elif not draw_bend(self, canvas, own):
                 self._draw_next_step(canvas, own)
 
     def _draw_minima(self, canvas: Canvas) -> None:
@@ -210,7 +212,9 @@ class Contour(MapFigure):
         return self.move_start(self.surface.to_data(start), index)
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
-        spot = np.array(canvas.value(pointer.position))
+        spot = self.spot(self.chosen, self.own_step(pointer.step))  # on the head, read what the player does
+        if not math.dist(canvas.px(*spot), pointer.position) <= _HEAD:
+            spot = np.array(canvas.value(pointer.position))
         held = self._held(pointer.step)
         parts = [f"{self.view.symbols.loss} = {number(self.surface.best_loss + float(self.excess_at(spot, held)), 5)}"]
         if not self.fold:

@@ -52,6 +52,8 @@ def test_the_readout_under_every_head_is_that_runs_loss(scales, loss, scaling, b
     solution = panel.figure.solution
     for track in panel.tracks:
         for step in (0, 1, 7, 40):
+            if track.path.run and np.hypot(*(track.points[step] - panel.canvas.px(*panel.figure.spot(0, step)))) <= 4:
+                continue  # under the chosen run's head
             readout = panel.figure.hover(panel.canvas, Pointer(track.points[step], step))
             said = float(readout.split(" = ")[1].split(",  ")[0].replace(",", ""))
             assert said == pytest.approx(loss_by_hand(solution, solution.runs[track.path.run], step), rel=1e-4)
