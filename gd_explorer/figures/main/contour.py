@@ -17,6 +17,7 @@ from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main import overlays
 from gd_explorer.figures.main.bend import draw_bend
 from gd_explorer.figures.main.ground import MapFigure
+from gd_explorer.figures.main.primes import primes_of
 from gd_explorer.figures.main.traced_contours import TracedContours
 from gd_explorer.plotting.axes import nice_step
 from gd_explorer.plotting.canvas import Canvas
@@ -56,6 +57,8 @@ class Contour(MapFigure):
         notes = []
         if self.surface.scaling != "none":
             notes.append(_("Scaling: {scaling}").format(scaling=_(SCALINGS[self.surface.scaling])))
+            if not self.fold:
+                notes += primes_of(self.solution, self.surface)
         if self._basins:
             notes.append(_("colored by the minimum that a start leads to; plain if it reaches none"))
         if self.sliced:
