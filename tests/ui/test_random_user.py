@@ -15,6 +15,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineE
 
 import gd_explorer as gd
 from gd_explorer.figures.board import Board
+from gd_explorer.figures.marks import marks_on
+from gd_explorer.ui.board.mark_shapes import title_rooms
 from gd_explorer.ui.filing.recovery import Recovery
 from gd_explorer.ui.state.preferences import home
 from gd_explorer.ui.widgets.fields import Choice, Switch, TextField
@@ -23,6 +25,7 @@ from gd_explorer.ui.widgets.sliders import Slider
 ACTIONS, SEEDS = int(os.environ.get("RANDOM_USER_ACTIONS", 150)), int(os.environ.get("RANDOM_USER_SEEDS", 2))
 TEXTS = ["0", "1", "2", "3", "7", "15", "50", "-4", "0.3", "0.99", "1e-12", "1e3", "1e12", "", "abc", "1, 2", "<b>&"]
 KEYS = ["Space", "Right", "Left", "PgDown", "PgDown", "PgUp", "Home", "End", "R", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Esc"]
+MARK_KEYS = ["Left", "Up", "Shift+Right", "Shift+Down", "Delete", "Esc", "Ctrl+Z"]
 
 
 class RandomUser(User):
@@ -50,6 +53,7 @@ class RandomUser(User):
             self.window.activateWindow()
             self.pick(
                 [self.command] * 4 + [self.control] * 5 + [self.key] * 3 + [self.pointer] * 2 + [self.rarity]
+                + [self.mark] * 4
             )()  # fmt: skip
 
     def command(self):
@@ -90,6 +94,58 @@ class RandomUser(User):
         else:
             self.click_at(spot, LEFT if gesture == "click" else RIGHT)
 
+    def mark(self):
+        """Add, take, reword or delete a mark, rename a title, or use the pen."""
+        view = self.window.board_view
+        self.wait()
+        if not (view.isVisible() and view.board.panels):
+            return
+        name = self.pick(list(view.board.panels))
+        panel, corner = view.board.panels[name], QPointF(view.board.places[name].rect.topLeft())
+        what = self.pick(["menu"] * 4 + ["drag", "keys", "double-click", "own menu", "pen"])
+        texts = [mark.block.rect for mark in marks_on(panel, self.window.player.step) if mark.block]
+        spot = self.random.choice(texts or list(title_rooms(panel).values())).center() * view.board.scale + corner
+        if what == "menu" and self.sees(f"menu-{name}"):
+            self.click(f"menu-{name}")
+            self.wander_in_menu(("Add a mark", "Your marks", "Rename", "添加标记", "你的标记", "重命名"))
+        elif what == "own menu" and texts:
+            self.click_at(spot, RIGHT)
+            self.wander_in_menu()
+        elif what == "drag":
+            self.drag(spot, self.somewhere(view))
+        elif what == "keys":
+            self.click_at(spot)
+            self.press(*(self.pick(MARK_KEYS) for _key in range(3)))
+        elif what == "double-click":
+            self.double_click(spot)
+        elif what == "pen" and self.window.presenter.active:
+            self.press("D")
+            if self.sees("pen-layer"):
+                self.drag(self.somewhere(view), self.somewhere(view), self.widget("pen-layer"))
+            self.press(self.pick(["D", "X", "PgDown"]))
+        if self.sees("in-place") and self.random.random() < 0.9:  # or else the next action finds it open
+            QTest.keyClicks(self.widget("in-place"), self.pick(TEXTS))
+            QTest.keyClick(self.widget("in-place"), self.pick([Qt.Key.Key_Return] * 3 + [Qt.Key.Key_Escape]))
+
+    def double_click(self, point):
+        viewport = self.window.board_view.viewport()
+        for kind in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
+            self._mouse(viewport, kind, point, LEFT, LEFT)
+            self._mouse(viewport, QEvent.Type.MouseButtonRelease, point, LEFT, Qt.MouseButton.NoButton)
+            self.wait()
+
+    def wander_in_menu(self, first=None):
+        menu = QApplication.activePopupWidget()
+        while menu:
+            entries = [each for each in menu.actions() if each.isEnabled() and not each.isSeparator()]
+            entries = [each for each in entries if first is None or each.text() in first]
+            if not entries:
+                break
+            menu.setActiveAction(entry := self.pick(entries))
+            QTest.keyClick(menu, Qt.Key.Key_Return)
+            menu, first = entry.menu(), None
+        self.wait()
+
     def rarity(self):
         what = self.pick(["resize", "unfold", "open", "button", "button"])
         if what == "resize":
@@ -120,6 +176,7 @@ class RandomUser(User):
             assert self.sees("fault")
             return
         self.window.player.pause()
+        view.marking.choose(None)
         self.hover(QPointF(-5, -5))
         shown, fresh = self.picture(), gd.solve(self.scene)
         self.wait()
@@ -129,8 +186,9 @@ class RandomUser(User):
             return  # a study was refused, and says so
         shown, expected = self.picture(), QImage(shown.size(), QImage.Format.Format_RGB32)
         expected.fill(view.theme.paper)
+        in_window = not self.window.presenter.active
         with QPainter(expected) as painter:
-            board = Board(fresh, QRect(expected.rect()), view.theme, view.zoom, on_screen=True)
+            board = Board(fresh, QRect(expected.rect()), view.theme, view.zoom, on_screen=True, shows_handles=in_window)
             board.paint(painter, self.window.player.step, {})
         seen, wanted = (ndarray_from_qimage(each)[..., :3].astype(int) for each in (shown, expected))
         assert (np.abs(seen - wanted).max(axis=-1) > 60).mean() < 2e-3, self.done[-30:]
