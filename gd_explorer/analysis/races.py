@@ -23,6 +23,7 @@ from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import File, Generated, Points, Run, Scene
 
 _TRIAL_STEPS = 5000
+_CANYON = 1000  # a condition number
 # On a plain loss curve, a run that crawls along a canyon's floor looks as if it had arrived.
 _TO_THE_FINISH: Changes = {"view.log_loss": True, "view.above_best": True}
 _ONE_MAP_EACH = ("loss", "race", "results")
@@ -77,7 +78,7 @@ def _plain(solution: Solution, scaling: str | None = None) -> Run:
     objective = solution.objective
     surface = objective.surface(scaling)
     is_cheap = objective.parameters <= 16 and surface.work_per_point <= 10_000
-    steps = 100_000 if surface.condition > 1000 and is_cheap else 10_000
+    steps = 100_000 if surface.condition > _CANYON and is_cheap else 10_000
     return Run(start=solution.scene.run.start, scaling=scaling, max_steps=steps)
 
 
@@ -130,15 +131,18 @@ def _rates(solution: Solution, progress: Progress) -> Changes:
 
 
 def _scalings(solution: Solution, progress: Progress) -> Changes:
-    runs = [replace(_plain(solution, "none"), scaling=scaling) for scaling in ("none", "standardize")]
+    scalings = ["none", "standardize"]
+    if _CANYON < solution.objective.surface("standardize").condition < np.inf:  # correlated features
+        scalings.append("whiten")
+    runs = [replace(_plain(solution, "none"), scaling=scaling) for scaling in scalings]
     panels = ("raw-contour", "contour", "loss", "results")
-    return _TO_THE_FINISH | {"runs": _tuned(solution, runs, progress), "view.run": 1, "view.panels": panels}
+    return _TO_THE_FINISH | {"runs": _tuned(solution, runs, progress), "view.run": len(runs) - 1, "view.panels": panels}
 
 
 def _adagrad(solution: Solution, progress: Progress) -> Changes:
     """Where rates of their own do not help, the parameters' gradients are alike and there is little to see."""
     view = _TO_THE_FINISH | {"view.run": 1, "view.panels": ("pile", "contour", "loss")}
-    runs = _tuned(solution, [replace(_plain(solution), optimizer=name) for name in ("gd", "adagrad")], progress)
+    runs = _tuned(solution, [replace(_plain(solution, "none"), optimizer=name) for name in ("gd", "adagrad")], progress)
     if _has_own_points(solution.scene) or _own_rates_help(*(descend(solution.objective, run) for run in runs)):
         # Directions are true only in a plane of two parameters.
         return view | {"runs": runs, "view.others": "current" if solution.objective.parameters > 2 else "best"}
@@ -170,6 +174,8 @@ def _remark_on_adagrad(before: Scene, after: Solution) -> str:
 
 
 def _remark_on_scalings(before: Scene, after: Solution) -> str:
+    if after.scene.run.scaling == "whiten":
+        return _("These features are correlated, so standardizing leaves a canyon. Whitening is shown too.")
     return _("To see the canyon turn into the bowl, press M.") if after.can_morph else ""
 
 
@@ -177,7 +183,7 @@ def _batches(solution: Solution, progress: Progress) -> Changes:
     objective = solution.objective
     rows = objective.rows
     run = _plain(solution)
-    if objective.surface(run.scaling).condition > 1000:  # in a canyon all three would stall in the same place
+    if objective.surface(run.scaling).condition > _CANYON:  # in a canyon all three would stall in the same place
         run = _plain(solution, "standardize")
     # Their steps are as long on average: as long as the noisiest can bear, and enough for its noise to show.
     noisiest = replace(run, batch_size=1, max_steps=min(10 * rows, 2000))
@@ -197,6 +203,12 @@ def _batches(solution: Solution, progress: Progress) -> Changes:
     return {"runs": tuple(runs), "view.run": 1, "view.clock": "epochs", "view.panels": _ONE_MAP_EACH}
 
 
+def _remark_on_batches(before: Scene, after: Solution) -> str:
+    if after.scene.run.scaling == before.runs[0].scaling:
+        return ""
+    return _("The features were standardized, because in the canyon all three runs would stall.")
+
+
 def _optimizers(solution: Solution, progress: Progress) -> Changes:
     run = _plain(solution)
     runs = [replace(run, optimizer=name, max_steps=min(run.max_steps, 30_000)) for name in OPTIMIZERS]
@@ -213,7 +225,11 @@ class Race:
     def changes(self, solution: Solution, progress: Progress) -> Changes:
         view = solution.scene.view
         plain_loss = {"view.above_best": False, "view.log_loss": view.log_loss and not view.above_best}
-        return {"view.clock": "steps", "view.zooms": ()} | plain_loss | self._changes(solution, progress)
+        return (
+            {"view.clock": "steps", "view.zooms": (), "view.others": "best"}
+            | plain_loss
+            | self._changes(solution, progress)
+        )
 
 
 RACES = {
@@ -226,6 +242,7 @@ RACES = {
         N_("Batch, mini-batch and one sample"),
         _batches,
         lambda solution: solution.objective.rows > 2,
+        _remark_on_batches,
     ),
     "optimizers": Race(N_("All optimizers"), _optimizers),
 }
