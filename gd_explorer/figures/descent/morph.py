@@ -19,7 +19,7 @@ from gd_explorer.figures.figure import Figure, Study
 from gd_explorer.figures.main.overlays import draw_minimum
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.contour_map import ContourMap, draw_height_key
+from gd_explorer.plotting.contour_map import Band, ContourMap, draw_height_key
 from gd_explorer.plotting.levels import Level, Relief
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import DASHED, text_width
@@ -106,15 +106,18 @@ class ScalingMorph(Figure):
         draw_height_key(canvas)
         with canvas.clipped(canvas.rect):
             self._draw_contours(canvas, stage)
+            path = canvas.px(*stage.placed(self.morph.paths[step]).T)
+            for point in path[0], path[-1], canvas.px(*stage.optimum):
+                canvas.reserve(point, 9)
             if stage.condition > _ROUND:
                 self._draw_directions(canvas, stage)
-            self._draw_path(canvas, canvas.px(*stage.placed(self.morph.paths[step]).T))
+            self._draw_path(canvas, path)
             draw_minimum(canvas, canvas.px(*stage.optimum), lowest=True)
 
     def _draw_contours(self, canvas: Canvas, stage: ScalingStage) -> None:
         """They are the same contours at every stage, so that the eye can follow each."""
         heights = self.morph.heights.tolist()
-        bands = [[_cut_to(canvas, canvas.px(*stage.placed(ring).T))] for ring in self.morph.rings]
+        bands = [_cut_to(canvas, canvas.px(*stage.placed(ring).T)) for ring in self.morph.rings]
         levels = [Level(height, number(self.objective.best_loss + height, 3)) for height in heights]
         ContourMap(canvas.rect, bands, levels, Relief.up_to(heights[-_COLOURED_RINGS], heights[-1] / 2)).draw(canvas)
 
@@ -126,13 +129,14 @@ class ScalingMorph(Figure):
             self._name_direction(canvas, name, direction * (1, -1))
 
     def _name_direction(self, canvas: Canvas, name: str, towards: Array) -> None:
-        """Write on its line, near the plot's edge and at the end away from the start."""
+        """Write on its line, near the plot's edge and at the lower right if there is room."""
         half = np.array([canvas.rect.width() - text_width(name), canvas.rect.height() - 20]) / 2 - 12
         with np.errstate(divide="ignore"):
             reach = towards * (half / np.abs(towards)).min()
         if reach.sum() < 0:
             reach = -reach
-        canvas.label(name, [canvas.rect.center().toTuple() + reach], canvas.theme.ink)
+        centre = np.array(canvas.rect.center().toTuple())
+        canvas.label(name, [centre + reach, centre - reach], canvas.theme.ink)
 
     def _draw_path(self, canvas: Canvas, points: Array) -> None:
         theme = canvas.theme
@@ -141,8 +145,6 @@ class ScalingMorph(Figure):
         canvas.scatter(points[1 : _MOST_DOTS + 1], colour, 3.4)
         canvas.marker(points[0], theme.paper, 6.5, edge=colour)
         canvas.marker(points[-1], colour, 6, edge=theme.paper)
-        for point in points[0], points[-1], canvas.rect.center().toTuple():
-            canvas.reserve(point, 9)
         canvas.inked = [np.hstack([points[:-1], points[1:]])[:: len(points) // 200 + 1]]
         named = [(_("start"), points[0])]
         if len(points) > 1:
@@ -152,13 +154,13 @@ class ScalingMorph(Figure):
             canvas.label(text, [(x - aside, y), (x + aside, y), (x, y + 20), (x, y - 20)], theme.ink)
 
 
-def _cut_to(canvas: Canvas, ring: Array) -> Array:
+def _cut_to(canvas: Canvas, ring: Array) -> Band:
     """The part of a ring's area that is near the view. A canyon's rings are millions of pixels long."""
     left, top, right, bottom = canvas.box
     if np.abs(ring).max() < 5000:
-        return ring
+        return [ring]
     if not math.isfinite(ring.sum()):
-        return np.zeros((0, 2))
+        return []
     view = QPolygonF(QRectF(QPointF(left, top), QPointF(right, bottom)))
     inside = QPolygonF([QPointF(x, y) for x, y in ring.tolist()]).intersected(view)
-    return np.array([point.toTuple() for point in inside.toList()]).reshape(-1, 2)
+    return [] if inside.isEmpty() else [np.array([point.toTuple() for point in inside.toList()])]

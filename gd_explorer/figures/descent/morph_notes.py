@@ -1,5 +1,7 @@
 """What is written beside the morphing map: the stage's scaling, the rate that each direction wants, and the outcome."""
 
+from functools import cached_property
+
 import numpy as np
 from PySide6.QtCore import QRectF
 
@@ -33,7 +35,7 @@ class MorphNotes:
 
     def draw(self, canvas: Canvas, room: QRectF, step: int) -> None:
         has_others = self.objective.parameters > 2
-        height = _HEIGHT + (_FORMULA_PITCH + _PITCH if has_others else 0)
+        height = _HEIGHT + (_FORMULA_PITCH + 3 * _PITCH if has_others else 0)
         scale = max(min(room.width() / _WIDTH, room.height() / height, 1.6), 0.1)
         width = room.width() / scale
         stage = self.morph.stages[step]
@@ -47,7 +49,7 @@ class MorphNotes:
             y = self._write(page, _("At the steep one's rate, descent converges in"), y + _GAP)
             page.text(self.outcome(step), (12, y + 2), page.theme.run(self.view.run), (0, 0), 22, bold=True)
             if has_others:
-                self._write(page, _("The other parameters are held at the minimum."), y + 32)
+                self._write(page, self._note_on_others, y + 32)
 
     def _write(self, page: Canvas, text: str, top: float, strong: bool = False) -> float:
         """Write a paragraph, and return where it ends."""
@@ -55,6 +57,15 @@ class MorphNotes:
         for row, line in enumerate(lines):
             page.text(line, (0, top + _PITCH * row), page.theme.ink, (0, 0), bold=strong)
         return top + _PITCH * len(lines)
+
+    @cached_property
+    def _note_on_others(self) -> str:
+        raw, scaled = (number(self.objective.surface(name).condition, 3) for name in ("none", self.scaling))
+        text = _(
+            "The other parameters are held at the minimum. "
+            "Over all {count}, this scaling takes the condition number from {raw} to {scaled}."
+        )
+        return text.format(count=self.objective.parameters, raw=raw, scaled=scaled)
 
     # The scaling
 

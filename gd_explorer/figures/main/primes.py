@@ -24,7 +24,7 @@ def primed_features(solution: Solution, shift: Array, divisor: Array) -> list[st
         if solution.scene.model.degree > 1:
             raw = "x" + (superscript(index + 1) if index else "")
         if objective.has_intercept:
-            raw = f"({raw} {_signed(-shift[index])})"
+            raw = f"({raw} {_signed('−', shift[index], divisor[index])})"
         lines.append(f"{scaled}′ = {raw} / {number(divisor[index], _DIGITS)}")
     return lines
 
@@ -35,7 +35,7 @@ def primed_parameters(solution: Solution, shift: Array, divisor: Array) -> list[
     weights = _weights_in_pair(solution)
     lines = [f"{symbols[index]}′ = {number(divisor[index], _DIGITS)}·{symbols[index]}" for index in weights]
     if len(weights) < 2:
-        terms = [f"{_signed(shift[index])}·{symbols[index]}" for index in weights]
+        terms = [f"{_signed('+', shift[index], divisor[index])}·{symbols[index]}" for index in weights]
         if solution.objective.weights > 1:
             terms.append("+ …")
         lines.append(" ".join([f"{symbols[-1]}′ = {symbols[-1]}", *terms]))
@@ -52,6 +52,10 @@ def primes_of(solution: Solution, surface: Surface) -> list[str]:
     return primed_parameters(solution, surface.shift, divisor)
 
 
-def _signed(value: float) -> str:
-    """A term with the sign that joins it to the one before."""
-    return f"{'−' if np.signbit(value) else '+'} {number(abs(value), _DIGITS)}"
+def _signed(sign: str, shift: float, divisor: float) -> str:
+    """A shift after a sign, which a negative one turns round. One that is only rounding is 0."""
+    if abs(shift) < 1e-14 * divisor:
+        return f"{sign} 0"
+    if shift < 0:
+        sign = "+" if sign == "−" else "−"
+    return f"{sign} {number(abs(shift), _DIGITS)}"
