@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import _, labeled, ngettext, sentences
+from gd_explorer.base.i18n import N_, _, labeled, ngettext, sentences
 from gd_explorer.engine.polynomial import digits_for
 from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
@@ -14,6 +14,7 @@ from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import SCALINGS, Run
 
+_ABOUT_MORPH = N_("The contours of the loss as the features are scaled, with descent run afresh at each stage.")
 _DIGITS = 6
 _SETTINGS = OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS | LOSS_SETTINGS
 
@@ -21,7 +22,8 @@ _SETTINGS = OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS | LOSS_SETTINGS
 def caption(solution: Solution) -> str:
     """The settings that the runs share, then whatever else a run's name does not already tell."""
     symbols = solution.scene.view.symbols
-    traits = {index: _run_traits(solution.scene.runs[index], symbols) for index in sorted(solution.shown)}
+    described = [] if solution.morphs else sorted(solution.shown)  # the morph picks its own rates
+    traits = {index: _run_traits(solution.scene.runs[index], symbols) for index in described}
     shared = _in_common(list(traits.values()))
     parts = [*shared, *_objective_traits(solution)]
     for index, own in traits.items():
@@ -75,12 +77,16 @@ def _objective_traits(solution: Solution) -> list[str]:
 
 
 def step_title(solution: Solution, step: int | None) -> str:
+    if solution.morphs and step is not None:
+        return _("From canyon to bowl: {share:.0%}").format(share=step / solution.last_step)
     subject = solution.names[solution.shown[0]] if len(solution.shown) == 1 else _("Runs compared")
     return subject if step is None else _("{subject}: step {step:,}").format(subject=subject, step=step)
 
 
 def notes(solution: Solution, step: int) -> str:
     """The numbers behind the picture, for the speaker."""
+    if solution.morphs:
+        return "\n".join([_(_ABOUT_MORPH), caption(solution), *solution.notes])
     objective = solution.objective
     reported = ReportedParameters(solution)
     lines = []
@@ -104,6 +110,8 @@ def notes(solution: Solution, step: int) -> str:
 
 
 def alt_text(solution: Solution, step: int, headings: Iterable[str]) -> str:
+    if solution.morphs:
+        return _(_ABOUT_MORPH)
     said = [_("Plots at step {step:,}: {plots}.").format(step=step, plots="; ".join(headings))]
     for index in sorted(solution.shown):
         loss = solution.runs[index].loss[solution.step_of(index, step)]
