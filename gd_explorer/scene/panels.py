@@ -108,6 +108,7 @@ _RECORDS = (
     PanelRecord("race", N_("A map for each run"), "descent", layers=("contours", "gradients", "optimum", *_PATHS)),
     PanelRecord("morph", N_("From canyon to bowl"), "descent", controls=("view.parameters",), commands=()),
     PanelRecord("pile", N_("Each parameter's own rate"), "descent", controls=("view.parameters",), commands=()),
+    PanelRecord("along-step", N_("Loss along this step"), "descent"),
     PanelRecord("slices", N_("Slices of the loss"), "descent", controls=("view.parameters",)),
     PanelRecord(
         "taylor",

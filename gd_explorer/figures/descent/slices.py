@@ -58,6 +58,18 @@ class Slice(Profile):
         self.draw_hop(canvas, own)
         canvas.marker(here, theme.run(self.chosen), 5.5, theme.marker(self.chosen), theme.paper)
 
+    def draw_hop(self, canvas: Canvas, step: int) -> None:
+        """Draw the step to the loss that it really reaches, which is off this slice as the others move too."""
+        if step >= self.run.steps:
+            return
+        theme = canvas.theme
+        colour = theme.run(self.chosen)
+        here, there = canvas.px(self.run.z[step : step + 2, self.parameter], self.run.loss[step : step + 2])
+        canvas.curve(self.curve(canvas, self.run.z[step + 1]), theme.faint(colour, 0.6), 1.2, DASHED)
+        canvas.marker(there, theme.paper, 5.0, theme.marker(self.chosen), colour)
+        if canvas.holds(here):
+            canvas.arrow(here, there, theme.ink, 1.5)
+
     def notes(self, step: int, room: float) -> tuple[str, str]:
         """Two lines of numbers, each no wider than `room` pixels."""
         found = slope(self.run.surface, self.run.z[self.own_step(step)], self.parameter)
@@ -84,7 +96,10 @@ class Slices(PlaneFigure):
         return super().applies(solution) and is_quick(solution.run.surface)
 
     def subtitle(self, step: int) -> str:
-        return _("◇ where slope ÷ curvature would land")
+        own = self.own_step(step)
+        before, after = (number(self.run.loss[self.run.clamp(each)], 4, zeros=True) for each in (own, own + 1))
+        text = _("{loss}: {before} → {after}, as all move at once · ◇ where slope ÷ curvature would land")
+        return text.format(loss=self.view.symbols.loss, before=before, after=after)
 
     def axes(self) -> None:  # type: ignore[override]
         return None
@@ -99,12 +114,13 @@ class Slices(PlaneFigure):
         return spans
 
     def _frame(self, step: int) -> tuple[float, float]:
-        """How much wider than at first the plots are, and how high. Both double until they hold the current point."""
+        """How much wider than at first the plots are, and how high. Both double until they hold the step."""
         own = self.own_step(step)
-        offsets = np.abs(self.run.z[own, self.pair] - self._spans.mean(axis=1)) / np.ptp(self._spans, axis=1)
+        both_ends = slice(own, own + 2)
+        offsets = np.abs(self.run.z[both_ends, self.pair] - self._spans.mean(axis=1)) / np.ptp(self._spans, axis=1)
         wider = _doubled(1.0, min(2 * float(offsets.max()), 1e200))
         first_height = 1.35 * float(self.run.excess[0])
-        excess = min(float(self.run.excess[own]), 1e300)
+        excess = min(1.05 * float(self.run.excess[both_ends].max()), 1e300)
         return wider, _doubled(first_height, excess) if first_height else excess
 
     def backdrop_key(self) -> object:
