@@ -62,7 +62,7 @@ class StepLine(QAbstractButton):
         self._widths.clear()
         self.setChecked(_PANEL in self._store.scene.view.panels)
         hint = _("Click to close the worked step") if self.isChecked() else _("Click to see the whole step")
-        self.setToolTip(f"{self._line.rule()}\n{hint}")
+        self.setToolTip(f"{self._line.rule()}\n{hint}".strip())
         self.update()
 
     def _follow_step(self) -> None:

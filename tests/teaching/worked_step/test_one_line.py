@@ -1,5 +1,6 @@
 """The one line is redone from its printed digits."""
 
+import math
 import re
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shorthand import solved
 
+from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.presets import PRESETS
@@ -29,9 +31,9 @@ def check(solution, step):
     run = solution.run
     moves = OneLine(solution).moves(step, 99)
     for move, true in zip(moves, run.z[min(step + 1, run.steps)], strict=True):
-        rate, direction = (read(factor)[0] for factor in move.product.split("·"))
+        product = math.prod(read(factor)[0] for factor in move.product.split("·"))
         after, unit = read(move.after)
-        assert read(move.before)[0] - rate * direction == pytest.approx(after, abs=2 * unit), str(move)
+        assert read(move.before)[0] - product == pytest.approx(after, abs=2 * unit), str(move)
         assert after == pytest.approx(true, abs=0.51 * unit)
 
 
@@ -63,6 +65,12 @@ def test_a_landscape_and_a_run_that_overflows():
     line = OneLine(diverged)
     assert line.caption(diverged.last_step) == "Last step"
     check(diverged, diverged.last_step)
+
+
+def test_where_a_replay_would_be_slow_the_move_is_read_off_the_path(monkeypatch):
+    solution = solved(data__n=100_000, model__loss="huber", optimizer="adam", max_steps=300)
+    monkeypatch.delattr(Trajectory, "updates")
+    check(solution, 250)
 
 
 def test_scaled_parameters_are_primed_and_those_on_the_map_come_first():
