@@ -6,7 +6,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from driver import LEFT, RIGHT, User
+from driver import LEFT, RIGHT
+from marker import Marker
 from pyqtgraph.functions import ndarray_from_qimage
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QImage, QPainter
@@ -28,7 +29,7 @@ KEYS = ["Space", "Right", "Left", "PgDown", "PgDown", "PgUp", "Home", "End", "R"
 MARK_KEYS = ["Left", "Up", "Shift+Right", "Shift+Down", "Delete", "Esc", "Ctrl+Z"]
 
 
-class RandomUser(User):
+class RandomUser(Marker):
     def __init__(self, window, seed, folder):
         super().__init__(window)
         self.random, self.folder, self.done = random.Random(seed), folder, []
@@ -126,13 +127,6 @@ class RandomUser(User):
         if self.sees("in-place") and self.random.random() < 0.9:  # or else the next action finds it open
             QTest.keyClicks(self.widget("in-place"), self.pick(TEXTS))
             QTest.keyClick(self.widget("in-place"), self.pick([Qt.Key.Key_Return] * 3 + [Qt.Key.Key_Escape]))
-
-    def double_click(self, point):
-        viewport = self.window.board_view.viewport()
-        for kind in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
-            self._mouse(viewport, kind, point, LEFT, LEFT)
-            self._mouse(viewport, QEvent.Type.MouseButtonRelease, point, LEFT, Qt.MouseButton.NoButton)
-            self.wait()
 
     def wander_in_menu(self, first=None):
         menu = QApplication.activePopupWidget()

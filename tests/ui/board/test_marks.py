@@ -2,73 +2,19 @@
 
 import numpy as np
 import pytest
-from driver import LEFT, RIGHT, User
+from driver import RIGHT
+from marker import Marker
 from pyqtgraph.functions import ndarray_from_qimage
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt
-from PySide6.QtGui import QImage, QPainter
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtWidgets import QApplication
 
 import gd_explorer as gd
 from gd_explorer.base import limits
-from gd_explorer.figures.board import Board
-from gd_explorer.figures.marks import marks_on
 from gd_explorer.scene.schema import Annotation
 
 THREE = ("fit", "contour", "loss")
 ARROW = Annotation("contour", (3.0, 4.0), "the minimum", "arrow", (1.0, 6.0))
 NOTE = Annotation("contour", (1.0, 2.0), "a note")
-
-
-class Marker(User):
-    @property
-    def board(self):
-        return self.window.board_view.board
-
-    @property
-    def annotations(self):
-        return self.scene.view.annotations
-
-    def shown(self, panel):
-        return marks_on(self.board.panels[panel], self.window.player.step)
-
-    def on_board(self, panel, point):
-        return point * self.board.scale + QPointF(self.board.places[panel].rect.topLeft())
-
-    def text_of(self, panel):
-        return self.on_board(panel, self.shown(panel)[-1].block.rect.center())
-
-    def pick(self, *path):
-        """In the menu that is open, by the beginnings of its entries' texts."""
-        menu = QApplication.activePopupWidget()
-        for text in path:
-            menu.setActiveAction(action := next(each for each in menu.actions() if each.text().startswith(text)))
-            QTest.keyClick(menu, Qt.Key.Key_Return)
-            menu = action.menu()
-        self.return_from_dialog()
-
-    def enter(self, text, key="Return"):
-        QTest.keyClicks(QApplication.focusWidget(), text)
-        self.press(key)
-
-    def double_click(self, point):
-        viewport = self.window.board_view.viewport()
-        for kind in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
-            self._mouse(viewport, kind, point, LEFT, LEFT)
-            self._mouse(viewport, QEvent.Type.MouseButtonRelease, point, LEFT, Qt.MouseButton.NoButton)
-            self.wait()
-
-    def bare_picture(self):
-        """The board at step 0, without anything that the window adds."""
-        view = self.window.board_view
-        bare = QImage(view.viewport().size(), QImage.Format.Format_RGB32)
-        with QPainter(bare) as painter:
-            Board(self.solution, QRect(bare.rect()), view.theme, view.zoom, on_screen=True).paint(painter, 0, {})
-        return bare
-
-    def edit(self, changes):
-        self.window.store.edit(changes)
-        self.wait()
 
 
 @pytest.fixture
@@ -151,7 +97,7 @@ def test_the_description_follows_the_scene_and_the_step(user_with, qtbot):
 def test_text_is_added_where_the_menu_was_asked_for_and_is_one_step_to_undo(user_with):
     user = user_with()
     user.click_at(user.spot("contour", 2, 5), RIGHT)
-    user.pick("Add a mark", "Text")
+    user.choose_entry("Add a mark", "Text")
     user.enter("b <r> & f", "Shift+Return")  # letters that are shortcuts elsewhere
     user.enter("next")
     (added,) = user.annotations
@@ -167,7 +113,7 @@ def test_each_kind_is_added_from_the_button_and_shows(user_with, kind):
     user = user_with()
     user.click("menu-loss")
     before = user.picture()
-    user.pick("Add a mark", kind)
+    user.choose_entry("Add a mark", kind)
     user.enter("look")
     user.press("Esc")
     assert [mark.text for mark in user.shown("loss")] == ["look"] and user.picture() != before
@@ -179,7 +125,7 @@ def test_escape_drops_new_text_and_a_command_keeps_it(user_with):
     user = user_with()
     for key, expected in (("Esc", []), ("PgDown", ["typed"])):
         user.click("menu-fit")
-        user.pick("Add a mark", "Text")
+        user.choose_entry("Add a mark", "Text")
         user.enter("typed", key)
         assert [each.text for each in user.annotations] == expected and not user.sees("in-place")
 
@@ -219,7 +165,7 @@ def test_a_chosen_mark_has_the_keys_until_it_is_let_go(user_with):
     user.press("Esc", "Right", "Delete")
     assert user.window.player.step == 1 and user.annotations == (Annotation("contour", (x, y), "reworded"),)
     user.click("menu-contour")
-    user.pick("Your marks", "Text", "Move")
+    user.choose_entry("Your marks", "Text", "Move")
     user.press("Delete")
     assert not user.annotations
 
@@ -235,7 +181,7 @@ def test_a_mark_appears_from_its_step(user_with):
     user = user_with(NOTE)
     user.press("Right", "Right")
     user.click_at(user.text_of("contour"), RIGHT)
-    user.pick("Show from this step")
+    user.choose_entry("Show from this step")
     user.press("Esc")
     assert user.annotations[0].from_step == 2 and user.shown("contour")
     user.press("Left")
@@ -260,7 +206,7 @@ def test_another_scaling_sets_marks_aside_until_it_is_undone_or_they_are_fetched
         user.edit({"run.scaling": scaling})
         assert len(user.shown("contour")) == count and len(user.shown("fit")) == 1
     user.click("menu-contour")
-    user.pick("Your marks", "Text", "Show on these axes")
+    user.choose_entry("Your marks", "Text", "Show on these axes")
     assert [mark.text for mark in user.shown("contour")] == ["a note"]
 
 
@@ -273,7 +219,7 @@ def test_too_much_text_and_too_many_marks_are_refused(user_with):
     user.press("Return")
     assert "字" * 494 + "a note" in [each.text for each in user.annotations]
     user.click("menu-fit")
-    user.pick("Add a mark", "Arrow")
+    user.choose_entry("Add a mark", "Arrow")
     assert "100" in user.status and len(user.annotations) == limits.ANNOTATIONS and not user.sees("in-place")
 
 
@@ -298,7 +244,7 @@ def test_titles_are_edited_hidden_and_brought_back_in_place(user_with):
     user.enter("Fit")
     assert user.scene.view.titles[0].heading is None
     user.click("menu-fit")
-    user.pick("Rename", "Back")
+    user.choose_entry("Rename", "Back")
     assert not user.scene.view.titles
 
 
