@@ -168,6 +168,8 @@ class Solution:
     @cached_property
     def resting_step(self) -> int:
         """Where play rests and a movie ends: the last step, but a diverging run counts only until it has exploded."""
+        if self.morphs:
+            return self.last_step
         fastest, each = self._pace
         ends = [0]
         for index in self.shown:
@@ -179,7 +181,9 @@ class Solution:
     @cached_property
     def explodes(self) -> bool:
         """Whether every shown run diverges. Only then may the view follow them, as no other run needs it to stay."""
-        return bool(self.shown) and all(self.runs[index].verdict == "diverged" for index in self.shown)
+        if self.morphs or not self.shown:
+            return False
+        return all(self.runs[index].verdict == "diverged" for index in self.shown)
 
     def step_of(self, index: int, step: int) -> int:
         """Where one run stands at a step of the timeline."""
@@ -190,8 +194,6 @@ class Solution:
 
     def steps_of(self, index: int) -> Array:
         """Where one run stands at every step of the timeline."""
-        if self.morphs:
-            return self.runs[index].steps
         fastest, each = self._pace
         return np.minimum(np.arange(self.last_step + 1) * each[index] // fastest, self.runs[index].steps)
 
@@ -212,6 +214,8 @@ class Solution:
     @property
     def log_pace(self) -> bool:
         """Whether the scrubber and a movie give the early steps more room."""
+        if self.morphs:
+            return False
         chosen = self.scene.view.log_steps
         return max(run.max_steps for run in self.scene.runs) > _LONG if chosen is None else chosen
 

@@ -63,7 +63,7 @@ def fitted_frame(asked: Axes, box: tuple[float, float, float, float], least_left
     plot.setHeight(max(plot.height(), 10))
     margin = 0.0
     for _attempt in range(3):  # equal axes tie the y range to the width, which depends on the y ticks
-        y_ticks = _equalized(asked, plot).y.marks(plot.height(), lambda text: 2 * LINE)
+        y_ticks = equalized(asked, plot).y.marks(plot.height(), lambda text: 2 * LINE)
         widest = max((text_width(text) for _value, text in y_ticks), default=0)
         steadied = max(math.ceil(widest / 8) * 8, 24)  # so that a digit more or less does not move the plot
         needed = max(label_width + steadied + 7, least_left - room.left())
@@ -73,7 +73,7 @@ def fitted_frame(asked: Axes, box: tuple[float, float, float, float], least_left
         plot.setLeft(min(room.left() + margin, plot.right() - 10))
         if not asked.equal:
             break
-    axes = _with_foot(_equalized(asked, plot), plot)
+    axes = _with_foot(equalized(asked, plot), plot)
     x_ticks = axes.x.marks(plot.width(), lambda text: text_width(text) + 16)
     return AxesFrame(axes, room, plot, x_ticks, y_ticks)
 
@@ -86,7 +86,7 @@ def _with_foot(axes: Axes, plot: QRectF) -> Axes:
     return replace(axes, y=axes.y.spanning(low - (high - low) * share / (1 - share), high))
 
 
-def _equalized(axes: Axes, plot: QRectF) -> Axes:
+def equalized(axes: Axes, plot: QRectF) -> Axes:
     """The axes with one widened until a unit is as long on both, if they ask for that."""
     if not axes.equal:
         return axes

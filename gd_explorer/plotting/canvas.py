@@ -153,18 +153,14 @@ class Canvas:
         if math.isfinite(x0 + y0 + x1 + y1):
             self.device.rectangle(QRectF(x0, y0, x1 - x0, y1 - y0).normalized(), fill, edge)
 
-    def rings(self, rings: Sequence[Array], fill: str) -> None:
+    def rings(self, rings: Sequence[Array], fill: str, smooth: bool = True) -> None:
         """Fill the area inside closed (n, 2) outlines near the view. A ring inside another is a hole."""
-        self.device.rings(rings, fill)
+        self.device.rings(rings, fill, smooth)
 
     def tiles(self, xs: Array, ys: Array, fills: Sequence[Sequence[str]]) -> None:
         """A seamless grid of boxes between these edges, with `fills[row][column]` in each."""
         left, top, right, bottom = self.box
         self.device.tiles(np.clip(xs, left, right).tolist(), np.clip(ys, top, bottom).tolist(), fills)
-
-    def mesh(self, cells: Array, colours: Sequence[tuple[str, str]]) -> None:
-        """(cells, 4, 2) convex cells in view, each painted over those before it with its own fill and edge."""
-        self.device.mesh(cells, colours, HAIRLINE if self.on_screen else 0.5)
 
     def image(self, rgba: Array, rect: QRectF | None = None) -> None:
         """(rows, columns, 4) bytes, top row first, stretched over `rect` or else the plot area."""

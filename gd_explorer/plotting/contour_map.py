@@ -101,7 +101,7 @@ class ContourMap:
         outside: Band = [np.array([(left, top), (right, top), (right, bottom), (left, bottom)])]
         for outer, inner, tone in zip([outside, *self.bands], [*self.bands, ()], self.tones, strict=True):
             fill = translucent(theme.ground(tone), _SEE_THROUGH) if theme.transparent else theme.ground(tone)
-            canvas.device.rings([*outer, *inner], fill, smooth=False)  # the lines cover the edges
+            canvas.rings([*outer, *inner], fill, smooth=False)  # the lines cover the edges
         with canvas.as_ground():
             for rings, above, below in zip(self.bands, self.tones, self.tones[1:], strict=False):
                 for ring in rings:

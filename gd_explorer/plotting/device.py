@@ -122,15 +122,6 @@ class Device:
         self._painter.fillPath(area, brush_of(fill))
         self._painter.setRenderHints(hints)
 
-    def mesh(self, cells: Array, colours: Sequence[tuple[str, str]], width: float) -> None:
-        """(cells, 4, 2) convex cells, each painted over those before it with its own fill and edge."""
-        painter = self._painter
-        corners = filled(primitives.POINTS, cells.reshape(-1, 2)).instances()
-        for index, (fill, edge) in enumerate(colours):
-            painter.setBrush(brush_of(fill))
-            painter.setPen(pen_of(edge, width, (), square=True))
-            painter.drawConvexPolygon(corners[4 * index : 4 * index + 4])
-
     def image(self, rgba: Array, rect: QRectF) -> None:
         """(rows, columns, 4) bytes, top row first, stretched over `rect`."""
         picture = pg.functions.ndarray_to_qimage(np.ascontiguousarray(rgba), QImage.Format.Format_RGBA8888)

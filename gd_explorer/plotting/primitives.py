@@ -13,7 +13,6 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.theme import Dash
 
 # Kept between calls, as making Qt's objects costs more than drawing them.
-POINTS = PrimitiveArray(QPointF, 2)
 LINES = PrimitiveArray(QLineF, 4)
 STAMPS = PrimitiveArray(QPainter.PixmapFragment, 10)
 

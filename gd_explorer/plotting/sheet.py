@@ -91,7 +91,7 @@ class Sheet:
 
 def _draw_layer(canvas: Canvas, camera: Camera, layer: _Layer, fill: str, line: str) -> None:
     pixels = camera.project(layer.corners)
-    canvas.device.rings(np.split(pixels, layer.splits), fill, smooth=False)
+    canvas.rings(np.split(pixels, layer.splits), fill, smooth=False)
     canvas.stroke(np.hstack([pixels[layer.lined], pixels[layer.lined + 1]]), line, CONTOUR_WIDTH)
 
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.axes_frame import _equalized
+from gd_explorer.figures.axes_frame import equalized
 from gd_explorer.figures.figure import Path, Pointer, Study
 from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.main.overlays import draw_minimum
@@ -85,7 +85,7 @@ class Race(MapFigure):
         """The shown runs' maps, in the order of the runs."""
         if self._cells is None:
             rooms = self._rooms(canvas.rect)
-            axes = _equalized(self._frame_of_each, rooms[0])
+            axes = equalized(self._frame_of_each, rooms[0])
             self._cells = []
             for index, room in zip(sorted(self.solution.shown), rooms, strict=False):
                 inner = Canvas(room, axes, canvas.theme, canvas.on_screen)

@@ -84,7 +84,7 @@ class Taylor(Contour):
         return [Path(self.chosen, x, y, dots=False)]
 
     def draw_runs(self, canvas: Canvas) -> None:
-        pass
+        self.label_contours(canvas, self._slice)
 
     def _on_circle(self, canvas: Canvas, z: Array, angles: Array | float) -> Array:
         return canvas.px(*(z[self.pair] + self.radius * towards(angles)).T)

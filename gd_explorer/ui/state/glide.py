@@ -8,6 +8,7 @@ from gd_explorer.ui.state.player import Player
 
 _PER_STEP = 200  # milliseconds
 _LONGEST = 2500
+_PER_EVEN_STEP = 50
 
 
 class Glide(QObject):
@@ -32,7 +33,9 @@ class Glide(QObject):
         if step - self._start <= 1:
             self._player.go_to(step)
         else:
-            self._animation.setDuration(round(min(_PER_STEP * (step - self._start), _LONGEST) / self._player.speed))
+            steps = step - self._start
+            duration = _PER_EVEN_STEP * steps if self._player.is_even else min(_PER_STEP * steps, _LONGEST)
+            self._animation.setDuration(round(duration / self._player.speed))
             self._animation.start()
 
     def finish(self) -> None:
@@ -48,8 +51,13 @@ class Glide(QObject):
         if self._player.playing or self._player.step != self._reached:
             self.stop()
             return
+        self._player.go_to(round(self._step_at(share)))
+        self._reached = self._player.step
+
+    def _step_at(self, share: float) -> float:
+        if self._player.is_even:
+            return self._start + share * (self._target - self._start)
         # Evenly on a logarithmic scale, because the early steps are the long ones.
         low = math.log(self._start + 3)
         high = math.log(self._target + 3)
-        self._player.go_to(round(math.exp(low + share * (high - low)) - 3))
-        self._reached = self._player.step
+        return math.exp(low + share * (high - low)) - 3

@@ -9,6 +9,7 @@ from gd_explorer.ui.state.shown_store import ShownStore
 # Three steps a second at first, then ever faster, so that 100,000 steps take about fifteen seconds.
 _SLOWEST = 3.0
 _GROWTH = 0.75
+_MORPH_PACE = 16.0  # stages a second
 _EASING = 300  # milliseconds in which the view follows a jump
 _LONGEST_EASED = 60  # steps; to follow a longer jump would only flicker
 
@@ -47,6 +48,11 @@ class Player(QObject):
     @property
     def _rest(self) -> int:
         return self._store.solution.resting_step
+
+    @property
+    def is_even(self) -> bool:
+        """Whether all steps deserve the same time, as the stages of a morph do."""
+        return self._store.solution.morphs
 
     @property
     def playing(self) -> bool:
@@ -91,7 +97,11 @@ class Player(QObject):
     def _tick(self) -> None:
         seconds = min(self._clock.restart() / 1000, 0.1)  # a hitch must not swallow steps
         goal = self._rest if self.step < self._rest else self.last
-        self._position = min(position_after(self._position, seconds * self.speed), goal)
+        seconds *= self.speed
+        if self.is_even:
+            self._position = min(self._position + _MORPH_PACE * seconds, goal)
+        else:
+            self._position = min(position_after(self._position, seconds), goal)
         if self._position >= goal and not self._store.busy:
             self.go_to(goal)
         self._settle()
