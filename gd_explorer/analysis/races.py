@@ -127,7 +127,7 @@ def _rates(solution: Solution, progress: Progress) -> Changes:
             fast = _bouncing_rate(objective, run, fast)
     rates = round_down(right / 75), right, round_down(fast, 2)
     runs = tuple(replace(run, learning_rate=rate) for rate in rates)
-    return {"runs": runs, "view.run": 1, "view.panels": ("loss", "contour", "results")}
+    return {"runs": runs, "view.run": 1, "view.panels": ("loss", "contour", "along-step")}
 
 
 def _scalings(solution: Solution, progress: Progress) -> Changes:

@@ -8,7 +8,6 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.legend import ArrowSwatch, draw_legend
 
 _LONGEST = 85.0  # pixels
 _SHORTEST = 22.0
@@ -33,11 +32,12 @@ def draw_bend(figure: PlaneFigure, canvas: Canvas, step: int) -> bool:
     _draw_angle(canvas, here, (downhill, bent), 0.45 * length)
     canvas.arrow(here, here + length * downhill, theme.ink, 2.0, head=11)
     canvas.arrow(here, here + length * bent, colour, 3.2, head=14)
-    entries = [
-        (ArrowSwatch(theme.ink), _("straight downhill, −∇{s.loss}").format(s=figure.view.symbols)),
-        (ArrowSwatch(colour), _("the way {optimizer} steps").format(optimizer=_(run.optimizer.title))),
-    ]
-    draw_legend(canvas, entries, corner=(0, 0), stacked=True)
+    names = (
+        (_("downhill, −∇{s.loss}").format(s=figure.view.symbols), downhill, theme.ink),
+        (_("{optimizer}'s way").format(optimizer=_(run.optimizer.title)), bent, colour),
+    )
+    for name, way, ink in names:
+        canvas.label_along(name, np.array([here, here + length * way]), ink, first=0.95)
     return True
 
 
