@@ -127,7 +127,14 @@ def _rates(solution: Solution, progress: Progress) -> Changes:
             fast = _bouncing_rate(objective, run, fast)
     rates = round_down(right / 75), right, round_down(fast, 2)
     runs = tuple(replace(run, learning_rate=rate) for rate in rates)
-    return {"runs": runs, "view.run": 1, "view.panels": ("loss", "contour", "along-step")}
+    maps = "race" if objective.parameters > 1 else "contour"  # on one map the three paths would hide each other
+    return {"runs": runs, "view.run": 1, "view.panels": ("loss", maps, "along-step")}
+
+
+def _remark_on_rates(before: Scene, after: Solution) -> str:
+    if after.regression and _CANYON < after.run.surface.condition < np.inf:
+        return _("This is a canyon: even the right rate only reaches its floor, and then crawls.")
+    return ""
 
 
 def _scalings(solution: Solution, progress: Progress) -> Changes:
@@ -233,7 +240,7 @@ class Race:
 
 
 RACES = {
-    "rates": Race(N_("Slow, right and too fast"), _rates),
+    "rates": Race(N_("Slow, right and too fast"), _rates, remark=_remark_on_rates),
     "scalings": Race(
         N_("Raw against standardized"), _scalings, lambda solution: solution.regression is not None, _remark_on_scalings
     ),

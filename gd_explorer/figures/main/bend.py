@@ -34,7 +34,7 @@ def draw_bend(figure: PlaneFigure, canvas: Canvas, step: int) -> bool:
     canvas.arrow(here, here + length * bent, colour, 3.2, head=14)
     names = (
         (_("downhill, −∇{s.loss}").format(s=figure.view.symbols), downhill, theme.ink),
-        (_("{optimizer}'s way").format(optimizer=_(run.optimizer.title)), bent, colour),
+        (_(run.optimizer.title), bent, colour),
     )
     for name, way, ink in names:
         canvas.label_along(name, np.array([here, here + length * way]), ink, first=0.95)

@@ -14,20 +14,23 @@ Say = Callable[[str], None]
 
 
 def compare_menu(store: ShownStore, player: Player, say: Say) -> Menu:
-    races = [_race(name, race, store, say) for name, race in RACES.items()]
+    races = [_race(name, race, store, player, say) for name, race in RACES.items()]
     return Menu("races", N_("Compare"), [*races, None, _morph(store, player)])
 
 
-def _race(name: str, race: Race, store: ShownStore, say: Say) -> Command:
+def _race(name: str, race: Race, store: ShownStore, player: Player, say: Say) -> Command:
     def set_up() -> None:
         before = store.scene
 
-        def remark() -> None:
-            if store.scene != before and (text := race.remark(before, store.solution)):
-                say(text)
+        def begin() -> None:
+            if store.scene == before:  # refused, cancelled or already so
+                return
+            player.go_to(0)
+            if remark := race.remark(before, store.solution):
+                say(remark)
 
         store.work_out(race.changes)
-        store.when_solved(remark)
+        store.when_solved(begin)
 
     return Command(f"race-{name}", race.title, set_up, applies=lambda: race.applies(store.solution))
 
