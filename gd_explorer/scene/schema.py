@@ -240,10 +240,6 @@ class View(Section, frozen=True):
     def symbols(self) -> Symbols:
         return NOTATIONS[self.notation]
 
-    @property
-    def loss_symbol(self) -> str:
-        return self.symbols.loss
-
 
 class Scene(Section, frozen=True):
     """All that the user chose."""

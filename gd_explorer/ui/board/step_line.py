@@ -130,13 +130,17 @@ class StepLine(QAbstractButton):
         moves = self.moves()
         pitch = min(self._room / len(moves), 1.1 * _MOVE)
         right = 0.0
-        for index, move in enumerate(moves):
-            left = max(self._left + index * pitch, right + _MARGIN)
+        painted = 0
+        for move in moves:
+            left = max(self._left + painted * pitch, right + _MARGIN)
+            if painted and left + text_width(str(move), _SIZE) > self.width() - _ARROW - _MARGIN:
+                break  # a number that is cut off would be a wrong one
             right = self._paint_move(device, move, left)
+            painted += 1
         notes = [self._line.losses(self._player.step)]
-        if more := self._store.solution.objective.parameters - len(moves):
+        if more := self._store.solution.objective.parameters - painted:
             notes.insert(0, _others(more))
-        left = max(self._left + len(moves) * pitch, right + _MARGIN)
+        left = max(self._left + painted * pitch, right + _MARGIN)
         for note in notes:
             width = text_width(note, _SIZE)
             if left + width <= self.width() - _ARROW:

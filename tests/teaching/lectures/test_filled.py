@@ -88,3 +88,12 @@ def test_every_table_that_the_words_read_is_listed(tmp_path, monkeypatch):
     numbers = LectureNumbers(lecture, sources.solve)
     assert numbers.filled(lecture.pages[0]).text == "2 2"
     assert numbers.tables_read == [tmp_path / "a.csv", tmp_path / "b.csv"]
+
+
+def test_weights_that_cancel_are_given_only_in_centered_form(tmp_path):
+    path = tmp_path / "years.toml"
+    path.write_text(
+        '[[pages]]\ntext = "{w} {best_b}; {u}; {best_c} {best_c index=1} {best_c index=2}"\n'
+        'scene.data = {kind="points", x=[1990, 2000, 2010], y=[4, 3, 6]}\nscene.model.degree = 2'
+    )
+    assert gd.load_lecture(path).pages[0].text == "— —; u = (x − 2000) / 10; 1 2 3"
