@@ -104,6 +104,8 @@ class User:
 
     def choose(self, name, text):
         box = self.widget(name)
+        if box.findText(text) < 0 and box.findText("More…") >= 0:
+            self.choose(name, "More…")
         assert box.findText(text) >= 0, f"{text} is not offered"
         box.showPopup()
         box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
@@ -112,6 +114,20 @@ class User:
 
     def menu(self, command):
         self.window.commands.actions[command].trigger()
+        self.wait()
+
+    def plot_menu(self, panel):
+        """Open a panel's own menu with a right click."""
+        self.click_at(QPointF(self.window.board_view.board.places[panel].rect.center()), RIGHT)
+        return QApplication.activePopupWidget()
+
+    def pick_in(self, menu, *texts):
+        """Choose an entry, through the submenus before it."""
+        for text in texts:
+            action = next(action for action in menu.actions() if action.text() == text)
+            menu.setActiveAction(action)
+            QTest.keyClick(menu, Qt.Key.Key_Return)
+            menu = action.menu()
         self.wait()
 
     def dialog(self):

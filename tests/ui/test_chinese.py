@@ -66,6 +66,10 @@ def test_english_is_noticed(user, painted):
 def test_controls_menus_and_tables(chinese):
     chinese.unfold()
     texts = set(texts_in(chinese.window))
+    for panel in chinese.scene.view.panels:
+        menu = chinese.plot_menu(panel)
+        texts.update(texts_in(menu))
+        menu.close()
     assert {"学习率 η", "等比例坐标轴", "另存为…"} <= texts
     for command in ("step-table", "point-table", "race-optimizers", *(f"example-{title}" for title in PRESETS)):
         chinese.menu(command)

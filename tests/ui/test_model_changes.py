@@ -55,7 +55,7 @@ def test_a_table_in_its_own_units_takes_another_column(tmp_path, user):
     np.savetxt(tmp_path / "marks.csv", table, delimiter=",", header="hours,seconds,mark", comments="")
     user.choose("view.notation", "w, b, J, α, m")
     user.drop(tmp_path / "marks.csv")
-    user.answer("OK")
+    user.answer("Fit these columns")
     assert (user.scene.run.scaling, user.solution.run.verdict) == ("none", "converged")
     assert (user.scene.view.notation, user.scene.view.panels) == ("ng", ("fit", "contour", "loss"))
     user.choose("run.optimizer", "Momentum")

@@ -22,17 +22,18 @@ from gd_explorer.ui.state.player import position_after
 from gd_explorer.ui.widgets.fields import parse_number, parse_numbers, parse_whole
 
 
-def test_stepping_shows_the_numbers_of_a_hand_calculation(user, window):
-    assert "∇ (−15.954, −13.962)" in window.readouts.text()
+def test_stepping_counts_the_steps_and_gives_r2_once_it_means_something(user, window):
+    assert user.widget("counter").texts() == ("step 0 of 3,617", "")
     first = user.picture()
     user.press("Right", "PgDown")
-    assert all(part in window.readouts.text() for part in ("step 2 /", "L 44.7386"))
+    assert user.widget("counter").texts() == ("step 2 of 3,617", "")
     assert user.picture() != first
     user.press("Left", "PgUp", "Left")
     assert (window.player.step, user.picture()) == (0, first)
     user.press("End")
     assert user.status == f"Converged in {user.solution.run.converged_at:,} steps, and ran on to step 3,617."
     assert window.player.step == 3617
+    assert user.widget("counter").texts()[1] == f"R² {np.corrcoef(*textbook.line_data())[0, 1] ** 2:.3f}"
     user.press("R")
     assert window.player.step == 0
 
@@ -154,7 +155,7 @@ def test_the_canyon_is_cured_from_the_controls(user):
     user.type("run.learning_rate", "0.05")
     user.press("End")
     assert user.status == "Converged in 1 step."
-    assert "w 2.66945  b −188.433" in user.window.readouts.text()
+    assert user.solution.run.theta[user.window.player.step] == pytest.approx((2.66945, -188.433), rel=1e-5)
 
 
 def test_a_line_that_becomes_a_polynomial_still_converges(user):
@@ -244,10 +245,10 @@ def test_every_control_has_a_name_and_a_tip_and_is_reached_by_tab(user, window):
     assert names.index("data.n") < names.index("model.l2") < names.index("run.learning_rate")
 
 
-def test_a_focused_switch_takes_space_but_not_the_clicker(user, window):
-    user.widget("layer.residuals").setFocus()
+def test_a_focused_button_takes_space_but_not_the_clicker(user, window):
+    user.widget("new-sample").setFocus()
     user.press("Space", "PgDown")
-    assert ("residuals" in user.scene.view.layers, window.player.playing, window.player.step) == (True, False, 1)
+    assert (user.scene.data.seed, window.player.playing, window.player.step) == (667, False, 1)
 
 
 def test_the_layout_outlasts_a_new_language_and_the_window(user, window, open_window):

@@ -56,7 +56,7 @@ def test_a_bad_file_leaves_the_scene_alone(user, tmp_path, name, content):
 
 def test_a_saved_scene_reopens_with_its_view_and_step(user, window, tmp_path):
     user.type("run.learning_rate", "0.4")
-    user.click("layer.residuals")
+    user.pick_in(user.plot_menu("fit"), "Residuals")
     user.press("Right", "Right", "+", "Ctrl+S")
     user.name_file(tmp_path / "lecture")
     picture = user.picture()
