@@ -1,5 +1,7 @@
 """The middle of the window: which parts stand round the board, and how large, for working, a lesson or a hall."""
 
+from enum import Enum, auto
+
 from PySide6.QtCore import QEvent, QObject, QRect, QSize, Signal
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
@@ -29,16 +31,25 @@ from gd_explorer.ui.widgets.style import plain_label
 # In logical pixels:
 _SLIDE_HEIGHT = 568
 _LEAST_PANEL = 270, 200
-_CONSOLE_BUTTONS = 560  # what stands beside the timeline in a hall
+_CONSOLE_BUTTONS = 500  # what stands beside the timeline in a hall
 _WORDY = 720  # in which a verdict fits on two lines
 _PANE = 344
 _LEAST_PANE = 300
 
 
-def _moves(solution: Solution) -> bool:
-    """Whether a player has anything to play: views of exact fits are the same at every step."""
+class _Timeline(Enum):
+    """What the player plays."""
+
+    NOTHING = auto()  # views of exact fits are the same at every step
+    STEPS = auto()
+    SCALING = auto()
+
+
+def _timeline_of(solution: Solution) -> _Timeline:
+    if solution.morphs:
+        return _Timeline.SCALING
     kinds = [kind for panel in solution.scene.view.panels if (kind := figure_for(panel, solution))]
-    return not kinds or any(kind.moves for kind in kinds)
+    return _Timeline.STEPS if not kinds or any(kind.moves for kind in kinds) else _Timeline.NOTHING
 
 
 class WindowStage(QWidget):
@@ -64,13 +75,13 @@ class WindowStage(QWidget):
         self._transport = Transport(store, player, commands, theme)
         self.status = StatusLine(store, player, commands)
         self._brief_readouts = BriefReadouts(store, player)
-        self._moves = True  # whether any panel changes with the step
+        self._timeline = _Timeline.STEPS
         self._fault = FaultView(commands)
         self._pane: LessonPane | None = None  # these two are made when first needed
         self._console: Console | None = None
         self._status_height = self.status.maximumHeight()
         self._text_size = 0
-        self._side = QFrame()
+        self._side = QFrame(frameShape=QFrame.Shape.StyledPanel)
         self._side.setObjectName("side")
         self._side.setFixedWidth(sidebar.WIDTH)
         self._beside = QHBoxLayout(self)
@@ -130,17 +141,19 @@ class WindowStage(QWidget):
     def _arrange_foot(self, hall: bool) -> None:
         workspace = self._workspace
         guide = workspace.guide
-        self._moves = _moves(workspace.store.solution)
+        self._timeline = _timeline_of(workspace.store.solution)
+        has_steps = self._timeline is _Timeline.STEPS
+        moves = self._timeline is not _Timeline.NOTHING
         stands_still = guide is not None and not guide.page.descends
         brief = hall or stands_still
-        verdicts = self._shows("verdict") and self._moves
+        verdicts = self._shows("verdict") and has_steps
         self.status.set_voice(verdicts=verdicts, cures=not (guide or workspace.editing))
-        self._transport.playing_parts.setVisible(self._moves)
+        self._transport.playing_parts.setVisible(moves)
         self._brief_readouts.set_use(brief, with_step=not stands_still)
         parts = {
             self._transport: self._shows("timeline") and not hall,
-            self.step_line: self._shows("readouts") and self._moves and not brief,
-            self._brief_readouts: self._shows("readouts") and self._moves and brief,
+            self.step_line: self._shows("readouts") and has_steps and not brief,
+            self._brief_readouts: self._shows("readouts") and moves and brief,
             self.status: True,
         }
         for widget, belongs in parts.items():
@@ -177,7 +190,7 @@ class WindowStage(QWidget):
         return not self._presenter.active or any((page.title, page.text, page.formulas, page.prediction, page.task))
 
     def _follow_scene(self) -> None:
-        if _moves(self._workspace.store.solution) != self._moves:
+        if _timeline_of(self._workspace.store.solution) is not self._timeline:
             self._arrange_foot(self._presenter.active)
         if self._presenter.active:  # where the zoom depends on the number of panels
             self._scale()

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from driver import User
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 import gd_explorer as gd
@@ -131,14 +132,13 @@ def test_squares_are_offered_only_for_a_squared_error(user):
 
 def test_a_number_in_a_menu_is_set_by_keyboard(open_window):
     user = User(open_window(gd.edit(FIRST_SCENE, {"view.panels": ("taylor",)})))
-    user.plot_menu("taylor")
-    for _ in range(8):
-        if QApplication.focusWidget().objectName() != "view.taylor_radius":
-            user.press("Down")
-    user.press("2", "Return")
-    assert user.scene.view.taylor_radius == 2
-    if popup := QApplication.activePopupWidget():
-        popup.close()
+    menu = user.plot_menu("taylor")
+    names = [action.objectName() for action in menu.actions()]
+    for _ in range(names.index("view.taylor_radius") + 1):
+        QTest.keyClick(menu, Qt.Key.Key_Down)
+    QTest.keyClicks(menu.focusWidget(), "2\r")
+    user.wait()
+    assert (user.scene.view.taylor_radius, QApplication.activePopupWidget()) == (2, None)
 
 
 def test_every_key_that_a_panel_lists_has_a_control():
@@ -152,6 +152,14 @@ def test_exact_fits_alone_have_no_player(user):
     assert (user.sees("views"), user.status) == (True, "")
     user.menu("layout-usual")
     assert all(map(user.sees, ("play", "counter", "step-line")))
+
+
+def test_watching_the_scaling_counts_its_share_and_no_steps(user):
+    user.click("morph")
+    user.press("End")
+    assert (user.widget("counter").texts(), user.sees("step-line"), user.status) == (("100% scaled", ""), False, "")
+    user.click("morph")
+    assert (user.scene, user.sees("step-line")) == (FIRST_SCENE, True)
 
 
 def test_a_race_counts_on_one_timeline(user):

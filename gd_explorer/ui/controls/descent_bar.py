@@ -9,8 +9,10 @@ from gd_explorer.ui.controls.form import BoundControl
 from gd_explorer.ui.controls.run_controls import OPTIMIZER, RATE, SCALING
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.commands import Commands
+from gd_explorer.ui.widgets.fields import row_of
 
 # In logical pixels:
+_ROOM_FOR_WATCH = 900
 _ONE_LINE = 660  # the least width at which the rate and the choices stand side by side
 _NARROWEST = 380
 _FIELD_HEIGHT = 28
@@ -18,7 +20,7 @@ _FIELD_HEIGHT = 28
 
 class DescentBar(QFrame):
     def __init__(self, store: ShownStore, commands: Commands) -> None:
-        super().__init__()
+        super().__init__(frameShape=QFrame.Shape.StyledPanel)
         self.setObjectName("descent-bar")
         self._store = store
         self._rate = _Stacked(RATE, store)
@@ -27,10 +29,14 @@ class DescentBar(QFrame):
         self._rate.field.setProperty("large", True)
         compare = commands.menu_button("races", _("Compare"), _("Set up a classic race with one click"))
         compare.setFixedHeight(_FIELD_HEIGHT)
+        watch = commands.button("morph", _("Watch"))
+        watch.setFixedHeight(_FIELD_HEIGHT)
+        self._watch = row_of(watch)  # which makes way in a narrow bar, as Compare has it too
         choices = QHBoxLayout()
-        choices.setSpacing(10)
+        choices.setSpacing(7)
         choices.addWidget(self._optimizer, 3)
         choices.addWidget(self._scaling, 2)
+        choices.addWidget(self._watch, 0, Qt.AlignmentFlag.AlignBottom)
         choices.addWidget(compare, 0, Qt.AlignmentFlag.AlignBottom)
         self._line = QHBoxLayout(self)
         self._line.setContentsMargins(14, 5, 12, 7)
@@ -50,10 +56,11 @@ class DescentBar(QFrame):
         return QSize(_NARROWEST, super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._watch.setVisible(self.width() >= _ROOM_FOR_WATCH)
         is_wide = self.width() >= _ONE_LINE
         self._line.setDirection(QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom)
-        self._line.setSpacing(20 if is_wide else 2)
-        choices_width = min(max(self.width() * 0.42, 370), 480)
+        self._line.setSpacing(14 if is_wide else 2)
+        choices_width = min(max(self.width() * 0.46, 385), 540)
         self._line.setStretch(0, round(max(self.width() - choices_width, 1)))
         self._line.setStretch(1, round(choices_width))
 

@@ -22,7 +22,7 @@ from gd_explorer.ui.widgets.style import plain_label
 Field = TextField | Choice | Switch
 
 # In logical pixels:
-_LABEL_WIDTH = 84
+_LABEL_WIDTH = 76
 _FIELD_WIDTH = 76  # beside a slider
 
 

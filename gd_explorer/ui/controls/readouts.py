@@ -20,6 +20,8 @@ _GAP = 14  # pixels between the count and R²
 def count_at(solution: Solution, step: int) -> str:
     """Where the player stands on the timeline that all runs share."""
     last = solution.last_step
+    if solution.morphs:
+        return _("{share:.0%} scaled").format(share=step / last)
     if solution.scene.view.clock == "epochs":
         batches = (solution.runs[index].batches for index in solution.shown)
         per_epoch = max((each.per_epoch for each in batches if each), default=1)
@@ -30,7 +32,7 @@ def count_at(solution: Solution, step: int) -> str:
 
 def _fit_at(solution: Solution, step: int) -> str:
     """R², once the fit is better than a flat line. Until then it is no share of anything."""
-    if not solution.regression or len(solution.runs) > 1:
+    if not solution.regression or len(solution.runs) > 1 or solution.morphs:
         return ""
     r2 = float(solution.regression.r2(solution.run.fit(solution.own_step(step))))
     return f"R² {r2:.3f}" if r2 >= 0.001 else ""
@@ -122,7 +124,7 @@ class BriefReadouts(QLabel):
         if not self._in_use:
             return
         solution = self._store.solution
-        found = _numbers_at(solution, self._player.step)
+        found = [] if solution.morphs else _numbers_at(solution, self._player.step)
         if self._with_step:
             found.insert(0, count_at(solution, self._player.step))
         text = ""

@@ -31,6 +31,7 @@ class Console(QFrame):
             None,
             commands.button("previous", _("Back")),
             commands.button("next", _("Next")),
+            commands.button("pen"),
             commands.button("restore-page", _("Restore the page")),
             commands.button("all-controls", _("All controls")),
             commands.button("leave-presenting", _("Leave")),

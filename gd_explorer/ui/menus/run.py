@@ -12,12 +12,13 @@ from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes
 from gd_explorer.ui.controls.run_changes import random_start
+from gd_explorer.ui.menus.comparisons import Say, compare_menu
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.commands import Command, Menu
 
 
-def run_menu(store: ShownStore, player: Player) -> Menu:
+def run_menu(store: ShownStore, player: Player, say: Say) -> Menu:
     def continue_run() -> None:
         if changes := races.continued(store.solution):
             player.resume()
@@ -46,18 +47,13 @@ def run_menu(store: ShownStore, player: Player) -> Menu:
         Command("random-start", N_("Random start"), start_anywhere, ("S",),
                 tip=N_("Start from somewhere else. You can also drag the start on the contours")),
         Command("suit-rate", N_("Find a rate that suits this run"), partial(store.work_out, _with_suitable_rate)),
-        Menu("races", N_("Compare"), [_race(name, race, store) for name, race in races.RACES.items()]),
+        compare_menu(store, player, say),
         Command("add-run", N_("Add a run"), partial(add_run, copy=False),
                 tip=N_("Add a run of plain descent from the same start"), applies=has_room),
         Command("duplicate-run", N_("Duplicate this run"), partial(add_run, copy=True), ("Ctrl+D",), applies=has_room),
         Command("remove-run", N_("Remove this run"), lambda: store.edit(races.without_run(store.scene)),
                 applies=lambda: len(store.scene.runs) > 1),
     ))  # fmt: skip
-
-
-def _race(name: str, race: races.Race, store: ShownStore) -> Command:
-    run = partial(store.work_out, race.changes)
-    return Command(f"race-{name}", race.title, run, applies=lambda: race.applies(store.solution))
 
 
 def _with_suitable_rate(solution: Solution, progress: Progress) -> Changes:

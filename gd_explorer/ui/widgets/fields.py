@@ -225,10 +225,12 @@ def commit_typing(window: QWidget) -> None:
     field = window.focusWidget()
     if isinstance(field, TextField):
         field.commit()
-    elif field and field.property("typed_in_place"):
+    elif field and (field.property("typed_in_place") or _is_cell(field, window)):
         field.clearFocus()
-    elif isinstance(field, QLineEdit) and any(view.isAncestorOf(field) for view in window.findChildren(QTableView)):
-        field.clearFocus()
+
+
+def _is_cell(field: QWidget, window: QWidget) -> bool:
+    return isinstance(field, QLineEdit) and any(view.isAncestorOf(field) for view in window.findChildren(QTableView))
 
 
 def hide_in_place(widget: QWidget, belongs: bool, hidden: bool) -> None:

@@ -58,13 +58,13 @@ def sheet_of(theme: Theme) -> str:
     blue = accent(theme)
     return f"""
         QMainWindow {{ background: {mix(theme.paper, theme.data, 0.07)}; }}
-        QCheckBox::indicator, QListView::indicator {{
+        QCheckBox::indicator, QListView::indicator, QMenu::indicator:non-exclusive {{
             width: 12px; height: 12px; border: 1px solid {theme.muted}; border-radius: 3px;
         }}
-        QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
+        QCheckBox::indicator:unchecked, QListView::indicator:unchecked, QMenu::indicator:non-exclusive:unchecked {{
             background: {theme.paper};
         }}
-        QCheckBox::indicator:checked, QListView::indicator:checked {{
+        QCheckBox::indicator:checked, QListView::indicator:checked, QMenu::indicator:non-exclusive:checked {{
             background: {LIGHT.run(1)}; border-color: {blue}; image: {_icon("tick")};
         }}
         QCheckBox:focus {{ color: {blue}; }}
@@ -81,6 +81,11 @@ def sheet_of(theme: Theme) -> str:
         QPlainTextEdit, QTextEdit, QListView {{ border: 1px solid {edge}; background: {theme.paper}; }}
         QPlainTextEdit:focus, QTextEdit:focus, QListView:focus {{ border-color: {blue}; }}
         QMenu {{ border: 1px solid {theme.rule}; background: {mix(theme.paper, theme.data, 0.07)}; padding: 3px 0; }}
+        QMenu::indicator:non-exclusive {{ left: 5px; }}
+        #side QScrollBar {{ width: 8px; background: transparent; }}
+        #side QScrollBar::handle {{ background: {theme.rule}; border-radius: 3px; margin: 1px; min-height: 30px; }}
+        #side QScrollBar::add-line, #side QScrollBar::sub-line {{ height: 0; }}
+        #side QScrollBar::add-page, #side QScrollBar::sub-page {{ background: transparent; }}
         QMenu::item:selected {{ background: {hover}; color: {theme.ink}; }}
         QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px; }}
         QPushButton:hover, QToolButton:hover, QPushButton:checked {{ background: {hover}; }}
@@ -93,8 +98,8 @@ def sheet_of(theme: Theme) -> str:
         QPushButton[quiet="true"]:hover {{ background: {hover}; }}
         QPushButton[quiet="true"]:focus {{ border-color: {blue}; }}
         QLineEdit[large="true"] {{ font-size: 16px; font-weight: 600; }}
-        #descent-bar {{ border-bottom: 1px solid {line}; }}
-        #side {{ border-right: 1px solid {line}; }}
+        #descent-bar {{ border: none; border-bottom: 1px solid {line}; }}
+        #side {{ border: none; border-right: 1px solid {line}; }}
         #welcome {{ border: 1px solid {mix(theme.paper, blue, 0.4)}; border-radius: 6px; margin: 0 10px 10px 10px;
             background: {mix(theme.paper, blue, 0.1)}; }}
         QLabel[role="section"] {{ font-size: 14px; font-weight: 600; }}

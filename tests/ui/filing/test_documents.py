@@ -5,6 +5,7 @@ from driver import User
 from PySide6.QtWidgets import QApplication, QTableView
 
 import gd_explorer as gd
+from gd_explorer.scene.presets import FIRST_SCENE
 from gd_explorer.ui.application import report_unexpected
 from gd_explorer.ui.state.preferences import recent_files
 
@@ -62,7 +63,7 @@ def test_a_saved_scene_reopens_with_its_view_and_step(user, window, tmp_path):
     picture = user.picture()
     assert (window.isWindowModified(), window.windowTitle().startswith("lecture.toml")) == (False, True)
     user.press("Ctrl+N")
-    assert user.scene == gd.Scene()
+    assert user.scene == FIRST_SCENE
     assert recent_files() == [tmp_path / "lecture.toml"]
     user.press("Ctrl+O")
     user.name_file(tmp_path / "lecture.toml")
