@@ -58,7 +58,7 @@ def random_start(objective: Objective, random: np.random.Generator) -> Changes:
     """Every run starts there, so that a race stays fair."""
     if objective.formula:
         lows, highs = np.transpose(objective.formula.box)
-        theta = _rounded(random.uniform(lows, highs))
+        theta = _rounded(random.uniform(lows, highs, size=len(lows)))
     else:
         theta = _as_far_as_zeros(objective, random)
     return {"every_run.start": objective.start_at(theta), "view.step": 0}

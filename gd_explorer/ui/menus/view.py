@@ -59,7 +59,7 @@ def _views(store: ShownStore, docks: Docks) -> Menu:
     panel = partial(_panel, store)
     return Menu("views", N_("Views"), (
         layout("usual", N_("The usual three"), USUAL_PANELS),
-        layout("why", N_("Why this step"), ("contour", "taylor", "step", "slices")),
+        layout("why", N_("Why this step"), ("contour", "along-step", "step", "slices")),
         layout("rate", N_("Choosing the rate"), ("loss", "contour", "rates", "sweep")),
         layout("overfitting", N_("Overfitting"), ("fit", "errors", "weights", "by-degree")),
         layout("penalty", N_("Regularization"), ("fit", "contour", "weight-paths", "by-lambda")),
