@@ -31,7 +31,7 @@ class _Cell(NamedTuple):
     track: Track
 
 
-class Race(MapFigure):
+class RaceMaps(MapFigure):
     panel = "race"
     zoomable = False
 
