@@ -7,11 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.files.lectures import SAME, SCENE_KEYS, lecture_in, page_scene, without_scene
+from gd_explorer.files.lectures import SAME, SCENE_KEYS, is_lecture, lecture_in, page_scene, without_scene
 from gd_explorer.files.scenes import revised
-from gd_explorer.files.toml_edits import TomlText, split_at
+from gd_explorer.files.toml_edits import TomlText
 from gd_explorer.files.toml_text import Values, parse_toml, toml_text
-from gd_explorer.scene.conversion import plain
+from gd_explorer.files.wording import Wording
+from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.fields import Section
 from gd_explorer.scene.schema import FORMAT, Scene
 from gd_explorer.teaching.lectures.lecture import UNSET, Lecture, Page
@@ -27,28 +28,45 @@ def lecture_text(lecture: Lecture) -> str:
     return head + "".join(map(_page_text, entries))
 
 
-def revised_lecture_text(text: str, lecture: Lecture) -> str:
-    """The text of another lecture, changed only as far as it must be. A page takes its comments with it."""
-    values = parse_toml(text)
-    was = lecture_in(values, None)
-    origins = _origins(was.pages, lecture.pages)
+def revised_lecture_text(wording: Wording, lecture: Lecture) -> str:
+    """The lecture in this wording, which is changed only as far as it must be."""
+    head = TomlText(wording.head)
+    if is_lecture(head.values):
+        return _with_listed_pages(head, lecture)
+    parts = [head.with_values(_revised_top(head.values, lecture))]
+    for index, (page, previous) in enumerate(_with_previous(lecture)):
+        if text := wording.page(index):
+            written = TomlText(text)
+            entry = written.values["pages"][0]
+            parts.append(written.with_values({"pages": [_revised_entry(entry, page, previous)]}))
+        else:
+            parts.append(_page_text(_new_entry(page, previous)))
+    return "".join(part if part.endswith("\n") else part + "\n" for part in parts if part)
+
+
+def wording_for(lecture: Lecture, text: str) -> Wording:
+    """The wording of another lecture's text, with each page's given to the page that is most like it."""
+    was = lecture_in(parse_toml(text), None)
+    return Wording.of(text).reordered(page_origins(was.pages, lecture.pages))
+
+
+def _with_listed_pages(text: TomlText, lecture: Lecture) -> str:
+    """The revised text of a file that has its pages as `pages = [..]`."""
+    values = text.values
+    origins = page_origins(lecture_in(values, None).pages, lecture.pages)
     entries = []
     for (page, previous), origin in zip(_with_previous(lecture), origins, strict=True):
         if origin is None:
             entries.append(_new_entry(page, previous))
         else:
-            entries.append(_revised_entry(values["pages"][origin], was.pages[origin], page, previous))
-    top = revised(values, replace(was, pages=()), replace(lecture, pages=()))
-    head, page_texts = split_at(text, "pages")
-    if len(page_texts) != len(was.pages):  # they are written as `pages = [..]`
-        return TomlText(text).with_values({**top, "pages": entries})
-    parts = [TomlText(head).with_values({key: value for key, value in top.items() if key != "pages"})]
-    for entry, origin in zip(entries, origins, strict=True):
-        if origin is None:
-            parts.append(_page_text(entry))
-        else:
-            parts.append(TomlText(page_texts[origin]).with_values({"pages": [entry]}))
-    return "".join(part if part.endswith("\n") else part + "\n" for part in parts if part)
+            entries.append(_revised_entry(values["pages"][origin], page, previous))
+    return text.with_values({**_revised_top(values, lecture), "pages": entries})
+
+
+def _revised_top(values: Values, lecture: Lecture) -> Values:
+    was = convert({key: value for key, value in values.items() if key not in ("format", "pages")}, Lecture)
+    top: Values = revised(values, was, replace(lecture, pages=()))
+    return top
 
 
 def _with_previous(lecture: Lecture) -> Iterator[tuple[Page, Scene]]:
@@ -64,7 +82,7 @@ def _page_text(entry: Values) -> str:
     return "\n[[pages]]\n" + toml_text({"pages": entry}, prose=True).removeprefix("[pages]\n")
 
 
-def _origins(old: Sequence[Page], new: Sequence[Page]) -> list[int | None]:
+def page_origins(old: Sequence[Page], new: Sequence[Page]) -> list[int | None]:
     """For each new page, the index of the old page that it was made from, if any. The most alike pair off first."""
     origins: list[int | None] = [None] * len(new)
     unclaimed = list(range(len(old)))
@@ -103,7 +121,8 @@ def _whole_scene(scene: Scene, previous: Scene) -> Any:
     return plain(scene)
 
 
-def _revised_entry(entry: Values, was: Page, page: Page, previous: Scene) -> Values:
+def _revised_entry(entry: Values, page: Page, previous: Scene) -> Values:
+    was = convert(without_scene(entry), Page)
     words = without_scene(revised(entry, was, replace(page, scene=was.scene)))
     written = {key: entry[key] for key in SCENE_KEYS if key in entry}
     for revise in (_unrevised, _with_scene_revised, _with_changes_revised):

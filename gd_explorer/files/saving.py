@@ -1,10 +1,14 @@
 """Saving a scene or a lecture, so that nothing is lost and nothing private goes with it."""
 
+import csv
+import hashlib
+import io
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.analysis.point_edits import as_points
@@ -12,13 +16,15 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
-from gd_explorer.files.disk import FileChanged, FileVersion, check_writable, write_text
-from gd_explorer.files.lecture_text import lecture_text, revised_lecture_text
+from gd_explorer.files.disk import FileChanged, FileVersion, check_writable, is_file, write_text
+from gd_explorer.files.lecture_text import lecture_text, revised_lecture_text, wording_for
 from gd_explorer.files.lectures import check_page, is_lecture
 from gd_explorer.files.scenes import revised_scene_text, scene_text, with_table_accepted
 from gd_explorer.files.toml_edits import with_comments_of
 from gd_explorer.files.toml_text import MAX_BYTES, parse_toml, read_text
-from gd_explorer.scene.schema import Data, File, Run, Scene
+from gd_explorer.files.wording import Wording
+from gd_explorer.scene.reading import Reading
+from gd_explorer.scene.schema import Data, File, Points, Run, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture
 
 MOST_COPIED = 50_000  # numbers. A larger table is pointed to, for as long as it is there.
@@ -28,10 +34,15 @@ class TableGone(InputError):
     """A scene's table has moved or changed, and the user has not agreed to its rows being copied in."""
 
 
+class TableLeftBehind(TableGone):
+    """The path that a file gave for its table does not lead there from the folder of the copy."""
+
+
 @dataclass(frozen=True)
 class Saved:
     version: FileVersion
     copied: tuple[Path, ...]  # the tables whose rows are in the file
+    beside: tuple[Path, ...]  # the tables that were written for rows that did not fit
 
 
 def save(
@@ -39,14 +50,18 @@ def save(
     path: Path,
     *,
     since: FileVersion | None = None,
+    wording: Wording | None = None,
     overwrite: bool = False,
     chosen: Collection[Path] = (),
+    left: Collection[Path] = (),
     solutions: Iterable[Solution] = (),
 ) -> Saved:
     """Write a scene or a lecture, keeping the comments and wording of the file that it replaces or came from.
 
     `since` is the version that it came from. If that file has changed, only `overwrite` replaces it.
     Rows are copied in only from the `chosen` tables. `solutions` may hold the rows of one that has gone.
+    Any other table keeps its path. If that does not lead to it from the new folder, it must be one of those `left`.
+    A `wording` has its pages in the order of the content's, and is used in place of any file's.
     """
     if not sources.is_scene(path):
         if isinstance(content, Lecture):
@@ -63,17 +78,23 @@ def save(
     if isinstance(content, Solution):
         _check_no_lecture(old_text, path)
         _check_table(content.scene.data, chosen)
+    _check_tables_found(content, path.parent, {*chosen, *left})
     if since and not (same_file and old_text):
         old_text = since.text or _text_at(since.path)
 
+    def text_of(document: Scene | Lecture) -> str:
+        return _text_in(wording or _wording_in(old_text, document), document)
+
     packer = _TablePacker(path.parent, chosen, solutions)
-    text = _text_over(old_text, packer.packed(content))
-    if isinstance(content, Lecture) and len(text.encode()) > MAX_BYTES:  # its words matter more than its rows
-        text = _text_over(old_text, packer.with_paths_only(content))
+    text = text_of(packer.packed(content))
+    if len(text.encode()) > MAX_BYTES:
+        text = text_of(packer.with_rows_beside(content, path.stem))
     if len(text.encode()) > MAX_BYTES:
         raise InputError(_("These points are too many for one file. Keep them in a table, and open that."), path=path)
+    for table, rows in packer.beside.items():
+        write_text(table, rows)
     write_text(path, text)
-    return Saved(FileVersion.of(path, text), tuple(packer.copied))
+    return Saved(FileVersion.of(path, text), tuple(packer.copied), tuple(packer.beside))
 
 
 def document_text(
@@ -82,16 +103,25 @@ def document_text(
     *,
     chosen: Collection[Path] = (),
     solutions: Iterable[Solution] = (),
+    absolute: bool = False,
 ) -> str:
-    """What `save` would write to a new file in `folder`. Text for the clipboard has no folder."""
-    return _new_text(_TablePacker(folder, chosen, solutions).packed(content))
+    """What `save` would write to a new file in `folder`. Text for the clipboard has no folder.
+
+    With `absolute`, which is for text that only this user reads, a path leads to its table from anywhere.
+    """
+    return _new_text(_TablePacker(folder, chosen, solutions, absolute).packed(content))
 
 
 class _TablePacker:
     """Puts in each table's place what a file holds for it: its rows, or the way to it."""
 
-    def __init__(self, folder: Path | None, chosen: Collection[Path], solutions: Iterable[Solution]) -> None:
+    def __init__(
+        self, folder: Path | None, chosen: Collection[Path], solutions: Iterable[Solution], absolute: bool = False
+    ) -> None:
         self.copied: list[Path] = []
+        self.beside: dict[Path, str] = {}  # the text of each table that must be written with the file
+        self._stem = ""  # of their names, once there may be any
+        self._absolute = absolute
         self._folder = folder
         self._chosen = chosen
         self._solutions = list(solutions)
@@ -104,14 +134,20 @@ class _TablePacker:
             return self._scene(content.scene)
         lecture = self._lecture(content)
         if self.copied and not _words_suit_scenes(lecture):  # such as {r2 data.y=price}, which needs the whole table
-            return self.with_paths_only(content)
+            self._stop_copying()
+            return self._lecture(content)
         return lecture
 
-    def with_paths_only(self, lecture: Lecture) -> Lecture:
+    def with_rows_beside(self, content: Solution | Lecture, stem: str) -> Scene | Lecture:
+        """With no rows copied in. Those of a table that has gone make a new table."""
+        self._stop_copying()
+        self._stem = stem
+        return self.packed(content)
+
+    def _stop_copying(self) -> None:
         self._may_copy = False
         self._packed.clear()
         self.copied.clear()
-        return self._lecture(lecture)
 
     def _lecture(self, lecture: Lecture) -> Lecture:
         return replace(lecture, pages=tuple(replace(page, scene=self._scene(page.scene)) for page in lecture.pages))
@@ -127,7 +163,7 @@ class _TablePacker:
         location = table_paths.location(data)
         solution = self._rows(data) if location in self._chosen else None
         if solution is None or solution.regression is None:
-            return table_paths.as_written(data, self._folder)
+            return self._named(data)
         dataset = solution.regression.dataset
         numbers = dataset.x.size + dataset.y.size + dataset.test_x.size + dataset.test_y.size
         if (numbers > MOST_COPIED or not self._may_copy) and sources.is_intact(data):
@@ -135,10 +171,36 @@ class _TablePacker:
             reading = sources.table_of(data)[0].reading
             path = table_paths.way_to(data, self._folder) or location.as_posix()
             return replace(sources.pinned(data), path=path, reading=reading)
+        if self._stem:
+            return self._new_table(as_points(solution))
         if not self._may_copy:
-            return table_paths.as_written(data, self._folder)
+            return self._named(data)
         self.copied.append(location)
         return as_points(solution)
+
+    def _named(self, data: File) -> File:
+        written = table_paths.as_written(data, self._folder)
+        return replace(written, path=data.path) if self._absolute else written
+
+    def _new_table(self, points: Points) -> File:
+        """Its name comes from its rows, so that saving again writes the same file and replaces no other."""
+        assert self._folder
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow((*points.x_names, points.y_name))
+        writer.writerows(np.column_stack((points.x, points.y)).tolist())
+        fingerprint = hashlib.sha256(text.getvalue().encode()).hexdigest()
+        name = f"{self._stem}-{fingerprint[:8]}.csv"
+        self.beside[self._folder / name] = text.getvalue()
+        return File(
+            name,
+            x=points.x_names,
+            y=points.y_name,
+            reading=Reading(separator=",", decimal=".", header_row=1, encoding="utf-8"),
+            sha256=fingerprint,
+            test_fraction=points.test_fraction,
+            seed=points.seed,
+        )
 
     def _rows(self, data: File) -> Solution | None:
         """A solution that has the table's rows, unless they are neither in memory nor on disk."""
@@ -178,6 +240,18 @@ def _check_table(data: Data, chosen: Collection[Path]) -> None:
         raise TableGone(message.format(path=location), path=location)
 
 
+def _check_tables_found(content: Solution | Lecture, folder: Path, exempt: Collection[Path]) -> None:
+    for holder in content.pages if isinstance(content, Lecture) else (content,):
+        data = holder.scene.data
+        if not isinstance(data, File) or table_paths.is_found_from(data, folder):
+            continue
+        location = table_paths.location(data)
+        if location not in exempt and is_file(location):
+            message = _("The table {path} is named as “{written}”, which does not lead to it from {folder}.")
+            written = table_paths.as_written(data, folder).path
+            raise TableLeftBehind(message.format(path=location, written=written, folder=folder), path=location)
+
+
 def _text_at(path: Path) -> str:
     try:
         return read_text(path)
@@ -189,17 +263,23 @@ def _new_text(document: Scene | Lecture) -> str:
     return lecture_text(document) if isinstance(document, Lecture) else scene_text(document)
 
 
-def _text_over(old_text: str, document: Scene | Lecture) -> str:
-    """The document's text, as like the old text as can be. It is read back, so that only what opens is written."""
-    newline = "\r\n" if "\r\n" in old_text else "\n"
-    old_text = old_text.removeprefix("\ufeff").replace("\r\n", "\n")
-    with suppress(InputError):  # the old text is no such document
-        if isinstance(document, Lecture):
-            text = revised_lecture_text(old_text, document)
-        else:
-            text = revised_scene_text(old_text, document)
-        if sources.document_in(text, None) == document:
-            return text.replace("\n", newline)
-    text = with_comments_of(old_text, _new_text(document))
+def _wording_in(text: str, document: Scene | Lecture) -> Wording:
+    if isinstance(document, Lecture):
+        with suppress(InputError):  # the text is no lecture
+            return wording_for(document, text)
+    return Wording.of(text)
+
+
+def _text_in(wording: Wording, document: Scene | Lecture) -> str:
+    """The document's text, as like the wording as can be. It is read back, so that only what opens is written."""
+    if wording:
+        with suppress(InputError):  # the wording is of no such document
+            if isinstance(document, Lecture):
+                text = revised_lecture_text(wording, document)
+            else:
+                text = revised_scene_text(wording.text, document)
+            if sources.document_in(text, None) == document:
+                return text.replace("\n", wording.newline)
+    text = with_comments_of(wording.text, _new_text(document))
     sources.document_in(text, None)
-    return text.replace("\n", newline)
+    return text.replace("\n", wording.newline)

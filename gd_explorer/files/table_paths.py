@@ -4,6 +4,7 @@ In memory the path is absolute, so that it means the same in any folder. A file 
 """
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -38,13 +39,25 @@ def location(data: File) -> Path:
 
 
 def as_written(data: File, folder: Path | None) -> File:
-    """The table as its file named it, but reached from `folder`. That tells no more than the file did."""
+    """The table as its file named it, which tells no more than that file did. Any other is reached from `folder`."""
     written = _written.get(data.path)
     if written is None:
         return replace(data, path=way_to(data, folder) or Path(data.path).name)
-    if folder is not None and _real(folder / written) != location(data):
-        written = way_to(data, folder) or written
     return replace(data, path=written, sha256=data.sha256 if data.path in _fingerprinted else None)
+
+
+def is_found_from(data: File, folder: Path) -> bool:
+    """Whether the path, as it is written, leads to the table from a file in `folder`."""
+    return _real(folder / as_written(data, folder).path) == location(data)
+
+
+def written_paths() -> dict[str, str]:
+    """How files have named their tables, for `recall` in another process."""
+    return dict(_written)
+
+
+def recall(paths: Mapping[str, str]) -> None:
+    _written.update(paths)
 
 
 def way_to(data: File, folder: Path | None) -> str | None:

@@ -250,8 +250,10 @@ def test_a_table_that_someone_elses_lecture_names_stays_a_path(table, tmp_path):
     seen = [sources.solve(lecture.pages[1].scene)]
     assert saving.save(lecture, path, since=version, solutions=seen).copied == ()
     assert path.read_text() == text
-    moved = saving.save(lecture, path.parent / "deeper" / "copy.toml", solutions=seen).version.text
-    assert '"../../private/salaries.csv"' in moved
+    with pytest.raises(saving.TableLeftBehind):
+        saving.save(lecture, path.parent / "deeper" / "copy.toml", solutions=seen)
+    moved = saving.save(lecture, path.parent / "deeper" / "copy.toml", solutions=seen, left=[table]).version.text
+    assert '"../private/salaries.csv"' in moved
     copied = saving.document_text(lecture, None, solutions=seen)
     assert '"../private/salaries.csv"' in copied
     for each in (moved, copied):
@@ -272,6 +274,8 @@ def test_python_copies_in_a_table_that_a_file_named_only_when_told_to(table, tmp
     path, scene, _version = opened(tmp_path / "inbox", text)
     gd.save(gd.load(path), path)
     assert path.read_text() == text
+    with pytest.raises(gd.InputError, match=r"does not lead to it.*copy_table=True"):
+        gd.save(scene, tmp_path / "elsewhere.toml")
     gd.save(scene, path, copy_table=True)
     assert gd.load(path).data.y[0] == 988054
     gd.save(gd.Scene(gd.File(str(table))), tmp_path / "own.toml")
@@ -285,7 +289,7 @@ def test_a_lecture_whose_table_is_missing_opens_saves_and_is_recovered(chosen, t
     tables = sources.tables_in(lecture) if chosen else ()
     lecture = with_page(lecture, 0, Page(title="New"))
     recovery = tmp_path / "recovery"
-    recovered = sources.document_in(saving.document_text(lecture, recovery, chosen=tables), recovery)
+    recovered = sources.document_in(saving.document_text(lecture, recovery, chosen=tables, absolute=True), recovery)
     saving.save(recovered, path, since=version, chosen=tables)
     assert path.read_text() == text.replace("One", "New")
     pages = gd.load_lecture(path).pages
@@ -323,7 +327,7 @@ def test_a_link_does_not_hide_which_table_is_agreed_to(table, tmp_path):
     (tmp_path / "inbox" / "harmless.csv").symlink_to(table)
     _path, lecture, _version = opened(tmp_path / "inbox", pointing_to("harmless.csv"))
     assert sources.tables_in(lecture) == [table]
-    assert '"inbox/harmless.csv"' in saving.document_text(lecture, tmp_path)
+    assert '"harmless.csv"' in saving.document_text(lecture, tmp_path)
 
 
 def test_a_lecture_is_saved_even_if_the_rows_of_a_lost_table_do_not_fit(table, tmp_path, monkeypatch):
@@ -333,7 +337,8 @@ def test_a_lecture_is_saved_even_if_the_rows_of_a_lost_table_do_not_fit(table, t
     lecture = Lecture(pages=(Page(text="An hour's work", scene=solution.scene),))
     saving.save(lecture, tmp_path / "mine.toml", chosen=[table], solutions=[solution])
     (page,) = lectures.read_lecture(tmp_path / "mine.toml").pages
-    assert (page.text, page.scene.data.path) == ("An hour's work", str(table))
+    assert page.text == "An hour's work"
+    assert gd.solve(page.scene).summary()["runs"] == solution.summary()["runs"]
 
 
 @pytest.mark.parametrize("start", ["[data]", "[[pages]]\n[pages.scene.data]"])

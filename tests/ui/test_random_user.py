@@ -2,7 +2,9 @@
 
 import os
 import random
+import re
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineE
 import gd_explorer as gd
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.marks import marks_on
+from gd_explorer.files.lectures import read_lecture
 from gd_explorer.ui.board.mark_shapes import title_rooms
 from gd_explorer.ui.filing.recovery import Recovery
 from gd_explorer.ui.state.preferences import home
@@ -202,7 +205,8 @@ def test_a_random_user_breaks_nothing(window, seed, tmp_path, monkeypatch):
 
 TALK = """# handed out on Monday
 [[pages]]
-title = "One"
+title = "zq0z"  # about zq0z
+controls = ["run.learning_rate"]
 [[pages]]
 prediction = { question = "Which?", choices = ["This", "That"], answer = 1 }
 [[pages]]
@@ -212,20 +216,27 @@ scene.runs = [{ scaling = "standardize" }]
 # What gives work up in so many words. An example or a scene that is opened in the editor replaces the page's figure.
 GIVING_UP = {"undo", "redo", "delete-page", "restore-page", "reload", "replace the figure", "behind its back"}
 GIVING_UP |= {"Don't save", "Discard", "Reload", "Replace", "Replace it"}
+# Of those, what gives up only the window's side. It is no leave to take out of a file what was written there by hand.
+WINDOW_ONLY = {"undo", "redo", "reload", "Reload", "Don't save", "Discard"}
 COMMANDS = ["add-page"] * 3 + ["edit-lecture", "save", "next-page", "previous-page"] * 2
 COMMANDS += ["next", "save-as", "save-view", "update-page", "page-up", "page-down", "delete-page", "restore-page"]
-COMMANDS += ["undo", "redo", "reload", "close-lecture", "new", "retry", "locate-table", "set_appearance-dark"]
+COMMANDS += ["undo", "undo", "redo", "reload", "close-lecture", "new", "retry", "locate-table", "set_appearance-dark"]
 
 
 class RandomAuthor(RandomUser):
     """Writes words and points that occur nowhere else, while files are edited, moved and deleted behind the window.
 
     Each such mark must stay in the window or in a file, until an action that gives it up takes it away.
+    A page that was written by hand has a comment, which must be wherever the page is.
     """
 
     def __init__(self, window, seed, folder):
         super().__init__(window, seed, folder)
         self.recovery, self.marks, self.made = Recovery(window.workspace, window), set(), 0
+        self.by_hand = set()
+        self.news = []
+        self.plan = []
+        window.workspace.said.connect(self.news.append)
         self.put_back_files()
 
     def put_back_files(self):
@@ -254,14 +265,21 @@ class RandomAuthor(RandomUser):
     def step(self):
         workspace = self.window.workspace
         held, stored, first = self.held_by(workspace.documents), self.on_disk(), len(self.done)
+        self.news.clear()
         if dialog := self.dialog():
             self.use_dialog(dialog)
+        elif self.plan:
+            self.plan.pop(0)()
         else:
             acts = [self.scribble] * 4 + [self.command] * 8 + [self.add_point, self.open_something, self.meddle] * 2
-            self.random.choice([*acts, self.come_back, self.turn_the_rate])()
+            self.random.choice([*acts, self.come_back, self.turn_the_rate, self.hesitate, self.hesitate])()
         self.return_from_dialog()
-        if GIVING_UP & set(self.done[first:]):
-            self.marks -= set(held - self.held_by(workspace.documents))
+        self.check_files()
+        if given_up := GIVING_UP & set(self.done[first:]):
+            dropped = set(held - self.held_by(workspace.documents))
+            if given_up <= WINDOW_ONLY:
+                dropped -= self.by_hand & set(self.on_disk())
+            self.marks -= dropped
             lost_files = set(stored - self.on_disk())
             if "behind its back" in self.done[first:]:  # then a document whose file it was still answers for them
                 lost_files -= set(self.held_by([each for each in workspace.documents if each.path]))
@@ -270,8 +288,52 @@ class RandomAuthor(RandomUser):
         assert unsaved <= set(self.held_by(workspace.documents)), self.done[-25:]
         assert not unsaved or self.window.saver.has_unsaved_work(), self.done[-25:]
 
+    def check_files(self):
+        for path in self.folder.glob("*.toml"):
+            text = path.read_text()
+            for mark in self.by_hand | {"zq0z"}:
+                if re.search(rf'title = "[^"]*{mark}', text):
+                    assert f"# about {mark}" in text, self.done[-25:]
+        lecture = self.window.workspace.lecture
+        if lecture and lecture.path and any(news.startswith(f"Saved {lecture.name}") for news in self.news):
+            shown = [lecture.draft.at(index).figure.runs for index in range(len(lecture.content.pages))]
+            assert shown == [page.scene.runs for page in read_lecture(lecture.path).pages], self.done[-25:]
+
     def command(self):
         self.menu(self.pick(COMMANDS))
+
+    def hesitate(self):
+        """Plan a change of mind with saves in between, which chance alone seldom puts together."""
+        self.plan = [partial(self.menu_noted, name) for name in ("save", "undo", "save", "redo", "save")]
+        change = self.pick(["edit outside", "delete a page", "try a rate"])
+        if change == "edit outside":
+            self.plan = [self.edit_own_file, partial(self.menu_noted, "reload"), *self.plan]
+        elif change == "delete a page":
+            self.plan.insert(0, partial(self.menu_noted, "delete-page"))
+        else:
+            self.plan.insert(0, self.turn_the_rate)
+        if not (self.window.workspace.lecture and self.window.workspace.lecture.path):
+            self.put_back_files()
+            if "[[pages]]" in (self.folder / "talk.toml").read_text():
+                self.drop(self.folder / "talk.toml")
+        elif self.window.workspace.editing == (change == "try a rate"):
+            self.menu("edit-lecture")
+
+    def menu_noted(self, name):
+        self.menu(self.pick([name]))
+
+    def edit_own_file(self):
+        if (path := self.window.workspace.current.path) and path.exists():
+            self.edit_by_hand(path)
+
+    def edit_by_hand(self, path):
+        self.done.append("edit by hand")
+        self.by_hand.add(mark := self.new_mark())
+        if "[[pages]]" in (text := path.read_text()):
+            page = f'[[pages]]\ntitle = "{mark}"  # about {mark}\ncontrols = ["run.learning_rate"]'
+            path.write_text(f"{text}\n{page}\n")
+        else:
+            path.write_text(f"# {mark}\n{text}")
 
     def turn_the_rate(self):
         if self.sees("run.learning_rate"):
@@ -323,10 +385,8 @@ class RandomAuthor(RandomUser):
             path.unlink()
         elif path.suffix == ".csv":
             path.write_text(path.read_text() + "50,60\n")
-        elif "[[pages]]" in (text := path.read_text()):
-            path.write_text(f'{text}\n[[pages]]\ntitle = "{self.new_mark()}"\n')
         else:
-            path.write_text(f"# {self.new_mark()}\n{text}")
+            self.edit_by_hand(path)
 
     def use_dialog(self, dialog):
         if not isinstance(dialog, QFileDialog):
@@ -345,7 +405,7 @@ class RandomAuthor(RandomUser):
         assert self.marks <= set(kept + self.on_disk()), self.done[-25:]
 
     def save_all_and_quit(self):
-        keeping = ("Save", "Keep", "Copy the rows in", "Save under another name…", "Cancel", "OK")
+        keeping = ("Save", "Keep", "Keep both", "Copy the rows in", "Save under another name…", "Cancel", "OK")
         while self.dialog():
             self.dialog().reject()
             self.return_from_dialog()

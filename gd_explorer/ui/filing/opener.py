@@ -17,6 +17,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.tables import TABLE_SUFFIXES
+from gd_explorer.files.wording import Wording
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
 from gd_explorer.scene.schema import Data, File, Scene
@@ -159,8 +160,7 @@ class Opener:
             if isinstance(document, LectureDocument) and isinstance(found, Lecture):
                 document.reload(found, version)
             elif isinstance(document, SceneDocument) and isinstance(found, Solution):
-                document.replace_figure(found)
-                document.mark_saved(version)
+                document.reload(found, version)
                 if table_differs:
                     document.mark_unsaved()
             else:  # it has become the other kind of file
@@ -218,7 +218,7 @@ class Opener:
             return
 
         def show(lecture: Lecture) -> None:
-            document = workspace.new_lecture(LectureDraft(lecture))
+            document = workspace.new_lecture(LectureDraft(lecture, wording=Wording.of(text)))
             document.mark_unsaved()
             workspace.open_lecture(document)
 

@@ -10,6 +10,7 @@ from gd_explorer.base.i18n import _, sentences
 from gd_explorer.files.disk import is_file
 from gd_explorer.ui.filing.opener import Opener
 from gd_explorer.ui.filing.saver import Saver
+from gd_explorer.ui.state.worker import Then, nothing
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets import prompts
 
@@ -42,11 +43,13 @@ class OutsideChanges:
             news = _("{path} has been moved or deleted. Saving writes it again.")
             self._workspace.notify(news.format(path=version.path))
             return
-        answers = {_("Reload"): partial(self._opener.reload, document)}
+        answers: dict[str, Then] = {_("Reload"): partial(self._opener.reload, document)}
         question = _("{name} has been changed by something else since it was opened or saved here.")
         question = question.format(name=document.name)
         if had_changes:
-            question = sentences(question, _("After Reload, Undo brings back your changes."))
+            both, outlook = self._saver.offer_both(document, nothing)
+            question = sentences(question, outlook)
+            answers = both | answers
             answers[_("Save under another name…")] = partial(self._saver.save_as, document)
         prompts.ask(self._parent, question, answers, cautious=had_changes)
 

@@ -9,10 +9,12 @@ import msgspec
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.engine.solution import Solution
-from gd_explorer.files import sources
+from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileVersion, is_file
+from gd_explorer.files.lecture_text import wording_for
 from gd_explorer.files.saving import document_text
 from gd_explorer.files.toml_text import read_text
+from gd_explorer.files.wording import Wording
 from gd_explorer.scene.schema import File, Scene
 from gd_explorer.scene.validation import scene_from, values_of
 from gd_explorer.teaching.lectures.lecture import Lecture
@@ -35,6 +37,7 @@ class KeptDocument(msgspec.Struct, kw_only=True):
     step: int | None = None
     chosen_tables: list[str] = []
     edited_tables: list[str] = []
+    wording: Wording = Wording()
 
 
 class KeptLecture(KeptDocument, kw_only=True):
@@ -51,6 +54,7 @@ class KeptWorkspace(KeptDocument, kw_only=True):
 
     scene: Values | str  # text, where a table's rows may have to be carried
     title: str = ""
+    written_paths: dict[str, str] = {}
     lecture: KeptLecture | None = None
     passed_lessons: list[KeptLecture] = []
 
@@ -75,6 +79,7 @@ class Snapshots:
         scene = document.store.scene
         facts = _facts(document, document.is_modified)
         kept = KeptWorkspace(scene="", title=document.title, step=document.step, **facts)
+        kept.written_paths = table_paths.written_paths()
         solution = document.store.solution
         has_rows = isinstance(scene.data, File) and scene == solution.scene
         as_text = self._text_of(document, solution, scene)
@@ -113,7 +118,8 @@ class Snapshots:
         def text() -> str:
             made_from = source, folder, {table: is_file(table) for table in chosen}
             if document not in texts or texts[document][0] != made_from:
-                texts[document] = made_from, document_text(content, folder, chosen=chosen, solutions=solutions)
+                made = document_text(content, folder, chosen=chosen, solutions=solutions, absolute=True)
+                texts[document] = made_from, made
             return texts[document][1]
 
         return text
@@ -130,6 +136,7 @@ def _facts(document: Document, modified: bool) -> dict[str, Any]:
         "path": str(version.path) if version else None,
         "digest": version.digest if version else None,
         "modified": modified,
+        "wording": document.wording,
         "chosen_tables": [str(path) for path in document.chosen_tables],
         "edited_tables": [str(path) for path in document.edited_tables],
     }
@@ -137,6 +144,7 @@ def _facts(document: Document, modified: bool) -> dict[str, Any]:
 
 def bring_back(kept: KeptWorkspace, workspace: Workspace, kept_at: float) -> None:
     """Replace the workspace's documents. If anything cannot be read, raise InputError and change nothing."""
+    table_paths.recall(kept.written_paths)
     if isinstance(kept.scene, str):
         scene = sources.document_in(kept.scene, _folder_of(kept.path))
         assert isinstance(scene, Scene)
@@ -147,7 +155,7 @@ def bring_back(kept: KeptWorkspace, workspace: Workspace, kept_at: float) -> Non
 
     own = workspace.open_scene(workspace.store.solution, _version_of(kept, kept_at))
     own.title = kept.title
-    own.recover(scene if kept.step is None else at_step(scene, kept.step))
+    own.recover(scene if kept.step is None else at_step(scene, kept.step), kept.wording)
     _restore_facts(own, kept)
     documents = []
     for each, draft in zip(kept_lectures, drafts, strict=True):
@@ -167,7 +175,11 @@ def _draft_of(kept: KeptLecture) -> LectureDraft:
     lecture = sources.document_in(kept.text, _folder_of(kept.path))
     assert isinstance(lecture, Lecture)
     trials = {index: scene_from(values) for index, values in kept.trials.items()}
-    draft = LectureDraft(lecture, min(kept.index, len(lecture.pages) - 1), kept.editing, trials)
+    wording = kept.wording
+    if not wording and kept.path:  # the first release kept none, and the file's pages may be in another order
+        with suppress(InputError):
+            wording = wording_for(lecture, read_text(Path(kept.path)))
+    draft = LectureDraft(lecture, min(kept.index, len(lecture.pages) - 1), kept.editing, trials, wording=wording)
     if kept.shown:
         shown = at_step(scene_from(kept.shown), None)
         draft = draft.with_trial(shown)

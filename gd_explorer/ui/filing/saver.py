@@ -1,6 +1,6 @@
 """Saving any document, and asking before its work is lost."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from gd_explorer.base.i18n import _, ngettext, sentences
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import saving
 from gd_explorer.files.disk import FileChanged, FileVersion, is_file
+from gd_explorer.files.toml_text import read_text
 from gd_explorer.scene.schema import Points
 from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.state.document import Document
@@ -55,7 +56,7 @@ class Saver(QObject):
     def _question_about(self, document: Document) -> str:
         if isinstance(document, LectureDocument):
             question = _("Save the changes to the lecture {name}?").format(name=document.name)
-            cause = _trials_text(document)
+            cause = _trials_text(document.unsaved_trials)
         elif self._workspace.lecture:
             question = _("Save the changes to {name}, the scene that you had open before?").format(name=document.name)
             cause = ""
@@ -96,11 +97,37 @@ class Saver(QObject):
         self._with_consent(document, document.still, copy)
 
     def settle_trials(self, lecture: LectureDocument, then: Then) -> None:
-        """Ask whether the figures that were changed while reading go into their pages."""
+        """If figures that were changed while reading hold work, ask whether they go into their pages."""
+        if lecture.unsaved_trials:
+            lecture.store.when_edited(partial(self._settle_every_trial, lecture, then))
+        else:
+            then()
+
+    def offer_both(self, document: Document, then: Then) -> tuple[dict[str, Then], str]:
+        """The answer that keeps the window's changes and the file's, if they go together, and a sentence about it."""
+
+        def keep_both() -> None:
+            try:
+                merge = _merger(document)  # afresh, as either side may have moved on while the question was open
+            except InputError as error:
+                prompts.complain(self._parent, str(error))
+            else:
+                merge()
+                then()
+
+        try:
+            _merger(document)
+        except InputError:
+            return {}, _("After Reload, Undo brings back your changes.")
+        answers: dict[str, Then] = {_("Keep both"): partial(document.store.when_edited, keep_both)}
+        return answers, _("Those changes and yours are to different things, so both can be kept.")
+
+    def _settle_every_trial(self, lecture: LectureDocument, then: Then) -> None:
+        """Afterwards each page shows what it holds, even if only its start had been dragged."""
 
         def keep() -> None:
             try:
-                lecture.change(lecture.draft.with_trials_kept(lecture.unsaved_trials))
+                lecture.change(lecture.draft.with_trials_kept(lecture.draft.trials))
             except InputError as error:
                 prompts.complain(self._parent, str(error))
             else:
@@ -110,8 +137,8 @@ class Saver(QObject):
             lecture.change(replace(lecture.draft, trials={}))
             then()
 
-        if lecture.unsaved_trials:
-            question = sentences(_trials_text(lecture), _("Keep that in the lecture?"))
+        if lecture.draft.trials:
+            question = sentences(_trials_text(lecture.draft.trials), _("Keep that in the lecture?"))
             prompts.ask(self._parent, question, {_("Keep"): keep, _("Discard"): discard})
         else:
             then()
@@ -129,7 +156,7 @@ class Saver(QObject):
                 ask_consent()
 
         if isinstance(document, LectureDocument):
-            document.store.when_edited(partial(self.settle_trials, document, ask_consent))
+            document.store.when_edited(partial(self._settle_every_trial, document, ask_consent))
         else:
             document.store.when_solved(check_solved)
 
@@ -153,6 +180,28 @@ class Saver(QObject):
         question = sentences(cause, _("Whoever gets the copy can read them."))
         prompts.ask(self._parent, question, {_("Copy the rows in"): agree}, cautious=True)
 
+    def _ask_to_leave(self, document: Document, error: saving.TableLeftBehind, left: set[Path], then: Then) -> None:
+        table = error.path
+        assert table
+
+        def add_to(tables: set[Path]) -> None:
+            tables.add(table)
+            then()
+
+        keeping = _(
+            "Keep the path, and the file works when it goes back, but opens here only once the table is at that path."
+        )
+        copying = _(
+            "Copy the rows in, and it opens anywhere, but whoever gets it can read them."
+            " A table of over {limit:,} numbers is pointed to from the new folder instead."
+        )
+        question = "\n\n".join((str(error), keeping, copying.format(limit=saving.MOST_COPIED)))
+        answers = {
+            _("Keep the path"): partial(add_to, left),
+            _("Copy the rows in"): partial(add_to, document.chosen_tables),
+        }
+        prompts.ask(self._parent, question, answers)
+
     def _choose_path(self, document: Document, then: Then) -> None:
         self._ask_for_name(document.content, document.name, lambda path: self._write(document, path, then))
 
@@ -168,15 +217,17 @@ class Saver(QObject):
     def _write(self, document: Document, path: Path, then: Then, overwrite: bool = False) -> None:
         again = partial(self._write, document, path, then, overwrite)
         try:
-            version = self._write_content(document, document.content, path, again, document.version, overwrite)
+            save = partial(saving.save, since=document.version, wording=document.wording, overwrite=overwrite)
+            version = self._write_content(document, document.content, path, again, save)
         except FileChanged as error:
             document.mark_at_odds()
-            answers = {
+            both, outlook = self.offer_both(document, partial(self.save, document, then))
+            answers = both | {
                 _("Save under another name…"): partial(self._choose_path, document, then),
                 _("Reload"): partial(self.reload_wanted.emit, document),
                 _("Replace it"): partial(self._write, document, path, then, overwrite=True),
             }
-            prompts.ask(self._parent, sentences(str(error), _("After Reload, Undo brings back your changes.")), answers)
+            prompts.ask(self._parent, sentences(str(error), outlook), answers)
             return
         if version:
             document.mark_saved(version)
@@ -189,17 +240,17 @@ class Saver(QObject):
         content: Solution | Lecture,
         path: Path,
         again: Then,
-        since: FileVersion | None = None,
-        overwrite: bool = False,
+        save: Callable[..., saving.Saved] = saving.save,
     ) -> FileVersion | None:
         """The file as written, or None if the user has been told or asked something. Raises FileChanged."""
-        chosen = document.chosen_tables
+        left = document.left_tables.setdefault(path.parent, set())
         try:
-            saved = saving.save(
-                content, path, since=since, overwrite=overwrite, chosen=chosen, solutions=document.solutions
-            )
+            saved = save(content, path, chosen=document.chosen_tables, left=left, solutions=document.solutions)
         except FileChanged:
             raise
+        except saving.TableLeftBehind as error:
+            self._ask_to_leave(document, error, left, again)
+            return None
         except saving.TableGone as error:
             assert error.path
             self._ask_to_copy(document, error.path, str(error), again)
@@ -209,7 +260,9 @@ class Saver(QObject):
             return None
         remember_file(path)
         news = _("Saved {name}, with the columns in use inside it.") if saved.copied else _("Saved {name}.")
-        self._workspace.notify(news.format(name=path.name))
+        if saved.beside:
+            news = _("Saved {name}, with its rows beside it in {tables}.")
+        self._workspace.notify(news.format(name=path.name, tables=", ".join(table.name for table in saved.beside)))
         return saved.version
 
     def _release_scene(self, saved: Solution | Lecture) -> None:
@@ -227,8 +280,13 @@ def _is_out_of_step(document: Document) -> bool:
     return version is not None and (not is_file(version.path) or version.has_changed())
 
 
-def _trials_text(lecture: LectureDocument) -> str:
-    pages = [str(index + 1) for index in lecture.unsaved_trials]
+def _merger(document: Document) -> Then:
+    assert document.path
+    return document.merger(FileVersion.of(document.path, read_text(document.path)))
+
+
+def _trials_text(indices: Collection[int]) -> str:
+    pages = [str(index + 1) for index in sorted(indices)]
     if not pages:
         return ""
     text = ngettext(

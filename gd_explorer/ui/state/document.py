@@ -1,6 +1,7 @@
 """What every open document has: a store, a history and a file of its own."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -9,6 +10,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.sources import tables_in
+from gd_explorer.files.wording import Wording
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.schema import File, Points, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture
@@ -16,6 +18,14 @@ from gd_explorer.ui.state.store import Store
 from gd_explorer.ui.state.worker import Then
 
 _UNDO_LIMIT = 500
+
+
+@dataclass(frozen=True)
+class _KnownFile:
+    """What a document knew of its file at one time."""
+
+    version: FileVersion | None
+    saved: Scene | Lecture | None
 
 
 class Document(QObject):
@@ -27,9 +37,11 @@ class Document(QObject):
         self.history = QUndoStack(self, undoLimit=_UNDO_LIMIT)
         self.step = solution.scene.view.step or 0
         self.version = version  # its file, as last read or written
+        self._saved: Scene | Lecture | None = None  # what that holds. None: nothing like it can be opened again
         self.is_at_odds = False  # its file is known to have gone or to hold something else
         self.chosen_tables: set[Path] = set()  # those that the user picked or agreed to, which saving may copy in
         self.edited_tables: set[Path] = set()  # those whose rows have become points, by being edited
+        self.left_tables: dict[Path, set[Path]] = {}  # by folder: those that a file there need not be able to reach
         self.store.edited.connect(self._take_edit)
 
     @property
@@ -51,6 +63,11 @@ class Document(QObject):
         raise NotImplementedError
 
     @property
+    def wording(self) -> Wording:
+        """How its file was written when it was read. Saving revises this, and not what an earlier save left."""
+        raise NotImplementedError
+
+    @property
     def solutions(self) -> Iterable[Solution]:
         """Solutions that hold the rows of its tables, should those have gone from the disk."""
         return ()
@@ -68,6 +85,11 @@ class Document(QObject):
 
     def mark_unsaved(self) -> None:
         """Nothing like it can be opened again."""
+        self._saved = None
+        self.changed.emit()
+
+    def merger(self, version: FileVersion) -> Then:
+        """What takes in the changes of this newer version and keeps its own. Raises InputError if they clash."""
         raise NotImplementedError
 
     def mark_at_odds(self, at_odds: bool = True) -> None:
@@ -112,6 +134,35 @@ class Document(QObject):
     def _note_edited_table(self, before: Scene, after: Scene) -> None:
         if isinstance(before.data, File) and isinstance(after.data, Points):
             self.edited_tables.update(tables_in(before))
+
+    def _record_reading(self, version: FileVersion, saved: Scene | Lecture, undo: Then, redo: Then) -> None:
+        """Enter a change that came from reading the file again.
+
+        Undoing it forgets that the file was read, so saving meets the other side's changes again and asks.
+        """
+        before = _KnownFile(self.version, self._saved)
+        after = _KnownFile(version, saved)
+        self._know(after)
+
+        def forget() -> None:
+            nonlocal before, after
+            after = _KnownFile(self.version, self._saved)
+            if before.version and self.path:  # which is another file after Save as, with those changes in it too
+                before = replace(before, version=replace(before.version, path=self.path))
+                self._know(before)
+            undo()
+
+        def remember() -> None:
+            if self.version is before.version:  # it has not been saved since
+                self._know(after)
+            redo()
+
+        self._record(forget, remember, None)
+
+    def _know(self, file: _KnownFile) -> None:
+        self.version = file.version
+        self._saved = file.saved
+        self.is_at_odds = file.version is not None and file.version.has_changed()
 
     def _record(self, undo: Then, redo: Then, gesture: object) -> None:
         """Enter a change that has been made. Consecutive ones with equal gestures are undone as one."""

@@ -13,6 +13,8 @@ from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources
 from gd_explorer.files.disk import FileVersion
+from gd_explorer.files.merging import Clash, WordedLecture
+from gd_explorer.files.wording import Wording
 from gd_explorer.scene.schema import Data, File, Points, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, in_language
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
@@ -30,19 +32,25 @@ class LectureDocument(Document):
     def __init__(self, draft: LectureDraft, stand_in: Solution, version: FileVersion | None, parent: QObject) -> None:
         """`stand_in` fills the store until the first page is solved."""
         super().__init__(stand_in, version, parent)
+        if version and not draft.wording:
+            draft = replace(draft, wording=Wording.of(version.text))
         self.draft = draft
         self.origin = ""  # the name of the built-in lesson that it was opened as
         self.asking = False  # the page's prediction is still open
         self.answer: int | None = None  # the one that was given, counted from 1
         self.saved_as_scenes: list[Scene] = []  # trials that have a file of their own
         self.numbers = LectureNumbers(draft.lecture, sources.solve)
-        self._saved: Lecture | None = draft.lecture  # None: nothing like it can be opened again
+        self._saved = draft.lecture
         self._with_rows: dict[Data, Solution] = {}
         self.store.solved.connect(self._keep_rows)
 
     @property
     def content(self) -> Lecture:
         return self.draft.lecture
+
+    @property
+    def wording(self) -> Wording:
+        return self.draft.wording
 
     @property
     def page(self) -> Page:
@@ -96,10 +104,6 @@ class LectureDocument(Document):
         self._saved = self.content
         self.draft = self.draft.at(self.index)
         super().mark_saved(version)
-
-    def mark_unsaved(self) -> None:
-        self._saved = None
-        self.changed.emit()
 
     # Going through it
 
@@ -172,8 +176,21 @@ class LectureDocument(Document):
 
     def reload(self, lecture: Lecture, version: FileVersion) -> None:
         """Take what its file now holds. Undo brings back what the window had."""
-        self.change(LectureDraft(lecture, min(self.index, len(lecture.pages) - 1), self.editing))
-        self.mark_saved(version)
+        index = min(self.index, len(lecture.pages) - 1)
+        draft = LectureDraft(lecture, index, self.editing, wording=Wording.of(version.text))
+        self._take_reading(version, lecture, draft)
+
+    def merger(self, version: FileVersion) -> Then:
+        assert self.version
+        theirs = _lecture_in(version)
+        draft = self.draft.merged(_lecture_in(self.version), theirs)
+        return partial(self._take_reading, version, theirs.lecture, draft)
+
+    def _take_reading(self, version: FileVersion, saved: Lecture, draft: LectureDraft) -> None:
+        before = self.draft
+        self._set(draft)
+        self._record_reading(version, saved, partial(self._revisit, before), partial(self._revisit, draft))
+        self._show(before)
 
     def replace_figure(self, solution: Solution) -> None:
         self.asking = False
@@ -237,3 +254,10 @@ class LectureDocument(Document):
             self.store.revisit(draft.figure)
         if draft.lecture != before.lecture or draft.editing != before.editing:
             self.turned.emit()
+
+
+def _lecture_in(version: FileVersion) -> WordedLecture:
+    found = sources.document_in(version.text, version.path.parent)
+    if not isinstance(found, Lecture):
+        raise Clash
+    return WordedLecture(found, Wording.of(version.text))

@@ -8,7 +8,9 @@ from typing import Any
 from msgspec import structs
 
 from gd_explorer.files.lectures import check_page
+from gd_explorer.files.merging import Clash, WordedLecture, merged_lecture, merged_scene
 from gd_explorer.files.sources import tables_in
+from gd_explorer.files.wording import Wording
 from gd_explorer.scene.schema import Points, Scene
 from gd_explorer.teaching.lectures.edits import appended, reordered, with_page
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, on_page
@@ -27,6 +29,7 @@ class LectureDraft:
     trials: Mapping[int, Scene] = field(default_factory=dict)  # by page: a changed figure that is not the page's
     # The page's figure as it was when the page was entered or last written on, if it has changed since.
     earlier_figure: Scene | None = None
+    wording: Wording = field(default_factory=Wording)
 
     @property
     def page(self) -> Page:
@@ -102,9 +105,24 @@ class LectureDraft:
         trials = {index: moved(scene) for index, scene in self.trials.items()}
         return replace(self, lecture=structs.replace(self.lecture, pages=pages), trials=trials, earlier_figure=None)
 
+    def merged(self, base: WordedLecture, theirs: WordedLecture) -> "LectureDraft":
+        """With the changes that lead from `base` to `theirs` as well."""
+        both, places = merged_lecture(base, WordedLecture(self.lecture, self.wording), theirs)
+        pages = both.lecture.pages
+        if not self.worked_trials.keys() <= places.keys():
+            raise Clash
+        trials = {}
+        for old, new in places.items():
+            if old in self.trials:
+                was = at_step(self.lecture.pages[old].scene, None)
+                trials[new] = merged_scene(was, self.trials[old], at_step(pages[new].scene, None))
+        index = places.get(self.index, min(self.index, len(pages) - 1))
+        return LectureDraft(both.lecture, index, self.editing, trials, wording=both.wording)
+
     def _in_order(self, order: Sequence[int], current: int) -> "LectureDraft":
         trials = {new: self.trials[old] for new, old in enumerate(order) if old in self.trials}
-        return LectureDraft(reordered(self.lecture, order), order.index(current), self.editing, trials)
+        lecture = reordered(self.lecture, order)
+        return LectureDraft(lecture, order.index(current), self.editing, trials, wording=self.wording.reordered(order))
 
 
 def new_page(scene: Scene) -> Page:

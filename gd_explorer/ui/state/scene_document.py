@@ -8,17 +8,24 @@ from PySide6.QtCore import QObject
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files.disk import FileVersion
+from gd_explorer.files.merging import Clash, merged_scene
+from gd_explorer.files.sources import document_in
+from gd_explorer.files.wording import Wording
 from gd_explorer.scene.schema import Points, Scene
 from gd_explorer.ui.state.document import Document, with_table_at
 from gd_explorer.ui.state.store import at_step
+from gd_explorer.ui.state.worker import Then
 
 
 class SceneDocument(Document):
+    _saved: Scene | None
+
     def __init__(self, solution: Solution, version: FileVersion | None, parent: QObject) -> None:
         super().__init__(solution, version, parent)
         self.title = ""  # of an example or a table, until it is saved
         self._scene = self.store.scene  # the last that entered the history
-        self._saved: Scene | None = self._scene  # None: nothing like it can be opened again
+        self._saved = self._scene
+        self._wording = Wording.of(version.text if version else "")
 
     @property
     def name(self) -> str:
@@ -41,25 +48,56 @@ class SceneDocument(Document):
     def content(self) -> Solution:
         return self.still
 
+    @property
+    def wording(self) -> Wording:
+        return self._wording
+
     def mark_saved(self, version: FileVersion) -> None:
         self._saved = self._scene
+        self._wording = self._wording or Wording.of(version.text)
         super().mark_saved(version)
 
-    def mark_unsaved(self) -> None:
-        self._saved = None
+    def reload(self, solution: Solution, version: FileVersion) -> None:
+        """Take what its file now holds. Undo brings back what the window had."""
+        scene = at_step(solution.scene, None)
+        self._take_reading(version, scene, scene)
+        self.store.adopt(solution)
         self.changed.emit()
+
+    def merger(self, version: FileVersion) -> Then:
+        assert self.version
+        theirs = _scene_in(version)
+        scene = merged_scene(_scene_in(self.version), self._scene, theirs)
+
+        def merge() -> None:
+            self._take_reading(version, theirs, scene)
+            self._revisit(scene)
+
+        return merge
+
+    def _take_reading(self, version: FileVersion, saved: Scene, scene: Scene) -> None:
+        undo = partial(self._revisit_worded, self._scene, self._wording)
+        self._scene = scene
+        self._wording = Wording.of(version.text)
+        self._record_reading(version, saved, undo, partial(self._revisit_worded, scene, self._wording))
+
+    def _revisit_worded(self, scene: Scene, wording: Wording) -> None:
+        self._wording = wording
+        self._revisit(scene)
 
     def detach(self, title: str) -> None:
         """From now on it has no file, and is a scene that can be had again elsewhere, such as an example."""
         self.title = title
         self.version = None
+        self._wording = Wording()
         self.is_at_odds = False
         self._saved = self._scene
         self.changed.emit()
 
-    def recover(self, scene: Scene) -> None:
+    def recover(self, scene: Scene, wording: Wording) -> None:
         """Begin with this scene, even if it cannot be solved just now."""
         self._scene = self._saved = at_step(scene, None)
+        self._wording = wording or self._wording
         self.step = scene.view.step or 0
         self.store.open(scene, partial(self.store.step_wanted.emit, self.step))
 
@@ -86,3 +124,10 @@ class SceneDocument(Document):
         self._scene = scene
         self.store.revisit(scene)
         self.changed.emit()
+
+
+def _scene_in(version: FileVersion) -> Scene:
+    found = document_in(version.text, version.path.parent)
+    if not isinstance(found, Scene):
+        raise Clash
+    return at_step(found, None)

@@ -198,3 +198,45 @@ def test_a_received_scene_whose_table_has_gone_asks_before_copying_it_in(user, s
     assert str(salaries) in user.dialog().text()
     user.answer("Copy the rows in")
     assert gd.load(path).data.y == (31337, 41000, 52000)
+
+
+@pytest.mark.parametrize("answer", ["Keep the path", "Copy the rows in"])
+def test_a_copy_in_another_folder_keeps_the_path_or_takes_the_rows(user, talk, salaries, tmp_path, answer):
+    talk.write_text(WITH_TABLE)
+    (copy := tmp_path / "mine" / "copy.toml").parent.mkdir()
+    user.drop(talk)
+    user.press("Ctrl+Shift+S")
+    user.name_file(copy)
+    assert str(salaries) in user.dialog().text() and not copy.exists()
+    user.answer(answer)
+    user.press("Ctrl+S")
+    assert not user.dialog()
+    if answer == "Keep the path":
+        assert copy.read_text() == WITH_TABLE
+    else:
+        assert read_lecture(copy).pages[1].scene.data.y == (31337, 41000, 52000)
+
+
+def test_a_scene_from_another_folder_does_not_become_a_page_that_cannot_find_its_table(user, salaries, tmp_path):
+    (scene := tmp_path / "theirs.toml").write_text('[data]\nkind = "file"\npath = "salaries.csv"\n')
+    (talk := tmp_path / "mine" / "talk.toml").parent.mkdir()
+    talk.write_text(TALK)
+    retitle(user, talk, "Mine")
+    user.drop(scene)
+    user.press("Ctrl+S")
+    user.answer("Copy the rows in")
+    assert read_lecture(talk).pages[0].scene.data.y == (31337, 41000, 52000)
+
+
+def test_the_rows_of_a_lost_table_that_no_scene_can_hold_are_written_beside_it(user, salaries, tmp_path, monkeypatch):
+    monkeypatch.setattr("gd_explorer.files.saving.MAX_BYTES", 1000)
+    salaries.write_text('"age, in years",pay\n' + "".join(f"{age / 7},{age**2 / 3}\n" for age in range(99)))
+    user.drop(salaries)
+    user.answer("Fit these columns")
+    salaries.unlink()
+    user.press("Ctrl+S")
+    user.name_file(tmp_path / "mine.toml")
+    user.press("Ctrl+S")
+    (table,) = tmp_path.glob("*.csv")
+    assert table.name in user.status
+    assert gd.solve(gd.load(tmp_path / "mine.toml")).summary()["runs"] == user.solution.summary()["runs"]

@@ -7,6 +7,7 @@ import pytest
 from driver import User
 
 import gd_explorer as gd
+from gd_explorer.files import table_paths
 from gd_explorer.files.lectures import read_lecture
 from gd_explorer.ui.filing.recovery import Recovery
 from gd_explorer.ui.state.preferences import home
@@ -130,3 +131,16 @@ def test_a_damaged_file_is_kept_and_named(launch):
     (home() / "recovery" / "old.json").write_text('{"scene": {"da')
     assert "old.failed" in launch().dialog().text()
     assert (home() / "recovery" / "old.failed").exists()
+
+
+@pytest.mark.parametrize("start", ["", "# one\n[[pages]]\n\n# two\n[[pages]]\n[pages.scene]\n"])
+def test_comments_and_paths_come_back_as_written_though_the_file_has_gone(user, recovery, launch, tmp_path, start):
+    (tmp_path / "pay.csv").write_text("age,pay\n20,31\n30,41\n40,52\n")
+    text = start + "data = { kind = 'file', path = './pay.csv' }  # theirs\nview.step = 0\n"
+    (path := tmp_path / "theirs.toml").write_text(text)
+    user.drop(path)
+    crash(user, recovery)
+    path.unlink()
+    table_paths._written.clear()  # as in a new process
+    launch().press("Ctrl+S")
+    assert path.read_text() == text
