@@ -70,7 +70,7 @@ def save(scene: Scene, path: str | Path, copy_table: bool = False) -> None:
     from gd_explorer.files import saving
 
     solution = solve(scene)
-    chosen = sources.tables_in(solution.scene) if copy_table else _own_tables(solution.scene)
+    chosen = sources.tables_in(solution.scene) if copy_table else table_paths.named_by_the_user(solution.scene)
     try:
         saving.save(solution, Path(path), chosen=chosen)
     except saving.TableGone as error:
@@ -97,15 +97,7 @@ def show(scene: Scene | None = None, block: bool = True) -> "MainWindow":
 
     solution = solve(FIRST_SCENE if scene is None else scene)
     window = MainWindow(solution)
-    window.workspace.scene.chosen_tables.update(_own_tables(solution.scene))
     window.show()
     if block:
         app.exec()
     return window
-
-
-def _own_tables(scene: Scene) -> list[Path]:
-    """The scene's table, if the script named it, and not some file that the script loaded."""
-    if isinstance(scene.data, File) and not table_paths.is_named_by_a_file(scene.data):
-        return sources.tables_in(scene)
-    return []

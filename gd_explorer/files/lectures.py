@@ -15,7 +15,7 @@ from gd_explorer.files.table_paths import anchored
 from gd_explorer.files.toml_text import Values, read_toml
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.fields import Section
-from gd_explorer.scene.schema import FORMAT, Scene
+from gd_explorer.scene.schema import FORMAT, File, Scene
 from gd_explorer.scene.validation import check_format, scene_from
 from gd_explorer.teaching.lectures.edits import appended
 from gd_explorer.teaching.lectures.lecture import Condition, Lecture, Page, changed, on_page
@@ -68,12 +68,22 @@ def lecture_in(values: Values, folder: Path | None) -> Lecture:
     for number, (page, entry) in enumerate(zip(lecture.pages, entries, strict=True), 1):
         with on_page(number):
             scene = page_scene(entry, scene, folder)
-        pages.append(replace(page, scene=scene))
+        pages.append(_in_folder(replace(page, scene=scene), folder))
     lecture = replace(lecture, pages=tuple(pages))
     for number, page in enumerate(pages, 1):
         with on_page(number):
             check_page(page, lecture)
     return lecture
+
+
+def _in_folder(page: Page, folder: Path | None) -> Page:
+    """The page, knowing its folder if its placeholders, its prediction or its task may name a table."""
+    before = page.prediction.before if page.prediction else {}
+    answer = page.task.answer if page.task else {}
+    scenes = [page.scene, *(changed(page.scene, changes) for changes in (before, answer) if "data" in changes)]
+    if folder and any(isinstance(scene.data, File) for scene in scenes):
+        return replace(page, folder=str(folder.absolute()))
+    return replace(page, folder="")
 
 
 def check_page(page: Page, lecture: Lecture) -> None:

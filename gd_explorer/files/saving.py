@@ -150,7 +150,8 @@ class _TablePacker:
         self.copied.clear()
 
     def _lecture(self, lecture: Lecture) -> Lecture:
-        return replace(lecture, pages=tuple(replace(page, scene=self._scene(page.scene)) for page in lecture.pages))
+        pages = tuple(replace(page, scene=self._scene(page.scene), folder="") for page in lecture.pages)
+        return replace(lecture, pages=pages)
 
     def _scene(self, scene: Scene) -> Scene:
         if not isinstance(scene.data, File):

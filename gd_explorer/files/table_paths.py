@@ -29,8 +29,11 @@ def anchored(scene: Scene, folder: Path | None) -> Scene:
     return replace(scene, data=replace(data, path=path))
 
 
-def is_named_by_a_file(data: File) -> bool:
-    return data.path in _written
+def named_by_the_user(scene: Scene) -> list[Path]:
+    """The scene's table, if the user or their script named it, and not some file that was opened."""
+    if isinstance(scene.data, File) and scene.data.path not in _written:
+        return [location(scene.data)]
+    return []
 
 
 def location(data: File) -> Path:

@@ -73,6 +73,6 @@ def _task_notes(page: Page, task: Task, numbers: LectureNumbers) -> list[ProseBl
     if task.hint:
         notes += [line(_("Hint"), "label"), *blocks_of(task.hint)]
     if task.answer and task.success:
-        done = numbers.solution(changed(page.scene, task.answer))
+        done = numbers.solution(changed(page.scene, task.answer, page.folder))
         notes += [line(_("Once it is done"), "label"), *blocks_of(numbers.fill(task.success, done))]
     return notes

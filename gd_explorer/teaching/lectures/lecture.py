@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -14,7 +15,7 @@ from gd_explorer.scene.conversion import convert
 from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.fields import Name, Real, Section, Steps
 from gd_explorer.scene.panels import PANELS
-from gd_explorer.scene.schema import Run, Scene
+from gd_explorer.scene.schema import File, Run, Scene
 
 MOST_PAGES = 500
 UNSET = "unset"  # TOML has no null
@@ -78,6 +79,7 @@ class Page(Section, frozen=True):
     prediction: Prediction | None = None
     task: Task | None = None
     scene: Scene = Scene()
+    folder: str = ""  # of its file, if its words may name a table. It is not a key of the file.
 
     @property
     def descends(self) -> bool:
@@ -110,7 +112,7 @@ class Page(Section, frozen=True):
     def scene_while_asking(self) -> Scene:
         """The scene while the prediction is open. Its runs end at the first stop, so no axis can hint at the rest."""
         assert self.prediction
-        scene = changed(self.scene, self.prediction.before)
+        scene = changed(self.scene, self.prediction.before, self.folder)
         first = self._wanted_stops[0]
         runs = tuple(_ended_at(run, first) for run in scene.runs)
         layers = tuple(layer for layer in scene.view.layers if layer != "ahead")
@@ -133,6 +135,11 @@ class Lecture(Section, frozen=True):
     cover: Ordinal = 1
     pages: Annotated[tuple[Page, ...], Meta(max_length=MOST_PAGES)] = ()
 
+    @property
+    def folder(self) -> str:
+        """Where a path in a placeholder starts from."""
+        return next((page.folder for page in self.pages if page.folder), "")
+
     def page(self, number: int | None = None) -> Page:
         """Counted from 1. With no number, the page that stands for the whole."""
         number = self.cover if number is None else number
@@ -153,12 +160,24 @@ def on_page(number: int) -> Iterator[None]:
         raise
 
 
-def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
-    """The scene after changes as a file writes them, where dotted keys have become tables within tables."""
+def changed(scene: Scene, changes: Mapping[str, Any], folder: str = "") -> Scene:
+    """The scene after changes as a file writes them, where dotted keys have become tables within tables.
+
+    A table that they name is looked for in `folder`.
+    """
     flat = dict(_flattened(changes))
+    if isinstance(flat.get("data.path"), str):
+        flat["data.path"] = _path_from(folder, flat["data.path"])
+        flat.setdefault("data.sha256", None)  # which was the other table's
     whole = {key: flat.pop(key) for key in list(flat) if "." not in key}
     typed = convert(whole, Scene)
+    if isinstance(typed.data, File):
+        typed = replace(typed, data=replace(typed.data, path=_path_from(folder, typed.data.path)))
     return edit(scene, {key: getattr(typed, key) for key in whole} | flat)
+
+
+def _path_from(folder: str, path: str) -> str:
+    return str(Path(folder, path)) if folder else path
 
 
 def _flattened(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -180,7 +180,8 @@ class LectureNumbers:
         if options.page:
             solution = self.of_page(self.lecture.page(options.page), progress)
         if asked.changes:
-            solution = self.solution(changed(solution.scene, asked.changes), solution, progress)
+            scene = changed(solution.scene, asked.changes, self.lecture.folder)
+            solution = self.solution(scene, solution, progress)
         try:
             run = solution.run if options.run is None else solution.runs[options.run]
             step = run.steps if options.step == "last" else run.clamp(options.step)

@@ -118,7 +118,7 @@ class PageView(QWidget):
 
     def _show_answer(self) -> None:
         assert self._page.task
-        scene = changed(self._page.scene, self._page.task.answer)
+        scene = changed(self._page.scene, self._page.task.answer, self._page.folder)
         self._lecture.store.edit({"data": scene.data, "model": scene.model, "runs": scene.runs, "view": scene.view})
 
     def _check(self) -> None:

@@ -5,7 +5,6 @@ from PySide6.QtCore import QObject, Signal
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import lectures, table_paths
 from gd_explorer.files.disk import FileVersion
-from gd_explorer.scene.schema import File
 from gd_explorer.ui.state.document import Document
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.lecture_draft import LectureDraft
@@ -24,9 +23,7 @@ class Workspace(QObject):
     def __init__(self, solution: Solution, parent: QObject) -> None:
         super().__init__(parent)
         self.scene = SceneDocument(solution, None, self)
-        data = solution.scene.data
-        if isinstance(data, File) and not table_paths.is_named_by_a_file(data):  # then the user named it
-            self.scene.chosen_tables.add(table_paths.location(data))
+        self.scene.chosen_tables.update(table_paths.named_by_the_user(solution.scene))
         self.lecture: LectureDocument | None = None
         self.passed_lessons: list[LectureDocument] = []  # paged through to reach this one, with their trials
         self.all_controls = False  # are shown, and not just the page's

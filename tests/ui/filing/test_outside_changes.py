@@ -240,3 +240,26 @@ def test_the_rows_of_a_lost_table_that_no_scene_can_hold_are_written_beside_it(u
     (table,) = tmp_path.glob("*.csv")
     assert table.name in user.status
     assert gd.solve(gd.load(tmp_path / "mine.toml")).summary()["runs"] == user.solution.summary()["runs"]
+
+
+def test_every_path_in_a_lecture_starts_from_its_folder(user, talk, salaries, tmp_path):
+    (tmp_path / "other.csv").write_text("age,pay\n1,7\n2,14\n3,21\n4,28\n")
+    text = """
+[[pages]]
+text = "Slope {best_w data.path=other.csv}"
+scene.data = { kind = "file", path = "salaries.csv" }
+prediction = { question = "Which?", choices = ["This", "That"], answer = 1, before.data.path = "other.csv" }
+[[pages]]
+scene = {}
+task.text = "Load it"
+task.conditions = [{ value = "{best_w}", equals = 7 }]
+task.answer.data = { kind = "file", path = "other.csv" }
+"""
+    talk.write_text(text)
+    assert gd.load_lecture(talk).pages[0].text == "Slope 7"
+    user.drop(talk)
+    assert user.solution.regression.rows == 4
+    user.press("Ctrl+S", "Ctrl+PgDown")
+    assert talk.read_text() == text
+    user.click("show-answer")
+    assert user.solution.regression.rows == 4
