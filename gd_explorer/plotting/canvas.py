@@ -278,9 +278,10 @@ class Canvas:
         if found is None:
             return
         self._take(found.room)
-        if found.leader:
-            self.line(*found.leader, name.colour, 1.0)
-            self.marker(found.leader[0], name.colour, 2.0)
+        if found.leader is not None:
+            foot, end = found.leader
+            self.line(foot, end, name.colour, 1.0)
+            self.marker(foot, name.colour, 2.0)
         self.text(name.text, (found.room.left() + 3, found.room.center().y()), name.colour)
 
     def write_waiting_names(self) -> None:

@@ -11,15 +11,14 @@ from PySide6.QtCore import QRectF
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting import thinning
 
-Pixel = tuple[float, float]
-
 _GAP = 4.0  # pixels from a curve to a name beside it
 _APART = 8.0  # from that name to any other curve
 _CLEAR = 2.5  # from any name to any line
 _DOT = 5.5  # from a name to the middle of a point
-_LEADERS = (16.0, 30.0, 50.0, 80.0, 120.0)  # their lengths
+_LEADERS = np.array([16.0, 30.0, 50.0, 80.0, 120.0])  # their lengths
 _CLEARANCES = (4.0, 2.0, 1.0)  # from a leader's foot to any other curve, the best first
-_MOST_COMPARED = 10  # leaders
+_MOST_COMPARED = 8  # leaders
+_SIDES = np.array([[1.0], [-1.0]])
 _SHARES = np.linspace(0.02, 0.98, 25)
 
 
@@ -44,24 +43,15 @@ class CurveName(NamedTuple):
 
 class Placement(NamedTuple):
     room: QRectF
-    leader: tuple[Pixel, Pixel] | None  # from the curve to the room
-
-
-class _Spot(NamedTuple):
-    """A pixel on a curve, and the unit normal there that points up the page."""
-
-    x: float
-    y: float
-    across: float
-    down: float
+    leader: Array | None  # its two ends: on the curve, and at the room
 
 
 class LabelSearch:
     """The search for room for one name of a given size, inside a plot and off all ink and all rooms that are taken."""
 
-    def __init__(self, name: CurveName, size: Pixel, plot: QRectF, ink: Ink, taken: list[QRectF]) -> None:
-        self._size = size
-        self._plot = plot
+    def __init__(self, name: CurveName, size: tuple[float, float], plot: QRectF, ink: Ink, taken: list[QRectF]) -> None:
+        self._size = np.array(size)
+        self._plot = np.array(plot.getCoords())
         self._taken = taken
         self._own = name.segments[:, :4]
         others = [lines[:, :4] for lines in ink.lines]
@@ -71,75 +61,81 @@ class LabelSearch:
                 break
         self._others = np.concatenate([np.empty((0, 4)), *others])
         self._dots = np.concatenate([np.empty((0, 2)), *ink.dots])
-        self._spots = [spot for spot in _spots_along(name) if plot.contains(spot.x, spot.y)]
+        spots = _spots_along(name)
+        self._spots = spots[((spots[:, :2] >= self._plot[:2]) & (spots[:, :2] <= self._plot[2:])).all(axis=1)]
 
     def best(self) -> Placement | None:
         return self._beside() or self._joined()
 
     def _beside(self) -> Placement | None:
-        for x, y, across, down in self._spots:
-            for side in (_GAP, -_GAP):
-                room = self._room_at((x + side * across, y + side * down), side * across, side * down)
-                if self._is_free(room, _APART):
-                    return Placement(room, None)
-        return None
+        rooms, _leaders = self._candidates(self._spots, np.array([_GAP]))
+        index = next(self._free(rooms, _APART), None)
+        return None if index is None else Placement(_rect(rooms[index]), None)
 
     def _joined(self) -> Placement | None:
         """A short leader that crosses few lines, from where the curve stands most clearly apart from the others."""
         for spots in self._spots_by_clearance():
-            found = list(islice(self._leaders_from(spots), _MOST_COMPARED))
-            if found:
-                room, leader = min(found, key=lambda each: self._crossings(*each[1]))
-                return Placement(room, leader)
+            rooms, leaders = self._candidates(spots, _LEADERS)
+            crossings = {}
+            for index in islice(self._free(rooms, _CLEAR), _MOST_COMPARED):
+                crossings[index] = self._crossings(*leaders[index].tolist())
+                if not crossings[index]:
+                    break
+            if crossings:
+                index = min(crossings, key=crossings.__getitem__)
+                return Placement(_rect(rooms[index]), leaders[index].reshape(2, 2))
         return None
 
-    def _spots_by_clearance(self) -> Iterator[list[_Spot]]:
+    def _spots_by_clearance(self) -> Iterator[Array]:
+        feet = self._spots[:, [0, 1, 0, 1]]
         for apart in _CLEARANCES:
-            yield [spot for spot in self._spots if not _touches(self._others, QRectF(spot.x, spot.y, 0, 0), apart)]
+            alone = self._spots[~thinning.touched(feet, apart, self._others)]
+            if len(alone):
+                yield alone
         yield self._spots
 
-    def _leaders_from(self, spots: list[_Spot]) -> Iterator[tuple[QRectF, tuple[Pixel, Pixel]]]:
-        for length in _LEADERS:
-            for x, y, across, down in spots:
-                for side in (length, -length):
-                    end = (x + side * across, y + side * down)
-                    room = self._room_at(end, side * across, side * down)
-                    if self._is_free(room, _CLEAR):
-                        yield room, ((x, y), end)
+    def _candidates(self, spots: Array, lengths: Array) -> tuple[Array, Array]:
+        """Rooms at these distances on both sides of each spot, the best first, and the way from the spot to each."""
+        ways = lengths[:, None, None, None] * spots[:, None, 2:] * _SIDES  # (lengths, spots, sides, 2)
+        leaders = np.empty((*ways.shape[:-1], 4))
+        leaders[..., :2] = spots[:, None, :2]
+        leaders[..., 2:] = leaders[..., :2] + ways
+        ways = ways.reshape(-1, 2)
+        leaders = leaders.reshape(-1, 4)
+        corners = leaders[:, 2:] - (ways <= 0) * self._size
+        # Off a level line a room may slide along, to stay in the plot.
+        is_level = np.abs(ways[:, 0]) < 0.03 * np.abs(ways[:, 1])
+        centred = np.maximum(leaders[:, 2] - self._size[0] / 2, self._plot[0] + 1)
+        corners[is_level, 0] = np.minimum(centred, self._plot[2] - self._size[0] - 1)[is_level]
+        return np.concatenate([corners, corners + self._size], axis=1), leaders
 
-    def _room_at(self, pixel: Pixel, across: float, down: float) -> QRectF:
-        """The room that touches a pixel and lies beyond it in this direction."""
-        width, height = self._size
-        left = pixel[0] if across > 0 else pixel[0] - width
-        top = pixel[1] if down > 0 else pixel[1] - height
-        if abs(across) < 0.03 * abs(down):  # off a level line it may slide along, to stay in the plot
-            left = min(max(pixel[0] - width / 2, self._plot.left() + 1), self._plot.right() - width - 1)
-        return QRectF(left, top, width, height)
+    def _free(self, rooms: Array, apart: float) -> Iterator[int]:
+        """The indices of the rooms that are in the plot, cover nothing, and lie so far from all other lines."""
+        inside = np.flatnonzero(((rooms[:, :2] >= self._plot[:2]) & (rooms[:, 2:] <= self._plot[2:])).all(axis=1))
+        for marks, margin in ((self._dots, _DOT), (self._others, apart), (self._own, _CLEAR)):
+            inside = inside[~thinning.touched(rooms[inside], margin, marks)]
+        return (index for index in inside.tolist() if not any(map(_rect(rooms[index]).intersects, self._taken)))
 
-    def _is_free(self, room: QRectF, apart: float) -> bool:
-        if not self._plot.contains(room) or _touches(self._others, room, apart) or _touches(self._own, room, _CLEAR):
-            return False
-        return not _touches(self._dots, room, _DOT) and not any(map(room.intersects, self._taken))
-
-    def _crossings(self, start: Pixel, end: Pixel) -> int:
-        """How many other lines and names a leader passes over."""
-        (x0, y0), (x1, y1) = start, end
+    def _crossings(self, x0: float, y0: float, x1: float, y1: float) -> int:
+        """How many other lines a leader passes over. A name counts for ten."""
         box = (min(x0, x1) - 1, min(y0, y1) - 1, max(x0, x1) + 1, max(y0, y1) + 1)
         near = thinning.clip(self._others[:, :2], self._others[:, 2:], box)
         sides = (near[:, 0::2] - x0) * (y1 - y0) - (near[:, 1::2] - y0) * (x1 - x0)  # of both ends of each
-        leader = np.array([[x0, y0, x1, y1]])
-        names = sum(_touches(leader, room, 0) for room in self._taken)
-        return int((sides[:, 0] * sides[:, 1] < 0).sum()) + 10 * names
+        names = np.array([room.getCoords() for room in self._taken]).reshape(-1, 4)
+        crossed_names = thinning.touched(names, 0.0, np.array([[x0, y0, x1, y1]]))
+        return int((sides[:, 0] * sides[:, 1] < 0).sum() + 10 * crossed_names.sum())
 
 
-def _touches(marks: Array, room: QRectF, margin: float) -> bool:
-    """Whether any segment or point comes within a margin of a room."""
-    box = (room.left() - margin, room.top() - margin, room.right() + margin, room.bottom() + margin)
-    return bool(len(thinning.clip(marks[:, :2], marks[:, -2:], box)))
+def _rect(corners: Array) -> QRectF:
+    left, top, right, bottom = corners.tolist()
+    return QRectF(left, top, right - left, bottom - top)
 
 
-def _spots_along(name: CurveName) -> list[_Spot]:
-    """Evenly spaced spots on the curve, the best first. They stay the same as more of it becomes usable."""
+def _spots_along(name: CurveName) -> Array:
+    """Evenly spaced spots on the curve, the best first, as rows of x, y and the unit normal that points up the page.
+
+    They stay the same as more of the curve becomes usable.
+    """
     starts = name.segments[:, :2]
     moves = name.segments[:, 2:4] - starts
     lengths = np.maximum(np.hypot(*moves.T), 1e-9)
@@ -152,4 +148,4 @@ def _spots_along(name: CurveName) -> list[_Spot]:
     spots = np.hstack([pixels, normals])
     if name.usable is not None:
         spots = spots[name.usable[index]]
-    return [_Spot(*spot) for spot in spots.tolist()]
+    return spots

@@ -106,6 +106,23 @@ def clip(starts: Array, ends: Array, box: Box) -> Array:
     return segments[:count]
 
 
+@njit((_Points, float64, _Points), cache=True, nogil=True, error_model="numpy")
+def touched(boxes: Array, margin: float, marks: Array) -> Array:
+    """Which boxes have a mark within this margin of them. Marks are rows (x, y), or segments (x₀, y₀, x₁, y₁)."""
+    found = np.zeros(len(boxes), np.bool_)
+    for i in range(len(boxes)):
+        box = (boxes[i, 0] - margin, boxes[i, 1] - margin, boxes[i, 2] + margin, boxes[i, 3] + margin)
+        for k in range(len(marks)):
+            ax, ay, bx, by = marks[k, 0], marks[k, 1], marks[k, -2], marks[k, -1]
+            is_near = (
+                min(ax, bx) <= box[2] and max(ax, bx) >= box[0] and min(ay, by) <= box[3] and max(ay, by) >= box[1]
+            )
+            if is_near and _clipped(ax, ay, bx, by, box)[0]:
+                found[i] = True
+                break
+    return found
+
+
 @njit((_Points, float64, float64, types.intp, types.intp), cache=True, nogil=True)
 def count(points: Array, left: float, top: float, columns: int, rows: int) -> Array:
     """How many points fall on each pixel of a box, as (rows, columns)."""

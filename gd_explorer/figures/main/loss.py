@@ -60,7 +60,7 @@ class LossByStep(TimelineFigure):
         label = _("loss above the best") if self._above_best else _("loss")
         axis = _log_axis if self.view.log_loss else _linear_axis
         loss = axis(curves, best, label).padded(0.05)
-        return Axes(self.time_axis(), replace(loss, foot=LINE) if self._shows_best else loss)
+        return Axes(self.time_axis(), replace(loss, foot=LINE + 3) if self._shows_best else loss)
 
     @property
     def _shows_best(self) -> bool:
