@@ -6,14 +6,21 @@ from gd_explorer.engine.trajectory import Trajectory
 
 _EXPLODED = 100.0  # times the starting loss, which in a bowl is ten times as far from the minimum
 _FEWEST_HOPS = 3  # that show a swing from side to side
+_ABSURD = 1e12  # times the starting loss: a hop that goes further adds nothing to the picture
 _LEVEL = 0.03  # of the loss's whole fall
 
 
 def exploded_at(run: Trajectory) -> int:
     """The step at which nobody could doubt that a diverging run diverges."""
     height = max(abs(run.excess[0]), abs(run.surface.best_loss))
-    far = np.flatnonzero(np.abs(run.excess) / _EXPLODED > height)
-    return run.clamp(max(int(far[0]), _FEWEST_HOPS)) if len(far) else run.steps
+    sizes = np.abs(run.excess)
+    far = np.flatnonzero(sizes / _EXPLODED > height)
+    if not len(far):
+        return run.steps
+    step = int(far[0])
+    while step < run.clamp(_FEWEST_HOPS) and sizes[step + 1] / _ABSURD <= height:
+        step += 1
+    return step
 
 
 def level_at(run: Trajectory) -> int:

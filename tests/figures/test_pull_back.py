@@ -105,3 +105,8 @@ def test_the_step_axis_is_logarithmic_in_a_canyon_and_for_unlike_paces():
     assert gd.solve(edited(data__x_range=(100.0, 200.0), learning_rate=1e-5)).log_steps
     assert gd.solve(gd.Scene(runs=(gd.Run(learning_rate=0.0005), gd.Run(learning_rate=0.2)))).log_steps
     assert not gd.solve(RACE).log_steps
+
+
+def test_a_violent_explosion_rests_before_its_numbers_are_absurd():
+    solution = gd.solve(gd.Scene(gd.Landscape("beale"), runs=(gd.Run(learning_rate=0.1),)))
+    assert 100 < solution.run.loss[solution.resting_step] / solution.run.loss[0] < 1e12

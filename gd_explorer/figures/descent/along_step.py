@@ -93,8 +93,10 @@ class AlongStep(Figure):
 
     def _why_none(self, index: int, own: int) -> str:
         run = self.solution.runs[index]
+        if own >= run.steps and run.verdict == "diverged":
+            return _("It has blown up.")
         if own >= run.steps:
-            return _("It has stopped.")
+            return _("It has reached the minimum.") if run.has_converged else _("It has stopped.")
         if run.excess[own + 1] > 1e200:
             return _("This step is too large to draw.")
         return _("This step is too small to see.")
