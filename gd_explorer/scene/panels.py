@@ -36,6 +36,7 @@ _LOSS_UNITS = ("model.loss", "view.above_best", "view.clock")
 _RAW_PLANE_UNITS = ("model.degree", "model.has_intercept", "view.parameters")
 _PLANE_UNITS = (*_RAW_PLANE_UNITS, "run.scaling")
 _RATE_UNITS = ("model.loss", "run.scaling")
+_ALL_UNITS = (*_PLANE_UNITS, *_LOSS_UNITS)
 
 _PATHS = ("path", "ahead")
 _BOWL = ("contours", "gradients", "optimum", "bowl-axes", "penalty")
@@ -54,7 +55,7 @@ class PanelRecord:
     controls: tuple[str, ...] = ()  # the keys of the view whose controls appear beside it
     subjects: tuple[str, ...] = ()  # the keys that it is about, whose controls are not folded away
     framing: tuple[str, ...] = _FRAMED_ON_LOSS  # a zoom outlives any edit that leaves these keys alone
-    units: tuple[str, ...] = _LOSS_UNITS  # with the data's columns, these keys decide what its axes measure
+    units: tuple[str, ...] = _ALL_UNITS  # with the data's columns, these keys decide what its axes measure
     holds_still: bool = False  # while the start or a point is dragged, so that the motion shows
     edits_points: bool = False  # the data's points can be added, moved and removed on it
     needs_test_rows: bool = False  # without them it has little to say
@@ -90,6 +91,7 @@ _RECORDS = (
         "main",
         layers=(*_PATHS, "optimum"),
         controls=("view.log_loss", "view.log_steps", "view.above_best"),
+        units=_LOSS_UNITS,
     ),
     PanelRecord(
         "step", N_("Worked step"), "main", controls=("view.matrix_form",), commands=("copy-step", "copy-latex")
@@ -119,7 +121,14 @@ _RECORDS = (
         framing=_FRAMED_ON_START,
         units=_PLANE_UNITS,
     ),
-    PanelRecord("rates", N_("Effective rates"), "descent", layers=_PATHS, controls=("view.log_steps",)),
+    PanelRecord(
+        "rates",
+        N_("Effective rates"),
+        "descent",
+        layers=_PATHS,
+        controls=("view.log_steps",),
+        units=("view.clock", "run.scaling"),
+    ),
     PanelRecord("sweep", N_("Rate sweep"), "descent", framing=_FRAMED_ON_RATES, units=_RATE_UNITS),
     PanelRecord("momentum-map", N_("Momentum map"), "descent", framing=_FRAMED_ON_RATES, units=_RATE_UNITS),
     PanelRecord(
@@ -128,6 +137,7 @@ _RECORDS = (
         "descent",
         layers=(*_PATHS, "contours", "optimum"),
         controls=("view.turn",),
+        units=_PLANE_UNITS,
     ),
     PanelRecord("weights", N_("Weights"), "model"),
     PanelRecord(
@@ -137,9 +147,16 @@ _RECORDS = (
         layers=(*_PATHS, "optimum"),
         controls=("view.log_steps",),
         subjects=_TEST_ROWS,
+        units=("view.clock",),
     ),
     PanelRecord(
-        "by-degree", N_("Errors by degree"), "model", layers=("optimum",), subjects=_TEST_ROWS, needs_test_rows=True
+        "by-degree",
+        N_("Errors by degree"),
+        "model",
+        layers=("optimum",),
+        subjects=_TEST_ROWS,
+        needs_test_rows=True,
+        units=(),
     ),
     PanelRecord(
         "by-lambda",
@@ -148,11 +165,14 @@ _RECORDS = (
         layers=("optimum",),
         subjects=(*_PENALTY, *_TEST_ROWS),
         needs_test_rows=True,
+        units=(),
     ),
-    PanelRecord("weight-paths", N_("Weights by λ"), "model", subjects=_PENALTY),
+    PanelRecord("weight-paths", N_("Weights by λ"), "model", subjects=_PENALTY, units=("model.penalize",)),
     PanelRecord("ghosts", N_("Many fits"), "model", controls=_DATA_SETS, units=()),
     PanelRecord("dartboard", N_("Dartboard"), "model", controls=_DATA_SETS, units=()),
-    PanelRecord("bias-variance", N_("Bias and variance by degree"), "model", layers=("optimum",), controls=_DATA_SETS),
+    PanelRecord(
+        "bias-variance", N_("Bias and variance by degree"), "model", layers=("optimum",), controls=_DATA_SETS, units=()
+    ),
     PanelRecord(
         "bias-variance-lambda",
         N_("Bias and variance by λ"),
@@ -160,6 +180,7 @@ _RECORDS = (
         layers=("optimum",),
         controls=_DATA_SETS,
         subjects=_PENALTY,
+        units=(),
     ),
 )
 PANELS = {record.name: record for record in _RECORDS}

@@ -186,6 +186,7 @@ class RandomUser(Marker):
         in_window = not self.window.presenter.active
         with QPainter(expected) as painter:
             board = Board(fresh, QRect(expected.rect()), view.theme, view.zoom, on_screen=True, shows_handles=in_window)
+            board.follow(self.window.player.moment)
             board.paint(painter, self.window.player.step, {})
         seen, wanted = (ndarray_from_qimage(each)[..., :3].astype(int) for each in (shown, expected))
         assert (np.abs(seen - wanted).max(axis=-1) > 60).mean() < 2e-3, self.done[-30:]
