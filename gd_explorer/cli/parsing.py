@@ -109,7 +109,7 @@ def is_untouched(options: argparse.Namespace) -> bool:
 def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> Scene:
     from gd_explorer.files import sources  # it brings the engine, which --help can do without
 
-    reading = convert({key: getattr(options, key) for key in Reading.__struct_fields__}, Reading)
+    reading = convert({key: getattr(options, key, None) for key in Reading.__struct_fields__}, Reading)
     overrides = overrides_of(options)
     sets_run = any(key.startswith(("run.", "every_run.")) for key in overrides)  # a given rate suits scaled rows
     scene = sources.load(options.source, options.x, options.y, reading, progress, options.page, scaled=sets_run)

@@ -5,14 +5,13 @@ import re
 from itertools import pairwise
 
 from gd_explorer.base.progress import Progress
-from gd_explorer.files.tables.cells import UNIT_SEPARATOR
 from gd_explorer.files.tables.forms import is_value
 from gd_explorer.files.tables.head import is_comment
 from gd_explorer.files.tables.text import Text, head_of
 
 
 def cut_at_gaps(text: Text, progress: Progress) -> bytearray | None:
-    """The text cut at the gaps that run down all its rows. None if splitting at every blank does as well."""
+    """The text with tabs at the gaps that run down all its rows. None if splitting at every blank does as well."""
     head = head_of(text).decode(errors="replace").expandtabs().split("\n")
     lines = [line for line in head if re.search(r"\w", line) and not is_comment(line.split())]
     # Titles and notes have single spaces only, and would close the gaps.
@@ -34,7 +33,7 @@ def cut_at_gaps(text: Text, progress: Progress) -> bytearray | None:
     source = io.BytesIO(text)
     for number, raw in enumerate(source):
         line = raw.decode(errors="replace").removesuffix("\n").expandtabs()
-        result += f"{UNIT_SEPARATOR.join(_cells(line, cuts))}\n".encode()
+        result += "\t".join(_cells(line, cuts)).encode() + b"\n"
         if number % 5_000 == 0:
             progress(source.tell() / len(text))
     return result

@@ -54,10 +54,16 @@ def _stands_apart(code: float, count: int, rest: Array) -> bool:
     spread = rest[-1] - rest[0]
     gap = max(rest[0] - code, code - rest[-1])
     digits = len(re.findall("[1-9]", spelled(code)))
+    is_alone = count < 2
     if code > 0:
         are_prices = np.mean((rest % 10 >= 9) | (rest % 1 > 0.94)) > 0.5  # 49, 199 or 4.99
-        return bool(code > 3 * np.abs(rest).max() and (count > 1 or digits > 3) and not are_prices)
-    if digits < 3 and (count < 2 or len(rest) < 5):
-        return False
+        if is_alone and digits < 4:
+            return bool(code in (99, 999) and code > 5 * np.abs(rest).max() and len(rest) > 3 and not are_prices)
+        return bool(code > 3 * np.abs(rest).max() and not are_prices)
+    is_usual = code == -99 or digits > 2
+    if is_usual and rest[0] >= 0 and gap > spread / 2:
+        return True
+    if not is_usual and (is_alone or len(rest) < 5):
+        return bool(len(rest) > 4 and gap > 2 * spread)
     widest_step = np.diff(rest[: len(rest) // 2 + 1]).max()
     return bool(gap > spread or (rest[0] >= 0 and gap > 5 * widest_step))

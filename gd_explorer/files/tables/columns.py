@@ -72,6 +72,7 @@ class TableColumn:
     fault: ColumnFault | None = None
     unit: str = ""
     short_years: Mask | None = None  # per row, if any has a year of two digits
+    is_compact: bool = False  # whether it takes `Reading.compact_dates` to make it dates
 
     @property
     def values(self) -> Array:
@@ -120,7 +121,7 @@ class ColumnReader:
         block = slice(self._rows, self._rows + len(cells))
         if self._missing:
             written = cells.view(f"S{cells.shape[1]}")[:, 0]
-            written[np.isin(np.strings.strip(written, b' \t"'), self._missing)] = b"-"
+            written[np.isin(np.strings.strip(written), self._missing)] = b"-"
         for shape, rows in _by_shape(cells, thorough=self._rows == 0):
             form = form_of_shape(shape)
             self._kinds[block][rows] = form.kind
@@ -154,9 +155,10 @@ class ColumnReader:
             if (with_point > with_comma).any() and not (with_point < with_comma).any():  # $1.200 may be pesos
                 del column.candidates[","]
         if len(column.candidates) == 1 and not column.fault:
-            dates = disguised_dates(heading, column.values)
+            dates = disguised_dates(heading, column.values, compact=reading.compact_dates is not False)
             if dates is not None:
-                column = TableColumn(kinds, DATE, {"": dates})
+                is_compact = disguised_dates(heading, column.values, compact=False) is None
+                column = TableColumn(kinds, DATE, {"": dates}, is_compact=is_compact)
         if len(units) > 1:
             first, second = sorted(units.values())[:2]
             column.fault = ColumnFault(MIXED_UNITS, first, second)

@@ -13,7 +13,7 @@ DOTTED = "dotted"  # written with points
 SHORT = "short"  # with a year of two digits
 _SURE_UNTIL = 1_893_456_000  # 2030; a two-digit year that comes out earlier needs no second look
 _DATE_HEADING = re.compile(
-    r"(?<![a-z])(?:(?P<day>date|datum|fecha|日期)|(?P<month>month|monat|mois|mes|yyyymm|年月|月份)|"
+    r"(?P<day>(?<![a-z])(?:date|datum|fecha)|日期)$|(?<![a-z])(?:(?P<month>month|monat|mois|mes|yyyymm|年月|月份)|"
     r"yyyymmdd\w*|day|data|(?:date)?time|timestamp(?:_start|_end)?)$"
 )
 
@@ -144,8 +144,11 @@ def _kept_together(years: Indices) -> Indices | None:
     return meant
 
 
-def disguised_dates(heading: str, values: Array) -> Array | None:
-    """The dates in a column that is headed as such but holds 20240131, 202401, 01.2024 or day numbers."""
+def disguised_dates(heading: str, values: Array, compact: bool) -> Array | None:
+    """The dates in a column that is headed as such but holds 20240131, 202401, 01.2024 or day numbers.
+
+    Without `compact`, only whole days under the name “date” count.
+    """
     named = _DATE_HEADING.search(heading.lower())
     if not named:
         return None
@@ -153,6 +156,8 @@ def disguised_dates(heading: str, values: Array) -> Array | None:
     numbers = values[known]
     if named["day"] and 10_000 <= numbers.min() <= numbers.max() < 80_000:
         return np.asarray((values - 25_569) * DAY)  # the day number of 1970-01-01
+    if not compact and not (named["day"] and 1e7 < numbers.max() < 1e8):
+        return None
     if (named["day"] or named["month"]) and numbers.max() < 13:
         numbers = 1e6 * (numbers % 1) + numbers // 1  # 01.2024 becomes 202401
     elif numbers.max() < 1e6 and not named["month"]:  # 200105 may be a day in 2020

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gd_explorer.files.tables.cells import WIDEST, unquoted
+from gd_explorer.files.tables.cells import WIDEST
 from gd_explorer.files.tables.dates import date_reader
 from gd_explorer.files.tables.numbers import Reader, is_currency, number_reader
 
@@ -60,7 +60,8 @@ def label_of(cell: str) -> str:
 def form_of_shape(raw: bytes) -> CellForm:
     if len(raw) >= WIDEST:
         return CellForm(TEXT)
-    shape = re.sub(r"(?<=999)[¹²³⁴-⁹]+⁾?$", "*", unquoted(raw.decode(errors="replace")))  # a footnote, not a power
+    shape = raw.decode(errors="replace").strip(" \t")
+    shape = re.sub(r"(?<=999)[¹²³⁴-⁹]+⁾?$", "*", shape)  # a footnote, not a power
     shape = unicodedata.normalize("NFKC", shape).translate(_PLAIN).strip(" \t\n")
     shape = re.sub(r"""^=?"(.*)"$|^'(.*?)'?$""", r"\1\2", shape)  # how spreadsheets keep a number as text
     if not shape:

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.files.tables.cells import BLANKS, split
 from gd_explorer.files.tables.forms import MISSING, NUMBER, SUMMARY, form_of
 from gd_explorer.files.tables.numbers import TYPED, is_currency
 from gd_explorer.files.tables.sizes import check_size
+from gd_explorer.files.tables.splitting import BLANKS, split_rows
 from gd_explorer.files.tables.text import Text
 from gd_explorer.scene.reading import key_of
 
@@ -59,11 +59,11 @@ class FileHead:
     """The first rows of a file. `at` is always an index into them."""
 
     def __init__(self, head: Text, separator: str, name: str, starts_with_header: bool = False) -> None:
-        block = split(head, separator)
+        found = list(split_rows(head, separator))
         self.name = name
         self.separator = separator
-        self.lines: list[int] = block.lines.tolist()  # where each row begins, from 0, and where the last one ends
-        self.rows = rows = block.rows()
+        self.lines = [0, *(span.stop for span, _cells in found)]  # where each row begins, and where the last one ends
+        self.rows = rows = [cells for _span, cells in found]
         check_size(name, columns=len(rows[len(rows) // 2]))
         self.sorts = [[] if is_comment(row) else [_sort(cell) for cell in row] for row in rows]
         body = [at for at in range(1 if starts_with_header else 0, len(rows)) if set(self.sorts[at]) - {"", _WORDS}]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.files.tables.cells import BLANKS, split
 from gd_explorer.files.tables.head import FileHead, is_comment
+from gd_explorer.files.tables.splitting import BLANKS, may_hide_rows, split_rows
 from gd_explorer.files.tables.text import Text, after_lines, head_of
 from gd_explorer.scene.reading import key_of
 
@@ -18,6 +18,7 @@ class TableHeader:
     full_names: list[str]  # completed from the lines above, where they do not tell the columns apart
     start: int  # the byte at which the rows begin,
     start_line: int  # and its line
+    continued: range  # the further lines of the names, if they are to be reported
     skipped: list[int]  # the other lines above the rows that hold something
 
 
@@ -46,8 +47,10 @@ def find_header(text: Text, name: str, separator: str, header_row: int | None) -
     lines = text[:rows_start].decode(errors="replace").split("\n")
     own = range(above, above + head.lines[1]) if header_row else range(0)
     skipped = [at + 1 for at, line in enumerate(lines) if at not in own and line.strip(f" \t{separator}")]
-    upper_rows = split(text[after_lines(text, above - 3) : start], separator).rows() if above else []
-    return TableHeader(header_row, names, _stacked(names, upper_rows), rows_start, above + passed + 1, skipped)
+    upper_rows = [cells for _span, cells in split_rows(text[after_lines(text, above - 3) : start], separator)]
+    full_names = _stacked(names, upper_rows)
+    continued = range(header_row + 1, own.stop + 1) if may_hide_rows(head.rows[0]) else range(0)
+    return TableHeader(header_row, names, full_names, rows_start, above + passed + 1, continued, skipped)
 
 
 def _stacked(names: list[str], upper_rows: list[list[str]]) -> list[str]:

@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.files.tables.cells import Cells
+from gd_explorer.files.tables.cells import WIDEST, Cells
 
 # From cells of one shape to their values under each decimal mark or date order that fits, or under "" if that makes
 # no difference. NaN where a cell makes no sense.
@@ -30,7 +31,7 @@ _BODIES = {
     mark: re.compile(rf"(?P<whole>9*|9{{1,3}}(?P<group>[{other}' _])(?:9{{2,3}}\2)*999)(?:[{mark}](?P<fraction>9*))?")
     for mark, other in (".,", ",.")
 }
-_JSON = msgspec.json.Decoder(list[float])
+_JSON = msgspec.json.Decoder(tuple[float, ...])
 
 
 def is_currency(unit: str) -> bool:
@@ -52,16 +53,20 @@ def number_reader(shape: str, places: list[int]) -> tuple[Reader, str] | None:
     mark, *other_marks = sorted(fitting, key=lambda mark: bool(fitting[mark]["group"]))
     body = fitting[mark]
     places = places[: shape.count("9", 0, max(match.end("body"), match.end("exponent")))]  # not a footnote's
-    punctuation = {}  # by byte
+    digits = np.zeros(WIDEST, np.uint8)
+    digits[places] = 255
+    marks = ~digits & ord(" ")  # what makes the digits an item of a list
+    marks[places[-1] + 1] = ord(",")
     if body["fraction"]:
-        punctuation[places[body["whole"].count("9")] - 1] = "."
+        marks[places[body["whole"].count("9")] - 1] = ord(".")
     if match["exponent"]:
         exponent = match["body"].count("9")
-        punctuation[places[exponent] - 1] = match["exponent"][0]
-        punctuation[places[exponent - 1] + 1] = "e"
+        marks[places[exponent] - 1] = ord(match["exponent"][0])
+        marks[places[exponent - 1] + 1] = ord("e")
+    is_spaced = ord(" ") in marks[places[0] : places[-1]]
 
     def read(cells: Cells) -> dict[str, Array]:
-        values = _floats(cells, places, punctuation)
+        values = _floats(cells, digits.view(np.uint64), marks.view(np.uint64), is_spaced)
         if signs in ("-", "()"):
             values = -values
         readings = {mark: values} | {other: np.rint(1000 * values) for other in other_marks}  # 1.234 may be 1234
@@ -74,20 +79,17 @@ def number_reader(shape: str, places: list[int]) -> tuple[Reader, str] | None:
     return read, unit if FLAG.fullmatch(unit) else unit.strip()
 
 
-def _floats(cells: Cells, places: list[int], punctuation: dict[int, str]) -> Array:
-    """The floats nearest to the cells' digits with this punctuation. The cells are overwritten."""
-    start = min([places[0], *punctuation])
-    end = places[-1] + 1
-    for at in set(range(start, end)).difference(places):
-        cells[:, at] = ord(punctuation.get(at, " "))
-    cells[:, end] = ord(",")
-    numerals = cells[:, start : end + 1].view(f"V{end + 1 - start}")
-    listed = numerals.tobytes().replace(b" ", b"")[:-1]
-    values = np.empty(len(cells))
+def _floats(cells: Cells, digits: NDArray[np.uint64], marks: NDArray[np.uint64], is_spaced: bool) -> Array:
+    """The cells' floats, with `digits` as a mask and `marks` in the other bytes. The cells are overwritten."""
+    for index, word in enumerate(cells.view(np.uint64).T):  # eight bytes at a time
+        word &= digits[index]
+        word |= marks[index]
+    listed = cells.tobytes().replace(b" ", b"") if is_spaced else cells.tobytes()
+    values = np.empty(len(cells) + 1)  # with a 0 after the last comma
     try:
         # Together, msgspec and struct are several times as fast as numpy at this.
-        struct.Struct(f"{len(cells)}d").pack_into(values.data, 0, *_JSON.decode(b"[%b]" % listed))
+        struct.Struct(f"{len(values)}d").pack_into(values.data, 0, *_JSON.decode(b"[%b0]" % listed))
     except msgspec.DecodeError:  # JSON has no .5, 007 or 1e999
-        values = np.fromstring(listed, sep=",")
+        values = np.fromstring(listed + b"0", sep=",")
         values[np.isinf(values)] = np.nan
-    return values
+    return values[:-1]

@@ -10,7 +10,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, between, unwatched
 from gd_explorer.files.tables.aligned import cut_at_gaps
-from gd_explorer.files.tables.cells import BLANKS, UNIT_SEPARATOR, Mask
+from gd_explorer.files.tables.cells import Mask
 from gd_explorer.files.tables.codes import split_codes
 from gd_explorer.files.tables.columns import TableColumn
 from gd_explorer.files.tables.forms import DATE, EMPTY, MISSING, NUMBER, SUMMARY, TEXT
@@ -18,6 +18,7 @@ from gd_explorer.files.tables.header import find_header
 from gd_explorer.files.tables.rows import TableRows, read_rows
 from gd_explorer.files.tables.separators import find_separator
 from gd_explorer.files.tables.sizes import check_bytes, check_size
+from gd_explorer.files.tables.splitting import BLANKS, UNIT_SEPARATOR
 from gd_explorer.files.tables.summaries import summary_rows
 from gd_explorer.files.tables.table import Table, blamed_on, name_of
 from gd_explorer.files.tables.text import Text, decode, detect_encoding
@@ -51,7 +52,7 @@ def read_table(
         reading = replace(reading, sheet=None, separator=separator, encoding=encoding)
         if separator == BLANKS and (cut := cut_at_gaps(text, between(progress, 0.1, 0.2))):
             text = cut
-            separator = UNIT_SEPARATOR
+            separator = "\t"
         return _read_text(text, source, separator, reading, between(progress, 0.2, 1))
 
 
@@ -115,6 +116,8 @@ def _read_text(text: Text, source: str | Path, separator: str, reading: Reading,
     used = replace(
         reading, header_row=header.line, decimal=reading.decimal or decimal, date_order=reading.date_order or date_order
     )
+    if any(column.is_compact for column in columns):
+        used = replace(used, compact_dates=True)
     return Table(source, columns, rows, shown=shown, points=points, asked=reading, reading=used)
 
 

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from gd_explorer.files.tables.cells import BLANKS, RowBlock, split
 from gd_explorer.files.tables.forms import is_value
 from gd_explorer.files.tables.head import is_comment
+from gd_explorer.files.tables.splitting import BLANKS, split_rows
 from gd_explorer.files.tables.text import Text, head_of
 
 _SEPARATORS = "\t;|, "  # the earlier wins a tie, being rarer inside a cell
@@ -16,13 +16,13 @@ def find_separator(text: Text) -> str:
         return stated[1].decode()
     head = head_of(text)
     present = [mark for mark in _SEPARATORS if mark == BLANKS or mark.encode() in head]
-    return max(present, key=lambda separator: _merit(split(head, separator), separator))
+    return max(present, key=lambda separator: _merit(head, separator))
 
 
-def _merit(block: RowBlock, separator: str) -> float:
+def _merit(head: Text, separator: str) -> float:
     """High when rows are equally long, their digits end up in numbers and dates, and a header fits them."""
-    count = len(block.counts)
-    rows = [block.row(index) for index in [*range(min(count, 20)), *range(20, count, 1 + count // 40)]]
+    rows = [cells for _span, cells in split_rows(head, separator)]
+    rows = rows[:20] + rows[20 :: 1 + len(rows) // 40]
     sample = [row for row in rows if any(row) and not is_comment(row)]
     numeric = [row for row in sample if len(row) > 1 and any(is_value(cell) for cell in row)]
     if not numeric:

@@ -10,6 +10,7 @@ MAX_COLUMNS = 2_000
 MAX_CELLS = 50_000_000
 MAX_SHEET_CELLS = 20_000_000  # a sheet is held whole, at 32 bytes a cell, empty or not
 MAX_LINES = 2 * limits.ROWS + 10_000  # room for an empty line after every row, and for notes
+MAX_ROW_LINES = 200  # that one row may span
 HEAD_BYTES = 200_000  # from which the layout is worked out
 HEAD_ROWS = 1_000
 CHUNK = 1 << 18  # bytes worked on between two calls of `progress`

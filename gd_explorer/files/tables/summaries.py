@@ -70,7 +70,8 @@ def _unlabeled_total(columns: list[TableColumn], points: Mask, last: int) -> lis
     """The row, if any, that is the sum of all others, as “World” is among countries, or their mean below them."""
     has_names = any(column.kind == TEXT for column in columns)
     votes: Counter[int] = Counter()
-    for values in (column.values for column in columns if column.kind == NUMBER):
+    numeric = [column.values for column in columns if column.kind == NUMBER]
+    for values in numeric:
         known = points & ~np.isnan(values)
         with np.errstate(all="ignore"):
             half = float(values.sum(where=known)) / 2
@@ -86,17 +87,23 @@ def _unlabeled_total(columns: list[TableColumn], points: Mask, last: int) -> lis
                 votes[row] += 1  # too unlikely to be chance, though the other columns may hold rates
     if any(column.kinds[last] <= MISSING < column.kinds[last - 1] for column in columns):
         votes[last] += 1  # its label was left blank
-    numeric = [column.values for column in columns if column.kind == NUMBER]
-    if has_names and len(numeric) > 1 and all(_is_mean(values, points, last) for values in numeric):
+    if has_names and len(numeric) > 1 and _is_mean(numeric, points, last):
         votes[last] += 2
     return [row for row, count in votes.items() if count > 1]
 
 
-def _is_mean(values: Array, points: Mask, row: int) -> bool:
-    """Whether the row holds the mean, far more nearly than it would by chance."""
-    known = values[points & ~np.isnan(values)]
-    with np.errstate(all="ignore"):
-        return len(known) > 4 and values[row] != 0 and bool(abs(values[row] - known.mean()) < 0.003 * known.std())
+def _is_mean(numeric: list[Array], points: Mask, row: int) -> bool:
+    """Whether the row holds every column's mean. Only decimals that no other row has show that it was computed."""
+    is_computed = False
+    for values in numeric:
+        given = values[row]
+        others = values[:row][points[:row] & ~np.isnan(values[:row])]
+        with np.errstate(all="ignore"):
+            if len(others) < 4 or not abs(given - others.mean()) < 0.003 * others.std():
+                return False
+            is_finer = any(given.round(n) != given and (others.round(n) == others).all() for n in range(6))
+            is_computed |= is_finer and not math.isclose(2 * given, others.min() + others.max())  # not a midpoint
+    return is_computed
 
 
 def _labels(columns: list[TableColumn], numbered: Mask, cells_of: Callable[[int], list[str]]) -> dict[int, str]:

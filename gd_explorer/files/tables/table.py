@@ -109,7 +109,8 @@ class Table:
             values, labels = zip(*(self._axis(name, kept) for name in names), strict=True)
         lost = self._shown & ~kept
         left_out = tuple(self._rows.lines[lost].tolist())
-        report = [_counted(left_out, self.rows), self._cause(names, lost), _skipped(self._rows.skipped), *remarks]
+        report = [_counted(left_out, self.rows), self._cause(names, lost), _skipped(self._rows.skipped)]
+        report += [_continued(self._rows.continued), *remarks]
         return TableSelection(
             x=np.column_stack(values[:-1]),
             y=values[-1],
@@ -266,7 +267,7 @@ def _places(headings: list[str], columns: list[TableColumn]) -> dict[str, int]:
 
 
 def _folded(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().lstrip("#").split())
+    return "".join(unicodedata.normalize("NFKC", name).casefold().strip('"').lstrip("#").split())
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -295,6 +296,15 @@ def _skipped(lines: Sequence[int]) -> str:
     message = ngettext(
         "{count:,} line was taken for a title, heading or comment: line {lines}.",
         "{count:,} lines were taken for titles, headings or comments: lines {lines}.",
+        len(lines),
+    )
+    return message.format(count=len(lines), lines=_spans(lines)) if lines else ""
+
+
+def _continued(lines: Sequence[int]) -> str:
+    message = ngettext(
+        "{count:,} line continues a quoted cell from above: line {lines}.",
+        "{count:,} lines continue quoted cells from above: lines {lines}.",
         len(lines),
     )
     return message.format(count=len(lines), lines=_spans(lines)) if lines else ""

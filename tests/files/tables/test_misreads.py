@@ -3,6 +3,7 @@
 import datetime as dt
 import hashlib
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -377,3 +378,79 @@ def test_codes_in_python_and_in_scene_files(tmp_path):
     assert gd.solve(gd.load(scene)).regression.dataset.y.tolist() == Y
     with pytest.raises(SuspectedCodes):
         gd.load(path)
+
+
+@pytest.mark.parametrize("separator", " ,;\t")
+@pytest.mark.parametrize(("opening", "closing"), [('"', '"'), ('"big', '12"'), ('"', '5"')])
+@pytest.mark.parametrize("last", [3, 7])
+def test_two_stray_quotes_do_not_swallow_the_rows_between_them(separator, opening, closing, last):
+    lines = rows("{x} pipe {y}")
+    lines[2] = lines[2].replace("pipe", opening)
+    lines[last] = lines[last].replace("pipe", closing)
+    chosen = table("\n".join(["x kind y", *lines]).replace(" ", separator)).select(["x"], "y")
+    assert (points(chosen), chosen.report) == (POINTS, "")
+
+
+def test_lines_that_quotes_join_are_reported_if_they_may_be_rows():
+    lines = rows("{x} pipe {y}")
+    lines[2] = f'{X[2]} "big old {Y[2]}'
+    lines[5] = f'{X[5]} 12" {Y[5]}'
+    assert (
+        "3 lines continue quoted cells from above: lines 5–7." in table("\n".join(["x kind y", *lines])).select().report
+    )
+
+
+MARKS = [8, 15, 23, 34, 41, 55, 62, 70, 78, 90]
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [(MARKS, -99), ([0, 35, 60, 100], -99), (MARKS, 999), ([1, 2, 3, 4, 5], -9), ([1, 2, 3, 4, 5], 99), (MARKS, -200)],
+)
+def test_a_single_code_far_outside_all_other_values_is_asked_about(values, code):
+    with pytest.raises(SuspectedCodes) as caught:
+        column([*values, code])
+    assert caught.value.codes == (code,)
+
+
+@pytest.mark.parametrize("values", [[*MARKS, 99], [*MARKS, -1], [*MARKS, -9], [-99, -70, -31, 5, 48, 80]])
+def test_a_single_value_beside_the_others_is_no_code(values):
+    assert column(values).report == ""
+
+
+@pytest.mark.parametrize("x", [[1, 2, 4, 5, 3], [1, 2, 3, 4, 2.5], [10, 20, 10, 20, 15], [1, 2, 3, 10, 4]])
+@pytest.mark.parametrize("slope", [2, 3, 0.1])
+def test_a_last_row_that_happens_to_be_the_mean_is_a_point(x, slope):
+    lines = [f"{name},{each},{slope * each + 1:g}" for name, each in zip("abcde", x, strict=True)]
+    assert table("\n".join(["run,x,y", *lines])).select().left_out == ()
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "released", "now"),
+    [
+        ("day", [20240131, 20240201], [20240131, 20240201], [0, 1]),
+        ("month", [202401, 202402], [202401, 202402], [0, 31]),
+        ("date", [202401311200, 202402011200], [202401311200, 202402011200], [0, 1]),
+        ("date", [1.2024, 2.2024], [1.2024, 2.2024], [0, 31]),
+        ("date", [20240131, 20240201], [0, 1], [0, 1]),
+        ("date", [45322, 45323], [0, 1], [0, 1]),
+    ],
+)
+def test_a_saved_scene_keeps_the_numbers_that_it_was_saved_with(tmp_path, heading, cells, released, now):
+    def x_of(path):
+        return gd.solve(gd.load(path)).regression.dataset.x[:, 0].tolist()
+
+    content = f"{heading},y\n{cells[0]},1\n{cells[1]},2\n".encode()
+    (tmp_path / "t.csv").write_bytes(content)
+    (tmp_path / "old.toml").write_text(
+        f'[data]\nkind = "file"\npath = "t.csv"\nx = ["{heading}"]\ny = "y"\n'
+        f'sha256 = "{hashlib.sha256(content).hexdigest()}"\n'
+        'reading = { separator = ",", decimal = ".", header_row = 1, encoding = "utf-8" }\n'
+    )
+    assert x_of(tmp_path / "old.toml") == released
+    gd.save(gd.load(tmp_path / "old.toml"), tmp_path / "again.toml")
+    assert x_of(tmp_path / "again.toml") == released
+    with mock.patch("gd_explorer.files.saving.MOST_COPIED", 0):
+        gd.save(gd.load(tmp_path / "t.csv"), tmp_path / "new.toml")
+    assert "t.csv" in (tmp_path / "new.toml").read_text()
+    assert x_of(tmp_path / "new.toml") == x_of(tmp_path / "t.csv") == now
