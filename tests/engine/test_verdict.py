@@ -98,7 +98,7 @@ def test_a_chaotic_run_is_not_told_to_go_on():
 
 def test_a_run_is_named_by_what_sets_it_apart_and_its_rate_is_never_hidden():
     runs = (gd.Run(optimizer="adam"), gd.Run(learning_rate=0.5), gd.Run(batch_size=10))
-    names = ("Adam", "Gradient descent, Full batch, η = 0.5", "Gradient descent, Batch of 10, η = 0.01")
+    names = ("Adam, η = 0.01", "Gradient descent, Full batch, η = 0.5", "Gradient descent, Batch of 10, η = 0.01")
     assert gd.solve(gd.Scene(runs=runs)).names == names
 
 

@@ -28,7 +28,7 @@ SCENES = (
     gd.Scene(gd.Generated(w=(1.0, 2.0), n=12, n_test=5), runs=RUNS, view=VIEW),
     gd.Scene(gd.Generated(w=(1.0, 2.0, 3.0), n=12), runs=RUNS, view=VIEW),
     gd.Scene(gd.Landscape("double-well"), runs=(gd.Run(max_steps=12),), view=VIEW),
-    gd.Scene(runs=(*RUNS, gd.Run(max_steps=12)), view=VIEW),
+    gd.Scene(runs=(*RUNS, gd.Run(optimizer="adagrad", max_steps=12)), view=VIEW),
 )
 
 

@@ -1,6 +1,8 @@
 """What is written beside the morphing map: the stage's scaling, the rate that each direction wants, and the outcome."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -12,16 +14,24 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.main.primes import primed_features, primed_parameters
 from gd_explorer.plotting.axes import around
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.text import wrapped
+from gd_explorer.plotting.text import elided, wrapped
 from gd_explorer.plotting.theme import TEXT, text_width
 
-# The notes are laid out at this size, and then enlarged to fill their room.
+# In more room than this the notes are enlarged. In less, the least needed are left out.
 _WIDTH = 310.0
-_HEIGHT = 322.0
+_HEIGHT = 330.0
 _PITCH = 17.0
 _FORMULA_SIZE = 15
 _FORMULA_PITCH = 22.0
-_GAP = 12.0
+_OUTCOME_SIZE = 22
+_RULER = 70.0  # its height, with its labels
+_GAP = 10.0
+
+
+class _Note(NamedTuple):
+    rank: int  # the lowest keep their room longest
+    height: float  # the same at every stage, so that nothing jumps
+    draw: Callable[[Canvas, float], None]  # from its top
 
 
 class MorphNotes:
@@ -34,29 +44,40 @@ class MorphNotes:
         self._rate_axis = around([stage.rates for stage in morph.stages], log=True, pad=0.04)
 
     def draw(self, canvas: Canvas, room: QRectF, step: int) -> None:
-        has_others = self.objective.parameters > 2
-        height = _HEIGHT + (_FORMULA_PITCH + 3 * _PITCH if has_others else 0)
-        scale = max(min(room.width() / _WIDTH, room.height() / height, 1.6), 0.1)
-        width = room.width() / scale
-        stage = self.morph.stages[step]
+        height = _HEIGHT + (_FORMULA_PITCH + 3 * _PITCH if self.objective.parameters > 2 else 0)
+        scale = float(np.clip(min(room.width() / _WIDTH, room.height() / height), 1, 1.6))
         with canvas.moved((room.left(), room.top()), scale):
-            page = canvas.inset(QRectF(0, 0, width, height), None)
-            y = self._write(page, self._scaling_text(), 0)
-            y = self._draw_definitions(page, stage, y)
-            y = self._write(page, _("The rate that suits each direction"), y + _GAP)
-            y = self._draw_rates(page, stage, y)
-            y = self._write(page, self.comparison(stage), y, strong=True)
-            y = self._write(page, _("At the steep one's rate, descent converges in"), y + _GAP)
-            page.text(self.outcome(step), (12, y + 2), page.theme.run(self.view.run), (0, 0), 22, bold=True)
-            if has_others:
-                self._write(page, self._note_on_others, y + 32)
+            page = canvas.inset(QRectF(0, 0, room.width() / scale, room.height() / scale), None)
+            notes = self._notes(page.rect.width(), step)
+            while notes and sum(note.height for note in notes) > page.rect.height():
+                notes.remove(max(notes, key=lambda note: note.rank))
+            top = 0.0
+            for note in notes:
+                note.draw(page, top)
+                top += note.height
 
-    def _write(self, page: Canvas, text: str, top: float, strong: bool = False) -> float:
-        """Write a paragraph, and return where it ends."""
-        lines = wrapped(text, page.rect.width() * (0.9 if strong else 1))
-        for row, line in enumerate(lines):
-            page.text(line, (0, top + _PITCH * row), page.theme.ink, (0, 0), bold=strong)
-        return top + _PITCH * len(lines)
+    def _notes(self, width: float, step: int) -> list[_Note]:
+        stage = self.morph.stages[step]
+        definitions = self.definitions(stage)
+        widest = max(self.morph.stages, key=lambda stage: stage.condition)
+        comparison = _paragraph(3, self.comparison(stage), 0.88 * width, bold=True)
+        room_to_compare = _paragraph(3, self.comparison(widest) + " 00", 0.88 * width).height
+        notes = [
+            _paragraph(5, self._scaling_text(), width),
+            _Note(0, _FORMULA_PITCH * len(definitions) + _GAP, partial(_draw_definitions, definitions)),
+            _beneath(
+                _paragraph(4, _("The rate that suits each direction"), width), _RULER, partial(self._draw_rates, stage)
+            ),
+            comparison._replace(height=room_to_compare + _GAP),
+            _beneath(
+                _paragraph(2, _("At the steep one's rate, descent converges in"), width),
+                _OUTCOME_SIZE + _GAP,
+                partial(self._draw_outcome, step),
+            ),
+        ]
+        if self.objective.parameters > 2:  # the other notes would mislead without it
+            notes.append(_paragraph(1, self._note_on_others, width))
+        return notes
 
     @cached_property
     def _note_on_others(self) -> str:
@@ -83,15 +104,9 @@ class MorphNotes:
         features = primed_features(self.solution, stage.shift, stage.divisor)
         return features + primed_parameters(self.solution, stage.shift, stage.divisor)
 
-    def _draw_definitions(self, page: Canvas, stage: ScalingStage, top: float) -> float:
-        lines = self.definitions(stage)
-        for row, line in enumerate(lines):
-            page.text(line, (12, top + 6 + _FORMULA_PITCH * row), page.theme.ink, (0, 0), _FORMULA_SIZE, bold=True)
-        return top + 4 + _FORMULA_PITCH * len(lines)
-
     # The rates
 
-    def _draw_rates(self, page: Canvas, stage: ScalingStage, top: float) -> float:
+    def _draw_rates(self, stage: ScalingStage, page: Canvas, top: float) -> None:
         """Two marks on a logarithmic ruler, which meet as the canyon becomes a bowl."""
         theme = page.theme
         width = min(page.rect.width(), _WIDTH) - 16
@@ -104,10 +119,9 @@ class MorphNotes:
         page.marker((steep, y), colour, 6.5, edge=theme.paper)
         marks = ((_("steep"), steep, -20, colour), (_("gentle"), gentle, 20, theme.ink))
         for (name, x, drop, ink), rate in zip(marks, stage.rates, strict=True):
-            text = f"{name}: {self.view.symbols.rate} = {number(rate, 3)}"
+            text = elided(f"{name}: {self.view.symbols.rate} = {number(rate, 3)}", width + 16, bold=True)
             half = text_width(text, TEXT, bold=True) / 2
             page.text(text, (min(max(x, half), width + 16 - half), y + drop), ink, (0.5, 0.5), bold=True)
-        return y + 36
 
     def comparison(self, stage: ScalingStage) -> str:
         if stage.condition < 1.005:
@@ -117,6 +131,9 @@ class MorphNotes:
             return _("The gentle one wants {ratio} times the rate: that is the condition number.").format(ratio=ratio)
         return _("Where the loss curves most, the gentle one wants {ratio} times the rate.").format(ratio=ratio)
 
+    def _draw_outcome(self, step: int, page: Canvas, top: float) -> None:
+        _write_large(page, self.outcome(step), top + 2, page.theme.run(self.view.run), _OUTCOME_SIZE)
+
     def outcome(self, step: int) -> str:
         needed = self.morph.needed[step]
         if needed is None:
@@ -124,3 +141,35 @@ class MorphNotes:
         if needed >= 10**7:
             return _("About {count} steps").format(count=number(needed, 2))
         return ngettext("{count:,} step", "{count:,} steps", needed).format(count=needed)
+
+
+def _paragraph(rank: int, text: str, width: float, bold: bool = False) -> _Note:
+    lines = wrapped(text, width)
+
+    def draw(page: Canvas, top: float) -> None:
+        for row, line in enumerate(lines):
+            page.text(line, (0, top + _PITCH * row), page.theme.ink, (0, 0), bold=bold)
+
+    return _Note(rank, _PITCH * len(lines), draw)
+
+
+def _beneath(heading: _Note, height: float, draw_rest: Callable[[Canvas, float], None]) -> _Note:
+    """A heading and what is under it, which come and go together."""
+
+    def draw(page: Canvas, top: float) -> None:
+        heading.draw(page, top)
+        draw_rest(page, top + heading.height)
+
+    return _Note(heading.rank, heading.height + height, draw)
+
+
+def _draw_definitions(lines: list[str], page: Canvas, top: float) -> None:
+    for row, line in enumerate(lines):
+        _write_large(page, line, top + 4 + _FORMULA_PITCH * row, page.theme.ink, _FORMULA_SIZE)
+
+
+def _write_large(page: Canvas, text: str, top: float, colour: str, size: int) -> None:
+    """One bold line, which is smaller if it must be."""
+    room = page.rect.width() - 10
+    size = int(np.clip(size * room / text_width(text, size, bold=True), TEXT, size))
+    page.text(elided(text, room, size, bold=True), (10, top), colour, (0, 0), size, bold=True)

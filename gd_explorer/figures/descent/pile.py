@@ -22,12 +22,12 @@ _EARLY = 40  # updates that set the bars' scales, and that get a block each
 _DIGITS = 4
 _NARROWEST_BLOCK = 3  # pixels
 
-# It is laid out at this size, and then scaled to fill the panel.
+# In more room than this it is enlarged. In less it loses the last line, and then the second parameter.
 _WIDTH = 390.0
 _NAME_WIDTH = 34.0
-_LINE = 19.0
-_BAR = 15.0
-_ROW = 2 * (_LINE + _BAR) + 20  # for one parameter
+_LINE = 18.0
+_BAR = 13.0
+_ROW = 2 * (_LINE + _BAR) + 14  # for one parameter
 _FOOT = 18.0
 
 
@@ -103,15 +103,20 @@ class PileFigure(Figure):
     def draw_step(self, canvas: Canvas, step: int) -> None:
         rows = self.at(step)
         height = _ROW * len(rows) + _FOOT
-        scale = min(canvas.rect.width() / _WIDTH, canvas.rect.height() / height, 1.7)
+        scale = float(np.clip(min(canvas.rect.width() / _WIDTH, canvas.rect.height() / height), 1, 1.7))
+        room = canvas.rect.height() / scale + 1
         with canvas.moved((canvas.left, canvas.top), scale):
             page = canvas.inset(QRectF(0, 0, canvas.rect.width() / scale, height), None)
             for place, (parameter, now) in enumerate(zip(self.parameters, rows, strict=True)):
                 top = _ROW * place
+                if top + _ROW - _LINE / 2 > room:
+                    break
                 page.text(self._name(parameter), (0, top + _LINE + _BAR), page.theme.ink, size=18, bold=True)
                 self._draw_pile(page, top, parameter, now, self._leaving(step))
                 self._draw_rate(page, top + _LINE + _BAR + 4, parameter, now)
-            page.text(self.comparison(rows), (_NAME_WIDTH, height - _FOOT), page.theme.ink, (0, 0), bold=True)
+            if height <= room:
+                text = elided(self.comparison(rows), page.right - _NAME_WIDTH, bold=True)
+                page.text(text, (_NAME_WIDTH, height - _FOOT), page.theme.ink, (0, 0), bold=True)
 
     def _draw_pile(self, page: Canvas, top: float, parameter: int, now: Piled, step: int) -> None:
         """A bar that grows. In a sum, each early step is a block of it, and the newest is the darkest."""
