@@ -98,7 +98,7 @@ def notes(solution: Solution, step: int) -> str:
             _("{name}, step {step:,} of {last:,}").format(name=solution.names[index], step=own, last=run.steps),
             _position(solution, reported, reported.at(run, own), run.loss[own]),
             _("Gradient ({gradient}), rate {rate}").format(gradient=gradient, rate=number(run.rates(own, 1)[0])),
-            _("In the end: {verdict}").format(verdict=run.explained(solution.scene.view.symbols)),
+            sentences(_("Here is how this run ends."), run.explained(solution.scene.view.symbols)),
             "",
         ]
     if objective.has_minimum:

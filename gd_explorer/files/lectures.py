@@ -99,7 +99,7 @@ def check_page(page: Page, lecture: Lecture) -> None:
         changed(page.scene, task.answer)
         for index, condition in enumerate(task.conditions):
             _check_condition(condition, f"task.conditions[{index}]")
-    for text in _texts((page.title, page.text, page.notes, prediction, task)):
+    for text in _texts((page.title, page.text, page.ending, page.notes, prediction, task)):
         check_placeholders(text, page.scene, lecture)
 
 

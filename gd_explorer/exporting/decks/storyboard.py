@@ -62,6 +62,8 @@ def _page_slides(page: Page, number: int, numbers: LectureNumbers, lecture_name:
         frame = Frame(solution, stop, build_up_to=stops[-1] if len(stops) > 1 else None)
         slides.append(replace(common, words=words, frame=frame, footer=footer))
 
+    words = [*words, *blocks_of(filled.ending)]
+    slides[-1] = replace(slides[-1], words=words)
     if filled.task:
         words = [*words, line(_("Try it"), "label", "accent"), *blocks_of(filled.task.text)]
         slides[-1] = replace(slides[-1], words=words, notes=[*notes, *_task_notes(page, filled.task, numbers)])

@@ -38,6 +38,10 @@ class FilledPage:
         return in_language(self._filled.text)
 
     @property
+    def ending(self) -> str:
+        return in_language(self._filled.ending)
+
+    @property
     def notes(self) -> str:
         return in_language(self._filled.notes)
 

@@ -72,6 +72,7 @@ class Page(Section, frozen=True):
     title: Text = ""
     text: Text = ""
     formulas: Annotated[tuple[Translated | Latex, ...], Meta(max_length=6)] = ()
+    ending: Text = ""  # shown from the last stop on
     notes: Text = ""
     controls: Annotated[tuple[Name, ...], Meta(max_length=30)] = ()
     steps: Annotated[tuple[Steps | Literal["last"], ...], Meta(max_length=50)] = ()

@@ -134,7 +134,13 @@ def _with_texts(page: Page, fill: Callable[[Text], str]) -> Page:
     if task:
         task = replace(task, text=fill(task.text), hint=fill(task.hint))
     return replace(
-        page, title=fill(page.title), text=fill(page.text), notes=fill(page.notes), prediction=prediction, task=task
+        page,
+        title=fill(page.title),
+        text=fill(page.text),
+        ending=fill(page.ending),
+        notes=fill(page.notes),
+        prediction=prediction,
+        task=task,
     )
 
 

@@ -17,7 +17,7 @@ from gd_explorer.teaching.lectures.tasks import outcome
 from gd_explorer.ui.controls.catalog import ALL_CONTROLS
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.worker import Worker
-from gd_explorer.ui.widgets.fields import Button, row_of
+from gd_explorer.ui.widgets.fields import Button, hide_in_place, row_of
 from gd_explorer.ui.widgets.prose_view import ProseView
 
 _CONTROLS = {control.key: control for control in ALL_CONTROLS}
@@ -35,6 +35,7 @@ class PageView(QWidget):
         self._theme = theme
         self._worker: Worker | None = None
         self._feedback: ProseView | None = None
+        self._ending: ProseView | None = None
         self.newest: QWidget | None = None
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 4)
@@ -45,6 +46,9 @@ class PageView(QWidget):
             self._add("page-fault", [line(_("There is no control {key}.").format(key=unknown[0]), tone="wrong")])
         if words.prediction:
             self._add_prediction(words.prediction)
+        if in_language(words.ending) and not lecture.asking:
+            self._ending = self._add("ending", blocks_of(words.ending))
+            self.follow_step(lecture.step)
         self._controls_place = self._column.count()
         if words.task and not lecture.asking:
             self._add_task(words.task)
@@ -60,6 +64,13 @@ class PageView(QWidget):
         """Right under the task that needs them, or else under the page's words."""
         self._column.insertWidget(self._controls_place, controls)
         controls.show()
+
+    def follow_step(self, step: int) -> None:
+        """Show the ending from the last stop on. Until then its room is kept, so that nothing moves when it comes."""
+        if self._ending:
+            store = self._lecture.store
+            has_ended = not store.is_opening and step >= self._page.stops(store.solution)[-1]
+            hide_in_place(self._ending, belongs=True, hidden=not has_ended)
 
     def _add(self, name: str, blocks: list[ProseBlock], framed: bool = False) -> ProseView:
         prose = ProseView(name, blocks, self._theme, framed)

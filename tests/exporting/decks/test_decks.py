@@ -69,3 +69,11 @@ def test_a_page_that_fails_is_named_and_leaves_the_old_deck(tmp_path, capsys):
     (path := tmp_path / "old.pdf").write_text("old")
     assert main(["export", str(source), "-o", str(path)]) == 2
     assert "Page 2" in capsys.readouterr().err and path.read_text() == "old"
+
+
+def test_an_ending_is_on_the_last_slide_of_its_page_only(tmp_path):
+    source = tmp_path / "lecture.toml"
+    source.write_text('[[pages]]\ntext = "Watch."\nending = "It falls to {loss step=2 digits=3}."\nsteps = [0, 1, 2]\n')
+    (path,) = gd.export(source, tmp_path / "deck.pptx", size=(640, 360))
+    assert ["It falls to 44.7." in words(slide) for slide in Presentation(path).slides] == [False, False, True]
+    assert gd.load_lecture(source).pages[0].ending == "It falls to 44.7."

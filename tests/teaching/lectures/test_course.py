@@ -55,6 +55,7 @@ def translations(part):
 
 def words_of(page):
     words = [page.title, page.text, page.notes]
+    words += [page.ending] if page.ending else []
     words += [page.prediction.question, page.prediction.explanation] if page.prediction else []
     words += [condition.otherwise for condition in page.task.conditions] if page.task else []
     return words + ([page.task.text, page.task.hint, page.task.success] if page.task else [])
@@ -76,7 +77,7 @@ def test_a_lesson_asks_for_a_prediction_and_ends_with_a_task(name):
 def test_a_page_says_the_same_numbers_in_both_languages(name, number):
     page, solution = lectures.lesson(name).page(number), solved(name, number)
     assert all(isinstance(text, Translated) and re.search("[\u4e00-\u9fff]", text.zh) for text in words_of(page))
-    assert len(numbers(name).fill(page.text, solution).split()) <= 75
+    assert sum(len(numbers(name).fill(text, solution).split()) for text in (page.text, page.ending)) <= 75
     choices = page.prediction.choices if page.prediction else ()
     assert not any(re.search("[A-Za-z]{3}", re.sub("{.*?}", "", each)) for each in choices if isinstance(each, str))
     for text in translations((*words_of(page), *choices)):
