@@ -219,7 +219,8 @@ def _remark_on_batches(before: Scene, after: Solution) -> str:
 def _optimizers(solution: Solution, progress: Progress) -> Changes:
     run = _plain(solution)
     runs = [replace(run, optimizer=name, max_steps=min(run.max_steps, 30_000)) for name in OPTIMIZERS]
-    return _TO_THE_FINISH | {"runs": _tuned(solution, runs, progress), "view.run": 0, "view.panels": _ONE_MAP_EACH}
+    view: Changes = {"view.run": 0, "view.panels": _ONE_MAP_EACH, "view.log_steps": True}  # their paces differ widely
+    return _TO_THE_FINISH | view | {"runs": _tuned(solution, runs, progress)}
 
 
 @dataclass(frozen=True)
@@ -231,7 +232,11 @@ class Race:
 
     def changes(self, solution: Solution, progress: Progress) -> Changes:
         view = solution.scene.view
-        plain_loss = {"view.above_best": False, "view.log_loss": view.log_loss and not view.above_best}
+        plain_loss = {
+            "view.log_steps": None,
+            "view.above_best": False,
+            "view.log_loss": view.log_loss and not view.above_best,
+        }
         return (
             {"view.clock": "steps", "view.zooms": (), "view.others": "best"}
             | plain_loss

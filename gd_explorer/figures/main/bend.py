@@ -33,7 +33,7 @@ def draw_bend(figure: PlaneFigure, canvas: Canvas, step: int) -> bool:
     canvas.arrow(here, here + length * downhill, theme.ink, 2.0, head=11)
     canvas.arrow(here, here + length * bent, colour, 3.2, head=14)
     names = (
-        (_("downhill, −∇{s.loss}").format(s=figure.view.symbols), downhill, theme.ink),
+        (_("−gradient"), downhill, theme.ink),
         (_(run.optimizer.title), bent, colour),
     )
     for name, way, ink in names:
