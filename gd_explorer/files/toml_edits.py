@@ -65,8 +65,9 @@ def split_at(text: str, key: str) -> tuple[str, list[str]]:
     """What comes before the first `[[key]]`, and the text of each such table with the comments that lead up to it."""
     header = rf"""^[ \t]*\[\[[ \t]*["']?{key}["']?[ \t]*\]\]"""
     pattern = rf"(?P<lead>(?:^[ \t]*(?:{COMMENT})?\n)++)?(?:(?P<header>{header})|(?(lead)|(?!)))|{STRING}|{COMMENT}"
+    numbers = r"(?:^[ \t]*+\[?[-0-9][-+0-9.eE, \]]*+\n)++"  # a long list's lines, passed over in one match
     cuts = []
-    for found in re.finditer(pattern, text, re.MULTILINE):
+    for found in re.finditer(f"{numbers}|{pattern}", text, re.MULTILINE):
         if found["header"]:
             # Comments that a blank line parts from this table, and from nothing above, are about what is above.
             blank = re.search(r"^[ \t]*\n", found["lead"] or "", re.MULTILINE)
