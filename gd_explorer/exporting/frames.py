@@ -47,7 +47,7 @@ class Frame:
         if self.title:
             return self.title
         if self.movie:
-            return _("The whole descent")
+            return _("From canyon to bowl") if self.solution.morphs else _("The whole descent")
         return captions.step_title(self.solution, None if "path" in self.hidden_layers else self.step)
 
 
