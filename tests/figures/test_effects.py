@@ -36,6 +36,12 @@ def test_the_morph_makes_a_movie(qapp, tmp_path):
         assert movie.n_frames == 6
 
 
+def test_a_canyon_too_thin_for_floating_point_is_still_drawn(qapp, tmp_path):
+    scene = gd.Scene(gd.Generated(x_range=(0.0, 1e60)), view=gd.View(step=0))
+    (path,) = gd.export(scene, tmp_path / "morph.svg", panels=["morph"])
+    assert "gentle" in path.read_text(encoding="utf-8")
+
+
 def test_the_pile_is_worked_in_real_numbers():
     scene = gd.Scene(TWO_POINTS, runs=(gd.Run(optimizer="adagrad", learning_rate=0.5),))
     shown = figure(scene, "pile")

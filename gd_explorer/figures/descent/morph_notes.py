@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 
 from gd_explorer.analysis.morph import Morph, ScalingStage
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import _, ngettext
+from gd_explorer.base.i18n import _, labeled, ngettext
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.main.primes import primed_features, primed_parameters
 from gd_explorer.plotting.axes import around
@@ -119,7 +119,7 @@ class MorphNotes:
         page.marker((steep, y), colour, 6.5, edge=theme.paper)
         marks = ((_("steep"), steep, -20, colour), (_("gentle"), gentle, 20, theme.ink))
         for (name, x, drop, ink), rate in zip(marks, stage.rates, strict=True):
-            text = elided(f"{name}: {self.view.symbols.rate} = {number(rate, 3)}", width + 16, bold=True)
+            text = elided(labeled(name, f"{self.view.symbols.rate} = {number(rate, 3)}"), width + 16, bold=True)
             half = text_width(text, TEXT, bold=True) / 2
             page.text(text, (min(max(x, half), width + 16 - half), y + drop), ink, (0.5, 0.5), bold=True)
 
