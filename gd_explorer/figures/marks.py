@@ -247,7 +247,7 @@ class PredictionMark(VerticalMark):
         regression = self.figure.solution.regression
         if spot is None or regression is None:
             return None
-        foot = (spot[0], self.canvas.bottom)
+        foot = np.array([spot[0], self.canvas.bottom])
         places = [(foot, (1, -1)), (foot, (-1, -1)), *((spot, side) for side in ((-1, -1), (1, -1), (1, 1), (-1, 1)))]
         blocks = [TextBlock.beside(self.text, at, side, _GAP, self.canvas.rect) for at, side in places]
         dataset = regression.dataset

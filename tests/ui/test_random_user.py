@@ -173,7 +173,6 @@ class RandomUser(Marker):
             assert self.sees("fault")
             return
         self.window.player.pause()
-        view.marking.choose(None)
         self.hover(QPointF(-5, -5))
         shown, fresh = self.picture(), gd.solve(self.scene)
         self.wait()
@@ -188,6 +187,7 @@ class RandomUser(Marker):
             board = Board(fresh, QRect(expected.rect()), view.theme, view.zoom, on_screen=True, shows_handles=in_window)
             board.follow(self.window.player.moment)
             board.paint(painter, self.window.player.step, {})
+            view.paint_overlays(painter, board)
         seen, wanted = (ndarray_from_qimage(each)[..., :3].astype(int) for each in (shown, expected))
         assert (np.abs(seen - wanted).max(axis=-1) > 60).mean() < 2e-3, self.done[-30:]
 

@@ -1,6 +1,7 @@
 """What only the window draws about marks: which is chosen, how many are set aside, and the pointer's prediction."""
 
 from msgspec.structs import replace
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from gd_explorer.base.i18n import _, ngettext
@@ -10,7 +11,7 @@ from gd_explorer.figures.marks import Mark, set_aside_on
 from gd_explorer.figures.panel import Panel
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.text import LINE
-from gd_explorer.plotting.theme import translucent
+from gd_explorer.plotting.theme import text_width, translucent
 from gd_explorer.ui.board.marking import Marking
 from gd_explorer.ui.widgets.style import accent
 
@@ -41,7 +42,10 @@ def _note_set_aside(panel: Panel) -> None:
     count = len(set_aside_on(panel))
     if count:
         text = ngettext("{count} mark set aside", "{count} marks set aside", count).format(count=count)
-        panel.canvas.text(text, (10, panel.height - LINE), panel.theme.muted)
+        canvas = panel.canvas
+        room = QRectF(canvas.right - text_width(text) - 10, canvas.bottom - LINE - 4, text_width(text) + 8, LINE + 2)
+        canvas.device.rectangle(room, translucent(panel.theme.paper, 0.85), panel.theme.rule, radius=3)
+        canvas.text(text, (room.left() + 4, room.center().y()), panel.theme.muted)
 
 
 def _show_as_chosen(mark: Mark, device: Device) -> None:

@@ -15,17 +15,16 @@ from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QMenu, QWidget
 from gd_explorer.base.arrays import Array
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.figure import Pointer, Study
-from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.panel import Panel
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.panels import PANELS
+from gd_explorer.ui.board.boxes import PanelBoxes
 from gd_explorer.ui.board.corners import PanelCorners
 from gd_explorer.ui.board.gestures import Gestures
 from gd_explorer.ui.board.layouts import UNNOTICED, BoardLayouts
 from gd_explorer.ui.board.mark_menus import add_mark_entries, add_panel_entries
 from gd_explorer.ui.board.mark_overlay import paint_overlay
 from gd_explorer.ui.board.marking import MARK_KEYS, Marking
-from gd_explorer.ui.board.panel_box import PanelBox
 from gd_explorer.ui.board.picture import BoardPicture
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
@@ -46,12 +45,8 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         self._gestures = Gestures(store, self.layouts)
         self.marking = Marking(store, player, self.layouts, self)
         self._corners = PanelCorners(store, self)
-        self._boxes: dict[str, PanelBox] = {}  # kept for good: a Qt item that is collected on a worker's thread aborts
-        self._covered: Board | None = None  # the board that the boxes lie over
-        self._handles_step = 0
-        self._editing_points = False
+        self._boxes = PanelBoxes(self.scene(), store, self._gestures, self.marking)
         self._pointer: QPointF | None = None
-        self._pointed_panel = ""  # the last that was under the pointer
         self._exposed = QRegion()
         self._unpaintable: object = None
         self._fading = QTimer(self, singleShot=True, interval=2 * UNNOTICED)
@@ -74,7 +69,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         store.progressed.connect(self._watch_solve)
         store.settled.connect(self._fade_if_outdated)
         self._fading.timeout.connect(self._fade_if_outdated)
-        self.marking.chosen_changed.connect(self._cover_afresh)
+        self.marking.chosen_changed.connect(self.redraw)
         self._corners.menu_wanted.connect(self._ask_for_menu)
         for signal in (self.layouts.changed, player.moved):
             signal.connect(lambda: self._resting.start())
@@ -101,11 +96,11 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def editing_points(self) -> bool:
-        return self._editing_points
+        return self._boxes.editing_points
 
     @editing_points.setter
     def editing_points(self, editing: bool) -> None:
-        self._editing_points = editing
+        self._boxes.editing_points = editing
         self.layouts.refresh()
 
     def set_presenting(self, presenting: bool) -> None:
@@ -127,7 +122,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
     def zoom_by(self, factor: float) -> None:
         """Zoom by the keyboard: round the middle of the panel last under the pointer, or else of the contour."""
         panels = self._cover_panels().panels
-        for name in (self._pointed_panel, "contour", *panels):
+        for name in (self._boxes.pointed_panel, "contour", *panels):
             if name in panels and panels[name].zoomable:
                 self._boxes[name].zoom_by(factor)
                 return
@@ -141,8 +136,8 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         return {name: panel.figure.hover(panel.canvas, pointer)} if panel.canvas.holds(pointer.position) else {}
 
     def _describe(self) -> None:
-        if self._covered:
-            self._corners.describe(self._covered, self._step_on(self._covered))
+        if self._boxes.covered:
+            self._corners.describe(self._boxes.covered, self._step_on(self._boxes.covered))
 
     # Painting
 
@@ -150,10 +145,10 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().update()
 
     def _redraw_step(self) -> None:
-        if self._covered is None or self.layouts.is_stale:
+        if self._boxes.covered is None or self.layouts.is_stale:
             self.redraw()
             return
-        for place in self._covered.places.values():
+        for place in self._boxes.covered.places.values():
             if place.panel and (place.panel.figure.moves or place.panel.figure.view.annotations):
                 self.viewport().update(place.rect)
 
@@ -162,7 +157,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         try:
             self._cover_panels()
         except Exception as error:
-            self._covered = None
+            self._boxes.covered = None
             self._raise_later(error)
         QGraphicsView.paintEvent(self, event)  # pyqtgraph's would first ask each box to update, as they just have
 
@@ -170,10 +165,9 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         painter.save()
         try:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            if self._covered:
-                self._picture.paint(painter, self._covered, self._step_on(self._covered), self._exposed, self.remarks())
-                self._paint_overlays(painter, self._covered)
-                self._corners.paint(painter)
+            if board := self._boxes.covered:
+                self._picture.paint(painter, board, self._step_on(board), self._exposed, self.remarks())
+                self.paint_overlays(painter, board)
             else:
                 painter.fillRect(rect, self.theme.paper)
         except Exception as error:
@@ -182,11 +176,13 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         finally:
             painter.restore()
 
-    def _paint_overlays(self, painter: QPainter, board: Board) -> None:
+    def paint_overlays(self, painter: QPainter, board: Board) -> None:
+        """Paint what the window shows and no export does."""
         found = None if self._pointer is None else self._under(self._pointer)
         for name in board.panels:
             if self._exposed.intersects(board.places[name].rect):
                 paint_overlay(painter, board, name, self.marking, found[2] if found and found[0] == name else None)
+        self._corners.paint(painter)
 
     def _raise_later(self, error: Exception) -> None:
         """Once for each solution. An exception that escapes from painting can crash PySide."""
@@ -212,91 +208,32 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
             self.layouts.rect = self.viewport().rect()
             self.layouts.refresh()
 
-    # The boxes
-
     def _cover_panels(self) -> Board:
-        """Bring the boxes and their handles up to date with the board, which is returned."""
+        """Bring the boxes and the buttons up to date with the board, which is returned."""
         board = self.board
-        step = self._step_on(board)
-        is_new = board is not self._covered
-        if is_new:
-            self._uncover_unready(board)
+        if board is not self._boxes.covered:
             self._corners.follow(board, self.layouts.presenting)
-        pulled_back = board.follow(self._player.moment)
-        for name, panel in board.panels.items():
-            is_reframed = is_new or name in pulled_back
-            if is_reframed:
-                self._cover(board, name, panel)
-            handles_move = panel.figure.handles_move or panel.figure.view.annotations
-            if is_reframed or (handles_move and step != self._handles_step):
-                self._boxes[name].offer(self._handles_of(panel, step), drawn=not self.layouts.presenting)
-        self._covered = board
-        self._handles_step = step
+        self._boxes.cover(board, self._step_on(board), self._player.moment)
         return board
-
-    def _cover_afresh(self) -> None:
-        self._handles_step = -1
-        self.redraw()
-
-    def _handles_of(self, panel: Panel, step: int) -> list[Handle]:
-        """The topmost last. A mark never keeps the hand from a start, unless it is the chosen one."""
-        own = panel.figure.handles(panel.canvas, step, self._editing_points)
-        if not panel.figure.view.annotations:
-            return own
-        marks, chosen = self.marking.handles(panel, step)
-        points = [handle for handle in own if isinstance(handle, PointHandle)]
-        return [*(handle for handle in own if not isinstance(handle, PointHandle)), *marks, *points, *chosen]
-
-    def _uncover_unready(self, board: Board) -> None:
-        """A panel that waits for its study loses its handles, but goes on being zoomed if it has not moved."""
-        for name, box in self._boxes.items():
-            if name not in board.panels:
-                box.offer([])
-                box.setVisible(name in board.places and board.places[name].rect == box.cell)
-
-    def _cover(self, board: Board, name: str, panel: Panel) -> None:
-        if name not in self._boxes:
-            self._boxes[name] = self._new_box(name)
-        box = self._boxes[name]
-        zooms = self._store.scene.view.zooms
-        awaited = next((zoom for zoom in zooms if zoom.panel == name and zoom not in panel.figure.view.zooms), None)
-        box.cover(panel, board.places[name].rect, board.scale, awaited)
-        if self._editing_points and PANELS[name].edits_points:
-            box.setCursor(Qt.CursorShape.CrossCursor)
-        elif box.hasCursor():
-            box.unsetCursor()
-
-    def _new_box(self, name: str) -> PanelBox:
-        box = PanelBox(name)
-        self.addItem(box)
-        box.zoomed.connect(self._gestures.zoom)
-        box.handle_taken.connect(lambda holds_frames: self._gestures.take_handle(name, box.panel, holds_frames))
-        box.handle_carried.connect(self._gestures.carry_handle)
-        return box
 
     # The pointer
 
     def _under(self, position: QPointF) -> tuple[str, Panel, Pointer] | None:
         """The panel that is on show at a position, with its name, and the position as the panel sees it."""
-        if self._covered is None:
+        if self._boxes.covered is None:
             return None
-        for name, panel in self._covered.panels.items():
+        for name, panel in self._boxes.covered.panels.items():
             box = self._boxes[name]
             if box.cell.contains(position.toPoint()):
-                return name, panel, Pointer(box.pixel_at(position), self._player.step, self._editing_points)
+                return name, panel, Pointer(box.pixel_at(position), self._player.step, self._boxes.editing_points)
         return None
 
     def _point_at(self, position: QPointF | None) -> None:
         """Tell the boxes where the pointer is before pyqtgraph looks for an item there, as some go to meet it."""
         self._pointer = position
         self._cover_panels()
-        for name, box in self._boxes.items():
-            was_inside = box.pointer is not None
-            box.follow(position if box.isVisible() else None)
-            if box.pointer is not None:
-                self._pointed_panel = name
-            if was_inside or box.pointer is not None:
-                self.viewport().update(box.cell)
+        for cell in self._boxes.follow(position):
+            self.viewport().update(cell)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
@@ -337,7 +274,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         name, panel, pointer = found
         secondary = event.button() == Qt.MouseButton.RightButton
         inside = panel.canvas.holds(pointer.position)
-        if inside and self._editing_points and PANELS[name].edits_points:
+        if inside and self._boxes.editing_points and PANELS[name].edits_points:
             self._gestures.edit_point(name, panel, replace(pointer, secondary=secondary))
         elif secondary:
             self._right_click(name, panel, pointer, event.screenPos().toPoint())
