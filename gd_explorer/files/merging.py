@@ -32,6 +32,16 @@ class WordedLecture:
     wording: Wording
 
 
+def check_builds_on(newer: str, saved: str, read: Wording) -> None:
+    """Raise InputError unless the newer text has every line that saving has added to the text that was read.
+
+    An editor that still held the text from before a save undoes that save, though nobody meant it to.
+    """
+    added = set(saved.removeprefix("\ufeff").splitlines()) - set(read.text.splitlines())
+    if not added <= set(newer.splitlines()):
+        raise Clash
+
+
 def merged_scene(base: Scene, mine: Scene, theirs: Scene) -> Scene:
     """The scene with what each side changed in `base`. Raises InputError if the changes do not go together."""
     return check(_merged(base, mine, theirs))
@@ -44,10 +54,10 @@ def merged_lecture(
     base_keys = [("base", index) for index in range(len(base.lecture.pages))]
     my_keys = _keys("mine", base, mine)
     their_keys = _keys("theirs", base, theirs)
-    for index, key in enumerate(base_keys):  # a page that one side has deleted, the other must have left alone
-        if key in my_keys and key not in their_keys:
-            _check_same(base.lecture.pages[index], mine.lecture.pages[my_keys.index(key)])
-        if key in their_keys and key not in my_keys:
+    for index, key in enumerate(base_keys):
+        if key in my_keys and key not in their_keys:  # the window may have the only copy, so it is not dropped here
+            raise Clash
+        if key in their_keys and key not in my_keys:  # they must have left alone what was deleted
             _check_same(base.lecture.pages[index], theirs.lecture.pages[their_keys.index(key)])
             _check_same(base.wording.page(index).strip(), theirs.wording.page(their_keys.index(key)).strip())
     order = _merged_order(base_keys, my_keys, their_keys)

@@ -13,6 +13,7 @@ from gd_explorer.base.i18n import _, ngettext, sentences
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import saving
 from gd_explorer.files.disk import FileChanged, FileVersion, is_file
+from gd_explorer.files.merging import check_builds_on
 from gd_explorer.files.toml_text import read_text
 from gd_explorer.scene.schema import Points
 from gd_explorer.teaching.lectures.lecture import Lecture
@@ -281,8 +282,11 @@ def _is_out_of_step(document: Document) -> bool:
 
 
 def _merger(document: Document) -> Then:
-    assert document.path
-    return document.merger(FileVersion.of(document.path, read_text(document.path)))
+    known = document.version
+    assert known
+    text = read_text(known.path)
+    check_builds_on(text, known.text, document.wording)
+    return document.merger(FileVersion.of(known.path, text))
 
 
 def _trials_text(indices: Collection[int]) -> str:

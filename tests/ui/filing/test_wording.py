@@ -111,6 +111,25 @@ def test_a_page_that_one_side_deleted_and_the_other_changed_is_a_clash(user, tal
     assert "Keep both" not in answers(user)
 
 
+@pytest.mark.parametrize("theirs", [TALK + MORE, NOTED.partition("# about two")[0]])
+def test_keeping_both_is_not_offered_if_it_would_undo_a_save_or_drop_a_page(user, talk, theirs):
+    user.write("page-notes", "Mine")
+    user.press("Ctrl+S")
+    talk.write_text(theirs)
+    user.press("Ctrl+S")
+    assert "Keep both" not in answers(user)
+
+
+def test_both_are_kept_after_an_earlier_save(user, talk):
+    user.write("page-notes", "Mine")
+    user.press("Ctrl+S")
+    user.write("page-title", "First")
+    talk.write_text(NOTED + MORE)
+    user.press("Ctrl+S")
+    user.answer("Keep both")
+    assert talk.read_text() == NOTED.replace("One", "First") + MORE
+
+
 def test_a_scene_keeps_both_and_undoing_that_brings_back_the_conflict(user, race):
     user.type("run.learning_rate", "0.2")
     theirs = RACE.replace("2_0  # few", "3_0  # more")
