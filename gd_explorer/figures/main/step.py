@@ -115,7 +115,7 @@ class Step(WorkedFigure):
                 self._draw_heads(canvas, layout, block)
             for latex, left, baseline, scale in block.formulas:
                 canvas.formula(latex, left, baseline, theme.ink, scale)
-            for line, left, y in _spots(layout, block):
+            for line, left, y in block.spots:
                 if block.stage.kind == "outcome":
                     _draw_name(canvas, line.name.text + ":", left - _SIGN - 5, y)
                     canvas.text(self._cue(canvas, layout), (layout.width, PITCH / 2), theme.muted, (1, 0.5))
@@ -143,7 +143,7 @@ class Step(WorkedFigure):
         for block in self._blocks(canvas, layout):
             if block.stage.kind == "rows":
                 self._draw_rows(canvas, layout, block, own, values)
-            for line, left, y in _spots(layout, block):
+            for line, left, y in block.spots:
                 if block.stage.kind == "outcome":
                     self._draw_outcome(canvas, layout, values, (left, y))
                 else:
@@ -238,16 +238,6 @@ def _most_telling(columns: list[RowsColumn], count: int) -> list[RowsColumn]:
     """So many of the most important, in their own order."""
     kept = sorted(range(len(columns)), key=lambda index: -columns[index].importance)[:count]
     return [columns[index] for index in sorted(kept)]
-
-
-def _spots(layout: StepLayout, block: PlacedStage) -> Iterator[tuple[Line, float, float]]:
-    """Each line, with the left and the middle of where its numbers begin."""
-    names = layout.name_width
-    if block.detail == Detail.BRIEF:
-        names = max(names, *(text_width(line.name.text) + 22 for line in block.lines))
-    for index, line in enumerate(block.lines):
-        row, column = divmod(index, block.per_row)
-        yield line, names + column * layout.width / block.per_row, block.first_line + PITCH * (row * block.span + 0.5)
 
 
 def _draw_name(canvas: Canvas, name: str, right: float, y: float) -> None:

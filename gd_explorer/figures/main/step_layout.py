@@ -70,6 +70,7 @@ class PlacedStage:
     height: float = 0.0
     left: float = 0.0
     top: float = 0.0
+    spots: list[tuple[Line, float, float]] = field(default_factory=list)  # the left and middle of each line's numbers
 
 
 @dataclass(frozen=True)
@@ -167,6 +168,7 @@ def _placed(outline: StepOutline, frame: StepLayout, granted: dict[str, int], he
         for block in column:
             block.left = frame.gutter + index * (frame.gutter + frame.width + _BETWEEN_COLUMNS)
             block.top = top
+            block.spots = list(_spots(frame, block))
             top += block.height + gap
     lines = [line for block in blocks if block.detail == Detail.FULL and block.span == 1 for line in block.lines]
     widest = max((_likely_width(line, outline, frame.digits) for line in lines), default=0)
@@ -174,6 +176,15 @@ def _placed(outline: StepOutline, frame: StepLayout, granted: dict[str, int], he
     worked = (stage for stage in outline.stages if stage.kind != "outcome")
     whole = frame.wrapping and all(_detail(stage, granted) == Detail.FULL for stage in worked)
     return replace(frame, blocks=tuple(blocks), gap=gap, working_width=working, abridged=not whole)
+
+
+def _spots(layout: StepLayout, block: PlacedStage) -> Iterator[tuple[Line, float, float]]:
+    names = layout.name_width
+    if block.detail == Detail.BRIEF:
+        names = max(names, *(text_width(line.name.text) + 22 for line in block.lines))
+    for index, line in enumerate(block.lines):
+        row, column = divmod(index, block.per_row)
+        yield line, names + column * layout.width / block.per_row, block.first_line + PITCH * (row * block.span + 0.5)
 
 
 def _detail(stage: WorkedStage, granted: dict[str, int]) -> Detail:

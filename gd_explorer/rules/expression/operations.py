@@ -131,13 +131,14 @@ def evaluate(expression: Expression, values: Mapping[str, Value]) -> Value:
 
 
 def _value(expression: Expression, values: Mapping[str, Value]) -> Value:
-    match expression:
-        case Number(value):
-            return value
-        case Symbol(name):
-            return values[name]
-        case Apply(operation, arguments):
-            return OPERATIONS[operation].function(*[_value(argument, values) for argument in arguments])
+    match expression:  # patterns that unpack take several times as long, and this runs in every frame
+        case Apply():
+            arguments = [_value(argument, values) for argument in expression.arguments]
+            return OPERATIONS[expression.operation].function(*arguments)
+        case Symbol():
+            return values[expression.name]
+        case Number():
+            return expression.value
 
 
 def evaluated_cases(expression: Expression, values: Mapping[str, Value]) -> Expression:

@@ -79,7 +79,7 @@ def as_arithmetic(expression: Expression, number_of: Callable[[str], str]) -> st
     """Plain text such as "0.9 · (−0.16) + 2", where `number_of` writes the number for each symbol's name."""
     names = tuple(name for name in names_in(expression) if name not in CONSTANTS)
     texts = [number_of(name) for name in names]
-    shapes = tuple(text if text.isdecimal() else _number(text).binding for text in texts)
+    shapes = tuple(text if text.isdecimal() else _binding_of(text) for text in texts)
     return _arithmetic_template(expression, names, shapes).format(*texts)
 
 
@@ -112,22 +112,22 @@ def _arithmetic(expression: Expression, numbers: Mapping[str, Written]) -> Writt
             return _filled(form, parts)
 
 
-def _number(text: str) -> Written:
+def _binding_of(number: str) -> Binding:
     """A written number is an expression of its own when it has a sign or a power of ten."""
-    if text.startswith("−"):
-        return Written(text, Binding.SUM)
-    if "×" in text:
-        return Written(text, Binding.PRODUCT)
-    return Written(text, Binding.ATOM if text[-1].isdecimal() else Binding.POWER)
+    if number.startswith("−"):
+        return Binding.SUM
+    if "×" in number:
+        return Binding.PRODUCT
+    return Binding.ATOM if number[-1].isdecimal() else Binding.POWER
 
 
 def as_latex_arithmetic(expression: Expression, number_of: Callable[[str], str]) -> str:
     """`as_arithmetic`, for LaTeX's math mode."""
     symbols = {}
     for name in names_in(expression) - CONSTANTS.keys():
-        number = _number(number_of(name))
-        latex = number_as_latex(number.text)
-        symbols[name] = latex if number.binding == Binding.ATOM else f"({latex})"
+        number = number_of(name)
+        latex = number_as_latex(number)
+        symbols[name] = latex if _binding_of(number) == Binding.ATOM else f"({latex})"
     return as_latex(expression, symbols).replace(r"\, ", r" \cdot ")  # a product of numbers needs its sign
 
 

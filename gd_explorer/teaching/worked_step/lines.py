@@ -8,7 +8,7 @@ from gd_explorer.base.formatting import steady
 from gd_explorer.base.i18n import _
 from gd_explorer.rules.expression.operations import CONSTANTS, evaluate, evaluated_cases
 from gd_explorer.rules.expression.symbols import Spelling
-from gd_explorer.rules.expression.tree import Expression, names_in
+from gd_explorer.rules.expression.tree import Expression, names_in, operations_in
 from gd_explorer.rules.expression.writing import as_arithmetic
 
 # By name: a number, or a list with an entry for each parameter. In a matrix, each entry is a row.
@@ -55,9 +55,11 @@ def working_of(
     """The line's arithmetic. Empty if it has none, or if a number in it has overflowed."""
     if line.working is None or _is_skipped(line, values):
         return ""
-    numbers = _numbers_for(line, line.working, values)
-    working = evaluated_cases(line.working, numbers)
-    if not all(math.isfinite(numbers[name]) for name in names_in(working) if name in numbers):
+    working = line.working
+    if "where" in operations_in(working):
+        working = evaluated_cases(working, _numbers_for(line, working, values))
+    numbers = _numbers_for(line, working, values)
+    if not all(map(math.isfinite, numbers.values())):
         return ""
     return write(working, lambda name: _written(numbers[name], digits))
 
