@@ -19,7 +19,7 @@ from gd_explorer.plotting.axes import Axes, Axis, nice_step
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.text_block import TextBlock
-from gd_explorer.plotting.theme import DASHED, translucent
+from gd_explorer.plotting.theme import DASHED, mix, translucent
 from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits
 
@@ -172,7 +172,7 @@ class HighlightMark(Mark):
     def _draw_shape(self) -> None:
         colour = self.canvas.theme.test
         self.canvas.rectangle(self.tip, self.ends["other_end"], translucent(colour, 0.2))
-        self.canvas.stroke(self.strokes, colour, 1.6)
+        self.canvas.stroke(self.strokes, mix(colour, self.colour, 0.25), 2.0)  # which holds up in greyscale
 
 
 class VerticalMark(Mark):

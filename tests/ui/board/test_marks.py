@@ -223,6 +223,19 @@ def test_too_much_text_and_too_many_marks_are_refused(user_with):
     assert "100" in user.status and len(user.annotations) == limits.ANNOTATIONS and not user.sees("in-place")
 
 
+def test_each_page_of_a_lecture_is_saved_with_its_own_marks(user_with, tmp_path):
+    user = user_with(NOTE)
+    user.menu("add-page")
+    user.menu("add-page")
+    user.click("menu-loss")
+    user.choose_entry("Add a mark", "Highlight")
+    user.enter('say "this"', "Ctrl+S")  # and no Enter
+    user.name_file(tmp_path / "talk.toml")
+    pages = gd.load_lecture(tmp_path / "talk.toml").pages
+    texts = [[each.text for each in page.scene.view.annotations] for page in pages]
+    assert texts == [["a note"], ["a note", 'say "this"']]
+
+
 # Titles
 
 
