@@ -187,7 +187,8 @@ class WindowStage(QWidget):
         if not self._workspace.lecture:
             return False
         page = self._workspace.lecture.page
-        return not self._presenter.active or any((page.title, page.text, page.formulas, page.prediction, page.task))
+        words = (page.title, page.text, page.formulas, page.prediction, page.task, page.ending)
+        return not self._presenter.active or any(words)
 
     def _follow_scene(self) -> None:
         if _timeline_of(self._workspace.store.solution) is not self._timeline:

@@ -85,6 +85,7 @@ def test_every_panel(chinese, painted):
         {"data.n_test": 10, "run.batch_size": 4, "run.max_steps": 20, "model.l2": 0.1},
         {"run.optimizer": "momentum", "run.learning_rate": 50, "run.scaling": "standardize", "run.max_steps": 20},
         {"model.fixed_b": 0.0},
+        {"runs": (gd.Run(optimizer="adagrad", max_steps=20), gd.Run(max_steps=20))},
         {"data.w": (1.0, 2.0, 3.0), "run.max_steps": 20},
     ):
         scene = gd.edit(gd.Scene(), changes)

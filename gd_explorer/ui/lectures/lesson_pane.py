@@ -111,6 +111,8 @@ class LessonPane(QWidget):
         for widget in (self._working, self._tools, self._way):
             self._column.addWidget(widget)
         workspace.changed.connect(self._follow_editor)
+        workspace.player.moved.connect(self._follow_step)
+        workspace.store.solved.connect(self._follow_step)
 
     def show_page(self, presenting: bool) -> None:
         lecture = self._workspace.lecture
@@ -207,6 +209,11 @@ class LessonPane(QWidget):
             self._reader.setStyleSheet(f"QPushButton {{ font-size: {round(9 * zoom)}px }}" if zoom > 1.4 else "")
             self._reader.fit()
             self._show_heading()
+
+    def _follow_step(self) -> None:
+        content = self._reader.widget()
+        if isinstance(content, PageView):
+            content.follow_step(self._workspace.player.step)
 
     def _follow_editor(self) -> None:
         if self._workspace.editing:

@@ -81,7 +81,8 @@ def sheet_of(theme: Theme) -> str:
         QPlainTextEdit, QTextEdit, QListView {{ border: 1px solid {edge}; background: {theme.paper}; }}
         QPlainTextEdit:focus, QTextEdit:focus, QListView:focus {{ border-color: {blue}; }}
         QMenu {{ border: 1px solid {theme.rule}; background: {mix(theme.paper, theme.data, 0.07)}; padding: 3px 0; }}
-        QMenu::indicator:non-exclusive {{ left: 5px; }}
+        QMenu::item {{ padding: 3px 22px 3px 10px; }}
+        QMenu::indicator {{ width: 12px; height: 12px; position: relative; left: 6px; }}
         #side QScrollBar {{ width: 8px; background: transparent; }}
         #side QScrollBar::handle {{ background: {theme.rule}; border-radius: 3px; margin: 1px; min-height: 30px; }}
         #side QScrollBar::add-line, #side QScrollBar::sub-line {{ height: 0; }}

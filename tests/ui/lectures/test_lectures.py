@@ -440,3 +440,16 @@ def test_help_lists_every_key_and_finds_a_term(user, window):
     user.dialog().close()
     user.menu("about")
     assert "MIT" in QApplication.activeModalWidget().text()
+
+
+def test_an_ending_shows_only_from_the_last_stop_on(user, window, qtbot, tmp_path):
+    page = '[[pages]]\ntext = "Watch."\nending = "It falls to {loss step=2 digits=3}."\nsteps = [0, 1, 2]\n'
+    (tmp_path / "lessons" / "1-first.toml").write_text(page * 2)
+    open_lesson(user)
+    seen = [user.sees("ending")]
+    for key in ("PgDown", "PgDown", "Right", "Home", "End", "Ctrl+PgDown", "PgUp"):
+        user.press(key)
+        qtbot.waitUntil(lambda: not window.tour.glide.running)
+        seen.append(user.sees("ending"))
+    assert seen == [False, False, True, True, False, True, False, True]
+    assert words(user, "ending") == "It falls to 44.7."
