@@ -179,6 +179,6 @@ def test_a_slide_keeps_a_number_with_its_name(tmp_path, chinese_font):
 
 @pytest.mark.parametrize("size", ["1080p", "500x1000"])
 def test_the_worked_table_counts_its_rows_and_keeps_the_gradients_sums(tmp_path, chinese_font, size):
-    assert in_chinese("export", "by-hand", "--page", 5, "--size", size, "-o", tmp_path / "a.svg") == 0
+    assert in_chinese("export", "find-the-bug", "--page", 5, "--size", size, "-o", tmp_path / "a.svg") == 0
     texts = {text.text for text in ElementTree.parse(tmp_path / "a.svg").iterfind(".//{*}text")}
     assert {"100 ", "项之和", "r", "r · x"} <= texts  # each font has a text of its own

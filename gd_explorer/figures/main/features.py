@@ -77,7 +77,9 @@ class _SeveralFeatures(Figure):
     def subtitle(self, step: int) -> str:
         parts = []
         if self.objective.y_variance and self.shows("line"):
-            parts.append(f"R² = {number(float(self.objective.r2(self.fit_at(self.chosen, step))), 4, zeros=True)}")
+            explained = float(self.objective.r2(self.fit_at(self.chosen, step)))
+            if explained >= 0:  # below zero it is no share of anything
+                parts.append(f"R² = {number(explained, 4, zeros=True)}")
         if self.objective.rows > _MOST_POINTS:
             parts.append(_("{drawn:,} of {rows:,} rows drawn").format(drawn=_MOST_POINTS, rows=self.objective.rows))
         return " · ".join(parts)

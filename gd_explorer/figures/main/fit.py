@@ -23,6 +23,7 @@ from gd_explorer.plotting.legend import Legend, MarkerSwatch
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import DASHED, DOTTED, PATH_WIDTH, Dash, translucent
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.example_names import shown_name
 from gd_explorer.scene.schema import Generated
 
 _FEW = 30  # points, each of which matters
@@ -81,8 +82,8 @@ class Fit(Figure):
         room = 1.5 * (y_high - y_low or abs(y_high) or 1)
         start = self.objective.predict(self.run.fit(0), np.array([[x_low], [x_high]]))
         start = start[(y_low - room <= start) & (start <= y_high + room)]
-        x = around([x_low, x_high], self.dataset.x_names[0])
-        y = around([y_low, y_high, *start], self.dataset.y_name)
+        x = around([x_low, x_high], shown_name(self.dataset.x_names[0]))
+        y = around([y_low, y_high, *start], shown_name(self.dataset.y_name))
         return Axes(x, y)
 
     def kept_in_view(self) -> list[Path]:
