@@ -112,8 +112,8 @@ FIGURES = {
     ("loss", 3): {"x row=9": "606.0", "best_share row=9": "25.7"},
     ("loss", 4): {"best_w": "2.052", "best_b": "-75.84", "w step=0": "2.669455", "b step=0": "-188.433197"},
     ("one-parameter", 4): {"curvature": "2.673478", "w step=1 run.learning_rate=0.374045": "3.02262"},
-    ("by-hand", 2): {"gradient step=0": "-15.953679", "gradient step=0 index=1": "-13.962157"},
-    ("by-hand", 3): {"loss step=0": "53.160405", "loss step=1": "48.763146", "loss step=2": "44.738626"},
+    ("by-hand", 2): {"gradient step=0": "-10.000000", "gradient step=0 index=1": "-8.000000"},
+    ("by-hand", 3): {"loss step=0": "18.000000", "loss step=1": "5.506667", "w": "1.5000", "b": "2.5000"},
     ("find-the-bug", 1): {"steps": "1751", "b": "4.02145786", "w": "3.00706277", "r2": "0.75166"},
     ("find-the-bug", 3): {"steps run=1": "1056", "b run=1": "4.02504082", "w run=1": "3.00381847"},
     ("overfitting", 1): {"best_mse": "0.2420", "best_test_mse": "0.4262"},
@@ -194,8 +194,9 @@ def test_twice_the_perfect_rate_bounces_forever():
 
 
 def test_the_step_by_hand_is_the_textbooks():
-    x, y = textbook.line_data()
-    assert y.min() > 0 and right_choice("by-hand", 2) == f"{textbook.descend(x, y, 0.01, 1)[1, 0]:.4f}"
+    x, y = np.array([0.0, 1.0, 2.0]), np.array([2.0, 5.0, 5.0])
+    assert solved("by-hand", 3).run.theta[:11] == approx(textbook.descend(x, y, 0.1, 10)[:, :2])
+    assert right_choice("by-hand", 2) == "1"
 
 
 def test_what_the_notes_on_the_bug_claim():
