@@ -2,12 +2,15 @@
 
 from gd_explorer.base.i18n import N_
 from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.scene.example_names import HOUSE_PRICE, HOUSE_SIZE, POWER_AFTER, POWER_BEFORE
 from gd_explorer.scene.schema import Generated, Landscape, Model, Points, Run, Scene, Start, View
 
 # Combat power before and after evolving, from Hung-yi Lee's machine-learning course.
 _POKEMON = Points(
     x=(338.0, 333.0, 328.0, 207.0, 226.0, 25.0, 179.0, 60.0, 208.0, 606.0),
     y=(640.0, 633.0, 619.0, 393.0, 428.0, 27.0, 193.0, 66.0, 226.0, 1591.0),
+    x_names=(POWER_BEFORE,),
+    y_name=POWER_AFTER,
 )
 _OUTLIER = Points(
     x=(0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6, 1.8, 2.0, 2.2, 2.4),
@@ -39,7 +42,7 @@ PRESETS = {
         View(panels=USUAL_PANELS, log_loss=True),
     ),
     N_("Ng's two houses"): Scene(
-        Points(x=(1.0, 2.0), y=(300.0, 500.0)),
+        Points(x=(1.0, 2.0), y=(300.0, 500.0), x_names=(HOUSE_SIZE,), y_name=HOUSE_PRICE),
         Model(loss="half-mse"),
         view=View(panels=USUAL_PANELS, layers=_layers("residuals")),
     ),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 from gd_explorer.analysis.point_edits import MOST_EDITABLE, as_points, can_edit_points, without_rows
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
+from gd_explorer.scene.example_names import shown_name
 from gd_explorer.scene.schema import Points
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.fields import ROOT, Button, ModelIndex, describe, parse_number, row_of, typed
@@ -39,7 +40,7 @@ class PointModel(QAbstractTableModel):
         names: tuple[str, ...] = ()
         if problem and can_edit_points(problem):
             points = as_points(self._store.solution)
-            names = (*problem.dataset.x_names, problem.dataset.y_name)
+            names = tuple(map(shown_name, (*problem.dataset.x_names, problem.dataset.y_name)))
         same_shape = len(points.y) == len(self.points.y) and names == self._names
         if points.y and same_shape:  # keep the cursor and the scrolling
             self.points = points
