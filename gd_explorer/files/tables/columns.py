@@ -72,7 +72,6 @@ class TableColumn:
     fault: ColumnFault | None = None
     unit: str = ""
     short_years: Mask | None = None  # per row, if any has a year of two digits
-    is_compact: bool = False  # whether it takes `Reading.compact_dates` to make it dates
 
     @property
     def values(self) -> Array:
@@ -157,8 +156,7 @@ class ColumnReader:
         if len(column.candidates) == 1 and not column.fault:
             dates = disguised_dates(heading, column.values, compact=reading.compact_dates is not False)
             if dates is not None:
-                is_compact = disguised_dates(heading, column.values, compact=False) is None
-                column = TableColumn(kinds, DATE, {"": dates}, is_compact=is_compact)
+                column = TableColumn(kinds, DATE, {"": dates})
         if len(units) > 1:
             first, second = sorted(units.values())[:2]
             column.fault = ColumnFault(MIXED_UNITS, first, second)

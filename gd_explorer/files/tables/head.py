@@ -154,11 +154,13 @@ class FileHead:
 
     def lacks_name_for_row_labels(self, header: int) -> bool:
         """Whether the first column holds labels and has no name, as R and pandas print it."""
+        if not len(self.names(header)) + 1 == self.width == self.filled_width:
+            return False
         labels = [self.rows[at][0] for at in self.body if at > header]
         numbers = _integers(labels)
         counting = len(numbers) == len(labels) and all(a < b for a, b in pairwise(numbers)) and numbers[:1] <= [1]
         is_text = not self.expected.get(0, "").startswith(str(NUMBER))
-        return len(self.names(header)) + 1 == self.width == self.filled_width and (counting or is_text)
+        return counting or is_text
 
     def _first_row(self) -> int:
         """The first row of data. Above a header, “Rows,120” or years that group its columns only look like one."""

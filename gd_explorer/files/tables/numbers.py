@@ -85,11 +85,11 @@ def _floats(cells: Cells, digits: NDArray[np.uint64], marks: NDArray[np.uint64],
         word &= digits[index]
         word |= marks[index]
     listed = cells.tobytes().replace(b" ", b"") if is_spaced else cells.tobytes()
-    values = np.empty(len(cells) + 1)  # with a 0 after the last comma
     try:
         # Together, msgspec and struct are several times as fast as numpy at this.
-        struct.Struct(f"{len(values)}d").pack_into(values.data, 0, *_JSON.decode(b"[%b0]" % listed))
+        packed = struct.Struct(f"{len(cells) + 1}d").pack(*_JSON.decode(b"[%b0]" % listed))
+        values = np.frombuffer(bytearray(packed))
     except msgspec.DecodeError:  # JSON has no .5, 007 or 1e999
         values = np.fromstring(listed + b"0", sep=",")
         values[np.isinf(values)] = np.nan
-    return values[:-1]
+    return values[:-1]  # without the 0 that follows the last comma

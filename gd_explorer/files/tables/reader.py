@@ -116,7 +116,7 @@ def _read_text(text: Text, source: str | Path, separator: str, reading: Reading,
     used = replace(
         reading, header_row=header.line, decimal=reading.decimal or decimal, date_order=reading.date_order or date_order
     )
-    if any(column.is_compact for column in columns):
+    if reading.compact_dates is None and any(column.kind == DATE for column in columns):
         used = replace(used, compact_dates=True)
     return Table(source, columns, rows, shown=shown, points=points, asked=reading, reading=used)
 

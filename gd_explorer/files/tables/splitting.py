@@ -4,28 +4,31 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gd_explorer.files.tables.cells import Cells
+from gd_explorer.files.tables.cells import WIDEST, Cells, Indices
 from gd_explorer.files.tables.forms import MISSING, form_of, is_value
 from gd_explorer.files.tables.sizes import MAX_LINE, MAX_ROW_LINES
-from gd_explorer.files.tables.text import Text
+from gd_explorer.files.tables.text import Text, after_lines, count_lines
 
 BLANKS = " "  # as a separator, any run of spaces and tabs
 UNIT_SEPARATOR = "\x1f"  # between cells that are cut already, where quotes mean nothing
 _FILLER = "\x1a"  # in each cell that a row lacks; the text itself has none
 
 
-@dataclass(frozen=True)
-class SplitLines:
-    lines: list[str]
+@dataclass
+class RowBlock:
     columns: list[Cells]
-    counts: NDArray[np.int16]  # per line: how many columns it reaches, and one more if it holds anything beyond them
+    lines: Indices  # where each row begins, from 0
+    counts: NDArray[np.int16]  # per row: how many columns it reaches, and one more if it holds anything beyond them
+    comments: list[int]  # their lines
+    line_count: int
+    continued: list[int] = field(default_factory=list)  # the lines on which a cell with digits goes on from above
 
 
 def _quote(separator: str) -> str | None:
@@ -75,18 +78,63 @@ def _are_two_rows(first: list[str], last: list[str]) -> bool:
     return numbered - {(False, False)} == {(True, True)}
 
 
-def split_lines(text: Text, separator: str, sizes: list[int]) -> SplitLines:
-    """The cells of each line, cut to these sizes. Raises ValueError if the text takes `split_rows`."""
-    if separator == BLANKS and (b"\x85" in text or b"\xa0" in text):
-        raise ValueError("numpy would take parts of characters for blanks")
-    may_pad_quotes = separator not in (BLANKS, UNIT_SEPARATOR) and b'"' in text and b' "' in text
-    if may_pad_quotes and re.search(f'[\n{re.escape(separator)}] +"'.encode(), b"\n" + text):
-        raise ValueError("numpy has no skipinitialspace")
-    width = len(sizes)
-    with suppress(ValueError):
+def may_hide_rows(cells: list[str]) -> bool:
+    """Whether a cell that spans lines has digits, so that stray quotes may have joined rows in it."""
+    return any("\n" in cell and re.search("[0-9]", cell) for cell in cells)
+
+
+def split_block(text: Text, start: int, end: int, separator: str, sizes: list[int]) -> tuple[RowBlock, int]:
+    """The rows that begin between these bytes, and the byte after them. `sizes` grow until the columns' cells fit."""
+    chunk = text[start:end]
+    if _suits_numpy(chunk, separator):
+        with suppress(ValueError):  # a row spans lines
+            return _block(chunk, separator, sizes), end
+    line_count = count_lines(chunk)
+    lines: list[str] = []
+    continued: list[int] = []
+    for span, cells in split_rows(text[start : after_lines(text, MAX_ROW_LINES, end)], separator):
+        lines.append(UNIT_SEPARATOR.join(cells).replace("\n", " ") + "\n" * len(span))
+        if len(span) > 1 and may_hide_rows(cells):
+            continued += span[1:]
+        if span.stop >= line_count:
+            break
+    block = _block("".join(lines).encode(), UNIT_SEPARATOR, sizes)
+    block.continued = continued
+    return block, after_lines(text, block.line_count - line_count, end)
+
+
+def _suits_numpy(text: Text, separator: str) -> bool:
+    """numpy takes two bytes of UTF-8 for blanks, and has nothing like csv's `skipinitialspace`."""
+    if separator == BLANKS:
+        return b"\x85" not in text and b"\xa0" not in text
+    return not (b'"' in text and b' "' in text and re.search(f'[\n{re.escape(separator)}] +"'.encode(), b"\n" + text))
+
+
+def _block(text: Text, separator: str, sizes: list[int]) -> RowBlock:
+    """Each line as a row, but for comments and empty lines."""
+    try:
         lines, columns = _load(text, separator, sizes)
-        return SplitLines(lines, columns, np.full(len(lines), width, np.int16))
-    # numpy wants rows of one length, so all are filled up, and what follows the last column is looked at.
+        counts = np.full(len(lines), len(sizes), np.int16)
+    except ValueError:
+        lines, columns, counts = _load_ragged(text, separator, sizes)
+    initials = columns[0][:, 0]
+    is_row = (counts > 1) | (initials != 0)
+    marked = np.flatnonzero((initials == ord("#")) | (initials == ord("`"))).tolist()
+    # “#1” or “#N/A” at the start of a full row is a cell.
+    comments = [at for at in marked if counts[at] < len(sizes) or re.match(r"\s*[#`][ #]", lines[at])]
+    is_row[comments] = False
+    rows = np.flatnonzero(is_row)
+    if len(rows) < len(lines):
+        columns = [column.take(rows, axis=0) for column in columns]
+    cut = [index for index, column in enumerate(columns) if sizes[index] < WIDEST and column[:, -1].any()]
+    for index in cut:
+        sizes[index] += 8
+    return _block(text, separator, sizes) if cut else RowBlock(columns, rows, counts[rows], comments, len(lines))
+
+
+def _load_ragged(text: Text, separator: str, sizes: list[int]) -> tuple[list[str], list[Cells], NDArray[np.int16]]:
+    """numpy refuses short rows, so all are filled up. One more column shows which are too long."""
+    width = len(sizes)
     filling = (separator + _FILLER) * (width + 1 if separator == BLANKS else width)
     lines, columns = _load(text.replace(b"\n", f"{filling}\n".encode()), separator, [*sizes, 1], range(width + 1))
     beyond = columns.pop()[:, 0]
@@ -99,10 +147,11 @@ def split_lines(text: Text, separator: str, sizes: list[int]) -> SplitLines:
         _span, cells = next(split_rows(lines[at].removesuffix(filling).encode("latin-1"), separator))
         if not any(cells[width:]):
             counts[at] = width
-    return SplitLines(lines, columns, counts)
+    return lines, columns, counts
 
 
 def _load(text: Text, separator: str, sizes: list[int], used: range | None = None) -> tuple[list[str], list[Cells]]:
+    """The lines and their cells, cut to these sizes. Raises ValueError unless each line is one whole row."""
     lines = text.decode("latin-1").split("\n")  # a character for each byte, so that the cells come back as UTF-8
     lines[-1] = separator.join(_FILLER * len(sizes))  # to show whether the last row has ended
     fields = np.dtype([(str(index), f"S{size}") for index, size in enumerate(sizes)])
@@ -113,8 +162,3 @@ def _load(text: Text, separator: str, sizes: list[int], used: range | None = Non
         raise ValueError("a line is empty, or a row spans lines")
     lines.pop()
     return lines, [rows[name][:-1].copy().view(np.uint8).reshape(len(lines), -1) for name in fields.names or ()]
-
-
-def may_hide_rows(cells: list[str]) -> bool:
-    """Whether a cell that spans lines has digits, so that stray quotes may have joined rows in it."""
-    return any("\n" in cell and re.search("[0-9]", cell) for cell in cells)

@@ -112,7 +112,7 @@ class Table:
         report = [_counted(left_out, self.rows), self._cause(names, lost), _skipped(self._rows.skipped)]
         report += [_continued(self._rows.continued), *remarks]
         return TableSelection(
-            x=np.column_stack(values[:-1]),
+            x=np.column_stack(values[:-1]) if len(x_names) > 1 else values[0][:, None],
             y=values[-1],
             x_names=labels[:-1],
             y_name=labels[-1],
