@@ -50,4 +50,5 @@ def round_down(value: float, digits: int = 1) -> float:
 @lru_cache(256)  # a frame of the worked step writes most numbers more than once
 def steady(value: float, digits: int) -> str:
     """Always so many digits, unless the number is exact with few, as a setting is: 0.999 must never read 1."""
-    return number(value) if value == float(f"{value:.5g}") else number(value, digits, zeros=True)
+    is_exact = math.isclose(value, float(f"{value:.5g}"), rel_tol=1e-14)  # but for the rounding of a few sums
+    return number(value) if is_exact else number(value, digits, zeros=True)

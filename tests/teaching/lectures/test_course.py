@@ -11,6 +11,7 @@ import pytest
 import textbook
 from pytest import approx
 
+import gd_explorer as gd
 from gd_explorer.base import i18n
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.files import lectures, sources
@@ -197,6 +198,12 @@ def test_the_step_by_hand_is_the_textbooks():
     x, y = np.array([0.0, 1.0, 2.0]), np.array([2.0, 5.0, 5.0])
     assert solved("by-hand", 3).run.theta[:11] == approx(textbook.descend(x, y, 0.1, 10)[:, :2])
     assert right_choice("by-hand", 2) == "1"
+
+
+def test_the_step_by_hand_is_worked_in_whole_numbers(qapp, tmp_path):
+    (path,) = gd.export(gd.load("by-hand", page=2), tmp_path / "step.svg")
+    drawn = path.read_text(encoding="utf-8")
+    assert "2/3 · (−15)" in drawn and "0.1 · (−10)" in drawn
 
 
 def test_what_the_notes_on_the_bug_claim():
