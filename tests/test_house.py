@@ -25,4 +25,4 @@ def test_objectives_are_asked_what_they_can_do_and_not_what_they_are():
         for path, call in nodes(ast.Call)
         if ast.unparse(call.func) == "isinstance" and ast.unparse(call.args[1]) in kinds
     ]
-    assert askers == ["solution.py"]  # for `Solution.regression`, through which everyone else asks
+    assert askers == ["regression.py"]  # for `with_rows`, through which everyone else asks

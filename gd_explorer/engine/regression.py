@@ -193,6 +193,11 @@ class Regression(Objective):
         return np.asarray(2 * root.T @ root)
 
 
+def with_rows(objective: Objective) -> Regression | None:
+    """The objective, if it has rows."""
+    return objective if isinstance(objective, Regression) else None
+
+
 def steepest_of(factor: Array, intercept_factor: float) -> float:
     """The largest curvature of ‖factor·z‖², as descent meets it when the last parameter's rate has this factor."""
     if not len(factor):

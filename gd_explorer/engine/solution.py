@@ -22,7 +22,7 @@ from gd_explorer.engine.milestones import exploded_at, level_at
 from gd_explorer.engine.notes import notes_on
 from gd_explorer.engine.objective import Objective
 from gd_explorer.engine.objectives import regression_of
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.regression import Regression, with_rows
 from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.engine.walker import work_per_step
 from gd_explorer.rules.landscapes import LANDSCAPES
@@ -123,7 +123,7 @@ class Solution:
     @property
     def regression(self) -> Regression | None:
         """The objective, if it has rows."""
-        return self.objective if isinstance(self.objective, Regression) else None
+        return with_rows(self.objective)
 
     @property
     def least_squares(self) -> Regression | None:

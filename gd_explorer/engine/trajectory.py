@@ -12,7 +12,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.engine.batch_stability import batch_limit
 from gd_explorer.engine.batches import Batches
 from gd_explorer.engine.objective import Objective
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.regression import Regression, with_rows
 from gd_explorer.engine.surface import Surface
 from gd_explorer.engine.walker import Updates, batches_of, intercept_factor_of, rates_of
 from gd_explorer.rules.expression.tree import names_in
@@ -67,7 +67,7 @@ class Trajectory:
     @property
     def regression(self) -> Regression | None:
         """The objective, if it has rows."""
-        return self.objective if isinstance(self.objective, Regression) else None
+        return with_rows(self.objective)
 
     @property
     def optimizer(self) -> Optimizer:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from PySide6.QtGui import QPainterPath
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.canvas import Canvas
@@ -71,12 +70,4 @@ class AreaHandle:
     disc: tuple[Spot, float] | None = None  # the centre, and the radius in units of the x axis
 
 
-@dataclass(frozen=True)
-class ShapeHandle:
-    """An outline in the canvas's pixels, which is never drawn. `moved(shift)` gets how far it has been carried."""
-
-    outline: Callable[[], QPainterPath]  # asked for only while the pointer is near
-    moved: Callable[[Array], Changes]
-
-
-Handle = PointHandle | NearestHandle | LineHandle | AreaHandle | ShapeHandle
+Handle = PointHandle | NearestHandle | LineHandle | AreaHandle

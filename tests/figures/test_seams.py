@@ -29,6 +29,7 @@ SCENES = (
     gd.Scene(gd.Generated(w=(1.0, 2.0, 3.0), n=12), runs=RUNS, view=VIEW),
     gd.Scene(gd.Landscape("double-well"), runs=(gd.Run(max_steps=12),), view=VIEW),
     gd.Scene(runs=(*RUNS, gd.Run(optimizer="adagrad", max_steps=12)), view=VIEW),
+    gd.Scene(runs=RUNS, view=gd.View(matrix_form=True)),
 )
 
 

@@ -54,8 +54,11 @@ def test_a_scene_survives_saving(scene):
 def test_format_1_with_every_key_opens_whole(tmp_path):
     values = tomllib.loads((HERE / "every-key.toml").read_text(encoding="utf-8"))
     scene = gd.load(HERE / "every-key.toml")
-    values["model"] |= tomllib.loads((HERE / "every-key-huber.toml").read_text(encoding="utf-8"))["model"]
-    assert gd.load(HERE / "every-key-huber.toml").model == gd.Model(loss="huber", delta=0.5)
+    values["model"] |= tomllib.loads((HERE / "every-later-key.toml").read_text(encoding="utf-8"))["model"]
+    values["view"] |= tomllib.loads((HERE / "every-later-key.toml").read_text(encoding="utf-8"))["view"]
+    later = gd.load(HERE / "every-later-key.toml")
+    assert later.model == gd.Model(loss="huber", delta=0.5)
+    assert (later.view.annotations[0].other_end, later.view.titles[0].x) == ((1.0, 2.0), "")
     for kind, keys in ((gd.Generated, values["data"]), (gd.Model, values["model"]), (gd.View, values["view"])):
         assert set(kind.__struct_fields__) <= set(keys)
     assert set(gd.Run.__struct_fields__) == {key for run in values["runs"] for key in run}

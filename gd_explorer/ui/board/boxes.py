@@ -4,10 +4,11 @@ from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtWidgets import QGraphicsScene
 
 from gd_explorer.figures.board import Board
-from gd_explorer.figures.handles import Handle, PointHandle
+from gd_explorer.figures.handles import PointHandle
 from gd_explorer.figures.panel import Panel
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.ui.board.gestures import Gestures
+from gd_explorer.ui.board.handle_items import BoardHandle
 from gd_explorer.ui.board.marking import Marking
 from gd_explorer.ui.board.panel_box import PanelBox
 from gd_explorer.ui.state.shown_store import ShownStore
@@ -57,7 +58,7 @@ class PanelBoxes:
                 touched.append(box.cell)
         return touched
 
-    def _handles_of(self, panel: Panel, step: int) -> list[Handle]:
+    def _handles_of(self, panel: Panel, step: int) -> list[BoardHandle]:
         """The topmost last. A mark never keeps the hand from a start, unless it is the chosen one."""
         own = panel.figure.handles(panel.canvas, step, self.editing_points)
         if not panel.figure.view.annotations:

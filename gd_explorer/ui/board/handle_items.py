@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -20,14 +21,24 @@ from gd_explorer.figures.handles import (
     LineHandle,
     NearestHandle,
     PointHandle,
-    ShapeHandle,
 )
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import translucent
 from gd_explorer.scene.edits import Changes
 
 Drag = Callable[[Array], Changes]  # from the pixels by which the handle has been carried
-HandleKind = TypeVar("HandleKind", bound=Handle)
+
+
+@dataclass(frozen=True)
+class ShapeHandle:
+    """An outline in the canvas's pixels, which is never drawn. `moved(shift)` gets how far it has been carried."""
+
+    outline: Callable[[], QPainterPath]  # asked for only while the pointer is near
+    moved: Callable[[Array], Changes]
+
+
+BoardHandle = Handle | ShapeHandle  # a figure's, or that of one of the user's marks
+HandleKind = TypeVar("HandleKind", bound=BoardHandle)
 
 _RESTING = 0.2  # the opacity of a halo
 _LIT = 0.4  # and under the pointer
@@ -242,7 +253,7 @@ class ShapeItem(_Region[ShapeHandle]):
         return self.handle.moved
 
 
-ITEM_FOR: dict[type[Handle], type[HandleItem[Any]]] = {
+ITEM_FOR: dict[type[BoardHandle], type[HandleItem[Any]]] = {
     PointHandle: PointItem,
     NearestHandle: NearestItem,
     LineHandle: LineItem,

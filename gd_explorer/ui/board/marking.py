@@ -15,13 +15,14 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Pointer
-from gd_explorer.figures.handles import REACH, ShapeHandle
+from gd_explorer.figures.handles import REACH
 from gd_explorer.figures.marks import MARKS, Mark, PredictionMark, canvas_for_marks, marks_on, round_spot
 from gd_explorer.figures.panel import Panel
 from gd_explorer.figures.titles import TitlePart, own_title, retitled
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits, units_of
+from gd_explorer.ui.board.handle_items import ShapeHandle
 from gd_explorer.ui.board.layouts import BoardLayouts
 from gd_explorer.ui.board.mark_shapes import disc_at, outline_of, title_rooms
 from gd_explorer.ui.board.text_editor import InPlaceEditor

@@ -14,10 +14,9 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsSceneWheelEvent
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.figures.handles import Handle
 from gd_explorer.figures.panel import Panel
 from gd_explorer.scene.schema import Zoom
-from gd_explorer.ui.board.handle_items import ITEM_FOR, HandleItem, pixel_of
+from gd_explorer.ui.board.handle_items import ITEM_FOR, BoardHandle, HandleItem, pixel_of
 
 _FLAG = QGraphicsItem.GraphicsItemFlag
 _PIXELS_PER_DELTA = 0.5  # of sideways scrolling; a trackpad then moves the plot as far as the fingers
@@ -41,7 +40,7 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
         self._magnification = 1.0
         self._drag_gesture: object = None
         self._items: list[HandleItem[Any]] = []
-        self._made: dict[type[Handle], list[HandleItem[Any]]] = defaultdict(list)
+        self._made: dict[type[BoardHandle], list[HandleItem[Any]]] = defaultdict(list)
         self._plot_area = QGraphicsRectItem(self.childGroup)  # keeps the handles off the axes and the heading
         self._plot_area.setFlags(_FLAG.ItemClipsChildrenToShape | _FLAG.ItemHasNoContents)
         self.setFlags(_FLAG.ItemHasNoContents)
@@ -96,9 +95,9 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
 
     # Handles
 
-    def offer(self, handles: list[Handle], drawn: bool = True) -> None:
+    def offer(self, handles: list[BoardHandle], drawn: bool = True) -> None:
         """Offer these handles. Items are used again in order, so that a dragged one outlives each panel."""
-        used: Counter[type[Handle]] = Counter()
+        used: Counter[type[BoardHandle]] = Counter()
         items = []
         for order, handle in enumerate(handles):
             kind = type(handle)
@@ -116,7 +115,7 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
                 item.hide()
         self._items = items
 
-    def _new_item(self, kind: type[Handle]) -> HandleItem[Any]:
+    def _new_item(self, kind: type[BoardHandle]) -> HandleItem[Any]:
         item = ITEM_FOR[kind]()
         item.setCursor(Qt.CursorShape.OpenHandCursor)
         item.setParentItem(self._plot_area)

@@ -1,5 +1,6 @@
 """The export dialog, and copying the picture."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -186,7 +187,7 @@ class ExportDialog(QDialog):
     def _previewed_frames(self) -> list[Frame]:
         first = self._frames[0]
         if self.form.kind in MOVIES:
-            return [replace(first, step=step) for step in timing_of(first.solution, self._options).steps]
+            return [replace(first, step=math.ceil(step)) for step in timing_of(first.solution, self._options).steps]
         if self.form.kind == "pptx":  # every slide has a title
             return [replace(frame, title=frame.headline) for frame in self._frames]
         if self._options.beamer:  # LaTeX sets the title
