@@ -56,8 +56,9 @@ def _page_slides(page: Page, number: int, numbers: LectureNumbers, lecture_name:
         words = [*question, right, *blocks_of(prediction.explanation)]
         stops = stops[1:] or stops
 
+    names_steps = len(page.steps) > 1 and not solution.morphs  # a morph's stops are stages of scaling
     for stop in stops:
-        step_label = _("step {step:,}").format(step=stop) if len(page.steps) > 1 else ""
+        step_label = _("step {step:,}").format(step=stop) if names_steps else ""
         footer = " · ".join(filter(None, (lecture_name, step_label)))
         frame = Frame(solution, stop, build_up_to=stops[-1] if len(stops) > 1 else None)
         slides.append(replace(common, words=words, frame=frame, footer=footer))

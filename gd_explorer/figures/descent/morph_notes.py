@@ -60,13 +60,13 @@ class MorphNotes:
         stage = self.morph.stages[step]
         definitions = self.definitions(stage)
         widest = max(self.morph.stages, key=lambda stage: stage.condition)
-        comparison = _paragraph(3, self.comparison(stage), 0.88 * width, bold=True)
-        room_to_compare = _paragraph(3, self.comparison(widest) + " 00", 0.88 * width).height
+        comparison = _paragraph(4, self.comparison(stage), 0.88 * width, bold=True)
+        room_to_compare = _paragraph(4, self.comparison(widest) + " 00", 0.88 * width).height
         notes = [
             _paragraph(5, self._scaling_text(), width),
             _Note(0, _FORMULA_PITCH * len(definitions) + _GAP, partial(_draw_definitions, definitions)),
             _beneath(
-                _paragraph(4, _("The rate that suits each direction"), width), _RULER, partial(self._draw_rates, stage)
+                _paragraph(3, _("The rate that suits each direction"), width), _RULER, partial(self._draw_rates, stage)
             ),
             comparison._replace(height=room_to_compare + _GAP),
             _beneath(

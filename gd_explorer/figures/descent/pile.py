@@ -27,6 +27,7 @@ _WIDTH = 390.0
 _NAME_WIDTH = 34.0
 _LINE = 18.0
 _BAR = 13.0
+_THICKEST_BAR = 48.0  # in a tall panel
 _ROW = 2 * (_LINE + _BAR) + 14  # for one parameter
 _FOOT = 18.0
 
@@ -105,60 +106,67 @@ class PileFigure(Figure):
         height = _ROW * len(rows) + _FOOT
         scale = float(np.clip(min(canvas.rect.width() / _WIDTH, canvas.rect.height() / height), 1, 1.7))
         room = canvas.rect.height() / scale + 1
+        bar = float(np.clip(_BAR + (room - 2 - height) / (2 * len(rows)), _BAR, _THICKEST_BAR))
+        row = _ROW + 2 * (bar - _BAR)
+        height = row * len(rows) + _FOOT
         with canvas.moved((canvas.left, canvas.top), scale):
             page = canvas.inset(QRectF(0, 0, canvas.rect.width() / scale, height), None)
             for place, (parameter, now) in enumerate(zip(self.parameters, rows, strict=True)):
-                top = _ROW * place
-                if top + _ROW - _LINE / 2 > room:
+                top = row * place
+                if top + row - _LINE / 2 > room:
                     break
-                page.text(self._name(parameter), (0, top + _LINE + _BAR), page.theme.ink, size=18, bold=True)
-                self._draw_pile(page, top, parameter, now, self._leaving(step))
-                self._draw_rate(page, top + _LINE + _BAR + 4, parameter, now)
+                slot = QRectF(_NAME_WIDTH, top + _LINE, page.right - 2 - _NAME_WIDTH, bar)
+                page.text(self._name(parameter), (0, slot.bottom()), page.theme.ink, size=18, bold=True)
+                self._draw_pile(page, slot, parameter, now, self._leaving(step))
+                self._draw_rate(page, slot.translated(0, _LINE + bar + 4), parameter, now)
             if height <= room:
                 text = elided(self.comparison(rows), page.right - _NAME_WIDTH, bold=True)
                 page.text(text, (_NAME_WIDTH, height - _FOOT), page.theme.ink, (0, 0), bold=True)
 
-    def _draw_pile(self, page: Canvas, top: float, parameter: int, now: Piled, step: int) -> None:
+    def _draw_pile(self, page: Canvas, slot: QRectF, parameter: int, now: Piled, step: int) -> None:
         """A bar that grows. In a sum, each early step is a block of it, and the newest is the darkest."""
         theme = page.theme
         early = self._early_piles[:, parameter]
         full = max(float(early.max()), now.pile)
-        self._write(page, self.pile_text(now), top)
-        self._draw_bar(page, top, 0, _share(now.pile, full), theme.faint(theme.data, 0.6))
+        _write_over(page, slot, self.pile_text(now))
+        _draw_bar(page, slot, 0, _share(now.pile, full), theme.faint(theme.data, 0.6))
         if not self.kind.is_sum:
             return
-        self._draw_bar(page, top, _share(now.before, full), _share(now.pile, full), theme.ink)
+        _draw_bar(page, slot, _share(now.before, full), _share(now.pile, full), theme.ink)
         last = _NAME_WIDTH
         for pile in early[:step]:
-            x = self._x(page, _share(pile, full))
+            x = _x(slot, _share(pile, full))
             if x - last >= _NARROWEST_BLOCK:
-                page.line((x, top + _LINE), (x, top + _LINE + _BAR), theme.paper, 1.2)
+                page.line((x, slot.top()), (x, slot.bottom()), theme.paper, 1.2)
             last = x
 
-    def _draw_rate(self, page: Canvas, top: float, parameter: int, now: Piled) -> None:
+    def _draw_rate(self, page: Canvas, slot: QRectF, parameter: int, now: Piled) -> None:
         """A bar that shrinks inside the outline of the first rate."""
         theme = page.theme
         first = float(self._early.effective_rate[0, parameter])
         full = max(first, now.rate)
         colour = theme.run(self.index)
         text = self.rate_text(now)
-        self._write(page, text, top)
-        self._draw_bar(page, top, 0, _share(now.rate, full), colour)
-        corner = (self._x(page, _share(first, full)), top + _LINE + _BAR)
-        page.rectangle((_NAME_WIDTH, top + _LINE), corner, None, theme.paper if now.rate > 1.01 * first else colour)
+        _write_over(page, slot, text)
+        _draw_bar(page, slot, 0, _share(now.rate, full), colour)
+        corner = (_x(slot, _share(first, full)), slot.bottom())
+        page.rectangle((slot.left(), slot.top()), corner, None, theme.paper if now.rate > 1.01 * first else colour)
         if 0 < first < math.inf and math.isfinite(now.rate):
             share = _("{percent}% of its first").format(percent=number(100 * now.rate / first, 3))
             if _NAME_WIDTH + text_width(text) + 14 + text_width(share) < page.right:
-                page.text(share, (page.right - 2, top + _LINE / 2), theme.muted, (1, 0.5))
+                page.text(share, (slot.right(), slot.top() - _LINE / 2), theme.muted, (1, 0.5))
 
-    def _write(self, page: Canvas, text: str, top: float) -> None:
-        page.text(elided(text, page.right - _NAME_WIDTH), (_NAME_WIDTH, top + _LINE / 2), page.theme.ink)
 
-    def _x(self, page: Canvas, share: float) -> float:
-        return _NAME_WIDTH + share * (page.right - 2 - _NAME_WIDTH)
+def _write_over(page: Canvas, slot: QRectF, text: str) -> None:
+    page.text(elided(text, page.right - slot.left()), (slot.left(), slot.top() - _LINE / 2), page.theme.ink)
 
-    def _draw_bar(self, page: Canvas, top: float, begin: float, end: float, colour: str) -> None:
-        page.rectangle((self._x(page, begin), top + _LINE), (self._x(page, end), top + _LINE + _BAR), colour)
+
+def _x(slot: QRectF, share: float) -> float:
+    return slot.left() + share * slot.width()
+
+
+def _draw_bar(page: Canvas, slot: QRectF, begin: float, end: float, colour: str) -> None:
+    page.rectangle((_x(slot, begin), slot.top()), (_x(slot, end), slot.bottom()), colour)
 
 
 def _share(value: float, full: float) -> float:
