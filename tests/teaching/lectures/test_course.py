@@ -126,8 +126,8 @@ FIGURES = {
     ("regularization", 2): {"best_test_mse": "0.1722"},
     ("regularization", 3): {"best_test_mse model.l2=0.1": "0.2104", "best_test_mse": "0.6358"},
     ("local-minima", 1): {"w run=0": "-1.300840", "w run=1": "1.130901"},
-    ("learning-rate", 3): {"loss run=0": "34.89", "loss run=1": "1.1058", "loss run=2": "1.09887",
-                           "loss run=3": "52.94", "loss run=4": "2.59e8", "rate run=3": "0.461517"},
+    ("learning-rate", 3): {"loss run=0": "1.1058", "loss run=1": "1.09887", "loss run=2": "52.94",
+                           "loss run=3": "2.59e8", "rate run=2": "0.461517"},
     ("learning-rate", 4): {"stable_below model.loss=sse": "0.004615", "stable_below": "0.461517",
                            "stable_below model.loss=half-mse": "0.9230"},
     ("canyon", 1): {"b": "-123.692", "steps": "100000"},
@@ -135,14 +135,14 @@ FIGURES = {
     ("canyon", 4): {"stable_below": "1.14493e-6", "condition": "313418"},
     ("decay", 1): {"steps": "376"},
     ("adagrad", 1): {"move step=0": "1.000000000", "move step=0 index=1": "1.000000000"},
-    ("adagrad", 2): {"w": "2.669264", "b": "-188.366839"},
+    ("adagrad", 3): {"w": "2.669264", "b": "-188.366839"},
     ("steep-is-not-far", 1): {"gradient step=0": "6.000", "gradient step=0 index=1": "100.000",
                               "distance step=0": "3.000", "distance step=0 index=1": "0.500",
                               "curvature": "2.000", "curvature index=1": "200.000"},
     ("steep-is-not-far", 3): {"effective_rate_ratio": "17.6", "steps": "1000", "condition": "100.000"},
     ("stochastic", 2): {"loss run=0": "48.76", "loss run=1": "22.69", "loss run=2": "1.278"},
-    ("standardize", 2): {"condition": "1.000000", "steps": "1", "w": "2.669455", "b": "-188.433197"},
-    ("standardize", 4): {"condition run.scaling=center": "24340", "condition": "3.95"},
+    ("standardize", 3): {"condition": "1.000000", "steps": "1", "w": "2.669455", "b": "-188.433197"},
+    ("standardize", 5): {"condition run.scaling=center": "24340", "condition": "3.95"},
     ("taylor", 2): {"taylor_error view.taylor_radius=0.01": "0.000217", "taylor_error view.taylor_radius=0.1": "0.0217",
                     "taylor_error": "2.17"},
     ("taylor", 3): {"taylor_promise": "-212", "taylor_change": "4.6"},
@@ -168,9 +168,11 @@ def test_known_figures(name, number):
         ("canyon", 3, "diverged"),
         ("decay", 1, "diverged converged"),
         ("decay", 3, "stalled"),
+        ("adagrad", 3, "unfinished converged"),
+        ("adagrad", 4, "converged unfinished"),
         ("stochastic", 4, "unfinished"),
-        ("momentum", 2, "converged unfinished converged"),
-        ("momentum", 3, "unfinished converged unfinished converged"),
+        ("momentum", 3, "converged unfinished converged"),
+        ("momentum", 4, "unfinished converged unfinished converged"),
     ],
 )
 def test_runs_end_as_the_words_say(name, number, verdicts):
@@ -277,7 +279,7 @@ def test_the_canyon_zigzags_and_then_overflows():
 
 
 def test_adagrads_long_form_is_the_same_rule():
-    solution = solved("adagrad", 3)
+    solution = solved("adagrad", 4)
     x, y = solution.regression.dataset.x[:, 0], solution.regression.dataset.y
     theta, gradients = np.array([-4.0, -120.0]), []
     for t in range(200):
@@ -299,13 +301,43 @@ def test_scaling_cures_units_but_not_correlation():
     assert scaled.theta[-1] == approx(raw.theta[-1], rel=1e-4)
 
 
-def test_momentum_is_ten_times_as_fast_along_the_floor():
+def test_four_rates_stop_short_and_land_lower_level_and_higher():
+    x, y = textbook.line_data()
+    rates = [run.learning_rate for run in lectures.lesson("learning-rate").page(3).scene.runs]
+    landings = [textbook.descend(x, y, rate, 1)[1, :2] for rate in rates]
+    short, lower, level, higher = (np.mean((w * x + b - y) ** 2) / np.mean(y**2) for w, b in landings)
+    assert max(short, lower) < 0.6 and level == approx(1, abs=0.002) and higher > 1.3
+
+
+def test_adagrad_goes_straight_where_plain_descent_zigzags():
+    plain, adagrad = solved("adagrad", 2).runs
+    moves = np.diff(plain.w[:20, 0])
+    assert (moves[1:] * moves[:-1] < 0).all() and (np.diff(adagrad.w[:20, 0]) > 0).all()
+    assert 3 * adagrad.converged_at < plain.converged_at
+
+
+def test_momentum_damps_the_zigzag_unless_it_is_too_heavy():
+    def swing(run):
+        return np.abs(run.w[10:20, 0] - run.w[-1, 0]).max()
+
     plain, heavy = solved("momentum", 1).runs
-    assert heavy.b[10_000] == approx(plain.b[100_000], abs=0.1) and right_choice("momentum", 1) == "About ten times"
+    too_heavy = solved("momentum", 1, {"run.beta": 0.9}).run
+    assert 5 * swing(heavy) < swing(plain) < swing(too_heavy)
+
+
+@pytest.mark.parametrize(("name", "number"), [("two-scales", 1), ("decay", 1), ("adagrad", 2), ("momentum", 1)])
+def test_an_ending_that_counts_steps_is_shown_at_that_step(name, number):
+    solution = solved(name, number)
+    assert lectures.lesson(name).page(number).stops(solution)[-1] == solution.run.converged_at
+
+
+def test_momentum_is_ten_times_as_fast_along_the_floor():
+    plain, heavy = solved("momentum", 2).runs
+    assert heavy.b[10_000] == approx(plain.b[100_000], abs=0.1) and right_choice("momentum", 2) == "About ten times"
 
 
 def test_the_winner_of_the_race_depends_on_the_rates():
-    _plain, heavy, _rmsprop, adam = solved("momentum", 3, {"run.learning_rate": 0.01}).runs
+    _plain, heavy, _rmsprop, adam = solved("momentum", 4, {"run.learning_rate": 0.01}).runs
     assert adam.loss[-1] > 1000 * heavy.loss[-1]
 
 
@@ -328,7 +360,7 @@ def as_pytorch_documents_it(name, rate, gradient, theta, steps):
     return theta
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
+@pytest.mark.parametrize("number", [2, 3, 4])
 def test_the_racers_follow_pytorchs_rules(number):
     solution = solved("momentum", number)
 
