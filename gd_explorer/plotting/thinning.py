@@ -13,7 +13,7 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 _STRAY = 0.2  # pixels that a dropped point may lie from the line that replaces it
 _SPARSE = 300  # segments; below this, overdrawing costs less than looking for it
 _Points = types.Array(float64, 2, "A", readonly=True)
-_Box = types.UniTuple(float64, 4)  # type: ignore[no-untyped-call]
+_Box = types.UniTuple(float64, 4)
 
 
 @njit(cache=True, nogil=True, error_model="numpy", inline="always")

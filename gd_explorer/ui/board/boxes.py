@@ -60,7 +60,7 @@ class PanelBoxes:
 
     def _handles_of(self, panel: Panel, step: int) -> list[BoardHandle]:
         """The topmost last. A mark never keeps the hand from a start, unless it is the chosen one."""
-        own = panel.figure.handles(panel.canvas, step, self.editing_points)
+        own: list[BoardHandle] = list(panel.figure.handles(panel.canvas, step, self.editing_points))
         if not panel.figure.view.annotations:
             return own
         marks, chosen = self._marking.handles(panel, step)
