@@ -13,10 +13,10 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.dataset import split
-from gd_explorer.engine.descent import descend
-from gd_explorer.engine.objectives import regression_of
-from gd_explorer.engine.regression import Regression
-from gd_explorer.engine.solution import SolvedRun
+from gd_explorer.engine.objectives.choosing import regression_of
+from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.solved_run import SolvedRun
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.schema import Model, Run
 

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gd_explorer.figures.board import Board
-from gd_explorer.figures.marks import marks_on
+from gd_explorer.figures.framing.marks import marks_on
 
 
 class Marker(User):

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gd_explorer.base.progress import Progress
-from gd_explorer.engine.descent import descend
-from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.runs.descent import descend
 from gd_explorer.scene.schema import Run, Start
 
 NOWHERE = -1  # diverged, or not yet near any minimum

@@ -16,7 +16,7 @@ from gd_explorer.base.progress import Progress, part_of, unwatched, watched
 from gd_explorer.engine.dataset import Dataset, draw_x, generate, truth
 from gd_explorer.engine.least_squares.basis import features
 from gd_explorer.engine.least_squares.solver import triangle_of
-from gd_explorer.engine.squared_error import squares_weight
+from gd_explorer.engine.objectives.squared_error import squares_weight
 from gd_explorer.scene.schema import Generated, Model
 
 GRID = 201  # even points over the range of x, on which fits meet the truth

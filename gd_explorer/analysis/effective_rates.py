@@ -4,7 +4,7 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.runs.trajectory import Trajectory
 
 _CHUNK = 16_384  # updates replayed at a time, since a replay keeps the optimizer's whole memory
 

@@ -11,8 +11,8 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_
 from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.dataset import Dataset
-from gd_explorer.engine.objectives import regression_of
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.choosing import regression_of
+from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.scene.schema import Model
 
 READINGS = {"underfit": N_("underfit"), "about-right": N_("about right"), "overfit": N_("overfit")}

@@ -12,9 +12,9 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.solution import MORPH_STAGES
-from gd_explorer.engine.surface import Surface
 from gd_explorer.scene.schema import Start
 
 _FEWEST_STEPS = 20

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.engine.trajectory import Trajectory
-from gd_explorer.engine.walker import Updates
+from gd_explorer.engine.runs.trajectory import Trajectory
+from gd_explorer.engine.runs.walker import Updates
 from gd_explorer.rules.expression.operations import evaluate
 from gd_explorer.rules.expression.parsing import parse
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import File, Points

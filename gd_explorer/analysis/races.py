@@ -11,11 +11,11 @@ from gd_explorer.base import limits
 from gd_explorer.base.formatting import round_down
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.base.progress import Progress, part_of, watched
-from gd_explorer.engine.descent import descend
-from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.trajectory import Ending, Trajectory
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.trajectory import Ending, Trajectory
-from gd_explorer.engine.verdict import verdict_of
+from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.runs.trajectory import Trajectory
 
 Reach = Literal["short", "bottom", "beyond", "uphill"]
 Landing = Literal["lower", "level", "higher"]

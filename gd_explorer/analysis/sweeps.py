@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, between, part_of
-from gd_explorer.engine.descent import descend
-from gd_explorer.engine.objective import Objective
-from gd_explorer.engine.verdict import verdict_of
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.scene.schema import Run
 
 RATES = 200

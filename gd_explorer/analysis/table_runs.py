@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from gd_explorer.base.formatting import round_down
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.dataset import Dataset
-from gd_explorer.engine.descent import descend
-from gd_explorer.engine.objectives import regression_of
-from gd_explorer.engine.regression import Regression
-from gd_explorer.engine.trajectory import Ending
+from gd_explorer.engine.objectives.choosing import regression_of
+from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.trajectory import Ending
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes, edit

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.engine.surface import Surface
+from gd_explorer.engine.objectives.surface import Surface
 
 
 class Change(NamedTuple):

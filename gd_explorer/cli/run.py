@@ -10,7 +10,7 @@ from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import SCALINGS
 
 if TYPE_CHECKING:
-    from gd_explorer.engine.regression import Regression
+    from gd_explorer.engine.objectives.regression import Regression
 
 _DIGITS = 9
 
@@ -60,7 +60,7 @@ def _parameters(result: dict[str, Any], regression: "Regression | None", symbols
     """A polynomial is given in a form, and with the digits, that evaluate rightly."""
     import numpy as np
 
-    from gd_explorer.engine.polynomial import digits_for
+    from gd_explorer.engine.objectives.polynomial import digits_for
 
     w_name = symbols.weight
     b_name = symbols.intercept

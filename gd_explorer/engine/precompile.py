@@ -3,9 +3,9 @@
 import numpy as np
 
 from gd_explorer.engine.dataset import generate
-from gd_explorer.engine.descent import descend
-from gd_explorer.engine.formula_objective import FormulaObjective
-from gd_explorer.engine.objectives import regression_of
+from gd_explorer.engine.objectives.choosing import regression_of
+from gd_explorer.engine.objectives.formula_objective import FormulaObjective
+from gd_explorer.engine.runs.descent import descend
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS

@@ -2,9 +2,9 @@
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import subscript
-from gd_explorer.engine.polynomial import CenteredForm
+from gd_explorer.engine.objectives.polynomial import CenteredForm
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.trajectory import Trajectory
 
 
 class ReportedParameters:

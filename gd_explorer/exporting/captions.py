@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _, labeled, ngettext, sentences
-from gd_explorer.engine.polynomial import digits_for
+from gd_explorer.engine.objectives.polynomial import digits_for
 from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES

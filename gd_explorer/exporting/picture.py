@@ -16,7 +16,7 @@ from gd_explorer.exporting.options import SIZES, ExportOptions
 from gd_explorer.figures.board import Board, LayerCaches, largest_scale
 from gd_explorer.figures.catalog import figures_of
 from gd_explorer.figures.figure import Study
-from gd_explorer.figures.titles import heading_of
+from gd_explorer.figures.framing.titles import heading_of
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.text import LINE, wrapped

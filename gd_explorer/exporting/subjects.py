@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from gd_explorer.base.progress import Progress, unwatched, watched
-from gd_explorer.engine import solution as engine
+from gd_explorer.engine import solving
 from gd_explorer.engine.dataset import Dataset
+from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.options import DECKS, NUMBERS, ExportOptions, format_of
 from gd_explorer.exporting.timing import chosen_steps
 from gd_explorer.files import lectures, sources
@@ -43,22 +44,22 @@ class HeldTables:
     rows: Mapping[File, Dataset] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, solutions: Iterable[engine.Solution]) -> "HeldTables":
+    def of(cls, solutions: Iterable[Solution]) -> "HeldTables":
         rows = {}
         for solution in solutions:
             if solution.regression and isinstance(solution.scene.data, File):
                 rows[solution.scene.data] = solution.regression.dataset
         return cls(rows)
 
-    def solve(self, scene: Scene, previous: engine.Solution | None, progress: Progress) -> engine.Solution:
+    def solve(self, scene: Scene, previous: Solution | None, progress: Progress) -> Solution:
         if isinstance(scene.data, File) and scene.data in self.rows:
-            return engine.solve(scene, previous, progress, lambda data, reading: self.rows[data])
+            return solving.solve(scene, previous, progress, lambda data, reading: self.rows[data])
         return sources.solve(scene, previous, progress)
 
 
 @dataclass(frozen=True)
 class SolvedScene:
-    solution: engine.Solution
+    solution: Solution
     look: "Look | None" = None  # in place of the options' own, as it knows studies that are already done
 
     @property
@@ -178,7 +179,7 @@ def _start_drawing(options: ExportOptions) -> "Look":
     return Look.of(options)
 
 
-def _write_numbers(solution: engine.Solution, path: Path, options: ExportOptions, progress: Progress) -> None:
+def _write_numbers(solution: Solution, path: Path, options: ExportOptions, progress: Progress) -> None:
     if format_of(path, options) == "csv":
         from gd_explorer.exporting.formats.steps_csv import write_steps
 

@@ -12,9 +12,9 @@ from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.catalog import figure_for, figures_of
 from gd_explorer.figures.figure import Study
-from gd_explorer.figures.layer_cache import HINTS, LayerCache
-from gd_explorer.figures.marks import marks_on
-from gd_explorer.figures.panel import Panel
+from gd_explorer.figures.framing.layer_cache import HINTS, LayerCache
+from gd_explorer.figures.framing.marks import marks_on
+from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.legend import Legend, RunSwatch

@@ -10,7 +10,7 @@ from weakref import ref
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.engine.surface import Surface
+from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.figures.kept import kept
 
 _MOSTLY = 0.85  # the share of a direction's square that names it

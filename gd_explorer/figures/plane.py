@@ -8,8 +8,8 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Figure
 from gd_explorer.figures.fold import Fold
 from gd_explorer.figures.kept import kept

@@ -14,8 +14,9 @@ from gd_explorer.analysis.table_runs import TableRuns, scene_for_table
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress, unwatched
-from gd_explorer.engine import solution as engine
+from gd_explorer.engine import solving
 from gd_explorer.engine.dataset import Dataset, split
+from gd_explorer.engine.solution import Solution
 from gd_explorer.files import lectures, tables
 from gd_explorer.files.disk import FileVersion, is_file, read_bytes
 from gd_explorer.files.scenes import scene_in
@@ -207,6 +208,6 @@ def _dataset(data: File, progress: Progress) -> Dataset:
     return dataclasses.replace(dataset, report=chosen.report, columns=chosen.columns, offered=table.usable)
 
 
-def solve(scene: Scene, previous: engine.Solution | None = None, progress: Progress = unwatched) -> engine.Solution:
+def solve(scene: Scene, previous: Solution | None = None, progress: Progress = unwatched) -> Solution:
     """The engine's `solve`, for a scene that may point to a table."""
-    return engine.solve(scene, previous, progress, _dataset)
+    return solving.solve(scene, previous, progress, _dataset)

@@ -9,8 +9,8 @@ from gd_explorer.analysis.bias_variance import Drawing, Ensemble, affordable, de
 from gd_explorer.analysis.generalization import errors_of, fits_by_degree, highest_degree, penalties_for, polynomials
 from gd_explorer.base.progress import Cancelled
 from gd_explorer.engine.dataset import generate
-from gd_explorer.engine.objectives import regression_of
-from gd_explorer.engine.solution import solve
+from gd_explorer.engine.objectives.choosing import regression_of
+from gd_explorer.engine.solving import solve
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import Generated, Model, Run, Scene

@@ -26,8 +26,8 @@ from timing import child, median_ms, rows  # noqa: E402
 
 import gd_explorer as gd  # noqa: E402
 from gd_explorer.engine.dataset import split  # noqa: E402
-from gd_explorer.engine.descent import descend  # noqa: E402
-from gd_explorer.engine.objectives import regression_of  # noqa: E402
+from gd_explorer.engine.objectives.choosing import regression_of  # noqa: E402
+from gd_explorer.engine.runs.descent import descend  # noqa: E402
 from gd_explorer.rules.optimizers import OPTIMIZERS  # noqa: E402
 from gd_explorer.scene.presets import PRESETS  # noqa: E402
 

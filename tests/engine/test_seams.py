@@ -15,9 +15,11 @@ from numpy import sign
 
 import gd_explorer as gd
 from gd_explorer.base.progress import unwatched
-from gd_explorer.engine.descent import descend, through
-from gd_explorer.engine.solution import Solution, SolvedRun, solve
-from gd_explorer.engine.trajectory import Stretch
+from gd_explorer.engine.runs.descent import descend, through
+from gd_explorer.engine.runs.trajectory import Stretch
+from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.solved_run import SolvedRun
+from gd_explorer.engine.solving import solve
 from gd_explorer.exporting.formats.script import script_of
 from gd_explorer.rules.landscapes import LANDSCAPES, LossFormula
 from gd_explorer.rules.losses import LOSSES, Loss

@@ -9,7 +9,7 @@ import pytest
 import gd_explorer as gd
 from gd_explorer.base.progress import unwatched
 from gd_explorer.figures.catalog import figure_for
-from gd_explorer.figures.panel import Panel
+from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import LIGHT, TEXT, text_width
 

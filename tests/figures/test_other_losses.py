@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QRect
 
 import gd_explorer as gd
-from gd_explorer.engine.solution import solve
+from gd_explorer.engine.solving import solve
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.plotting.theme import LIGHT

@@ -14,7 +14,7 @@ from gd_explorer import figures
 from gd_explorer.base.progress import unwatched
 from gd_explorer.figures.catalog import figure_classes
 from gd_explorer.figures.figure import Figure
-from gd_explorer.figures.panel import Panel
+from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.panels import LAYERS, PANELS

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineE
 
 import gd_explorer as gd
 from gd_explorer.figures.board import Board
-from gd_explorer.figures.marks import marks_on
+from gd_explorer.figures.framing.marks import marks_on
 from gd_explorer.files.lectures import read_lecture
 from gd_explorer.ui.board.mark_shapes import title_rooms
 from gd_explorer.ui.filing.recovery import Recovery

@@ -3,7 +3,7 @@ import random
 from PySide6.QtCore import QPoint, Qt
 from random_scenes import random_scene
 
-from gd_explorer.engine import solution as solving
+from gd_explorer.engine import solved_run
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -53,7 +53,7 @@ def test_an_edit_takes_the_old_cure_away_at_once(user, qtbot):
 
 def test_nothing_is_searched_for_while_the_slider_is_held(user, qtbot, monkeypatch):
     searched = []
-    monkeypatch.setattr(solving, "find_cure", lambda run, *rest: searched.append(run.spec.learning_rate))
+    monkeypatch.setattr(solved_run, "find_cure", lambda run, *rest: searched.append(run.spec.learning_rate))
     slider = user.widget("run.learning_rate.slider")
     far_right = QPoint(slider.width() - 20, 10)
     qtbot.mousePress(slider, LEFT, pos=far_right)

@@ -11,9 +11,9 @@ from string import Template
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.rules.expression.operations import OPERATIONS
 from gd_explorer.rules.expression.parsing import definition_of, parse, source_of
 from gd_explorer.rules.expression.tree import Expression, Symbol, substituted

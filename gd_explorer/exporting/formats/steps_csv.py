@@ -9,10 +9,10 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of, unwatched
-from gd_explorer.engine.objective import Objective
-from gd_explorer.engine.polynomial import CenteredForm
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.objectives.polynomial import CenteredForm
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.trajectory import Trajectory
 
 _BLOCK = 4096  # steps at a time
 

@@ -1,6 +1,6 @@
 """Which losses a figure may work out afresh in every frame."""
 
-from gd_explorer.engine.surface import Surface
+from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.figures.main.traced_contours import QUICK_WORK
 
 

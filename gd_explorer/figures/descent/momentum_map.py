@@ -10,7 +10,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.verdict import VERDICTS, count_steps
+from gd_explorer.engine.verdicts.verdict import VERDICTS, count_steps
 from gd_explorer.figures.descent.sweep import RateFigure, shade, verdict_ink
 from gd_explorer.figures.figure import Pointer, Study
 from gd_explorer.plotting.axes import Axes, Axis

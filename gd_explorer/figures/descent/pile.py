@@ -10,8 +10,8 @@ from gd_explorer.analysis.piles import Piled, piled, piles_in
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled
+from gd_explorer.engine.runs.walker import Updates
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.walker import Updates
 from gd_explorer.figures.figure import Figure
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import elided

@@ -10,8 +10,8 @@ from PySide6.QtCore import QPointF, QRectF
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.axes_frame import equalized
 from gd_explorer.figures.figure import Path, Pointer, Study
+from gd_explorer.figures.framing.axes_frame import equalized
 from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.main.overlays import draw_minimum
 from gd_explorer.figures.track import Track

@@ -8,7 +8,7 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, unwatched
-from gd_explorer.engine.surface import Surface
+from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.figures.figure import Path, Study
 from gd_explorer.figures.kept import kept
 from gd_explorer.figures.main.ground import MapFigure

@@ -10,8 +10,8 @@ from gd_explorer.analysis.taylor import change, downhill, towards
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.descent.cost import is_quick
 from gd_explorer.figures.figure import Figure, Path
 from gd_explorer.figures.handles import AreaHandle, Handle, NearestHandle, PointHandle

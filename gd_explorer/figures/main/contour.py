@@ -10,8 +10,8 @@ from gd_explorer.analysis.basins import Basins
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.surface import Surface
 from gd_explorer.figures.figure import Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main import overlays

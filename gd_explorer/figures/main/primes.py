@@ -4,8 +4,8 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, subscript, superscript
+from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.surface import Surface
 
 _DIGITS = 4
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.trajectory import Trajectory
-from gd_explorer.engine.verdict import VERDICTS
+from gd_explorer.engine.runs.trajectory import Trajectory
+from gd_explorer.engine.verdicts.verdict import VERDICTS
 from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import elided

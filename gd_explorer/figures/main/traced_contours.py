@@ -7,7 +7,7 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress
-from gd_explorer.engine.surface import Surface
+from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.figures.main.convex_rings import RingTracer
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.contour_map import ContourMap

@@ -8,7 +8,7 @@ from gd_explorer.analysis.bias_variance import FEW, GRID, Drawing, Ensemble, aff
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, ngettext
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Study
 from gd_explorer.figures.model.sweeps import top_degree

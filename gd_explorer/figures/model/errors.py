@@ -18,7 +18,7 @@ from gd_explorer.analysis.generalization import (
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import _, labeled
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study
 from gd_explorer.figures.model.sweeps import DegreeSweep, PenalizedFits, SettingSweep, top_degree, unbroken

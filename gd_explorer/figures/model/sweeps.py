@@ -11,7 +11,7 @@ from gd_explorer.analysis.model_changes import with_degree, with_penalty
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer, Study
 from gd_explorer.figures.handles import AreaHandle, Handle

@@ -8,7 +8,7 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, superscript
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.scene.notation import Symbols
 
 LONGEST = 5000  # characters

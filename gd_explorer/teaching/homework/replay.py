@@ -7,13 +7,13 @@ from msgspec import structs
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress
-from gd_explorer.engine.descent import descend
 from gd_explorer.engine.least_squares.basis import features
-from gd_explorer.engine.objective import Objective
-from gd_explorer.engine.objectives import regression_of
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.choosing import regression_of
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.trajectory import Trajectory
 from gd_explorer.teaching.homework.slips import StudentProgram
 
 _CELLS_AT_ONCE = 200_000

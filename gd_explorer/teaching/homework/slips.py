@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import structs
 
 from gd_explorer.base.i18n import N_
-from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.schema import Model, Run

@@ -2,7 +2,7 @@
 
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, sentences
-from gd_explorer.engine.squared_error import squares_weight
+from gd_explorer.engine.objectives.squared_error import squares_weight
 from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.teaching.homework.diagnosis import Diagnosis, HomeworkOutcome
 from gd_explorer.teaching.homework.search import SlipFinding

@@ -17,7 +17,7 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.verdict import VERDICTS
+from gd_explorer.engine.verdicts.verdict import VERDICTS
 from gd_explorer.scene.conversion import convert, suggestion
 from gd_explorer.scene.fields import Index, Rows, Section, Steps
 from gd_explorer.scene.schema import File, Scene

@@ -11,10 +11,11 @@ from gd_explorer.analysis.bias_variance import Drawing, affordable, ensemble_of
 from gd_explorer.analysis.generalization import errors_by_degree
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import unwatched
-from gd_explorer.engine.polynomial import CenteredForm
-from gd_explorer.engine.regression import Regression
-from gd_explorer.engine.solution import Solution, SolvedRun
-from gd_explorer.engine.walker import Updates
+from gd_explorer.engine.objectives.polynomial import CenteredForm
+from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.runs.walker import Updates
+from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.solved_run import SolvedRun
 from gd_explorer.scene.schema import Generated
 
 

@@ -1,6 +1,6 @@
 """The symbols in which one run's step is written."""
 
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.scene.notation import Symbols
 

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.regression import Regression
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.rules.expression.parsing import parse
 from gd_explorer.rules.expression.symbols import Spelling
 from gd_explorer.rules.expression.tree import Apply, Expression, apply, nodes_of

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from gd_explorer.base.formatting import number, steady
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.loop import CHECKPOINT
+from gd_explorer.engine.runs.loop import CHECKPOINT
+from gd_explorer.engine.runs.walker import work_per_step
 from gd_explorer.engine.solution import Solution
-from gd_explorer.engine.walker import work_per_step
 from gd_explorer.teaching.worked_step.notation import Notation
 from gd_explorer.teaching.worked_step.replays import Replays
 

@@ -1,9 +1,9 @@
 """A run's updates, replayed by the engine and kept for the steps that follow."""
 
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.loop import CHECKPOINT
-from gd_explorer.engine.trajectory import Ending, Trajectory
-from gd_explorer.engine.walker import Updates
+from gd_explorer.engine.runs.loop import CHECKPOINT
+from gd_explorer.engine.runs.trajectory import Ending, Trajectory
+from gd_explorer.engine.runs.walker import Updates
 
 
 class Replays:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.rules.expression.operations import evaluate
 from gd_explorer.rules.expression.parsing import Assignment, body_of, parse
 from gd_explorer.rules.expression.symbols import Spelling, spelling

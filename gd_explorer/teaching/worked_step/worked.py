@@ -6,7 +6,7 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.least_squares.basis import features
-from gd_explorer.engine.regression import Regression
+from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.teaching.worked_step.lines import Values, WorkedStage

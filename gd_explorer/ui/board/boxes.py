@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtWidgets import QGraphicsScene
 
 from gd_explorer.figures.board import Board
+from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.figures.handles import PointHandle
-from gd_explorer.figures.panel import Panel
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.ui.board.gestures import Gestures
 from gd_explorer.ui.board.handle_items import BoardHandle

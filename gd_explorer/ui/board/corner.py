@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.board import MENU_ROOM, SWITCH_ROOM, TWINS
-from gd_explorer.figures.layer_cache import HINTS
+from gd_explorer.figures.framing.layer_cache import HINTS
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.theme import LIGHT, TEXT, Theme, mix, text_width
 from gd_explorer.ui.widgets.fields import Button, describe

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.board import TWINS, Board, offers_twin
-from gd_explorer.figures.description import described
+from gd_explorer.figures.framing.description import described
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.ui.board.corner import PanelCorner
 from gd_explorer.ui.state.shown_store import ShownStore

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gd_explorer.base.errors import InputError
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.figure import Pointer
-from gd_explorer.figures.panel import Panel
+from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import Zoom

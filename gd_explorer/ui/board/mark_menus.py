@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QMenu
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_, _
+from gd_explorer.figures.framing.marks import MARKS, marks_on, set_aside_on
+from gd_explorer.figures.framing.panel import Panel
+from gd_explorer.figures.framing.titles import TitlePart
 from gd_explorer.figures.main.prediction import predicted_at
-from gd_explorer.figures.marks import MARKS, marks_on, set_aside_on
-from gd_explorer.figures.panel import Panel
-from gd_explorer.figures.titles import TitlePart
 from gd_explorer.plotting.text import elided, printable
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import Annotation, AnnotationKind

@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.figure import Pointer
-from gd_explorer.figures.marks import Mark, set_aside_on
-from gd_explorer.figures.panel import Panel
+from gd_explorer.figures.framing.marks import Mark, set_aside_on
+from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import text_width, translucent

@@ -4,10 +4,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPainterPathStroker
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.figures.framing.marks import Mark
+from gd_explorer.figures.framing.panel import Panel
+from gd_explorer.figures.framing.titles import TitlePart
 from gd_explorer.figures.handles import REACH
-from gd_explorer.figures.marks import Mark
-from gd_explorer.figures.panel import Panel
-from gd_explorer.figures.titles import TitlePart
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import TITLE, text_width
 

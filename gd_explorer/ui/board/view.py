@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QMenu, QWidget
 from gd_explorer.base.arrays import Array
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.figure import Pointer, Study
-from gd_explorer.figures.panel import Panel
+from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.ui.board.boxes import PanelBoxes

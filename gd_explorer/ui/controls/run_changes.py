@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from gd_explorer.analysis.model_changes import following
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import round_down
-from gd_explorer.engine.descent import descend
-from gd_explorer.engine.objective import Objective
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QProgressBar, QSizePoli
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, labeled, sentences
-from gd_explorer.engine.cures import Cure
+from gd_explorer.engine.verdicts.cures import Cure
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.state.worker import Worker

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from gd_explorer.engine.solution import solve
+from gd_explorer.engine.solving import solve
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.catalog import figure_classes, figure_for
 from gd_explorer.figures.figure import Pointer

@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.progress import Cancelled
-from gd_explorer.engine.solution import solve
+from gd_explorer.engine.solving import solve
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import Scene

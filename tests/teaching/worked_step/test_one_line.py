@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shorthand import solved
 
-from gd_explorer.engine.trajectory import Trajectory
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.presets import PRESETS

@@ -1,0 +1,170 @@
+"""A regression whose loss has no shortcut, so that every step looks at every row."""
+
+from functools import cached_property, partial
+
+import numpy as np
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.progress import Progress, part_of, unwatched
+from gd_explorer.engine.compiled import rows as code
+from gd_explorer.engine.compiled.kernel import EVALUATE, HESSIAN, Kernel, compiled
+from gd_explorer.engine.compiled.native import native
+from gd_explorer.engine.dataset import Dataset
+from gd_explorer.engine.least_squares.factored import FactoredRows
+from gd_explorer.engine.least_squares.solver import Solver, triangle_of
+from gd_explorer.engine.least_squares.whitening import rounding_of
+from gd_explorer.engine.objectives.convex_minimum import ConvexProblem, minimum_of
+from gd_explorer.engine.objectives.regression import Regression, curvatures_of, steepest_of
+from gd_explorer.engine.objectives.surface import Coordinates, Surface
+from gd_explorer.rules.expression.parsing import parse
+from gd_explorer.rules.expression.tree import ZERO, Expression, Symbol, substituted
+from gd_explorer.scene.schema import Model
+
+
+class RowByRow(Regression):
+    def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows, progress: Progress) -> None:
+        super().__init__(dataset, model, factored)
+        self.steepest_weight = self.share * float(self.per_row(self.loss.curvature, np.zeros(self.rows)).max()) / 2
+        self._find_optimum(progress)
+        residuals = self.residuals(self.best_fit)
+        self.typical_weight = self._weight_at(float(np.median(np.abs(residuals))))
+        losses = self.per_row(self.loss.value, residuals)
+        penalty = self.penalty.of(self.optimum[: self.weights])
+        self.best_loss = self.share * float(losses.sum()) + penalty
+        # An outlier adds much the same to every fit's loss, so it must not set the scale that fits are judged on.
+        self.typical_loss = self._typical(losses) + penalty
+        middle = float(np.median(dataset.y)) if self.has_intercept else self.fixed_b
+        unfitted = self.per_row(self.loss.value, middle - dataset.y)
+        self.spread = self._typical(unfitted) or self.share * float(unfitted.sum())
+        blur = 1e-15 * (np.abs(dataset.y) + abs(self.fixed_b))  # of each residual
+        jitter = np.abs(self.per_row(self.loss.value, residuals + blur) - losses)
+        self.rounding = 4e-16 * self.best_loss + self.share * float(np.linalg.norm(jitter)) + self._typical(blur**2)
+
+    @property
+    def share(self) -> float:
+        """What the sum of the rows' losses is multiplied by."""
+        return self.loss.share(self.rows)
+
+    def _weight_at(self, residual: float) -> float:
+        """The weight on Σr² that pulls on a residual of this size as hard as this loss does."""
+        slope = float(self.per_row(self.loss.slope, np.full(self.rows, residual)).mean())
+        return self.share * slope / residual / 2 if slope else self.steepest_weight
+
+    def _typical(self, losses: Array) -> float:
+        """About the whole loss, if every row were like the middle one."""
+        return 2 * self.share * self.rows * float(np.median(losses))
+
+    def residuals(self, fit: Array) -> Array:
+        factored = self.factored
+        return np.asarray(self.design(self.dataset.x) @ (fit - self.level) - (self.dataset.y - factored.y_offset))
+
+    def per_row(self, formula: Expression, residuals: Array) -> Array:
+        """The loss's value, slope or curvature on each training row."""
+        return self.loss.on_rows(formula, residuals, self.dataset.y, self.model.settings)
+
+    def row_total(self, fit: Array) -> float:
+        return float(self.per_row(self.loss.value, self.residuals(fit)).sum())
+
+    def exact(self, model: Model, l2: Array | None = None, progress: Progress = unwatched) -> tuple[Array, Array]:
+        """The model must have this one's loss."""
+        strengths = [model.l2] if l2 is None else l2.tolist()
+        degree = None if model.degree == self.model.degree else model.degree
+        solver = self.factored.solver(model.penalize if any(strengths) else "", degree)
+        unknowns = np.array(
+            [self._best(solver, each, part_of(progress, index, len(strengths))) for index, each in enumerate(strengths)]
+        )
+        if l2 is None:
+            unknowns = unknowns[0]
+        return unknowns @ solver.to_fit.T + self.level, unknowns @ solver.to_weights.T
+
+    def _best(self, solver: Solver, l2: float, progress: Progress) -> Array:
+        """The solver's unknowns at the minimum, found in coordinates in which the steepest bowl is round."""
+        root = np.sqrt(l2 / self.share) * solver.to_costs if l2 else solver.to_costs[:0]
+        from_round = rounding_of(np.vstack([self.triangle[:, :-1] @ solver.to_fit, root]))
+        # From the flat line through the middle y: the least-squares fit may have been dragged anywhere.
+        start = np.zeros(len(from_round))
+        if self.has_intercept:
+            start[-1] = np.median(self.dataset.y) - self.factored.y_offset
+        problem = ConvexProblem(
+            design=self.design(self.dataset.x) @ (solver.to_fit @ from_round),
+            residuals=self.residuals(solver.to_fit @ start + self.level),
+            root=root @ from_round,
+            costs=root @ start,
+            slopes=partial(self.per_row, self.loss.slope),
+            curvatures=partial(self.per_row, self.loss.curvature),
+        )
+        return np.asarray(start + from_round @ minimum_of(problem, progress))
+
+    def _surface_in(self, coordinates: Coordinates, optimum: Array) -> Surface:
+        return _RowSurface(self, coordinates, optimum)
+
+
+class _RowSurface(Surface):
+    def __init__(self, objective: RowByRow, coordinates: Coordinates, optimum: Array) -> None:
+        super().__init__(coordinates, objective.best_loss, optimum, optimum[None])
+        self._objective = objective
+        self.work_per_point = objective.rows * objective.parameters
+
+    def excess(self, z: Array) -> Array:
+        return self._kernel.evaluate(z)[0]
+
+    def gradient(self, z: Array) -> Array:
+        return self._kernel.evaluate(z)[1]
+
+    def hessian(self, z: Array) -> Array:
+        return self._kernel.hessian(z)
+
+    def curvatures(self, z: Array) -> tuple[Array, Array]:
+        return self._at_optimum if np.array_equal(z, self.optimum) else super().curvatures(z)
+
+    @cached_property
+    def _at_optimum(self) -> tuple[Array, Array]:
+        """From a factor of the Hessian, which keeps the gentle curvature of a thin canyon."""
+        objective = self._objective
+        bends = objective.per_row(objective.loss.curvature, objective.residuals(objective.best_fit))
+        bent = objective.design(objective.dataset.x) * np.sqrt(objective.share * bends / 2)[:, None]
+        triangle = triangle_of(bent)
+        rank = objective.rank if objective.model.l2 else int(np.linalg.matrix_rank(triangle, rtol=1e-12))
+        return curvatures_of(self._with_penalty(triangle), rank)
+
+    def _with_penalty(self, triangle: Array) -> Array:
+        return np.vstack([triangle @ self.fit_from_z, self._objective.penalty_root(self)])
+
+    def steepest_curvature(self, start: Array, intercept_factor: float) -> float:
+        """The most that it curves anywhere."""
+        objective = self._objective
+        factor = self._with_penalty(np.sqrt(objective.steepest_weight) * objective.triangle[:, :-1])
+        return steepest_of(factor, intercept_factor)
+
+    def kernel(self, batched: bool = False) -> Kernel:
+        return self._kernel
+
+    @cached_property
+    def _kernel(self) -> Kernel:
+        objective = self._objective
+        loss = objective.loss
+        settings = objective.model.settings
+        value, slope, curvature = (
+            substituted(formula, {Symbol("r"): parse("y_hat - y")})
+            for formula in (loss.value, loss.slope, loss.curvature)
+        )
+        numbers = {
+            "evaluate": compiled(code.evaluate, EVALUATE, reorders_sums=True).address,
+            "hessian": compiled(code.hessian, HESSIAN, reorders_sums=True).address,
+            "slopes": native(value, (slope,), ("y_hat", "y"), tuple(settings), vectorised=True).address,
+            "curvatures": native(ZERO, (curvature,), ("y_hat", "y"), tuple(settings)).address,
+            "parameters": objective.parameters,
+            "best": self.best_loss,
+            "weight": 1.0,
+            "is_mean": loss.is_mean,
+            "rows": objective.rows,
+            "table_rows": objective.weights,
+            "fixed_b": objective.fixed_b,
+        }
+        arrays = {
+            "samples": np.vstack([objective.inputs(self).T, objective.dataset.y]),
+            "table": objective.penalty_root(self),
+            "penalty": objective.penalty_hessian(self),
+            "constants": np.array(list(settings.values())),
+        }
+        return Kernel(numbers, arrays)

@@ -1,0 +1,244 @@
+"""A run as data: its points, their losses, the settings along it, and a way to replay it if it has one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.objectives.regression import Regression, with_rows
+from gd_explorer.engine.objectives.surface import Surface
+from gd_explorer.engine.runs.batch_stability import batch_limit
+from gd_explorer.engine.runs.batches import Batches
+from gd_explorer.engine.runs.walker import Updates, batches_of, intercept_factor_of, rates_of
+from gd_explorer.rules.expression.tree import names_in
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.update_rule import Optimizer
+from gd_explorer.scene.schema import Run
+
+Steps = int | slice | Array
+Replay = Callable[[Array, int, int], Updates]  # from the whole path, a first step and a count
+
+
+class Ending(Enum):
+    OUT_OF_STEPS = auto()
+    ARRIVED = auto()
+    SMALL_CHANGE = auto()  # the tolerance fired
+    OVERFLOW = auto()
+    NO_STEP = auto()  # the rule has none from there
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The settings that hold from the update that leaves a step, until the next stretch."""
+
+    first_step: int
+    spec: Run
+    replay: Replay | None = None  # None for points that no rule of ours made
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """`z` is the path in the run's own coordinates; `w`, `b` and `theta` are in the data's units."""
+
+    objective: Objective
+    z: Array  # (steps + 1, parameters)
+    excess: Array  # (steps + 1,): the loss above the best
+    ending: Ending
+    stretches: tuple[Stretch, ...]  # they share a start and a scaling
+
+    @property
+    def steps(self) -> int:
+        return len(self.z) - 1
+
+    @property
+    def spec(self) -> Run:
+        """The settings that it ends with."""
+        return self.stretches[-1].spec
+
+    @cached_property
+    def surface(self) -> Surface:
+        return self.objective.surface(self.spec.scaling)
+
+    @property
+    def regression(self) -> Regression | None:
+        """The objective, if it has rows."""
+        return with_rows(self.objective)
+
+    @property
+    def optimizer(self) -> Optimizer:
+        return OPTIMIZERS[self.spec.optimizer]
+
+    @cached_property
+    def batches(self) -> Batches | None:
+        return batches_of(self.objective, self.spec)
+
+    @property
+    def intercept_factor(self) -> float:
+        """The factor on the last parameter's rate."""
+        return intercept_factor_of(self.objective, self.spec)
+
+    # The points
+
+    @cached_property
+    def theta(self) -> Array:
+        """(steps + 1, parameters)"""
+        if self.spec.scaling == "none":
+            return self.z
+        theta = self.surface.to_data(self.z)
+        theta[0] = self.objective.point(self.spec.start)  # as typed, with no rounding from the way there and back
+        return theta
+
+    @property
+    def w(self) -> Array:
+        return self.objective.w_and_b(self.theta)[0]
+
+    @property
+    def b(self) -> Array:
+        return self.objective.w_and_b(self.theta)[1]
+
+    @cached_property
+    def loss(self) -> Array:
+        return self.surface.best_loss + self.excess
+
+    def fit(self, steps: Steps) -> Array:
+        """Coefficients for the Regression's `predict`, `mse` and `r2`."""
+        return self.surface.fit(self.z[steps])
+
+    def data_gradient(self, steps: Steps) -> Array:
+        """The gradient over all rows, in the data's units."""
+        with np.errstate(all="ignore"):
+            return np.asarray(self.surface.gradient(self.z[steps]) @ self.surface.z_from_data)
+
+    def clamp(self, step: int) -> int:
+        return min(step, self.steps)
+
+    def epochs(self, steps: Any) -> Any:
+        """The passes over the data after a number of steps, or after each of an array of them."""
+        return self.batches.epochs(steps) if self.batches else steps
+
+    # The one meaning of "converged"
+
+    @property
+    def near_enough(self) -> float:
+        """The excess loss that nobody would care about."""
+        return self.objective.near_enough(self.excess[0])
+
+    @property
+    def has_converged(self) -> bool:
+        """Whether it ends near enough. A noisy or swinging run can pass by luck, so its last few steps must be."""
+        if self.ending == Ending.OVERFLOW or not self.objective.has_minimum:
+            return False
+        is_restless = self.ending == Ending.OUT_OF_STEPS and (self.batches or self.optimizer.coasts)
+        last_steps = min(5, (self.steps + 1) // 2) if is_restless else 1
+        return bool(self.excess[-max(last_steps, 1) :].max() <= self.near_enough)
+
+    @cached_property
+    def converged_at(self) -> int | None:
+        """The step from which it stays near enough, if it has converged. It may run on from there."""
+        if not self.has_converged:
+            return None
+        is_far = self.excess > self.near_enough
+        return len(is_far) - int(is_far[::-1].argmax()) if is_far.any() else 0
+
+    # The updates between them
+
+    def _pieces(self, first: int, count: int) -> list[tuple[Stretch, int, int]]:
+        """So many updates, cut where the settings change: each piece's stretch, first step and count."""
+        ends = [*(stretch.first_step for stretch in self.stretches[1:]), first + count]
+        pieces = []
+        for stretch, end in zip(self.stretches, ends, strict=True):
+            begin = max(first, stretch.first_step)
+            length = min(end, first + count) - begin
+            if length > 0:
+                pieces.append((stretch, begin, length))
+        return pieces
+
+    def rates(self, first: int, count: int) -> Array:
+        """The scheduled rates of the updates that leave steps first, first + 1, …; NaN where none is known."""
+        pieces = [
+            rates_of(stretch.spec, begin, length) if stretch.replay else np.full(length, np.nan)
+            for stretch, begin, length in self._pieces(first, count)
+        ]
+        return np.concatenate([*pieces, []])
+
+    def updates(self, first: int, count: int = 1) -> Updates:
+        """The updates that leave steps first, first + 1, …, up to and including the last step.
+
+        The memory is left out if the optimizer changes among them.
+        """
+        pieces = [
+            stretch.replay(self.z, begin, length) if stretch.replay else self._observed(begin, length)
+            for stretch, begin, length in self._pieces(first, min(count, self.steps + 1 - first))
+        ]
+        return pieces[0] if len(pieces) == 1 else _joined(pieces)
+
+    def _observed(self, first: int, count: int) -> Updates:
+        """What the points alone tell: the moves and the gradients, but no rate."""
+        before = self.z[first : first + count]
+        after = self.z[np.minimum(np.arange(first, first + count) + 1, self.steps)]
+        unknown = np.full(before.shape, np.nan)
+        return Updates(unknown[:, 0], self.surface.gradient(before), unknown, unknown, after, {}, {})
+
+    # Its limits
+
+    @cached_property
+    def stable_below(self) -> float:
+        """The rate under which plain full-batch descent converges; on a landscape, to the nearest minimum."""
+        steepest = self.surface.steepest_curvature(self.z[0], self.intercept_factor)
+        return 2 / steepest if steepest else np.inf
+
+    @property
+    def settling_limit(self) -> float | None:
+        """The rate above which full batches cannot rest at the minimum. None if the optimizer has no such rate."""
+        optimizer = self.optimizer
+        if optimizer.own_limit:
+            return optimizer.own_limit / max(self.intercept_factor, 1.0)
+        if optimizer.stability:
+            return self.stable_below * optimizer.stability(self.spec.settings)
+        return None
+
+    @property
+    def rate_limit(self) -> float | None:
+        """The rate under which this very run is stable, with its batches and from its start. None if none is known."""
+        if self.settling_limit is None or not self._is_curvature_bounded:
+            return None
+        if self.regression and self.batches:
+            return batch_limit(self.regression, self.spec)
+        return self.settling_limit
+
+    @property
+    def _is_curvature_bounded(self) -> bool:
+        """Whether the limit at the minimum holds everywhere. A rule that divides by curvature needs it constant."""
+        if formula := self.objective.formula:
+            return not any(names_in(entry) for entry in formula.hessian)
+        return self.objective.is_quadratic or not self.optimizer.own_limit
+
+    @property
+    def adaptive_rate(self) -> float:
+        """A rate that suits a rule which moves each parameter by about η a step: the distance to go sets it."""
+        return self.optimizer.stride * float(np.abs(self.z[0] - self.surface.optimum).max())
+
+
+def _joined(pieces: list[Updates]) -> Updates:
+    def end_to_end(name: str) -> Array:
+        return np.concatenate([getattr(piece, name) for piece in pieces])
+
+    def memory(memories: list[dict[str, Array]]) -> dict[str, Array]:
+        if any(each.keys() != memories[0].keys() for each in memories):
+            return {}
+        return {name: np.concatenate([each[name] for each in memories]) for name in memories[0]}
+
+    return Updates(
+        rate=end_to_end("rate"),
+        gradient=end_to_end("gradient"),
+        effective_rate=end_to_end("effective_rate"),
+        direction=end_to_end("direction"),
+        after=end_to_end("after"),
+        memory_before=memory([piece.memory_before for piece in pieces]),
+        memory_after=memory([piece.memory_after for piece in pieces]),
+    )

@@ -1,0 +1,186 @@
+"""One run's settings, made ready for the compiled loop. It walks a path, and replays any part of it in full."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import numpy as np
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.engine.compiled.updates import compiled_rule
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.runs import loop
+from gd_explorer.engine.runs.batches import Batches, batches
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.schedules import SCHEDULES, warm_up
+from gd_explorer.scene.schema import Run
+
+_CHUNK_WORK = 2_000_000  # multiplications between two looks at `progress`: a few milliseconds
+_LONGEST_CHUNK = 32_768  # steps
+_NO_MATRIX = np.zeros((0, 0))
+_NO_ORDER = np.zeros(0, np.int32)
+_NEVER = -1.0  # as a bound on something that cannot be negative
+
+
+@dataclass(frozen=True)
+class Updates:
+    """Consecutive updates, in the run's own coordinates. after = before − effective_rate · direction."""
+
+    rate: Array  # (updates,), from the schedule
+    gradient: Array  # (updates, parameters), of the batch if there is one
+    effective_rate: Array
+    direction: Array
+    after: Array
+    memory_before: dict[str, Array]  # each field of the optimizer's memory, as (updates, parameters)
+    memory_after: dict[str, Array]
+
+
+def batches_of(objective: Objective, spec: Run) -> Batches | None:
+    """None when every step uses all rows."""
+    if 0 < spec.batch_size < objective.rows:
+        return batches(objective.rows, spec.batch_size, spec.seed)
+    return None
+
+
+def rates_of(spec: Run, first: int, count: int) -> Array:
+    """The scheduled rates of the updates that leave steps first, first + 1, …"""
+    rates = np.full(count, spec.learning_rate)
+    if spec.has_steady_rate:
+        return rates
+    t = np.arange(first, first + count)
+    settings = SimpleNamespace(**spec.settings, max_steps=max(spec.max_steps, 1), warmup=spec.warmup)
+    rates *= SCHEDULES[spec.schedule].factor(t, settings)
+    if spec.warmup:
+        rates *= warm_up(t, settings)
+    return rates
+
+
+def intercept_factor_of(objective: Objective, spec: Run) -> float:
+    """The factor on the last parameter's rate."""
+    return spec.intercept_rate_factor if objective.has_intercept else 1.0
+
+
+class Walker:
+    """It takes over at `first_step`. After a walker with the same optimizer, it goes on with that one's memory."""
+
+    def __init__(self, objective: Objective, spec: Run, first_step: int = 0, before: "Walker | None" = None) -> None:
+        self.spec = spec
+        self.first_step = first_step
+        self._objective = objective
+        self._surface = objective.surface(spec.scaling)
+        self._optimizer = OPTIMIZERS[spec.optimizer]
+        self._batches = batches_of(objective, spec)
+        self._fields = ("t", *self._optimizer.memory)
+        chosen = spec.settings
+        self._settings = np.array([*(chosen[setting.key] for setting in self._optimizer.settings), 0.0])
+        inherits = before is not None and before.spec.optimizer == spec.optimizer
+        self._memory_born: int = before._memory_born if before and inherits else first_step
+        width = objective.parameters * len(self._fields)
+        self._first_memory: Array = before._last_memory if before and inherits else np.zeros(width)
+        self._last_memory: Array = self._first_memory
+        self._checkpoints = _NO_MATRIX
+
+    def walk(self, z: Array, excess: Array, may_stop: bool, progress: Progress) -> tuple[int, int]:
+        """Fill z from z[0], which is the first step. Returns the last row that counts, and the loop's reason."""
+        self._last_memory = self._first_memory.copy()
+        if self._optimizer.memory:
+            updates = self.first_step + len(z) - self._memory_born
+            self._checkpoints = np.zeros((updates // loop.CHECKPOINT + 1, len(self._first_memory)))
+        job = self._job(z[0], may_stop)
+        return self._in_chunks(job, self.first_step, z, excess, self._last_memory, _NO_MATRIX, progress)
+
+    def replay(self, path: Array, first: int, count: int) -> Updates:
+        """The updates that leave steps first, first + 1, … of a path that this has walked, by the same loop."""
+        begin, memory = self._resumption(first, last_step=len(path) - 1)
+        length = first + count - begin
+        p = path.shape[1]
+        z = np.tile(path[begin], (length + 1, 1))
+        trace = np.zeros((length + 1, 3 * p + len(memory)))  # its first row holds only the memory before
+        trace[0, 3 * p :] = memory
+        job = self._job(z[0], may_stop=False)
+        self._in_chunks(job, begin, z, np.empty(length + 1), memory.copy(), trace[1:], unwatched)
+        trace = trace[first - begin :]
+        memories = trace[:, 3 * p :].reshape(count + 1, p, -1)
+        return Updates(
+            rate=rates_of(self.spec, first, count),
+            gradient=trace[1:, :p],
+            effective_rate=trace[1:, p : 2 * p],
+            direction=trace[1:, 2 * p : 3 * p],
+            after=z[first - begin + 1 :],
+            memory_before={name: memories[:-1, :, index] for index, name in enumerate(self._fields)},
+            memory_after={name: memories[1:, :, index] for index, name in enumerate(self._fields)},
+        )
+
+    def _resumption(self, step: int, last_step: int) -> tuple[int, Array]:
+        """The latest step, up to this one, whose memory is known, and that memory."""
+        if not self._optimizer.memory:  # with nothing to remember, any step will do
+            return step, self._first_memory
+        # The loop saves memory as it leaves a step, so the last step may have no copy of its own.
+        index = (min(step, last_step - 1) - self._memory_born) // loop.CHECKPOINT
+        saved_step = self._memory_born + index * loop.CHECKPOINT
+        if saved_step <= self.first_step:
+            return self.first_step, self._first_memory
+        return saved_step, self._checkpoints[index]
+
+    def _job(self, start: Array, may_stop: bool) -> Array:
+        tolerance = self.spec.tolerance if may_stop else 0.0
+        arrived = level = None
+        if tolerance is None:
+            arrived, level = self._objective.resting_point(float(self._surface.excess(start)))
+        job = (
+            compiled_rule(self._optimizer),
+            intercept_factor_of(self._objective, self.spec),
+            self._batches.size if self._batches else 0,
+            _NEVER if arrived is None else arrived,
+            _NEVER if level is None else level,
+            tolerance or 0.0,
+        )
+        return np.array([job], loop.JOB_TYPE)
+
+    def _in_chunks(
+        self, job: Array, first: int, z: Array, excess: Array, memory: Array, trace: Array, progress: Progress
+    ) -> tuple[int, int]:
+        kernel = self._surface.kernel(batched=self._batches is not None)
+        checkpoints = _NO_MATRIX if len(trace) else self._checkpoints
+        total = len(z) - 1
+        longest = min(max(1, _CHUNK_WORK // work_per_step(self._objective, self.spec)), _LONGEST_CHUNK)
+        rates = np.zeros(0)
+        done = 0
+        while True:
+            step = first + done
+            count = min(total - done, longest)
+            order, cursor = _NO_ORDER, 0
+            if self._batches and count:
+                block, cursor = self._batches.place_of(step)
+                order = self._batches.block(block)
+                count = min(count, (block + 1) * self._batches.per_block - step)
+            if count > len(rates) or not self.spec.has_steady_rate:
+                rates = rates_of(self.spec, step, count)
+            last, ending = loop.walk(
+                kernels=kernel.record,
+                jobs=job,
+                settings=self._settings,
+                order=order,
+                cursor=cursor,
+                rates=rates[:count],
+                memory=memory,
+                checkpoints=checkpoints,
+                earlier=step - self._memory_born,
+                path=z[done:],
+                excess=excess[done:],
+                trace=trace[done:],
+            )
+            done += last
+            if ending != loop.RUNNING or done == total:
+                return done, ending
+            progress(done / total)
+
+
+def work_per_step(objective: Objective, spec: Run) -> int:
+    """About how many multiplications one step costs."""
+    p = objective.parameters
+    batch_size = spec.batch_size if spec.batch_size < objective.rows else 0
+    work = p * (p + 8) + objective.surface(spec.scaling).work_per_point
+    if OPTIMIZERS[spec.optimizer].sees_whole_point:  # it may ask for the Hessian
+        work *= p + 8
+    return work + p * batch_size

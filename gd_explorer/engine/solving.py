@@ -1,0 +1,62 @@
+"""From a scene to its solution, doing again only what an edit has outdated."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from gd_explorer.base.progress import Progress, part_of, unwatched
+from gd_explorer.engine.dataset import Dataset, dataset_of
+from gd_explorer.engine.objectives.choosing import regression_of
+from gd_explorer.engine.objectives.formula_objective import FormulaObjective
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.work_limits import allowed_steps, check_work
+from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.solved_run import SolvedRun
+from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.scene.schema import File, Landscape, Run, Scene
+
+TableReader = Callable[[File, Progress], Dataset]
+
+
+def solve(
+    scene: Scene,
+    previous: Solution | None = None,
+    progress: Progress = unwatched,
+    read_table: TableReader | None = None,
+) -> Solution:
+    """Solve a checked scene, reusing whatever `previous` has that is still right."""
+    objective = _objective(scene, previous, progress, read_table)
+    check_work(objective, scene.runs)
+    known = {run.spec: run for run in previous.runs} if previous and previous.objective is objective else {}
+    specs = [_essence(spec) for spec in scene.runs]
+    for index, (spec, allowed) in enumerate(zip(specs, allowed_steps(objective, specs), strict=True)):
+        if spec not in known:
+            known[spec] = SolvedRun.of(descend(objective, spec, part_of(progress, index, len(specs))), allowed)
+        elif known[spec].steps_allowed != allowed:
+            known[spec] = SolvedRun.of(known[spec], allowed)
+    return Solution(scene, objective, tuple(known[spec] for spec in specs))
+
+
+def _objective(
+    scene: Scene, previous: Solution | None, progress: Progress, read_table: TableReader | None
+) -> Objective:
+    if previous and previous.scene.data is not scene.data and previous.scene.data != scene.data:
+        previous = None
+    if previous and previous.scene.model == scene.model:
+        return previous.objective
+    if previous and previous.regression:
+        return regression_of(previous.regression.dataset, scene.model, progress, previous.regression)
+    match scene.data:
+        case Landscape(name):
+            return FormulaObjective(LANDSCAPES[name])
+        case File():
+            assert read_table, "a scene that points to a table is solved through files.sources"
+            return regression_of(read_table(scene.data, progress), scene.model, progress)
+        case _:
+            return regression_of(dataset_of(scene.data), scene.model, progress)
+
+
+def _essence(run: Run) -> Run:
+    """The run without what cannot change its path."""
+    return replace(run, name="", hidden=False)

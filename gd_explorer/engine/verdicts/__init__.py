@@ -1,0 +1,1 @@
+"""How a run ended, why, and what would mend it."""

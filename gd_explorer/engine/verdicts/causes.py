@@ -1,0 +1,247 @@
+"""A verdict as a sentence. It names a cause only where the run shows it, and gives no advice: `cures.py` does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.formatting import number, round_down
+from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.runs.trajectory import Ending, Trajectory
+from gd_explorer.engine.runs.walker import rates_of
+from gd_explorer.engine.verdicts.verdict import FAR, count_steps, last_rate, starting_height, verdict_of
+from gd_explorer.scene.notation import USUAL, Symbols
+
+_CANYON = 1000  # the steepest curvature, over that along the way still to go
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The sentence is put together when it is asked for, in the language of that moment."""
+
+    verdict: str
+    template: str
+    step_counts: dict[str, int]
+    numbers: dict[str, str]
+
+    def sentence(self, symbols: Symbols = USUAL) -> str:
+        counts = {name: count_steps(count) for name, count in self.step_counts.items()}
+        return _(self.template).format(s=symbols, **counts, **self.numbers)
+
+
+def judge(run: Trajectory) -> Judgement:
+    verdict = verdict_of(run)
+    template = _TEMPLATES[verdict](run)
+    numbers = {
+        "gap": number(run.excess[-1], 3),
+        "rate": number(run.spec.learning_rate),
+        "last_rate": number(last_rate(run), 2),
+        "last_step": f"{run.steps:,}",
+    }
+    if "{limit}" in template and run.rate_limit:
+        numbers["limit"] = number(round_down(run.rate_limit, 3) if run.batches else run.rate_limit)
+    if "{condition}" in template:
+        numbers["condition"] = number(run.surface.condition, 3)
+    return Judgement(verdict, template, {"steps": run.steps, "needed": run.converged_at or 0}, numbers)
+
+
+def _converged(run: Trajectory) -> str:
+    if not run.steps:
+        return N_("It starts at the minimum.")
+    ran_on = run.converged_at != run.steps
+    if run.objective.is_convex and ran_on:
+        return N_("Converged in {needed}, and ran on to step {last_step}.")
+    if run.objective.is_convex:
+        return N_("Converged in {needed}.")
+    if ran_on:
+        return N_("Converged to a global minimum in {needed}, and ran on to step {last_step}.")
+    return N_("Converged to a global minimum in {needed}.")
+
+
+def _no_minimum(run: Trajectory) -> str:
+    return N_("There is no minimum to reach: the loss can always fall further.")
+
+
+def _local_minimum(run: Trajectory) -> str:
+    return N_("Stuck in a local minimum after {steps}, {gap} above the global one.")
+
+
+def _saddle(run: Trajectory) -> str:
+    if run.surface.curvatures(run.z[-1])[0][0] < 0:
+        return N_("Resting on a peak after {steps}, where the gradient is zero.")
+    return N_("Resting on a saddle after {steps}: level, but no minimum.")
+
+
+def _diverged(run: Trajectory) -> str:
+    if not _exceeds_limit(run):
+        if run.ending == Ending.OVERFLOW:
+            return N_("Diverged: at {s.rate} = {rate} the numbers overflowed after {steps}.")
+        return N_("Diverged: at {s.rate} = {rate} it was flung far from the minimum, and ends {gap} above the best.")
+    if run.batches:
+        return N_("Diverged: {s.rate} = {rate} is above {limit}, the stable limit for batches of this size.")
+    if run.spec.schedule != "constant":
+        return N_("Diverged: {s.rate} = {rate} starts above the stable limit {limit}, and the decay comes too late.")
+    return N_("Diverged: {s.rate} = {rate} is above the stable limit {limit}, so each step overshoots more.")
+
+
+def _stalled(run: Trajectory) -> str:
+    if run.ending == Ending.NO_STEP:
+        return run.optimizer.without_step
+    if _has_decayed(run):
+        return N_("Stalled after {steps}, {gap} above the best: {s.rate} has decayed to {last_rate}.")
+    return N_("Stalled after {steps}: the loss changed by less than the tolerance, yet is {gap} above the best.")
+
+
+def _unfinished(run: Trajectory) -> str:
+    if _is_back_from_blowing_up(run):
+        return N_("Unfinished after {steps}, {gap} above the best: it blew up before {s.rate} had decayed.")
+    if run.steps >= 3:
+        if _hops_about(run):
+            if run.batches and _would_settle_without_noise(run):
+                return N_("Wandering in mini-batch noise after {steps}, {gap} above the best.")
+            return N_("Still bouncing after {steps}, {gap} above the best.")
+        if _is_slow(run) and (template := _slowness(run)):
+            return template
+    return N_("Unfinished after {steps}, {gap} above the best.")
+
+
+def _slowness(run: Trajectory) -> str | None:
+    is_steady = _scatter(run) < 0.1
+    is_rate_small = _is_small(run, run.spec.learning_rate) and _sets_off_gently(run)
+    if is_steady and _is_held_by_intercept(run):
+        return N_("Unfinished after {steps}, {gap} above the best: the intercept's rate is zero, so it cannot move.")
+    if _is_in_canyon(run):
+        return N_("Crawling along a canyon (condition number {condition}) after {steps}, {gap} above the best.")
+    if _has_decayed(run):
+        return N_("Unfinished after {steps}, {gap} above the best: {s.rate} has decayed to {last_rate}.")
+    if is_rate_small and is_steady and run.excess[-1] <= run.excess[0]:
+        return N_("Still crawling after {steps}, {gap} above the best: {s.rate} is small.")
+    return None
+
+
+_TEMPLATES = {
+    "converged": _converged,
+    "no-minimum": _no_minimum,
+    "local-minimum": _local_minimum,
+    "saddle": _saddle,
+    "diverged": _diverged,
+    "stalled": _stalled,
+    "unfinished": _unfinished,
+}
+
+
+# The evidence
+
+
+def _exceeds_limit(run: Trajectory) -> bool:
+    """Only in a bowl is the limit more than a guarantee. A warm-up may have kept the rate under it."""
+    if not run.objective.is_quadratic or run.rate_limit is None:
+        return False
+    highest = run.rates(0, min(run.spec.warmup, run.steps) + 1).max()
+    return bool(highest > run.rate_limit)
+
+
+def _is_back_from_blowing_up(run: Trajectory) -> bool:
+    """It soared while its rate was above the limit, and has not yet made up for that."""
+    if run.spec.schedule == "constant" or run.excess[-1] <= run.excess[0]:
+        return False
+    return bool(run.excess.max() / FAR > starting_height(run)) and _exceeds_limit(run)
+
+
+def _is_held_by_intercept(run: Trajectory) -> bool:
+    """The intercept is frozen, and most of the slope that is left lies along it."""
+    if run.intercept_factor:
+        return False
+    slopes = np.abs(run.surface.gradient(run.z[-1]))
+    return bool(slopes.argmax() == len(slopes) - 1)
+
+
+def _last_stretch(run: Trajectory) -> int:
+    """How many points at the end show what the run is doing now. It is even, so that a zigzag cancels."""
+    return max(4, len(run.excess) // 8 * 2)
+
+
+def _scatter(run: Trajectory) -> float:
+    """The share of its excess loss that would go if it stood at the middle of its last points."""
+    count = _last_stretch(run)
+    with np.errstate(all="ignore"):
+        middle = np.ones(count) @ run.z[-count:] / count
+        return float(1 - run.surface.excess(middle) / run.excess[-count // 2 :].mean())
+
+
+def _hops_about(run: Trajectory) -> bool:
+    """It doubles back, and either scatters round a lower point or keeps rising and gets no lower."""
+    count = _last_stretch(run)
+    heights = run.excess[-count:]
+    if run.batches:  # any noise makes the loss rise half of the time, but a rate that has all but gone makes none
+        is_restless = np.ptp(heights[-max(count // 8, 4) :]) > 0.1 * heights[-1] and _scatter(run) > 0.5
+    else:
+        keeps_rising = np.mean(heights[1:] / 1.01 > heights[:-1]) > 0.2 and _is_slow(run)
+        is_restless = keeps_rising or _scatter(run) > 0.5
+    return bool(is_restless) and _doubles_back(run.z[-count:])
+
+
+def _doubles_back(points: Array) -> bool:
+    """Whether some parameter travels much further than from its first value to its last."""
+    with np.errstate(all="ignore"):
+        travelled = np.ones(len(points) - 1) @ np.abs(np.diff(points, axis=0))
+        return bool((travelled > 1.5 * np.abs(points[-1] - points[0])).any())
+
+
+def _would_settle_without_noise(run: Trajectory) -> bool:
+    """Whether the batches are to blame for its hops. An adaptive rule, or too large a rate, hops without them."""
+    if run.settling_limit is not None:
+        rate = run.rates(max(run.steps - _last_stretch(run), 0), 1)[0]
+        return bool(rate < max(run.settling_limit, run.rate_limit or 0))
+    if run.optimizer.sizes_own_steps:  # they grow until it bounces, noise or no noise
+        return False
+    assert run.regression and run.batches
+    count = min(run.steps, 8)
+    slopes = run.surface.gradient(run.z[-count - 1 : -1])
+    if not run.regression.loss.is_mean:
+        slopes = slopes * run.batches.size / run.regression.rows
+    noise = run.updates(run.steps - count, count).gradient - slopes
+    return bool(np.abs(noise).mean() > 1.5 * np.abs(slopes).mean())
+
+
+def _is_slow(run: Trajectory) -> bool:
+    """Its last stretch has not cut the excess loss by much. It goes by peaks, since one step says little."""
+    count = _last_stretch(run)
+    heights = run.excess[-count:]
+    return bool(heights[count // 2 :].max() > 0.5 * heights[: count // 2].max())
+
+
+def _is_small(run: Trajectory, rate: float) -> bool:
+    """Whether a rate is under a tenth of what this run could bear."""
+    return rate < (run.rate_limit or run.settling_limit or run.adaptive_rate) / 10
+
+
+def _sets_off_gently(run: Trajectory) -> bool:
+    """With no limit to go by, its first steps must show that there was room for longer ones."""
+    if run.rate_limit is not None:
+        return True
+    first = run.excess[:6]
+    return bool(0.5 * first[0] < first.min() and first.max() <= 1.001 * first[0])
+
+
+def _has_decayed(run: Trajectory) -> bool:
+    """The schedule has left a small rate, and has cost the run most of the way that it could have gone."""
+    if run.spec.schedule == "constant" or run.steps <= run.spec.warmup:
+        return False
+    rate = last_rate(run)
+    if rate > run.spec.learning_rate / 10 or not _is_small(run, rate):
+        return False
+    halfway_rate = rates_of(replace(run.spec, warmup=0), run.steps // 2, 1)[0]
+    return bool(halfway_rate < 0.4 * run.spec.learning_rate)
+
+
+def _is_in_canyon(run: Trajectory) -> bool:
+    """The way that is left lies along a floor far gentler than the walls. A rule that undoes curvature feels none."""
+    if run.optimizer.own_limit or not _CANYON < run.surface.condition < np.inf:
+        return False
+    curvatures, axes = run.surface.curvatures(run.surface.optimum)
+    with np.errstate(all="ignore"):
+        heights = curvatures * (axes @ (run.z[-1] - run.surface.optimum)) ** 2
+        is_on_floor = heights[curvatures < curvatures[0] / _CANYON].sum() > 0.9 * heights.sum()
+    return bool(is_on_floor)

@@ -1,0 +1,31 @@
+"""The steps by which a run has shown what it does, which is often long before it ends."""
+
+import numpy as np
+
+from gd_explorer.engine.runs.trajectory import Trajectory
+
+_EXPLODED = 100.0  # times the starting loss, which in a bowl is ten times as far from the minimum
+_FEWEST_HOPS = 3  # that show a swing from side to side
+_ABSURD = 1e12  # times the starting loss: a hop that goes further adds nothing to the picture
+_LEVEL = 0.03  # of the loss's whole fall
+
+
+def exploded_at(run: Trajectory) -> int:
+    """The step at which nobody could doubt that a diverging run diverges."""
+    height = max(abs(run.excess[0]), abs(run.surface.best_loss))
+    sizes = np.abs(run.excess)
+    far = np.flatnonzero(sizes / _EXPLODED > height)
+    if not len(far):
+        return run.steps
+    step = int(far[0])
+    while step < run.clamp(_FEWEST_HOPS) and sizes[step + 1] / _ABSURD <= height:
+        step += 1
+    return step
+
+
+def level_at(run: Trajectory) -> int:
+    """The step from which the loss looks level, on a linear axis that shows its start."""
+    with np.errstate(all="ignore"):
+        to_go = np.abs(run.excess - run.excess[-1])
+        moving = np.flatnonzero(to_go > _LEVEL * to_go[0])
+    return int(moving[-1]) + 1 if len(moving) else 0

@@ -1,0 +1,108 @@
+"""A panel's slow layers kept as pictures, so that a frame of the window or of a movie draws only what moved."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from gd_explorer.figures.framing.panel import Occupied, Panel
+from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.device import Device
+from gd_explorer.plotting.label_search import Ink
+
+HINTS = (
+    QPainter.RenderHint.Antialiasing
+    | QPainter.RenderHint.TextAntialiasing
+    | QPainter.RenderHint.SmoothPixmapTransform
+    | QPainter.RenderHint.LosslessImageRendering
+)
+
+
+class LayerCache:
+    """The pictures of one place on the board. It outlives its panels, so an edit may leave the backdrop alone."""
+
+    def __init__(self) -> None:
+        self._panel: Panel | None = None
+        self._canvas: Canvas | None = None  # the panel's, which is another once it has pulled back
+        self._zoom = 1.0  # the pictures' pixels to a logical one
+        self._backdrop_key: object = None
+        self._occupied = Occupied([], Ink())  # by the backdrop
+        self._backdrop = QImage()
+        self._runs = QImage()  # the backdrop, and what follows the runs
+        self._travelled = QImage()  # all that, and dense paths as far as `_step`
+        self._step = 0
+
+    def paint_slow_layers(self, painter: QPainter, panel: Panel, rect: QRect, scale: float, step: int) -> None:
+        ratio = painter.device().devicePixelRatioF()
+        is_drawn = panel is self._panel and panel.canvas is self._canvas
+        if not is_drawn or scale * ratio != self._zoom or panel.figure.ground_moves:
+            self._panel = None  # until it is drawn, which may fail
+            self._zoom = scale * ratio
+            self._update_backdrop(panel, rect, ratio)
+            self._update_runs(panel, step)
+            self._panel = panel
+            self._canvas = panel.canvas
+        if panel.is_dense and step != self._step:
+            self._update_travelled(panel, step)
+        self._step = step
+        self.paint_last(painter, rect)
+
+    def paint_last(self, painter: QPainter, rect: QRect) -> None:
+        """Paint whatever was drawn last, if anything."""
+        ratio = painter.device().devicePixelRatioF()
+        painter.save()
+        try:
+            painter.translate(rect.topLeft())
+            painter.setClipRect(QRect(0, 0, rect.width(), rect.height()))
+            painter.scale(1 / ratio, 1 / ratio)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+            painter.drawImage(0, 0, self._travelled)
+            panel = self._panel
+            if panel and panel.tracks and self._step and not panel.is_dense:  # quicker than a copy of the picture
+                painter.setRenderHints(HINTS)
+                painter.scale(self._zoom, self._zoom)
+                panel.paint_behind(Device(painter), 0, self._step)
+        finally:
+            painter.restore()
+
+    def _update_backdrop(self, panel: Panel, rect: QRect, ratio: float) -> None:
+        key = (panel.backdrop_key, self._zoom)
+        if key == self._backdrop_key:
+            return
+        self._backdrop_key = None
+        if panel.theme.transparent:
+            self._backdrop = QImage(rect.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+            self._backdrop.fill(Qt.GlobalColor.transparent)
+        else:
+            self._backdrop = QImage(rect.size() * ratio, QImage.Format.Format_RGB32)
+            self._backdrop.fill(panel.theme.paper)
+        with self._device_on(self._backdrop) as device:
+            self._occupied = panel.paint_backdrop(device)
+        self._backdrop_key = key
+
+    def _update_runs(self, panel: Panel, step: int) -> None:
+        panel.keep_clear_of(self._occupied)
+        self._runs = self._backdrop
+        if panel.has_runs_layer:
+            self._runs = self._backdrop.copy()
+            with self._device_on(self._runs) as device:
+                panel.paint_runs(device, step)
+        self._travelled = self._runs
+        self._step = 0
+
+    def _update_travelled(self, panel: Panel, step: int) -> None:
+        """Add to the last frame if the step has gone forward. That breaks dashes, which dense paths do not show."""
+        since = self._step
+        if not 0 < since < step:
+            self._travelled = self._runs.copy()
+            since = 0
+        with self._device_on(self._travelled) as device:
+            panel.paint_behind(device, since, step)
+
+    @contextmanager
+    def _device_on(self, image: QImage) -> Iterator[Device]:
+        with QPainter(image) as painter:
+            painter.setRenderHints(HINTS)
+            painter.scale(self._zoom, self._zoom)
+            yield Device(painter)
