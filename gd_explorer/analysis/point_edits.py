@@ -31,7 +31,8 @@ def as_points(solution: Solution) -> Points:
     if dataset.rows is not None:
         held = np.setdiff1d(np.arange(len(y) + len(dataset.test_y)), dataset.rows)
         order = np.argsort(np.append(dataset.rows, held))
-        x, y = np.vstack([x, dataset.test_x])[order], np.append(y, dataset.test_y)[order]
+        x = np.vstack([x, dataset.test_x])[order]
+        y = np.append(y, dataset.test_y)[order]
     if isinstance(data, File):
         return replace(
             points_of(x, y, dataset.x_names, dataset.y_name), test_fraction=data.test_fraction, seed=data.seed
@@ -50,9 +51,11 @@ def with_point_added(solution: Solution, x: float, y: float) -> Changes:
 
 
 def with_point_moved(solution: Solution, training_row: int, x: float, y: float) -> Changes:
-    points, row = as_points(solution), _source_row(solution, training_row)
+    points = as_points(solution)
+    row = _source_row(solution, training_row)
     xs, ys = list(points.x), list(points.y)
-    xs[row], ys[row] = _like(points, x), float(y)
+    xs[row] = _like(points, x)
+    ys[row] = float(y)
     return {"data": replace(points, x=tuple(xs), y=tuple(ys))}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.base.formatting import round_to
 from gd_explorer.base.progress import Progress, between, part_of
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import descend
@@ -84,7 +85,7 @@ def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progre
 
 def _as_shown(rates: Array) -> Array:
     """With the four digits that a figure gives, so that the rate that it names is the one that was tried."""
-    return np.unique([float(f"{rate:.4g}") for rate in rates])
+    return np.unique([round_to(rate, 4) for rate in rates])
 
 
 def sweep_rates(objective: Objective, run: Run, progress: Progress) -> SweepResults:
@@ -105,7 +106,7 @@ def sweep_rates(objective: Objective, run: Run, progress: Progress) -> SweepResu
 def sweep_momentum(objective: Objective, run: Run, progress: Progress) -> SweepResults:
     """Each run stands for the cell that it is the middle of. `run.beta` has no say."""
     low, high = _range(objective, replace(run, beta=0.0))
-    rates = [float(f"{rate:.3g}") for rate in np.geomspace(low / 2, high * 1.5, MAP_RATES)]  # as one would type them
+    rates = [round_to(rate, 3) for rate in np.geomspace(low / 2, high * 1.5, MAP_RATES)]  # as one would type them
     betas = ((np.arange(MAP_BETAS) + 0.5) / MAP_BETAS).tolist()
     runs = [replace(run, learning_rate=rate, beta=beta) for beta in betas for rate in rates]
     return _tried(objective, runs, (MAP_BETAS, MAP_RATES), progress)

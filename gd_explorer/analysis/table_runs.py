@@ -11,6 +11,7 @@ from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.objectives.surface import CANYON
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.runs.trajectory import Ending
 from gd_explorer.rules.losses import LOSSES
@@ -21,7 +22,6 @@ from gd_explorer.scene.validation import feature_count
 
 _RATE = 0.1  # in a round bowl of the mean of squares, a fifth of the way at each step
 _QUICK = 2000  # steps within which plain descent must come to rest, for a table to stay in its own units
-_CANYON = 1000  # a condition number beyond which a run could come to rest with some weights still far out
 _TRIAL_WORK = 4_000_000  # cells that one trial may visit, under a loss that visits every row at every step
 _FOLLOWING_KEYS = ("scaling", "learning_rate")
 
@@ -106,7 +106,8 @@ class TableRuns:
             return None
         objective = self._objective(scene)
         limit = descend(objective, Run(max_steps=0)).stable_below
-        if not (1e-90 < limit < 1e90 and objective.surface("none").condition < _CANYON):
+        # In a canyon, a run could come to rest with some weights still far out.
+        if not (1e-90 < limit < 1e90 and objective.surface("none").condition < CANYON):
             return None
         run = Run(learning_rate=round_down(limit / 2, 2))
         return run if self._comes_to_rest(objective, run, steps) else None

@@ -41,6 +41,11 @@ def subscript(value: int) -> str:
     return str(value).translate(_SUBSCRIPT)
 
 
+def round_to(value: float, digits: int) -> float:
+    """The nearest value that has so few significant digits, as one would type it."""
+    return float(f"{value:.{digits}g}")
+
+
 def round_down(value: float, digits: int = 1) -> float:
     """The nearest value at or below that has so few significant digits."""
     exponent = math.floor(math.log10(value)) - digits + 1
@@ -50,5 +55,5 @@ def round_down(value: float, digits: int = 1) -> float:
 @lru_cache(256)  # a frame of the worked step writes most numbers more than once
 def steady(value: float, digits: int) -> str:
     """Always so many digits, unless the number is exact with few, as a setting is: 0.999 must never read 1."""
-    is_exact = math.isclose(value, float(f"{value:.5g}"), rel_tol=1e-14)  # but for the rounding of a few sums
+    is_exact = math.isclose(value, round_to(value, 5), rel_tol=1e-14)  # but for the rounding of a few sums
     return number(value) if is_exact else number(value, digits, zeros=True)

@@ -5,7 +5,6 @@ from typing import Any, NoReturn
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import LANGUAGES, N_, _
-from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.cli.reading import add_reading
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
@@ -106,11 +105,11 @@ def is_untouched(options: argparse.Namespace) -> bool:
     return not (options.x or options.y or overrides_of(options))
 
 
-def scene_of(options: argparse.Namespace, progress: Progress = unwatched) -> Scene:
+def scene_of(options: argparse.Namespace) -> Scene:
     from gd_explorer.files import sources  # it brings the engine, which --help can do without
 
     reading = convert({key: getattr(options, key, None) for key in Reading.__struct_fields__}, Reading)
     overrides = overrides_of(options)
     sets_run = any(key.startswith(("run.", "every_run.")) for key in overrides)  # a given rate suits scaled rows
-    scene = sources.load(options.source, options.x, options.y, reading, progress, options.page, scaled=sets_run)
-    return sources.edited(scene, overrides, progress)
+    scene = sources.load(options.source, options.x, options.y, reading, page=options.page, scaled=sets_run)
+    return sources.edited(scene, overrides)

@@ -11,6 +11,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.engine.objectives.notes import notes_on
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.regression import Regression, with_rows
+from gd_explorer.engine.objectives.surface import CANYON
 from gd_explorer.engine.solved_run import SolvedRun
 from gd_explorer.engine.summary import optimum_summary, run_summary
 from gd_explorer.scene.edits import Changes
@@ -20,7 +21,7 @@ from gd_explorer.scene.schema import File, Scene
 MORPH_STAGES = 100  # from raw features to scaled ones
 
 _LONG = 300  # steps
-_CANYON = 300  # a condition number
+_NARROW = 300  # a condition number
 _OTHER_PACE = 30  # times as many steps
 
 
@@ -162,7 +163,7 @@ class Solution:
             return self.log_pace
         runs = [self.runs[index] for index in self.shown]
         # A canyon is fallen into at once and then crawled along. That holds at any rate, so dragging it flips nothing.
-        if self.regression and any(run.surface.condition > _CANYON for run in runs):
+        if self.regression and any(run.surface.condition > _NARROW for run in runs):
             return True
         paces = [max(run.telling_steps, 10) for run in runs]
         return len(paces) > 1 and max(paces) > _OTHER_PACE * min(paces)
@@ -173,7 +174,7 @@ class Solution:
         chosen = self.scene.view.equal_axes
         if chosen is not None:
             return chosen
-        is_canyon = 1000 < self.objective.surface(scaling).condition < np.inf
+        is_canyon = CANYON < self.objective.surface(scaling).condition < np.inf
         return not is_canyon
 
     def cure(self, index: int) -> Changes | None:

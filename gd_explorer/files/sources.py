@@ -51,13 +51,13 @@ def is_lesson(source: str | Path) -> bool:
     return str(source) in (*lectures.lesson_paths(), lectures.COURSE) and not is_file(source)
 
 
-def identify(source: str | Path, changed_table: bool = False) -> Scene | Lecture | Path:
+def identify(source: str | Path) -> Scene | Lecture | Path:
     """What a source holds. A table is not read yet: its path stands for it."""
     path = Path(source)
     if is_lesson(source):
         return lectures.lesson(str(source))
     if is_scene(path):
-        return open_document(path, changed_table)[0]
+        return open_document(path)[0]
     if str(source) == path.stem and not os.path.lexists(path):
         message = _('There is no lesson or file named {name}. "gd-explorer lessons" lists the lessons.')
         names = [*lectures.lesson_paths(), lectures.COURSE]

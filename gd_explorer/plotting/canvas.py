@@ -148,8 +148,10 @@ class Canvas:
 
     def rectangle(self, corner: Point, opposite: Point, fill: str | None, edge: str | None = None) -> None:
         left, top, right, bottom = self.box
-        x0, x1 = min(max(corner[0], left), right), min(max(opposite[0], left), right)
-        y0, y1 = min(max(corner[1], top), bottom), min(max(opposite[1], top), bottom)
+        x0 = min(max(corner[0], left), right)
+        x1 = min(max(opposite[0], left), right)
+        y0 = min(max(corner[1], top), bottom)
+        y1 = min(max(opposite[1], top), bottom)
         if math.isfinite(x0 + y0 + x1 + y1):
             self.device.rectangle(QRectF(x0, y0, x1 - x0, y1 - y0).normalized(), fill, edge)
 

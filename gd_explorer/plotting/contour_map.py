@@ -38,7 +38,8 @@ class Ellipses:
         left, top, right, bottom = canvas.box
         corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
         self._corners = (corners - self._centre) @ self._axes.T  # across the valley, and along it
-        self._low, self._high = self._corners.min(axis=0).tolist(), self._corners.max(axis=0).tolist()
+        self._low = self._corners.min(axis=0).tolist()
+        self._high = self._corners.max(axis=0).tolist()
         self._holds_centre = left <= self._centre[0] <= right and top <= self._centre[1] <= bottom
 
     def heights(self) -> tuple[float, float]:
@@ -165,13 +166,6 @@ def bowl_map(
     found = [level for level in levels(lowest + low, lowest + high, floor) if level.excess > lowest]
     bands = [[ellipses.outline(level.excess - lowest)] for level in found]
     return ContourMap(canvas.rect, bands, found, relief, lowest)
-
-
-def draw_bowl(canvas: Canvas, factor: Array, centre: Array, floor: float, relief: Relief | None = None) -> None:
-    """Draw and label a bowl whose loss at the centre is `floor`. Pass one `relief` to keep the colours steady."""
-    contours = bowl_map(canvas, factor, centre, floor, relief)
-    contours.draw(canvas)
-    contours.label(canvas)
 
 
 def landscape_map(canvas: Canvas, excess: Callable[[Array], Array], best: float, relief: Relief | None) -> ContourMap:

@@ -20,7 +20,9 @@ from gd_explorer.plotting.theme import Dash, font
 
 HAIRLINE = 0.0  # a width: one device pixel at any scale
 _EDGE_OF_MARKER = 1.4
-_LONGEST_PIECE, _PIECES_PER_PATH = 48, 8  # Qt takes seconds over the outline of one long, wide zigzag
+# Qt takes seconds over the outline of one long, wide zigzag
+_LONGEST_PIECE = 48
+_PIECES_PER_PATH = 8
 _MOST_DASHED = 400  # segments; a longer dashed line is cut into pieces too, although each restarts the pattern
 
 

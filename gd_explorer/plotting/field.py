@@ -6,7 +6,8 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.canvas import Canvas
 
 _PITCH = 40  # pixels from one arrow to the next
-_SHORTEST, _LONGEST = 7, 28
+_SHORTEST = 7
+_LONGEST = 28
 _WING = 5.0
 _WING_ANGLE = 0.5
 

@@ -32,7 +32,8 @@ def _clipped(ax: float, ay: float, bx: float, by: float, box: Box) -> tuple[bool
     for start, change, low, high in ((ax, dx, left, right), (ay, dy, top, bottom)):
         if change:
             one, other = (low - start) / change, (high - start) / change
-            enter, leave = max(enter, min(one, other)), min(leave, max(one, other))
+            enter = max(enter, min(one, other))
+            leave = min(leave, max(one, other))
         elif not low <= start <= high:
             leave = -1.0
     if flipped:
@@ -49,11 +50,16 @@ def thin(points: Array, box: Box) -> Array:
     """
     segments = np.empty((min(len(points), 1024), 5))
     columns, rows = int(box[2] - box[0]) + 2, int(box[3] - box[1]) + 2
-    inked, recent = np.zeros(0, np.bool_), np.zeros(0, np.int64)
-    count, anchor = 0, 0
+    inked = np.zeros(0, np.bool_)
+    recent = np.zeros(0, np.int64)
+    count = 0
+    anchor = 0
     while anchor < len(points) - 1:
         ax, ay = points[anchor, 0], points[anchor, 1]
-        end, ux, uy, reach = anchor + 1, 0.0, 0.0, 0.0
+        end = anchor + 1
+        ux = 0.0
+        uy = 0.0
+        reach = 0.0
         for index in range(anchor + 1, len(points)):
             dx, dy = points[index, 0] - ax, points[index, 1] - ay
             if not reach:  # no direction yet
@@ -69,12 +75,14 @@ def thin(points: Array, box: Box) -> Array:
                 along = dx * ux + dy * uy
                 if not (abs(dx * uy - dy * ux) <= _STRAY and reach - 0.5 <= along < 1e6):
                     break
-                end, reach = index, max(reach, along)
+                end = index
+                reach = max(reach, along)
         anchor = end
         shows, x0, y0, x1, y1 = _clipped(ax, ay, points[end, 0], points[end, 1], box)
         if shows and count >= _SPARSE:
             if not len(inked):
-                inked, recent = np.zeros(columns * rows, np.bool_), np.full(4096, -1, np.int64)
+                inked = np.zeros(columns * rows, np.bool_)
+                recent = np.full(4096, -1, np.int64)
             c0, r0, c1, r1 = x0 - box[0], y0 - box[1], x1 - box[0], y1 - box[1]
             name = (int(c0) * rows + int(r0)) * len(inked) + int(c1) * rows + int(r1)
             shows = False
@@ -98,7 +106,8 @@ def thin(points: Array, box: Box) -> Array:
 @njit((_Points, _Points, _Box), cache=True, nogil=True, error_model="numpy")
 def clip(starts: Array, ends: Array, box: Box) -> Array:
     """Separate segments cut to the box, as rows (x₀, y₀, x₁, y₁)."""
-    segments, count = np.empty((len(starts), 4)), 0
+    segments = np.empty((len(starts), 4))
+    count = 0
     for i in range(len(starts)):
         shows, x0, y0, x1, y1 = _clipped(starts[i, 0], starts[i, 1], ends[i, 0], ends[i, 1], box)
         segments[count, 0], segments[count, 1], segments[count, 2], segments[count, 3] = x0, y0, x1, y1

@@ -57,17 +57,21 @@ def _best_length(problem: ConvexProblem, residuals: Array, costs: Array, directi
         return float(pull + 2 * (costs + length * cost_rates) @ cost_rates)
 
     first_slope = slope_at(0.0)
-    short, short_slope = 0.0, first_slope
-    long, long_slope = np.inf, np.inf
+    short = 0.0
+    short_slope = first_slope
+    long = np.inf
+    long_slope = np.inf
     length = 1.0
     for attempt in range(400 if first_slope < 0 else 0):
         slope = slope_at(length)
         if abs(slope) <= -1e-6 * first_slope:
             return length
         if slope < 0:
-            short, short_slope = length, slope
+            short = length
+            short_slope = slope
         else:
-            long, long_slope = length, slope
+            long = length
+            long_slope = slope
         if long == np.inf:
             length *= 16
         elif long - short <= 1e-15 * long:

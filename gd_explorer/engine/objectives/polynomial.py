@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.base.formatting import round_to
 from gd_explorer.engine.least_squares.basis import PolynomialBasis
 
 _MOST_CANCELLATION = 100  # that still leaves a weight of four digits two good ones
@@ -25,7 +26,7 @@ class CenteredForm:
     def of(cls, basis: PolynomialBasis, fixed_b: float) -> "CenteredForm":
         low = float(basis.low[0])
         high = float(basis.high[0])
-        scale = float(f"{(high - low) / 2 or 1.0:.2g}")
+        scale = round_to((high - low) / 2 or 1.0, 2)
         decimals = 1 - math.floor(math.log10(scale))
         center = round((low + high) / 2, decimals) + 0.0  # adding zero drops the sign of −0
         return cls(center, scale, basis.in_powers_of(center, scale), fixed_b)

@@ -9,6 +9,8 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.compiled.kernel import Kernel
 
+CANYON = 1000  # the condition number above which a bowl counts as a canyon
+
 
 @dataclass(frozen=True, eq=False)
 class Coordinates:

@@ -149,7 +149,8 @@ class Walker:
         while True:
             step = first + done
             count = min(total - done, longest)
-            order, cursor = _NO_ORDER, 0
+            order = _NO_ORDER
+            cursor = 0
             if self._batches and count:
                 block, cursor = self._batches.place_of(step)
                 order = self._batches.block(block)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import number, round_down
+from gd_explorer.base.formatting import number, round_down, round_to
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
@@ -129,7 +129,7 @@ def _start_at(run: Trajectory, point: Array) -> Remedy:
     surface = run.objective.surface("none")
     height = surface.excess(point)
     for digits in count(2):
-        rounded = np.array([float(f"{value:.{digits}g}") for value in point])
+        rounded = np.array([round_to(value, digits) for value in point])
         if digits == 17 or abs(surface.excess(rounded) - height) <= 0.2 * height:
             break
     start = run.objective.start_at(rounded)

@@ -103,9 +103,11 @@ class MomentumMap(RateFigure):
 
     def _draw_scale(self, canvas: Canvas, low: float, high: float) -> None:
         if self.result.by_steps:
-            worst, best = f"{high:,.0f}", count_steps(round(low))
+            worst = f"{high:,.0f}"
+            best = count_steps(round(low))
         else:
-            worst, best = f"≥ {number(high, 2)}", number(low, 2)
+            worst = f"≥ {number(high, 2)}"
+            best = number(low, 2)
         tones = tuple(_tone(canvas.theme, (tone + 0.5) / _TONES) for tone in range(_TONES))
         draw_legend(canvas, [(RampSwatch(tones, worst), best)], corner=(0, 1))
 

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.analysis.morph import Morph, ScalingStage
-from gd_explorer.base.formatting import number
+from gd_explorer.base.formatting import number, round_to
 from gd_explorer.base.i18n import _, labeled, ngettext
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.main.primes import primed_features, primed_parameters
@@ -126,7 +126,7 @@ class MorphNotes:
     def comparison(self, stage: ScalingStage) -> str:
         if stage.condition < 1.005:
             return _("One rate suits both directions.")
-        ratio = number(float(f"{stage.condition:.3g}"))
+        ratio = number(round_to(stage.condition, 3))
         if self.objective.is_quadratic:
             return _("The gentle one wants {ratio} times the rate: that is the condition number.").format(ratio=ratio)
         return _("Where the loss curves most, the gentle one wants {ratio} times the rate.").format(ratio=ratio)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 
 from gd_explorer.analysis.piles import Piled, piled, piles_in
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import number
+from gd_explorer.base.formatting import number, round_to
 from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.runs.walker import Updates
 from gd_explorer.engine.solution import Solution
@@ -97,7 +97,7 @@ class PileFigure(Figure):
         if ratio < 1.05:
             return _("The two rates are about the same.")
         text = _("{quick} gets {ratio} times the rate of {slow}.")
-        return text.format(quick=self._name(quick[1]), slow=self._name(slow[1]), ratio=number(float(f"{ratio:.3g}")))
+        return text.format(quick=self._name(quick[1]), slow=self._name(slow[1]), ratio=number(round_to(ratio, 3)))
 
     # The picture
 

@@ -274,7 +274,8 @@ class LossSurface(TurningFigure, MapFigure):
             return
         within = np.flatnonzero(np.isfinite(seen.points[:step, 0]) | hidden[:step])
         if len(within):
-            last, gone = cube[within[-1]], cube[within[-1] + 1]
+            last = cube[within[-1]]
+            gone = cube[within[-1] + 1]
             camera = self.camera(canvas)
             canvas.arrow(camera.project(last), camera.project(_exit(last, gone)), seen.colour, 2.0, head=13)
 

@@ -8,12 +8,11 @@ from PySide6.QtCore import QPointF, QRectF
 
 from gd_explorer.analysis.sweeps import SweepResults, sweep_rates, without_rate
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import number
+from gd_explorer.base.formatting import number, round_to
 from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdicts.verdict import VERDICTS, count_steps
 from gd_explorer.figures.figure import Figure, Pointer, Study
-from gd_explorer.figures.handles import REACH
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE
@@ -202,10 +201,10 @@ class RateSweep(RateFigure):
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
         """Take the rate under the pointer, or exactly the best one near its star."""
         best = self.best
-        if best and np.hypot(*(self._best_spot(canvas, best) - pointer.position)) <= REACH:
-            return {"run.learning_rate": float(f"{self.result.rates[best]:.6g}")}
+        if best and pointer.near(self._best_spot(canvas, best)):
+            return {"run.learning_rate": round_to(self.result.rates[best], 6)}
         rate = np.clip(canvas.value(pointer.position)[0], 1e-300, 1e99)
-        return {"run.learning_rate": float(f"{rate:.3g}")}
+        return {"run.learning_rate": round_to(rate, 3)}
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         nearest = int(np.abs(canvas.px(self.result.rates, 1)[:, 0] - pointer.position[0]).argmin())

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 
 from gd_explorer.analysis.taylor import change, downhill, towards
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import number, round_down
+from gd_explorer.base.formatting import number, round_down, round_to
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.solution import Solution
@@ -97,7 +97,8 @@ class Taylor(Contour):
         here = canvas.px(*z[self.pair])
         if not canvas.holds(here):
             return
-        best, tried = downhill(self.surface, z, self.pair), self._angle(z)
+        best = downhill(self.surface, z, self.pair)
+        tried = self._angle(z)
         sloping = self.surface.gradient(z)[self.pair].any()
         if sloping:
             self._draw_tangent_plane(canvas, z, best)
@@ -138,7 +139,8 @@ class Taylor(Contour):
 
     def _inset_frame(self, canvas: Canvas) -> QRectF | None:
         """The inset's place: the corner farthest from the start, if there is room."""
-        width, height = min(canvas.rect.width() / 3, 280), min(canvas.rect.height() / 2.4, 190)
+        width = min(canvas.rect.width() / 3, 280)
+        height = min(canvas.rect.height() / 2.4, 190)
         x, y = canvas.px(*self.run.z[0, self.pair])
         left = canvas.left + 8 if x > canvas.rect.center().x() else canvas.right - width - 8
         top = canvas.top + 8 if y > canvas.rect.center().y() else canvas.bottom - height - 8
@@ -186,7 +188,7 @@ class Taylor(Contour):
     def _resized(self, canvas: Canvas, z: Array, x: float, y: float) -> Changes:
         distance = np.hypot(*((x, y) - z[self.pair]))
         radius = min(max(distance, 2 / canvas.pixels_per_unit[0]), 1e99)
-        return {"view.taylor_radius": float(f"{radius:.2g}")}
+        return {"view.taylor_radius": round_to(radius, 2)}
 
     def _turned(self, z: Array, x: float, y: float) -> Changes:
         across, up = (x, y) - z[self.pair]

@@ -21,7 +21,8 @@ class AxesFrame:
     y_ticks: Ticks
 
     def draw(self, canvas: Canvas) -> None:
-        axes, theme = self.axes, canvas.theme
+        axes = self.axes
+        theme = canvas.theme
 
         def rule(x: float, y: float, width: float, height: float, colour: str) -> None:
             canvas.rule(round(x), round(y), round(width), round(height), colour)

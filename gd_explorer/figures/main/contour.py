@@ -190,7 +190,8 @@ class Contour(MapFigure):
         if not (canvas.holds(tip) and math.dist(tip, reached) < _STRAY * factor * length):
             return there
         canvas.reserve(here, 7)
-        inked, canvas.inked = canvas.inked, list(self._paths_drawn)
+        inked = canvas.inked
+        canvas.inked = list(self._paths_drawn)
         named = _name_mark(canvas, _("next step ×{factor:,.0f}").format(factor=factor), tip)
         canvas.inked = inked
         return tip if named else there

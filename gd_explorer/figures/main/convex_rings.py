@@ -126,7 +126,8 @@ class RingTracer:
         normals = rays.copy()
         pending = np.arange(len(rays))
         for _step in range(_MOST_SEARCH_STEPS):
-            distance, ray = distances[pending], rays[pending]
+            distance = distances[pending]
+            ray = rays[pending]
             spots = self._centre + distance[:, None] * ray
             above = self._terrain.height(spots) - levels[pending]
             slope = self._terrain.slope(spots)

@@ -55,7 +55,8 @@ def draw_penalty(figure: PlaneFigure, canvas: Canvas) -> None:
     _draw_ellipses(figure, canvas, penalty, np.zeros(regression.weights), (_("penalty"), canvas.theme.truth))
     squared = figure.solution.least_squares
     if squared is not None:
-        design, y = squared.triangle[:, :-1], squared.triangle[:, -1]
+        design = squared.triangle[:, :-1]
+        y = squared.triangle[:, -1]
         look = (_("data alone"), canvas.theme.data)
         _draw_ellipses(figure, canvas, design @ surface.fit_from_z, y + design @ squared.level, look)
 
@@ -79,7 +80,8 @@ def _draw_ellipses(figure: PlaneFigure, canvas: Canvas, matrix: Array, target: A
 
 def draw_gradients(figure: PlaneFigure, canvas: Canvas, step: int) -> None:
     """Draw the way downhill by all rows, broad, and over it that by the batch, to one scale."""
-    run, theme = figure.run, canvas.theme
+    run = figure.run
+    theme = canvas.theme
     gradients = np.array([run.surface.gradient(run.z[step]), run.updates(step).gradient[0]])
     here = canvas.px(*figure.spot(figure.chosen, step))
     with np.errstate(all="ignore"):

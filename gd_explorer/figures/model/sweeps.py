@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gd_explorer.analysis.generalization import fits_at_penalties, highest_degree, penalties_for
 from gd_explorer.analysis.model_changes import with_degree, with_penalty
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import number
+from gd_explorer.base.formatting import number, round_to
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
@@ -81,9 +81,11 @@ class DegreeSweep(SettingSweep):
     def degrees(self, top: int) -> Array:
         """The degrees up to the one that passes through every point, or to the current one if that is higher."""
         if self.objective.has_intercept:
-            first, through_all = 0, self.objective.rows - 1
+            first = 0
+            through_all = self.objective.rows - 1
         else:
-            first, through_all = 1, self.objective.rows
+            first = 1
+            through_all = self.objective.rows
         last = min(top, max(through_all, 2))
         return np.arange(first, max(last, self.scene.model.degree) + 1)
 
@@ -136,7 +138,7 @@ class PenaltySweep(SettingSweep):
 
     def choosing(self, canvas: Canvas, position: Array) -> Changes:
         l2 = np.clip(canvas.value(position)[0], self.settings[0], self.settings[-1])
-        return with_penalty(self.solution, float(f"{l2:.2g}"))
+        return with_penalty(self.solution, round_to(l2, 2))
 
 
 class PenalizedFits(PenaltySweep):

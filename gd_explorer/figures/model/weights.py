@@ -84,7 +84,8 @@ class Weights(Figure):
         column = text_width("−8.888×10⁻⁸") + 4 if pitch >= TEXT else 0.0
         rows = canvas.top + LINE + pitch * (np.arange(len(self.exact)) + 0.5)
         columns = 2 if column and canvas.rect.width() > 400 else 1
-        left, right = canvas.left + names + 10, canvas.right - columns * column
+        left = canvas.left + names + 10
+        right = canvas.right - columns * column
         return _BarLayout(rows, pitch, left, right, column, lists_exact=columns == 2)
 
     def _x(self, table: _BarLayout, values: Array | float) -> Array:

@@ -16,7 +16,8 @@ _ROUND = re.compile(r"-[1-9]00+|-1")
 
 def split_codes(codes: Sequence[float | str]) -> tuple[list[float], list[str]]:
     """The codes that are numbers, which match however a cell spells them, and those that are words or dates."""
-    numbers, words = [], []
+    numbers = []
+    words = []
     for code in codes:
         try:
             numbers.append(float(str(code).replace("−", "-").replace(",", ".")))

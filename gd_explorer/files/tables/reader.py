@@ -76,7 +76,8 @@ def _read_workbook(content: bytes, source: str | Path, reading: Reading, progres
             sheets = ", ".join(book.sheets)
             raise InputError(message.format(name=name, sheet=reading.sheet, sheets=sheets), key=key_of("sheet"))
         return read(reading.sheet if reading.sheet in book.sheets else (alike + numbered)[0])
-    tables, errors = [], []
+    tables = []
+    errors = []
     for sheet in book.visible or book.sheets:
         try:
             tables.append(read(sheet))

@@ -15,7 +15,8 @@ from gd_explorer.files.tables.sizes import CHUNK, MAX_LINE, MAX_SHEET_CELLS, che
 from gd_explorer.files.tables.splitting import UNIT_SEPARATOR
 from gd_explorer.files.tables.text import plain
 
-_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"
+_COMPOUND = b"\xd0\xcf\x11\xe0"
 _FILLED_XLSX_CELL = re.compile(rb""" r=["']([A-Za-z]{1,7})([0-9]{1,12})["'][^<>/]*>""")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^<>]*)>")
 _ODS_REPEAT = re.compile(rb"""-repeated=["']([0-9]{1,18})""")

@@ -64,8 +64,10 @@ def choices_of(prediction: Prediction, revealed: bool, chosen: int | None = None
         tone: Tone = "muted" if revealed else "ink"
         marker = "ABCDEF"[number - 1]
         if revealed and number == prediction.answer:
-            tone, marker = "right", "✓"
+            tone = "right"
+            marker = "✓"
         elif revealed and number == chosen:
-            tone, marker = "wrong", "✗"
+            tone = "wrong"
+            marker = "✗"
         blocks.append(ProseBlock(_spans(in_language(choice)), "text", tone, marker))
     return blocks

@@ -188,12 +188,16 @@ class Worked:
         loss = objective.loss
         if loss.squares:
             columns = []
-            pull_name, pulls = spelling("r"), r
-            loss_name, losses = Spelling("r^2", "r²"), r * r
+            pull_name = spelling("r")
+            pulls = r
+            loss_name = Spelling("r^2", "r²")
+            losses = r * r
         else:
             columns = [RowsColumn(spelling("r"), r.tolist(), importance=2)]
-            pull_name, pulls = Spelling(r"\ell'", "ℓ′"), loss.on_rows(loss.slope, r, y, objective.model.settings)
-            loss_name, losses = Spelling(r"\ell", "ℓ"), loss.on_rows(loss.value, r, y, objective.model.settings)
+            pull_name = Spelling(r"\ell'", "ℓ′")
+            pulls = loss.on_rows(loss.slope, r, y, objective.model.settings)
+            loss_name = Spelling(r"\ell", "ℓ")
+            losses = loss.on_rows(loss.value, r, y, objective.model.settings)
         total = values["sums"][-1] if objective.has_intercept else None
         columns.append(RowsColumn(pull_name, pulls.tolist(), total, importance=3))
         for j, feature in x.items():

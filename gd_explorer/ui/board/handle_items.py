@@ -126,7 +126,8 @@ class PointItem(_Halo[PointHandle]):
         self._show_at(self.canvas.px(*self.handle.at), self.handle.colour)
 
     def drag_from(self, press: Array) -> Drag:
-        handle, canvas = self.handle, self.canvas
+        handle = self.handle
+        canvas = self.canvas
         origin = canvas.px(*handle.at)
         return lambda shift: handle.moved(*canvas.value(origin + shift))
 
@@ -155,7 +156,9 @@ class NearestItem(_Halo[NearestHandle]):
             self._show_at(self.canvas.px(handle.x[self._index], handle.y[self._index]), handle.colour)
 
     def drag_from(self, press: Array) -> Drag:
-        handle, canvas, index = self.handle, self.canvas, self._index
+        handle = self.handle
+        canvas = self.canvas
+        index = self._index
         assert index is not None, "a hidden item cannot be taken"
         origin = canvas.px(handle.x[index], handle.y[index])
         return lambda shift: handle.moved(index, *canvas.value(origin + shift))
@@ -189,7 +192,8 @@ class LineItem(HandleItem[LineHandle], pg.InfiniteLine):  # type: ignore[misc]
             return first + along * ((pixel - first) @ along), along
 
     def drag_from(self, press: Array) -> Drag:
-        handle, canvas = self.handle, self.canvas
+        handle = self.handle
+        canvas = self.canvas
         origin, _along = self._nearest_spot(press)
         return lambda shift: handle.moved(*canvas.value(origin + shift))
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from gd_explorer.analysis.model_changes import following
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import round_down
+from gd_explorer.base.formatting import round_down, round_to
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.solution import Solution
@@ -77,4 +77,4 @@ def _as_far_as_zeros(objective: Objective, random: np.random.Generator) -> Array
 
 
 def _rounded(theta: Array) -> Array:
-    return np.array([float(f"{value:.3g}") for value in theta])
+    return np.array([round_to(value, 3) for value in theta])

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from gd_explorer.analysis import races
+from gd_explorer.analysis import run_edits
+from gd_explorer.analysis.rate_trials import suitable_rate
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import N_
 from gd_explorer.base.progress import Progress
@@ -20,12 +21,12 @@ from gd_explorer.ui.widgets.commands import Command, Menu
 
 def run_menu(store: ShownStore, player: Player, say: Say) -> Menu:
     def continue_run() -> None:
-        if changes := races.continued(store.solution):
+        if changes := run_edits.continued(store.solution):
             player.resume()
             store.edit(changes)
 
     def add_run(copy: bool) -> None:
-        store.edit(races.with_run_added(store.scene, copy=copy))
+        store.edit(run_edits.with_run_added(store.scene, copy=copy))
 
     def start_anywhere() -> None:
         store.edit(random_start(store.solution.objective, np.random.default_rng()))
@@ -42,7 +43,7 @@ def run_menu(store: ShownStore, player: Player, say: Say) -> Menu:
         Command("reset", N_("Reset the step and the zoom"), partial(store.edit, {"view.zooms": (), "view.step": 0}),
                 ("R",)),
         Command("continue", N_("Continue"), continue_run, tip=N_("Let this run go on for as long again"),
-                applies=lambda: races.continued(store.solution)),
+                applies=lambda: run_edits.continued(store.solution)),
         None,
         Command("random-start", N_("Random start"), start_anywhere, ("S",),
                 tip=N_("Start from somewhere else. You can also drag the start on the contours")),
@@ -51,10 +52,10 @@ def run_menu(store: ShownStore, player: Player, say: Say) -> Menu:
         Command("add-run", N_("Add a run"), partial(add_run, copy=False),
                 tip=N_("Add a run of plain descent from the same start"), applies=has_room),
         Command("duplicate-run", N_("Duplicate this run"), partial(add_run, copy=True), ("Ctrl+D",), applies=has_room),
-        Command("remove-run", N_("Remove this run"), lambda: store.edit(races.without_run(store.scene)),
+        Command("remove-run", N_("Remove this run"), lambda: store.edit(run_edits.without_run(store.scene)),
                 applies=lambda: len(store.scene.runs) > 1),
     ))  # fmt: skip
 
 
 def _with_suitable_rate(solution: Solution, progress: Progress) -> Changes:
-    return {"run.learning_rate": races.suitable_rate(solution.objective, solution.scene.run, progress)}
+    return {"run.learning_rate": suitable_rate(solution.objective, solution.scene.run, progress)}

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
-from gd_explorer.base.formatting import number, power_of_ten, round_down
+from gd_explorer.base.formatting import number, power_of_ten, round_down, round_to
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.plotting.theme import DARK, LIGHT, Theme, font, text_width
@@ -125,7 +125,7 @@ class LinearSlider(Slider):
         self._in_tuple = False
 
     def value_at(self, position: int) -> float | tuple[float]:
-        value = float(f"{position * self._notch:.6g}")
+        value = round_to(position * self._notch, 6)
         return (value,) if self._in_tuple else value
 
     def show_value(self, value: float | tuple[float, ...] | None, solution: Solution) -> None:
@@ -194,7 +194,7 @@ class LogSlider(Slider):
     def value_at(self, position: int) -> float:
         if self._zero and position == self.minimum():
             return 0.0
-        return float(f"{10 ** (position / self.PER_DECADE):.3g}")
+        return round_to(10 ** (position / self.PER_DECADE), 3)
 
     def position_of(self, value: float) -> float:
         return math.log10(value) * self.PER_DECADE if value > 0 else self.minimum()

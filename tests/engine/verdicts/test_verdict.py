@@ -6,7 +6,8 @@ from random_scenes import random_scene
 from shorthand import run_of
 
 import gd_explorer as gd
-from gd_explorer.analysis.races import RACES, continued
+from gd_explorer.analysis.races import RACES
+from gd_explorer.analysis.run_edits import continued
 from gd_explorer.analysis.sweeps import sweep_rates, without_rate
 from gd_explorer.base.progress import unwatched
 from gd_explorer.scene.presets import PRESETS

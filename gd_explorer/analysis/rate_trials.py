@@ -1,0 +1,73 @@
+"""Learning rates found by trial: one that suits a run, and ones that are too large for it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.base.formatting import round_down
+from gd_explorer.base.progress import Progress, part_of, watched
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.trajectory import Ending, Trajectory
+from gd_explorer.engine.verdicts.verdict import verdict_of
+from gd_explorer.scene.schema import Run
+
+_TRIAL_STEPS = 5000
+
+
+class _Score(NamedTuple):
+    """How a trial went. A lower score is better."""
+
+    is_wild: bool
+    is_unsettled: bool
+    cost: float  # the steps that it took or, if it did not get there, the loss that is left
+
+
+def _score_of(trial: Trajectory) -> _Score:
+    is_wild = bool(trial.ending == Ending.OVERFLOW or trial.excess.max() > 1.5 * trial.excess[0])
+    if trial.converged_at is not None:
+        return _Score(is_wild, False, trial.converged_at)
+    last_tenth = trial.excess[-max(trial.steps // 10, 1) :]
+    return _Score(is_wild, True, float(last_tenth.max()))
+
+
+def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
+    """The gentlest rate that is nearly as quick as the quickest, or else the one that gets furthest."""
+    trial = replace(run, max_steps=min(run.max_steps, _TRIAL_STEPS), tolerance=None)
+    at_start = descend(objective, replace(trial, max_steps=0))
+    top = min(at_start.settling_limit or 100 * round_down(max(at_start.adaptive_rate, 1e-300)), 1e99)
+    bottom = max(min(top / 1e4, at_start.stable_below / 2), 1e-290)
+    if at_start.optimizer.own_limit:  # the rate is a share of a whole step, whatever the units
+        rates = [top / 200, top / 20, top / 4, top / 2]
+    else:
+        tried = np.geomspace(max(0.999 * top, bottom), bottom, 20).tolist()
+        if at_start.settling_limit:  # in a round bowl, half the limit gets there in one step
+            tried.append(max(top / 2, bottom))
+        rates = sorted(set(map(round_down, tried)))
+    scores = [
+        _score_of(descend(objective, replace(trial, learning_rate=rate), part_of(progress, index, len(rates))))
+        for index, rate in enumerate(watched(rates, progress))
+    ]
+    best = min(scores)
+    good_enough = best if best.is_unsettled else best._replace(cost=1.3 * best.cost)
+    return next(rate for rate, score in zip(rates, scores, strict=True) if score <= good_enough)
+
+
+def diverging_rate(objective: Objective, run: Run, right: float) -> float:
+    """A multiple of a good rate at which the run diverges. It is found by trial, as it differs from place to place."""
+    for factor in (2, 3, 5, 10, 30, 100):
+        if verdict_of(descend(objective, replace(run, learning_rate=right * factor))) == "diverged":
+            return right * factor
+    return right * 1000
+
+
+def bouncing_rate(objective: Objective, run: Run, rate: float) -> float:
+    """The first of the rate's doublings at which the loss rises again and again."""
+    for _attempt in range(60):
+        excess = descend(objective, replace(run, learning_rate=rate)).excess
+        late = excess[len(excess) // 2 :]
+        if np.mean(late[1:] > late[:-1]) > 0.2 and late.max() > 0.05 * excess[0]:
+            break
+        rate = round_down(2 * rate, 2)
+    return rate
