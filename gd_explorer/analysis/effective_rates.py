@@ -10,7 +10,7 @@ _CHUNK = 16_384  # updates replayed at a time, since a replay keeps the optimize
 
 
 def effective_rates(runs: tuple[Trajectory, ...], parameters: tuple[int, ...], progress: Progress) -> list[Array]:
-    """For each run, (steps + 1, parameters). No update leaves the last step, so it repeats the one that led there."""
+    """Each run's rates, as (steps + 1, parameters). The last step has no update, so it repeats the one before."""
     return [_of_run(run, list(parameters), part_of(progress, index, len(runs))) for index, run in enumerate(runs)]
 
 

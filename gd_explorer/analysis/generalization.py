@@ -81,7 +81,7 @@ def fits_by_degree(
 
 
 def penalties_for(objective: Regression) -> tuple[float, ...]:
-    """From an l2 that does next to nothing to one that flattens the fit, stretched to take in the current one."""
+    """Penalties from a negligible one to one that flattens the fit, stretched to take in the current one."""
     design = np.sqrt(objective.steepest_weight) * objective.triangle[:, :-1]
     telling = objective.factored.solver(objective.model.penalize).telling_range(design)
     powers = np.log10(np.clip(telling, 1e-98, 1e98)) + np.array([-2, 2])

@@ -25,7 +25,7 @@ def with_degree(solution: Solution, degree: int) -> Changes:
 
 
 def with_penalty(solution: Solution, l2: float) -> Changes:
-    """Only whitening keeps a penalty from steepening the bowl, so a scaled run turns to it rather than diverge."""
+    """Changes that set λ. A scaled run that could diverge is whitened, which keeps the bowl from steepening."""
     changes = following("model.l2", solution, l2)
     if len(solution.runs) == 1 and solution.run.spec.scaling not in ("none", "whiten") and _outgrows_rate(solution, l2):
         changes["run.scaling"] = "whiten"

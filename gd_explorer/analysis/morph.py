@@ -27,7 +27,7 @@ _RADII = np.geomspace(1 / 32, 64, 23)  # at which the loss is measured along eac
 
 
 class ScalingStage(NamedTuple):
-    """Its pairs of numbers are the plane's two parameters, in this stage's coordinates."""
+    """One stage of scaling. Its pairs of numbers are the plane's two parameters, in its own coordinates."""
 
     shift: Array  # (weights,): taken from each feature
     divisor: Array  # (weights,)

@@ -31,7 +31,7 @@ class SweepResults:
 
     @property
     def by_steps(self) -> bool:
-        """When no run converges, steps cannot rank them, but how near they came can."""
+        """Whether steps rank the runs. When none converges, how near they came does instead."""
         return bool((self.verdicts == "converged").any())
 
     @property
@@ -55,7 +55,7 @@ def without_rate(run: Run) -> Run:
 
 
 def _range(objective: Objective, run: Run) -> tuple[float, float]:
-    """From too small to too large."""
+    """The range of rates to try, from too small to too large."""
     still = descend(objective, replace(run, max_steps=0))
     limit = still.settling_limit
     if limit is not None and np.isfinite(limit):
@@ -84,7 +84,7 @@ def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progre
 
 
 def _as_shown(rates: Array) -> Array:
-    """With the four digits that a figure gives, so that the rate that it names is the one that was tried."""
+    """The rates rounded to a figure's four digits, so that the rate that it names is the one that was tried."""
     return np.unique([round_to(rate, 4) for rate in rates])
 
 

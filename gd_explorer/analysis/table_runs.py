@@ -27,7 +27,7 @@ _FOLLOWING_KEYS = ("scaling", "learning_rate")
 
 
 def scene_for_table(data: Data) -> Scene:
-    """With a scaled run, which converges whatever the table holds."""
+    """A scene with a scaled run, which converges whatever the table holds."""
     return Scene(data, runs=(Run(learning_rate=_RATE, scaling=_rounding(data, Model())),))
 
 
@@ -78,7 +78,7 @@ class TableRuns:
         return run == self._scaled(scene) or run == self._tried(scene)
 
     def _scaled(self, scene: Scene) -> Run:
-        """With the scene's optimizer, at a rate that is stable without a trial."""
+        """A scaled run with the scene's optimizer, at a rate that is stable without a trial."""
         loss = LOSSES[scene.model.loss]
         run = Run(optimizer=scene.run.optimizer, learning_rate=_RATE, scaling=_rounding(scene.data, scene.model))
         if not loss.is_mean and not OPTIMIZERS[run.optimizer].adaptive:
@@ -113,7 +113,7 @@ class TableRuns:
         return run if self._comes_to_rest(objective, run, steps) else None
 
     def _trial_steps(self, scene: Scene, wanted: int) -> int:
-        """As many as can be tried unnoticed, or 0 if those are too few to tell."""
+        """As many steps as can be tried unnoticed, or 0 if those are too few to tell."""
         if LOSSES[scene.model.loss].squares:
             return wanted
         cells = self._dataset_of(scene.data).x.size * (scene.model.degree + 1)

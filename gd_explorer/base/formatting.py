@@ -8,7 +8,7 @@ _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def number(value: float, digits: int = 6, zeros: bool = False) -> str:
-    """With a real minus and a real power of ten; `zeros` keeps trailing zeros, so that the width stays put."""
+    """The value with a real minus and power of ten. `zeros` keeps trailing zeros, so that the width stays put."""
     if not math.isfinite(value):
         return "—"
     if 10 ** min(digits, 4) <= abs(value) < 10 ** max(digits, 6):
@@ -23,7 +23,7 @@ def number(value: float, digits: int = 6, zeros: bool = False) -> str:
 
 
 def _grouped(value: float, digits: int, zeros: bool) -> str:
-    """With commas between the thousands."""
+    """The value with commas between the thousands."""
     decimals = max(0, digits - 1 - int(math.log10(abs(value))))
     text = f"{value:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals and not zeros else text

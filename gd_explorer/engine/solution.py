@@ -138,7 +138,7 @@ class Solution:
         """Where the chosen run stands."""
         return self.step_of(self.scene.view.run, step)
 
-    def with_view(self, **changes: Any) -> "Solution":
+    def with_view(self, **changes: object) -> "Solution":
         """The same paths under another view, which is not checked."""
         return Solution(replace(self.scene, view=replace(self.scene.view, **changes)), self.objective, self.runs)
 

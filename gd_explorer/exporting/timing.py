@@ -49,7 +49,7 @@ def timing_of(solution: Solution, options: ExportOptions) -> Timing:
 
 
 def paced(last: int, frames: int, logarithmic: bool, whole: bool = True) -> tuple[float, ...]:
-    """From step 0 to the last. At a logarithmic pace the first steps, where most happens, stay for several frames."""
+    """Each frame's step. At a logarithmic pace the first steps, where most happens, stay for several frames."""
     shares = np.linspace(1, 0, frames)[::-1]  # a lone frame shows the end
     steps = (last + 1.0) ** shares - 1 if logarithmic else last * shares
     return tuple((np.rint(steps).astype(int) if whole else steps.round(6)).tolist())

@@ -82,7 +82,7 @@ class Board:
         return [name for name, panel in self.panels.items() if panel.follow(moment)]
 
     def paint(self, painter: QPainter, step: int, caches: LayerCaches | None = None) -> None:
-        """With `caches` (at first an empty dictionary, then the same one each time) frames are quick, but bitmaps."""
+        """Paint one step. `caches`, a dictionary that is passed again each time, makes frames quick, but bitmaps."""
         self.paint_key(painter)
         for name in self.places:
             self.paint_panel(painter, name, step, caches)

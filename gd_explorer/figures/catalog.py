@@ -13,7 +13,7 @@ from gd_explorer.scene.panels import PANELS
 
 @cache
 def figure_classes() -> dict[str, list[type[Figure]]]:
-    """By the name of their panel. Of one panel's figures, at most one applies to any solution."""
+    """The figures, by the name of their panel. Of one panel's figures, at most one applies to any solution."""
     found: dict[str, list[type[Figure]]] = {name: [] for name in PANELS}
     for room in (main, descent, model):
         for entry in pkgutil.iter_modules(room.__path__, f"{room.__name__}."):

@@ -69,7 +69,7 @@ class Fold:
         return np.asarray(self._surface.optimum + offset @ self._directions)
 
     def leading_parameters(self) -> tuple[list[int], list[int]]:
-        """For each axis, the one or two parameters that make up most of it, or none if it takes more."""
+        """The one or two parameters that make up most of each axis, or none if it takes more."""
         return _leading(self._directions[0]), _leading(self._rest_of_start)
 
 

@@ -182,7 +182,7 @@ class PlaneFigure(Figure):
         return corners.min(axis=0), corners.max(axis=0)
 
     def _longest_hops(self, starts: Array) -> Array:
-        """From (n, parameters) starts across the steepest wall, to the same height on the far side."""
+        """The hops from (n, parameters) starts across the steepest wall, to the same height on the far side."""
         optimum = self.surface.optimum
         offsets = starts - optimum
         curvatures, directions = self.surface.curvatures(optimum)

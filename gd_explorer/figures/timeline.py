@@ -19,7 +19,7 @@ class TimelineFigure(Figure):
         return self.view.clock == "epochs" and self.solution.regression is not None
 
     def times(self, index: int) -> Array:
-        """When a run reaches each of its steps."""
+        """The times at which a run reaches each of its steps."""
         run = self.solution.runs[index]
         steps = np.arange(run.steps + 1.0)
         return run.epochs(steps) if self.by_epochs else steps
@@ -28,7 +28,7 @@ class TimelineFigure(Figure):
         return float(self.solution.runs[index].epochs(step)) if self.by_epochs else step
 
     def time_axis(self) -> Axis:
-        """It ends at a round number, so that it seldom moves while the rate is dragged."""
+        """An axis that ends at a round number, so that it seldom moves while the rate is dragged."""
         shown = self.solution.shown or (self.chosen,)
         unit = min(self._time(index, 1) for index in shown)
         end = max(unit, *(self._time(index, self.steps_worth_showing(index)) for index in shown))

@@ -83,7 +83,7 @@ def _page_text(entry: Values) -> str:
 
 
 def page_origins(old: Sequence[Page], new: Sequence[Page]) -> list[int | None]:
-    """For each new page, the index of the old page that it was made from, if any. The most alike pair off first."""
+    """The index of the old page that each new page was made from, if any. The most alike pair off first."""
     origins: list[int | None] = [None] * len(new)
     unclaimed = list(range(len(old)))
     for index, page in enumerate(new):
@@ -166,7 +166,7 @@ def _with_changes_revised(written: Values, scene: Scene, previous: Scene) -> Val
 
 
 def _changes(written: Any, was: object, now: object) -> Any:
-    """As `revised`, but for `changes`, where leaving a key out does not clear it."""
+    """A page's `changes`, revised like a scene, except that leaving a key out does not clear it."""
     if was == now:
         return written
     if not isinstance(now, Section) or type(was) is not type(now):

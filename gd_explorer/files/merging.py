@@ -50,7 +50,7 @@ def merged_scene(base: Scene, mine: Scene, theirs: Scene) -> Scene:
 def merged_lecture(
     base: WordedLecture, mine: WordedLecture, theirs: WordedLecture
 ) -> tuple[WordedLecture, dict[int, int]]:
-    """As `merged_scene`, in their wording. With it comes the new index of each of my pages that is still there."""
+    """Both sets of changes in their wording, and the new index of each of my pages that is still there."""
     base_keys = [("base", index) for index in range(len(base.lecture.pages))]
     my_keys = _keys("mine", base, mine)
     their_keys = _keys("theirs", base, theirs)

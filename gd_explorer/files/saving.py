@@ -139,7 +139,7 @@ class _TablePacker:
         return lecture
 
     def with_rows_beside(self, content: Solution | Lecture, stem: str) -> Scene | Lecture:
-        """With no rows copied in. Those of a table that has gone make a new table."""
+        """The document with no rows copied in. Those of a table that has gone make a new table."""
         self._stop_copying()
         self._stem = stem
         return self.packed(content)
@@ -184,7 +184,7 @@ class _TablePacker:
         return replace(written, path=data.path) if self._absolute else written
 
     def _new_table(self, points: Points) -> File:
-        """Its name comes from its rows, so that saving again writes the same file and replaces no other."""
+        """A table that is named after its rows, so that saving again writes the same file and replaces no other."""
         assert self._folder
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")

@@ -65,7 +65,7 @@ def _check_spaces(text: str) -> None:
 
 
 def toml_text(values: Values, prose: bool = False) -> str:
-    """With `prose`, a string is written on as many lines as it has, which turns CRLF into LF."""
+    """The values as TOML. With `prose`, a string is written on as many lines as it has, which turns CRLF into LF."""
     lists = LongLists()
     return lists.restored_text(tomli_w.dumps(lists.shortened_values(values), multiline_strings=prose))
 

@@ -237,7 +237,7 @@ class Canvas:
         return False
 
     def claim(self, room: QRectF, paper: str = "") -> bool:
-        """If this room is inside the plot and clear, take it for a label and fade what lies under it."""
+        """Take this room for a label and fade what lies under it, if it is inside the plot and clear."""
         if not self.rect.contains(room) or not self._is_clear(room):
             return False
         self._take(room, paper)

@@ -88,7 +88,7 @@ class ContourMap:
 
     @cached_property
     def tones(self) -> list[float]:
-        """Of the ground outside the first band, and then of each band. Each is that of the ground's lower edge."""
+        """The tone outside the first band, and then that of each band, taken at its lower edge."""
         heights = [level.excess for level in self.levels]
         if not heights:
             return [self.relief.tone(self.lowest) if self.relief else 0.0]

@@ -34,7 +34,7 @@ class Relief:
         return Relief(min(max(lowest, top / _DEPTH), top * (1 - 1e-12)), top)
 
     def tone(self, excess: float) -> float:
-        """From 0 to 1, and never less for a greater loss."""
+        """A tone from 0 to 1, and never less for a greater loss."""
         if not excess > self.bottom:
             return 0.0
         share = math.log(excess / self.bottom) / math.log(self.top / self.bottom)

@@ -17,7 +17,7 @@ from gd_explorer.rules.settings import POSITIVE, Setting, by_key
 
 @dataclass(frozen=True)
 class Loss:
-    """It must be convex in the prediction, and curve most where the prediction is right."""
+    """A loss for one row. It must be convex in the prediction, and curve most where the prediction is right."""
 
     title: str
     formula: str  # in the residual r = y_hat − y, or in y_hat and y, and in its settings

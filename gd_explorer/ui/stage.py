@@ -183,7 +183,7 @@ class WindowStage(QWidget):
 
     @property
     def _has_pane(self) -> bool:
-        """In a hall, a page with nothing to read leaves the screen to the plots."""
+        """Whether the lesson's pane shows. In a hall, a page with nothing to read leaves the screen to the plots."""
         if not self._workspace.lecture:
             return False
         page = self._workspace.lecture.page

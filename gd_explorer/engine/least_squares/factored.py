@@ -55,7 +55,7 @@ class FactoredRows:
         return self.basis.seen(self.triangle[: self.weights, : self.weights])
 
     def solver(self, penalize: str = "", degree: int | None = None) -> Solver:
-        """With no penalty, of many best fits it finds the lowest degree, or else the smallest weights."""
+        """A solver that, with no penalty and many best fits, finds the lowest degree, or else the smallest weights."""
         weights = self.weights if degree is None else degree
         if (weights, penalize) not in self._solvers:
             seen = self.seen[:weights, :weights]

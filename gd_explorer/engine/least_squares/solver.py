@@ -15,7 +15,7 @@ _NEGLIGIBLE = 1e-60  # even times the square root of the largest l2
 
 
 class Solver:
-    """For the first `weights` features of a basis, and the intercept if it has one.
+    """Least squares on the first `weights` features of a basis, and the intercept if it has one.
 
     `seen` has orthonormal rows that span the directions of the basis which the data can tell apart. Without `sizes`
     there is no penalty, and the other directions stay at zero. With them, Σ(sizes·w)² is penalized, or at l2 = 0 just
@@ -46,7 +46,7 @@ class Solver:
         self.to_costs[:, :rank] = costs
 
     def unseen(self) -> tuple[Array, Array]:
-        """As columns of c and of w, the directions that only the penalty feels. Each has a penalty of 1."""
+        """The directions that only the penalty feels, as columns of c and of w. Each has a penalty of 1."""
         w = self._free / self.sizes[:, None]
         return _unseen_part(self._basis, self.seen, w), w
 

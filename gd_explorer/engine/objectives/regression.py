@@ -186,7 +186,7 @@ class Regression(Objective):
         return steepest_of(self.penalized[:, None] * surface.data_from_z[: self.weights], 1.0)
 
     def penalty_hessian(self, surface: Surface) -> Array | None:
-        """None when there is no penalty."""
+        """The penalty's second derivatives, or None when there is no penalty."""
         if not self.model.l2:
             return None
         root = self.penalty_root(surface)

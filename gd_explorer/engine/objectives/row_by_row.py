@@ -119,7 +119,7 @@ class _RowSurface(Surface):
 
     @cached_property
     def _at_optimum(self) -> tuple[Array, Array]:
-        """From a factor of the Hessian, which keeps the gentle curvature of a thin canyon."""
+        """The curvatures at the optimum, from a factor of the Hessian, which keeps a thin canyon's gentle one."""
         objective = self._objective
         bends = objective.per_row(objective.loss.curvature, objective.residuals(objective.best_fit))
         bent = objective.design(objective.dataset.x) * np.sqrt(objective.share * bends / 2)[:, None]

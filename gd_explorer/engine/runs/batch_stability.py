@@ -28,7 +28,7 @@ _limits: WeakKeyDictionary[Surface, dict[object, float | None]] = WeakKeyDiction
 
 
 def batch_limit(objective: Regression, spec: Run) -> float | None:
-    """For a rule that is linear in the gradient or undoes the curvature. None where it is not known."""
+    """The limit for a rule that is linear in the gradient or undoes the curvature. None where it is not known."""
     known = _limits.setdefault(objective.surface(spec.scaling), {})
     key = spec.optimizer, *spec.settings.values(), spec.batch_size, spec.intercept_rate_factor
     if key not in known:

@@ -30,7 +30,7 @@ np.empty(1_000_000)
 def descend(
     objective: Objective, spec: Run, progress: Progress = unwatched, later: Sequence[Stretch] = ()
 ) -> Trajectory:
-    """Only the path and the loss are kept. Each of `later`, in order, takes over at its step, if the run gets there."""
+    """Walk a run to its end. Each of `later`, in order, takes over at its step, if the run gets there."""
     z = np.empty((spec.max_steps + 1, objective.parameters))
     excess = np.empty(spec.max_steps + 1)
     z[0] = objective.surface(spec.scaling).from_data(objective.point(spec.start))

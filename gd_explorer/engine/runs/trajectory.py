@@ -148,7 +148,7 @@ class Trajectory:
     # The updates between them
 
     def _pieces(self, first: int, count: int) -> list[tuple[Stretch, int, int]]:
-        """So many updates, cut where the settings change: each piece's stretch, first step and count."""
+        """A span of updates, cut where the settings change: each piece's stretch, first step and count."""
         ends = [*(stretch.first_step for stretch in self.stretches[1:]), first + count]
         pieces = []
         for stretch, end in zip(self.stretches, ends, strict=True):

@@ -36,7 +36,7 @@ class Updates:
 
 
 def batches_of(objective: Objective, spec: Run) -> Batches | None:
-    """None when every step uses all rows."""
+    """The run's mini-batches, or None when every step uses all rows."""
     if 0 < spec.batch_size < objective.rows:
         return batches(objective.rows, spec.batch_size, spec.seed)
     return None
@@ -61,7 +61,7 @@ def intercept_factor_of(objective: Objective, spec: Run) -> float:
 
 
 class Walker:
-    """It takes over at `first_step`. After a walker with the same optimizer, it goes on with that one's memory."""
+    """Walks a run from `first_step` on. After a walker with the same optimizer, it keeps that one's memory."""
 
     def __init__(self, objective: Objective, spec: Run, first_step: int = 0, before: "Walker | None" = None) -> None:
         self.spec = spec

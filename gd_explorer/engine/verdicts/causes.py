@@ -135,7 +135,7 @@ _TEMPLATES = {
 
 
 def _exceeds_limit(run: Trajectory) -> bool:
-    """Only in a bowl is the limit more than a guarantee. A warm-up may have kept the rate under it."""
+    """Whether the rate, after any warm-up, passed the limit. Only in a bowl is that more than a guarantee."""
     if not run.objective.is_quadratic or run.rate_limit is None:
         return False
     highest = run.rates(0, min(run.spec.warmup, run.steps) + 1).max()
@@ -143,7 +143,7 @@ def _exceeds_limit(run: Trajectory) -> bool:
 
 
 def _is_back_from_blowing_up(run: Trajectory) -> bool:
-    """It soared while its rate was above the limit, and has not yet made up for that."""
+    """Whether it soared while its rate was above the limit, and has not yet made up for that."""
     if run.spec.schedule == "constant" or run.excess[-1] <= run.excess[0]:
         return False
     return bool(run.excess.max() / FAR > starting_height(run)) and _exceeds_limit(run)
@@ -171,7 +171,7 @@ def _scatter(run: Trajectory) -> float:
 
 
 def _hops_about(run: Trajectory) -> bool:
-    """It doubles back, and either scatters round a lower point or keeps rising and gets no lower."""
+    """Whether it doubles back, and either scatters round a lower point or keeps rising and gets no lower."""
     count = _last_stretch(run)
     heights = run.excess[-count:]
     if run.batches:  # any noise makes the loss rise half of the time, but a rate that has all but gone makes none
@@ -206,7 +206,7 @@ def _would_settle_without_noise(run: Trajectory) -> bool:
 
 
 def _is_slow(run: Trajectory) -> bool:
-    """Its last stretch has not cut the excess loss by much. It goes by peaks, since one step says little."""
+    """Whether its last stretch has not cut the excess loss by much. It goes by peaks, since one step says little."""
     count = _last_stretch(run)
     heights = run.excess[-count:]
     return bool(heights[count // 2 :].max() > 0.5 * heights[: count // 2].max())
@@ -218,7 +218,7 @@ def _is_small(run: Trajectory, rate: float) -> bool:
 
 
 def _sets_off_gently(run: Trajectory) -> bool:
-    """With no limit to go by, its first steps must show that there was room for longer ones."""
+    """Whether its first steps show that there was room for longer ones, where there is no limit to go by."""
     if run.rate_limit is not None:
         return True
     first = run.excess[:6]

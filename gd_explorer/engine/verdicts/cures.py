@@ -50,7 +50,7 @@ class Cure:
 
     @property
     def changes(self) -> Changes:
-        """As `edit` takes them for the chosen run, in plain values."""
+        """The changes as `edit` takes them for the chosen run, in plain values."""
         return {f"run.{remedy.key}": plain(remedy.value) for remedy in self.remedies}
 
     def advice(self, symbols: Symbols = USUAL) -> str:
@@ -169,7 +169,7 @@ class _Search:
         return None
 
     def pruned(self, found: Remedies) -> Remedies:
-        """Without the changes that it can do without, trying the most drastic first."""
+        """The cure without the changes that it can do without, trying the most drastic first."""
         for remedy in reversed([each for each in found if each.key != "learning_rate"]):
             rest = tuple(each for each in found if each != remedy)
             untuned = tuple(each for each in rest if each.key != "learning_rate")
@@ -178,7 +178,7 @@ class _Search:
         return self.first_of([_Plan(untuned, False)], until=1.05) or found
 
     def with_fewer_steps(self, found: Remedies) -> Remedies:
-        """With `max_steps`, if that is among the changes, as the lowest round number that does, and said last."""
+        """The cure with its `max_steps`, if it changes that, as the lowest round number that does, and said last."""
         others = tuple(remedy for remedy in found if remedy.key != "max_steps")
         if others == found:
             return found

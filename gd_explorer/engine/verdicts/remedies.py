@@ -125,7 +125,7 @@ def _other_starts(run: Trajectory) -> Iterator[Remedy]:
 
 
 def _start_at(run: Trajectory, point: Array) -> Remedy:
-    """With as few digits as keep the loss there about the same."""
+    """A start near the point, with as few digits as keep the loss there about the same."""
     surface = run.objective.surface("none")
     height = surface.excess(point)
     for digits in count(2):

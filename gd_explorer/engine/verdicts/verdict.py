@@ -62,7 +62,7 @@ def _rests_above_the_best(run: Trajectory) -> bool:
 
 
 def _must_grow(run: Trajectory) -> bool:
-    """In a bowl, full batches at a constant rate above the limit diverge, however little they have grown so far."""
+    """Whether it has full batches at a constant rate above a bowl's limit, which diverge however slowly."""
     if not run.objective.is_quadratic or run.batches or run.spec.schedule != "constant" or not run.steps:
         return False
     limit = run.settling_limit

@@ -84,7 +84,7 @@ def _about_runs(solution: Solution) -> Blanks:
 
 
 def _quoted(function: Callable[..., object]) -> str:
-    """Its source with its comments, but without decorators or annotations."""
+    """A function's source with its comments, but without decorators or annotations."""
     definition = definition_of(function)
     head = f"def {definition.name}({', '.join(argument.arg for argument in definition.args.args)}):"
     body = source_of(function).splitlines()[definition.body[0].lineno - 1 :]

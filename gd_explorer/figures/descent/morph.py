@@ -115,7 +115,7 @@ class ScalingMorph(Figure):
             draw_minimum(canvas, canvas.px(*stage.optimum), lowest=True)
 
     def _draw_contours(self, canvas: Canvas, stage: ScalingStage) -> None:
-        """They are the same contours at every stage, so that the eye can follow each."""
+        """Draw the same contours at every stage, so that the eye can follow each."""
         heights = self.morph.heights.tolist()
         bands = [_cut_to(canvas, canvas.px(*stage.placed(ring).T)) for ring in self.morph.rings]
         levels = [Level(height, number(self.objective.best_loss + height, 3)) for height in heights]

@@ -47,7 +47,7 @@ class Rates(TimelineFigure):
 
     @cached_property
     def rates(self) -> dict[int, Array]:
-        """By run: (steps + 1, parameters), or a single column when every parameter has the same."""
+        """Each run's rates: (steps + 1, parameters), or a single column when every parameter has the same."""
         found = self.result or self._replay.run(unwatched)
         return {
             index: rates[:, :1] if self._shared(index) else rates

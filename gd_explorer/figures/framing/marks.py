@@ -242,7 +242,7 @@ class PredictionMark(VerticalMark):
 
     @cached_property
     def block(self) -> TextBlock | None:
-        """At the guide's foot, where it stays put as the run goes on, unless it would cover more points there."""
+        """The text at the guide's foot, where it stays put, unless it would cover more points there."""
         spot = self.text_spot
         regression = self.figure.solution.regression
         if spot is None or regression is None:

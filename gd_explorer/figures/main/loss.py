@@ -39,7 +39,7 @@ class LossByStep(TimelineFigure):
         return _("step {step:,}").format(step=step)
 
     def steps_worth_showing(self, index: int) -> int:
-        """On linear axes a long level tail would squeeze the elbow into the corner, so it is left out."""
+        """The steps before a long level tail, which on linear axes would squeeze the elbow into the corner."""
         whole = super().steps_worth_showing(index)
         if self.view.log_loss or self.solution.log_steps or self.view.log_steps is False:
             return whole

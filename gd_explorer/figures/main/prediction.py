@@ -15,7 +15,7 @@ class PredictedValue(NamedTuple):
 
 
 def predicted_at(figure: Figure, x: float, step: int, theme: Theme) -> PredictedValue | None:
-    """By the chosen run's line, or else by the exact fit. None if the figure shows neither."""
+    """The value on the chosen run's line, or else on the exact fit. None if the figure shows neither."""
     regression = figure.solution.regression
     if regression is None or figure.panel != Fit.panel or not Fit.applies(figure.solution):
         return None

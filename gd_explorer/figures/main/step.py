@@ -226,7 +226,7 @@ def _sum_label(count: int) -> str:
 
 
 def fitted_number(value: float, digits: int, room: float, bold: bool = False) -> str:
-    """With fewer digits where leading zeros or a power of ten need the room."""
+    """The number, with fewer digits where leading zeros or a power of ten need the room."""
     for count in range(digits, 0, -1):
         text = steady(value, count)
         if text_width(text, bold=bold) <= room:
@@ -235,7 +235,7 @@ def fitted_number(value: float, digits: int, room: float, bold: bool = False) ->
 
 
 def _most_telling(columns: list[RowsColumn], count: int) -> list[RowsColumn]:
-    """So many of the most important, in their own order."""
+    """The most important few, in their own order."""
     kept = sorted(range(len(columns)), key=lambda index: -columns[index].importance)[:count]
     return [columns[index] for index in sorted(kept)]
 
@@ -274,7 +274,7 @@ def _terms(working: str, outermost: bool) -> list[str]:
 
 
 def _fitted(written: Callable[[int], str], digits: int, room: float, bold: bool = False) -> str:
-    """With fewer digits if need be, and empty rather than cut."""
+    """The number with fewer digits if need be, and empty rather than cut."""
     for count in range(digits, 2, -1):
         text = written(count)
         if text_width(text, bold=bold) <= room:

@@ -75,7 +75,7 @@ class PlacedStage:
 
 @dataclass(frozen=True)
 class StepLayout:
-    """In pixels that `zoom` enlarges."""
+    """Where the parts of a worked step go, in pixels that `zoom` enlarges."""
 
     zoom: float
     digits: int
@@ -98,7 +98,7 @@ class StepLayout:
 
 @lru_cache(32)
 def lay_out(outline: StepOutline, width: float, height: float) -> StepLayout:
-    """As much as fits, and then as large as that still fits."""
+    """A layout of as much as fits, and then as large as that still fits."""
     attempts = [
         _fill(outline, size / TEXT, columns, width * TEXT / size, height * TEXT / size)
         for size in (24, 21, 18, 16, 15, 14, 13, 12)
@@ -220,7 +220,7 @@ def _likely_width(line: Line, outline: StepOutline, digits: int) -> float:
 
 
 def _usual_case(expression: Expression) -> Expression:
-    """With each choice between cases settled for the last."""
+    """The formula with each choice between cases settled for the last."""
     match expression:
         case Apply("where", (_, _, otherwise)):
             return _usual_case(otherwise)

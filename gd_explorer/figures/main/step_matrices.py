@@ -91,7 +91,7 @@ class MatrixStep(WorkedFigure):
         return self._layouts[size]
 
     def _fullest(self, width: float, height: float) -> _Layout:
-        """As much as fits, and then as large as that still fits. If nothing does, the least is shrunk."""
+        """A layout of as much as fits, as large as it fits. If nothing does, the least is shrunk."""
         for extent in _EXTENTS:
             equations = self._equations(0, extent)
             code = self.form.code() if extent.has_code else []

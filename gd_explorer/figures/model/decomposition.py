@@ -66,7 +66,7 @@ class _Stack(EnsembleFigure, SettingSweep):
         return Axes(across, Axis(0, _HEADROOM * self._top, _("expected test error")))
 
     def bands(self, theme: Theme) -> list[tuple[str, str, Array]]:
-        """From the bottom up: each part's name, its color and the height that it reaches."""
+        """Each part's name, its color and the height that it reaches, from the bottom up."""
         parts = self.result
         ceiling = self._top * _CUT
         # Variance goes under bias², so that a wild fit's stack, cut at the top, shows its cause.

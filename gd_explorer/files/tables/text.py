@@ -40,7 +40,7 @@ def head_of(text: Text, start: int = 0) -> Text:
 
 
 def detect_encoding(content: bytes, name: str) -> str:
-    """Only the lines that are not ASCII are examined, because digits would drown their evidence."""
+    """The encoding, judged by the lines that are not ASCII, because digits would drown their evidence."""
     import chardet
 
     sample = b""

@@ -23,7 +23,7 @@ _ODS_REPEAT = re.compile(rb"""-repeated=["']([0-9]{1,18})""")
 
 
 def is_workbook(content: bytes) -> bool:
-    """By content, because programs also save plain text as .xls."""
+    """Whether the content is a workbook's, because programs also save plain text as .xls."""
     return content.startswith((_ZIP, _COMPOUND))
 
 

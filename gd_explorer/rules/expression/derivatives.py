@@ -9,7 +9,7 @@ from gd_explorer.rules.expression.tree import ONE, ZERO, Apply, Expression, Numb
 
 @cache
 def derivative(expression: Expression, *names: str) -> Expression:
-    """With respect to a variable. Several names stand for symbols that all move with it, one for one."""
+    """The derivative by a variable. Several names stand for symbols that all move with it, one for one."""
     if not names_in(expression).intersection(names):
         return ZERO
     match expression:
@@ -26,7 +26,7 @@ def derivative(expression: Expression, *names: str) -> Expression:
 
 
 def tidied(expression: Expression) -> Expression:
-    """Without its zeros and ones, and with each product's numbers gathered at the front."""
+    """The expression without its zeros and ones, and with each product's numbers gathered at the front."""
     match expression:
         case Apply(operation, arguments):
             return _tidy_top(Apply(operation, tuple(map(tidied, arguments))))

@@ -54,7 +54,7 @@ class Pasted:
         return bool(np.abs(theta - self.values).max() <= self._noise)
 
     def distance_to(self, theta: Array) -> float:
-        """In last digits, of the value that is farthest."""
+        """How far off the farthest value is, in units of its last digit."""
         with np.errstate(all="ignore"):
             return float((np.abs(theta - self.values) / (self.units + self._noise)).max())
 

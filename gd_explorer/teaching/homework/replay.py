@@ -33,7 +33,7 @@ class Printout:
 
 
 def printout_of(program: StudentProgram, solution: Solution, steps: int, whole: bool, progress: Progress) -> Printout:
-    """It covers `steps` and the step on either side; with `whole`, the run's full length too. Raises InputError."""
+    """A printout of `steps`, the step on either side and, with `whole`, the full run. Raises InputError."""
     objective = _objective_of(program, solution, progress)
     run = program.run
     start = solution.objective.point(run.start)

@@ -61,7 +61,7 @@ class SlipSearch:
         self.right = printout_of(self.right_program, solution, steps, whole=True, progress=progress)
 
     def with_one_slip_at_most(self, progress: Progress) -> list[SlipFinding]:
-        """In the program, that is. Its steps may be miscounted as well."""
+        """The findings whose program has at most one slip. Their steps may be miscounted as well."""
         return [*self._readings((), self.right_program, self.right), *self._tried(_SINGLES, progress)]
 
     def with_two_slips(self, progress: Progress) -> list[SlipFinding]:

@@ -40,7 +40,7 @@ class StudentProgram:
         return OPTIMIZERS[self.run.optimizer].stability is not None
 
     def after(self, slips: Sequence["Slip"]) -> "StudentProgram | None":
-        """With these slips made, or None if one of them cannot be."""
+        """The program with these slips made, or None if one of them cannot be."""
         program: StudentProgram | None = self
         for slip in slips:
             if program:

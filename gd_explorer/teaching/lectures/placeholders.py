@@ -19,6 +19,7 @@ from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdicts.verdict import VERDICTS
 from gd_explorer.scene.conversion import convert, suggestion
+from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.fields import Index, Rows, Section, Steps
 from gd_explorer.scene.schema import File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture, Ordinal, Page, Text, changed, in_language
@@ -46,7 +47,7 @@ class PlaceholderOptions(Section, frozen=True):
 class Placeholder:
     name: str
     options: PlaceholderOptions
-    changes: dict[str, Any]
+    changes: Changes
 
     def shown(self, value: Value) -> str:
         """The value as it appears among the words."""

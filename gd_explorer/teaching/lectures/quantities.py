@@ -108,7 +108,7 @@ def _standard_error(at: Where) -> float:
 
 
 def _best_degree(at: Where) -> int:
-    """By the test error of exact fits, from degree 0 to 9 or the scene's own."""
+    """The degree whose exact fit has the least test error, from degree 0 to 9 or the scene's own."""
     objective = at.tested
     if objective.dataset.x.shape[1] > 1:
         raise LookupError

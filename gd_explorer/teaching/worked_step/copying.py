@@ -78,7 +78,7 @@ def worked_text(solution: Solution, step: int) -> str:
 
 
 def worked_latex(solution: Solution, step: int) -> str:
-    """With its formulas, for a document that loads amsmath."""
+    """The worked step with its formulas, for a document that loads amsmath."""
     if shows_matrices(solution):
         return matrices_latex(solution, step)
     copy = _Copy(solution, step)

@@ -47,7 +47,7 @@ def _scalar(sign: str, name: Spelling, value: float | str) -> Matrix:
 
 
 class MatrixForm:
-    """For an objective with rows. Under a scaling, X and θ are the run's own, and are primed."""
+    """A step in matrices, for an objective with rows. Under a scaling, X and θ are the run's own, and are primed."""
 
     def __init__(self, worked: Worked) -> None:
         assert worked.run.regression
@@ -73,7 +73,7 @@ class MatrixForm:
         self._formulas = self._residual_formulas(), self._gradient_formulas()
 
     def equations(self, step: int, rows: int, parameters: int) -> list[Equation]:
-        """With at most so many rows and parameters. The step is the run's own."""
+        """The equations, with at most so many rows and parameters. The step is the run's own."""
         values = self._worked.values(step)
         shown = self._order[:parameters]
         return [

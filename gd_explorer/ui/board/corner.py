@@ -100,7 +100,7 @@ class PanelCorner(QWidget):
         self.menu_button.setGeometry(width - _MENU, 0, _MENU, _HEIGHT)
 
     def paint_on(self, painter: QPainter) -> None:
-        """With a painter of the board."""
+        """Paint it with a painter of the board."""
         ratio = self.devicePixelRatioF()
         if self._picture is None or self._picture.devicePixelRatio() != ratio:
             self._picture = self._drawn(ratio)

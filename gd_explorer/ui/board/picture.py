@@ -36,7 +36,7 @@ class BoardPicture:
             painter.fillRect(self._layouts.rect, QColor(translucent(paper, 0.65)))
 
     def _paint_waiting(self, painter: QPainter, name: str, rect: QRect) -> None:
-        """In place of a panel whose study is at work, or was refused."""
+        """Paint what stands in for a panel whose study is at work, or was refused."""
         layouts = self._layouts
         painter.fillRect(rect, layouts.theme.paper)
         if name in self._caches and not layouts.refusal:

@@ -52,7 +52,7 @@ def _columns(solution: Solution) -> dict[str, str]:
 
 
 def _chosen_columns(solution: Solution) -> tuple[tuple[str, ...], str]:
-    """By name, even if the scene numbers them or leaves them to be suggested."""
+    """The columns by name, even if the scene numbers them or leaves them to be suggested."""
     assert solution.regression
     return solution.regression.dataset.columns
 

@@ -53,7 +53,7 @@ class StepCounter(QWidget):
         self._make_room()
 
     def _make_room(self) -> None:
-        """As wide as the last step needs, and seldom any other width, so that the scrubber holds still."""
+        """Grow as wide as the last step needs, and seldom change, so that the scrubber holds still."""
         solution = self._store.solution
         usual = _("step {step:,} of {last:,}").format(step=10_000, last=10_000)
         width = max(text_width(usual, _SIZE), text_width(count_at(solution, solution.last_step), _SIZE))

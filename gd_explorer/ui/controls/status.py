@@ -150,7 +150,7 @@ class StatusLine(QWidget):
         self.refresh()
 
     def _known_cure(self) -> Cure | None:
-        """It is kept on the run that it was tried for, so it cannot outlast an edit."""
+        """The cure, if it is known. It is kept on its run, so it cannot outlast an edit."""
         run = self._store.solution.run
         return run.cure() if run.is_cure_known else None
 

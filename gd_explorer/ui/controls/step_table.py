@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
@@ -76,14 +75,14 @@ class StepModel(QAbstractTableModel):
     def columnCount(self, parent: ModelIndex = ROOT) -> int:
         return len(self._columns)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> object:
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == _DISPLAY:
             return self._columns[section][0]
         return _RIGHT if role == _ALIGNMENT else None
 
-    def data(self, index: ModelIndex, role: int = _DISPLAY) -> Any:
+    def data(self, index: ModelIndex, role: int = _DISPLAY) -> object:
         if role == _DISPLAY:
             return self._columns[index.column()][1](index.row())
         return _RIGHT if role == _ALIGNMENT else None

@@ -21,7 +21,7 @@ from gd_explorer.scene.validation import check
 
 @dataclass
 class TablePreview:
-    """As much as could be worked out. It has either a solution or an error."""
+    """As much of a table as could be worked out. It has either a solution or an error."""
 
     table: Table | None = None
     x: tuple[str, ...] = ()

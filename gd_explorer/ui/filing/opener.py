@@ -253,7 +253,7 @@ class Opener:
 
 
 def _solved_table(scene: Scene, previous: Solution | None, progress: Progress) -> Solution:
-    """In its own units, if plain descent does well there."""
+    """The table solved, and in its own units if plain descent does well there."""
     scaled = sources.solve(scene, previous, progress)
     regression = scaled.regression
     assert regression

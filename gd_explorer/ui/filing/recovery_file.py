@@ -50,7 +50,7 @@ class KeptLecture(KeptDocument, kw_only=True):
 
 
 class KeptWorkspace(KeptDocument, kw_only=True):
-    """As a document, it is the user's own scene."""
+    """What is kept for a crash. As a document, it is the user's own scene."""
 
     scene: Values | str  # text, where a table's rows may have to be carried
     title: str = ""
@@ -197,7 +197,7 @@ def _restore_facts(document: Document, kept: KeptDocument) -> None:
 
 
 def _version_of(kept: KeptDocument, kept_at: float) -> FileVersion | None:
-    """With no digest to go by, a file that is older than the recovery file is taken to be unchanged."""
+    """The file's version. With no digest to go by, one older than the recovery file counts as unchanged."""
     if not kept.path:
         return None
     path = Path(kept.path)

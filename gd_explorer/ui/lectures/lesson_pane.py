@@ -32,7 +32,7 @@ _UNNOTICED = 400  # milliseconds for which numbers may be worked out with no wor
 
 
 class _Reader(QScrollArea):
-    """Its type shrinks to fit before it scrolls, because a clicker cannot scroll."""
+    """A page whose type shrinks to fit before it scrolls, because a clicker cannot scroll."""
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)

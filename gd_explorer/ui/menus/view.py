@@ -1,14 +1,13 @@
 """The View menu."""
 
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import LANGUAGES, N_, _, language
 from gd_explorer.figures.catalog import figure_for
-from gd_explorer.scene.edits import with_layer
+from gd_explorer.scene.edits import Changes, with_layer
 from gd_explorer.scene.panels import LAYERS, PANELS, panels_in
 from gd_explorer.scene.presets import USUAL_PANELS
 from gd_explorer.scene.schema import Generated
@@ -78,7 +77,7 @@ def _views(store: ShownStore, docks: Docks) -> Menu:
 
 def _layout(store: ShownStore, name: str, text: str, panels: tuple[str, ...]) -> Command:
     def show() -> None:
-        changes: dict[str, Any] = {"view.panels": panels}
+        changes: Changes = {"view.panels": panels}
         data = store.scene.data
         if isinstance(data, Generated) and not data.n_test and any(PANELS[each].needs_test_rows for each in panels):
             changes["data.n_test"] = 1000  # test points are drawn last, so this leaves the training points alone
@@ -98,7 +97,7 @@ def _panel(store: ShownStore, panel: str) -> Command:
 
 
 def _toggle_panel(store: ShownStore, panel: str) -> None:
-    """On a full board, a new one takes the last one's place. The only one stays."""
+    """Show or hide a panel. On a full board, a new one takes the last one's place. The only one stays."""
     shown = [name for name in store.scene.view.panels if figure_for(name, store.solution)]
     if panel not in shown:
         shown = [*shown[: limits.PANELS - 1], panel]

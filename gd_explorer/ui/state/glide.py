@@ -12,7 +12,7 @@ _PER_EVEN_STEP = 50
 
 
 class Glide(QObject):
-    """It gives way as soon as anything else moves the player."""
+    """A smooth move of the player to a step. It gives way as soon as anything else moves the player."""
 
     def __init__(self, player: Player, parent: QObject) -> None:
         super().__init__(parent)

@@ -25,7 +25,7 @@ from gd_explorer.ui.state.worker import Then
 
 
 class LectureDocument(Document):
-    """In the editor, a change to the figure is the page's at once. While reading, it is only a trial."""
+    """An open lecture. In the editor, a change to the figure is the page's at once; while reading, only a trial."""
 
     turned = Signal()  # to another page, from a question to its answer, or into or out of the editor
 
@@ -81,7 +81,7 @@ class LectureDocument(Document):
 
     @property
     def unsaved_trials(self) -> dict[int, Scene]:
-        """By page: the changed figures that hold work and are in no file."""
+        """The changed figures that hold work and are in no file, by page."""
         draft = self.draft
         if self.store.is_solving_edit and not self.asking:
             draft = draft.with_trial(self.store.scene)

@@ -59,18 +59,18 @@ class LectureDraft:
         return replace(self, trials={index: scene for index, scene in self.trials.items() if index != self.index})
 
     def with_page(self, **changes: Any) -> "LectureDraft":
-        """With other words, or whatever else is named, on the current page."""
+        """The draft with other words, or whatever else is named, on the current page."""
         page = structs.replace(self.page, **changes)
         check_page(page, self.lecture)
         return replace(self, lecture=with_page(self.lecture, self.index, page), earlier_figure=None)
 
     def with_figure(self, scene: Scene) -> "LectureDraft":
-        """With another figure on the current page, at the step that the page had."""
+        """The draft with another figure on the current page, at the step that the page had."""
         changed = self.with_page(scene=at_step(scene, self.page.scene.view.step)).without_trial()
         return replace(changed, earlier_figure=self.earlier_figure or self.page.scene)
 
     def with_trials_kept(self, trials: Mapping[int, Scene]) -> "LectureDraft":
-        """With each of these as the figure of its page."""
+        """The draft with each of these as the figure of its page."""
         draft = self
         for index, scene in trials.items():
             with on_page(index + 1):
@@ -78,7 +78,7 @@ class LectureDraft:
         return draft.at(self.index)
 
     def with_page_added(self, scene: Scene) -> "LectureDraft":
-        """With a page for this scene after the current one, which it takes over from."""
+        """The draft with a page for this scene after the current one, which it takes over from."""
         count = len(self.lecture.pages)
         longer = replace(self.without_trial(), lecture=appended(self.lecture, [new_page(scene)]))
         order = list(range(count))
@@ -95,7 +95,7 @@ class LectureDraft:
         return self._in_order(order, current=order[min(self.index, len(order) - 1)])
 
     def with_table_at(self, path: Path) -> "LectureDraft":
-        """With the current figure's table at another path, on every page that uses it."""
+        """The draft with the current figure's table at another path, on every page that uses it."""
         old = tables_in(self.figure)
 
         def moved(scene: Scene) -> Scene:
@@ -106,7 +106,7 @@ class LectureDraft:
         return replace(self, lecture=structs.replace(self.lecture, pages=pages), trials=trials, earlier_figure=None)
 
     def merged(self, base: WordedLecture, theirs: WordedLecture) -> "LectureDraft":
-        """With the changes that lead from `base` to `theirs` as well."""
+        """The draft with the changes that lead from `base` to `theirs` as well."""
         both, places = merged_lecture(base, WordedLecture(self.lecture, self.wording), theirs)
         pages = both.lecture.pages
         if not self.worked_trials.keys() <= places.keys():

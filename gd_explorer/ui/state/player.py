@@ -71,7 +71,7 @@ class Player(QObject):
         self.go_to(self.step + steps)
 
     def play(self) -> None:
-        """From here, or from the start if here is the end."""
+        """Play from here, or from the start if here is the end."""
         self._position = self.step if self.step < self.last else 0
         self._settle()
         self.resume()

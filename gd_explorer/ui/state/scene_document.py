@@ -86,7 +86,7 @@ class SceneDocument(Document):
         self._revisit(scene)
 
     def detach(self, title: str) -> None:
-        """From now on it has no file, and is a scene that can be had again elsewhere, such as an example."""
+        """Forget the file, and count as a scene that can be had again elsewhere, such as an example."""
         self.title = title
         self.version = None
         self._wording = Wording()

@@ -87,7 +87,7 @@ class ShownStore(QObject):
         self.failed.emit(error)
 
     def when_solved(self, then: Then) -> None:
-        """As the document's store does it, unless another document is on screen by then."""
+        """Call back as the document's store does, unless another document is on screen by then."""
         store = self._store
         store.when_solved(lambda: then() if self._store is store else None)
 

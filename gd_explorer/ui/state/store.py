@@ -14,7 +14,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files.sources import solve
-from gd_explorer.scene.edits import edit
+from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.schema import Scene
 from gd_explorer.ui.state.worker import Job, Then, Worker, nothing
 
@@ -46,7 +46,7 @@ class Store(QObject):
         self.worker = Worker(self)
         self._work = _Work.EDIT
         self._wanted: Scene | None = None
-        self._held: dict[str, Any] = {}  # edits made while an earlier state is being solved
+        self._held: Changes = {}  # edits made while an earlier state is being solved
         self._waiting: deque[Then] = deque()
 
     @property
@@ -128,14 +128,14 @@ class Store(QObject):
             self._fail(InputError(_("Cancelled.")))
 
     def when_solved(self, then: Then) -> None:
-        """At once, or as soon as the work in hand is solved, refused or cancelled."""
+        """Call back at once, or as soon as the work in hand is solved, refused or cancelled."""
         if self.worker.busy:
             self._waiting.append(then)
         else:
             then()
 
     def when_edited(self, then: Then) -> None:
-        """As soon as the document holds every edit that was made."""
+        """Call back as soon as the document holds every edit that was made."""
         if self.is_solving_edit or self._held:
             self._waiting.append(then)
         else:

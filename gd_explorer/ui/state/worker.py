@@ -104,7 +104,7 @@ class Worker(QObject):
             self._announce(ticket)
 
     def submit_quietly(self, job: Job[object]) -> None:
-        """For work whose result nobody waits for, and whose InputError nobody needs to hear of."""
+        """Submit work whose result nobody waits for, and whose InputError nobody needs to hear of."""
         self.submit(job, lambda result: None, lambda error: None, patience=0)
 
     def cancel(self) -> None:

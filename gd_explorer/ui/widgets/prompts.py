@@ -57,7 +57,7 @@ def file_name(name: str, suffix: str) -> str:
 
 
 def choose_file(parent: QWidget, title: str, filters: list[str], then: PathChosen, save_as: str = "") -> None:
-    """With `save_as`, a name to suggest for a new file. If the file exists, the user has agreed to replace it."""
+    """Ask for a file. `save_as` suggests a name for a new one; if that exists, the user has agreed to replace it."""
     dialog = QFileDialog(parent, title, str(settings().value("folder", "")))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setNameFilters(filters)

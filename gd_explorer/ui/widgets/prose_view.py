@@ -13,7 +13,7 @@ from gd_explorer.ui.widgets.fields import claims
 
 
 class ProseView(QAbstractButton):
-    """With `framed`, it stands in a box. It takes clicks only once `offer` has been called."""
+    """A column of prose, in a box if `framed`. It takes clicks only once `offer` has been called."""
 
     def __init__(self, name: str, blocks: Sequence[ProseBlock], theme: Theme, framed: bool = False) -> None:
         super().__init__()

@@ -25,7 +25,7 @@ class _Size(NamedTuple):
 
     @property
     def inset(self) -> int:
-        """From the sides to the track's ends, and from the top to its middle."""
+        """The distances from the sides to the track's ends, and from the top to its middle."""
         return round(self.knob + 2)
 
 
