@@ -242,8 +242,8 @@ def _check_table(data: Data, chosen: Collection[Path]) -> None:
 
 
 def _check_tables_found(content: Solution | Lecture, folder: Path, exempt: Collection[Path]) -> None:
-    for holder in content.pages if isinstance(content, Lecture) else (content,):
-        data = holder.scene.data
+    for scene in sources.scenes_in(content):
+        data = scene.data
         if not isinstance(data, File) or table_paths.is_found_from(data, folder):
             continue
         location = table_paths.location(data)

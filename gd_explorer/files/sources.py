@@ -91,9 +91,16 @@ def document_in(text: str, folder: Path | None) -> Scene | Lecture:
     return scene_in(values, folder)
 
 
+def scenes_in(content: Scene | Solution | Lecture) -> list[Scene]:
+    """The scene of each of a lecture's pages, or else the only one."""
+    if isinstance(content, Lecture):
+        return [page.scene for page in content.pages]
+    return [content.scene if isinstance(content, Solution) else content]
+
+
 def tables_in(document: Scene | Lecture) -> list[Path]:
     """Where the tables are that a scene or a lecture's pages point to."""
-    scenes = [page.scene for page in document.pages] if isinstance(document, Lecture) else [document]
+    scenes = scenes_in(document)
     return list(dict.fromkeys(location(scene.data) for scene in scenes if isinstance(scene.data, File)))
 
 

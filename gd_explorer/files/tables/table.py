@@ -20,6 +20,7 @@ from gd_explorer.files.tables.dates import DAY
 from gd_explorer.files.tables.forms import DATE, MISSING, NUMBER, TEXT
 from gd_explorer.files.tables.numbers import is_currency
 from gd_explorer.files.tables.rows import TableRows
+from gd_explorer.files.tables.unused_lines import continued_sentence, left_out_sentence, skipped_sentence, spans_of
 from gd_explorer.scene.reading import Reading, key_of
 
 _IDENTIFIER = re.compile(r"(?i:#|no\.?|nr\.?|id|idx|index|row|rownames|unnamed: 0|序号|编号|.*[ _.]id)|.*[a-z]I[Dd]")
@@ -109,8 +110,12 @@ class Table:
             values, labels = zip(*(self._axis(name, kept) for name in names), strict=True)
         lost = self._shown & ~kept
         left_out = tuple(self._rows.lines[lost].tolist())
-        report = [_counted(left_out, self.rows), self._cause(names, lost), _skipped(self._rows.skipped)]
-        report += [_continued(self._rows.continued), *remarks]
+        report = [
+            left_out_sentence(left_out, self.rows),
+            self._cause(names, lost),
+            skipped_sentence(self._rows.skipped),
+        ]
+        report += [continued_sentence(self._rows.continued), *remarks]
         return TableSelection(
             x=np.column_stack(values[:-1]) if len(x_names) > 1 else values[0][:, None],
             y=values[-1],
@@ -145,7 +150,7 @@ class Table:
             "Column “{column}” has {codes} on line {lines}, far from its other values.",
             "Column “{column}” has {codes} on lines {lines}, far from its other values.",
             len(lines),
-        ).format(column=name, codes=", ".join(map(spelled, codes)), lines=_spans(lines))
+        ).format(column=name, codes=", ".join(map(spelled, codes)), lines=spans_of(lines))
         if self.reading.missing is not None:
             return sentences(found, _("It is fitted as a real value."))
         flags = " ".join(f"--missing={spelled(code)}" for code in codes)
@@ -272,39 +277,3 @@ def _folded(name: str) -> str:
 
 def _listed(names: Sequence[str]) -> str:
     return ", ".join(f"“{name}”" for name in names[:30]) + (", …" if len(names) > 30 else "")
-
-
-def _spans(lines: Sequence[int]) -> str:
-    """The first ten runs of these lines, such as “3–5, 9”."""
-    runs = np.array(lines)
-    breaks = np.flatnonzero(np.diff(runs) > 1)
-    ends = zip(runs[np.append(0, breaks + 1)][:10], runs[np.append(breaks, -1)], strict=False)
-    spans = ", ".join(str(first) if first == last else f"{first}–{last}" for first, last in ends)
-    return f"{spans}, …" if len(breaks) >= 10 else spans
-
-
-def _counted(lines: Sequence[int], total: int) -> str:
-    message = ngettext(
-        "{count:,} of {total:,} rows was left out: line {lines}.",
-        "{count:,} of {total:,} rows were left out: lines {lines}.",
-        len(lines),
-    )
-    return message.format(count=len(lines), total=total, lines=_spans(lines)) if lines else ""
-
-
-def _skipped(lines: Sequence[int]) -> str:
-    message = ngettext(
-        "{count:,} line was taken for a title, heading or comment: line {lines}.",
-        "{count:,} lines were taken for titles, headings or comments: lines {lines}.",
-        len(lines),
-    )
-    return message.format(count=len(lines), lines=_spans(lines)) if lines else ""
-
-
-def _continued(lines: Sequence[int]) -> str:
-    message = ngettext(
-        "{count:,} line continues a quoted cell from above: line {lines}.",
-        "{count:,} lines continue quoted cells from above: lines {lines}.",
-        len(lines),
-    )
-    return message.format(count=len(lines), lines=_spans(lines)) if lines else ""

@@ -9,7 +9,7 @@ from gd_explorer.figures.handles import PointHandle
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.ui.board.gestures import Gestures
 from gd_explorer.ui.board.handle_items import BoardHandle
-from gd_explorer.ui.board.marking import Marking
+from gd_explorer.ui.board.marks.marking import Marking
 from gd_explorer.ui.board.panel_box import PanelBox
 from gd_explorer.ui.state.shown_store import ShownStore
 

@@ -22,9 +22,9 @@ from gd_explorer.ui.board.boxes import PanelBoxes
 from gd_explorer.ui.board.corners import PanelCorners
 from gd_explorer.ui.board.gestures import Gestures
 from gd_explorer.ui.board.layouts import UNNOTICED, BoardLayouts
-from gd_explorer.ui.board.mark_menus import add_mark_entries, add_panel_entries
-from gd_explorer.ui.board.mark_overlay import paint_overlay
-from gd_explorer.ui.board.marking import MARK_KEYS, Marking
+from gd_explorer.ui.board.marks.marking import MARK_KEYS, Marking
+from gd_explorer.ui.board.marks.menus import add_mark_entries, add_panel_entries
+from gd_explorer.ui.board.marks.overlay import paint_overlay
 from gd_explorer.ui.board.picture import BoardPicture
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore

@@ -14,6 +14,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files import saving
 from gd_explorer.files.disk import FileChanged, FileVersion, is_file
 from gd_explorer.files.merging import check_builds_on
+from gd_explorer.files.sources import scenes_in
 from gd_explorer.files.toml_text import read_text
 from gd_explorer.scene.schema import Points
 from gd_explorer.teaching.lectures.lecture import Lecture
@@ -163,8 +164,7 @@ class Saver(QObject):
 
     def _with_consent(self, document: Document, content: Solution | Lecture, then: Then) -> None:
         """Points that were edited out of a table are that table's rows, though no path leads to it any more."""
-        holders = content.pages if isinstance(content, Lecture) else (content,)
-        has_points = any(isinstance(holder.scene.data, Points) for holder in holders)
+        has_points = any(isinstance(scene.data, Points) for scene in scenes_in(content))
         unseen = sorted(document.edited_tables - document.chosen_tables)
         if has_points and unseen:
             cause = _("The points that you edited are rows of {path}, a table that you did not choose yourself.")

@@ -16,8 +16,8 @@ from gd_explorer.plotting.text import elided, printable
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits, units_of
-from gd_explorer.ui.board.mark_shapes import title_rooms
-from gd_explorer.ui.board.marking import Marking
+from gd_explorer.ui.board.marks.marking import Marking
+from gd_explorer.ui.board.marks.shapes import title_rooms
 
 _PARTS: dict[TitlePart, str] = {"heading": N_("Heading"), "x": N_("Horizontal axis"), "y": N_("Vertical axis")}
 _CASCADE = 22  # pixels from one new mark to the next, so that none hides another

@@ -12,7 +12,7 @@ from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import text_width, translucent
-from gd_explorer.ui.board.marking import Marking
+from gd_explorer.ui.board.marks.marking import Marking
 from gd_explorer.ui.widgets.style import accent
 
 

@@ -24,8 +24,8 @@ from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits, units_of
 from gd_explorer.ui.board.handle_items import ShapeHandle
 from gd_explorer.ui.board.layouts import BoardLayouts
-from gd_explorer.ui.board.mark_shapes import disc_at, outline_of, title_rooms
-from gd_explorer.ui.board.text_editor import InPlaceEditor
+from gd_explorer.ui.board.marks.shapes import disc_at, outline_of, title_rooms
+from gd_explorer.ui.board.marks.text_editor import InPlaceEditor
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.fields import parse_number, typed
