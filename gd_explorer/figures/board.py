@@ -177,5 +177,6 @@ def largest_scale(cells: list[QRect], least_panel: tuple[int, int]) -> float:
 
 def _key_to_runs(solution: Solution, width: float) -> Legend:
     named = sorted(solution.shown) if len(solution.runs) > 1 else []
-    entries = [(RunSwatch(index), solution.names[index]) for index in named]
+    names = solution.names
+    entries = [(RunSwatch(index), names[index]) for index in named]
     return Legend(entries, room=width - 20, longest_name=max(width / 2 - 70, 60))

@@ -10,7 +10,8 @@ from gd_explorer.scene.schema import SCALINGS, Run
 
 def run_names(runs: tuple[Run, ...], symbols: Symbols = USUAL) -> tuple[str, ...]:
     """Each run's own name, or else the settings that set it apart from the others, and its rate."""
-    names = [run.name or _listed(_telling_traits(run, runs, symbols)) for run in runs]
+    traits = [_traits(run) for run in runs]
+    names = [run.name or _listed(_telling_traits(run, traits, symbols)) for run in runs]
     numbered = []
     for position, (run, name) in enumerate(zip(runs, names, strict=True), 1):
         is_ambiguous = names.count(name) > 1 and not run.name
@@ -27,17 +28,17 @@ def _traits(run: Run) -> tuple[str, ...]:
     )
 
 
-def _telling_traits(run: Run, runs: tuple[Run, ...], symbols: Symbols) -> list[str]:
+def _telling_traits(run: Run, of_all: list[tuple[str, ...]], symbols: Symbols) -> list[str]:
     """Each trait that tells the run from one that the earlier traits did not."""
     own = _traits(run)
-    rivals = [_traits(other) for other in runs]
+    rivals = of_all
     telling = []
     for place, trait in enumerate(own):
         alike = [rival for rival in rivals if rival[place] == trait]
         if len(alike) < len(rivals):
             telling.append(trait)
         rivals = alike
-    if len(runs) == 1:
+    if len(of_all) == 1:
         return [own[0]]
     return [*telling, f"{symbols.rate} = {number(run.learning_rate)}"]  # a comparison never leaves a rate unsaid
 

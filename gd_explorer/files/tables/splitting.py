@@ -2,22 +2,26 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gd_explorer.files.tables.cells import WIDEST, Cells, Indices
-from gd_explorer.files.tables.forms import MISSING, form_of, is_value
+from gd_explorer.files.tables.forms import MISSING, form_of
 from gd_explorer.files.tables.sizes import MAX_LINE, MAX_ROW_LINES
 from gd_explorer.files.tables.text import Text, after_lines, count_lines
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 BLANKS = " "  # as a separator, any run of spaces and tabs
 UNIT_SEPARATOR = "\x1f"  # between cells that are cut already, where quotes mean nothing
+_DIGIT = re.compile("[0-9]")
 _FILLER = "\x1a"  # in each cell that a row lacks; the text itself has none
 
 
@@ -35,18 +39,26 @@ def _quote(separator: str) -> str | None:
     return None if separator == UNIT_SEPARATOR else '"'
 
 
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> "Reader":
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, quotechar=_quote(separator), strict=strict)
+
+
+def _split_alone(line: str, separator: str) -> list[str]:
+    """The cells of one line. If it leaves a quote open, its quotes mean nothing."""
+    cells = next(_reader([line + "\n"], separator)) or [""]
+    return _split_unquoted(line, separator) if cells[-1].endswith("\n") else cells
+
+
+def _split_unquoted(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True, quotechar=None))
+
+
 def split_rows(text: Text, separator: str) -> Iterator[tuple[range, list[str]]]:
     """Each row's lines, from 0, and its cells. A line that csv cannot make part of a row is split alone."""
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE))
     lines = text.decode(errors="replace").removesuffix("\n").split("\n")
     if separator == BLANKS:
         lines = [line.replace("\t", " ").strip(" ") for line in lines]
-    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True, quotechar=_quote(separator))
-
-    def alone(line: str) -> list[str]:
-        cells = next(reader([line + "\n"])) or [""]
-        is_unfinished = cells[-1].endswith("\n")
-        return next(reader([line], quotechar=None)) if is_unfinished else cells
 
     def is_within_reach(at: int) -> bool:
         return at < start + MAX_ROW_LINES
@@ -54,33 +66,52 @@ def split_rows(text: Text, separator: str) -> Iterator[tuple[range, list[str]]]:
     start = 0
     while start < len(lines):
         first = start
-        rows = reader((lines[at] + "\n" for at in takewhile(is_within_reach, range(first, len(lines)))), strict=True)
+        reached = takewhile(is_within_reach, range(first, len(lines)))
+        rows = _reader((lines[at] + "\n" for at in reached), separator, strict=True)
         with suppress(csv.Error):
             for cells in rows:
                 end = first + rows.line_num
-                if end > start + 1:
-                    top = alone(lines[start])
-                    if any(_are_two_rows(top, alone(lines[at])) for at in {start + 1, end - 1}):
-                        break
+                if end > start + 1 and _are_several_rows(lines[start:end], separator):
+                    break
                 yield range(start, end), [cell.strip(" \t") for cell in cells] or [""]
                 start = end
         if start < len(lines):
-            yield range(start, start + 1), [cell.strip(" \t") for cell in alone(lines[start])]
+            yield range(start, start + 1), [cell.strip(" \t") for cell in _split_alone(lines[start], separator)]
             start += 1
+
+
+def _are_several_rows(lines: list[str], separator: str) -> bool:
+    """Whether stray quotes have joined these lines, which csv takes for one row."""
+    top = lines[0]
+    for line in {lines[1], lines[-1]}:
+        # Counting is far quicker than splitting, and tells as much unless a separator may be quoted or a blank.
+        is_countable = separator != BLANKS and line.count('"') < 2
+        if is_countable and line.count(separator) != top.count(separator):
+            continue
+        if _are_two_rows(_split_unquoted(top, separator), _split_alone(line, separator)):
+            return True
+    return False
 
 
 def _are_two_rows(first: list[str], last: list[str]) -> bool:
     """Whether these lines have numbers in the same columns, as two parts of one row have not."""
     if len(first) != len(last):
         return False
-    filled = [pair for pair in zip(first, last, strict=True) if all(form_of(cell).kind > MISSING for cell in pair)]
-    numbered = {(is_value(above), is_value(below)) for above, below in filled}
-    return numbered - {(False, False)} == {(True, True)}
+    share_a_number = False
+    for above, below in zip(map(form_of, first), map(form_of, last), strict=True):
+        if above.read and below.read:
+            share_a_number = True
+        elif (above.read or below.read) and min(above.kind, below.kind) > MISSING:
+            return False
+    return share_a_number
 
 
 def may_hide_rows(cells: list[str]) -> bool:
     """Whether a cell that spans lines has digits, so that stray quotes may have joined rows in it."""
-    return any("\n" in cell and re.search("[0-9]", cell) for cell in cells)
+    for cell in cells:  # noqa: SIM110 (twice as quick as `any`, and there may be a million rows)
+        if "\n" in cell and _DIGIT.search(cell):
+            return True
+    return False
 
 
 def split_block(text: Text, start: int, end: int, separator: str, sizes: list[int]) -> tuple[RowBlock, int]:
@@ -90,9 +121,14 @@ def split_block(text: Text, start: int, end: int, separator: str, sizes: list[in
         with suppress(ValueError):  # a row spans lines
             return _block(chunk, separator, sizes), end
     line_count = count_lines(chunk)
+    with_overhang = text[start : after_lines(text, MAX_ROW_LINES, end)]
+    if separator != BLANKS and _suits_numpy(with_overhang, separator):
+        with suppress(csv.Error, ValueError):  # a quote is astray
+            block = _block_of_long_rows(with_overhang, line_count, separator, sizes)
+            return block, after_lines(text, block.line_count - line_count, end)
     lines: list[str] = []
     continued: list[int] = []
-    for span, cells in split_rows(text[start : after_lines(text, MAX_ROW_LINES, end)], separator):
+    for span, cells in split_rows(with_overhang, separator):
         lines.append(UNIT_SEPARATOR.join(cells).replace("\n", " ") + "\n" * len(span))
         if len(span) > 1 and may_hide_rows(cells):
             continued += span[1:]
@@ -101,6 +137,34 @@ def split_block(text: Text, start: int, end: int, separator: str, sizes: list[in
     block = _block("".join(lines).encode(), UNIT_SEPARATOR, sizes)
     block.continued = continued
     return block, after_lines(text, block.line_count - line_count, end)
+
+
+def _block_of_long_rows(text: Text, line_count: int, separator: str, sizes: list[int]) -> RowBlock:
+    """The rows that begin on the first so many lines. csv finds where each ends, and numpy gets each as one line."""
+    lines = text.decode(errors="replace").split("\n")
+    rows = _reader([line + "\n" for line in lines[:-1]], separator, strict=True)
+    joined: list[str] = []
+    starts: list[int] = []
+    continued: list[int] = []
+    start = 0
+    for cells in rows:
+        end = rows.line_num
+        if end == start + 1:
+            joined.append(lines[start])
+        else:
+            own = lines[start:end]
+            if len(own) > MAX_ROW_LINES or _are_several_rows(own, separator):
+                raise ValueError("quotes join several rows")
+            joined.append(" ".join(own))
+            if may_hide_rows(cells):
+                continued += range(start + 1, end)
+        starts.append(start)
+        start = end
+        if start >= line_count:
+            break
+    block = _block(("\n".join(joined) + "\n").encode(), separator, sizes)
+    comments = [starts[at] for at in block.comments]
+    return RowBlock(block.columns, np.array(starts)[block.lines], block.counts, comments, start, continued)
 
 
 def _suits_numpy(text: Text, separator: str) -> bool:
