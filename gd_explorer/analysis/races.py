@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gd_explorer.analysis.rate_trials import bouncing_rate, diverging_rate, suitable_rate
 from gd_explorer.base import limits
 from gd_explorer.base.formatting import round_down
-from gd_explorer.base.i18n import N_, _
+from gd_explorer.base.i18n import N_, _, sentences
 from gd_explorer.base.progress import Progress, part_of
 from gd_explorer.engine.objectives.surface import CANYON
 from gd_explorer.engine.runs.descent import descend
@@ -122,9 +122,12 @@ def _remark_on_adagrad(before: Scene, after: Solution) -> str:
 
 
 def _remark_on_scalings(before: Scene, after: Solution) -> str:
+    remarks = [_("Each run is at about its own best rate, so the difference is the scaling's.")]
     if after.scene.run.scaling == "whiten":
-        return _("These features are correlated, so standardizing leaves a canyon. Whitening is shown too.")
-    return _("To see the canyon turn into the bowl, press M.") if after.can_morph else ""
+        remarks.append(_("These features are correlated, so standardizing leaves a canyon. Whitening is shown too."))
+    elif after.can_morph:
+        remarks.append(_("To see the canyon turn into the bowl, press M."))
+    return sentences(*remarks)
 
 
 def _batches(solution: Solution, progress: Progress) -> Changes:

@@ -53,6 +53,7 @@ class Path:
     dash: Dash = ()
     dots: bool = True
     tone: str = ""  # a colour of the theme, by name, in place of the run's
+    tangles: bool = False  # whether it may wander over the same ground until it has buried it
 
 
 class Study(NamedTuple):

@@ -10,7 +10,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Figure
+from gd_explorer.figures.figure import Figure, Path
 from gd_explorer.figures.fold import Fold
 from gd_explorer.figures.kept import kept
 from gd_explorer.plotting.axes import Axes, Axis
@@ -80,6 +80,10 @@ class PlaneFigure(Figure):
         """(steps, 2) of a run, on the plane."""
         points = self.points(index, steps)
         return self.fold.spots(points, self.solution.runs[index].excess[steps]) if self.fold else points[:, self.pair]
+
+    def path_of(self, index: int) -> Path:
+        x, y = self.spots(index).T
+        return Path(index, x, y, tangles=self.solution.runs[index].batches is not None)
 
     def spot(self, index: int, step: int) -> Array:
         return np.asarray(self.spots(index, slice(step, step + 1))[0])

@@ -1,5 +1,6 @@
 """A run's path laid on one canvas: the faint way ahead, the solid way behind, its head, and where it left the view."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,9 @@ _DOTTED_STEPS = 150  # only the first steps get dots, and only where they stand 
 _BADGE_GAP = 110  # pixels along a path between the markers that name it where colour cannot
 _MOST_BADGES = 5
 _ARROWHEAD = 14
+_LONGEST_TANGLE = 3  # of the plot's diagonals: how much of a wandering path is drawn as a line
+_MOST_SPECKS = 1500
+_TAIL = 12  # steps at most, and fewer if they are longer than the diagonal
 
 
 class Track:
@@ -33,6 +37,26 @@ class Track:
         self._strong = len(self.segments)  # how many stay
         if diverges and len(self._exits) and not canvas.holds(self.points[-1]):
             self._strong = int(self._ends.searchsorted(self._exits[-1] + 1)) + 1
+        self._specks = np.zeros(0, int)  # the steps that are only specks
+        if path.tangles:
+            self._untangle()
+
+    def _untangle(self) -> None:
+        """Keep the line only as far as it leaves the ground readable. Later steps are specks where they land."""
+        kept = self._count_within(self.segments[:, 2:4] - self.segments[:, :2], _LONGEST_TANGLE)
+        if kept >= self._strong:
+            return
+        self.segments = self.segments[:kept]
+        self._ends = self._ends[:kept]
+        self._strong = kept
+        self.dense = True
+        first = int(self._ends[-1]) + 1
+        self._specks = np.arange(first, len(self.points), (len(self.points) - first) // _MOST_SPECKS + 1)
+
+    def _count_within(self, moves: Array, diagonals: float) -> int:
+        """How many of these (n, 2) moves it takes to cover so many of the plot's diagonals."""
+        length = diagonals * math.hypot(self.canvas.rect.width(), self.canvas.rect.height())
+        return int(np.hypot(*moves.T).cumsum().searchsorted(length)) + 1
 
     @cached_property
     def _dots(self) -> Array:
@@ -57,7 +81,7 @@ class Track:
 
     def draw_ahead(self) -> None:
         faint = self.canvas.theme.ahead(self.colour)
-        crowded = len(self.segments) > DENSE / 4
+        crowded = self.dense or len(self.segments) > DENSE / 4
         self.canvas.stroke(self.segments[: self._strong], faint, 1.6, self.dash, crowded)
         self.canvas.scatter(self.points[self._dots.astype(int)], faint, 2.0, self.shape)
 
@@ -69,6 +93,9 @@ class Track:
         first, last = self._dots.searchsorted((since, step), side="right")
         if first < last:
             self.canvas.scatter(self.points[self._dots[first:last].astype(int)], self.colour, 3.2, self.shape)
+        first, last = self._specks.searchsorted((since, step), side="right")
+        if first < last:
+            self.canvas.scatter(self.points[self._specks[first:last]], self.colour, 1.5, opacity=0.6)
 
     def draw_head(self, step: int) -> None:
         canvas = self.canvas
@@ -76,12 +103,23 @@ class Track:
             canvas.marker(point, canvas.theme.paper, 3.6, self.shape, self.colour)
         if step and not self.dense:
             self._draw_part_segment(step)
+        if len(self._specks):
+            self._draw_tail(step)
         here = self.points[step]
         if canvas.holds(here):
             with canvas.unclipped():
                 canvas.marker(here, self.colour, 5.5, self.shape, canvas.theme.paper)
         else:
             self._point_out(step)
+
+    def _draw_tail(self, step: int) -> None:
+        """Draw the latest steps boldly, on a rim that parts them from the tangle."""
+        tail = self.points[max(step - _TAIL, 0) : step + 1]
+        with np.errstate(all="ignore"):
+            tail = tail[-1 - self._count_within(np.diff(tail[::-1], axis=0), 1) :]
+        with self.canvas.as_ground():
+            self.canvas.curve(tail, self.canvas.theme.paper, PATH_WIDTH + 2.5)
+            self.canvas.curve(tail, self.colour, PATH_WIDTH, self.dash)
 
     def _draw_part_segment(self, step: int) -> None:
         """Thinning joins many steps into one segment, and the run may be part of the way along it."""

@@ -111,6 +111,25 @@ class Legend:
 
 def draw_legend(canvas: Canvas, entries: Iterable[Entry], corner: Anchor = (0, 0), stacked: bool = False) -> None:
     """Draw a legend in a corner of the plot area: (0, 0) is the top left and (1, 1) the bottom right."""
-    inside = canvas.rect.adjusted(2, 1, -2, -1)
-    at = (inside.left() + corner[0] * inside.width(), inside.top() + corner[1] * inside.height())
-    Legend(entries, 0 if stacked else inside.width()).draw(canvas, at, corner, over_marks=True)
+    inside = _inside(canvas)
+    Legend(entries, 0 if stacked else inside.width()).draw(canvas, _corner_of(inside, corner), corner, over_marks=True)
+
+
+def free_corner(canvas: Canvas, entries: Iterable[Entry]) -> Anchor:
+    """A corner in which a stack of these entries would meet no label: the bottom right, if it can be."""
+    legend = Legend(entries, 0)
+    corners = ((1, 1), (0, 1), (1, 0), (0, 0))
+    for corner in corners:
+        x, y = _corner_of(_inside(canvas), corner)
+        room = QRectF(x - corner[0] * legend.width, y - corner[1] * legend.height, legend.width, legend.height)
+        if not any(map(room.intersects, canvas.taken)):
+            return corner
+    return corners[0]
+
+
+def _inside(canvas: Canvas) -> QRectF:
+    return canvas.rect.adjusted(2, 1, -2, -1)
+
+
+def _corner_of(rect: QRectF, corner: Anchor) -> tuple[float, float]:
+    return rect.left() + corner[0] * rect.width(), rect.top() + corner[1] * rect.height()

@@ -14,6 +14,7 @@ from gd_explorer.plotting.theme import text_width
 
 _HEIGHT = 0.7  # of the box, whose floor is 1 by 1
 _WIDEST = 1.7  # how much the picture may be stretched to fill a wide panel
+_TALLEST = 1.5  # and a tall one
 _DEGREES_PER_PIXEL = 0.4
 _GRAZE = 0.004  # of the box's height: a line of sight that dips no deeper into a surface only touches it
 _NOTHING = 1e3  # a depth at which a sheet hides nothing
@@ -61,7 +62,7 @@ class Camera:
         room = rect.adjusted(max(map(text_width, [*heights, "0"])) + 12, LINE / 2, -24, -1.5 * LINE)
         across = max(room.width(), 10) / np.sqrt(2)
         down = max(room.height(), 10) / (np.sqrt(2) * np.sin(tilt) + _HEIGHT * np.cos(tilt))
-        across, down = min(across, _WIDEST * down), min(down, 1.15 * across)
+        across, down = min(across, _WIDEST * down), min(down, _TALLEST * across)
         shape = np.array([1, 1, _HEIGHT])
         self._matrix = np.column_stack([right * shape * across, -up * shape * down])
         self._centre = np.array([room.center().x(), room.center().y()])

@@ -58,8 +58,8 @@ def nesterov(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     return 1.0, g + s.beta * memory.m
 
 
-_SUM = N_("the pile is the sum of squared gradients")
-_MEAN = N_("the pile is a fading mean of squared gradients")
+_SUM = N_("pile = sum of squared gradients")
+_MEAN = N_("pile = fading mean of squared gradients")
 
 
 @optimizer(

@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from gd_explorer.analysis.morph import Morph, ScalingStage
 from gd_explorer.base.formatting import number, round_to
 from gd_explorer.base.i18n import _, labeled, ngettext
-from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.solution import MORPH_STAGES, Solution
 from gd_explorer.figures.main.primes import primed_features, primed_parameters
 from gd_explorer.plotting.axes import around
 from gd_explorer.plotting.canvas import Canvas
@@ -19,12 +19,12 @@ from gd_explorer.plotting.theme import TEXT, text_width
 
 # In more room than this the notes are enlarged. In less, the least needed are left out.
 _WIDTH = 310.0
-_HEIGHT = 330.0
+_HEIGHT = 390.0
 _PITCH = 17.0
 _FORMULA_SIZE = 15
 _FORMULA_PITCH = 22.0
 _OUTCOME_SIZE = 22
-_RULER = 70.0  # its height, with its labels
+_RULER = 80.0  # its height, with its labels
 _GAP = 10.0
 
 
@@ -44,13 +44,13 @@ class MorphNotes:
         self._rate_axis = around([stage.rates for stage in morph.stages], log=True, pad=0.04)
 
     def draw(self, canvas: Canvas, room: QRectF, step: int) -> None:
-        height = _HEIGHT + (_FORMULA_PITCH + 3 * _PITCH if self.objective.parameters > 2 else 0)
+        height = _HEIGHT + (3 * _PITCH if self.objective.parameters > 2 else 0)
         scale = float(np.clip(min(room.width() / _WIDTH, room.height() / height), 1, 1.6))
         with canvas.moved((room.left(), room.top()), scale):
             page = canvas.inset(QRectF(0, 0, room.width() / scale, room.height() / scale), None)
             notes = self._notes(page.rect.width(), step)
             while notes and sum(note.height for note in notes) > page.rect.height():
-                notes.remove(max(notes, key=lambda note: note.rank))
+                notes.remove(max(reversed(notes), key=lambda note: note.rank))
             top = 0.0
             for note in notes:
                 note.draw(page, top)
@@ -58,13 +58,13 @@ class MorphNotes:
 
     def _notes(self, width: float, step: int) -> list[_Note]:
         stage = self.morph.stages[step]
-        definitions = self.definitions(stage)
+        so_far = _("Now, {share:.0%} of the way there:").format(share=step / MORPH_STAGES)
         widest = max(self.morph.stages, key=lambda stage: stage.condition)
         comparison = _paragraph(4, self.comparison(stage), 0.88 * width, bold=True)
         room_to_compare = _paragraph(4, self.comparison(widest) + " 00", 0.88 * width).height
         notes = [
-            _paragraph(5, self._scaling_text(), width),
-            _Note(0, _FORMULA_PITCH * len(definitions) + _GAP, partial(_draw_definitions, definitions)),
+            _formulas(_paragraph(0, self._scaling_text(), width), self.goal),
+            _formulas(_paragraph(0, so_far, width), self.definitions(stage)),
             _beneath(
                 _paragraph(3, _("The rate that suits each direction"), width), _RULER, partial(self._draw_rates, stage)
             ),
@@ -92,17 +92,24 @@ class MorphNotes:
 
     def _scaling_text(self) -> str:
         if self.scaling == "center":
-            return _("Subtract the feature's mean, a little at a time:")
+            return _("The goal is to subtract the mean:")
         if not self.objective.has_intercept:
-            return _("Divide the feature by its spread, a little at a time:")
+            return _("The goal is to divide by the spread:")
         if self.scaling == "min-max":
-            return _("Subtract the middle of the feature's range and divide by half the range, a little at a time:")
-        return _("Subtract the feature's mean and divide by its standard deviation, a little at a time:")
+            return _("The goal is to subtract the middle of the range and divide by half the range:")
+        return _("The goal is to subtract the mean and divide by the standard deviation:")
+
+    @cached_property
+    def goal(self) -> list[str]:
+        """The plane's features when fully scaled, which shows their real means and spreads."""
+        last = self.morph.stages[-1]
+        return primed_features(self.solution, last.shift, last.divisor)
 
     def definitions(self, stage: ScalingStage) -> list[str]:
         """The plane's features and parameters in terms of the data's own."""
         features = primed_features(self.solution, stage.shift, stage.divisor)
-        return features + primed_parameters(self.solution, stage.shift, stage.divisor)
+        parameters = primed_parameters(self.solution, stage.shift, stage.divisor)
+        return features + parameters if len(features) == 1 else parameters  # six formulas would crowd out the rates
 
     # The rates
 
@@ -110,14 +117,18 @@ class MorphNotes:
         """Two marks on a logarithmic ruler, which meet as the canyon becomes a bowl."""
         theme = page.theme
         width = min(page.rect.width(), _WIDTH) - 16
-        y = top + 34
+        y = top + 28
         steep, gentle = 8 + width * np.clip(self._rate_axis.share(stage.rates), 0, 1)
         colour = theme.run(self.view.run)
         page.line((8, y), (8 + width, y), theme.rule, 2)
+        for value, text in self._rate_axis.marks(width, lambda text: text_width(text) + 12):
+            x = 8 + width * self._rate_axis.share(value)
+            page.line((x, y), (x, y + 9), theme.muted, 1)
+            page.text(text, (max(x, text_width(text) / 2), y + 18), theme.muted, (0.5, 0.5))
         page.line((steep, y), (gentle, y), theme.ink, 4)
         page.marker((gentle, y), theme.paper, 8, "square", theme.ink)
         page.marker((steep, y), colour, 6.5, edge=theme.paper)
-        marks = ((_("steep"), steep, -20, colour), (_("gentle"), gentle, 20, theme.ink))
+        marks = ((_("steep"), steep, -17, colour), (_("gentle"), gentle, 35, theme.ink))
         for (name, x, drop, ink), rate in zip(marks, stage.rates, strict=True):
             text = elided(labeled(name, f"{self.view.symbols.rate} = {number(rate, 3)}"), width + 16, bold=True)
             half = text_width(text, TEXT, bold=True) / 2
@@ -161,6 +172,10 @@ def _beneath(heading: _Note, height: float, draw_rest: Callable[[Canvas, float],
         draw_rest(page, top + heading.height)
 
     return _Note(heading.rank, heading.height + height, draw)
+
+
+def _formulas(heading: _Note, lines: list[str]) -> _Note:
+    return _beneath(heading, _FORMULA_PITCH * len(lines) + _GAP, partial(_draw_definitions, lines))
 
 
 def _draw_definitions(lines: list[str], page: Canvas, top: float) -> None:

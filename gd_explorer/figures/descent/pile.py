@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -9,27 +10,48 @@ from PySide6.QtCore import QRectF
 from gd_explorer.analysis.piles import Piled, piled, piles_in
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_to
-from gd_explorer.base.i18n import _, labeled
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.runs.walker import Updates
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import elided
-from gd_explorer.plotting.theme import text_width
+from gd_explorer.plotting.theme import TEXT, Theme, text_width
 from gd_explorer.teaching.worked_step.replays import Replays
 
-_EARLY = 40  # updates that set the bars' scales, and that get a block each
+_EARLY = 40  # updates that set the bars' scales
 _DIGITS = 4
-_NARROWEST_BLOCK = 3  # pixels
+_COLUMNS = 8  # in a row's history
+_THINNEST = 2.0  # pixels, of a bar that would otherwise vanish
 
-# In more room than this it is enlarged. In less it loses the last line, and then the second parameter.
+# In more room than this it is enlarged. In less it loses the working, and then the last line.
 _WIDTH = 390.0
-_NAME_WIDTH = 34.0
-_LINE = 18.0
-_BAR = 13.0
-_THICKEST_BAR = 48.0  # in a tall panel
-_ROW = 2 * (_LINE + _BAR) + 14  # for one parameter
-_FOOT = 18.0
+_NAME_WIDTH = 24.0
+_HISTORY_WIDTH = 64.0
+_VALUE_WIDTH = 84.0
+_RULE = 21.0
+_RULE_SIZE = 14
+_LINE = 16.0
+_BAR = 11.0
+_THICKEST_BAR = 36.0  # in a tall panel
+_GAP = 4.0
+
+
+class _Bar(NamedTuple):
+    """One parameter's pile or rate."""
+
+    name: str
+    working: str
+    value: float
+    early: Array  # its values at the first updates
+
+
+class _BarGroup(NamedTuple):
+    """Bars on one scale, under the rule that gives them."""
+
+    rule: str
+    colour: str
+    bars: list[_Bar]
 
 
 class PileFigure(Figure):
@@ -50,8 +72,7 @@ class PileFigure(Figure):
         self._replays = Replays(self.piling)
 
     def subtitle(self, step: int) -> str:
-        rule = _("own rate = {s.rate} / √pile").format(s=self.view.symbols)
-        return f"{labeled(_(self.piling.optimizer.title), rule)} · {_(self.kind.title)}"
+        return _(self.piling.optimizer.title)
 
     @cached_property
     def _early(self) -> Updates:
@@ -101,76 +122,88 @@ class PileFigure(Figure):
 
     # The picture
 
+    def _groups(self, rows: list[Piled], theme: Theme) -> list[_BarGroup]:
+        piles = []
+        rates = []
+        for parameter, now in zip(self.parameters, rows, strict=True):
+            name = self._name(parameter)
+            piles.append(_Bar(name, self.pile_text(now), now.pile, self._early_piles[:, parameter]))
+            rates.append(_Bar(name, self.rate_text(now), now.rate, self._early.effective_rate[:, parameter]))
+        rate_rule = _("own rate = {s.rate} / √pile").format(s=self.view.symbols)
+        return [
+            _BarGroup(_(self.kind.title), theme.data, piles),
+            _BarGroup(rate_rule, theme.run(self.index), rates),
+        ]
+
     def draw_step(self, canvas: Canvas, step: int) -> None:
         rows = self.at(step)
-        height = _ROW * len(rows) + _FOOT
-        scale = float(np.clip(min(canvas.rect.width() / _WIDTH, canvas.rect.height() / height), 1, 1.7))
-        room = canvas.rect.height() / scale + 1
-        bar = float(np.clip(_BAR + (room - 2 - height) / (2 * len(rows)), _BAR, _THICKEST_BAR))
-        row = _ROW + 2 * (bar - _BAR)
-        height = row * len(rows) + _FOOT
+        count = 2 * len(rows)
+        fixed = 2 * (_RULE + _GAP) + _LINE + 2
+        needed = fixed + count * (_LINE + _BAR + _GAP)
+        scale = float(np.clip(min(canvas.rect.width() / _WIDTH, canvas.rect.height() / needed), 1, 1.7))
+        room = canvas.rect.height() / scale
+        pitch = float(np.clip((room - fixed) / count, _LINE, _LINE + _THICKEST_BAR + _GAP))
         with canvas.moved((canvas.left, canvas.top), scale):
-            page = canvas.inset(QRectF(0, 0, canvas.rect.width() / scale, height), None)
-            for place, (parameter, now) in enumerate(zip(self.parameters, rows, strict=True)):
-                top = row * place
-                if top + row - _LINE / 2 > room:
-                    break
-                slot = QRectF(_NAME_WIDTH, top + _LINE, page.right - 2 - _NAME_WIDTH, bar)
-                page.text(self._name(parameter), (0, slot.bottom()), page.theme.ink, size=18, bold=True)
-                self._draw_pile(page, slot, parameter, now, self._leaving(step))
-                self._draw_rate(page, slot.translated(0, _LINE + bar + 4), parameter, now)
-            if height <= room:
-                text = elided(self.comparison(rows), page.right - _NAME_WIDTH, bold=True)
-                page.text(text, (_NAME_WIDTH, height - _FOOT), page.theme.ink, (0, 0), bold=True)
-
-    def _draw_pile(self, page: Canvas, slot: QRectF, parameter: int, now: Piled, step: int) -> None:
-        """A bar that grows. In a sum, each early step is a block of it, and the newest is the darkest."""
-        theme = page.theme
-        early = self._early_piles[:, parameter]
-        full = max(float(early.max()), now.pile)
-        _write_over(page, slot, self.pile_text(now))
-        _draw_bar(page, slot, 0, _share(now.pile, full), theme.faint(theme.data, 0.6))
-        if not self.kind.is_sum:
-            return
-        _draw_bar(page, slot, _share(now.before, full), _share(now.pile, full), theme.ink)
-        last = _NAME_WIDTH
-        for pile in early[:step]:
-            x = _x(slot, _share(pile, full))
-            if x - last >= _NARROWEST_BLOCK:
-                page.line((x, slot.top()), (x, slot.bottom()), theme.paper, 1.2)
-            last = x
-
-    def _draw_rate(self, page: Canvas, slot: QRectF, parameter: int, now: Piled) -> None:
-        """A bar that shrinks inside the outline of the first rate."""
-        theme = page.theme
-        first = float(self._early.effective_rate[0, parameter])
-        full = max(first, now.rate)
-        colour = theme.run(self.index)
-        text = self.rate_text(now)
-        _write_over(page, slot, text)
-        _draw_bar(page, slot, 0, _share(now.rate, full), colour)
-        corner = (_x(slot, _share(first, full)), slot.bottom())
-        page.rectangle((slot.left(), slot.top()), corner, None, theme.paper if now.rate > 1.01 * first else colour)
-        if 0 < first < math.inf and math.isfinite(now.rate):
-            share = _("{percent}% of its first").format(percent=number(100 * now.rate / first, 3))
-            if _NAME_WIDTH + text_width(text) + 14 + text_width(share) < page.right:
-                page.text(share, (slot.right(), slot.top() - _LINE / 2), theme.muted, (1, 0.5))
+            page = canvas.inset(QRectF(0, 0, canvas.rect.width() / scale, room), None)
+            top = 0.0
+            for group in self._groups(rows, canvas.theme):
+                _draw_group(page, group, top, pitch, self._leaving(step))
+                top += _RULE + pitch * len(rows) + _GAP
+            if top + _LINE <= room + 1:
+                text = elided(self.comparison(rows), page.right, _RULE_SIZE, bold=True)
+                page.text(text, (0, top), page.theme.ink, (0, 0), _RULE_SIZE, bold=True)
 
 
-def _write_over(page: Canvas, slot: QRectF, text: str) -> None:
-    page.text(elided(text, page.right - slot.left()), (slot.left(), slot.top() - _LINE / 2), page.theme.ink)
+def _draw_group(page: Canvas, group: _BarGroup, top: float, pitch: float, step: int) -> None:
+    """Draw a row for each bar. One that is high enough has its working over it, and otherwise its value beside it."""
+    ink = page.theme.ink
+    history_left = page.right - _HISTORY_WIDTH
+    size = _RULE_SIZE if text_width(group.rule, _RULE_SIZE, bold=True) < history_left else TEXT
+    page.text(elided(group.rule, page.right, size, bold=True), (0, top), ink, (0, 0), size, bold=True)
+    if text_width(group.rule, size, bold=True) < history_left:
+        page.text(_("so far"), (history_left + _HISTORY_WIDTH / 2, top + 2), ink, (0.5, 0))
+    values = np.concatenate([np.append(bar.early, bar.value) for bar in group.bars])
+    full = _largest(values)
+    for place, bar in enumerate(group.bars):
+        row = QRectF(_NAME_WIDTH, top + _RULE + pitch * place, history_left - 12 - _NAME_WIDTH, pitch - _GAP)
+        slot = QRectF(row)
+        if row.height() >= _LINE + _BAR / 2:
+            slot.setTop(row.top() + _LINE)
+            fits = text_width(bar.working) <= row.width() + 10
+            page.text(bar.working if fits else number(bar.value, _DIGITS), (row.left(), row.top()), ink, (0, 0))
+        else:
+            slot.setWidth(row.width() - _VALUE_WIDTH)
+            page.text(number(bar.value, _DIGITS), (row.right(), row.center().y()), ink, (1, 0.5))
+        page.text(bar.name, (0, slot.center().y() - 1), ink, size=_RULE_SIZE, bold=True)
+        page.rectangle((slot.left(), slot.top()), (slot.right(), slot.bottom()), page.theme.grid)
+        length = max(_share(bar.value, full) * slot.width(), _THINNEST)
+        page.rectangle((slot.left(), slot.top()), (slot.left() + length, slot.bottom()), group.colour)
+        _draw_history(page, QRectF(history_left, row.top(), _HISTORY_WIDTH, row.height()), bar, group.colour, step)
 
 
-def _x(slot: QRectF, share: float) -> float:
-    return slot.left() + share * slot.width()
+def _draw_history(page: Canvas, room: QRectF, bar: _Bar, colour: str, step: int) -> None:
+    """Draw a column for each step so far, which shows the trend of even a tiny bar. Dots stand for steps left out."""
+    pitch = room.width() / _COLUMNS
+    shown = step if step < _COLUMNS else _COLUMNS - 3
+    columns = dict(enumerate(bar.early[:shown].tolist()))
+    now = min(step, _COLUMNS - 1)
+    columns[now] = bar.value
+    if shown < step:
+        page.text("…", (room.left() + (shown + 1) * pitch, room.bottom()), page.theme.ink, (0.5, 1))
+    full = _largest(np.append(bar.early[:_COLUMNS], bar.value))
+    for place, value in columns.items():
+        left = room.left() + place * pitch
+        top = room.bottom() - max(_share(value, full) * room.height(), 1)
+        fill = colour if place == now else page.theme.faint(colour, 0.6)
+        page.rectangle((left, top), (left + pitch - 1.5, room.bottom()), fill)
 
 
-def _draw_bar(page: Canvas, slot: QRectF, begin: float, end: float, colour: str) -> None:
-    page.rectangle((_x(slot, begin), slot.top()), (_x(slot, end), slot.bottom()), colour)
+def _largest(values: Array) -> float:
+    return float(values[np.isfinite(values)].max(initial=0))
 
 
 def _share(value: float, full: float) -> float:
-    return float(np.clip(value / full, 0, 1)) if 0 < full < math.inf else 0.0
+    return min(value / full, 1.0) if full > 0 and value > 0 else 0.0
 
 
 def _bracketed(value: float) -> str:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Path, Pointer, Study
+from gd_explorer.figures.figure import Pointer, Study
 from gd_explorer.figures.framing.axes_frame import equalized
 from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.main.overlays import draw_minimum
@@ -42,7 +42,19 @@ class RaceMaps(MapFigure):
         return super().applies(solution) and len(solution.runs) > 1
 
     def subtitle(self, step: int) -> str:
-        return _("across: {x} · up: {y}").format(x=self._frame_of_each.x.label, y=self._frame_of_each.y.label)
+        text = _("across: {x} · up: {y}").format(x=self._frame_of_each.x.label, y=self._frame_of_each.y.label)
+        if self._shows_hops:
+            first = self._hop_from(step)
+            text += " · " + _("arrows: step {first:,} → {second:,}").format(first=first, second=first + 1)
+        return text
+
+    @property
+    def _shows_hops(self) -> bool:
+        """Whether each map marks the step whose valley is cut open beside it."""
+        return "along-step" in self.view.panels and self.shows("path")
+
+    def _hop_from(self, step: int) -> int:
+        return max(min(step, self.solution.last_step - 1), 0)
 
     def axes(self) -> None:  # type: ignore[override]
         return None
@@ -90,7 +102,7 @@ class RaceMaps(MapFigure):
             for index, room in zip(sorted(self.solution.shown), rooms, strict=False):
                 inner = Canvas(room, axes, canvas.theme, canvas.on_screen)
                 diverges = self.solution.runs[index].verdict == "diverged"
-                self._cells.append(_Cell(index, inner, Track(inner, Path(index, *self.spots(index).T), diverges)))
+                self._cells.append(_Cell(index, inner, Track(inner, self.path_of(index), diverges)))
         return self._cells
 
     def _cells_to_draw(self, canvas: Canvas) -> list[_Cell]:
@@ -138,10 +150,18 @@ class RaceMaps(MapFigure):
                     draw_minimum(inner, inner.px(*minimum), lowest=order == 0 or bool(self.excess_at(minimum) < 1e-9))
                 if self.shows("path"):
                     track.draw_head(own)
+                if self._shows_hops:
+                    _draw_hop(track, self.solution.step_of(index, self._hop_from(step)))
             loss = f"{self.view.symbols.loss} = {number(float(self.solution.runs[index].loss[own]), 3, zeros=True)}"
-            if text_width(self._caption(index)[1], bold=True) + text_width(loss) + 8 < inner.rect.width():
-                canvas.text(loss, (inner.right, inner.top - LINE / 2 - 2), canvas.theme.muted, (1, 0.5))
+            left = inner.left + text_width(self._caption(index)[1], bold=True) + 10
+            if left + text_width(loss) + _GAP < inner.right:
+                canvas.text(loss, (left, inner.top - LINE / 2 - 2), canvas.theme.muted)
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
         under = [cell.run for cell in self.cells(canvas) if cell.canvas.rect.contains(QPointF(*pointer.position))]
         return {"view.run": under[0]} if under else None
+
+
+def _draw_hop(track: Track, step: int) -> None:
+    if step + 1 < len(track.points):
+        track.canvas.arrow(track.points[step], track.points[step + 1], track.canvas.theme.ink, 2.6, head=13)

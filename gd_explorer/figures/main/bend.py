@@ -8,6 +8,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.legend import ArrowSwatch, draw_legend, free_corner
 
 _LONGEST = 85.0  # pixels
 _SHORTEST = 22.0
@@ -32,12 +33,11 @@ def draw_bend(figure: PlaneFigure, canvas: Canvas, step: int) -> bool:
     _draw_angle(canvas, here, (downhill, bent), 0.45 * length)
     canvas.arrow(here, here + length * downhill, theme.ink, 2.0, head=11)
     canvas.arrow(here, here + length * bent, colour, 3.2, head=14)
-    names = (
-        (_("−gradient"), downhill, theme.ink),
-        (_(run.optimizer.title), bent, colour),
-    )
-    for name, way, ink in names:
-        canvas.label_along(name, np.array([here, here + length * way]), ink, first=0.95)
+    entries = [
+        (ArrowSwatch(colour), _("direction of the step")),
+        (ArrowSwatch(theme.ink), _("direction of −gradient")),
+    ]
+    draw_legend(canvas, entries, free_corner(canvas, entries), stacked=True)
     return True
 
 

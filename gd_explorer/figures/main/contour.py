@@ -17,6 +17,8 @@ from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main import overlays
 from gd_explorer.figures.main.bend import draw_bend
 from gd_explorer.figures.main.ground import MapFigure
+from gd_explorer.figures.main.hops import HOPS, draw_hops
+from gd_explorer.figures.main.notices import state_divergence, write_in_corner
 from gd_explorer.figures.main.primes import primes_of
 from gd_explorer.figures.main.traced_contours import TracedContours
 from gd_explorer.plotting.axes import nice_step
@@ -47,6 +49,14 @@ class Contour(MapFigure):
         scaled = [run.surface for run in (self.run, *self.solution.runs) if run.spec.scaling != "none"]
         return scaled[0] if scaled and "raw-contour" in self.view.panels else self.run.surface
 
+    @cached_property
+    def drawn_runs(self) -> tuple[int, ...]:
+        """Beside the raw contours, only those that descend on these. A raw run would seem to bounce in the bowl."""
+        shown = self.solution.shown
+        if self.surface.scaling == "none" or "raw-contour" not in self.view.panels:
+            return shown
+        return tuple(index for index in shown if self.scene.runs[index].scaling == self.surface.scaling)
+
     def heading(self) -> str:
         if self.fold:
             return _("Loss over all {count} parameters").format(count=self.objective.parameters)
@@ -57,8 +67,6 @@ class Contour(MapFigure):
         notes = []
         if self.surface.scaling != "none":
             notes.append(_("Scaling: {scaling}").format(scaling=_(SCALINGS[self.surface.scaling])))
-            if not self.fold:
-                notes += primes_of(self.solution, self.surface)
         if self._basins:
             notes.append(_("colored by the minimum that a start leads to; plain if it reaches none"))
         if self.sliced:
@@ -141,30 +149,44 @@ class Contour(MapFigure):
     # The runs
 
     def paths(self) -> list[Path]:
-        return [Path(index, *self.spots(index).T) for index in self.solution.shown]
+        return [self.path_of(index) for index in self.drawn_runs]
 
     def draw_runs(self, canvas: Canvas) -> None:
         theme = canvas.theme
         self._paths_drawn = list(canvas.inked)
-        starts = {index: self._pixel(canvas, index, 0) for index in self.solution.shown if self.shows("path")}
+        starts = {index: self._pixel(canvas, index, 0) for index in self.drawn_runs if self.shows("path")}
         for index, start in starts.items():
             canvas.marker(start, theme.paper, 6.5, edge=theme.run(index))
             canvas.reserve(start, 8)
+        if self.surface.scaling != "none" and not self.fold and (primes := primes_of(self.solution, self.surface)):
+            write_in_corner(canvas, primes, theme.ink)
         if self.shows("optimum") and self.solution.regression and len(self.minima):
             _name_mark(canvas, _("minimum"), canvas.px(*self.centre))
         if starts:
-            _name_mark(canvas, _("start"), starts[self.solution.shown[-1]])
+            _name_mark(canvas, _("start"), starts[self.drawn_runs[-1]])
         self.label_contours(canvas, self._slice)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         if self.shows("optimum"):
             self._draw_minima(canvas)
         own = self.own_step(step)
-        if self.shows("path") and self.shows("arrow") and own < self.run.steps and not self.scene.run.hidden:
+        if not self.shows("path") or self.chosen not in self.drawn_runs:
+            return
+        if self.run.verdict == "diverged":
+            self._draw_divergence(canvas, step)
+        if self.shows("arrow") and own < self.run.steps:
             if self.run.batches:
                 overlays.draw_gradients(self, canvas, own)
             elif not draw_bend(self, canvas, own):
                 self._draw_next_step(canvas, own)
+
+    def _draw_divergence(self, canvas: Canvas, step: int) -> None:
+        own = self.own_step(step)
+        if not self.run.batches:
+            draw_hops(canvas, canvas.px(*self.spots(self.chosen, slice(max(own - HOPS, 0), own + 1)).T), own)
+        canvas.inked += self._paths_drawn
+        state_divergence(self, canvas, step)
+        canvas.inked = []
 
     def _draw_minima(self, canvas: Canvas) -> None:
         for index, minimum in enumerate(self.minima):

@@ -8,6 +8,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Path
+from gd_explorer.figures.main.notices import state_divergence
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
@@ -72,9 +73,15 @@ class LossByStep(TimelineFigure):
     def draw_runs(self, canvas: Canvas) -> None:
         if self._shows_best:
             self._draw_best(canvas)
-        if self.view.log_loss and any(self._values(index).min() < self._floor for index in self.solution.shown):
+        # A curve that only ends on the floor needs no note, but one that runs along it would look like a plateau.
+        if self.view.log_loss and any((self._values(index) < self._floor).sum() > 2 for index in self.solution.shown):
             text = _("below {floor} is drawn at {floor}").format(floor=number(self._floor, 2))
             canvas.label(text, [(canvas.right - 4, canvas.top + 2)], canvas.theme.muted, (1, 0))
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        map_says_it = "contour" in self.view.panels and self.objective.parameters > 1
+        if self.shows("path") and not map_says_it:
+            state_divergence(self, canvas, step)
 
     def _draw_best(self, canvas: Canvas) -> None:
         best = self.objective.best_loss

@@ -10,6 +10,7 @@ from gd_explorer.ui.controls.run_controls import OPTIMIZER, RATE, SCALING
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.commands import Commands
 from gd_explorer.ui.widgets.fields import row_of
+from gd_explorer.ui.widgets.style import plain_label
 
 # In logical pixels:
 _ROOM_FOR_WATCH = 900
@@ -27,15 +28,18 @@ class DescentBar(QFrame):
         self._optimizer = _Stacked(OPTIMIZER, store)
         self._scaling = _Stacked(SCALING, store)
         self._rate.field.setProperty("large", True)
+        note = _("This picture sets its own scaling and rate. Press M to go back to yours.")
+        self._morph_note = plain_label(note, wrap=True)
         compare = commands.menu_button("races", _("Compare"), _("Set up a classic race with one click"))
         compare.setFixedHeight(_FIELD_HEIGHT)
-        watch = commands.button("morph", _("Watch"))
+        watch = commands.button("morph", _("Watch scaling"))
         watch.setFixedHeight(_FIELD_HEIGHT)
         self._watch = row_of(watch)  # which makes way in a narrow bar, as Compare has it too
         choices = QHBoxLayout()
         choices.setSpacing(7)
         choices.addWidget(self._optimizer, 3)
         choices.addWidget(self._scaling, 2)
+        choices.addWidget(self._morph_note, 5)
         choices.addWidget(self._watch, 0, Qt.AlignmentFlag.AlignBottom)
         choices.addWidget(compare, 0, Qt.AlignmentFlag.AlignBottom)
         self._line = QHBoxLayout(self)
@@ -49,8 +53,9 @@ class DescentBar(QFrame):
     def refresh(self) -> None:
         solution = self._store.solution
         for cell in (self._rate, self._optimizer, self._scaling):
-            cell.setVisible(bool(cell.control.applies(solution)))
+            cell.setVisible(bool(cell.control.applies(solution)) and not solution.morphs)
             cell.show_solution(solution)
+        self._morph_note.setVisible(solution.morphs)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(_NARROWEST, super().minimumSizeHint().height())
@@ -60,7 +65,7 @@ class DescentBar(QFrame):
         is_wide = self.width() >= _ONE_LINE
         self._line.setDirection(QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom)
         self._line.setSpacing(14 if is_wide else 2)
-        choices_width = min(max(self.width() * 0.46, 385), 540)
+        choices_width = min(max(self.width() * 0.5, 385), 590)
         self._line.setStretch(0, round(max(self.width() - choices_width, 1)))
         self._line.setStretch(1, round(choices_width))
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from gd_explorer.analysis.model_changes import following
 from gd_explorer.analysis.table_runs import TableRuns, scene_for_table
 from gd_explorer.base.errors import InputError
+from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
@@ -20,7 +21,7 @@ from gd_explorer.files.tables import TABLE_SUFFIXES
 from gd_explorer.files.wording import Wording
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
-from gd_explorer.scene.schema import Data, File, Scene
+from gd_explorer.scene.schema import SCALINGS, Data, File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.filing.saver import Saver
 from gd_explorer.ui.state.document import Document
@@ -102,8 +103,23 @@ class Opener:
             workspace.scene.detach(title)
             if not has_source:
                 workspace.scene.mark_unsaved()
+            if chosen:
+                self._say_what_suits(workspace.scene)
 
         self._solve(scene, take, is_table=chosen)
+
+    def _say_what_suits(self, document: Document) -> None:
+        """Name the rate and the scaling that a table was given."""
+
+        def say() -> None:
+            scene = document.store.scene
+            text = _("To suit this table, {s.rate} was set to {rate} and the scaling to {scaling}.")
+            if scene.run.scaling == "none":
+                text = _("To suit this table, {s.rate} was set to {rate}. It is in its own units.")
+            rate = number(scene.run.learning_rate)
+            self._workspace.notify(text.format(s=scene.view.symbols, rate=rate, scaling=_(SCALINGS[scene.run.scaling])))
+
+        document.store.when_solved(say)
 
     def take(self, offered: QMimeData | None) -> None:
         """What was pasted or dropped: a file, a scene's or lecture's text, or a table's."""
@@ -129,9 +145,13 @@ class Opener:
         old = document.store.scene.data
         assert isinstance(old, File)
 
+        def replace_figure(solution: Solution) -> None:
+            document.replace_figure(solution)
+            self._say_what_suits(document)
+
         def take(data: Data) -> None:
             if isinstance(data, File) and len(data.x) > 1 and len(old.x) == 1:  # which needs another scaling
-                self._solve(self._scene_for(data), document.replace_figure, is_table=True)
+                self._solve(self._scene_for(data), replace_figure, is_table=True)
             else:
                 document.store.edit(following("data", document.store.solution, data))
 

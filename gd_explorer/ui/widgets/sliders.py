@@ -235,7 +235,7 @@ class LogSlider(Slider):
             self.bar(painter, self.x_of(position), self.width() - self._size.inset, theme.faint(theme.alarm, 0.45))
             mark(
                 position,
-                _("limit {rate}").format(rate=number(round_down(self._limit, 3))),
+                _("stable below {rate}").format(rate=number(round_down(self._limit, 3))),
                 theme.alarm,
                 2 * size.knob,
                 2,
