@@ -23,6 +23,8 @@ from gd_explorer.scene.schema import Run
 Steps = int | slice | Array
 Replay = Callable[[Array, int, int], Updates]  # from the whole path, a first step and a count
 
+_LEAST_STAY = 5  # steps
+
 
 class Ending(Enum):
     OUT_OF_STEPS = auto()
@@ -130,12 +132,28 @@ class Trajectory:
 
     @property
     def has_converged(self) -> bool:
-        """Whether it ends near enough. A noisy or swinging run can pass by luck, so its last few steps must be."""
+        """Whether it ends near enough, and has been there too long for that to be luck."""
         if self.ending == Ending.OVERFLOW or not self.objective.has_minimum:
             return False
-        is_restless = self.ending == Ending.OUT_OF_STEPS and (self.batches or self.optimizer.coasts)
-        last_steps = min(5, (self.steps + 1) // 2) if is_restless else 1
-        return bool(self.excess[-max(last_steps, 1) :].max() <= self.near_enough)
+        return bool(self.excess[-1] <= self.near_enough and self.lasting_excess <= self.near_enough)
+
+    @property
+    def lasting_excess(self) -> float:
+        """The most excess loss in the last steps: as many as it takes to show where the run stays."""
+        return float(self.excess[-max(self._telling_stay(), 1) :].max())
+
+    def _telling_stay(self) -> int:
+        """A swinging run may be passing through the minimum, and a noisy one can lie near it for long by chance."""
+        few = min(_LEAST_STAY, (self.steps + 1) // 2)
+        if self.batches and self.ending != Ending.ARRIVED:
+            return max(few, self.steps // (50 if self._is_noise_dying() else 4))
+        return few if self.optimizer.coasts and self.ending == Ending.OUT_OF_STEPS else 1
+
+    def _is_noise_dying(self) -> bool:
+        """Whether the rate falls to a tenth over the last quarter, so that what is near by then stays near."""
+        if self.spec.schedule == "constant" or not self.steps:
+            return False
+        return bool(self.rates(self.steps - 1, 1)[0] <= self.rates(self.steps * 3 // 4, 1)[0] / 10)
 
     @cached_property
     def converged_at(self) -> int | None:

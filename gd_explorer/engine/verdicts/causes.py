@@ -14,6 +14,8 @@ from gd_explorer.engine.verdicts.verdict import FAR, count_steps, last_rate, sta
 from gd_explorer.scene.notation import USUAL, Symbols
 
 _CANYON = 1000  # the steepest curvature, over that along the way still to go
+_CLOSE = 0.05  # of the best loss
+_BURST = 10  # times the excess loss before and after
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,26 @@ def judge(run: Trajectory) -> Judgement:
         "gap": number(run.excess[-1], 3),
         "rate": number(run.spec.learning_rate),
         "last_rate": number(last_rate(run), 2),
-        "last_step": f"{run.steps:,}",
     }
     if "{limit}" in template and run.rate_limit:
         numbers["limit"] = number(round_down(run.rate_limit, 3) if run.batches else run.rate_limit)
     if "{condition}" in template:
         numbers["condition"] = number(run.surface.condition, 3)
+    if "{peak}" in template:
+        numbers["peak"] = number(run.loss[-_last_stretch(run) :].max(), 2)
+    if "{usual" in template:
+        numbers |= _usual_height(run)
     return Judgement(verdict, template, {"steps": run.steps, "needed": run.converged_at or 0}, numbers)
+
+
+def _usual_height(run: Trajectory) -> dict[str, str]:
+    """Where a wandering run's loss lies, in each of the ways that a sentence may put it."""
+    share = _usual_share(run)
+    return {
+        "usual_gap": number(_usual_excess(run), 2),
+        "usual_percent": number(100 * share, 2),
+        "usual_times": number(1 + share, 2),
+    }
 
 
 def _converged(run: Trajectory) -> str:
@@ -51,11 +66,11 @@ def _converged(run: Trajectory) -> str:
         return N_("It starts at the minimum.")
     ran_on = run.converged_at != run.steps
     if run.objective.is_convex and ran_on:
-        return N_("Converged in {needed}, and ran on to step {last_step}.")
+        return N_("Converged in {needed}. Later steps only polish the last digits.")
     if run.objective.is_convex:
         return N_("Converged in {needed}.")
     if ran_on:
-        return N_("Converged to a global minimum in {needed}, and ran on to step {last_step}.")
+        return N_("Converged to a global minimum in {needed}. Later steps only polish the last digits.")
     return N_("Converged to a global minimum in {needed}.")
 
 
@@ -96,14 +111,35 @@ def _stalled(run: Trajectory) -> str:
 def _unfinished(run: Trajectory) -> str:
     if _is_back_from_blowing_up(run):
         return N_("Unfinished after {steps}, {gap} above the best: it blew up before {s.rate} had decayed.")
+    if run.excess[-1] <= run.near_enough and not (run.batches and _hops_about(run)):
+        return N_("Unfinished after {steps}: it is at the minimum, but has not yet shown that it stays there.")
     if run.steps >= 3:
+        if _bursts_above_limit(run):
+            return N_(
+                "Unfinished and unstable: {s.rate} = {rate} is above {limit}, the limit for batches of this size. "
+                "The loss bursts as high as {peak}, and falls back."
+            )
         if _hops_about(run):
             if run.batches and _would_settle_without_noise(run):
-                return N_("Wandering in mini-batch noise after {steps}, {gap} above the best.")
-            return N_("Still bouncing after {steps}, {gap} above the best.")
+                return _wandering(run)
+            return N_("Unfinished after {steps}, {gap} above the best: it is still bouncing.")
         if _is_slow(run) and (template := _slowness(run)):
             return template
     return N_("Unfinished after {steps}, {gap} above the best.")
+
+
+def _wandering(run: Trajectory) -> str:
+    share = _usual_share(run)
+    if share < _CLOSE:
+        return N_(
+            "Unfinished, but close: it wanders in mini-batch noise, "
+            "with a loss typically just {usual_percent}% above the best."
+        )
+    if share < 1:
+        return N_("Unfinished: it wanders in mini-batch noise, with a loss typically {usual_percent}% above the best.")
+    if share < np.inf:
+        return N_("Unfinished: it wanders in mini-batch noise, with a loss typically {usual_times} times the best.")
+    return N_("Unfinished: it wanders in mini-batch noise, with a loss typically {usual_gap} above the best.")
 
 
 def _slowness(run: Trajectory) -> str | None:
@@ -112,11 +148,13 @@ def _slowness(run: Trajectory) -> str | None:
     if is_steady and _is_held_by_intercept(run):
         return N_("Unfinished after {steps}, {gap} above the best: the intercept's rate is zero, so it cannot move.")
     if _is_in_canyon(run):
-        return N_("Crawling along a canyon (condition number {condition}) after {steps}, {gap} above the best.")
+        return N_(
+            "Unfinished after {steps}, {gap} above the best: it crawls along a canyon (condition number {condition})."
+        )
     if _has_decayed(run):
         return N_("Unfinished after {steps}, {gap} above the best: {s.rate} has decayed to {last_rate}.")
     if is_rate_small and is_steady and run.excess[-1] <= run.excess[0]:
-        return N_("Still crawling after {steps}, {gap} above the best: {s.rate} is small.")
+        return N_("Unfinished after {steps}, {gap} above the best: {s.rate} is small, so it crawls.")
     return None
 
 
@@ -140,6 +178,27 @@ def _exceeds_limit(run: Trajectory) -> bool:
         return False
     highest = run.rates(0, min(run.spec.warmup, run.steps) + 1).max()
     return bool(highest > run.rate_limit)
+
+
+def _bursts_above_limit(run: Trajectory) -> bool:
+    """Its rate is still too large for its batches, and in its last stretch the loss both leaps and drops."""
+    if not run.batches or not _exceeds_limit(run) or last_rate(run) <= (run.rate_limit or 0):
+        return False
+    heights = run.excess[-_last_stretch(run) :]
+    leaps = heights / _BURST > np.minimum.accumulate(heights)
+    drops = heights < np.maximum.accumulate(heights) / _BURST
+    return bool(leaps.any() and drops.any())
+
+
+def _usual_excess(run: Trajectory) -> float:
+    """The median of its last points. The very last is as much luck as any other."""
+    return float(np.median(run.excess[-min(_last_stretch(run), 2500) :]))
+
+
+def _usual_share(run: Trajectory) -> float:
+    """That over the best loss. Infinite for a perfect fit, which gives nothing to measure by."""
+    best = run.surface.best_loss
+    return _usual_excess(run) / best if best > run.near_enough else np.inf
 
 
 def _is_back_from_blowing_up(run: Trajectory) -> bool:

@@ -24,6 +24,7 @@ from gd_explorer.engine.verdicts.remedies import (
     rates_to_try,
     remedies_for,
 )
+from gd_explorer.engine.verdicts.verdict import FAR, starting_height
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.conversion import plain
 from gd_explorer.scene.edits import Changes
@@ -40,6 +41,7 @@ _WORK_PER_SOLVE = 600  # for a rule that sees the whole point, which makes array
 _LONGEST_TRIAL = 1 / 24  # of the work
 _AMPLE_STEPS = 30_000
 _TOO_MANY_STEPS = 100_000  # a run that needs more has something else wrong with it
+_ROOM = 3  # a cure with batches must stay this many times nearer than near enough
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def find_cure(run: Trajectory, steps_allowed: int, progress: Progress) -> Cure |
     ample_steps = max(10 * run.spec.max_steps, _AMPLE_STEPS)
     most_steps = min(ample_steps, _TOO_MANY_STEPS, steps_allowed, search.affordable_steps(run.spec))
     remedies = remedies_for(run, int(round_down(most_steps)) if most_steps else 0)
-    found = search.first_of(_smallest_first(remedies), until=0.45)
+    found = search.first_of(_smallest_first(remedies, is_noisy=bool(run.batches)), until=0.45)
     if not found:
         found = search.first_of(_all_at_once(run, remedies), until=0.7)
         found = found or search.first_of(_with_other_optimizers(run, remedies), until=0.85)
@@ -92,22 +94,29 @@ class _Plan(NamedTuple):
     tunes_rate: bool
 
 
-def _smallest_first(remedies: list[Remedy]) -> Iterator[_Plan]:
-    """A new rate counts as one change, and is preferred to any other."""
+def _smallest_first(remedies: list[Remedy], is_noisy: bool) -> Iterator[_Plan]:
+    """A new rate counts as one change, and is preferred to any other but a decay, which is what noise calls for."""
 
     def sets_of(size: int) -> Iterator[Remedies]:
-        return (chosen for chosen in combinations(remedies, size) if len({each.key for each in chosen}) == size)
+        for count in range(size + 1):
+            for chosen in combinations(remedies, count):
+                if len({each.key for each in chosen}) == count and sum(each.size for each in chosen) == size:
+                    yield chosen
 
-    for size in range(len({remedy.key for remedy in remedies}) + 1):
-        yield from (_Plan(chosen, tunes_rate=True) for chosen in sets_of(size))
-        yield from (_Plan(chosen, tunes_rate=False) for chosen in sets_of(size + 1))
+    for size in range(sum(remedy.size for remedy in remedies) + 1):
+        plans = [_Plan(chosen, tunes_rate=True) for chosen in sets_of(size)]
+        plans += [_Plan(chosen, tunes_rate=False) for chosen in sets_of(size + 1)]
+        if is_noisy:
+            plans.sort(key=lambda plan: not any(remedy.is_decay for remedy in plan.remedies))
+        yield from plans
 
 
 def _all_at_once(run: Trajectory, remedies: list[Remedy]) -> Iterator[_Plan]:
     """A remedy for every key, the likeliest first. The run's own schedule and scaling compete, if they are sound."""
     choices: dict[str, list[Remedy | None]] = {}
     for remedy in remedies:
-        choices.setdefault(remedy.key, []).insert(0, remedy)
+        if remedy.value != "step":  # halving only quells noise, and here the batches go
+            choices.setdefault(remedy.key, []).insert(0, remedy)
     if run.spec.schedule in ("constant", "cosine"):
         choices.setdefault("schedule", []).append(None)
     choices["schedule"].sort(key=lambda remedy: (remedy.value if remedy else run.spec.schedule) != "constant")
@@ -128,10 +137,19 @@ class _Outcome(NamedTuple):
     """How a trial went. A lower one is better."""
 
     has_failed: bool
-    cost: float  # the steps that it needed or, if it failed, the loss that is left
+    cost: float  # the steps that it needed; with batches, its excess loss in all; if it failed, the loss that is left
 
 
 _UNKNOWN = _Outcome(True, float("inf"))
+
+
+def _holds(trial: Trajectory) -> bool:
+    """Whether a run with batches converges with room to spare, at a stable rate, and without blowing up first."""
+    if not trial.has_converged or trial.lasting_excess > trial.near_enough / _ROOM:
+        return False
+    if trial.objective.is_quadratic and trial.spec.learning_rate > (trial.rate_limit or float("inf")):
+        return False
+    return bool(trial.excess.max() / FAR <= starting_height(trial))
 
 
 def _step_cost(objective: Objective, spec: Run) -> int:
@@ -183,7 +201,9 @@ class _Search:
         if others == found:
             return found
         spec = self._spec(found)
-        needed = max(self._outcomes[spec].cost, self._run.spec.max_steps)
+        needed: float = self._run.spec.max_steps
+        if not 0 < spec.batch_size < self._run.objective.rows:  # a noisy run takes as long as its decay is given
+            needed = max(needed, self._outcomes[spec].cost)
         round_numbers = (digit * 10**power for power in range(1, 7) for digit in (1, 2, 5))
         fewer = [steps for steps in round_numbers if needed < steps < spec.max_steps]
         plans = [_Plan((*others, more_steps(steps)), tunes_rate=False) for steps in fewer]
@@ -240,7 +260,11 @@ class _Search:
             if spec.max_steps > 6 * steps:
                 return _Outcome(True, trial.near_enough)
             trial = self._walk(spec)
-        if trial.converged_at is not None:
+        if trial.batches:
+            if _holds(trial) and _holds(self._walk(replace(trial.spec, seed=spec.seed ^ 1))):
+                # The sum counts both a slow start and loud noise. Going by steps alone would favour tiny rates.
+                return _Outcome(False, float(trial.excess.sum()))
+        elif trial.converged_at is not None:
             return _Outcome(False, trial.converged_at)
         if trial.ending == Ending.OVERFLOW:
             return _UNKNOWN

@@ -26,6 +26,11 @@ class Remedy:
     template: str  # a command in lower case, marked with N_
     numbers: dict[str, str] = field(default_factory=dict, compare=False)
     title: str = ""  # of the value, if that is a name; marked with N_
+    size: int = 1  # how many changes it counts as
+
+    @property
+    def is_decay(self) -> bool:
+        return self.key == "schedule" and self.value != "constant"
 
     def words(self, symbols: Symbols) -> str:
         return _(self.template).format(s=symbols, title=_(self.title), **self.numbers)
@@ -81,16 +86,19 @@ _PLAIN_SETTINGS = (
     Remedy("warmup", 0, N_("drop the warm-up")),
 )
 _CONSTANT = Remedy("schedule", "constant", N_("keep {s.rate} constant"))
+_HALVING = Remedy("schedule", "step", N_("halve {s.rate} every 100 steps"))
 _COSINE = Remedy("schedule", "cosine", N_("decay {s.rate} along a cosine"))
 _STANDARDIZE = Remedy("scaling", "standardize", N_("standardize"))
 _WHITEN = Remedy("scaling", "whiten", N_("whiten"))
-_FULL_BATCH = Remedy("batch_size", 0, N_("use the full batch"))
+_FULL_BATCH = Remedy("batch_size", 0, N_("use the full batch"), size=2)  # it gives up what was being tried
 
 
 def remedies_for(run: Trajectory, most_steps: int) -> list[Remedy]:
     """All that may help, but for the rate and the optimizer. The less that one alters the experiment, the earlier."""
     remedies = [more_steps(most_steps)] if most_steps > run.spec.max_steps else []
     remedies += [*_PLAIN_SETTINGS, _CONSTANT]
+    if run.batches and run.spec.decay is None and run.spec.period is None:  # so the schedule's defaults hold
+        remedies.append(_HALVING)
     if run.batches or run.optimizer.adaptive or not run.objective.is_quadratic:  # others settle at a constant rate
         remedies.append(_COSINE)
     if run.objective.rows:

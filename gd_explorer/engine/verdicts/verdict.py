@@ -76,10 +76,20 @@ def _has_soared(run: Trajectory) -> bool:
     end = run.excess[-last_steps:].max()
     if end / FAR <= height or _cannot_explode(run):
         return False
+    if run.batches and _keeps_coming_back(run):
+        return False
     if end / _FLUNG > height:
         return True
     is_stable = run.spec.learning_rate <= (run.rate_limit or 0)  # then it is loud noise, which stays bounded
     return not is_stable and bool(run.excess.max() / FAR > run.excess[1])
+
+
+def _keeps_coming_back(run: Trajectory) -> bool:
+    """Whether, from its first burst in the last quarter on, it spends a tenth of its time below its start."""
+    height = starting_height(run)
+    heights = run.excess[-max(len(run.excess) // 4, 1) :]
+    first_burst = (heights / FAR > height).argmax()
+    return bool(np.mean(heights[first_burst:] < height) >= 0.1)
 
 
 def _cannot_explode(run: Trajectory) -> bool:

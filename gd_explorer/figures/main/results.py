@@ -43,8 +43,8 @@ class Results(Figure):
             return _ResultColumn(cells, max(text_width(cell, size) for cell in cells) + 14)
 
         verdicts = column(_("Verdict"), *(_(VERDICTS[run.verdict]) for run in runs))
-        steps = column(_("Steps"), *map(_steps_of, runs))
-        epochs = column(_("Epochs"), *(number(run.epochs(run.steps), 4) for run in runs))
+        steps = column(_("Steps"), *(f"{_steps_of(run):,}" for run in runs))
+        epochs = column(_("Epochs"), *(number(run.epochs(_steps_of(run)), 4) for run in runs))
         losses = column(_("Loss"), *(number(run.loss[-1], 2 if run.verdict == "diverged" else 6) for run in runs))
         rates = column(self.view.symbols.rate, *(number(run.spec.learning_rate) for run in runs))
         columns = [verdicts, steps, losses]
@@ -92,8 +92,6 @@ class Results(Figure):
         return {"view.run": self._order[row]} if 0 <= row < len(self._order) else None
 
 
-def _steps_of(run: Trajectory) -> str:
-    """The steps that it needed to converge, and those that it took in all if it ran on."""
-    if run.converged_at is None or run.converged_at == run.steps:
-        return f"{run.steps:,}"
-    return _("{needed:,} of {steps:,}").format(needed=run.converged_at, steps=run.steps)
+def _steps_of(run: Trajectory) -> int:
+    """The steps that its verdict names: those that it needed to converge, or else all that it took."""
+    return run.steps if run.converged_at is None else run.converged_at

@@ -14,8 +14,9 @@ from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import edit
 from gd_explorer.teaching.homework.pasted import Pasted, read_pasted
+from gd_explorer.teaching.homework.replay import diverges
 from gd_explorer.teaching.homework.search import SlipFinding, SlipSearch
-from gd_explorer.teaching.homework.slips import ORDER, StudentProgram
+from gd_explorer.teaching.homework.slips import CONVERGED, ORDER, StudentProgram
 
 # All programs begin at the start, most end at the minimum, and slight variants stay near the right numbers. A fit
 # near one of these is chance, so it must be this many last digits away, by the number of mistakes that it supposes.
@@ -34,6 +35,14 @@ class HomeworkOutcome(Enum):
     UNEXPLAINED = auto()
 
 
+@dataclass(frozen=True)
+class Divergence:
+    """What is known of a student's program that diverges. Each part was run."""
+
+    is_from_slip: bool  # the run without the slip does not diverge
+    divisor: float | None  # on its gradient or its rate, which stops it; only for a slip in the loss
+
+
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
     outcome: HomeworkOutcome
@@ -42,6 +51,7 @@ class Diagnosis:
     right_program: StudentProgram
     expected: Array | None  # None if the run ends before that step
     fits_expected: bool
+    divergence: Divergence | None  # if every program that was found diverges
 
     @property
     def matches(self) -> bool:
@@ -59,7 +69,25 @@ def diagnose(solution: Solution, text: str, steps: int, progress: Progress = unw
     expected = search.right.at(steps)
     outcome, findings = _Evidence(search, pasted, steps).weighed(progress)
     fits_expected = expected is not None and pasted.fits_in_some_order(expected)
-    return Diagnosis(outcome, tuple(findings), steps, search.right_program, expected, fits_expected)
+    divergence = _divergence(findings, search.right_program, solution, part_of(progress, 19, 20))
+    return Diagnosis(outcome, tuple(findings), steps, search.right_program, expected, fits_expected, divergence)
+
+
+def _divergence(
+    findings: list[SlipFinding], right: StudentProgram, solution: Solution, progress: Progress
+) -> Divergence | None:
+    if not findings or any(CONVERGED in each.slips for each in findings):  # an exact solver may have given those
+        return None
+    if not all(diverges(each.program, solution, progress) for each in findings):
+        return None
+    program = findings[0].program
+    divisor = None
+    if len(findings) == 1 and findings[0].has_other_loss:
+        factor = program.rate_with_loss_of(right) / right.run.learning_rate
+        gentler = program.with_run(learning_rate=program.run.learning_rate / factor)
+        if factor > 1 and not diverges(gentler, solution, progress):
+            divisor = factor
+    return Divergence(is_from_slip=not diverges(right, solution, progress), divisor=divisor)
 
 
 class _Evidence:

@@ -14,6 +14,8 @@ from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.verdicts.verdict import FAR, starting_height, verdict_of
+from gd_explorer.scene.schema import Run
 from gd_explorer.teaching.homework.slips import StudentProgram
 
 _CELLS_AT_ONCE = 200_000
@@ -34,21 +36,12 @@ class Printout:
 
 def printout_of(program: StudentProgram, solution: Solution, steps: int, whole: bool, progress: Progress) -> Printout:
     """A printout of `steps`, the step on either side and, with `whole`, the full run. Raises InputError."""
-    objective = _objective_of(program, solution, progress)
-    run = program.run
-    start = solution.objective.point(run.start)
-    units = solution.objective.surface(run.scaling)
-    if program.reports_scaled:  # so its start is in scaled units too
-        start = start if program.penalizes_b else units.to_data(start)
-    elif program.penalizes_b:
-        start = units.from_data(start)
-    if program.penalizes_b:  # its objective has the scaling built in
-        run = structs.replace(run, scaling="none")
+    objective, run = _as_run(program, solution, progress)
     if run.schedule == "cosine":  # its rates depend on max_steps
         length = max(run.max_steps, steps)
     else:
         length = max(run.max_steps, steps + 1) if whole else steps + 1
-    run = structs.replace(run, start=objective.start_at(start), max_steps=length)
+    run = structs.replace(run, max_steps=length)
 
     if program.turns:
         unmoved = descend(objective, structs.replace(run, tolerance=np.inf))
@@ -61,10 +54,36 @@ def printout_of(program: StudentProgram, solution: Solution, steps: int, whole: 
     surface = objective.surface(run.scaling)
     minimum = surface.optimum
     if not program.reports_scaled:
-        printed = units if program.penalizes_b else surface
+        printed = solution.objective.surface(program.run.scaling) if program.penalizes_b else surface
         z = printed.to_data(z)
         minimum = printed.to_data(minimum)
     return Printout(first_step, z, minimum if objective.has_minimum else None)
+
+
+def diverges(program: StudentProgram, solution: Solution, progress: Progress) -> bool:
+    """Whether it does when it is left to run for the run's full length."""
+    objective, run = _as_run(program, solution, progress)
+    if not program.turns:
+        return verdict_of(descend(objective, run, progress)) == "diverged"
+    unmoved = descend(objective, structs.replace(run, tolerance=np.inf))
+    end = _in_turn(unmoved, program.turns, run.max_steps, progress)[0]
+    with np.errstate(all="ignore"):
+        return not unmoved.surface.excess(end) / FAR <= starting_height(unmoved)  # NaN, once it overflows
+
+
+def _as_run(program: StudentProgram, solution: Solution, progress: Progress) -> tuple[Objective, Run]:
+    """What the engine must descend, and how, to do as the program does."""
+    objective = _objective_of(program, solution, progress)
+    run = program.run
+    start = solution.objective.point(run.start)
+    units = solution.objective.surface(run.scaling)
+    if program.reports_scaled:  # so its start is in scaled units too
+        start = start if program.penalizes_b else units.to_data(start)
+    elif program.penalizes_b:
+        start = units.from_data(start)
+    if program.penalizes_b:  # its objective has the scaling built in
+        run = structs.replace(run, scaling="none")
+    return objective, structs.replace(run, start=objective.start_at(start))
 
 
 def _objective_of(program: StudentProgram, solution: Solution, progress: Progress) -> Objective:

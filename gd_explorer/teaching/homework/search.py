@@ -44,6 +44,10 @@ class SlipFinding:
     def names(self) -> set[str]:
         return {slip.name for slip in self.slips}
 
+    @property
+    def has_other_loss(self) -> bool:
+        return any(slip.family == "loss" for slip in self.slips)
+
     def differs_from(self, other: "SlipFinding") -> bool:
         """Whether by more than rounding, or the ε of an adaptive rule, would explain."""
         return bool(np.abs(self.theta - other.theta).max() > 1e-8 * np.abs(self.theta).max())

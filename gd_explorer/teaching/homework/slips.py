@@ -9,6 +9,7 @@ from msgspec import structs
 
 from gd_explorer.base.i18n import N_
 from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.objectives.squared_error import squares_weight
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.schema import Model, Run
@@ -38,6 +39,15 @@ class StudentProgram:
     def follows_gradient(self) -> bool:
         """Whether a factor on the gradient is a factor on the rate. Adaptive rules and Newton's divide it out."""
         return OPTIMIZERS[self.run.optimizer].stability is not None
+
+    def loss_over(self, other: "StudentProgram") -> float:
+        """How many times the other's squared error its own is."""
+        return squares_weight(self.model, self.rows) / squares_weight(other.model, other.rows)
+
+    def rate_with_loss_of(self, other: "StudentProgram") -> float:
+        """The rate at which the other's loss would give steps as long as its own."""
+        rate = abs(self.run.learning_rate)
+        return rate * self.loss_over(other) if self.follows_gradient else rate
 
     def after(self, slips: Sequence["Slip"]) -> "StudentProgram | None":
         """The program with these slips made, or None if one of them cannot be."""
@@ -118,7 +128,7 @@ def _penalized_intercept(program: StudentProgram) -> StudentProgram | None:
     return replace(program, penalizes_b=True) if possible else None
 
 
-_SAME_LOSS = N_("That is no error. Use the same loss here and in your code.")
+_SAME_LOSS = N_("Use the same loss here and in your code.")
 _SAME_FACTOR = N_("Give the gradient for {s.intercept} the same factor as the gradient for {s.slope}.")
 _TOGETHER = N_("Work out every gradient first, and only then move the parameters.")
 _CONVERT = N_(

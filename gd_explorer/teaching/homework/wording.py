@@ -2,7 +2,6 @@
 
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, sentences
-from gd_explorer.engine.objectives.squared_error import squares_weight
 from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.teaching.homework.diagnosis import Diagnosis, HomeworkOutcome
 from gd_explorer.teaching.homework.search import SlipFinding
@@ -39,9 +38,9 @@ def paragraphs(diagnosis: Diagnosis, symbols: Symbols = USUAL) -> list[str]:
         case HomeworkOutcome.MATCH:
             return []
         case HomeworkOutcome.SLIP if len(diagnosis.findings) > 1:
-            return _alternatives(diagnosis.findings, symbols)
+            return _alternatives(diagnosis.findings, symbols) + _on_divergence(diagnosis, symbols)
         case HomeworkOutcome.SLIP:
-            return _explained(diagnosis.findings[0], diagnosis.right_program, symbols)
+            return _explained(diagnosis, symbols)
         case HomeworkOutcome.NEARLY:
             return [_("Single precision (float32), or rounding along the way, can leave a difference of this size.")]
         case HomeworkOutcome.MINIMUM:
@@ -65,26 +64,45 @@ def _causes(finding: SlipFinding, symbols: Symbols) -> list[str]:
     return [_(slip.cause).format(s=symbols, step=finding.step) for slip in finding.slips]
 
 
-def _explained(finding: SlipFinding, right: StudentProgram, symbols: Symbols) -> list[str]:
-    lines = [
-        sentences(cause, _(slip.cure).format(s=symbols))
-        for slip, cause in zip(finding.slips, _causes(finding, symbols), strict=True)
-    ]
-    if any(slip.family == "loss" for slip in finding.slips):
-        lines.append(_same_with_right_loss(finding.program, right, symbols))
+def _explained(diagnosis: Diagnosis, symbols: Symbols) -> list[str]:
+    finding = diagnosis.findings[0]
+    lines = []
+    for slip, cause in zip(finding.slips, _causes(finding, symbols), strict=True):
+        cure = _(slip.cure).format(s=symbols)
+        if slip.family == "loss" and not diagnosis.divergence:
+            cure = sentences(_("That is no error."), cure)
+        elif slip.family == "loss" and diagnosis.divergence and diagnosis.divergence.divisor:
+            cure = ""  # a plainer one follows
+        lines.append(sentences(cause, cure))
+    lines += _on_divergence(diagnosis, symbols)
+    if finding.has_other_loss:
+        lines.append(_same_with_right_loss(finding.program, diagnosis.right_program, symbols))
     return lines
+
+
+def _on_divergence(diagnosis: Diagnosis, symbols: Symbols) -> list[str]:
+    divergence = diagnosis.divergence
+    if not divergence:
+        return []
+    if not divergence.is_from_slip:
+        return [_("Your loop diverges. So does this run, so its settings need mending too.")]
+    if not divergence.divisor:
+        return [_("That makes your loop diverge. Without it, the loop does not.")]
+    text = _(
+        "That makes your steps {factor} times as long as this run's, and your loop diverges. "
+        "To stop that, divide your gradient by {factor}, or lower {s.rate} to {rate} in your code."
+    )
+    rate = diagnosis.right_program.run.learning_rate / divergence.divisor
+    return [text.format(s=symbols, factor=number(divergence.divisor), rate=number(rate))]
 
 
 def _same_with_right_loss(program: StudentProgram, right: StudentProgram, symbols: Symbols) -> str:
     """No digits can tell another multiple of the squares from another rate and penalty."""
-    factor = squares_weight(program.model, program.rows) / squares_weight(right.model, right.rows)
-    rate = abs(program.run.learning_rate)
-    if program.follows_gradient:
-        rate *= factor
-    settings = f"{symbols.rate} = {number(rate)}"
+    settings = f"{symbols.rate} = {number(program.rate_with_loss_of(right))}"
     if program.model.l2:
-        settings += f", λ = {number(program.model.l2 / factor)}"
-    return _("This run's loss with {settings} would do the same, so check that too.").format(settings=settings)
+        settings += f", λ = {number(program.model.l2 / program.loss_over(right))}"
+    text = _("If your loss is already the same as here, check whether your code has {settings}: that gives these too.")
+    return text.format(settings=settings)
 
 
 def _alternatives(findings: tuple[SlipFinding, ...], symbols: Symbols) -> list[str]:
