@@ -31,7 +31,10 @@ def test_stepping_counts_the_steps_and_gives_r2_once_it_means_something(user, wi
     user.press("Left", "PgUp", "Left")
     assert (window.player.step, user.picture()) == (0, first)
     user.press("End")
-    assert user.status == f"Converged in {user.solution.run.converged_at:,} steps, and ran on to step 3,617."
+    assert (
+        user.status
+        == f"Converged in {user.solution.run.converged_at:,} steps. Later steps only polish the last digits."
+    )
     assert window.player.step == 3617
     assert user.widget("counter").texts()[1] == f"R² {np.corrcoef(*textbook.line_data())[0, 1] ** 2:.3f}"
     user.press("R")

@@ -129,6 +129,8 @@ def _unfinished(run: Trajectory) -> str:
 
 
 def _wandering(run: Trajectory) -> str:
+    if _usual_excess(run) <= run.near_enough:
+        return N_("Unfinished, but close: it reaches the minimum, and mini-batch noise keeps knocking it off.")
     share = _usual_share(run)
     if share < _CLOSE:
         return N_(

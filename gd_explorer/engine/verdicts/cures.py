@@ -41,6 +41,7 @@ _WORK_PER_SOLVE = 600  # for a rule that sees the whole point, which makes array
 _LONGEST_TRIAL = 1 / 24  # of the work
 _AMPLE_STEPS = 30_000
 _TOO_MANY_STEPS = 100_000  # a run that needs more has something else wrong with it
+_SAID_LAST = ("schedule", "decay", "max_steps")  # a rate is set before it decays
 _ROOM = 3  # a cure with batches must stay this many times nearer than near enough
 
 
@@ -57,7 +58,8 @@ class Cure:
 
     def advice(self, symbols: Symbols = USUAL) -> str:
         """All of it as one command, in lower case."""
-        *earlier, last = (remedy.words(symbols) for remedy in self.remedies)
+        in_order = sorted(self.remedies, key=lambda remedy: remedy.key in _SAID_LAST)
+        *earlier, last = (remedy.words(symbols) for remedy in in_order)
         if not earlier:
             return last
         listed = earlier[0]
@@ -86,7 +88,12 @@ def find_cure(run: Trajectory, steps_allowed: int, progress: Progress) -> Cure |
         found = found and search.pruned(found)
     if not found and run.objective.rows and not run.objective.is_quadratic:  # these belong together, so none is pruned
         found = search.first_of([_Plan(for_a_long_walk(run), tunes_rate=False)], until=1.0)
-    return Cure(search.with_fewer_steps(found)) if found else None
+    if not found:
+        return None
+    shorter = search.with_fewer_steps(found)
+    if run.batches and shorter != found:  # the length sets a decay's pace, so another change may now be needless
+        shorter = search.pruned(shorter)
+    return Cure(shorter)
 
 
 class _Plan(NamedTuple):

@@ -97,7 +97,8 @@ def remedies_for(run: Trajectory, most_steps: int) -> list[Remedy]:
     """All that may help, but for the rate and the optimizer. The less that one alters the experiment, the earlier."""
     remedies = [more_steps(most_steps)] if most_steps > run.spec.max_steps else []
     remedies += [*_PLAIN_SETTINGS, _CONSTANT]
-    if run.batches and run.spec.decay is None and run.spec.period is None:  # so the schedule's defaults hold
+    has_default_pace = all(getattr(run.spec, key) is None for key in SCHEDULE_SETTINGS)
+    if run.batches and has_default_pace:  # or the words would not be true
         remedies.append(_HALVING)
     if run.batches or run.optimizer.adaptive or not run.objective.is_quadratic:  # others settle at a constant rate
         remedies.append(_COSINE)

@@ -24,6 +24,22 @@ def verdict_after(scene, changes):
     return gd.solve(gd.edit(scene, changes)).run.verdict
 
 
+def holds_after(scene, changes):
+    """With batches, that takes room to spare, a stable rate and no blowing up, on two seeds."""
+    scene = gd.edit(scene, changes)
+    run = run_of(scene)
+    if not run.batches:
+        return run.verdict == "converged"
+    if run.objective.is_quadratic and run.rate_limit and run.spec.learning_rate > run.rate_limit:
+        return False
+    return all(
+        each.verdict == "converged"
+        and each.lasting_excess <= each.near_enough / 3
+        and each.excess.max() <= 100 * (each.excess[0] + 1e4 * each.near_enough)
+        for each in (run, run_of(scene, seed=run.spec.seed ^ 1))
+    )
+
+
 def test_every_cure_converges_and_nearly_every_failing_run_has_one():
     chance = random.Random(0)
     scenes = [random_scene(chance) for _scene in range(230)]
@@ -34,10 +50,10 @@ def test_every_cure_converges_and_nearly_every_failing_run_has_one():
     assert sum("run.optimizer" in cure for _scene, cure in cured) <= 0.04 * len(cured)
     for scene, cure in cured:
         assert all(key.startswith("run.") for key in cure)
-        assert verdict_after(scene, cure) == "converged", (scene, cure)
+        assert holds_after(scene, cure), (scene, cure)
         for spared in cure:
             rest = {key: value for key, value in cure.items() if key != spared}
-            assert verdict_after(scene, rest) != "converged", (scene, cure, spared)
+            assert not holds_after(scene, rest), (scene, cure, spared)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +73,24 @@ def test_a_cure_changes_only_what_it_must(scene, keys):
     cure = cure_of(scene)
     assert list(cure) == [f"run.{key}" for key in keys]
     assert verdict_after(scene, cure) == "converged"
+
+
+@pytest.mark.parametrize(("batch_size", "rate"), [(1, 0.4), (1, 0.3), (1, 0.01), (5, 0.6), (5, 0.5), (5, 0.03)])
+def test_noise_is_cured_by_a_sensible_rate_with_a_decay_and_stays_cured(batch_size, rate):
+    scene = edited(batch_size=batch_size, learning_rate=rate)
+    cure = cure_of(scene)
+    assert set(cure) <= {"run.schedule", "run.learning_rate"}
+    cured = gd.edit(scene, cure)
+    assert cured.run.schedule != "constant" and 0.01 <= cured.run.learning_rate <= 0.1
+    for seed in range(5):
+        for max_steps in (10_000, 50_000):
+            assert run_of(cured, seed=seed, max_steps=max_steps).verdict == "converged"
+
+
+def test_halving_does_what_its_words_say():
+    scene = edited(batch_size=5, learning_rate=0.6)
+    assert run_of(scene).cure().advice() == "lower η to 0.1, and halve η every 100 steps"
+    assert run_of(gd.edit(scene, cure_of(scene))).rates(0, 201)[[99, 100, 200]].tolist() == [0.1, 0.05, 0.025]
 
 
 def test_a_cure_is_told_whole_in_both_languages():

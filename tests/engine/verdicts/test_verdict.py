@@ -10,6 +10,7 @@ from gd_explorer.analysis.races import RACES
 from gd_explorer.analysis.run_edits import continued
 from gd_explorer.analysis.sweeps import sweep_rates, without_rate
 from gd_explorer.base.progress import unwatched
+from gd_explorer.engine.verdicts.verdict import VERDICTS
 from gd_explorer.scene.presets import PRESETS
 
 CANYON = PRESETS["Lee's Pokémon canyon"]
@@ -35,6 +36,10 @@ CANYON = PRESETS["Lee's Pokémon canyon"]
         ({"schedule": "inverse-sqrt", "learning_rate": 2.0, "max_steps": 40}, "unfinished", "blew up"),
         ({"optimizer": "momentum", "batch_size": 1, "learning_rate": 0.3, "schedule": "cosine"}, "diverged", "batches"),
         ({"optimizer": "radam", "learning_rate": 3.0, "schedule": "step"}, "diverged", "flung"),
+        ({"batch_size": 1, "learning_rate": 0.003}, "unfinished", "but close"),
+        ({"batch_size": 50}, "unfinished", "keeps knocking it off"),
+        ({"batch_size": 1, "learning_rate": 0.3}, "unfinished", "unstable: η = 0.3 is above 0.269"),
+        ({"batch_size": 1, "learning_rate": 0.4}, "unfinished", "unstable: η = 0.4 is above 0.269"),
         ({"batch_size": 1, "learning_rate": 0.45}, "diverged", "batches"),
         ({"batch_size": 1, "learning_rate": 1e-3, "schedule": "inverse-sqrt"}, "unfinished", "decayed"),
         ({"batch_size": 0, "learning_rate": 1e-3, "schedule": "inverse-sqrt"}, "unfinished", "decayed"),
@@ -159,12 +164,38 @@ def test_converged_has_one_step_number():
     losses = ((run.w @ x.T + run.b[:, None] - y) ** 2).mean(axis=1)
     best = np.polyfit(x[:, 0], y, 1, full=True)[1][0] / 100
     needed = int(np.flatnonzero(losses - best > 1e-4 * best + 1e-8 * y.var())[-1]) + 1
-    assert run.explanation == f"Converged in {needed} steps, and ran on to step 50."
+    assert run.explanation == f"Converged in {needed} steps. Later steps only polish the last digits."
     assert run_of(learning_rate=0.4).converged_at == needed
     assert run_of(learning_rate=0.4, max_steps=needed).verdict == "converged"
     assert run_of(learning_rate=0.4, max_steps=needed - 1).verdict == "unfinished"
     sweep = sweep_rates(run.objective, without_rate(run.spec), unwatched)
     assert sweep.steps[sweep.best] <= needed
+
+
+def test_a_noisy_run_has_converged_only_if_it_has_stayed():
+    stays = []
+    for seed in range(10):
+        for batch_size, rate in ((1, 0.003), (50, 0.01), (50, 0.005)):
+            run = run_of(batch_size=batch_size, learning_rate=rate, seed=seed, max_steps=20_000, tolerance=0.0)
+            if run.verdict == "converged":
+                stays.append(run.steps - run.converged_at + 1)
+    assert stays and min(stays) >= 5000
+
+
+def test_wandering_is_measured_against_the_best_loss():
+    run = run_of(batch_size=1, learning_rate=0.1)
+    x, y = run.objective.dataset.x, run.objective.dataset.y
+    losses = ((run.w[-2500:] @ x.T + run.b[-2500:, None] - y) ** 2).mean(axis=1)
+    best = np.polyfit(x[:, 0], y, 1, full=True)[1][0] / 100
+    assert f"typically {100 * (np.median(losses) / best - 1):.0f}% above the best" in run.judgement.sentence()
+
+
+def test_a_sentence_opens_with_the_word_in_the_table():
+    chance = random.Random(3)
+    for _scene in range(400):
+        run = run_of(random_scene(chance))
+        if run.steps and run.verdict in ("converged", "unfinished", "diverged"):
+            assert run.judgement.sentence().startswith(VERDICTS[run.verdict])
 
 
 def test_taking_away_the_cause_that_is_named_helps():

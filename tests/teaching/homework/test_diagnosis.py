@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from shorthand import solved
 from sklearn.linear_model import Ridge
 
+import gd_explorer as gd
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.progress import Cancelled
 from gd_explorer.engine.solving import solve
@@ -165,6 +166,37 @@ def test_single_precision_is_no_slip():
 
 def test_another_loss_is_also_another_rate():
     assert "η = 0.005" in paragraphs(diagnose(LINE, printed(*student(7, rate=0.005)), 7))[-1]
+
+
+def five_points(rate):
+    points = gd.Points([1.0, 2.0, 3.0, 4.0, 5.0], [3.1, 4.9, 7.2, 8.8, 11.1])
+    return gd.solve(gd.Scene(points, runs=(gd.Run(learning_rate=rate),)))
+
+
+def test_a_sum_that_explodes_is_told_so_with_what_stops_it():
+    said = " ".join(paragraphs(diagnose(five_points(0.05), "w=12.52, b=3.51", 1)))
+    assert "your loop diverges" in said and "no error" not in said
+    assert "divide your gradient by 5, or lower η to 0.01 in your code" in said
+    x = np.arange(1.0, 6)
+    design = np.column_stack([x, np.ones(5)])
+    steepest = np.linalg.eigvalsh(2 * design.T @ design)[-1]
+    assert 0.01 < 2 / steepest < 0.05
+
+
+def test_a_sum_that_converges_is_no_error():
+    said = " ".join(paragraphs(diagnose(five_points(0.01), "w=2.504, b=0.702", 1)))
+    assert "no error" in said and "diverge" not in said
+
+
+def test_a_slip_is_not_blamed_for_a_rate_that_diverges_anyway():
+    said = " ".join(paragraphs(diagnose(five_points(0.5), "w=125.2, b=35.1", 1)))
+    assert "So does this run" in said and "no error" not in said
+
+
+@pytest.mark.parametrize(("names", "diverges"), [("sign", True), ("w-then-b", False), ("half-mean", False)])
+def test_other_slips_are_said_to_diverge_only_if_they_do(names, diverges):
+    solution, numbers = CASES[names]
+    assert ("makes your loop diverge" in " ".join(paragraphs(diagnose(solution, printed(*numbers), 7)))) == diverges
 
 
 def test_a_step_by_hand_on_round_numbers_needs_no_more_digits():
