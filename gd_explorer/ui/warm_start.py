@@ -21,7 +21,7 @@ def is_compiled() -> bool:
 
 def _stamp() -> Path:
     """Numba compiles again whenever the source has a new time, as after an upgrade."""
-    loop = Path(__file__).parents[1] / "engine" / "loop.py"
+    loop = Path(__file__).parents[1] / "engine" / "runs" / "loop.py"
     return home() / f"compiled-{loop.stat().st_mtime_ns}"
 
 
