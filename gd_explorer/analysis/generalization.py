@@ -66,9 +66,9 @@ def highest_degree(reach: float, rows: int) -> int:
     return max(min(limits.DEGREE, int(np.log10(limits.MAGNITUDE) / decades), limits.CELLS // rows), 1)
 
 
-def polynomials(dataset: Dataset, degree: int, fixed_b: float | None) -> Regression:
+def polynomials(dataset: Dataset, degree: int, fixed_b: float | None, progress: Progress = unwatched) -> Regression:
     """One reading of the rows, from which every least-squares fit up to this degree follows."""
-    return regression_of(dataset, Model(degree=degree, fixed_b=fixed_b))
+    return regression_of(dataset, Model(degree=degree, fixed_b=fixed_b), progress)
 
 
 def fits_by_degree(
