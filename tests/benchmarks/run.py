@@ -9,6 +9,7 @@ import argparse
 import compileall
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -29,9 +30,18 @@ from gd_explorer.engine.dataset import split  # noqa: E402
 from gd_explorer.engine.objectives.choosing import regression_of  # noqa: E402
 from gd_explorer.engine.runs.descent import descend  # noqa: E402
 from gd_explorer.rules.optimizers import OPTIMIZERS  # noqa: E402
-from gd_explorer.scene.presets import PRESETS  # noqa: E402
+from gd_explorer.scene.presets import FIRST_SCENE, PRESETS  # noqa: E402
+from gd_explorer.scene.schema import Annotation  # noqa: E402
 
 SINE = PRESETS["A sine, to overfit"]
+MARKS = (
+    Annotation("fit", (0.5, 5.0), "a point to note"),
+    Annotation("fit", (1.5, 0.0), kind="prediction"),
+    Annotation("contour", (3.0, 4.0), "the minimum", "arrow", (1.0, 5.0)),
+    Annotation("contour", (0.5, 0.5), "steep", "highlight", (2.0, 2.0)),
+    Annotation("loss", (20.0, 0.0), "nearly there", "vertical"),
+    Annotation("loss", (0.0, 10.0), "good enough", "horizontal"),
+)
 
 
 def line(what, ours, peer="", theirs=None, unit="ms"):
@@ -83,6 +93,10 @@ def engine(options):
         model = gd.Model(loss="huber")
         ours = median_ms(lambda seed: gd.solve(gd.edit(scene_of(count, steps, seed=seed), {"model": model})))
         line(f"`solve` with Huber, {count:,} rows, {steps:,} steps, and its optimum", ours, "numpy loop", theirs)
+    canyon = PRESETS["Lee's Pokémon canyon"]
+    for what, scene, rate in (("a rate that diverges", gd.Scene(), 0.5), ("Lee's canyon", canyon, 5e-7)):
+        runs = [gd.solve(gd.edit(scene, {"run.learning_rate": rate * (1 + index / 100)})).run for index in range(8)]
+        line(f"Finding a cure for {what}", median_ms(lambda index: runs[index].cure(), 7))
     for count, features in ((100, 1), (100_000, 10)):
         x = np.random.RandomState(3).lognormal(size=(count, features))
         y = x.sum(axis=1) + rows(count)[1]
@@ -118,16 +132,24 @@ def window(options):
     def editing(scene, key, values, repeats=40):
         return timed(scene, lambda index: main.store.edit({key: values(index)}, key), 10**9, repeats)
 
+    def pull_back(index):
+        main.player.moment += 0.25  # as it does between steps, in play
+        main.player.reframed.emit()
+
     def rates(index):
         return 0.003 * 1.1**index
 
     heading("The window at 1280×720, to the repainted picture")
     usual, (redraw, blit) = stepping(gd.Scene()), peers.matplotlib_frames(100)
-    line("A step, default window", usual, "matplotlib redraw", redraw)
+    line("A step, four panels", usual, "matplotlib redraw", redraw)
     line("The same", usual, "matplotlib blitting", blit)
-    line(
-        "The same, without the worked step", stepping(gd.edit(gd.Scene(), {"view.panels": ("fit", "contour", "loss")}))
-    )
+    line("A step on the first screen, with the worked step in one line", stepping(FIRST_SCENE))
+    line("The same with six marks", stepping(gd.edit(FIRST_SCENE, {"view.annotations": MARKS})))
+    line("A new rate on the first screen", editing(FIRST_SCENE, "run.learning_rate", rates))
+    exploding = gd.edit(FIRST_SCENE, {"run.learning_rate": 0.5})
+    line("A frame while the view pulls back", timed(exploding, pull_back, 5))
+    morph = gd.edit(PRESETS["Two features, two scales"], {"view.panels": ("morph",)})
+    line("A frame of the morph", timed(morph, lambda _: main.player.move(1)))
     noisy = stepping(scene_of(100_000, 100_200, batch_size=1), 100_000)
     line(
         "A step at 100,000 rows, at step 100,000 of a noisy run",
@@ -137,6 +159,8 @@ def window(options):
     )
     line("A step at 1,000,000 rows", stepping(scene_of(1_000_000, 10_000)))
     line("A step of twelve runs", stepping(scene_of(100, 10_000, 12), 500))
+    small_maps = gd.edit(scene_of(100, 10_000, 12), {"view.panels": ("race",)})
+    line("The same on twelve small maps", stepping(small_maps, 500))
     for steps in (10_000, 100_000, 1_000_000):
         line(f"A new rate, {steps:,} steps", editing(scene_of(100, steps), "run.learning_rate", rates))
     line("A new rate, 100,000 noisy steps", editing(scene_of(100, 100_000, batch_size=1), "run.learning_rate", rates))
@@ -214,7 +238,10 @@ def commands(options):
     theirs = whole(HERE / "peers.py", "peer.gif", repeats=1)
     line("A 100-frame 720p GIF", ours("export", "-o", "out.gif", *movie), "matplotlib PillowWriter", theirs)
     line("The same as MP4", ours("export", "-o", "out.mp4", *movie))
-    line("The whole course as PDF", ours("export", "course", "-o", "course.pdf", repeats=1))
+    course = ours("export", "course", "-o", "course.pdf", repeats=1)
+    pages = len(re.findall(rb"/Type\s*/Page\b", (FOLDER / "course.pdf").read_bytes()))
+    line(f"The whole course as PDF, {pages} pages", course)
+    line("The same, per page", course / pages)
 
 
 if __name__ == "__main__":
