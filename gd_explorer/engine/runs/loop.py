@@ -14,13 +14,13 @@ JOB_TYPE = np.dtype(
         ("update", np.intp),  # the address of the rule
         ("intercept_factor", float),  # on the last parameter's rate
         ("batch_size", np.intp),  # 0 for all rows
+        ("spacing", np.intp),  # steps between copies of the optimizer's memory
         ("arrived", float),  # stop once the excess stays at or below this
         ("level", float),  # or once the squared gradient does
         ("tolerance", float),  # or once an update changes the loss by less than this
     ],
     align=True,
 )
-CHECKPOINT = 256  # steps between copies of the optimizer's memory
 RUNNING, ARRIVED, SMALL_CHANGE, OVERFLOW = range(4)
 
 
@@ -33,7 +33,7 @@ def walk(
     cursor: int,  # where in `order` the first batch begins
     rates: Array,  # (n,)
     memory: Array,  # (p · fields,), updated in place
-    checkpoints: Array,  # (updates / CHECKPOINT, p · fields), filled; or empty
+    checkpoints: Array,  # (updates / spacing, p · fields), filled; or empty
     earlier: int,  # updates that this memory has seen
     path: Array,  # (n + 1, p), filled from path[0]
     excess: Array,  # (n + 1,), filled
@@ -45,6 +45,7 @@ def walk(
     p = path.shape[1]
     work = np.zeros(3 * p)
     epoch_end = (cursor // max(kernel.rows, 1) + 1) * kernel.rows
+    checkpoint = (earlier + job.spacing - 1) // job.spacing  # the next one
     was_there = False
     for t in range(len(rates) + 1):
         point = pointer_to(path, t * p)
@@ -70,9 +71,10 @@ def walk(
         cursor += count
         if cursor == epoch_end:
             epoch_end += kernel.rows
-        if len(checkpoints) and (earlier + t) % CHECKPOINT == 0:
+        if len(checkpoints) and earlier + t == checkpoint * job.spacing:
             for k in range(len(memory)):
-                checkpoints[(earlier + t) // CHECKPOINT, k] = memory[k]
+                checkpoints[checkpoint, k] = memory[k]
+            checkpoint += 1
         state = (kernel, pointer_to(settings, 0), pointer_to(memory, 0), float(earlier + t + 1))
         call(job.update, (*state, rates[t], job.intercept_factor, point, pointer_to(work, 0)))
         if len(trace):

@@ -17,6 +17,7 @@ from gd_explorer.scene.schema import Run
 
 _CHUNK_WORK = 2_000_000  # multiplications between two looks at `progress`: a few milliseconds
 _LONGEST_CHUNK = 32_768  # steps
+_WIDEST_SPACING = 256  # steps between checkpoints
 _NO_MATRIX = np.zeros((0, 0))
 _NO_ORDER = np.zeros(0, np.int32)
 _NEVER = -1.0  # as a bound on something that cannot be negative
@@ -78,6 +79,7 @@ class Walker:
         width = objective.parameters * len(self._fields)
         self._first_memory: Array = before._last_memory if before and inherits else np.zeros(width)
         self._last_memory: Array = self._first_memory
+        self._spacing = checkpoint_spacing(objective, spec)
         self._checkpoints = _NO_MATRIX
 
     def walk(self, z: Array, excess: Array, may_stop: bool, progress: Progress) -> tuple[int, int]:
@@ -85,7 +87,7 @@ class Walker:
         self._last_memory = self._first_memory.copy()
         if self._optimizer.memory:
             updates = self.first_step + len(z) - self._memory_born
-            self._checkpoints = np.zeros((updates // loop.CHECKPOINT + 1, len(self._first_memory)))
+            self._checkpoints = np.zeros((updates // self._spacing + 1, len(self._first_memory)))
         job = self._job(z[0], may_stop)
         return self._in_chunks(job, self.first_step, z, excess, self._last_memory, _NO_MATRIX, progress)
 
@@ -116,8 +118,8 @@ class Walker:
         if not self._optimizer.memory:  # with nothing to remember, any step will do
             return step, self._first_memory
         # The loop saves memory as it leaves a step, so the last step may have no copy of its own.
-        index = (min(step, last_step - 1) - self._memory_born) // loop.CHECKPOINT
-        saved_step = self._memory_born + index * loop.CHECKPOINT
+        index = (min(step, last_step - 1) - self._memory_born) // self._spacing
+        saved_step = self._memory_born + index * self._spacing
         if saved_step <= self.first_step:
             return self.first_step, self._first_memory
         return saved_step, self._checkpoints[index]
@@ -131,6 +133,7 @@ class Walker:
             compiled_rule(self._optimizer),
             intercept_factor_of(self._objective, self.spec),
             self._batches.size if self._batches else 0,
+            self._spacing,
             _NEVER if arrived is None else arrived,
             _NEVER if level is None else level,
             tolerance or 0.0,
@@ -175,6 +178,11 @@ class Walker:
             if ending != loop.RUNNING or done == total:
                 return done, ending
             progress(done / total)
+
+
+def checkpoint_spacing(objective: Objective, spec: Run) -> int:
+    """The steps between copies of the optimizer's memory: so few that replaying them all is not felt."""
+    return min(max(1, _CHUNK_WORK // work_per_step(objective, spec)), _WIDEST_SPACING)
 
 
 def work_per_step(objective: Objective, spec: Run) -> int:

@@ -68,14 +68,18 @@ class RaceMaps(MapFigure):
 
     # The layout
 
-    def _caption(self, index: int) -> tuple[str, str]:
-        """A run's name without its rate, and its rate."""
-        rate = f"{self.view.symbols.rate} = {number(self.scene.runs[index].learning_rate)}"
-        return self.solution.names[index].replace(rate, "").strip(", ，"), rate
+    @cached_property
+    def _captions(self) -> list[tuple[str, str]]:
+        """Each run's name without its rate, and its rate."""
+        captions = []
+        for run, name in zip(self.scene.runs, self.solution.names, strict=True):
+            rate = f"{self.view.symbols.rate} = {number(run.learning_rate)}"
+            captions.append((name.replace(rate, "").strip(", ，"), rate))
+        return captions
 
     @cached_property
     def _caption_lines(self) -> int:
-        return 2 if any(self._caption(index)[0] for index in self.solution.shown) else 1
+        return 2 if any(self._captions[index][0] for index in self.solution.shown) else 1
 
     def _rooms(self, rect: QRectF) -> list[QRectF]:
         """A rectangle for each map, in the grid that makes them largest, with room above for a caption."""
@@ -130,7 +134,7 @@ class RaceMaps(MapFigure):
             corners = [inner.rect.topLeft(), inner.rect.topRight(), inner.rect.bottomRight(), inner.rect.bottomLeft()]
             outline = np.array([corner.toTuple() for corner in corners])
             canvas.polygon(outline, None, theme.run(index) if chosen else theme.rule, 2.0 if chosen else 1.0)
-            name, rate = self._caption(index)
+            name, rate = self._captions[index]
             width = inner.rect.width()
             canvas.text(elided(name, width), (inner.left, inner.top - 1.5 * LINE - 1), theme.run(index))
             canvas.text(elided(rate, width, bold=True), (inner.left, inner.top - LINE / 2 - 2), theme.ink, bold=True)
@@ -153,7 +157,7 @@ class RaceMaps(MapFigure):
                 if self._shows_hops:
                     _draw_hop(track, self.solution.step_of(index, self._hop_from(step)))
             loss = f"{self.view.symbols.loss} = {number(float(self.solution.runs[index].loss[own]), 3, zeros=True)}"
-            left = inner.left + text_width(self._caption(index)[1], bold=True) + 10
+            left = inner.left + text_width(self._captions[index][1], bold=True) + 10
             if left + text_width(loss) + _GAP < inner.right:
                 canvas.text(loss, (left, inner.top - LINE / 2 - 2), canvas.theme.muted)
 

@@ -15,8 +15,7 @@ def described(panel: Panel, step: int) -> str:
     said = [_("{name}: {text}.").format(name=heading, text=subtitle) if subtitle else _("{name}.").format(name=heading)]
     if panel.axes:
         said.append(_("Across, {x}; up, {y}.").format(x=_range_of(panel.axes.x), y=_range_of(panel.axes.y)))
-    if panel.axes and figure.shows("path"):
-        for path in figure.paths():
+        for path in panel.paths:
             own = min(figure.solution.step_of(path.run, step), len(path.x) - 1)
             name = path.label or figure.solution.names[path.run]
             where = _("{name} is at ({x}, {y}).")

@@ -124,15 +124,16 @@ class Panel:
         return self.figure.solution.runs[path.run].verdict == "diverged"
 
     @cached_property
-    def _paths(self) -> list[Path]:
-        """Those that diverge come first, to lie underneath, as they cross everything."""
-        paths = self.figure.paths() if self.figure.shows("path") else []
-        return sorted(paths, key=self._diverges, reverse=True)
+    def paths(self) -> list[Path]:
+        """Those that are on show."""
+        return self.figure.paths() if self.figure.shows("path") else []
 
     @property
     def tracks(self) -> list[Track]:
+        """Those that diverge come first, to lie underneath, as they cross everything."""
         if self._tracks is None:
-            self._tracks = [Track(self.canvas, path, self._diverges(path)) for path in self._paths]
+            paths = sorted(self.paths, key=self._diverges, reverse=True)
+            self._tracks = [Track(self.canvas, path, self._diverges(path)) for path in paths]
         return self._tracks
 
     @property

@@ -5,15 +5,12 @@ from typing import NamedTuple
 
 from gd_explorer.base.formatting import number, steady
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.runs.loop import CHECKPOINT
-from gd_explorer.engine.runs.walker import work_per_step
 from gd_explorer.engine.solution import Solution
 from gd_explorer.teaching.worked_step.notation import Notation
 from gd_explorer.teaching.worked_step.replays import Replays
 
 _DIGITS = 4  # of a parameter. The factors get one more, so that their product is right to its last digit.
 _MOST_EXTRA_DIGITS = 3
-_MOST_WORK = 20_000_000  # multiplications that a frame can spare for a replay
 
 
 class Move(NamedTuple):
@@ -38,9 +35,6 @@ class OneLine:
         self._replays = Replays(self._run)
         self._notation = Notation(self._run, solution.scene.view.symbols)
         self._order = parameters_by_interest(solution)
-        run = self._run
-        replayed = min(run.steps, CHECKPOINT) if run.optimizer.memory else 0  # to rebuild the memory
-        self._is_costly = replayed * work_per_step(run.objective, run.spec) > _MOST_WORK
 
     def caption(self, step: int) -> str:
         if not self._replays.has_step:
@@ -48,10 +42,8 @@ class OneLine:
         return _("Last step") if self._replays.is_last(self.solution.own_step(step)) else _("Next step")
 
     def rule(self) -> str:
-        """What the factors are, if they are shown."""
+        """What the factors are."""
         name = self._notation.own[0].text
-        if self._is_costly:
-            return ""
         if self._run.spec.optimizer != "gd":
             return _("{name} ← {name} − its effective rate · the optimizer's direction").format(name=name)
         return f"{name} ← {name} − {self._notation.symbols.rate} · {self._notation.slope(0).text}"
@@ -66,13 +58,9 @@ class OneLine:
         """Those of the `count` parameters of most interest."""
         leaving = self._replays.leaving(self.solution.own_step(step))
         before = self._run.z[leaving].tolist()
-        if self._is_costly:  # the path alone tells each move, though not its factors
-            after = self._run.z[leaving + 1].tolist()
-            factors: list[tuple[float, ...]] = [(old - new,) for old, new in zip(before, after, strict=True)]
-        else:
-            updates, place = self._replays.around(leaving)
-            after = updates.after[place].tolist()
-            factors = list(zip(updates.effective_rate[place].tolist(), updates.direction[place].tolist(), strict=True))
+        updates, place = self._replays.around(leaving)
+        after = updates.after[place].tolist()
+        factors = list(zip(updates.effective_rate[place].tolist(), updates.direction[place].tolist(), strict=True))
         shown = sorted(self._order[:count])
         return [_move(self._notation.own[index].text, before[index], factors[index], after[index]) for index in shown]
 
@@ -84,7 +72,7 @@ def parameters_by_interest(solution: Solution) -> tuple[int, ...]:
     return tuple(dict.fromkeys(index for index in wanted if index < count))
 
 
-def _move(name: str, before: float, factors: tuple[float, ...], after: float) -> Move:
+def _move(name: str, before: float, factors: tuple[float, float], after: float) -> Move:
     """Where the subtraction cancels leading digits, its terms get more, so that the result can still be redone."""
     if not math.isfinite(before + math.prod(factors) + after):
         return Move(name, "", "", number(after, _DIGITS, zeros=True))
@@ -92,8 +80,8 @@ def _move(name: str, before: float, factors: tuple[float, ...], after: float) ->
     lost = max(_exponent(largest) - _exponent(after), 0) if largest and after else 0
     digits = _DIGITS + min(lost, _MOST_EXTRA_DIGITS)
     result_digits = digits - lost
-    *rate, direction = (steady(factor, digits + 1) for factor in factors)
-    product = "·".join([*rate, f"({direction})"])  # the brackets keep the dot apart from the decimal points
+    rate, direction = (steady(factor, digits + 1) for factor in factors)
+    product = f"{rate}·({direction})"  # the brackets keep the dot apart from the decimal points
     result = steady(after, result_digits) if result_digits > 0 else "0"
     return Move(name, steady(before, digits), product, result)
 

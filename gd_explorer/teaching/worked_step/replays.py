@@ -1,9 +1,8 @@
 """A run's updates, replayed by the engine and kept for the steps that follow."""
 
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.runs.loop import CHECKPOINT
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
-from gd_explorer.engine.runs.walker import Updates
+from gd_explorer.engine.runs.walker import Updates, checkpoint_spacing
 
 
 class Replays:
@@ -31,9 +30,10 @@ class Replays:
     def around(self, step: int) -> tuple[Updates, int]:
         """Some updates, and the place among them of the one that leaves this step."""
         if self._kept is None or not 0 <= step - self._first < len(self._kept.rate):
-            within = step % CHECKPOINT if self._run.optimizer.memory else 0
+            spacing = checkpoint_spacing(self._run.objective, self._run.spec)
+            within = step % spacing if self._run.optimizer.memory else 0
             is_playing = self._kept is not None and self._run.objective.is_quadratic  # and steps cost next to nothing
             count = max(2 * within + 1, 32 if is_playing else 1)
             self._first = step - within
-            self._kept = self._run.updates(self._first, min(count, CHECKPOINT))
+            self._kept = self._run.updates(self._first, min(count, spacing))
         return self._kept, step - self._first

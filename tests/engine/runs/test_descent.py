@@ -70,10 +70,12 @@ def test_chunks_and_replays_give_the_same_path(optimizer, batch_size, monkeypatc
     settings = {"optimizer": optimizer, "batch_size": batch_size, "max_steps": 2600, "tolerance": 0, "warmup": 5}
     whole = run_of(**settings)
     monkeypatch.setattr(walker, "_CHUNK_WORK", 3000)
-    np.testing.assert_array_equal(run_of(**settings).z, whole.z)
+    chunked = run_of(**settings)  # whose checkpoints are closer together, too
+    np.testing.assert_array_equal(chunked.z, whole.z)
     for first in (0, 255, 256, 2440, 2599):
-        after = whole.updates(first, 40).after[: 2600 - first]
-        np.testing.assert_array_equal(after, whole.z[first + 1 : first + 41])
+        for run in (whole, chunked):
+            after = run.updates(first, 40).after[: 2600 - first]
+            np.testing.assert_array_equal(after, whole.z[first + 1 : first + 41])
 
 
 def test_batches_are_one_permutation_per_epoch_however_they_are_asked_for():

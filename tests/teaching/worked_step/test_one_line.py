@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shorthand import solved
 
-from gd_explorer.engine.runs.trajectory import Trajectory
+from gd_explorer.engine.runs import loop
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.presets import PRESETS
@@ -67,10 +67,18 @@ def test_a_landscape_and_a_run_that_overflows():
     check(diverged, diverged.last_step)
 
 
-def test_where_a_replay_would_be_slow_the_move_is_read_off_the_path(monkeypatch):
+def test_where_steps_are_costly_few_are_replayed(monkeypatch):
     solution = solved(data__n=100_000, model__loss="huber", optimizer="adam", max_steps=300)
-    monkeypatch.delattr(Trajectory, "updates")
-    check(solution, 250)
+    walk = loop.walk
+    replayed = []
+
+    def counted(**arguments):
+        replayed.extend(arguments["rates"])
+        return walk(**arguments)
+
+    monkeypatch.setattr(loop, "walk", counted)
+    check(solution, 255)
+    assert 1 <= len(replayed) <= 10
 
 
 def test_scaled_parameters_are_primed_and_those_on_the_map_come_first():
