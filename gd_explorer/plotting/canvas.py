@@ -238,17 +238,19 @@ class Canvas:
 
     def claim(self, room: QRectF, paper: str = "") -> bool:
         """Take this room for a label and fade what lies under it, if it is inside the plot and clear."""
-        if not self.rect.contains(room) or not self._is_clear(room):
+        if not self.rect.contains(room) or not self.is_clear(room):
             return False
-        self._take(room, paper)
+        self.take(room, paper)
         return True
 
-    def _take(self, room: QRectF, paper: str = "") -> None:
+    def take(self, room: QRectF, paper: str = "") -> None:
+        """Take this room for a label, and fade what lies under it."""
         self.taken.append(room)
         if paper or not self.theme.transparent:
             self.device.rectangle(room, paper or translucent(self.theme.paper, 0.8), radius=3)
 
-    def _is_clear(self, room: QRectF) -> bool:
+    def is_clear(self, room: QRectF) -> bool:
+        """Whether no label or path is in this room."""
         box = (room.left(), room.top(), room.right(), room.bottom())
         crossed = any(len(thinning.clip(lines[:, :2], lines[:, 2:4], box)) for lines in self.inked)
         return not crossed and not any(map(room.intersects, self.taken))
@@ -279,7 +281,7 @@ class Canvas:
         found = LabelSearch(name, (text_width(name.text) + 6, LINE), self.rect, self.ink, self.taken).best()
         if found is None:
             return
-        self._take(found.room)
+        self.take(found.room)
         if found.leader is not None:
             foot, end = found.leader
             self.line(foot, end, name.colour, 1.0)

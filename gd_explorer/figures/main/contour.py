@@ -18,7 +18,7 @@ from gd_explorer.figures.main import overlays
 from gd_explorer.figures.main.bend import draw_bend
 from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.main.hops import HOPS, draw_hops
-from gd_explorer.figures.main.notices import state_divergence, write_in_corner
+from gd_explorer.figures.main.notices import CornerNotice, divergence_notice, has_risen
 from gd_explorer.figures.main.primes import primes_of
 from gd_explorer.figures.main.traced_contours import TracedContours
 from gd_explorer.plotting.axes import nice_step
@@ -42,6 +42,7 @@ class Contour(MapFigure):
 
     _slice: Array | None = None  # a point of the slice that was drawn last
     _paths_drawn: Sequence[Array] = ()  # as segments, which the label of a step keeps off
+    _divergence: CornerNotice | None = None
 
     @cached_property
     def surface(self) -> Surface:
@@ -159,7 +160,8 @@ class Contour(MapFigure):
             canvas.marker(start, theme.paper, 6.5, edge=theme.run(index))
             canvas.reserve(start, 8)
         if self.surface.scaling != "none" and not self.fold and (primes := primes_of(self.solution, self.surface)):
-            write_in_corner(canvas, primes, theme.ink)
+            CornerNotice(canvas, primes).write(canvas, theme.ink)
+        self._divergence = divergence_notice(self, canvas)
         if self.shows("optimum") and self.solution.regression and len(self.minima):
             _name_mark(canvas, _("minimum"), canvas.px(*self.centre))
         if starts:
@@ -184,9 +186,8 @@ class Contour(MapFigure):
         own = self.own_step(step)
         if not self.run.batches:
             draw_hops(canvas, canvas.px(*self.spots(self.chosen, slice(max(own - HOPS, 0), own + 1)).T), own)
-        canvas.inked += self._paths_drawn
-        state_divergence(self, canvas, step)
-        canvas.inked = []
+        if self._divergence and has_risen(self, step):
+            self._divergence.write(canvas, canvas.theme.alarm)
 
     def _draw_minima(self, canvas: Canvas) -> None:
         for index, minimum in enumerate(self.minima):

@@ -40,9 +40,11 @@ def draw_hops(canvas: Canvas, landings: Array, step: int) -> None:
 
 
 def _draw_bow(canvas: Canvas, start: Array, hop: Array, rise: Array) -> None:
-    """Dashed, as the run is never anywhere on it."""
-    shares = np.linspace(0, 1, 25)[:, None]
+    """Dashed, as the run is never anywhere on it, and broken where it would cross a label."""
+    shares = np.linspace(0, 1, 61)[:, None]
     points = start + shares * hop + 4 * shares * (1 - shares) * rise
+    canvas.arrowhead(points[45], points[45] - points[44], canvas.theme.ink, 13)
+    for room in canvas.taken:
+        is_inside = (points >= (room.left(), room.top())) & (points <= (room.right(), room.bottom()))
+        points[is_inside.all(axis=1)] = np.nan
     canvas.curve(points, canvas.theme.ink, 1.5, DASHED)
-    canvas.inked.append(np.hstack([points[:-1], points[1:]]))
-    canvas.arrowhead(points[18], points[18] - points[17], canvas.theme.ink, 13)

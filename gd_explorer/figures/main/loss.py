@@ -8,7 +8,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Path
-from gd_explorer.figures.main.notices import state_divergence
+from gd_explorer.figures.main.notices import divergence_notice, has_risen
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
@@ -80,8 +80,10 @@ class LossByStep(TimelineFigure):
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         map_says_it = "contour" in self.view.panels and self.objective.parameters > 1
-        if self.shows("path") and not map_says_it:
-            state_divergence(self, canvas, step)
+        if self.shows("path") and not map_says_it and has_risen(self, step):
+            notice = divergence_notice(self, canvas)
+            if notice:
+                notice.write(canvas, canvas.theme.alarm)
 
     def _draw_best(self, canvas: Canvas) -> None:
         best = self.objective.best_loss

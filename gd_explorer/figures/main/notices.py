@@ -14,22 +14,35 @@ _PITCH = TITLE + 5
 _INSET = 4
 
 
-def write_in_corner(canvas: Canvas, lines: Sequence[str], colour: str) -> None:
-    """Write in the first corner that no path crosses, or else over the paths in the first."""
-    width = max(text_width(line, TITLE, bold=True) for line in lines) + 2 * _INSET
-    height = _PITCH * len(lines) + 2
-    lefts = (canvas.left + _INSET, canvas.right - _INSET - width)
-    tops = (canvas.top + _INSET, canvas.bottom - _INSET - height)
-    corners = [QRectF(left, top, width, height) for top in tops for left in lefts]
-    room = next((corner for corner in corners if canvas.claim(corner)), corners[0])
-    for row, line in enumerate(lines):
-        canvas.text(line, (room.left() + _INSET, room.top() + 2 + _PITCH * row), colour, (0, 0), TITLE, bold=True)
+class CornerNotice:
+    """Lines of text with their room set aside, in the first corner that is clear or else in the first."""
+
+    def __init__(self, canvas: Canvas, lines: Sequence[str]) -> None:
+        width = max(text_width(line, TITLE, bold=True) for line in lines) + 2 * _INSET
+        height = _PITCH * len(lines) + 2
+        lefts = (canvas.left + _INSET, canvas.right - _INSET - width)
+        tops = (canvas.top + _INSET, canvas.bottom - _INSET - height)
+        corners = [QRectF(left, top, width, height) for top in tops for left in lefts]
+        self._lines = lines
+        self._room = next(filter(canvas.is_clear, corners), corners[0])
+        canvas.taken.append(self._room)
+
+    def write(self, canvas: Canvas, colour: str) -> None:
+        canvas.take(self._room)
+        for row, line in enumerate(self._lines):
+            at = (self._room.left() + _INSET, self._room.top() + 2 + _PITCH * row)
+            canvas.text(line, at, colour, (0, 0), TITLE, bold=True)
 
 
-def state_divergence(figure: Figure, canvas: Canvas, step: int) -> None:
-    """Name a lone diverging run's rate, but only once its loss has risen, as a class may be asked to predict that."""
+def divergence_notice(figure: Figure, canvas: Canvas) -> CornerNotice | None:
+    """The notice that names a lone diverging run's rate. None for any other."""
     run = figure.run
-    is_alone = figure.solution.shown == (figure.chosen,)
-    if is_alone and run.verdict == "diverged" and not run.excess[figure.own_step(step)] <= run.excess[0]:
-        text = _("{s.rate} = {rate} diverges").format(s=figure.view.symbols, rate=number(run.spec.learning_rate))
-        write_in_corner(canvas, [text], canvas.theme.alarm)
+    if figure.solution.shown != (figure.chosen,) or run.verdict != "diverged":
+        return None
+    text = _("{s.rate} = {rate} diverges").format(s=figure.view.symbols, rate=number(run.spec.learning_rate))
+    return CornerNotice(canvas, [text])
+
+
+def has_risen(figure: Figure, step: int) -> bool:
+    """Whether the loss is above its start. Divergence is not stated sooner, as a class may be asked to predict it."""
+    return not figure.run.excess[figure.own_step(step)] <= figure.run.excess[0]
