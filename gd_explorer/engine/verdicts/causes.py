@@ -48,7 +48,10 @@ def judge(run: Trajectory) -> Judgement:
         numbers["peak"] = number(run.loss[-_last_stretch(run) :].max(), 2)
     if "{usual" in template:
         numbers |= _usual_height(run)
-    return Judgement(verdict, template, {"steps": run.steps, "needed": run.converged_at or 0}, numbers)
+    step_counts = {"steps": run.steps, "needed": run.converged_at or 0}
+    if "{early}" in template:
+        step_counts["early"] = _first_close(run)
+    return Judgement(verdict, template, step_counts, numbers)
 
 
 def _usual_height(run: Trajectory) -> dict[str, str]:
@@ -64,6 +67,8 @@ def _usual_height(run: Trajectory) -> dict[str, str]:
 def _converged(run: Trajectory) -> str:
     if not run.steps:
         return N_("It starts at the minimum.")
+    if run.batches and 0 < 10 * _first_close(run) < (run.converged_at or 0):  # lest batches be thought slow
+        return N_("Converged in {needed}, though its loss first came within 5% of the best after only {early}.")
     ran_on = run.converged_at != run.steps
     if run.objective.is_convex and ran_on:
         return N_("Converged in {needed}. Later steps only polish the last digits.")
@@ -190,6 +195,11 @@ def _bursts_above_limit(run: Trajectory) -> bool:
     leaps = heights / _BURST > np.minimum.accumulate(heights)
     drops = heights < np.maximum.accumulate(heights) / _BURST
     return bool(leaps.any() and drops.any())
+
+
+def _first_close(run: Trajectory) -> int:
+    """The first step whose loss is close to the best, or 0 if none is."""
+    return int((run.excess < _CLOSE * run.surface.best_loss).argmax())
 
 
 def _usual_excess(run: Trajectory) -> float:

@@ -182,6 +182,12 @@ def test_a_noisy_run_has_converged_only_if_it_has_stayed():
     assert stays and min(stays) >= 5000
 
 
+def test_batches_that_converge_late_are_told_how_soon_they_were_close():
+    run = run_of(batch_size=1, learning_rate=0.03, schedule="cosine")
+    early = np.flatnonzero(run.loss < 1.05 * run.objective.best_loss)[0]
+    assert early < 200 and run.explanation.endswith(f"within 5% of the best after only {early} steps.")
+
+
 def test_wandering_is_measured_against_the_best_loss():
     run = run_of(batch_size=1, learning_rate=0.1)
     x, y = run.objective.dataset.x, run.objective.dataset.y
