@@ -127,7 +127,7 @@ def _standing_out(grounds: tuple[str, ...], ink: str) -> str:
 
 
 def translucent(colour: str, opacity: float) -> str:
-    return f"#{round(255 * opacity):02x}{colour[1:]}"
+    return f"#{round(255 * opacity):02x}{colour[-6:]}"
 
 
 # Runs take Okabe and Ito's colours, then Paul Tol's: both sets stay apart under colour blindness.

@@ -201,14 +201,15 @@ class LossSurface(TurningFigure, MapFigure):
         pixels = self.camera(flat).project(cube)
         inside = _inside(cube)
         hidden = self._hidden(flat, cube)
+        tangles = run.batches is not None
 
         def path(kept: Array, dots: bool) -> Path:
             x, y = (np.where(kept & inside, side, np.nan) for side in pixels.T)
-            return Path(index, x, y, dots=dots)
+            return Path(index, x, y, dots=dots, tangles=tangles)
 
         seen = Track(flat, path(~hidden, dots=True), diverges=run.verdict == "diverged")
         beneath = self.camera(flat).project(np.where(inside[:, None], cube, np.nan) * (1, 1, 0))
-        on_floor = Track(flat, Path(index, beneath[:, 0], beneath[:, 1], dots=False), diverges=False)
+        on_floor = Track(flat, Path(index, beneath[:, 0], beneath[:, 1], dots=False, tangles=tangles), diverges=False)
         if not hidden.any():
             return _Trail(cube, hidden, seen, None, on_floor)
         widened = hidden | np.append(hidden[1:], False) | np.append(False, hidden[:-1])  # to meet the rest
