@@ -105,6 +105,8 @@ class Table:
         x_names, y_name = self.suggest(x, y)
         names = (*x_names, y_name)
         with blamed_on(self._source):
+            if not x and y is None:
+                self._check_upright()
             kept = self._kept(names)
             remarks = [self._remark_on_codes(name, kept) for name in names]
             values, labels = zip(*(self._axis(name, kept) for name in names), strict=True)
@@ -125,6 +127,16 @@ class Table:
             left_out=left_out,
             report=sentences(*report),
         )
+
+    def _check_upright(self) -> None:
+        """A few labeled rows of many numbers may be variables, with a point in each column."""
+        has_row_labels = self.usable == self.names[1:]
+        if has_row_labels and len(self.usable) > max(np.count_nonzero(self._points), 2):
+            message = _(
+                "{name} may run sideways: it has labeled rows, and more columns than rows. If each column is a point, "
+                "transpose it. If each row is, choose the columns (--x and --y)."
+            )
+            raise InputError(message.format(name=self._name), key="data.x")
 
     def _kept(self, names: tuple[str, ...]) -> Mask:
         kept = self._points.copy()
