@@ -19,9 +19,10 @@ def program() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # η must not crash a legacy console
-    status = main(sys.argv[1:])
-    gc.freeze()  # which spares the exit a walk through them all
-    sys.exit(status)
+    try:
+        sys.exit(main(sys.argv[1:]))
+    finally:
+        gc.freeze()  # which spares the exit a walk through all objects
 
 
 def main(arguments: Sequence[str]) -> int:

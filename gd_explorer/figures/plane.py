@@ -82,7 +82,11 @@ class PlaneFigure(Figure):
         return self.fold.spots(points, self.solution.runs[index].excess[steps]) if self.fold else points[:, self.pair]
 
     def path_of(self, index: int) -> Path:
-        x, y = self.spots(index).T
+        if self.fold:
+            x, y = self.spots(index).T
+        else:  # with no copy of a long path
+            points = self.points(index, slice(None))
+            x, y = (points[:, parameter] for parameter in self.pair)
         return Path(index, x, y, tangles=self.solution.runs[index].batches is not None)
 
     def spot(self, index: int, step: int) -> Array:

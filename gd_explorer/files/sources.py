@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -17,7 +17,7 @@ from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine import solving
 from gd_explorer.engine.dataset import Dataset, split
 from gd_explorer.engine.solution import Solution
-from gd_explorer.files import lectures, tables
+from gd_explorer.files import lectures
 from gd_explorer.files.disk import FileVersion, is_file, read_bytes
 from gd_explorer.files.scenes import scene_in
 from gd_explorer.files.table_paths import location
@@ -28,10 +28,13 @@ from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import Data, File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture
 
+if TYPE_CHECKING:
+    from gd_explorer.files.tables import Table  # the reader loads with the first table
+
 Column = str | int
 
 # The tables last read, by content and reading: choosing other columns, or undoing, does not go back to the disk.
-_recent: dict[tuple[str, Reading], tables.Table] = {}
+_recent: dict[tuple[str, Reading], "Table"] = {}
 _RECENT_TABLES = 3
 
 # Each table's fingerprint when it was last read, and the stamp that the system gave the file then.
@@ -156,8 +159,10 @@ def pinned(data: File, progress: Progress = unwatched) -> File:
     return replace(data, x=tuple(x), y=y, sha256=fingerprint)
 
 
-def table_of(data: File, progress: Progress = unwatched) -> tuple[tables.Table, str]:
+def table_of(data: File, progress: Progress = unwatched) -> tuple["Table", str]:
     """The table and its fingerprint."""
+    from gd_explorer.files import tables
+
     table = _recent.get((data.sha256 or "", data.reading))
     if table and data.sha256:
         return table, data.sha256
@@ -195,6 +200,8 @@ def _stamp(path: str) -> tuple[int, ...]:
 
 def _content_of(data: File) -> tuple[bytes, str]:
     """The table's bytes and their fingerprint."""
+    from gd_explorer.files import tables
+
     stamp = _stamp(data.path)
     content = read_bytes(Path(data.path), tables.MAX_BYTES)
     # Line endings are left out, because version control changes them between systems.

@@ -6,6 +6,7 @@ They take finite pixels near the view; `Canvas` does the clipping.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
 import numpy as np
 import pyqtgraph as pg
@@ -65,7 +66,7 @@ class Device:
         """Rows (x₀, y₀, x₁, y₁), each on its own and with square ends, which is the quickest way to draw many."""
         self._painter.setPen(pen_of(colour, width, (), square=True))
         if len(segments) == 1:
-            self._painter.drawLine(QLineF(*segments[0]))
+            self._painter.drawLine(QLineF(*segments[0].tolist()))
         else:
             self._painter.drawLines(*filled(primitives.LINES, segments).drawargs())
 
@@ -74,13 +75,14 @@ class Device:
         joined = (segments[1:, :2] == segments[:-1, 2:]).all(axis=1)
         if not dash or len(segments) >= _MOST_DASHED:
             joined[_LONGEST_PIECE - 1 :: _LONGEST_PIECE] = False
-        pieces = np.split(segments, np.flatnonzero(~joined) + 1)
+        cuts = (np.flatnonzero(~joined) + 1).tolist()
+        pieces = [segments[start:end] for start, end in pairwise([0, *cuts, len(segments)])]
         self._painter.setPen(pen_of(colour, width, dash))
         self._painter.setBrush(Qt.BrushStyle.NoBrush)
         for first in range(0, len(pieces), _PIECES_PER_PATH):
             path = QPainterPath()
             for piece in pieces[first : first + _PIECES_PER_PATH]:
-                path.addPolygon(polygon_of(np.vstack([piece[:1, :2], piece[:, 2:]])))
+                path.addPolygon(polygon_of(np.concatenate([piece[:1, :2], piece[:, 2:]])))
             self._painter.drawPath(path)
 
     # Areas

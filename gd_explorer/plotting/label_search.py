@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -60,7 +61,8 @@ class LabelSearch:
                 del others[index]
                 break
         self._others = np.concatenate([np.empty((0, 4)), *others])
-        self._dots = np.concatenate([np.empty((0, 2)), *ink.dots])
+        dots = np.concatenate([np.empty((0, 2)), *ink.dots])
+        self._dots = dots.take(dots[:, 0].argsort(), axis=0)  # `touched` is quickest when neighbours are consecutive
         spots = _spots_along(name)
         self._spots = spots[((spots[:, :2] >= self._plot[:2]) & (spots[:, :2] <= self._plot[2:])).all(axis=1)]
 
@@ -121,9 +123,12 @@ class LabelSearch:
         box = (min(x0, x1) - 1, min(y0, y1) - 1, max(x0, x1) + 1, max(y0, y1) + 1)
         near = thinning.clip(self._others[:, :2], self._others[:, 2:], box)
         sides = (near[:, 0::2] - x0) * (y1 - y0) - (near[:, 1::2] - y0) * (x1 - x0)  # of both ends of each
-        names = np.array([room.getCoords() for room in self._taken]).reshape(-1, 4)
-        crossed_names = thinning.touched(names, 0.0, np.array([[x0, y0, x1, y1]]))
-        return int((sides[:, 0] * sides[:, 1] < 0).sum() + 10 * crossed_names.sum())
+        crossed_names = thinning.touched(self._taken_boxes, 0.0, np.array([[x0, y0, x1, y1]]))
+        return int(np.count_nonzero(sides[:, 0] * sides[:, 1] < 0) + 10 * np.count_nonzero(crossed_names))
+
+    @cached_property
+    def _taken_boxes(self) -> Array:
+        return np.array([room.getCoords() for room in self._taken]).reshape(-1, 4)
 
 
 def _rect(corners: Array) -> QRectF:

@@ -66,7 +66,12 @@ def draw_marker(painter: QPainter, x: float, y: float, size: float, shape: str) 
     if shape == "circle":
         painter.drawEllipse(QPointF(x, y), size, size)
     else:
-        painter.drawPolygon(polygon_of(_SHAPES[shape] * size + (x, y)))
+        painter.drawPolygon(_outline_of(shape, size).translated(x, y))
+
+
+@lru_cache(128)
+def _outline_of(shape: str, size: float) -> QPolygonF:
+    return polygon_of(_SHAPES[shape] * size)
 
 
 @lru_cache(128)

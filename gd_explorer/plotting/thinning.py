@@ -12,6 +12,7 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 _STRAY = 0.2  # pixels that a dropped point may lie from the line that replaces it
 _SPARSE = 300  # segments; below this, overdrawing costs less than looking for it
+_GROUP = 16  # consecutive marks lie close together, so one look can rule them all out
 _Points = types.Array(float64, 2, "A", readonly=True)
 _Box = types.UniTuple(float64, 4)
 
@@ -115,20 +116,37 @@ def clip(starts: Array, ends: Array, box: Box) -> Array:
     return segments[:count]
 
 
+@njit(cache=True, nogil=True, inline="always")
+def _bounds(marks: Array) -> Box:
+    left = top = np.inf
+    right = bottom = -np.inf
+    for k in range(len(marks)):
+        left = min(left, marks[k, 0], marks[k, -2])
+        top = min(top, marks[k, 1], marks[k, -1])
+        right = max(right, marks[k, 0], marks[k, -2])
+        bottom = max(bottom, marks[k, 1], marks[k, -1])
+    return left, top, right, bottom
+
+
 @njit((_Points, float64, _Points), cache=True, nogil=True, error_model="numpy")
 def touched(boxes: Array, margin: float, marks: Array) -> Array:
     """Which boxes have a mark within this margin of them. Marks are rows (x, y), or segments (x₀, y₀, x₁, y₁)."""
     found = np.zeros(len(boxes), np.bool_)
-    for i in range(len(boxes)):
-        box = (boxes[i, 0] - margin, boxes[i, 1] - margin, boxes[i, 2] + margin, boxes[i, 3] + margin)
-        for k in range(len(marks)):
-            ax, ay, bx, by = marks[k, 0], marks[k, 1], marks[k, -2], marks[k, -1]
-            is_near = (
-                min(ax, bx) <= box[2] and max(ax, bx) >= box[0] and min(ay, by) <= box[3] and max(ay, by) >= box[1]
-            )
-            if is_near and _clipped(ax, ay, bx, by, box)[0]:
-                found[i] = True
-                break
+    for first in range(0, len(marks), _GROUP):
+        group = marks[first : first + _GROUP]
+        left, top, right, bottom = _bounds(group)
+        for i in range(len(boxes)):
+            box = (boxes[i, 0] - margin, boxes[i, 1] - margin, boxes[i, 2] + margin, boxes[i, 3] + margin)
+            if found[i] or left > box[2] or right < box[0] or top > box[3] or bottom < box[1]:
+                continue
+            for k in range(len(group)):
+                ax, ay, bx, by = group[k, 0], group[k, 1], group[k, -2], group[k, -1]
+                is_near = (
+                    min(ax, bx) <= box[2] and max(ax, bx) >= box[0] and min(ay, by) <= box[3] and max(ay, by) >= box[1]
+                )
+                if is_near and _clipped(ax, ay, bx, by, box)[0]:
+                    found[i] = True
+                    break
     return found
 
 

@@ -51,7 +51,7 @@ def _subject(data: Data) -> str:
 
 def suits(tied: Annotation | Titles, scene: Scene) -> bool:
     """Whether it was made for the axes that its panel has in this scene."""
-    return tied.made_for in ("", units_of(scene, tied.panel))
+    return not tied.made_for or tied.made_for == units_of(scene, tied.panel)
 
 
 def tied_to_old_units(view: View, old: Scene, new: Scene, asked: set[str]) -> View:

@@ -135,7 +135,8 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         document = self.workspace.current
         self.setWindowTitle(document.name.replace("[*]", "[*][*]") + "[*] — gd-explorer")
-        self.setWindowModified(document.is_modified)
+        if document.is_modified != self.isWindowModified():  # each call is a word with the window manager
+            self.setWindowModified(document.is_modified)
 
     def _show_panel_menu(self, panel: str, at: QPoint) -> None:
         show_panel_menu(panel, at, self.store, self.commands, self.board_view)

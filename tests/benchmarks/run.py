@@ -133,7 +133,7 @@ def window(options):
         return timed(scene, lambda index: main.store.edit({key: values(index)}, key), 10**9, repeats)
 
     def pull_back(index):
-        main.player.moment += 0.25  # as it does between steps, in play
+        main.player.moment = 5 + index / 4  # as it does between steps, in play
         main.player.reframed.emit()
 
     def rates(index):
@@ -147,7 +147,7 @@ def window(options):
     line("The same with six marks", stepping(gd.edit(FIRST_SCENE, {"view.annotations": MARKS})))
     line("A new rate on the first screen", editing(FIRST_SCENE, "run.learning_rate", rates))
     exploding = gd.edit(FIRST_SCENE, {"run.learning_rate": 0.5})
-    line("A frame while the view pulls back", timed(exploding, pull_back, 5))
+    line("A frame while the view pulls back", timed(exploding, pull_back))
     morph = gd.edit(PRESETS["Two features, two scales"], {"view.panels": ("morph",)})
     line("A frame of the morph", timed(morph, lambda _: main.player.move(1)))
     noisy = stepping(scene_of(100_000, 100_200, batch_size=1), 100_000)

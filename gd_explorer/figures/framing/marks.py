@@ -42,13 +42,13 @@ class Mark:
         self.colour = panel.theme.ink
 
     def _pixel(self, spot: Spot) -> Array:
-        return np.asarray(np.clip(self.canvas.px(*spot), -_FAR, _FAR))
+        return self.canvas.px(*spot).clip(-_FAR, _FAR)
 
     @cached_property
     def tip(self) -> Array:
         return self._pixel(self.annotation.at)
 
-    @property
+    @cached_property
     def ends(self) -> dict[str, Array]:
         """Those that can be moved alone, by their key."""
         other_end = self.annotation.other_end

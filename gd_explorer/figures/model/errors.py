@@ -1,5 +1,6 @@
 """Training and test error: by step, by degree and by λ."""
 
+import weakref
 from abc import abstractmethod
 from functools import cached_property
 
@@ -21,6 +22,7 @@ from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study
+from gd_explorer.figures.kept import kept
 from gd_explorer.figures.model.sweeps import DegreeSweep, PenalizedFits, SettingSweep, top_degree, unbroken
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
@@ -223,7 +225,10 @@ class ErrorsByDegree(DegreeSweep, _ErrorSweep):
     def errors(self) -> Errors:
         if isinstance(self.result, Errors):
             return self.result
-        return errors_of(self.result, fits_by_degree(self.result, self.scene.model, self.settings))
+        family = self.result
+        model = replace(self.scene.model, degree=1)  # so that choosing another degree keeps them
+        key = (ErrorsByDegree, weakref.ref(family), model, len(self.settings))
+        return kept(key, lambda: errors_of(family, fits_by_degree(family, model, self.settings)))
 
     def is_freer_than(self, setting: float) -> bool:
         return self.scene.model.degree > setting
