@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
 
         scene = scene_of(arguments)  # which refuses options that the source cannot use
         as_it_is = arguments.source is not None and arguments.page is None and is_untouched(arguments)
-        deck = deck_of(arguments.source, target, options) if as_it_is else None
+        deck = deck_of(arguments.source, target, options, arguments.notation) if as_it_is else None
         report = export(ExportRequest(deck or OneScene(scene), target, options), progress)
     print(*report.files, sep="\n")
     for note in (tables_note(report), *report.notes, leftovers_note(target, report)):

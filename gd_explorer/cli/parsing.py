@@ -3,6 +3,8 @@
 import argparse
 from typing import Any, NoReturn
 
+from msgspec.structs import replace
+
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import LANGUAGES, N_, _
 from gd_explorer.cli.reading import add_reading
@@ -10,6 +12,7 @@ from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
 from gd_explorer.scene.conversion import convert
+from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import SCALINGS, Scene
 
@@ -88,6 +91,7 @@ def language_in(arguments: list[str]) -> tuple[str | None, list[str]]:
 def add_source(parser: Parser) -> None:
     parser.add_argument("source", nargs="?", metavar="SOURCE", help=_("a scene file, a table or a lesson's name"))
     parser.add_argument("--page", type=int, metavar="N", help=_("a page of a lesson or a lecture, counted from 1"))
+    parser.add_argument("--notation", choices=tuple(NOTATIONS), help=_("The letters that your course uses"))
     add_reading(parser)
     overrides = parser.add_argument_group(_("overriding the scene, in every run"))
     for key, details in _OVERRIDES.items():
@@ -101,15 +105,19 @@ def overrides_of(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def is_untouched(options: argparse.Namespace) -> bool:
-    """Whether the scene is just what the source holds."""
+    """Whether the scene is just what the source holds, but perhaps for its notation."""
     return not (options.x or options.y or overrides_of(options))
 
 
 def scene_of(options: argparse.Namespace) -> Scene:
-    from gd_explorer.files import sources  # it brings the engine, which --help can do without
+    from gd_explorer.files import lectures, sources  # they bring the engine, which --help can do without
 
     reading = convert({key: getattr(options, key, None) for key in Reading.__struct_fields__}, Reading)
     overrides = overrides_of(options)
     sets_run = any(key.startswith(("run.", "every_run.")) for key in overrides)  # a given rate suits scaled rows
     scene = sources.load(options.source, options.x, options.y, reading, page=options.page, scaled=sets_run)
+    if options.notation:
+        overrides["view.notation"] = options.notation
+        if options.source and sources.is_lesson(options.source):  # whose runs' names have letters too
+            scene = replace(scene, runs=lectures.lesson(options.source, options.notation).page(options.page).scene.runs)
     return sources.edited(scene, overrides)

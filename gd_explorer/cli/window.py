@@ -12,4 +12,11 @@ def add_arguments(parser: Parser) -> None:
 def run(options: argparse.Namespace) -> None:
     from gd_explorer.ui.application import launch
 
-    launch(lambda: scene_of(options), options.source, is_untouched(options), options.language, options.page)
+    launch(
+        lambda: scene_of(options),
+        options.source,
+        is_untouched(options),
+        options.language,
+        options.page,
+        options.notation,
+    )

@@ -15,6 +15,7 @@ from gd_explorer.files import lectures, sources
 from gd_explorer.plotting.qt import start_qt
 from gd_explorer.scene.schema import File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture, in_language, on_page
+from gd_explorer.teaching.lectures.letters import lecture_in_notation
 
 if TYPE_CHECKING:
     from gd_explorer.exporting.decks.slides import Slide
@@ -139,12 +140,12 @@ class LectureDeck:
         return cls(in_language(lecture.title), (lecture,))
 
     @classmethod
-    def of_lesson(cls, name: str) -> "LectureDeck":
+    def of_lesson(cls, name: str, notation: str) -> "LectureDeck":
         """A lesson's deck, or that of the whole course."""
-        whole = lectures.lesson(name)
+        whole = lectures.lesson(name, notation)
         if name != lectures.COURSE:
             return cls.of(whole)
-        return cls(in_language(whole.title), tuple(map(lectures.lesson, lectures.lesson_paths())))
+        return cls(in_language(whole.title), tuple(lectures.lesson(each, notation) for each in lectures.lesson_paths()))
 
     @property
     def tables(self) -> list[Path]:
@@ -162,14 +163,16 @@ class LectureDeck:
         return ExportReport([path], list(dict.fromkeys(table for part in parts for table in part.tables_read)))
 
 
-def deck_of(source: str | Path, path: Path, options: ExportOptions) -> LectureDeck | None:
+def deck_of(source: str | Path, path: Path, options: ExportOptions, notation: str | None = None) -> LectureDeck | None:
     """The source's deck, if it is a lecture and its deck is asked for. Other exports show one scene of it."""
     if format_of(path, options) not in DECKS or not options.suit_a_lecture:
         return None
     if sources.is_lesson(source):
-        return LectureDeck.of_lesson(str(source))
+        return LectureDeck.of_lesson(str(source), notation or "w")
     found = sources.identify(source)
-    return LectureDeck.of(found) if isinstance(found, Lecture) else None
+    if not isinstance(found, Lecture):
+        return None
+    return LectureDeck.of(lecture_in_notation(found, notation) if notation else found)
 
 
 def _start_drawing(options: ExportOptions) -> "Look":

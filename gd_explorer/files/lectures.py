@@ -19,6 +19,7 @@ from gd_explorer.scene.schema import FORMAT, File, Scene
 from gd_explorer.scene.validation import check_format, scene_from
 from gd_explorer.teaching.lectures.edits import appended
 from gd_explorer.teaching.lectures.lecture import Condition, Lecture, Page, changed, on_page
+from gd_explorer.teaching.lectures.letters import lecture_in_notation, with_labels_lettered
 from gd_explorer.teaching.lectures.placeholders import check_placeholders, placeholder
 
 COURSE = "course"  # the name of all the lessons together
@@ -31,17 +32,17 @@ def lesson_paths() -> dict[str, Path]:
     return {re.sub(r"^\d+-", "", path.stem): path for path in sorted((RESOURCES / "lessons").glob("*.toml"))}
 
 
-def lesson(name: str) -> Lecture:
+def lesson(name: str, notation: str = "w") -> Lecture:
     """A built-in lesson, or the whole course as one lecture."""
     if name == COURSE:
         whole = Lecture(_("Regression and gradient descent"))
-        return reduce(appended, (lesson(each).pages for each in lesson_paths()), whole)
-    return _read_once(lesson_paths()[name])
+        return reduce(appended, (lesson(each, notation).pages for each in lesson_paths()), whole)
+    return _read_once(lesson_paths()[name], notation)
 
 
 @cache
-def _read_once(path: Path) -> Lecture:
-    return read_lecture(path)
+def _read_once(path: Path, notation: str) -> Lecture:
+    return with_labels_lettered(lecture_in_notation(read_lecture(path), notation))
 
 
 def is_lecture(values: Values) -> bool:

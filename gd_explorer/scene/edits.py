@@ -111,3 +111,8 @@ def _fitting_view(old: Scene, new: Scene, asked: set[str]) -> View:
 def _framing(scene: Scene, panel: str) -> list[object]:
     """The values that a panel is framed on."""
     return [read(scene, key) for key in framing_keys(panel)]
+
+
+def in_notation(scene: Scene, notation: str) -> Scene:
+    """The same scene in other letters."""
+    return edit(scene, {"view.notation": notation})

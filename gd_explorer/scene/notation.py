@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from gd_explorer.rules.expression.symbols import spelling
+from gd_explorer.rules.expression.symbols import Spelling, spelling
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,17 @@ class Symbols(Letters):
     def slope(self) -> str:
         """The weight of a line that has only one: w or θ₁."""
         return self.parameters(1, has_intercept=False)[0]
+
+    @property
+    def momentum(self) -> str:
+        """An optimizer's momentum is m, unless that counts the rows."""
+        return "p" if self.rows == "m" else "m"
+
+    @cached_property
+    def spellings(self) -> dict[str, Spelling]:
+        """Every letter that a lecture may ask for, by its name here."""
+        names = vars(self.names) | {"slope": self.parameter_names(1, has_intercept=False)[0], "momentum": self.momentum}
+        return {key: spelling(name) for key, name in names.items()}
 
 
 USUAL = Symbols("w", "b", "L", "eta", "n")

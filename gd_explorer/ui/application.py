@@ -38,7 +38,12 @@ def application() -> "QApplication":
 
 
 def launch(
-    scene: Callable[[], Scene], source: str | None, as_saved: bool, language: str | None, page: int | None = None
+    scene: Callable[[], Scene],
+    source: str | None,
+    as_saved: bool,
+    language: str | None,
+    page: int | None = None,
+    notation: str | None = None,
 ) -> None:
     """Run the window until it closes. `as_saved` says that the scene is just what `source` holds."""
     app = application()
@@ -57,6 +62,8 @@ def launch(
     from gd_explorer.files import sources
     from gd_explorer.ui.filing.recovery import Recovery
 
+    if notation and not (source and sources.is_lesson(source)):  # a lesson is itself in any notation
+        as_saved = False
     own_file = Path(source).absolute() if source and as_saved and sources.is_scene(Path(source)) else None
     window = _first_window(scene, source, as_saved, own_file, page)
     window.closed.connect(warm_start.keep_formulas(window))
@@ -87,7 +94,7 @@ def _first_window(
     from PySide6.QtCore import QTimer
 
     from gd_explorer.files import sources
-    from gd_explorer.scene.edits import edit
+    from gd_explorer.scene.edits import edit, in_notation
     from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
     from gd_explorer.teaching.lectures.lecture import Lecture
     from gd_explorer.ui.state.lecture_draft import LectureDraft
@@ -104,7 +111,7 @@ def _first_window(
         QTimer.singleShot(0, window, partial(window.opener.open, Path(source)))
         return window
     if source and as_saved and sources.is_lesson(source):
-        window = MainWindow(sources.solve(FIRST_SCENE))
+        window = MainWindow(sources.solve(in_notation(FIRST_SCENE, first.view.notation)))
         window.opener.open_lesson(source, (page or 1) - 1)
         return window
     if not own_file:

@@ -154,7 +154,7 @@ class MainWindow(QMainWindow):
         from gd_explorer.ui.lectures.gallery import Gallery
 
         self._dismiss_welcome()
-        gallery = Gallery(self, self.theme)
+        gallery = Gallery(self, self.theme, self.workspace.notation)
         gallery.chosen.connect(self.opener.open_lesson)
         gallery.open()
 

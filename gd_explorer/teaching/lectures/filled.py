@@ -8,7 +8,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.scene.schema import Scene
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, Prediction, Task, in_language, on_page
-from gd_explorer.teaching.lectures.placeholders import LectureNumbers, Solve
+from gd_explorer.teaching.lectures.placeholders import LectureNumbers, Solve, formulas_of
 from gd_explorer.teaching.lectures.tasks import outcome
 
 
@@ -47,7 +47,7 @@ class FilledPage:
 
     @property
     def formulas(self) -> tuple[str, ...]:
-        return tuple(map(in_language, self._page.formulas))
+        return formulas_of(self._page)
 
     @property
     def prediction(self) -> Prediction | None:

@@ -21,15 +21,17 @@ from gd_explorer.engine.verdicts.verdict import VERDICTS
 from gd_explorer.scene.conversion import convert, suggestion
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.fields import Index, Rows, Section, Steps
+from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture, Ordinal, Page, Text, changed, in_language
+from gd_explorer.teaching.lectures.letters import LETTER, formula_with_letters, words_with_letters
 from gd_explorer.teaching.lectures.quantities import QUANTITIES, Where
 
 Solve = Callable[[Scene, Solution | None, Progress], Solution]
 Value = float | int | str
 
 _PLACEHOLDER = r"\{([a-z_][a-z_0-9]*)((?:\s+[\w.]+=[^\s{}]+)*)\s*\}"
-_BRACES = re.compile(r"\{\{|\}\}|" + _PLACEHOLDER)
+_BRACES = re.compile(r"\{\{|\}\}|" + _PLACEHOLDER + "|" + LETTER)
 _KEPT = 16  # solutions
 
 
@@ -114,15 +116,31 @@ def with_pages_renumbered(text: str, renumber: Callable[[int], int]) -> str:
 
 def without_numbers(page: Page) -> Page:
     """The page as `LectureNumbers.filled` gives it, but with "…" for each number, so that nothing is solved."""
+    symbols = page.scene.view.symbols
+    return _with_texts(page, lambda text: _filled(text, symbols, lambda asked: "…"))
 
-    def elided(found: re.Match[str]) -> str:
-        return "…" if found[1] else found[0][0]
 
-    return _with_texts(page, lambda text: _BRACES.sub(elided, in_language(text)))
+def _filled(text: Text, symbols: Symbols, answer: Callable[[Placeholder], str]) -> str:
+    """The text in the current language, with its letters and the `answer` to each number."""
+
+    def filled(found: re.Match[str]) -> str:
+        if found["letter"]:
+            return words_with_letters(found[0], symbols)
+        asked = placeholder(found[0])
+        if asked is None:  # a doubled brace
+            return found[0][0]
+        return answer(asked)
+
+    return _BRACES.sub(filled, in_language(text))
+
+
+def formulas_of(page: Page) -> tuple[str, ...]:
+    """The page's formulas in the current language, with their letters."""
+    return tuple(formula_with_letters(in_language(formula), page.scene.view.symbols) for formula in page.formulas)
 
 
 def _with_texts(page: Page, fill: Callable[[Text], str]) -> Page:
-    """The page with `fill` applied to each text that is about its own scene."""
+    """The page with `fill` applied to each text that is about its own scene, and letters in its formulas."""
     prediction = page.prediction
     if prediction:
         prediction = replace(
@@ -138,6 +156,7 @@ def _with_texts(page: Page, fill: Callable[[Text], str]) -> Page:
         page,
         title=fill(page.title),
         text=fill(page.text),
+        formulas=formulas_of(page),
         ending=fill(page.ending),
         notes=fill(page.notes),
         prediction=prediction,
@@ -199,26 +218,18 @@ class LectureNumbers:
         return value if isinstance(value, str | int) else np.asarray(value).item()
 
     def fill(self, text: Text, solution: Solution, progress: Progress = unwatched) -> str:
-        """The text in the current language, with its numbers."""
-
-        def filled(found: re.Match[str]) -> str:
-            asked = placeholder(found[0])
-            if asked is None:  # a doubled brace
-                return found[0][0]
-            return asked.shown(self.value(asked, solution, progress))
-
-        return _BRACES.sub(filled, in_language(text))
+        """The text in the current language, with its letters and numbers."""
+        return _filled(
+            text, solution.scene.view.symbols, lambda asked: asked.shown(self.value(asked, solution, progress))
+        )
 
     def filled(self, page: Page, progress: Progress = unwatched) -> Page:
         """The page in the current language, with its numbers. A task's `success` is left for the student's scene."""
 
-        def fill(text: Text) -> str:
-            words = in_language(text)
-            if not _BRACES.search(words):
-                return words
-            return self.fill(words, self.of_page(page, progress), progress)
+        def answer(asked: Placeholder) -> str:
+            return asked.shown(self.value(asked, self.of_page(page, progress), progress))
 
-        return _with_texts(page, fill)
+        return _with_texts(page, lambda text: _filled(text, page.scene.view.symbols, answer))
 
     def _note_table(self, scene: Scene) -> None:
         if isinstance(scene.data, File):

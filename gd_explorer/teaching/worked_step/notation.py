@@ -26,8 +26,7 @@ class Notation:
         self.first_rate = Spelling(symbols.latex.rate, symbols.rate)
         self.scheduled_rate = Spelling(symbols.latex.rate + "_t", symbols.rate + "ₜ")
         self.rate = self.scheduled_rate if self.is_scheduled else self.first_rate
-        # Where m counts the rows, an optimizer's momentum is p.
-        self.renamed = {"m": "p", "m_hat": "p_hat"} if symbols.rows == "m" else {}
+        self.renamed = {"m": symbols.momentum, "m_hat": f"{symbols.momentum}_hat"}
 
     def partial(self, symbol: str) -> str:
         """The loss's derivative by a parameter, as a fraction."""

@@ -38,6 +38,13 @@ def _remark_on(followers: Collection[str], before: Run, store: ShownStore) -> No
         store.remarked.emit(sentences(*remarks))
 
 
+def _remark_on_cost(store: ShownStore) -> None:
+    """Ng's letters do not bring his cost, as a notation changes no number."""
+    scene = store.scene
+    if store.solution.regression and scene.view.symbols.loss == "J" and scene.model.loss == "mse":
+        store.remarked.emit(_("Only the letters have changed: Andrew Ng's course uses the loss “Half the mean”."))
+
+
 class BoundControl(QWidget):
     """A control's label, field and perhaps slider, which show the scene and edit it. A subclass arranges them."""
 
@@ -97,6 +104,8 @@ class BoundControl(QWidget):
         self._store.edit(changes, self.slider.gesture if self.slider else None)
         if followers := changes.keys() - {self.control.key}:
             self._store.when_solved(partial(_remark_on, followers, before, self._store))
+        if "view.notation" in changes:
+            self._store.when_solved(partial(_remark_on_cost, self._store))
 
     def _refuse(self, error: InputError) -> None:
         self._store.refuse(InputError(labeled(self.label.text(), str(error)), key=self.control.key))

@@ -34,10 +34,18 @@ Start = Callable[[ExportRequest], object]
 
 
 def export_lecture(
-    parent: QWidget, lecture: Lecture | str, target: Path, notify: Notify, solutions: Iterable[Solution] = ()
+    parent: QWidget,
+    lecture: Lecture | str,
+    target: Path,
+    notify: Notify,
+    solutions: Iterable[Solution] = (),
+    notation: str = "w",
 ) -> None:
-    """Export the deck of a lecture, or of a lesson by its name. The rows of `solutions` are not read again."""
-    deck = LectureDeck.of_lesson(lecture) if isinstance(lecture, str) else LectureDeck.of(lecture)
+    """Export the deck of a lecture, or of a lesson by its name and in `notation`.
+
+    The rows of `solutions` are not read again.
+    """
+    deck = LectureDeck.of_lesson(lecture, notation) if isinstance(lecture, str) else LectureDeck.of(lecture)
     deck = replace(deck, held=HeldTables.of(solutions))
 
     def finished(report: ExportReport) -> None:

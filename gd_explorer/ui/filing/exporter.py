@@ -60,7 +60,7 @@ class Exporter:
         from gd_explorer.ui.dialogs.export_job import export_lecture
 
         def export(target: Path) -> None:
-            export_lecture(self._parent, source, target, self._workspace.notify, solutions)
+            export_lecture(self._parent, source, target, self._workspace.notify, solutions, self._workspace.notation)
 
         filters = [f"{_('Slides')} (*.{kind})"]
         prompts.choose_file(self._parent, _("Export slides"), filters, export, prompts.file_name(name, f".{kind}"))

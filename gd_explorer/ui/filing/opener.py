@@ -19,7 +19,7 @@ from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.tables import TABLE_SUFFIXES
 from gd_explorer.files.wording import Wording
-from gd_explorer.scene.edits import edit
+from gd_explorer.scene.edits import edit, in_notation
 from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
 from gd_explorer.scene.schema import SCALINGS, Data, File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture
@@ -79,8 +79,7 @@ class Opener:
     def _in_own_notation(self, scene: Scene) -> Scene:
         """The scene in the letters of the figure that it replaces."""
         workspace = self._workspace
-        replaced = workspace.current if workspace.editing else workspace.scene
-        return edit(scene, {"view.notation": replaced.store.scene.view.notation})
+        return in_notation(scene, workspace.store.scene.view.notation if workspace.editing else workspace.notation)
 
     def _scene_for(self, data: Data) -> Scene:
         return self._in_own_notation(edit(scene_for_table(data), {"view.panels": USUAL_PANELS}))

@@ -32,7 +32,7 @@ _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0
 
 Prepared = tuple[Solution, dict[Study, Any]]
 
-_thumbnails: dict[tuple[str, Theme, str], QImage] = {}
+_thumbnails: dict[tuple[str, Theme, str, str], QImage] = {}
 
 
 def _prepared(lesson: Lecture, progress: Progress) -> Prepared:
@@ -56,10 +56,10 @@ def _thumbnail(solution: Solution, studies: dict[Study, Any], theme: Theme) -> Q
 class GalleryCard(QAbstractButton):
     steered = Signal(int, int)  # by an arrow key: across and down
 
-    def __init__(self, number: int, name: str, theme: Theme) -> None:
+    def __init__(self, number: int, name: str, theme: Theme, notation: str) -> None:
         super().__init__()
-        self.lesson = lectures.lesson(name)
-        self.key = name, theme, language()
+        self.lesson = lectures.lesson(name, notation)
+        self.key = name, theme, language(), notation
         self._theme = theme
         self._title = f"{number}. {in_language(self.lesson.title)}"
         self.setObjectName(f"lesson-{name}")
@@ -117,7 +117,7 @@ def _write(painter: QPainter, text: str, y: int, size: int, most_rows: int, bold
 class Gallery(QDialog):
     chosen = Signal(str)  # a lesson's name
 
-    def __init__(self, parent: QWidget, theme: Theme) -> None:
+    def __init__(self, parent: QWidget, theme: Theme, notation: str) -> None:
         super().__init__(parent)
         self._theme = theme
         self._worker = Worker(self)
@@ -125,7 +125,7 @@ class Gallery(QDialog):
         self.setWindowTitle(_("Lessons"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         names = lectures.lesson_paths()
-        self.cards = [GalleryCard(number, name, theme) for number, name in enumerate(names, 1)]
+        self.cards = [GalleryCard(number, name, theme, notation) for number, name in enumerate(names, 1)]
         content = QWidget()
         column = QVBoxLayout(content)
         self._grids: list[tuple[QGridLayout, list[GalleryCard]]] = []

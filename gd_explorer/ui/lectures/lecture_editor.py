@@ -15,6 +15,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.teaching.lectures.edits import rewritten
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, in_language
+from gd_explorer.teaching.lectures.letters import words_with_letters
 from gd_explorer.teaching.lectures.placeholders import escape_bad_placeholders
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.widgets.commands import Commands
@@ -121,7 +122,9 @@ class LectureEditor(QWidget):
         self._showing = False
 
     def _entry(self, index: int) -> str:
-        return f"{index + 1}. {in_language(self.lecture.content.pages[index].title) or _('Untitled')}"
+        page = self.lecture.content.pages[index]
+        title = words_with_letters(in_language(page.title), page.scene.view.symbols)
+        return f"{index + 1}. {title or _('Untitled')}"
 
     def _choose(self, index: int) -> None:
         if not self._showing and index >= 0:

@@ -144,7 +144,7 @@ class LessonPane(QWidget):
 
     def _fill_words(self, lecture: LectureDocument, presenting: bool) -> None:
         """Show the page at once, and again with its numbers if those take time."""
-        page = lecture.page
+        page = lecture.draft.shown_page
 
         def show(words: Page) -> PageView:
             view = PageView(lecture, words, self._theme, with_notes=not presenting)

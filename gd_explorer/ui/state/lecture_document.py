@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
-from gd_explorer.files import sources
+from gd_explorer.files import lectures, sources
 from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.merging import Clash, WordedLecture
 from gd_explorer.files.wording import Wording
@@ -28,6 +28,7 @@ class LectureDocument(Document):
     """An open lecture. In the editor, a change to the figure is the page's at once; while reading, only a trial."""
 
     turned = Signal()  # to another page, from a question to its answer, or into or out of the editor
+    relettered = Signal(str)  # a built-in lesson has taken this notation
 
     def __init__(self, draft: LectureDraft, stand_in: Solution, version: FileVersion | None, parent: QObject) -> None:
         """`stand_in` fills the store until the first page is solved."""
@@ -74,6 +75,12 @@ class LectureDocument(Document):
     def lesson(self) -> str:
         """Its name, while it is a built-in lesson as shipped."""
         return "" if self.path or self.has_unsaved_pages else self.origin
+
+    def _is_shipped(self, lecture: Lecture) -> bool:
+        """Whether that is the lesson which this was opened as, in whatever notation."""
+        if self.path or self.origin not in (*lectures.lesson_paths(), lectures.COURSE):
+            return False
+        return lecture == lectures.lesson(self.origin, _notation_of(lecture))
 
     @property
     def has_unsaved_pages(self) -> bool:
@@ -156,6 +163,11 @@ class LectureDocument(Document):
         self.draft = replace(before.at(self.index), editing=editing, trials=trials)
         self._show(before)
 
+    def take_notation(self, notation: str) -> None:
+        """Put a built-in lesson, before it is shown, into these letters."""
+        if self._is_shipped(self.content):
+            self._enter(self.draft.relettered(lectures.lesson(self.origin, notation)), None)
+
     def add_page(self) -> bool:
         """Add the view as a page after this one. Returns whether this one went back to its earlier figure.
 
@@ -206,11 +218,27 @@ class LectureDocument(Document):
     def _take_edit(self, scene: Scene, gesture: object) -> None:
         before = self.page.scene_while_asking if self.asking else self.draft.figure
         self._note_edited_table(before, scene)
-        if not self.asking:
+        if not self.asking and scene.view.notation != before.view.notation:
+            self._take_lettered_figure(scene)
+        elif not self.asking:
             self._take_figure(scene, gesture)
         elif isinstance(scene.data, Points) and scene.data != before.data:
             # The scene on screen has its runs cut short, so only its points can be the user's work.
             self._take_figure(structs.replace(self.draft.figure, data=scene.data), gesture)
+
+    def _take_lettered_figure(self, scene: Scene) -> None:
+        """A notation is for the whole of a built-in lesson, but for one page of a user's own lecture."""
+        if self._is_shipped(self.content):
+            lesson = lectures.lesson(self.origin, scene.view.notation)
+            self._enter(self.draft.with_trial(scene).relettered(lesson), None)
+        else:
+            self._take_figure(scene, None)
+        QTimer.singleShot(0, self, self._show_letters)  # the store is still in the middle of the edit
+
+    def _show_letters(self) -> None:
+        if not (self.asking or self.store.worker.busy) and self.draft.figure != self.store.scene:
+            self.store.revisit(self.draft.figure)  # for its runs' names
+        self.turned.emit()
 
     def _take_figure(self, scene: Scene, gesture: object) -> None:
         draft = self.draft.with_trial(scene)
@@ -232,8 +260,16 @@ class LectureDocument(Document):
             self._record(partial(self._revisit, before), partial(self._revisit, draft), gesture)
 
     def _set(self, draft: LectureDraft) -> None:
+        notation = _notation_of(draft.lecture)
+        is_relettered = notation != _notation_of(self.content) and self._is_shipped(draft.lecture)
+        before = self.draft
         self.draft = draft
         self.numbers.lecture = draft.lecture
+        if is_relettered:  # what was saved in the old letters is no less saved in the new
+            self._saved = draft.lecture
+            saved = self.saved_as_scenes
+            saved += [trial for index, trial in draft.trials.items() if before.trials.get(index) in saved]
+            self.relettered.emit(notation)
 
     def _revisit(self, draft: LectureDraft) -> None:
         before = self.draft
@@ -252,8 +288,13 @@ class LectureDocument(Document):
             return
         if draft.figure != self.store.scene:
             self.store.revisit(draft.figure)
-        if draft.lecture != before.lecture or draft.editing != before.editing:
+        has_other_letters = draft.figure.view.notation != before.figure.view.notation
+        if draft.lecture != before.lecture or draft.editing != before.editing or has_other_letters:
             self.turned.emit()
+
+
+def _notation_of(lecture: Lecture) -> str:
+    return lecture.pages[0].scene.view.notation
 
 
 def _lecture_in(version: FileVersion) -> WordedLecture:

@@ -11,9 +11,11 @@ from gd_explorer.files.lectures import check_page
 from gd_explorer.files.merging import Clash, WordedLecture, merged_lecture, merged_scene
 from gd_explorer.files.sources import tables_in
 from gd_explorer.files.wording import Wording
+from gd_explorer.scene.edits import in_notation
 from gd_explorer.scene.schema import Points, Scene
 from gd_explorer.teaching.lectures.edits import appended, reordered, with_page
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, on_page
+from gd_explorer.teaching.lectures.letters import page_in_notation
 from gd_explorer.teaching.lectures.tasks import strays
 from gd_explorer.ui.state.document import with_table_at
 from gd_explorer.ui.state.store import at_step
@@ -48,6 +50,24 @@ class LectureDraft:
 
     def at(self, index: int) -> "LectureDraft":
         return replace(self, index=index, earlier_figure=None)
+
+    @property
+    def shown_page(self) -> Page:
+        """The page in the notation of its figure, so that the letters in its words are those of the picture."""
+        return page_in_notation(self.page, self.figure.view.notation)
+
+    def relettered(self, lecture: Lecture) -> "LectureDraft":
+        """The draft with the same lesson in another notation, which its trials take too."""
+        trials = {}
+        for index, trial in self.trials.items():
+            scene = lecture.pages[index].scene
+            old_runs = self.lecture.pages[index].scene.runs
+            names = {old.name: new.name for old, new in zip(old_runs, scene.runs, strict=True)}
+            runs = tuple(structs.replace(run, name=names.get(run.name, run.name)) for run in trial.runs)
+            trial = in_notation(structs.replace(trial, runs=runs), scene.view.notation)
+            if trial != at_step(scene, None):
+                trials[index] = trial
+        return replace(self, lecture=lecture, trials=trials, earlier_figure=None)
 
     def with_trial(self, scene: Scene) -> "LectureDraft":
         trials = {**self.trials, self.index: scene}

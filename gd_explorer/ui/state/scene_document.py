@@ -11,6 +11,7 @@ from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.merging import Clash, merged_scene
 from gd_explorer.files.sources import document_in
 from gd_explorer.files.wording import Wording
+from gd_explorer.scene.edits import in_notation
 from gd_explorer.scene.schema import Points, Scene
 from gd_explorer.ui.state.document import Document, with_table_at
 from gd_explorer.ui.state.store import at_step
@@ -100,6 +101,14 @@ class SceneDocument(Document):
         self._wording = wording or self._wording
         self.step = scene.view.step or 0
         self.store.open(scene, partial(self.store.step_wanted.emit, self.step))
+
+    def take_notation(self, notation: str) -> None:
+        """Follow a choice that was made in a lesson. That is no edit, so a scene with a file keeps its own."""
+        if self.path or notation == self._scene.view.notation:
+            return
+        if self._saved:
+            self._saved = in_notation(self._saved, notation)
+        self._revisit(in_notation(self._scene, notation))
 
     def replace_figure(self, solution: Solution) -> None:
         self._change_to(at_step(solution.scene, None))

@@ -59,6 +59,13 @@ class Workspace(QObject):
         """The lecture, if its page and not the user decides what is on show."""
         return None if self.editing or self.all_controls else self.lecture
 
+    @property
+    def notation(self) -> str:
+        """The letters that lessons and examples open in: those of the lesson on screen, or else the user's scene's."""
+        if self.lecture and self.lecture.lesson:
+            return self.lecture.page.scene.view.notation
+        return self.scene.store.scene.view.notation
+
     def notify(self, message: str) -> None:
         self.said.emit(message)
 
@@ -88,10 +95,11 @@ class Workspace(QObject):
         document = LectureDocument(draft, self.store.solution, version, self)
         document.changed.connect(self.changed)
         document.turned.connect(self.turned)
+        document.relettered.connect(self._share_notation)
         return document
 
     def new_lesson(self, name: str) -> LectureDocument:
-        document = self.new_lecture(LectureDraft(lectures.lesson(name)))
+        document = self.new_lecture(LectureDraft(lectures.lesson(name, self.notation)))
         document.origin = name
         return document
 
@@ -107,6 +115,7 @@ class Workspace(QObject):
     def pass_to_lesson(self, name: str, at_end: bool) -> None:
         """Go on to another lesson with no question asked. The one that is left stays open behind it."""
         document = next((each for each in self.passed_lessons if each.lesson == name), None) or self.new_lesson(name)
+        document.take_notation(self.notation)
         self.passed_lessons = [each for each in self.lectures if each is not document]
         self._bring_forward(document)
         document.turn_to(len(document.content.pages) - 1 if at_end else 0, at_end)
@@ -126,6 +135,9 @@ class Workspace(QObject):
         self.store.follow(self.current.store)
         self.player.go_to(step)
         self._keep_step(self.player.step)
+
+    def _share_notation(self, notation: str) -> None:
+        self.scene.take_notation(notation)
 
     def _keep_step(self, step: int) -> None:
         self.current.step = step
