@@ -9,6 +9,7 @@ import gd_explorer as gd
 from gd_explorer.base import i18n
 from gd_explorer.cli import main
 from gd_explorer.files import lectures, sources
+from gd_explorer.plotting.formula import typeset
 from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.teaching.lectures.lecture import in_language
 from gd_explorer.teaching.lectures.letters import formula_with_letters
@@ -49,6 +50,12 @@ def test_no_page_keeps_a_letter_of_another_notation(name, notation, language):
         assert not page.prediction or page.scene_while_asking.view.notation == notation
         texts += all_that_is_said(page)
     assert [text for text in texts if strays(text, notation)] == []
+
+
+@pytest.mark.parametrize("notation", ["ng", "theta"])
+def test_every_formula_can_be_typeset(qapp, notation):
+    for page in lectures.lesson(lectures.COURSE, notation).pages:
+        assert all(typeset(latex).width > 0 for latex in without_numbers(page).formulas)
 
 
 def test_momentum_is_p_where_m_counts_the_rows():

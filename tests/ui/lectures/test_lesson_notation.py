@@ -1,6 +1,7 @@
 """The notation in lessons and lectures, through the window."""
 
 import pytest
+from pypdf import PdfReader
 
 import gd_explorer as gd
 from gd_explorer.ui.lectures.gallery import Gallery
@@ -54,6 +55,16 @@ def test_a_choice_on_a_page_holds_for_the_course_and_is_no_change(user, window, 
     assert not any(document.is_modified for document in workspace.documents)
     user.press("Ctrl+W")
     assert workspace.lecture is None and user.scene.view.notation == "ng"
+
+
+def test_a_lessons_slides_are_in_its_notation(user, qtbot, tmp_path):
+    open_lesson(user, "learning-rate")
+    choose_on_page(user, qtbot, NG)
+    user.menu("deck-pdf")
+    user.name_file(tmp_path / "deck.pdf")
+    qtbot.waitUntil((tmp_path / "deck.pdf").exists, timeout=60_000)
+    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "deck.pdf").pages)
+    assert "α" in text and "η" not in text
 
 
 def test_a_task_stays_done(user, window, qtbot):
