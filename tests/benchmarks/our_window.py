@@ -28,6 +28,7 @@ def measure(app):
     QTest.qWaitForWindowExposed(window)
     app.processEvents()
     painted = time.time()
+    window.workspace.open_scene(gd.solve(gd.Scene()))  # all four panels, so that the data is all that will be new
     rest(1000)
 
     def settle():
