@@ -174,33 +174,47 @@ def radam(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
 @helper(r"{0}^{{-1}} {1}")
 def solve(matrix: Array, vector: Array) -> Array:
     """x with matrix @ x = vector. An unknown that has no say is 0, and if there is no such x, all are NaN."""
+    # In loops, because numba takes seconds to compile the same in numpy's whole-array functions.
     size = len(vector)
-    units = np.sqrt(np.abs(np.diag(matrix)))  # so that no parameter's unit makes it look flat
-    units[units == 0] = 1.0
-    left = matrix / np.outer(units, units)
-    right = vector / units
-    negligible = 1e-5 * np.abs(right).max()
-    pivot_rows = np.full(size, -1)
-    unused = np.ones(size)
+    units = np.empty(size)  # so that no parameter's unit makes it look flat
+    right = np.empty(size)
+    negligible = 0.0
+    for row in range(size):
+        units[row] = sqrt(abs(matrix[row, row])) or 1.0
+        right[row] = vector[row] / units[row]
+        negligible = max(negligible, 1e-5 * abs(right[row]))
+    left = np.empty((size, size))
+    for row in range(size):
+        for column in range(size):
+            left[row, column] = matrix[row, column] / (units[row] * units[column])
+            if np.isnan(left[row, column]):
+                return np.full(size, np.nan)
+
+    settles = np.full(size, -1)  # the column that each row is the pivot of
     for column in range(size):
-        row = np.argmax(np.abs(left[:, column]) * unused)
-        if abs(left[row, column]) * unused[row] <= 1e-13:
+        pivot = -1
+        largest = 1e-13
+        for row in range(size):
+            if settles[row] < 0 and abs(left[row, column]) > largest:
+                pivot = row
+                largest = abs(left[row, column])
+        if pivot < 0:
             continue
-        pivot_rows[column] = row
-        unused[row] = 0.0
-        for other in range(size):
-            if other != row:
-                factor = left[other, column] / left[row, column]
-                right[other] -= factor * right[row]
+        settles[pivot] = column
+        for row in range(size):
+            if row != pivot:
+                factor = left[row, column] / left[pivot, column]
+                right[row] -= factor * right[pivot]
                 for k in range(size):
-                    left[other, k] -= factor * left[row, k]
-    if np.abs(right * unused).max() > negligible:
-        return np.full(size, np.nan)
+                    left[row, k] -= factor * left[pivot, k]
+
     x = np.zeros(size)
-    for column in range(size):
-        row = pivot_rows[column]
-        if row >= 0:
+    for row in range(size):
+        column = settles[row]
+        if column >= 0:
             x[column] = right[row] / left[row, column] / units[column]
+        elif abs(right[row]) > negligible:
+            return np.full(size, np.nan)
     return x
 
 
