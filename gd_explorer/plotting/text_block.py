@@ -30,9 +30,9 @@ class TextBlock:
         top = _start(spot[1], side[1], gap / 2, height, plot.top(), plot.bottom())
         return cls(lines, size, QRectF(left, top, width, height))
 
-    def count_under(self, points: Array) -> int:
-        """How many of these (n, 2) pixels it would cover, or nearly."""
-        room = self.rect.adjusted(-_PAD, -_PAD, _PAD, _PAD)
+    def count_under(self, points: Array, margin: float = _PAD) -> int:
+        """How many of these (n, 2) pixels it would cover, or come within a margin of."""
+        room = self.rect.adjusted(-margin, -margin, margin, margin)
         inside = (points >= (room.left(), room.top())) & (points <= (room.right(), room.bottom()))
         return int(inside.all(axis=1).sum())
 

@@ -1,7 +1,7 @@
 """The panels that a view can show, and the layers on them. Whatever is known about a panel is in its record here."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from gd_explorer.base.i18n import N_
@@ -38,6 +38,14 @@ _PLANE_UNITS = (*_RAW_PLANE_UNITS, "run.scaling")
 _RATE_UNITS = ("model.loss", "run.scaling")
 _ALL_UNITS = (*_PLANE_UNITS, *_LOSS_UNITS)
 
+TitlePart = Literal["heading", "x", "y"]
+Quantities = dict[TitlePart, tuple[str, ...]]
+
+_CLOCK = ("view.clock",)
+_LOSS_OR_EXCESS = ("view.above_best", "view.log_loss")
+_COLUMNS: Quantities = {"x": ("data.x",), "y": ("data.y",)}
+_FIXED: Quantities = {"x": (), "y": ()}
+
 _PATHS = ("path", "ahead")
 _BOWL = ("contours", "gradients", "optimum", "bowl-axes", "penalty")
 _PLANE = ("view.equal_axes", "view.parameters", "view.others")
@@ -56,6 +64,8 @@ class PanelRecord:
     subjects: tuple[str, ...] = ()  # the keys that it is about, whose controls are not folded away
     framing: tuple[str, ...] = _FRAMED_ON_LOSS  # a zoom outlives any edit that leaves these keys alone
     units: tuple[str, ...] = _ALL_UNITS  # with the data's columns, these keys decide what its axes measure
+    # Those of them that decide which quantity a title names. Left out, they are all for an axis and none for a heading.
+    quantities: Quantities = field(default_factory=dict)
     holds_still: bool = False  # while the start or a point is dragged, so that the motion shows
     edits_points: bool = False  # the data's points can be added, moved and removed on it
     needs_test_rows: bool = False  # without them it has little to say
@@ -72,6 +82,7 @@ _RECORDS = (
         controls=("view.turn",),
         framing=("data",),
         units=(),
+        quantities=_COLUMNS,
         holds_still=True,
         edits_points=True,
     ),
@@ -92,6 +103,7 @@ _RECORDS = (
         layers=(*_PATHS, "optimum"),
         controls=("view.log_loss", "view.log_steps", "view.above_best"),
         units=_LOSS_UNITS,
+        quantities={"heading": _LOSS_OR_EXCESS, "x": _CLOCK, "y": _LOSS_OR_EXCESS},
     ),
     PanelRecord(
         "step", N_("Worked step"), "main", controls=("view.matrix_form",), commands=("copy-step", "copy-latex")
@@ -128,9 +140,12 @@ _RECORDS = (
         layers=_PATHS,
         controls=("view.log_steps",),
         units=("view.clock", "run.scaling"),
+        quantities={"x": _CLOCK, "y": ("run.scaling",)},
     ),
-    PanelRecord("sweep", N_("Rate sweep"), "descent", framing=_FRAMED_ON_RATES, units=_RATE_UNITS),
-    PanelRecord("momentum-map", N_("Momentum map"), "descent", framing=_FRAMED_ON_RATES, units=_RATE_UNITS),
+    PanelRecord("sweep", N_("Rate sweep"), "descent", framing=_FRAMED_ON_RATES, units=_RATE_UNITS, quantities=_FIXED),
+    PanelRecord(
+        "momentum-map", N_("Momentum map"), "descent", framing=_FRAMED_ON_RATES, units=_RATE_UNITS, quantities=_FIXED
+    ),
     PanelRecord(
         "surface",
         N_("Loss surface"),
@@ -147,7 +162,8 @@ _RECORDS = (
         layers=(*_PATHS, "optimum"),
         controls=("view.log_steps",),
         subjects=_TEST_ROWS,
-        units=("view.clock",),
+        units=_CLOCK,
+        quantities={"x": _CLOCK, "y": ()},
     ),
     PanelRecord(
         "by-degree",
@@ -157,6 +173,7 @@ _RECORDS = (
         subjects=_TEST_ROWS,
         needs_test_rows=True,
         units=(),
+        quantities=_FIXED,
     ),
     PanelRecord(
         "by-lambda",
@@ -166,12 +183,21 @@ _RECORDS = (
         subjects=(*_PENALTY, *_TEST_ROWS),
         needs_test_rows=True,
         units=(),
+        quantities=_FIXED,
     ),
-    PanelRecord("weight-paths", N_("Weights by λ"), "model", subjects=_PENALTY, units=("model.penalize",)),
-    PanelRecord("ghosts", N_("Many fits"), "model", controls=_DATA_SETS, units=()),
+    PanelRecord(
+        "weight-paths", N_("Weights by λ"), "model", subjects=_PENALTY, units=("model.penalize",), quantities={"x": ()}
+    ),
+    PanelRecord("ghosts", N_("Many fits"), "model", controls=_DATA_SETS, units=(), quantities=_COLUMNS),
     PanelRecord("dartboard", N_("Dartboard"), "model", controls=_DATA_SETS, units=()),
     PanelRecord(
-        "bias-variance", N_("Bias and variance by degree"), "model", layers=("optimum",), controls=_DATA_SETS, units=()
+        "bias-variance",
+        N_("Bias and variance by degree"),
+        "model",
+        layers=("optimum",),
+        controls=_DATA_SETS,
+        units=(),
+        quantities=_FIXED,
     ),
     PanelRecord(
         "bias-variance-lambda",
@@ -181,6 +207,7 @@ _RECORDS = (
         controls=_DATA_SETS,
         subjects=_PENALTY,
         units=(),
+        quantities=_FIXED,
     ),
 )
 PANELS = {record.name: record for record in _RECORDS}

@@ -195,10 +195,6 @@ class Titles(Section, frozen=True):
     y: Name | None = None
     made_for: Units = ""
 
-    @property
-    def names_axes(self) -> bool:
-        return self.x is not None or self.y is not None
-
 
 class View(Section, frozen=True):
     """What is shown, and how."""

@@ -1,12 +1,13 @@
-"""What a panel's axes measure, so that a mark or an axis name is shown only on the axes that it was made for."""
+"""What a panel's axes measure, so that a mark or a title is shown only on the axes that it was made for."""
 
+import re
 from functools import reduce
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from gd_explorer.base.formatting import subscript
-from gd_explorer.scene.panels import PANELS
+from gd_explorer.scene.panels import PANELS, TitlePart
 from gd_explorer.scene.schema import Annotation, Data, File, Landscape, Points, Scene, Titles, View
 from gd_explorer.scene.validation import feature_count, weight_count
 
@@ -14,6 +15,7 @@ Tied = TypeVar("Tied", Annotation, Titles)
 
 _DEFAULTS = Scene()
 _LONGEST_SUBJECT = 300  # characters
+_BEFORE_A_KEY = re.compile(r", (?=(?:model|run|view)\.\w+=)")
 
 
 def units_of(scene: Scene, panel: str) -> str:
@@ -54,6 +56,27 @@ def suits(tied: Annotation | Titles, scene: Scene) -> bool:
     return not tied.made_for or tied.made_for == units_of(scene, tied.panel)
 
 
+def part_suits(titles: Titles, part: TitlePart, scene: Scene) -> bool:
+    """Whether what this part names is still the same quantity, though perhaps in other units."""
+    keys = PANELS[titles.panel].quantities.get(part)
+    if keys is None or not titles.made_for:
+        return part == "heading" or suits(titles, scene)
+    then = _by_key(titles.made_for)
+    now = _by_key(units_of(scene, titles.panel))
+    return all(then.get(key) == now.get(key) for key in keys)
+
+
+def _by_key(units: str) -> dict[str, str]:
+    """What `units_of` wrote, with the columns as "data.x" and "data.y"."""
+    subject, *settings = _BEFORE_A_KEY.split(units)
+    y, _by, x = subject.partition(" by ")
+    values = {"data.x": x, "data.y": y}
+    for setting in settings:
+        key, _equals, value = setting.partition("=")
+        values[key] = value
+    return values
+
+
 def tied_to_old_units(view: View, old: Scene, new: Scene, asked: set[str]) -> View:
     """The view, with `made_for` filled in for whatever an edit would otherwise carry over to other axes."""
 
@@ -68,5 +91,5 @@ def tied_to_old_units(view: View, old: Scene, new: Scene, asked: set[str]) -> Vi
     if view.annotations and "view.annotations" not in asked:
         view = replace(view, annotations=tuple(map(tied, view.annotations)))
     if view.titles and "view.titles" not in asked:
-        view = replace(view, titles=tuple(tied(each) if each.names_axes else each for each in view.titles))
+        view = replace(view, titles=tuple(map(tied, view.titles)))
     return view

@@ -12,7 +12,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.figures.framing.panel import Panel
-from gd_explorer.figures.handles import Spot
+from gd_explorer.figures.handles import REACH, PointHandle, Spot
 from gd_explorer.figures.main.prediction import predicted_at
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes, Axis, nice_step
@@ -242,7 +242,7 @@ class PredictionMark(VerticalMark):
 
     @cached_property
     def block(self) -> TextBlock | None:
-        """The text at the guide's foot, where it stays put, unless it would cover more points there."""
+        """The text at the guide's foot, where it stays put, unless it would lie under a handle or cover more points."""
         spot = self.text_spot
         regression = self.figure.solution.regression
         if spot is None or regression is None:
@@ -253,7 +253,9 @@ class PredictionMark(VerticalMark):
         dataset = regression.dataset
         stride = math.ceil(len(dataset.y) / _MOST_TO_AVOID)
         points = self.canvas.px(dataset.x[::stride, 0], dataset.y[::stride])
-        return min(blocks, key=lambda block: block.count_under(points))
+        handles = [each.at for each in self.figure.handles(self.canvas, 0, False) if isinstance(each, PointHandle)]
+        halos = self.canvas.px(*np.reshape(handles, (-1, 2)).T)
+        return min(blocks, key=lambda block: (block.count_under(halos, REACH), block.count_under(points)))
 
     def _draw_shape(self) -> None:
         super()._draw_shape()

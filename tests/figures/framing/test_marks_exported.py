@@ -13,7 +13,7 @@ import gd_explorer as gd
 from gd_explorer.analysis.point_edits import with_point_added
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.framing.marks import MARKS, marks_on
-from gd_explorer.figures.framing.titles import own_title, retitled
+from gd_explorer.figures.framing.titles import own_title, retitled, titles_set_aside
 from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.presets import PRESETS
@@ -92,12 +92,57 @@ def test_a_bad_annotation_is_refused_by_its_key(values, key):
         ("fit", {"data": gd.Points((1.0, 2.0), (3.0, 4.0), ("age",), "pay")}, False),
     ],
 )
-def test_marks_and_axis_names_show_only_in_their_own_units(panel, changes, stays):
-    scene = gd.edit(marked(replace(NOTE, panel=panel), titles=(Titles(panel, "Mine", "across"),)), changes)
+def test_marks_show_only_in_their_own_units(panel, changes, stays):
+    scene = gd.edit(marked(replace(NOTE, panel=panel)), changes)
     assert suits(scene.view.annotations[0], scene) == stays
-    assert own_title(scene, panel, "x") == ("across" if stays else None)
-    assert own_title(scene, panel, "heading") == "Mine"
     assert suits(scene.view.annotations[0], gd.Scene())
+
+
+@pytest.mark.parametrize(
+    ("panel", "changes", "aside"),
+    [
+        ("contour", {"run.learning_rate": 0.3, "data.noise": 2.0, "view.notation": "theta"}, ""),
+        ("contour", {"run.scaling": "standardize"}, "x y"),
+        ("contour", {"view.parameters": (1, 0)}, "x y"),
+        ("contour", {"data": gd.Landscape("double-well")}, "x y"),
+        ("raw-contour", {"run.scaling": "standardize"}, ""),
+        ("loss", {"view.log_loss": True, "run.scaling": "center"}, ""),
+        ("loss", {"model.loss": "sse"}, ""),
+        ("loss", {"data": gd.Points((1.0, 2.0), (3.0, 4.0), ("age, by year",), "pay")}, ""),
+        ("loss", {"view.clock": "epochs"}, "x"),
+        ("loss", {"view.above_best": True, "model.loss": "sse"}, "heading y"),
+        ("sweep", {"model.loss": "sse"}, ""),
+        ("fit", {"model.degree": 3}, ""),
+        ("fit", {"data": gd.Points((1.0, 2.0), (3.0, 4.0), ("x",), "pay")}, "y"),
+        ("fit", {"data": gd.Points((1.0, 2.0), (3.0, 4.0), ("age",), "y")}, "x"),
+        ("fit", {"data": gd.Points((1.0, 2.0), (3.0, 4.0), ("age",), "pay")}, "x y"),
+    ],
+)
+def test_each_title_stays_while_it_names_the_same_quantity(panel, changes, aside):
+    words = {"heading": "Mine", "x": "across", "y": "up"}
+    scene = gd.edit(marked(titles=[Titles(panel, **{part: text}) for part, text in words.items()]), changes)
+    assert titles_set_aside(scene, panel) == {part: words[part] for part in aside.split()}
+    back = gd.edit(gd.Scene(), {"view.titles": scene.view.titles})
+    for part, text in words.items():
+        assert own_title(scene, panel, part) == (None if part in aside.split() else text)
+        assert own_title(back, panel, part) == text
+
+
+def test_a_name_that_outlived_another_loss_is_exported_and_can_be_taken_back(tmp_path):
+    scene = gd.edit(gd.Scene(), {"view.titles": (Titles("loss", x="# iterations", y="J(w,b)"),)})
+    scene = gd.edit(scene, {"model.loss": "half-mse"})
+    gd.export(scene, tmp_path / "loss.svg")
+    assert {"# iterations", "J(w,b)"} <= set(texts_in(tmp_path / "loss.svg"))
+    scene = gd.edit(scene, retitled(scene, "loss", "x", None))
+    assert (own_title(scene, "loss", "x"), own_title(scene, "loss", "y")) == (None, "J(w,b)")
+
+
+def test_a_prediction_s_text_keeps_off_the_starting_line_s_handles():
+    pins = [Annotation("fit", (x, 0.0), kind="prediction") for x in np.linspace(0.05, 1.95, 20).tolist()]
+    panel = Board(gd.solve(marked(*pins)), QRect(0, 0, 1000, 260), LIGHT).panels["fit"]
+    handles = [panel.canvas.px(*each.at) for each in panel.figure.handles(panel.canvas, 0, False)[-2:]]
+    for mark in marks_on(panel, 100):
+        assert not any(mark.block.rect.adjusted(-8, -8, 8, 8).contains(*spot) for spot in handles)
 
 
 def test_marks_outlive_the_editing_of_points():

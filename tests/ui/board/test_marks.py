@@ -261,6 +261,23 @@ def test_titles_are_edited_hidden_and_brought_back_in_place(user_with):
     assert not user.scene.view.titles
 
 
+def test_a_name_that_is_set_aside_says_so_and_can_be_fetched(user_with):
+    user = user_with(changes={"view.titles": ({"panel": "loss", "x": "# iterations", "y": "J(w,b)"},)})
+    user.edit({"view.above_best": True})
+    axes = user.board.panels["loss"].axes
+    assert (axes.x.label, axes.y.label) == ("# iterations", "loss above the best")
+    corner = user.on_board("loss", user.board.panels["loss"].canvas.rect.bottomRight())
+
+    def note():
+        return pixels(user.picture().copy(int(corner.x()) - 100, int(corner.y()) - 20, 100, 18))
+
+    noted = note()
+    user.click("menu-loss")
+    user.choose_entry("Rename", "Show “J(w,b)”")
+    assert user.board.panels["loss"].axes.y.label == "J(w,b)"
+    assert (note() != noted).any()
+
+
 def test_a_double_click_in_the_plot_still_fits_it(user_with):
     user = user_with()
     user.wheel(user.spot("fit", 0.3, 10), 2)

@@ -17,9 +17,10 @@ from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Pointer
 from gd_explorer.figures.framing.marks import MARKS, Mark, PredictionMark, canvas_for_marks, marks_on, round_spot
 from gd_explorer.figures.framing.panel import Panel
-from gd_explorer.figures.framing.titles import TitlePart, own_title, retitled
+from gd_explorer.figures.framing.titles import own_title, retitled
 from gd_explorer.figures.handles import REACH
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.panels import TitlePart
 from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits, units_of
 from gd_explorer.ui.board.handle_items import ShapeHandle

@@ -10,10 +10,10 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.figures.framing.marks import MARKS, marks_on, set_aside_on
 from gd_explorer.figures.framing.panel import Panel
-from gd_explorer.figures.framing.titles import TitlePart
+from gd_explorer.figures.framing.titles import retitled, titles_set_aside
 from gd_explorer.figures.main.prediction import predicted_at
 from gd_explorer.plotting.text import elided, printable
-from gd_explorer.scene.panels import PANELS
+from gd_explorer.scene.panels import PANELS, TitlePart
 from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits, units_of
 from gd_explorer.ui.board.marks.marking import Marking
@@ -38,7 +38,11 @@ def add_panel_entries(menu: QMenu, marking: Marking, name: str) -> None:
     renaming = menu.addMenu(_("Rename"))
     for part in title_rooms(panel):
         renaming.addAction(_(_PARTS[part]), partial(marking.rename, panel, part))
-    titles = marking.store.scene.view.titles
+    scene = marking.store.scene
+    for part, text in titles_set_aside(scene, name).items():
+        wording = _("Show “{text}” on these axes").format(text=_in_menu(text))
+        renaming.addAction(wording, partial(marking.store.edit, retitled(scene, name, part, text)))
+    titles = scene.view.titles
     others = tuple(each for each in titles if each.panel != name)
     if others != titles:
         renaming.addSeparator()
@@ -81,8 +85,12 @@ def _add_list(menu: QMenu, marking: Marking, panel: Panel) -> None:
 
 def _name_of(annotation: Annotation) -> str:
     kind = _(MARKS[annotation.kind].title)
-    text = elided(printable(annotation.text), 220).replace("&", "&&")
+    text = _in_menu(annotation.text)
     return f"{kind} · {text}" if text else kind
+
+
+def _in_menu(text: str) -> str:
+    return elided(printable(text), 220).replace("&", "&&")
 
 
 def add_mark_entries(menu: QMenu, marking: Marking, annotation: Annotation) -> None:

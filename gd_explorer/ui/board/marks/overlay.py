@@ -9,6 +9,7 @@ from gd_explorer.figures.board import Board
 from gd_explorer.figures.figure import Pointer
 from gd_explorer.figures.framing.marks import Mark, set_aside_on
 from gd_explorer.figures.framing.panel import Panel
+from gd_explorer.figures.framing.titles import titles_set_aside
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import text_width, translucent
@@ -19,7 +20,7 @@ from gd_explorer.ui.widgets.style import accent
 def paint_overlay(painter: QPainter, board: Board, name: str, marking: Marking, pointer: Pointer | None) -> None:
     """Over one panel. `pointer` is None unless it rests on this one."""
     panel = board.panels[name]
-    if pointer is None and not panel.figure.view.annotations:
+    if pointer is None and not (panel.figure.view.annotations or panel.figure.view.titles):
         return
     device = Device(painter)
     with board.inside(painter, board.places[name].rect):
@@ -39,9 +40,13 @@ def paint_overlay(painter: QPainter, board: Board, name: str, marking: Marking, 
 
 
 def _note_set_aside(panel: Panel) -> None:
-    count = len(set_aside_on(panel))
-    if count:
-        text = ngettext("{count} mark set aside", "{count} marks set aside", count).format(count=count)
+    notes = []
+    if count := len(set_aside_on(panel)):
+        notes.append(ngettext("{count} mark set aside", "{count} marks set aside", count).format(count=count))
+    if count := len(titles_set_aside(panel.figure.scene, panel.figure.panel)):
+        notes.append(ngettext("{count} name set aside", "{count} names set aside", count).format(count=count))
+    if notes:
+        text = " · ".join(notes)
         canvas = panel.canvas
         room = QRectF(canvas.right - text_width(text) - 10, canvas.bottom - LINE - 4, text_width(text) + 8, LINE + 2)
         canvas.device.rectangle(room, translucent(panel.theme.paper, 0.85), panel.theme.rule, radius=3)

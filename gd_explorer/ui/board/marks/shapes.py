@@ -6,10 +6,10 @@ from PySide6.QtGui import QPainterPath, QPainterPathStroker
 from gd_explorer.base.arrays import Array
 from gd_explorer.figures.framing.marks import Mark
 from gd_explorer.figures.framing.panel import Panel
-from gd_explorer.figures.framing.titles import TitlePart
 from gd_explorer.figures.handles import REACH
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import TITLE, text_width
+from gd_explorer.scene.panels import TitlePart
 
 _MARGIN = 10.0  # of a panel
 _LEAST_TITLE = 80.0  # so that a short or hidden one can be hit
