@@ -155,7 +155,12 @@ class Track:
 
     def draw_label(self, order: int, step: int | None = None) -> None:
         """Name the path: anywhere along it, or on the part that has been travelled by a step."""
-        if self.path.label:
-            travelled = None if step is None else self._ends <= step
-            first = 0.3 + 0.15 * (order % 4)
-            self.canvas.name_curve(CurveName(self.path.label, self.segments, self.colour, first, travelled))
+        if not self.path.label:
+            return
+        name = CurveName(self.path.label, self.segments, self.colour, first=0.3 + 0.15 * (order % 4))
+        if step is not None:
+            has_head = step > 0 and self.canvas.holds(self.points[step])
+            travelled = self._ends <= step
+            self.canvas.ink.so_far[id(self.segments)] = self.segments[travelled]
+            name = name._replace(usable=travelled, head=self.points[step] if has_head else None)
+        self.canvas.name_curve(name)

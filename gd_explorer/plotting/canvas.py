@@ -250,9 +250,9 @@ class Canvas:
             self.device.rectangle(room, paper or translucent(self.theme.paper, 0.8), radius=3)
 
     def is_clear(self, room: QRectF) -> bool:
-        """Whether no label or path is in this room."""
+        """Whether no label, leader or path is in this room."""
         box = (room.left(), room.top(), room.right(), room.bottom())
-        crossed = any(len(thinning.clip(lines[:, :2], lines[:, 2:4], box)) for lines in self.inked)
+        crossed = any(len(thinning.clip(lines[:, :2], lines[:, 2:4], box)) for lines in self.inked + self.ink.leaders)
         return not crossed and not any(map(room.intersects, self.taken))
 
     def reserve(self, point: Point, radius: float) -> None:
@@ -285,6 +285,7 @@ class Canvas:
         if found.leader is not None:
             foot, end = found.leader
             self.line(foot, end, name.colour, 1.0)
+            self.ink.leaders.append(found.leader.reshape(1, 4))
             self.marker(foot, name.colour, 2.0)
         self.text(name.text, (found.room.left() + 3, found.room.center().y()), name.colour)
 
@@ -293,16 +294,6 @@ class Canvas:
         self.waiting_names = None
         for name in names:
             self.name_curve(name)
-
-    def write_along(self, text: str, start: Point, end: Point, colour: str) -> None:
-        """Write on top of a straight line and turned with it, up against the plot's upper or right edge."""
-        for segment in _within(start, end, (self.left + LINE, self.top + LINE, self.right - 4, self.bottom - 4)):
-            left, right = sorted(segment.reshape(2, 2).tolist())
-            across, down = np.subtract(right, left)
-            falls_steeply = down > across / 2  # so its upper end is the left one
-            origin, anchor = (left, (0, 1)) if falls_steeply else (right, (1, 1))
-            with self.moved(origin, turn=math.degrees(math.atan2(down, across))):
-                self.text(text, (0, -2), colour, anchor)
 
 
 def _within(start: Point, end: Point, box: thinning.Box) -> Array:

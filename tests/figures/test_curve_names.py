@@ -77,6 +77,8 @@ def check(sheet, inks_by_name):
         assert is_joined or distance(box, own) < min(distance(box, others), LINE), f"{text} is astray"
         overlaps = [other for other, room in sheet.texts if (room[0] < box[1]).all() and (box[0] < room[1]).all()]
         assert overlaps == [text]
+    for _colour, line in sheet.leaders:
+        assert not [text for text, box in sheet.texts if distance(box, line) == 0], "a leader crosses a label"
     return len(written)
 
 
@@ -102,6 +104,30 @@ def test_the_runs_of_a_race(seed):
     box = next(box for text, box in sheet.texts if text.startswith("best possible"))
     line = panel.canvas.px(0, panel.figure.objective.best_loss)[1]
     assert 0 < box[0, 1] - line < 6, "it hangs from its line, under which no loss can be"
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_runs_that_have_hardly_begun_are_all_named(seed):
+    random = np.random.default_rng(seed)
+    runs = tuple(gd.Run(name=f"η = {rate}", learning_rate=rate, max_steps=50) for rate in (0.003, 0.1, 0.4))
+    view = gd.View(layers=("path", "optimum"), log_loss=seed % 2 == 0, above_best=seed % 4 == 0)
+    size = int(random.integers(300, 600)), int(random.integers(350, 600))
+    sheet, _panel = painted(gd.Scene(runs=runs, view=view), "loss", int(random.integers(1, 6)), size)
+    assert check(sheet, {run.name: (LIGHT.run(index),) for index, run in enumerate(runs)}) == 3
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_bowl_s_axes_are_named_off_the_path_and_the_star(seed):
+    random = np.random.default_rng(seed)
+    start = gd.Start(w=(random.uniform(-4, 10),), b=random.uniform(-3, 11))
+    run = gd.Run(learning_rate=random.uniform(0.05, 0.4), start=start, max_steps=200)
+    view = gd.View(layers=("contours", "optimum", "path", "bowl-axes"))
+    sheet, panel = painted(gd.Scene(runs=(run,), view=view), "contour", 200, size_of(random))
+    path = np.vstack([points for colour, points in sheet.lines if colour == LIGHT.run(0)])
+    star = panel.canvas.px(*panel.figure.centre)[None]
+    boxes = [box for text, box in sheet.texts if text.startswith(("steep:", "gentle:"))]
+    assert len(boxes) == 2
+    assert all(distance(box, path) > 1 and distance(box, star) > 10 for box in boxes)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -84,7 +84,7 @@ class Taylor(Contour):
         return [Path(self.chosen, x, y, dots=False)]
 
     def draw_runs(self, canvas: Canvas) -> None:
-        self.label_contours(canvas, self._slice)
+        self.label_ground(canvas)
 
     def _on_circle(self, canvas: Canvas, z: Array, angles: Array | float) -> Array:
         return canvas.px(*(z[self.pair] + self.radius * towards(angles)).T)

@@ -130,10 +130,14 @@ class Contour(MapFigure):
             self.draw_ground(canvas)
             self._draw_overlays(canvas)
 
+    @property
+    def _shows_bowl_axes(self) -> bool:
+        return self.solution.regression is not None and self.shows("bowl-axes")
+
     def _draw_overlays(self, canvas: Canvas) -> None:
         if self._basins:
             overlays.draw_basins(self, canvas, self._basins)
-        if self.solution.regression and self.shows("bowl-axes"):
+        if self._shows_bowl_axes:
             overlays.draw_bowl_axes(self, canvas)
         if self.shows("penalty"):
             overlays.draw_penalty(self, canvas)
@@ -166,6 +170,11 @@ class Contour(MapFigure):
             _name_mark(canvas, _("minimum"), canvas.px(*self.centre))
         if starts:
             _name_mark(canvas, _("start"), starts[self.drawn_runs[-1]])
+        self.label_ground(canvas)
+
+    def label_ground(self, canvas: Canvas) -> None:
+        if self._shows_bowl_axes:
+            overlays.name_bowl_axes(self, canvas)
         self.label_contours(canvas, self._slice)
 
     def draw_step(self, canvas: Canvas, step: int) -> None:

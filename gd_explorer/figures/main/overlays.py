@@ -1,5 +1,7 @@
 """What the contour can show on request."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
@@ -19,7 +21,19 @@ _LONGER_GRADIENT = 80  # pixels
 
 
 def draw_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
-    """Draw the steepest and the gentlest direction through the optimum, each with its curvature there."""
+    """Draw the steepest and the gentlest direction through the optimum."""
+    for _name, ends in _bowl_axes(figure, canvas):
+        canvas.curve(ends, canvas.theme.ink, 1.1, DASHED)
+
+
+def name_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
+    """Write each one's curvature. This belongs with the runs, as it must keep off their paths."""
+    for name, ends in _bowl_axes(figure, canvas):
+        canvas.label_along(name, ends, canvas.theme.ink)
+
+
+def _bowl_axes(figure: PlaneFigure, canvas: Canvas) -> Iterator[tuple[str, Array]]:
+    """Each direction's name with its curvature, and two pixels on it, far outside the plot."""
     curvatures, directions = _curvatures_in_plane(figure)
     if not curvatures.any():  # a flat spot has no such directions
         return
@@ -27,9 +41,7 @@ def draw_bowl_axes(figure: PlaneFigure, canvas: Canvas) -> None:
     names = _("steep: {value}"), _("gentle: {value}")
     for name, curvature, direction in zip(names, curvatures, directions, strict=True):
         towards = direction * canvas.pixels_per_unit
-        ends = centre + np.outer((-1e4, 1e4), towards / np.hypot(*towards))
-        canvas.curve(ends, canvas.theme.ink, 1.1, DASHED)
-        canvas.write_along(name.format(value=number(curvature, 4)), ends[0], ends[1], canvas.theme.ink)
+        yield name.format(value=number(curvature, 4)), centre + np.outer((-1e4, 1e4), towards / np.hypot(*towards))
 
 
 def _curvatures_in_plane(figure: PlaneFigure) -> tuple[Array, Array]:
