@@ -26,6 +26,7 @@ class StepSection:
     places: Array  # across the valley, in order
     rises: Array  # the loss there, less the loss at 0
     rise: float  # at 1
+    bottom: float  # the place of the valley's lowest point
     reach: Reach  # where it lands, from the bottom of the valley; "uphill" if it sets off away from that
     landing: Landing
 
@@ -58,7 +59,8 @@ def section_of(run: Trajectory, step: int) -> StepSection | None:
     if not (has_moved and np.isfinite(rise + depth) and max(depth, abs(rise)) > noise):
         return None
 
-    reach: Reach = "beyond" if places[valley][rises[valley].argmin()] < 1 else "short"
+    bottom = float(places[valley][rises[valley].argmin()])
+    reach: Reach = "beyond" if bottom < 1 else "short"
     if is_uphill:
         reach = "uphill"
     elif wall > 1 and rise + depth <= _SAME * depth:
@@ -66,7 +68,7 @@ def section_of(run: Trajectory, step: int) -> StepSection | None:
     landing: Landing = "lower" if rise < 0 else "higher"
     if reach == "beyond" and abs(rise) <= _SAME * depth:
         landing = "level"
-    return StepSection(places, rises, rise, reach, landing)
+    return StepSection(places, rises, rise, bottom, reach, landing)
 
 
 def _far_wall(probes: Array, rises: Array) -> float:

@@ -70,6 +70,12 @@ def results_of(studies: Sequence[Study], progress: Progress) -> dict[Study, Any]
     return {study: study.run(part_of(progress, index, len(studies))) for index, study in enumerate(studies)}
 
 
+def under_zoom(axes: Axes, zoom: Zoom) -> Axes:
+    x = axes.x.spanning(*sorted(map(axes.x.warp, zoom.x)))
+    y = axes.y.spanning(*sorted(map(axes.y.warp, zoom.y)))
+    return replace(axes, x=x, y=y)
+
+
 class Figure:
     panel: ClassVar[str] = ""  # the name of its record; a part of another figure has none
     moves: ClassVar[bool] = True  # whether it changes with the step
@@ -114,11 +120,7 @@ class Figure:
         """The axes as the user has zoomed this panel, or None if there is no zoom."""
         zoom = self.zoom_of(name)
         axes = self.axes() if zoom and self.zoomable else None
-        if zoom is None or axes is None:
-            return None
-        x = axes.x.spanning(*sorted(map(axes.x.warp, zoom.x)))
-        y = axes.y.spanning(*sorted(map(axes.y.warp, zoom.y)))
-        return replace(axes, x=x, y=y)
+        return None if zoom is None or axes is None else under_zoom(axes, zoom)
 
     def kept_in_view(self) -> list[Path]:
         """What the axes grow to hold, step by step, when the runs explode."""

@@ -9,9 +9,11 @@ import gd_explorer as gd
 from gd_explorer.analysis.races import RACES
 from gd_explorer.base.progress import unwatched
 from gd_explorer.figures.catalog import figures_of
+from gd_explorer.figures.figure import Pointer
 from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.presets import PRESETS
+from gd_explorer.scene.schema import Zoom
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -119,3 +121,46 @@ def test_single_rows_do_not_bury_the_map(rate, step):
     drawing = Drawing(gd.Scene(runs=(gd.Run(learning_rate=rate, batch_size=1),)), "contour", step)
     for colour in (LIGHT.run(0), LIGHT.ahead(LIGHT.run(0))):
         assert 0 < drawing.length_in(colour) < 4000
+
+
+def at_rates(*rates, **view):
+    return gd.Scene(runs=tuple(gd.Run(learning_rate=rate, max_steps=50) for rate in rates), view=gd.View(**view))
+
+
+@pytest.mark.parametrize("count", range(2, 8))
+def test_the_race_s_maps_fill_their_panel_at_one_scale(count):
+    panel = Drawing(at_rates(*np.linspace(0.01, 0.4, count).tolist(), panels=("race",)), "race", 1).panel
+    maps = [cell.canvas for cell in panel.figure.cells(panel.canvas)]
+    for top in {each.top for each in maps}:
+        assert max(each.right for each in maps if each.top == top) == pytest.approx(panel.canvas.right)
+    assert all(each.pixels_per_unit == pytest.approx(maps[0].pixels_per_unit) for each in maps)
+
+
+def test_the_race_s_maps_show_their_zoom():
+    zooms = (Zoom("race", (2.0, 4.0), (3.0, 6.0)),)
+    panel = Drawing(at_rates(0.1, 0.4, panels=("race",), zooms=zooms, equal_axes=False), "race", 1).panel
+    assert {(cell.canvas.x.span, cell.canvas.y.span) for cell in panel.figure.cells(panel.canvas)} == {((2, 4), (3, 6))}
+
+
+def test_a_step_is_called_level_only_over_equal_numbers():
+    scene = at_rates(0.4615174648867, panels=("along-step",))
+    assert {"Lands almost level", "L: 53.16 → 53.10"} <= set(Drawing(scene, "along-step", 0).texts)
+    texts = Drawing(scene, "along-step", 49).texts
+    before, after = next(text for text in texts if text.startswith("L: "))[3:].split(" → ")
+    assert before == after and "Overshoots, and lands level" in texts
+
+
+def test_a_step_too_short_to_see_says_how_short_it_is():
+    texts = Drawing(at_rates(1e-6, panels=("along-step",)), "along-step", 0).texts
+    assert "Barely moves" in texts and any(text.startswith("L falls by") for text in texts)
+    assert any("1/230,000 of the way" in text for text in texts)  # 1 / (η × the curvature, 4.33)
+
+
+def test_the_results_grow_with_their_room_and_their_rows_still_take_clicks():
+    drawing = Drawing(at_rates(0.01, 0.1, 0.4, panels=("results",)), "results", 0)
+    _left, top, zoom, _turn = drawing.of("moved")[0]
+    canvas = drawing.panel.canvas
+    assert 0.9 * canvas.rect.width() < zoom * drawing.of("polylines")[0][0][0, 2] <= canvas.rect.width()
+    for index, name in enumerate(("η = 0.01", "η = 0.1", "η = 0.4")):
+        pointer = Pointer(np.array([100, top + zoom * drawing.texts[name][1]]), 0)
+        assert drawing.panel.figure.click(canvas, pointer) == {"view.run": index}

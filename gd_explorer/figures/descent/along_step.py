@@ -30,6 +30,7 @@ _WORDS: dict[tuple[Reach, Landing], str] = {
     ("uphill", "higher"): N_("Goes uphill, and lands higher"),
     ("uphill", "lower"): N_("Clears a hill, and lands lower"),
 }
+_FAR_BOTTOM = 25  # steps; in a wider valley, both ends of one step look like one spot
 
 
 class AlongStep(Figure):
@@ -75,15 +76,16 @@ class AlongStep(Figure):
             for row, line in enumerate(wrapped(self._why_none(index, own), cell.width())):
                 canvas.text(line, (cell.left(), cell.top() + row * LINE), theme.muted, (0, 0))
             return
-        words = _(_WORDS.get((section.reach, section.landing), N_("Lands higher")))
-        lines = wrapped(words, cell.width(), bold=True)[:2]
+        before, after = (number(loss, 4, zeros=True) for loss in run.loss[own : own + 2])
+        lines = wrapped(_words_for(section, before == after), cell.width(), bold=True)[:2]
         ink = theme.alarm if section.landing == "higher" else theme.ink
         for row, line in enumerate(lines):
             canvas.text(line, (cell.left(), cell.top() + row * LINE), ink, (0, 0), bold=True)
-        losses = elided(self._losses(index, own, section), cell.width())
+        losses = elided(self._losses(before, after, section), cell.width())
         canvas.text(losses, (cell.left(), cell.bottom()), theme.ink, (0, 1))
         # Room for the longest words, so that the plot keeps its size from step to step.
-        rows = 2 if max(text_width(_(each), bold=True) for each in _WORDS.values()) > cell.width() else 1
+        widest = max(text_width(_(each), bold=True) for each in _WORDS.values())
+        rows = 2 if widest > cell.width() else 1
         plot = cell.adjusted(0, rows * LINE + 3, 0, -LINE - 3)
         if plot.height() > LINE:
             leftwards = self.objective.parameters == 1 and run.z[own + 1, 0] < run.z[own, 0]  # as on its own curve
@@ -101,14 +103,21 @@ class AlongStep(Figure):
             return _("This step is too large to draw.")
         return _("This step is too small to see.")
 
-    def _losses(self, index: int, own: int, section: StepSection) -> str:
+    def _losses(self, before: str, after: str, section: StepSection) -> str:
         """The loss before and after, or else the change, where that would not show in so few digits."""
         symbol = self.view.symbols.loss
-        before, after = (number(loss, 4) for loss in self.solution.runs[index].loss[own : own + 2])
         if before != after or section.landing == "level":
             return f"{symbol}: {before} → {after}"
-        sign = "+" if section.rise > 0 else "−"
-        return f"{symbol}: {before} {sign} {number(abs(section.rise), 2)}"
+        text = _("{symbol} rises by {change}") if section.rise > 0 else _("{symbol} falls by {change}")
+        return text.format(symbol=symbol, change=number(abs(section.rise), 2))
+
+
+def _words_for(section: StepSection, losses_read_alike: bool) -> str:
+    if section.bottom > _FAR_BOTTOM:
+        return _("Barely moves")
+    if section.landing == "level" and not losses_read_alike:
+        return _("Lands almost level")
+    return _(_WORDS.get((section.reach, section.landing), N_("Lands higher")))
 
 
 def _cells(rect: QRectF, count: int) -> list[QRectF]:
@@ -152,8 +161,19 @@ def _draw_section(canvas: Canvas, section: StepSection, index: int) -> None:
     canvas.marker(there, theme.paper, 5.5, theme.marker(index), colour)
     _draw_hop(canvas, here, there, colour)
     canvas.marker(here, colour, 5.5, theme.marker(index), theme.paper)
+    if section.bottom > _FAR_BOTTOM:
+        _say_how_short(canvas, section, here, colour)
     if canvas.rect.height() > 6 * LINE:
         canvas.label_along(_("same loss"), level, theme.muted, 0.45)
+
+
+def _say_how_short(canvas: Canvas, section: StepSection, here: Array, colour: str) -> None:
+    """Write under the level line what share of the way to the bottom an unseen step goes."""
+    steps = float(f"{section.bottom:.2g}")
+    text = _("This step goes 1/{steps} of the way to the bottom").format(steps=number(steps))
+    middle = canvas.px(section.bottom, 0)[0]
+    for row, line in enumerate(wrapped(text, 1.6 * abs(middle - here[0]))):
+        canvas.label(line, [(middle, here[1] + 5 + row * LINE)], colour, (0.5, 0))
 
 
 def _draw_hop(canvas: Canvas, here: Array, there: Array, colour: str) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Pointer, Study
+from gd_explorer.figures.figure import Pointer, Study, under_zoom
 from gd_explorer.figures.framing.axes_frame import equalized
 from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.main.overlays import draw_minimum
@@ -61,7 +61,8 @@ class RaceMaps(MapFigure):
 
     @cached_property
     def _frame_of_each(self) -> Axes:
-        return super().axes()
+        zoom = self.zoom_of(self.panel)
+        return super().axes() if zoom is None else under_zoom(super().axes(), zoom)
 
     def study(self) -> Study | None:
         return self.tracing(self._frame_of_each) if self.is_slow else None
@@ -82,7 +83,10 @@ class RaceMaps(MapFigure):
         return 2 if any(self._captions[index][0] for index in self.solution.shown) else 1
 
     def _rooms(self, rect: QRectF) -> list[QRectF]:
-        """A rectangle for each map, in the grid that makes them largest, with room above for a caption."""
+        """A rectangle for each map, in the grid that makes them largest, with room above for a caption.
+
+        The maps of a short last row share its whole width.
+        """
         count = max(len(self.solution.shown), 1)
         caption = self._caption_lines * LINE + 2
 
@@ -92,10 +96,14 @@ class RaceMaps(MapFigure):
             return max(width, 4), max(height, 4)
 
         columns = max(range(1, count + 1), key=lambda each: min(size(each)[0], _BEST_ASPECT * size(each)[1]))
-        width, height = size(columns)
-        first = QRectF(rect.left(), rect.top() + caption, width, height)
-        places = (divmod(order, columns) for order in range(count))
-        return [first.translated(column * (width + _GAP), row * (height + _GAP + caption)) for row, column in places]
+        height = size(columns)[1]
+        rooms = []
+        for order in range(count):
+            row, column = divmod(order, columns)
+            width = size(min(columns, count - row * columns))[0]
+            top = rect.top() + caption + row * (height + _GAP + caption)
+            rooms.append(QRectF(rect.left() + column * (width + _GAP), top, width, height))
+        return rooms
 
     def cells(self, canvas: Canvas) -> list[_Cell]:
         """The shown runs' maps, in the order of the runs."""
@@ -104,7 +112,7 @@ class RaceMaps(MapFigure):
             axes = equalized(self._frame_of_each, rooms[0])
             self._cells = []
             for index, room in zip(sorted(self.solution.shown), rooms, strict=False):
-                inner = Canvas(room, axes, canvas.theme, canvas.on_screen)
+                inner = Canvas(room, equalized(axes, room), canvas.theme, canvas.on_screen)  # a wider one shows more
                 diverges = self.solution.runs[index].verdict == "diverged"
                 self._cells.append(_Cell(index, inner, Track(inner, self.path_of(index), diverges)))
         return self._cells
@@ -121,9 +129,9 @@ class RaceMaps(MapFigure):
         return self.ground_key, self._frame_of_each, len(self.solution.shown), self._caption_lines
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        cells = self._cells_to_draw(canvas)
-        for cell in cells:  # the same map each time
-            first = cells[0].canvas
+        first_by_width: dict[float, Canvas] = {}
+        for cell in self._cells_to_draw(canvas):  # the same map each time
+            first = first_by_width.setdefault(cell.canvas.rect.width(), cell.canvas)
             with canvas.moved((cell.canvas.left - first.left, cell.canvas.top - first.top)), first.clipped(first.rect):
                 self.draw_ground(first)
 

@@ -1,6 +1,9 @@
 """How each run ended, as a table."""
 
+import math
 from typing import NamedTuple
+
+from PySide6.QtCore import QRectF
 
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
@@ -11,6 +14,10 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import elided
 from gd_explorer.plotting.theme import TEXT, text_width
 from gd_explorer.scene.edits import Changes
+
+_PITCH = 26  # pixels from row to row, before the table is enlarged
+_LARGEST_ZOOM = 2.5
+_FILLED = 0.7  # of the height, up to which the table grows
 
 
 class _ResultColumn(NamedTuple):
@@ -32,8 +39,22 @@ class Results(Figure):
         """The index of the run in each row."""
         return sorted(self.solution.shown)
 
-    def _pitch(self, canvas: Canvas) -> float:
-        return min(canvas.rect.height() / (len(self._order) + 1), 26)
+    @property
+    def _names(self) -> list[str]:
+        """The first column, with its head."""
+        return [_("Run"), *(self.solution.names[index] for index in self._order)]
+
+    def _name_width(self, size: int) -> float:
+        return max(text_width(name, size) for name in self._names) + 40
+
+    def _zoom(self, room: QRectF) -> float:
+        """How much the table is enlarged, which is only as far as all of it still fits."""
+        width = self._name_width(TEXT) + sum(column.width for column in self._columns(math.inf, 0, TEXT))
+        height = _PITCH * len(self._names)
+        return max(min(room.width() / (width + 1), _FILLED * room.height() / height, _LARGEST_ZOOM), 1.0)
+
+    def _pitch(self, height: float) -> float:
+        return min(height / len(self._names), _PITCH)
 
     def _columns(self, width: float, name_width: float, size: int) -> list[_ResultColumn]:
         """The verdicts, and the columns of numbers that have room. Names matter more than counts."""
@@ -61,11 +82,17 @@ class Results(Figure):
         return columns
 
     def draw_backdrop(self, canvas: Canvas) -> None:
+        zoom = self._zoom(canvas.rect)
+        room = QRectF(0, 0, canvas.rect.width() / zoom, canvas.rect.height() / zoom)
+        with canvas.moved((canvas.left, canvas.top), zoom):
+            self._draw_table(canvas.inset(room, None))
+
+    def _draw_table(self, canvas: Canvas) -> None:
         theme = canvas.theme
-        pitch = self._pitch(canvas)
+        pitch = self._pitch(canvas.rect.height())
         size = max(min(TEXT, int(pitch)), 6)
-        names = [_("Run"), *(self.solution.names[index] for index in self._order)]
-        name_width = max(text_width(name, size) for name in names) + 40
+        names = self._names
+        name_width = self._name_width(size)
         verdicts, *numbers = self._columns(canvas.rect.width(), name_width, size)
         rest = verdicts.width + sum(column.width for column in numbers)
         name_width = min(name_width, canvas.rect.width() - rest)
@@ -88,7 +115,8 @@ class Results(Figure):
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
         """Choose the run under the pointer."""
-        row = int((pointer.position[1] - canvas.top) // self._pitch(canvas)) - 1
+        pitch = self._zoom(canvas.rect) * self._pitch(canvas.rect.height())
+        row = int((pointer.position[1] - canvas.top) // pitch) - 1
         return {"view.run": self._order[row]} if 0 <= row < len(self._order) else None
 
 

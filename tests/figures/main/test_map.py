@@ -138,7 +138,9 @@ def test_a_race_gives_each_run_a_named_map_of_its_own_on_the_same_axes(monkeypat
     rates = [round(0.05 * (index + 1), 2) for index in range(count)]
     panel, _image = drawn(gd.Scene(runs=tuple(gd.Run(learning_rate=rate, max_steps=30) for rate in rates)), "race")
     maps = [cell.canvas for cell in panel.figure.cells(panel.canvas)]
-    assert len({(each.x, each.y) for each in maps}) == 1
+    for each in maps:  # one that fills a short row shows more on both sides
+        assert each.y.span == pytest.approx(maps[0].y.span) and sum(each.x.span) == pytest.approx(sum(maps[0].x.span))
+        assert each.pixels_per_unit == pytest.approx(maps[0].pixels_per_unit)
     for index, (rate, each) in enumerate(zip(rates, maps, strict=True)):
         assert written.count(f"η = {rate}") == 2  # here and in the key
         assert sum(each.rect.intersects(other.rect) for other in maps) == 1
