@@ -29,7 +29,10 @@ if __name__ == "__main__":
     PICTURES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"GD_EXPLORER_HOME": home, "QT_QPA_PLATFORM": "offscreen"}
+        three_plots = gd.View(panels=("fit", "contour", "loss"))
         zigzag = gd.Run(learning_rate=0.41, start=gd.Start((-1.0,), 5.5), max_steps=40)
-        gd.export(gd.Scene(runs=(zigzag,)), PICTURES / "descent.gif", size="960x540", frames=41, seconds=8)
-        photograph(gd.Scene(runs=(gd.Run(learning_rate=0.05),)), "window.png", step=4)
-        photograph(gd.Scene(), "race.png", "race-rates", step=6)
+        scene = gd.Scene(runs=(zigzag,), view=three_plots)
+        gd.export(scene, PICTURES / "descent.gif", size="960x540", frames=41, seconds=8)
+        gd.export("canyon", PICTURES / "morph.gif", panels=["morph"], size="800x450", frames=26, seconds=4)
+        photograph(gd.Scene(runs=(gd.Run(learning_rate=0.05),), view=three_plots), "window.png", step=4)
+        photograph(gd.Scene(view=three_plots), "race.png", "race-rates", step=1)

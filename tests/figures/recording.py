@@ -27,9 +27,12 @@ RACE = (gd.Run(learning_rate=0.1), gd.Run(optimizer="adam", learning_rate=0.1), 
 SCENES = {
     "line": (
         gd.Scene(runs=(gd.Run(learning_rate=0.3),), view=gd.View(layers=(*USUAL, "residuals", "bowl-axes"))),
-        "fit contour loss step slices taylor sweep surface",
+        "fit contour loss step slices taylor sweep surface along-step morph",
     ),
-    "race": (gd.Scene(runs=RACE), "fit contour loss results rates"),
+    "race": (gd.Scene(runs=RACE), "fit contour loss results rates race"),
+    "adagrad": (gd.Scene(runs=(gd.Run(optimizer="adagrad", learning_rate=1.0),)), "pile contour"),
+    "explosion": (gd.Scene(runs=(gd.Run(learning_rate=0.6),)), "fit contour loss"),
+    "huber": (gd.Scene(model=gd.Model(loss="huber"), runs=(gd.Run(learning_rate=0.5),)), "contour step"),
     "batches": (
         gd.Scene(runs=(gd.Run(optimizer="momentum", batch_size=10, scaling="standardize", max_steps=60),)),
         "contour raw-contour step momentum-map",

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import gd_explorer as gd
+from gd_explorer.scene.panels import PANELS
 
 HERE = Path(__file__).parent
 RECORDED = json.loads((HERE / "recorded.json").read_text())
@@ -20,6 +21,10 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only fontconfig
 def drawn():
     environment = os.environ | {"PYTHONPATH": str(Path(gd.__file__).parents[1])}
     return json.loads(subprocess.check_output([sys.executable, HERE / "recording.py"], env=environment))
+
+
+def test_every_panel_is_recorded():
+    assert {picture.partition(": ")[2] for picture in RECORDED} == set(PANELS)
 
 
 def pixels(summary):
