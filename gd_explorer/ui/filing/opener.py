@@ -17,7 +17,6 @@ from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileVersion
-from gd_explorer.files.tables import TABLE_SUFFIXES
 from gd_explorer.files.wording import Wording
 from gd_explorer.scene.edits import edit, in_notation
 from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
@@ -54,7 +53,7 @@ class Opener:
         self._solve(self._in_own_notation(FIRST_SCENE), begin)
 
     def choose_and_open(self) -> None:
-        filters = _filters(_("Scenes, lectures and tables"), ".toml", *sorted(TABLE_SUFFIXES))
+        filters = _filters(_("Scenes, lectures and tables"), ".toml", *_table_suffixes())
         prompts.choose_file(self._parent, _("Open"), filters, self.open)
 
     def open(self, path: Path) -> None:
@@ -167,7 +166,7 @@ class Opener:
             except InputError as error:
                 self._complain(error)
 
-        filters = _filters(_("Tables"), *sorted(TABLE_SUFFIXES))
+        filters = _filters(_("Tables"), *_table_suffixes())
         prompts.choose_file(self._parent, _("Locate the table"), filters, found)
 
     def reload(self, document: Document) -> None:
@@ -284,6 +283,12 @@ def _replace_figure(document: Document, solution: Solution, chosen: bool) -> Non
     if chosen:
         document.chosen_tables.update(sources.tables_in(solution.scene))
     document.replace_figure(solution)
+
+
+def _table_suffixes() -> list[str]:
+    from gd_explorer.files.tables import TABLE_SUFFIXES  # the first screen does not need the reader
+
+    return sorted(TABLE_SUFFIXES)
 
 
 def _filters(kind: str, *suffixes: str) -> list[str]:
