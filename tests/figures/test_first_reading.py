@@ -152,8 +152,8 @@ def test_a_step_is_called_level_only_over_equal_numbers():
 
 def test_a_step_too_short_to_see_says_how_short_it_is():
     texts = Drawing(at_rates(1e-6, panels=("along-step",)), "along-step", 0).texts
-    assert "Barely moves" in texts and any(text.startswith("L falls by") for text in texts)
-    assert any("1/230,000 of the way" in text for text in texts)  # 1 / (η × the curvature, 4.33)
+    assert any(text.startswith("L falls by") for text in texts)
+    assert "Barely moves: 1/230,000 of the way down" in texts  # 1 / (η × the curvature, 4.33)
 
 
 def test_the_results_grow_with_their_room_and_their_rows_still_take_clicks():

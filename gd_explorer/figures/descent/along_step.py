@@ -85,7 +85,7 @@ class AlongStep(Figure):
         canvas.text(losses, (cell.left(), cell.bottom()), theme.ink, (0, 1))
         # Room for the longest words, so that the plot keeps its size from step to step.
         widest = max(text_width(_(each), bold=True) for each in _WORDS.values())
-        rows = 2 if widest > cell.width() else 1
+        rows = 2 if widest > cell.width() else len(lines)
         plot = cell.adjusted(0, rows * LINE + 3, 0, -LINE - 3)
         if plot.height() > LINE:
             leftwards = self.objective.parameters == 1 and run.z[own + 1, 0] < run.z[own, 0]  # as on its own curve
@@ -114,7 +114,8 @@ class AlongStep(Figure):
 
 def _words_for(section: StepSection, losses_read_alike: bool) -> str:
     if section.bottom > _FAR_BOTTOM:
-        return _("Barely moves")
+        steps = float(f"{section.bottom:.2g}")
+        return _("Barely moves: 1/{steps} of the way down").format(steps=number(steps))
     if section.landing == "level" and not losses_read_alike:
         return _("Lands almost level")
     return _(_WORDS.get((section.reach, section.landing), N_("Lands higher")))
@@ -161,19 +162,8 @@ def _draw_section(canvas: Canvas, section: StepSection, index: int) -> None:
     canvas.marker(there, theme.paper, 5.5, theme.marker(index), colour)
     _draw_hop(canvas, here, there, colour)
     canvas.marker(here, colour, 5.5, theme.marker(index), theme.paper)
-    if section.bottom > _FAR_BOTTOM:
-        _say_how_short(canvas, section, here, colour)
     if canvas.rect.height() > 6 * LINE:
         canvas.label_along(_("same loss"), level, theme.muted, 0.45)
-
-
-def _say_how_short(canvas: Canvas, section: StepSection, here: Array, colour: str) -> None:
-    """Write under the level line what share of the way to the bottom an unseen step goes."""
-    steps = float(f"{section.bottom:.2g}")
-    text = _("This step goes 1/{steps} of the way to the bottom").format(steps=number(steps))
-    middle = canvas.px(section.bottom, 0)[0]
-    for row, line in enumerate(wrapped(text, 1.6 * abs(middle - here[0]))):
-        canvas.label(line, [(middle, here[1] + 5 + row * LINE)], colour, (0.5, 0))
 
 
 def _draw_hop(canvas: Canvas, here: Array, there: Array, colour: str) -> None:

@@ -129,6 +129,7 @@ class PenaltySweep(SettingSweep):
             x = canvas.px(self.scene.model.l2, canvas.y.low)[0]
             canvas.rectangle((x - 4, top), (x + 4, canvas.bottom), translucent(colour, 0.14))
             canvas.line((x, top), (x, canvas.bottom), colour, 1.2)
+            canvas.inked.append(np.array([[x, top, x, canvas.bottom]]))
 
     def draw_no_penalty(self, canvas: Canvas) -> None:
         """A log axis has no place for zero, so an arrow points towards it."""
