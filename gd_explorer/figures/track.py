@@ -17,6 +17,7 @@ _BADGE_GAP = 110  # pixels along a path between the markers that name it where c
 _MOST_BADGES = 5
 _ARROWHEAD = 14
 _LONGEST_TANGLE = 3  # of the plot's diagonals: how much of a wandering path is drawn as a line
+_BEGINNING = 8000  # steps, within which most tangles grow that long
 _MOST_SPECKS = 1500
 _TAIL = 12  # steps at most, and fewer if they are longer than the diagonal
 
@@ -29,7 +30,7 @@ class Track:
         self.colour = getattr(canvas.theme, path.tone) if path.tone else canvas.theme.run(path.run)
         self.shape = canvas.theme.marker(path.run)
         self.dash = path.dash or canvas.theme.dash(path.run)
-        self.segments = thinning.thin(self.points, canvas.box)
+        self.segments = self._thinned(path.tangles and not diverges)
         self._ends = np.ascontiguousarray(self.segments[:, 4])  # the step at which each segment ends
         self.dense = len(self.segments) > DENSE
         # A run that has left for good goes on hopping across the view. Those hops would bury the rest, so each
@@ -40,6 +41,14 @@ class Track:
         self._specks = np.zeros(0, int)  # the steps that are only specks
         if path.tangles:
             self._untangle()
+
+    def _thinned(self, may_end_early: bool) -> Array:
+        """The line's segments. Of a long tangle only the beginning is kept, so the rest need not be thinned."""
+        if may_end_early and len(self.points) > _BEGINNING:
+            segments = thinning.thin(self.points[:_BEGINNING], self.canvas.box)
+            if self._count_within(segments[:, 2:4] - segments[:, :2], _LONGEST_TANGLE) < len(segments):
+                return segments
+        return thinning.thin(self.points, self.canvas.box)
 
     def _untangle(self) -> None:
         """Keep the line only as far as it leaves the ground readable. Later steps are specks where they land."""
