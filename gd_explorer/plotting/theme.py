@@ -6,8 +6,6 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-import numpy as np
-import pyqtgraph as pg
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QTextLayout
 
 TEXT = 12  # nothing is smaller, so that slides can promise a size
@@ -78,6 +76,7 @@ class Theme:
         return translucent(colour, 0.45 * depth) if self.transparent else colour  # bands lie one over another
 
 
+@lru_cache(4096)
 def channels(colour: str) -> tuple[int, int, int]:
     """Red, green and blue, from 0 to 255."""
     parsed = QColor(colour)
@@ -87,18 +86,18 @@ def channels(colour: str) -> tuple[int, int, int]:
 @lru_cache(4096)
 def mix(first: str, second: str, share: float) -> str:
     """The colour that lies this share of the way from the first to the second."""
-    return _on_ramp((first, second), share)
+    share = min(max(share, 0.0), 1.0)
+    ends = zip(channels(first), channels(second), strict=True)
+    red, green, blue = (round(start + share * (end - start)) for start, end in ends)
+    return f"#{red:02x}{green:02x}{blue:02x}"
 
 
 @lru_cache(4096)
 def _on_ramp(colours: tuple[str, ...], share: float) -> str:
-    red, green, blue, _opacity = np.round(255 * _ramp(colours).map(share, mode="float")).astype(int)
-    return f"#{red:02x}{green:02x}{blue:02x}"
-
-
-@lru_cache(256)
-def _ramp(colours: tuple[str, ...]) -> pg.ColorMap:
-    return pg.ColorMap(pos=None, color=[channels(colour) for colour in colours])
+    """The colour at this share of the way through evenly spaced colours."""
+    place = min(max(share, 0.0), 1.0) * (len(colours) - 1)
+    below = min(int(place), len(colours) - 2)
+    return mix(colours[below], colours[below + 1], place - below)
 
 
 @lru_cache(4096)
