@@ -10,6 +10,7 @@ from gd_explorer.engine.runs.work_limits import allowed_steps
 from gd_explorer.engine.verdicts.causes import Judgement, judge
 from gd_explorer.engine.verdicts.cures import Cure, find_cure
 from gd_explorer.engine.verdicts.milestones import exploded_at, level_at
+from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.scene.notation import USUAL, Symbols
 
 
@@ -28,11 +29,11 @@ class SolvedRun(Trajectory):
 
     @cached_property
     def judgement(self) -> Judgement:
-        return judge(self)
+        return judge(self, self.verdict)
 
-    @property
+    @cached_property
     def verdict(self) -> str:
-        return self.judgement.verdict
+        return verdict_of(self)
 
     @cached_property
     def telling_steps(self) -> int:

@@ -65,7 +65,10 @@ class Canvas:
         points = np.empty((*np.broadcast(x, y).shape, 2))
         with np.errstate(all="ignore"):
             for k, warped in enumerate((self.x.warp(x), self.y.warp(y))):
-                points[..., k] = (warped - self._low[k]) * self.pixels_per_unit[k] + self._corner[k]
+                along = warped - self._low[k]
+                along *= self.pixels_per_unit[k]  # in place, as a path may have a million points
+                along += self._corner[k]
+                points[..., k] = along
         return points
 
     def value(self, point: Point) -> tuple[Any, Any]:

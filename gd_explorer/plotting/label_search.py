@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.plotting import thinning
+from gd_explorer.plotting import label_spots, thinning
 
 _GAP = 4.0  # pixels from a curve to a name beside it
 _APART = 8.0  # from that name to any other curve
@@ -19,7 +19,6 @@ _DOT = 5.5  # from a name to the middle of a point
 _LEADERS = np.array([16.0, 30.0, 50.0, 80.0, 120.0])  # their lengths
 _CLEARANCES = (4.0, 2.0, 1.0)  # from a leader's foot to any other curve, the best first
 _MOST_COMPARED = 8  # leaders
-_SIDES = np.array([[1.0], [-1.0]])
 _AHEAD = 14.0  # from a run's head to a name in front of it
 _DROPS = np.array(sorted(range(-40, 41, 4), key=abs), float)  # how far below the head such a name may stand
 _SHARES = np.linspace(0.02, 0.98, 25)
@@ -74,8 +73,7 @@ class LabelSearch:
         self._others = np.concatenate([np.empty((0, 4)), *others])
         dots = np.concatenate([np.empty((0, 2)), *ink.dots])
         self._dots = dots.take(dots[:, 0].argsort(), axis=0)  # `touched` is quickest when neighbours are consecutive
-        spots = _spots_along(name)
-        self._spots = spots[((spots[:, :2] >= self._plot[:2]) & (spots[:, :2] <= self._plot[2:])).all(axis=1)]
+        self._spots = _spots_along(name, self._plot)
 
     def best(self) -> Placement | None:
         return self._beside() or self._before_head() or self._joined()
@@ -123,18 +121,7 @@ class LabelSearch:
 
     def _candidates(self, spots: Array, lengths: Array) -> tuple[Array, Array]:
         """Rooms at these distances on both sides of each spot, the best first, and the way from the spot to each."""
-        ways = lengths[:, None, None, None] * spots[:, None, 2:] * _SIDES  # (lengths, spots, sides, 2)
-        leaders = np.empty((*ways.shape[:-1], 4))
-        leaders[..., :2] = spots[:, None, :2]
-        leaders[..., 2:] = leaders[..., :2] + ways
-        ways = ways.reshape(-1, 2)
-        leaders = leaders.reshape(-1, 4)
-        corners = leaders[:, 2:] - (ways <= 0) * self._size
-        # Off a level line a room may slide along, to stay in the plot.
-        is_level = np.abs(ways[:, 0]) < 0.03 * np.abs(ways[:, 1])
-        centred = np.maximum(leaders[:, 2] - self._size[0] / 2, self._plot[0] + 1)
-        corners[is_level, 0] = np.minimum(centred, self._plot[2] - self._size[0] - 1)[is_level]
-        return np.concatenate([corners, corners + self._size], axis=1), leaders
+        return label_spots.rooms_beside(spots, lengths, *self._size.tolist(), self._plot)
 
     def _free(self, rooms: Array, apart: float) -> Iterator[int]:
         """The indices of the rooms that are in the plot, cover nothing, and lie so far from all other lines."""
@@ -142,9 +129,9 @@ class LabelSearch:
 
     def _clear_of(self, rooms: Array, *lines: tuple[Array, float]) -> Iterator[int]:
         """The indices of the rooms in the plot that cover no point or label, and keep a margin from these lines."""
-        inside = np.flatnonzero(((rooms[:, :2] >= self._plot[:2]) & (rooms[:, 2:] <= self._plot[2:])).all(axis=1))
+        inside = label_spots.within(rooms, self._plot)
         for marks, margin in ((self._dots, _DOT), *lines):
-            inside = inside[~thinning.touched(rooms[inside], margin, marks)]
+            inside = inside[~thinning.touched(rooms.take(inside, axis=0), margin, marks)]
         return (index for index in inside.tolist() if not any(map(_rect(rooms[index]).intersects, self._taken)))
 
     def _crosses_a_label(self, leader: Array) -> bool:
@@ -170,21 +157,12 @@ def _rect(corners: Array) -> QRectF:
     return QRectF(left, top, right - left, bottom - top)
 
 
-def _spots_along(name: CurveName) -> Array:
-    """Evenly spaced spots on the curve, the best first, as rows of x, y and the unit normal that points up the page.
+def _spots_along(name: CurveName, plot: Array) -> Array:
+    """Evenly spaced spots on the curve, the best first. They stay the same as more of the curve becomes usable."""
+    usable = np.ones(len(name.segments), bool) if name.usable is None else name.usable
+    return label_spots.spots_on(name.segments, _shares_round(name.first), usable, plot)
 
-    They stay the same as more of the curve becomes usable.
-    """
-    starts = name.segments[:, :2]
-    moves = name.segments[:, 2:4] - starts
-    lengths = np.maximum(np.hypot(*moves.T), 1e-9)
-    travelled = lengths.cumsum()
-    wanted = travelled[-1] * _SHARES[np.abs(_SHARES - name.first).argsort(kind="stable")]
-    index = travelled.searchsorted(wanted)
-    along = moves[index] / lengths[index, None]
-    pixels = starts[index] + along * (wanted - travelled[index] + lengths[index])[:, None]
-    normals = along[:, ::-1] * (1, -1) * np.where(along[:, :1] < 0, -1, 1)
-    spots = np.hstack([pixels, normals])
-    if name.usable is not None:
-        spots = spots[name.usable[index]]
-    return spots
+
+@lru_cache(64)
+def _shares_round(first: float) -> Array:
+    return _SHARES[np.abs(_SHARES - first).argsort(kind="stable")]

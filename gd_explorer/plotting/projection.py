@@ -74,8 +74,7 @@ class Camera:
     def project(self, points: Array) -> Array:
         """(..., 2) pixels of points in the cube."""
         with np.errstate(all="ignore"):
-            offsets = np.einsum("...i,ij->...j", points - 0.5, self._matrix)  # @ is slow on thin arrays
-            return np.asarray(offsets + self._centre)
+            return np.asarray(np.dot(points - 0.5, self._matrix) + self._centre)
 
     def hidden(self, heights: Array) -> Array:
         """Where a sheet hides itself, given its (n, n) heights in the cube over an even grid on the floor.
@@ -89,15 +88,18 @@ class Camera:
         drift = self.towards[1 - main] / ahead
         rise = self.towards[2] / _HEIGHT / ahead / (len(heights) - 1)
         hidden = np.ones(heights.shape, bool)
-        columns = np.arange(len(heights))
+        columns = np.arange(len(heights), dtype=float)
+        drifted = columns + drift
         nearest_first = slice(None, None, -1 if self.towards[main] > 0 else 1)
         rows = np.moveaxis(heights, main, 0)[nearest_first]
         flags = np.moveaxis(hidden, main, 0)[nearest_first]
         for side in (1, -1):
-            horizon = np.full(len(columns), -np.inf)
-            for row, flag in zip(np.where(rows > 1, -_NOTHING, side * rows), flags, strict=True):
-                flag &= horizon > row + _GRAZE
-                horizon = np.interp(columns + drift, columns, np.maximum(horizon, row), -np.inf, -np.inf) - side * rise
+            walls = np.where(rows > 1, -_NOTHING, side * rows)
+            horizons = np.full(walls.shape, -np.inf)
+            for row in range(len(walls) - 1):
+                highest = np.maximum(horizons[row], walls[row])
+                horizons[row + 1] = np.interp(drifted, columns, highest, -np.inf, -np.inf) - side * rise
+            flags &= horizons > walls + _GRAZE
         return hidden
 
     def draw_walls(self, canvas: Canvas) -> None:

@@ -25,7 +25,7 @@ class _Layer(NamedTuple):
     """The part of a sheet between two heights."""
 
     corners: Array  # (n, 3) in the cube, ring after ring
-    splits: Array  # where each ring but the first begins
+    rings: list[slice]  # of the corners
     lined: Array  # the corners from which a line runs to the next
     tone: float
 
@@ -58,7 +58,7 @@ class Sheet:
         if not found:
             return []
         shares = np.vstack([places for _low, _high, places, _offsets in found]) / (len(self._mesh) - 1)
-        corners = np.column_stack([height_on(self._mesh[..., axis], shares) for axis in range(3)])
+        corners = height_on(np.moveaxis(self._mesh, -1, 0), shares).T.copy()
         at_wall = np.abs(shares - 0.5) > 0.5 - 1e-9
         along_wall = (at_wall[1:] & (np.abs(np.diff(shares, axis=0)) < 1e-9)).any(axis=1)
         is_level = np.abs(np.diff(corners[:, 2])) < 1e-7
@@ -72,9 +72,10 @@ class Sheet:
                 on_line |= height < low + 1e-7
             lined = along_wall[first:last] | (is_level[first:last] & on_line)
             lined[offsets[1:-1] - 1] = False  # from one ring to the next
-            middle = (max(low, self._bottom) + high) / 2
+            middle = float(max(low, self._bottom) + high) / 2
             tone = max((middle - self._bottom) / (1 - self._bottom), 0.0) ** 0.75
-            layers.append(_Layer(corners[first : last + 1], offsets[1:-1], np.flatnonzero(lined), tone))
+            rings = [slice(start, end) for start, end in pairwise(offsets.tolist())]
+            layers.append(_Layer(corners[first : last + 1], rings, np.flatnonzero(lined), tone))
             first = last + 1
         return layers
 
@@ -91,17 +92,20 @@ class Sheet:
 
 def _draw_layer(canvas: Canvas, camera: Camera, layer: _Layer, fill: str, line: str) -> None:
     pixels = camera.project(layer.corners)
-    canvas.rings(np.split(pixels, layer.splits), fill, smooth=False)
-    canvas.stroke(np.hstack([pixels[layer.lined], pixels[layer.lined + 1]]), line, CONTOUR_WIDTH)
+    canvas.rings([pixels[ring] for ring in layer.rings], fill, smooth=False)
+    lines = np.concatenate([pixels[:-1], pixels[1:]], axis=1).take(layer.lined, axis=0)
+    canvas.stroke(lines, line, CONTOUR_WIDTH)
 
 
 def height_on(heights: Array, shares: Array) -> Array:
-    """Interpolate (n, n) heights over an even grid, at (..., 2) shares of its two sides."""
-    last = len(heights) - 1
-    places = np.clip(np.nan_to_num(shares), 0, 1) * last
-    corners = np.minimum(places.astype(np.intp), last - 1)
+    """Interpolate (n, n) heights over an even grid, or a stack of such, at (..., 2) shares of its two sides."""
+    side = heights.shape[-1]
+    places = np.clip(np.nan_to_num(shares), 0, 1) * (side - 1)
+    corners = np.minimum(places.astype(np.intp), side - 2)
     i, j = np.moveaxis(corners, -1, 0)
     u, v = np.moveaxis(places - corners, -1, 0)
-    near = (1 - v) * heights[i, j] + v * heights[i, j + 1]
-    far = (1 - v) * heights[i + 1, j] + v * heights[i + 1, j + 1]
+    flat = heights.reshape(*heights.shape[:-2], -1)
+    first = i * side + j
+    near = (1 - v) * flat.take(first, -1) + v * flat.take(first + 1, -1)
+    far = (1 - v) * flat.take(first + side, -1) + v * flat.take(first + side + 1, -1)
     return np.asarray((1 - u) * near + u * far)

@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 import pytest
 from driver import LEFT, RIGHT
-from gd_explorer.ui.board.marks.shapes import title_rooms
 from marker import Marker
 from pyqtgraph.functions import ndarray_from_qimage
 from PySide6.QtCore import QPointF, QRect, Qt
@@ -21,6 +20,7 @@ import gd_explorer as gd
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.framing.marks import marks_on
 from gd_explorer.files.lectures import read_lecture
+from gd_explorer.ui.board.marks.shapes import title_rooms
 from gd_explorer.ui.filing.recovery import Recovery
 from gd_explorer.ui.state.preferences import home
 from gd_explorer.ui.widgets.fields import Choice, Switch, TextField

@@ -10,7 +10,7 @@ from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
 from gd_explorer.engine.runs.walker import rates_of
-from gd_explorer.engine.verdicts.verdict import FAR, count_steps, last_rate, starting_height, verdict_of
+from gd_explorer.engine.verdicts.verdict import FAR, count_steps, last_rate, starting_height
 from gd_explorer.scene.notation import USUAL, Symbols
 
 _CANYON = 1000  # the steepest curvature, over that along the way still to go
@@ -32,8 +32,8 @@ class Judgement:
         return _(self.template).format(s=symbols, **counts, **self.numbers)
 
 
-def judge(run: Trajectory) -> Judgement:
-    verdict = verdict_of(run)
+def judge(run: Trajectory, verdict: str) -> Judgement:
+    """What there is to say of a run with this verdict."""
     template = _TEMPLATES[verdict](run)
     numbers = {
         "gap": number(run.excess[-1], 3),

@@ -75,7 +75,8 @@ class RaceMaps(MapFigure):
         captions = []
         for run, name in zip(self.scene.runs, self.solution.names, strict=True):
             rate = f"{self.view.symbols.rate} = {number(run.learning_rate)}"
-            captions.append((name.replace(rate, "").strip(", ，"), rate))
+            before, _rate, after = name.partition(rate)
+            captions.append(((before.rstrip(", ，") + after).strip(", ，"), rate))
         return captions
 
     @cached_property

@@ -58,6 +58,7 @@ class Fit(Figure):
         self.dataset = self.objective.dataset
         self._alone = solution.shown == (self.chosen,)
         self._start_is_draggable = self.scene.model.degree == 1 and self.shows("line") and not self.scene.run.hidden
+        self._known_references: WeakKeyDictionary[Canvas, list[_Reference]] = WeakKeyDictionary()
         # x across the plot, and its (parameters, x) design
         self._grids: WeakKeyDictionary[Canvas, tuple[Array, Array]] = WeakKeyDictionary()
 
@@ -150,6 +151,11 @@ class Fit(Figure):
                     canvas.curve(self._curves(canvas, run.fit(-1)), theme.faint(theme.run(index), 0.35), 1.2)
 
     def _references(self, canvas: Canvas) -> list[_Reference]:
+        if canvas not in self._known_references:
+            self._known_references[canvas] = self._new_references(canvas)
+        return self._known_references[canvas]
+
+    def _new_references(self, canvas: Canvas) -> list[_Reference]:
         theme = canvas.theme
         found = []
         if self.shows("truth") and isinstance(self.scene.data, Generated):

@@ -63,7 +63,7 @@ class StepLine(QAbstractButton):
         self.setChecked(_PANEL in self._store.scene.view.panels)
         hint = _("Click to close the worked step") if self.isChecked() else _("Click to see the whole step")
         self.setToolTip(f"{self._line.rule()}\n{hint}".strip())
-        self.update()
+        self._follow_step()
 
     def _follow_step(self) -> None:
         if not self._player.playing:

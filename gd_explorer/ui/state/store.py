@@ -192,7 +192,7 @@ class Store(QObject):
 def solved_fully(scene: Scene, previous: Solution | None, progress: Progress) -> Solution:
     """The solution, with all that looks at every row or step worked out, so the window's thread need not."""
     solution = solve(scene, previous, progress)
-    _ahead = solution.notes, solution.run.verdict, solution.run.rate_limit
+    _ahead = solution.notes, solution.run.judgement, solution.run.rate_limit
     return solution
 
 

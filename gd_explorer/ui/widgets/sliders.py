@@ -201,7 +201,10 @@ class LogSlider(Slider):
 
     def show_value(self, value: Any, solution: Solution) -> None:
         limit = self._limit_of(solution)
-        self._limit = limit if limit and math.isfinite(limit) else None
+        shown = round_down(limit, 3) if limit and math.isfinite(limit) else None
+        if shown != self._limit:
+            self._limit = shown
+            self.update()
         if self.gesture is None:
             low, high = self._span(solution)
             low = max(min(low, value or low), 1e-300)
@@ -210,7 +213,6 @@ class LogSlider(Slider):
             last_decade = math.ceil(math.log10(high) - 1e-9)
             self.setRange(first_decade * self.PER_DECADE, last_decade * self.PER_DECADE)
             self.setValue(round(self.position_of(value)))
-        self.update()
 
     def paint_scale(self, painter: QPainter) -> None:
         theme = self.theme
@@ -235,7 +237,7 @@ class LogSlider(Slider):
             self.bar(painter, self.x_of(position), self.width() - self._size.inset, theme.faint(theme.alarm, 0.45))
             mark(
                 position,
-                _("stable below {rate}").format(rate=number(round_down(self._limit, 3))),
+                _("stable below {rate}").format(rate=number(self._limit)),
                 theme.alarm,
                 2 * size.knob,
                 2,
