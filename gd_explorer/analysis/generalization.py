@@ -54,7 +54,7 @@ def errors_of(objective: Regression, fits: Array) -> Errors:
     negligible = 1e-24 * (spread or magnitude) + 1e-27 * magnitude
 
     def cleaned(errors: Array) -> Array:
-        return np.where(errors < negligible, 0.0, np.nan_to_num(errors, nan=np.inf, posinf=np.inf))
+        return np.where(errors < negligible, 0.0, np.fmin(errors, np.inf))  # which makes NaN infinite
 
     test = cleaned(objective.test_mse(fits)) if objective.has_test else None
     return Errors(cleaned(objective.mse(fits)), test, negligible)

@@ -11,6 +11,7 @@ from PySide6.QtCore import QRectF
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes
+from gd_explorer.plotting.dashes import dashes_of
 from gd_explorer.plotting.device import HAIRLINE, Device
 from gd_explorer.plotting.label_search import CurveName, Ink, LabelSearch
 from gd_explorer.plotting.text import LINE
@@ -117,6 +118,9 @@ class Canvas:
         self.ink.lines.append(segments)
         if not dash and self.on_screen:
             self.device.segments(segments[:, :4], colour, HAIRLINE if dense else width)
+        elif self.on_screen and not dense:
+            pattern = max(width, 1.0) * np.array(dash, dtype=float)
+            self.device.segments(dashes_of(segments, pattern), colour, width)
         elif not dash and dense and self.device.is_bitmap:
             self.device.segments(segments[:, :4], colour, width)
         else:

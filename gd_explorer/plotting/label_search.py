@@ -137,6 +137,8 @@ class LabelSearch:
     def _crosses_a_label(self, leader: Array) -> bool:
         """Whether it passes through a room that is taken, other than that of a mark on which it stands."""
         crossed = thinning.touched(self._taken_boxes, 0.0, leader[None])
+        if not crossed.any():
+            return False
         under_foot = thinning.touched(self._taken_boxes, 0.0, leader[None, :2])
         return bool((crossed & ~under_foot).any())
 

@@ -30,6 +30,9 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import DASHED, DOTTED, Dash
 
 _FLATTENED = 25  # a linear axis this many times the errors that matter would hide their differences
+_ROUND_THE_BEST = np.array(  # pixels from its star to where its label may go
+    [(across, down) for down in (-19, 19, -34, 34, -52, -70, -90) for across in (0, 30, -30, 60, -60, 85, -85)]
+)
 
 
 def _error_axis(top: float, telling: float, least: float, log: bool) -> Axis:
@@ -62,10 +65,7 @@ def _mark_best(canvas: Canvas, point: Array, text: str) -> None:
         with canvas.unclipped():
             canvas.marker(point, canvas.theme.best, 8, "star", canvas.theme.paper)
         canvas.reserve(point, 7)
-        shifts = [
-            (across, down) for down in (-19, 19, -34, 34, -52, -70, -90) for across in (0, 30, -30, 60, -60, 85, -85)
-        ]
-        canvas.label(text, point + np.array(shifts), canvas.theme.ink)
+        canvas.label(text, (point + _ROUND_THE_BEST).tolist(), canvas.theme.ink)
 
 
 class ErrorsByStep(TimelineFigure):
