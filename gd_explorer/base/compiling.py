@@ -32,4 +32,4 @@ def _load(cache: Any, signature: object, context: object) -> object:
     return None
 
 
-Cache.load_overload = _load  # type: ignore[method-assign, assignment]
+Cache.load_overload = _load  # type: ignore[method-assign]

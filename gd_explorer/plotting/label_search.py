@@ -121,7 +121,8 @@ class LabelSearch:
 
     def _candidates(self, spots: Array, lengths: Array) -> tuple[Array, Array]:
         """Rooms at these distances on both sides of each spot, the best first, and the way from the spot to each."""
-        return label_spots.rooms_beside(spots, lengths, *self._size.tolist(), self._plot)
+        width, height = self._size
+        return label_spots.rooms_beside(spots, lengths, width, height, self._plot)
 
     def _free(self, rooms: Array, apart: float) -> Iterator[int]:
         """The indices of the rooms that are in the plot, cover nothing, and lie so far from all other lines."""

@@ -131,7 +131,7 @@ class Table:
     def _check_upright(self) -> None:
         """A few labeled rows of many numbers may be variables, with a point in each column."""
         has_row_labels = self.usable == self.names[1:]
-        if has_row_labels and len(self.usable) > max(np.count_nonzero(self._points), 2):
+        if has_row_labels and len(self.usable) > max(int(np.count_nonzero(self._points)), 2):
             message = _(
                 "{name} may run sideways: it has labeled rows, and more columns than rows. If each column is a point, "
                 "transpose it. If each row is, choose the columns (--x and --y)."
