@@ -66,10 +66,10 @@ class Canvas:
         points = np.empty((*np.broadcast(x, y).shape, 2))
         with np.errstate(all="ignore"):
             for k, warped in enumerate((self.x.warp(x), self.y.warp(y))):
-                along = warped - self._low[k]
-                along *= self.pixels_per_unit[k]  # in place, as a path may have a million points
+                along = points[..., k]  # worked on in place, as there may be millions
+                np.subtract(warped, self._low[k], out=along)
+                along *= self.pixels_per_unit[k]
                 along += self._corner[k]
-                points[..., k] = along
         return points
 
     def value(self, point: Point) -> tuple[Any, Any]:

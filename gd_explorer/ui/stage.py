@@ -121,7 +121,9 @@ class WindowStage(QWidget):
         hall = self._presenter.active
         fault = workspace.store.fault
         reading = hall or (workspace.lecture is not None and not workspace.editing)
-        self.setBackgroundRole(QPalette.ColorRole.Base if hall else QPalette.ColorRole.Window)
+        ground = QPalette.ColorRole.Base if hall else QPalette.ColorRole.Window
+        if ground != self.backgroundRole():  # setting it repaints every control
+            self.setBackgroundRole(ground)
         has_controls = not (workspace.asking or fault) and (workspace.all_controls or not reading)
         self._side.setVisible(has_controls)
         self._bar.setVisible(has_controls)
