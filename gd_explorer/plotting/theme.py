@@ -21,6 +21,8 @@ MARKERS = ("circle", "square", "triangle", "diamond", "down", "plus")
 Dash = tuple[float, ...]  # in line widths; empty for solid
 DASHED: Dash = (4, 3)
 DOTTED: Dash = (1, 2.5)
+# The linear light of each value of an sRGB channel.
+_LIGHT_OF = [value / 255 / 12.92 if value <= 10 else ((value / 255 + 0.055) / 1.055) ** 2.4 for value in range(256)]
 # Four dashes and six markers make twelve pairs. Each dash repeats within the key's short sample.
 _RUN_DASHES: tuple[Dash, ...] = ((), (2.5, 2.5), (0.1, 2), (4.5, 2, 0.1, 2))
 
@@ -86,10 +88,12 @@ def channels(colour: str) -> tuple[int, int, int]:
 @lru_cache(4096)
 def mix(first: str, second: str, share: float) -> str:
     """The colour that lies this share of the way from the first to the second."""
-    share = min(max(share, 0.0), 1.0)
-    ends = zip(channels(first), channels(second), strict=True)
-    red, green, blue = (round(start + share * (end - start)) for start, end in ends)
+    red, green, blue = _mixed_channels(first, second, min(max(float(share), 0.0), 1.0))
     return f"#{red:02x}{green:02x}{blue:02x}"
+
+
+def _mixed_channels(first: str, second: str, share: float) -> list[int]:
+    return [round(start + share * (end - start)) for start, end in zip(channels(first), channels(second), strict=True)]
 
 
 @lru_cache(4096)
@@ -100,26 +104,23 @@ def _on_ramp(colours: tuple[str, ...], share: float) -> str:
     return mix(colours[below], colours[below + 1], place - below)
 
 
-@lru_cache(4096)
-def _luminance(colour: str) -> float:
-    shares = (channel / 255 for channel in channels(colour))
-    red, green, blue = (share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares)
-    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+def _luminance(red: int, green: int, blue: int) -> float:
+    return 0.2126 * _LIGHT_OF[red] + 0.7152 * _LIGHT_OF[green] + 0.0722 * _LIGHT_OF[blue]
 
 
-def _contrast(first: str, second: str) -> float:
-    """WCAG's ratio, from 1 to 21."""
-    darker, lighter = sorted((_luminance(first), _luminance(second)))
-    return (lighter + 0.05) / (darker + 0.05)
+def _contrast(first: float, second: float) -> float:
+    """WCAG's ratio of two luminances, from 1 to 21."""
+    return (max(first, second) + 0.05) / (min(first, second) + 0.05)
 
 
 @lru_cache(1024)
 def _standing_out(grounds: tuple[str, ...], ink: str) -> str:
     """The first ground, with just enough ink in it to stand out from them all."""
+    behind = [_luminance(*channels(ground)) for ground in grounds]
 
     def stands_out(percent: int) -> bool:
-        colour = mix(grounds[0], ink, percent / 100)
-        return all(_contrast(colour, ground) >= LINE_CONTRAST for ground in grounds)
+        own = _luminance(*_mixed_channels(grounds[0], ink, percent / 100))
+        return all(_contrast(own, other) >= LINE_CONTRAST for other in behind)
 
     percents = range(38, 100, 2)
     return mix(grounds[0], ink, percents[bisect_left(percents, True, hi=len(percents) - 1, key=stands_out)] / 100)

@@ -10,9 +10,12 @@ from PySide6.QtCore import QObject, QTimer
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.files.disk import replacing
+from gd_explorer.rules.losses import LOSSES
+from gd_explorer.scene.schema import Model, Run, Scene
 from gd_explorer.ui.state.preferences import home
 
 _KEPT_FORMULAS = 300
+_ROOMY = (600, 400)  # pixels
 
 
 def is_compiled() -> bool:
@@ -30,9 +33,21 @@ def compile_everything() -> None:
     from gd_explorer.engine import precompile
 
     precompile.compile_everything()
+    _typeset_losses()
     with suppress(OSError):
         home().mkdir(parents=True, exist_ok=True)
         _stamp().touch()
+
+
+def _typeset_losses() -> None:
+    """Each loss's worked step. A formula with cases would hold the window when it is first shown."""
+    from gd_explorer.engine.solving import solve
+    from gd_explorer.figures.main.step import Step
+    from gd_explorer.figures.main.step_layout import lay_out
+
+    for name in LOSSES:
+        scene = Scene(model=Model(loss=name), runs=(Run(max_steps=1),))
+        lay_out(Step(solve(scene)).outline, *_ROOMY)
 
 
 def keep_formulas(parent: QObject) -> Callable[[], None]:

@@ -10,7 +10,7 @@ from gd_explorer.base.formatting import steady
 from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer
-from gd_explorer.figures.main.step_layout import PITCH, Detail, PlacedStage, StepLayout, StepOutline, lay_out
+from gd_explorer.figures.main.step_layout import MOST_ROWS, PITCH, Detail, PlacedStage, StepLayout, StepOutline, lay_out
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import elided, wrapped
 from gd_explorer.plotting.theme import text_width
@@ -94,7 +94,8 @@ class Step(WorkedFigure):
     @cached_property
     def _layout_for(self) -> Callable[[float, float], StepLayout]:
         """Looking the outline up among the known layouts is too slow for every frame."""
-        return cache(partial(lay_out, self.outline))
+        outline = self.outline._replace(rows=min(self.outline.rows, MOST_ROWS))  # so that other data finds it too
+        return cache(partial(lay_out, outline))
 
     def _blocks(self, canvas: Canvas, layout: StepLayout) -> Iterator[PlacedStage]:
         """Each block in turn, with the canvas's origin at its corner."""

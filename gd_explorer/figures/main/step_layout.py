@@ -44,7 +44,8 @@ _WISHES = (
     ("rows", 3),
 )
 _NEED_AIR = (("loss", Detail.FULL), ("rows", 3))  # not worth crowding the rest for
-_MORE_ROWS = tuple(("rows", count) for count in (4, 5, 7, 10))
+MOST_ROWS = 10
+_MORE_ROWS = tuple(("rows", count) for count in (4, 5, 7, MOST_ROWS))
 _LUXURIES = (*(("parameters", count) for count in (4, 5, 6, 8, 11, 16)), *_MORE_ROWS)
 
 
@@ -204,19 +205,26 @@ def _least_height(stage: WorkedStage, detail: int, frame: StepLayout) -> float:
 
 def _likely_width(line: Line, outline: StepOutline, digits: int) -> float:
     """About how wide the line's working will be, whatever its numbers."""
+    if line.working is None:
+        return 0.0
+    text, long_numbers = _stand_in_working(line.working, outline.short_names)
+    return text_width(text) + long_numbers * (_DIGIT * (digits + 2.5) - text_width("0"))
+
+
+@lru_cache(256)
+def _stand_in_working(working: Expression, short_names: frozenset[str]) -> tuple[str, int]:
+    """The working with one digit in place of each long number, and how many of those there are."""
     long_numbers = 0
 
     def stand_in(name: str) -> str:
         nonlocal long_numbers
-        if name in outline.short_names:
+        if name in short_names:
             return "0.99"
         long_numbers += 1
         return "0"
 
-    if line.working is None:
-        return 0.0
-    text = as_arithmetic(_usual_case(line.working), stand_in)
-    return text_width(text) + long_numbers * (_DIGIT * (digits + 2.5) - text_width("0"))
+    text = as_arithmetic(_usual_case(working), stand_in)
+    return text, long_numbers
 
 
 def _usual_case(expression: Expression) -> Expression:
