@@ -21,7 +21,6 @@ def measure(app):
     from timing import median_ms, report, rows
 
     import gd_explorer as gd
-    from gd_explorer.files import sources
     from gd_explorer.ui.window import MainWindow
 
     window = next(widget for widget in app.topLevelWidgets() if isinstance(widget, MainWindow))
@@ -40,9 +39,10 @@ def measure(app):
     if SOURCE.isdigit():
         scene = gd.Scene(gd.Points(*(tuple(column.tolist()) for column in rows(int(SOURCE)))))
     began = time.perf_counter()
-    window.store.load(lambda progress: sources.solve(scene or gd.load(SOURCE)), window.workspace.open_scene, print)
+    window.opener.begin_from(scene or gd.load(SOURCE), "data")  # the way that a table or an example comes in
     settle()
     data = 1e3 * (time.perf_counter() - began)
+    assert window.store.scene.data != gd.Scene().data, "the data never arrived"
     step = median_ms(lambda _: (window.player.move(1), settle()), 100)
     rest(1500)
     busy = time.process_time()
