@@ -17,6 +17,7 @@ from gd_explorer.scene.reading import key_of
 _WORDS = "words"
 _REMARK = re.compile(r"(?:#+(?!N/A|\w+[!?]| of )|%+$|//|```)\s*")
 _PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
+_THOUSANDS = re.compile(r"[-$€£¥]*[1-9][0-9]{0,2},[0-9]{3}(?:\.[0-9]+)?")
 _RULE = re.compile(r"[-=:+_ ]*")
 _UNIT = re.compile(
     r"|[(\[（].*[)\]）]|in .+|\W+|units?|text|(?:°|deg ?)[CF]?|K|h|min|sec|pp[mb]|(?:sq ?)?ft|in|mph|pcs|"
@@ -160,7 +161,23 @@ class FileHead:
         numbers = _integers(labels)
         counting = len(numbers) == len(labels) and all(a < b for a, b in pairwise(numbers)) and numbers[:1] <= [1]
         is_text = not self.expected.get(0, "").startswith(str(NUMBER))
+        if counting or is_text:
+            self._check_thousands(header)
         return counting or is_text
+
+    def _check_thousands(self, header: int) -> None:
+        """A cell too many in each row may also be a number such as 1,234.5 that its comma has split."""
+        below = [at for at in self.body if at > header and len(self.rows[at]) >= self.width]
+        if self.separator != "," or not below:
+            return
+        for column in range(1, self.width - 1):
+            joined = [",".join(self.rows[at][column : column + 2]) for at in below]
+            if all(map(_THOUSANDS.fullmatch, joined)):
+                message = _(
+                    "Line {line} of {name} has one cell more than there are names. If {number} is one number, put "
+                    "such numbers in quotes. If the first column labels the rows, give it a name."
+                )
+                raise InputError(message.format(line=self.lines[below[0]] + 1, name=self.name, number=joined[0]))
 
     def _first_row(self) -> int:
         """The first row of data. Above a header, “Rows,120” or years that group its columns only look like one."""
