@@ -161,14 +161,12 @@ class FileHead:
         numbers = _integers(labels)
         counting = len(numbers) == len(labels) and all(a < b for a, b in pairwise(numbers)) and numbers[:1] <= [1]
         is_text = not self.expected.get(0, "").startswith(str(NUMBER))
-        if counting or is_text:
-            self._check_thousands(header)
         return counting or is_text
 
-    def _check_thousands(self, header: int) -> None:
+    def check_thousands(self, header: int) -> None:
         """A cell too many in each row may also be a number such as 1,234.5 that its comma has split."""
         below = [at for at in self.body if at > header and len(self.rows[at]) >= self.width]
-        if self.separator != "," or not below:
+        if self.separator != "," or not below or not self.lacks_name_for_row_labels(header):
             return
         for column in range(1, self.width - 1):
             joined = [",".join(self.rows[at][column : column + 2]) for at in below]

@@ -29,6 +29,7 @@ def find_header(text: Text, name: str, separator: str, header_row: int | None) -
         found = head.header()
         if found is None or not head.are_column_names(found):
             return find_header(text, name, separator, 0)
+        head.check_thousands(found)  # only here, since a saved scene has settled its header
         return find_header(text, name, separator, head.lines[found] + 1)
     above = max(header_row - 1, 0)
     start = after_lines(text, above)

@@ -22,3 +22,13 @@ def test_both_fixes_that_the_message_names_work(tmp_path):
 
 def test_other_unnamed_row_labels_are_still_read(tmp_path):
     assert targets(tmp_path, "x,y\n1,1,9.5\n2,4,23.5\n3,2,500\n") == [9.5, 23.5, 500]
+
+
+def test_a_saved_scene_that_links_such_a_table_is_not_asked(tmp_path):
+    (tmp_path / "table.csv").write_text("age,weight\n1,21,107\n2,35,150\n3,48,172\n")
+    scene = tmp_path / "scene.toml"
+    scene.write_text(
+        'format = 1\n[data]\nkind = "file"\npath = "table.csv"\nx = ["age"]\ny = "weight"\n'
+        '[data.reading]\nseparator = ","\ndecimal = "."\nheader_row = 1\n'
+    )
+    assert gd.solve(gd.load(scene)).regression.dataset.y.tolist() == [107, 150, 172]
