@@ -163,8 +163,13 @@ def _remark_on_batches(before: Scene, after: Solution) -> str:
 def _optimizers(solution: Solution, progress: Progress) -> Changes:
     run = _plain(solution)
     runs = [replace(run, optimizer=name, max_steps=min(run.max_steps, 30_000)) for name in OPTIMIZERS]
+    runs = [run for run in runs if "weight_decay" not in run.settings]  # which pulls towards another finish
     view: Changes = {"view.run": 0, "view.panels": _ONE_MAP_EACH, "view.log_steps": True}  # their paces differ widely
     return _TO_THE_FINISH | view | {"runs": _tuned(solution, runs, progress)}
+
+
+def _remark_on_optimizers(before: Scene, after: Solution) -> str:
+    return _("AdamW sits out: its weight decay pulls towards zero, and without that it is Adam.")
 
 
 @dataclass(frozen=True)
@@ -200,5 +205,5 @@ RACES = {
         lambda solution: solution.objective.rows > 2,
         _remark_on_batches,
     ),
-    "optimizers": Race(N_("All optimizers"), _optimizers),
+    "optimizers": Race(N_("All optimizers"), _optimizers, remark=_remark_on_optimizers),
 }

@@ -34,6 +34,8 @@ def _score_of(trial: Trajectory) -> _Score:
 
 def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
     """The gentlest rate that is nearly as quick as the quickest, or else the one that gets furthest."""
+    if not run.has_rate:
+        return run.learning_rate
     trial = replace(run, max_steps=min(run.max_steps, _TRIAL_STEPS), tolerance=None)
     at_start = descend(objective, replace(trial, max_steps=0))
     top = min(at_start.settling_limit or 100 * round_down(max(at_start.adaptive_rate, 1e-300)), 1e99)

@@ -8,19 +8,20 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_
-from gd_explorer.rules.settings import FRACTION, POSITIVE, Setting, by_key
-from gd_explorer.rules.update_rule import Numbers, Optimizer, Pile, ScalarRule, SeenObjective, VectorRule, helper
+from gd_explorer.rules.ray_search import first_minimum
+from gd_explorer.rules.settings import FRACTION, NON_NEGATIVE, POSITIVE, Setting, by_key
+from gd_explorer.rules.update_rule import Numbers, Optimizer, Pile, Rule, SeenObjective, helper
 
 OPTIMIZERS: dict[str, Optimizer] = {}
 
-_Rule = TypeVar("_Rule", bound=ScalarRule | VectorRule)
+_Rule = TypeVar("_Rule", bound=Rule)
 
 
 def optimizer(title: str, **details: Any) -> Callable[[_Rule], _Rule]:
     """Offer a rule under its function's name. `details` are the fields of an Optimizer."""
 
     def register(rule: _Rule) -> _Rule:
-        OPTIMIZERS[rule.__name__] = Optimizer(title, rule, **details)
+        OPTIMIZERS[rule.__name__.replace("_", "-")] = Optimizer(title, rule, **details)
         return rule
 
     return register
@@ -127,6 +128,32 @@ def adam(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     return 1 / (sqrt(v_hat) + s.epsilon), m_hat
 
 
+_WEIGHT_DECAY = Setting(
+    "weight_decay",
+    0.01,
+    NON_NEGATIVE,
+    label=N_("Weight decay"),
+    tip=N_("Each step also shrinks every parameter by {s.rate} times this share of it"),
+)
+
+
+@optimizer(
+    "AdamW",
+    memory=("m", "v", "c1", "c2"),
+    picture="decay",
+    **{**_LIKE_ADAM, "settings": (_WEIGHT_DECAY, *_LIKE_ADAM["settings"])},
+)
+def adamw(theta: float, g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
+    memory.m = s.beta1 * memory.m + (1 - s.beta1) * g
+    memory.v = s.beta2 * memory.v + (1 - s.beta2) * g**2
+    memory.c1 = s.beta1 * memory.c1 + (1 - s.beta1)  # 1 - beta1**t
+    memory.c2 = s.beta2 * memory.c2 + (1 - s.beta2)  # 1 - beta2**t
+    m_hat = memory.m / memory.c1
+    v_hat = memory.v / memory.c2
+    a = m_hat / (sqrt(v_hat) + s.epsilon)
+    return 1.0, a + s.weight_decay * theta
+
+
 @optimizer("Adamax", memory=("m", "u", "c1"), **_LIKE_ADAM)
 def adamax(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     memory.m = s.beta1 * memory.m + (1 - s.beta1) * g
@@ -221,12 +248,24 @@ def solve(matrix: Array, vector: Array) -> Array:
 @optimizer(
     N_("Newton's method"),
     own_limit=2.0,
+    picture="bowl",
     without_step=N_("Stalled after {steps}: the loss slopes there but does not curve, so Newton's step is undefined."),
 )
 def newton(theta: Array, g: Array, objective: SeenObjective, memory: Numbers, s: Numbers) -> tuple[float, Array]:
     H = objective.hessian(theta)
     d = solve(H, g)
     return 1.0, d
+
+
+@optimizer(
+    N_("Exact line search"),
+    has_rate=False,
+    picture="ray",
+    without_step=N_("Stalled after {steps}: along the ray the loss falls for ever, so there is no minimum to go to."),
+)
+def line_search(theta: Array, g: Array, objective: SeenObjective, memory: Numbers, s: Numbers) -> tuple[float, Array]:
+    eta = first_minimum(objective, theta, g)
+    return eta, g
 
 
 OPTIMIZER_SETTINGS = by_key(each.settings for each in OPTIMIZERS.values())

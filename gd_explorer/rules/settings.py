@@ -9,6 +9,7 @@ from gd_explorer.base import limits
 from gd_explorer.rules.expression.symbols import Spelling, spelling
 
 FRACTION = Meta(ge=0, lt=1)
+NON_NEGATIVE = Meta(ge=0, le=limits.MAGNITUDE)
 POSITIVE = Meta(ge=1 / limits.MAGNITUDE, le=limits.MAGNITUDE)
 
 

@@ -7,12 +7,10 @@ So it uses only assignments, the operations of `expression.operations`, and help
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.rules.expression.operations import OPERATIONS, Binding, Operation, WrittenForm
-from gd_explorer.rules.expression.parsing import body_of
-from gd_explorer.rules.expression.tree import operations_in
 from gd_explorer.rules.settings import Setting
 
 Numbers = Any  # a record with a field for each name that the rule declares
@@ -21,7 +19,13 @@ Numbers = Any  # a record with a field for each name that the rule declares
 class SeenObjective(Protocol):
     """The loss over all rows, in the run's coordinates, as a rule may ask about it."""
 
+    @property
+    def is_convex(self) -> bool: ...
+
     def loss(self, point: Array, /) -> Any: ...
+
+    def slope(self, point: Array, way: Array, distance: float, /) -> float:
+        """The derivative of the loss at point + distance · way, by the distance."""
 
     def hessian(self, point: Array, /) -> Array: ...
 
@@ -30,6 +34,11 @@ class SeenObjective(Protocol):
 VectorRule = Callable[[Array, Array, SeenObjective, Numbers, Numbers], tuple[float, Array]]
 # (g, memory, s): one parameter at a time.
 ScalarRule = Callable[[float, Numbers, Numbers], tuple[float, float]]
+# (theta, g, memory, s): the same, with the parameter's value.
+ValuedRule = Callable[[float, float, Numbers, Numbers], tuple[float, float]]
+Rule = ScalarRule | ValuedRule | VectorRule
+
+_QUESTIONS = {"is_convex", "loss", "slope", "hessian"}  # that SeenObjective answers
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ class Pile:
 @dataclass(frozen=True)
 class Optimizer:
     title: str
-    rule: ScalarRule | VectorRule
+    rule: Rule
     settings: tuple[Setting, ...] = ()
     memory: tuple[str, ...] = ()  # all zero at first. `memory.t`, which counts updates from 1, is always there
     # Memory that only spares the loop a slow power, and what the worked step writes in its place.
@@ -60,11 +69,21 @@ class Optimizer:
     own_limit: float | None = None  # its largest stable rate, if no curvature has a say in it
     stride: float = 0.01  # for an adaptive rule, a rate that gets there, per unit of distance to go
     sizes_own_steps: bool = False  # its steps begin √ε long and grow by themselves, so its rate has no units
+    has_rate: bool = True  # else it works out `eta` itself, and returns that as its gain
+    picture: Literal["", "bowl", "ray", "decay"] = ""  # of one step, where an arrow does not say enough
     without_step: str = ""  # the verdict's sentence for where its direction is NaN; marked with N_
 
     @property
     def sees_whole_point(self) -> bool:
-        return self.rule.__code__.co_varnames[0] == "theta"
+        return "objective" in self._arguments
+
+    @property
+    def sees_own_value(self) -> bool:
+        return "theta" in self._arguments and not self.sees_whole_point
+
+    @property
+    def _arguments(self) -> tuple[str, ...]:
+        return self.rule.__code__.co_varnames[: self.rule.__code__.co_argcount]
 
     @property
     def helpers(self) -> list[Callable[..., Any]]:
@@ -73,10 +92,9 @@ class Optimizer:
 
     @property
     def asks_objective(self) -> set[str]:
-        """The names of the objective's methods that its rule calls."""
-        body = body_of(self.rule)
-        formulas = (*(line.value for line in body.assignments), *body.results)
-        return set().union(*map(operations_in, formulas)) & {"loss", "hessian"}
+        """The names of what its rule and its helpers ask of the objective."""
+        functions = (self.rule, *self.helpers)
+        return _QUESTIONS & {name for function in functions for name in function.__code__.co_names}
 
 
 HELPERS: dict[str, Callable[..., Any]] = {}

@@ -148,6 +148,7 @@ class Run(Section, frozen=True):
     schedule: ScheduleName = "constant"
     warmup: Steps = 0
     batch_size: Rows = 0
+    shuffle: bool = True  # else batches take the rows in their order
     seed: Seed = 0
     scaling: ScalingName = "none"
     start: Start = Start()
@@ -161,8 +162,13 @@ class Run(Section, frozen=True):
         return filled_in(self, (*OPTIMIZERS[self.optimizer].settings, *SCHEDULES[self.schedule].settings))
 
     @property
+    def has_rate(self) -> bool:
+        """Whether `learning_rate`, and the keys that vary it, have any effect."""
+        return OPTIMIZERS[self.optimizer].has_rate
+
+    @property
     def has_steady_rate(self) -> bool:
-        return self.schedule == "constant" and not self.warmup
+        return not self.has_rate or (self.schedule == "constant" and not self.warmup)
 
 
 class Zoom(Section, frozen=True):

@@ -53,6 +53,8 @@ def _floats_named(*names: str) -> np.dtype[np.void]:
 
 
 def _adapt_scalar_rule(rule: Any, source: str) -> Any:
+    sees_own_value = rule.__code__.co_argcount == 4  # numba compiles only the branch that this chooses
+
     def update(
         kernel: Any, settings: Any, memory: Any, t: float, rate: float, last_factor: float, point: Any, work: Any
     ) -> float:
@@ -61,7 +63,10 @@ def _adapt_scalar_rule(rule: Any, source: str) -> Any:
         memories = carray(memory, p)
         for j in range(p):
             memories[j].t = t
-            gain, direction = rule(work[j], memories[j], settings)
+            if sees_own_value:
+                gain, direction = rule(point[j], work[j], memories[j], settings)
+            else:
+                gain, direction = rule(work[j], memories[j], settings)
             _move(j, p, rate * gain, last_factor, direction, point, work)
         return 0.0
 
@@ -78,7 +83,8 @@ def _adapt_vector_rule(rule: Any, source: str) -> Any:
         p = kernel.parameters
         memories: Any = carray(memory, p)
         memories.t[:] = t
-        gain, direction = rule(carray(point, p), carray(work, p), _KernelObjective(kernel), memories, settings)
+        objective = _KernelObjective(kernel, kernel.rows > 0)
+        gain, direction = rule(carray(point, p), carray(work, p), objective, memories, settings)
         for j in range(p):
             _move(j, p, rate * gain, last_factor, direction[j], point, work)
         return 0.0
@@ -101,6 +107,7 @@ class _KernelObjective(NamedTuple):
     """What a compiled rule gets as its objective."""
 
     kernel: Any
+    is_convex: bool  # every loss over rows is
 
 
 @cache
@@ -116,6 +123,22 @@ def _teach_numba_the_objective() -> None:
             return kernel.best + both[0]
 
         return loss
+
+    @_numba.overload_method(types.BaseNamedTuple, "slope")  # type: ignore[untyped-decorator]
+    def _slope(objective: Any, point: Any, way: Any, distance: Any) -> Any:
+        def slope(objective: Any, point: Any, way: Any, distance: Any) -> Any:
+            kernel = objective.kernel
+            p = len(point)
+            both = np.empty(2 * p)  # the point, then room for its gradient
+            for j in range(p):
+                both[j] = point[j] + distance * way[j]
+            excess = call(kernel.evaluate, (kernel, pointer_to(both, 0), pointer_to(both, p), 0, 0))
+            total = 0.0
+            for j in range(p):
+                total += both[p + j] * way[j]
+            return np.nan if np.isnan(excess) else total
+
+        return slope
 
     @_numba.overload_method(types.BaseNamedTuple, "hessian")  # type: ignore[untyped-decorator]
     def _hessian(objective: Any, point: Any) -> Any:

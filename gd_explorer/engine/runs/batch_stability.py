@@ -29,6 +29,8 @@ _limits: WeakKeyDictionary[Surface, dict[object, float | None]] = WeakKeyDiction
 
 def batch_limit(objective: Regression, spec: Run) -> float | None:
     """The limit for a rule that is linear in the gradient or undoes the curvature. None where it is not known."""
+    if not spec.shuffle:  # the same batches come round again, which is no noise
+        return None
     known = _limits.setdefault(objective.surface(spec.scaling), {})
     key = spec.optimizer, *spec.settings.values(), spec.batch_size, spec.intercept_rate_factor
     if key not in known:

@@ -13,17 +13,21 @@ _KEPT_ROWS = 200_000
 
 
 class Batches:
-    """One permutation per epoch, drawn a block of epochs at a time, and again when an old block is wanted."""
+    """One permutation per epoch, drawn a block of epochs at a time, and again when an old block is wanted.
 
-    def __init__(self, rows: int, size: int, seed: int) -> None:
+    With no seed, every epoch takes the rows in their order.
+    """
+
+    def __init__(self, rows: int, size: int, seed: int | None) -> None:
         self.rows = rows
         self.size = size
+        self.are_shuffled = seed is not None
         self.per_epoch = -(-rows // size)
         self._epochs = -(-_BLOCK_ROWS // max(rows, 16))
         self.per_block = self.per_epoch * self._epochs  # steps
         # On RandomState's bits, a Generator shuffles exactly as RandomState does, and many epochs in one call.
         self._bits = np.random.MT19937(0)
-        np.random.RandomState(self._bits).seed(seed)
+        np.random.RandomState(self._bits).seed(seed or 0)
         self._states: list[Mapping[str, Any]] = [self._bits.state]  # as each block begins
         self._next_block = 0  # the one that the bits stand before
         self._lock = Lock()  # the window and its workers share the bits
@@ -40,7 +44,8 @@ class Batches:
         if index != self._next_block:
             self._bits.state = self._states[index]  # type: ignore[assignment]
         orders = np.tile(np.arange(self.rows), (self._epochs, 1))
-        np.random.Generator(self._bits).permuted(orders, axis=1, out=orders)
+        if self.are_shuffled:
+            np.random.Generator(self._bits).permuted(orders, axis=1, out=orders)
         self._next_block = index + 1
         if self._next_block == len(self._states):
             self._states.append(self._bits.state)
@@ -65,6 +70,6 @@ class Batches:
 
 
 @lru_cache(12)
-def batches(rows: int, size: int, seed: int) -> Batches:
+def batches(rows: int, size: int, seed: int | None) -> Batches:
     """Shared, so that dragging the learning rate does not shuffle again."""
     return Batches(rows, size, seed)

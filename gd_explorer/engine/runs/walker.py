@@ -18,6 +18,8 @@ from gd_explorer.scene.schema import Run
 _CHUNK_WORK = 2_000_000  # multiplications between two looks at `progress`: a few milliseconds
 _LONGEST_CHUNK = 32_768  # steps
 _WIDEST_SPACING = 256  # steps between checkpoints
+_SLOPES_IN_BOWL = 8  # that a search along a ray asks for
+_SLOPES_ELSEWHERE = 40
 _NO_MATRIX = np.zeros((0, 0))
 _NO_ORDER = np.zeros(0, np.int32)
 _NEVER = -1.0  # as a bound on something that cannot be negative
@@ -39,13 +41,13 @@ class Updates:
 def batches_of(objective: Objective, spec: Run) -> Batches | None:
     """The run's mini-batches, or None when every step uses all rows."""
     if 0 < spec.batch_size < objective.rows:
-        return batches(objective.rows, spec.batch_size, spec.seed)
+        return batches(objective.rows, spec.batch_size, spec.seed if spec.shuffle else None)
     return None
 
 
 def rates_of(spec: Run, first: int, count: int) -> Array:
     """The scheduled rates of the updates that leave steps first, first + 1, …"""
-    rates = np.full(count, spec.learning_rate)
+    rates = np.full(count, spec.learning_rate if spec.has_rate else 1.0)
     if spec.has_steady_rate:
         return rates
     t = np.arange(first, first + count)
@@ -58,7 +60,7 @@ def rates_of(spec: Run, first: int, count: int) -> Array:
 
 def intercept_factor_of(objective: Objective, spec: Run) -> float:
     """The factor on the last parameter's rate."""
-    return spec.intercept_rate_factor if objective.has_intercept else 1.0
+    return spec.intercept_rate_factor if objective.has_intercept and spec.has_rate else 1.0
 
 
 class Walker:
@@ -190,6 +192,9 @@ def work_per_step(objective: Objective, spec: Run) -> int:
     p = objective.parameters
     batch_size = spec.batch_size if spec.batch_size < objective.rows else 0
     work = p * (p + 8) + objective.surface(spec.scaling).work_per_point
-    if OPTIMIZERS[spec.optimizer].sees_whole_point:  # it may ask for the Hessian
+    asked = OPTIMIZERS[spec.optimizer].asks_objective
+    if "hessian" in asked:
         work *= p + 8
+    if "slope" in asked:
+        work *= _SLOPES_IN_BOWL if objective.is_quadratic else _SLOPES_ELSEWHERE
     return work + p * batch_size

@@ -58,29 +58,37 @@ def _chosen_lines(template: str, blanks: Mapping[str, object]) -> str:
 def _about_runs(solution: Solution) -> Blanks:
     runs = solution.runs
     optimizers = [run.optimizer for run in runs]
-    warms_up = any(run.spec.warmup for run in runs)
+    warms_up = any(run.spec.warmup and run.spec.has_rate for run in runs)
     rules: list[Callable[..., object]] = []
     for optimizer in optimizers:
         rules += [*optimizer.helpers, optimizer.rule]
-    rules += [SCHEDULES[run.spec.schedule].factor for run in runs]
+    rules += [_schedule_of(run) for run in runs]
     if warms_up:
         rules.append(warm_up)
     asked = set().union(*(optimizer.asks_objective for optimizer in optimizers))
     fields = dict.fromkeys(field for optimizer in optimizers for field in ("t", *optimizer.memory))
     vector_rules = dict.fromkeys(each.rule.__name__ for each in optimizers if each.sees_whole_point)
+    valued_rules = dict.fromkeys(each.rule.__name__ for each in optimizers if each.sees_own_value)
+    answers = {"is_convex": bool(solution.regression)}
     return {
         "is_landscape": not solution.regression,
         "rules": "\n\n\n".join(map(_quoted, dict.fromkeys(rules))),
         "numpy_names": ", ".join(sorted(set().union(*map(_bare_numpy_names, rules)))),
         "memory": ", ".join(f"{field}=0.0" for field in fields),
         "has_vector_rule": ", ".join(vector_rules),
+        "has_valued_rule": ", ".join(valued_rules),
         "asks_loss": "loss" in asked,
+        "asks_slope": "slope" in asked,
         "asks_hessian": "hessian" in asked,
-        "abilities": ", ".join(f"{name}={name}" for name in sorted({"gradient", *asked})),
+        "abilities": ", ".join(f"{name}={answers.get(name, name)}" for name in sorted({"gradient", *asked})),
         "warms_up": warms_up,
         "has_intercept_factor": any(run.intercept_factor != 1 for run in runs),
         "calls": "\n".join(_call(name, run, solution) for name, run in zip(solution.names, runs, strict=True)),
     }
+
+
+def _schedule_of(run: Trajectory) -> Callable[..., object]:
+    return SCHEDULES[run.spec.schedule if run.spec.has_rate else "constant"].factor
 
 
 def _quoted(function: Callable[..., object]) -> str:
@@ -180,11 +188,11 @@ def _recipe(data: Generated) -> Blanks:
 def _call(name: str, run: Trajectory, solution: Solution) -> str:
     spec = run.spec
     w, b = run.objective.w_and_b(run.theta[0])
-    schedule = SCHEDULES[spec.schedule].factor
-    settings = {"learning_rate": spec.learning_rate, "steps": run.steps, **spec.settings}
+    schedule = _schedule_of(run)
+    settings = {"learning_rate": spec.learning_rate if spec.has_rate else 1.0, "steps": run.steps, **spec.settings}
     if "max_steps" in schedule.__code__.co_names:
         settings["max_steps"] = spec.max_steps
-    if spec.warmup:
+    if spec.warmup and spec.has_rate:
         settings["warmup"] = spec.warmup
     if run.intercept_factor != 1:
         settings["intercept_factor"] = run.intercept_factor
@@ -195,7 +203,7 @@ def _call(name: str, run: Trajectory, solution: Solution) -> str:
         " ".join(f"{key}={value!r}," for key, value in settings.items()),
     ]
     if run.batches:
-        lines.append(f"rows=batches(size={spec.batch_size}, seed={spec.seed}),")
+        lines.append(f"rows=batches(size={spec.batch_size}, seed={spec.seed if spec.shuffle else None}),")
     if _is_scaled(run):
         lines.append(f"shift={run.surface.shift.tolist()},  # {spec.scaling}")
         lines += _matrix("scale", run.surface.data_from_z[: len(w), : len(w)])

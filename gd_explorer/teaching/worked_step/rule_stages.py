@@ -79,6 +79,8 @@ class RuleWorking:
         self._shortcuts = {parse(code): parse(shown) for code, shown in optimizer.shortcuts.items()}
         body = body_of(optimizer.rule)
         self._gain, self._direction = (substituted(result, self._shortcuts) for result in body.results)
+        if not optimizer.has_rate:  # its gain is the η that it has worked out
+            self._gain = ONE
         self._symbols = {each.key: each.symbol.latex for each in optimizer.settings} | {"objective": notation.loss}
         self._symbols |= {name: spelling(other).latex for name, other in notation.renamed.items()}
         names = {"theta": "z", "eta": "rates"}
@@ -109,6 +111,9 @@ class RuleWorking:
         """What each line of the rule comes to. `inputs` has arrays for the point, the gradient and the memory."""
         known = {**inputs, "objective": self._run.surface}
         for assignment, names, result in self._statements:
+            if assignment.name == "eta":  # as the engine found it, since a search is long
+                known[result] = inputs["effective"][0]
+                continue
             own = {name: known[names.get(name, name)] for name in names_in(assignment.value) if name != "pi"}
             known[result] = np.asarray(evaluate(assignment.value, own), float)
         return {statement.result: known[statement.result] for statement in self._statements}
@@ -139,6 +144,8 @@ class RuleWorking:
         assignment, names, result = statement
         notation = self._notation
         name = spelling(notation.renamed.get(assignment.name, assignment.name), notation.time)
+        if assignment.name == "eta":
+            name = notation.rate
         value = substituted(assignment.value, self._shortcuts)
         is_memory = assignment.name in self._optimizer.memory
         arrow = r"\leftarrow" if is_memory else "="
