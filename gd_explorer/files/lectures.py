@@ -79,6 +79,8 @@ def lecture_in(values: Values, folder: Path | None) -> Lecture:
 
 def _in_folder(page: Page, folder: Path | None) -> Page:
     """The page, knowing its folder if its placeholders, its prediction or its task may name a table."""
+    if folder and page.image:
+        page = replace(page, image=str((folder / page.image).absolute()))
     before = page.prediction.before if page.prediction else {}
     answer = page.task.answer if page.task else {}
     scenes = [page.scene, *(changed(page.scene, changes) for changes in (before, answer) if "data" in changes)]
@@ -100,7 +102,8 @@ def check_page(page: Page, lecture: Lecture) -> None:
         changed(page.scene, task.answer)
         for index, condition in enumerate(task.conditions):
             _check_condition(condition, f"task.conditions[{index}]")
-    for text in _texts((page.title, page.text, page.ending, page.notes, prediction, task)):
+    words = (page.title, page.text, page.ending, page.line, page.ending_line, page.notes)
+    for text in _texts((*words, prediction, task)):
         check_placeholders(text, page.scene, lecture)
 
 

@@ -150,8 +150,16 @@ class _TablePacker:
         self.copied.clear()
 
     def _lecture(self, lecture: Lecture) -> Lecture:
-        pages = tuple(replace(page, scene=self._scene(page.scene), folder="") for page in lecture.pages)
+        pages = tuple(
+            replace(page, scene=self._scene(page.scene), image=self._image(page.image), folder="")
+            for page in lecture.pages
+        )
         return replace(lecture, pages=pages)
+
+    def _image(self, path: str) -> str:
+        if not path or self._absolute:
+            return path
+        return table_paths.way_to(File(path), self._folder) or Path(path).name
 
     def _scene(self, scene: Scene) -> Scene:
         if not isinstance(scene.data, File):

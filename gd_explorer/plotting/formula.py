@@ -51,6 +51,7 @@ def typeset(latex: str) -> Formula:
     outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
     moves = {"M": "moveTo", "L": "lineTo", "Q": "quadTo", "C": "cubicTo", "Z": "closeSubpath", "R": "addRect"}
+    latex = latex.replace(":=", r"\coloneq ")  # one sign, and not two that are spaced apart
     if latex not in STROKES:
         STROKES[latex] = _strokes(latex)
     for stroke, numbers in re.findall(r"([MLQCZR])([^MLQCZR]*)", STROKES[latex]):

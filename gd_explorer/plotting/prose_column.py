@@ -1,7 +1,7 @@
 """Blocks of prose and formulas, set in a column. Sizes are logical pixels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QTextLayout, QTextOption
 
 from gd_explorer.base.errors import InputError
+from gd_explorer.base.inline_maths import math_pieces
 from gd_explorer.plotting import formula
 from gd_explorer.plotting.theme import TEXT, Theme, font, text_width
 
@@ -16,6 +17,8 @@ BODY = 14
 SIZES = {"text": BODY, "title": 19, "label": TEXT}
 LEADING = 1.42
 _FORMULA_SCALE = 1.1
+_INLINE_SCALE = 1.1  # the letters of maths are smaller than the text's at the same size
+_ROOM = "\u00a0"  # stands in the text for a piece of maths, and is stretched to its width
 _CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 _CHINESE_WORDS = re.compile(rf"\\text\{{([^{{}}]*{_CHINESE.pattern}[^{{}}]*)\}}")  # in LaTeX
 
@@ -25,7 +28,7 @@ class Paragraph(Protocol):
 
     @property
     def spans(self) -> tuple[str, ...]:
-        """Plain and bold by turns."""
+        """Plain and bold by turns, with any maths between dollar signs."""
 
     @property
     def text(self) -> str:
@@ -64,16 +67,29 @@ def colour_of(tone: str, theme: Theme) -> str:
 
 
 @dataclass(frozen=True)
+class _InlineMaths:
+    position: int  # in the text, as Qt counts
+    shape: formula.Formula
+    scale: float
+
+
+@dataclass(frozen=True)
 class SetText:
     block: Paragraph
     top: float
     height: float
     indent: float
     layout: QTextLayout
+    maths: Sequence[_InlineMaths] = ()
 
     def paint(self, painter: QPainter, colour: str) -> None:
         painter.setPen(QColor(colour))
         self.layout.draw(painter, QPointF(self.indent, self.top))
+        for maths in self.maths:
+            line = self.layout.lineForTextPosition(maths.position)
+            left, _position = line.cursorToX(maths.position)  # type: ignore[misc]
+            baseline = self.top + line.y() + line.ascent()
+            maths.shape.draw(painter, self.indent + left, baseline, colour, maths.scale)
         if self.block.marker:
             first = self.layout.lineAt(0)
             painter.setFont(font(BODY, bold=True))
@@ -120,7 +136,7 @@ def gap_between(before: Paragraph, block: Paragraph) -> float:
     return 3 if before.kind == "label" or (before.marker and block.marker) else 8
 
 
-def _typeset(latex: str) -> formula.Formula:
+def _typeset(latex: str, inline: bool = False) -> formula.Formula:
     """The math font has no Chinese, so such words are set in the text's font, between the pieces of math."""
     outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
@@ -132,10 +148,15 @@ def _typeset(latex: str) -> formula.Formula:
         elif _CHINESE.search(piece):
             raise ValueError(piece)
         elif piece.strip():
-            shape = formula.typeset(piece)
+            shape = formula.typeset(_in_text_style(piece) if inline else piece)
             outline.addPath(shape.outline.translated(left, 0))
             left += shape.width + 4
     return formula.Formula.around(outline)
+
+
+def _in_text_style(latex: str) -> str:
+    """The formula with small fractions, and with limits beside their signs, so that it fits in a line."""
+    return r"\textstyle " + re.sub(r"(\\(?:sum|prod|lim|max|min))\s*(?=[_^])", r"\1\\nolimits", latex)
 
 
 def _set_formula(block: Paragraph, top: float, width: float) -> SetText | SetFormula:
@@ -156,30 +177,65 @@ def _set_text(block: Paragraph, top: float, width: float) -> SetText:
     if block.marker:
         least = 13 if block.marker == "•" else 20
         indent = max(text_width(block.marker, BODY, bold=True) + 6, least)
-    layout = QTextLayout(block.text, font(size, bold=block.kind != "text"))
+    text, formats, maths = _marked_up(block, size, width - indent)
+    layout = QTextLayout(text, font(size, bold=block.kind != "text"))
     option = QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(option)
-    layout.setFormats(_bold_ranges(block))
+    layout.setFormats(formats)
     layout.beginLayout()
+    height = 0.0
     while (line := layout.createLine()).isValid():
         line.setLineWidth(width - indent)
+        within = [each for each in maths if 0 <= each.position - line.textStart() < line.textLength()]
+        above = max([1.06 * size, *(each.shape.ascent * each.scale + 1 for each in within)])
+        below = max([pitch - 1.06 * size, *(each.shape.descent * each.scale for each in within)])
         # By the baseline, because a line with Chinese in it is taller.
-        line.setPosition(QPointF(0, pitch * line.lineNumber() + 1.06 * size - line.ascent()))
+        line.setPosition(QPointF(0, height + above - line.ascent()))
+        height += above + below
     layout.endLayout()
-    return SetText(block, top, pitch * layout.lineCount(), indent, layout)
+    return SetText(block, top, height, indent, layout, maths)
 
 
-def _bold_ranges(block: Paragraph) -> list[QTextLayout.FormatRange]:
-    ranges = []
-    start = 0
+def _marked_up(
+    block: Paragraph, size: int, width: float
+) -> tuple[str, list[QTextLayout.FormatRange], list[_InlineMaths]]:
+    """The block's characters, their formats, and the maths for which they leave room."""
+    text = ""
+    formats = []
+    maths = []
     for index, span in enumerate(block.spans):
-        length = len(span.encode("utf-16-le")) // 2  # as Qt counts
-        if index % 2:
-            bold = QTextLayout.FormatRange()
-            bold.start = start
-            bold.length = length
-            bold.format.setFontWeight(QFont.Weight.DemiBold)
-            ranges.append(bold)
-        start += length
-    return ranges
+        is_bold = index % 2 == 1
+        for piece, shape in _with_maths_typeset(span):
+            part = QTextLayout.FormatRange()
+            part.start = _qt_length(text)
+            part.length = _qt_length(piece)
+            if is_bold:
+                part.format.setFontWeight(QFont.Weight.DemiBold)
+            if shape:
+                scale = min(_INLINE_SCALE * size / formula.SIZE, (width - 2) / max(shape.width, 1))
+                room = text_width(_ROOM, size, bold=is_bold or block.kind != "text")
+                part.format.setFontLetterSpacingType(QFont.SpacingType.AbsoluteSpacing)
+                part.format.setFontLetterSpacing(shape.width * scale + 1 - room)
+                maths.append(_InlineMaths(part.start, shape, scale))
+            if is_bold or shape:
+                formats.append(part)
+            text += piece
+    return text, formats, maths
+
+
+def _with_maths_typeset(span: str) -> Iterator[tuple[str, formula.Formula | None]]:
+    for index, piece in enumerate(math_pieces(span)):
+        if index % 2 == 0:
+            yield piece, None
+            continue
+        try:
+            shape = _typeset(piece, inline=True)
+        except Exception:  # as for a formula on its own
+            yield f"${piece}$", None
+        else:
+            yield _ROOM, shape
+
+
+def _qt_length(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2

@@ -47,6 +47,6 @@ def _renumbered(value: Any, renumber: Callable[[int], int]) -> Any:
     if isinstance(value, tuple):
         return tuple(_renumbered(item, renumber) for item in value)
     if isinstance(value, Section):
-        names = (name for name in value.__struct_fields__ if name not in ("scene", "formulas"))
+        names = (name for name in value.__struct_fields__ if name not in ("scene", "formulas", "image", "folder"))
         return replace(value, **{name: _renumbered(getattr(value, name), renumber) for name in names})
     return value

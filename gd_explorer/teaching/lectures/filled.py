@@ -42,6 +42,14 @@ class FilledPage:
         return in_language(self._filled.ending)
 
     @property
+    def line(self) -> str:
+        return in_language(self._filled.line)
+
+    @property
+    def ending_line(self) -> str:
+        return in_language(self._filled.ending_line)
+
+    @property
     def notes(self) -> str:
         return in_language(self._filled.notes)
 

@@ -23,6 +23,8 @@ UNSET = "unset"  # TOML has no null
 Words = Annotated[str, Meta(max_length=10_000)]
 Latex = Annotated[str, Meta(max_length=1000)]
 Part = Literal["timeline", "verdict", "readouts"]  # of the window, under the plots
+Shown = Literal["both", "words", "picture"]
+SlideStyle = Literal["talk", "reading"]  # the picture first, or the words beside it
 Ordinal = Annotated[int, Meta(ge=1, le=MOST_PAGES)]
 
 
@@ -73,7 +75,11 @@ class Page(Section, frozen=True):
     text: Text = ""
     formulas: Annotated[tuple[Translated | Latex, ...], Meta(max_length=6)] = ()
     ending: Text = ""  # shown from the last stop on
+    line: Text = ""  # all that stands under the title of a talk's slide
+    ending_line: Text = ""  # in its place from the last stop on
     notes: Text = ""
+    show: Shown = "both"
+    image: Annotated[str, Meta(max_length=4096)] = ""  # in place of the plots. In memory the path is absolute.
     controls: Annotated[tuple[Name, ...], Meta(max_length=30)] = ()
     steps: Annotated[tuple[Steps | Literal["last"], ...], Meta(max_length=50)] = ()
     hide: tuple[Part, ...] = ()
@@ -86,10 +92,25 @@ class Page(Section, frozen=True):
     def descends(self) -> bool:
         return any(run.max_steps for run in self.scene.runs)
 
+    @property
+    def has_figure(self) -> bool:
+        """Whether the scene's plots are on show."""
+        return self.show != "words" and not self.image
+
+    @property
+    def has_words(self) -> bool:
+        """Whether the text, the lines and the formulas are on show. A title, a question and a task always are."""
+        return self.show != "picture"
+
+    @property
+    def picture_path(self) -> Path | None:
+        """The image that is on show in place of the plots."""
+        return Path(self.image) if self.image and self.show != "words" else None
+
     def shows(self, part: Part) -> bool:
         """Runs that take no step have no timeline or verdict, and have numbers only if their line is drawn."""
         exists = self.descends or (part == "readouts" and "line" in self.scene.view.layers)
-        return exists and part not in self.hide
+        return self.has_figure and exists and part not in self.hide
 
     @property
     def _wanted_stops(self) -> list[int | None]:
@@ -102,7 +123,8 @@ class Page(Section, frozen=True):
     def stops(self, solution: Solution) -> list[int]:
         """The steps to pause at, in order."""
         last = solution.last_step
-        return sorted({solution.resting_step if step is None else min(step, last) for step in self._wanted_stops})
+        stops = sorted({solution.resting_step if step is None else min(step, last) for step in self._wanted_stops})
+        return stops if self.has_figure else stops[-1:]
 
     @property
     def still(self) -> Scene:
@@ -134,6 +156,7 @@ class Lecture(Section, frozen=True):
     summary: Text = ""
     part: Text = ""  # the heading that the gallery lists it under
     cover: Ordinal = 1
+    layout: SlideStyle = "talk"
     pages: Annotated[tuple[Page, ...], Meta(max_length=MOST_PAGES)] = ()
 
     @property

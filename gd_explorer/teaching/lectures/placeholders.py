@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, sentences
+from gd_explorer.base.inline_maths import MATHS
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdicts.verdict import VERDICTS
@@ -32,6 +33,8 @@ Value = float | int | str
 
 _PLACEHOLDER = r"\{([a-z_][a-z_0-9]*)((?:\s+[\w.]+=[^\s{}]+)*)\s*\}"
 _BRACES = re.compile(r"\{\{|\}\}|" + _PLACEHOLDER + "|" + LETTER)
+# In maths, braces are LaTeX's own wherever they may hold an argument, as in \hat{y} and x_{b}.
+_NUMBER_IN_MATHS = re.compile(r"(?<![A-Za-z_^}\]{])" + _PLACEHOLDER + r"(?![{}])")
 _KEPT = 16  # solutions
 
 
@@ -78,8 +81,27 @@ def placeholder(text: str) -> Placeholder | None:
         raise InputError(f"{text[:80]}: {error}", key=error.key) from None
 
 
+def _replaced(text: str, new: Callable[[re.Match[str]], str], in_maths: Callable[[str], str] = str) -> str:
+    """The text with something `new` for each placeholder and doubled brace. In maths that passes through `in_maths`."""
+
+    def new_in_maths(found: re.Match[str]) -> str:
+        return in_maths(new(found)) if found[1] in QUANTITIES else found[0]
+
+    pieces = re.split(MATHS, text)
+    pieces[::2] = [_BRACES.sub(new, words) for words in pieces[::2]]
+    pieces[1::2] = [_NUMBER_IN_MATHS.sub(new_in_maths, latex) for latex in pieces[1::2]]
+    return "$".join(pieces)
+
+
 def placeholders_in(text: str) -> list[Placeholder]:
-    return [asked for found in _BRACES.finditer(text) if (asked := placeholder(found[0]))]
+    found: list[Placeholder | None] = []
+
+    def note(braces: re.Match[str]) -> str:
+        found.append(placeholder(braces[0]))
+        return ""
+
+    _replaced(text, note)
+    return [asked for asked in found if asked]
 
 
 def check_placeholders(text: str, scene: Scene, lecture: Lecture) -> None:
@@ -101,7 +123,7 @@ def escape_bad_placeholders(text: str, scene: Scene, lecture: Lecture) -> tuple[
             return "{" + found[0] + "}"
         return found[0]
 
-    text = _BRACES.sub(escaped, text)
+    text = _replaced(text, escaped)
     return text, problem
 
 
@@ -111,7 +133,7 @@ def with_pages_renumbered(text: str, renumber: Callable[[int], int]) -> str:
     def renumbered(found: re.Match[str]) -> str:
         return re.sub(r"(?<=\spage=)\d+", lambda page: str(renumber(int(page[0]))), found[0])
 
-    return _BRACES.sub(renumbered, text)
+    return _replaced(text, renumbered)
 
 
 def without_numbers(page: Page) -> Page:
@@ -124,14 +146,15 @@ def _filled(text: Text, symbols: Symbols, answer: Callable[[Placeholder], str]) 
     """The text in the current language, with its letters and the `answer` to each number."""
 
     def filled(found: re.Match[str]) -> str:
-        if found["letter"]:
+        if found.groupdict().get("letter"):
             return words_with_letters(found[0], symbols)
         asked = placeholder(found[0])
         if asked is None:  # a doubled brace
             return found[0][0]
         return answer(asked)
 
-    return _BRACES.sub(filled, in_language(text))
+    numbered = _replaced(in_language(text), filled, in_maths=lambda value: "\\text{" + value + "}")
+    return re.sub(MATHS, lambda maths: formula_with_letters(maths[0], symbols), numbered)
 
 
 def formulas_of(page: Page) -> tuple[str, ...]:
@@ -158,6 +181,8 @@ def _with_texts(page: Page, fill: Callable[[Text], str]) -> Page:
         text=fill(page.text),
         formulas=formulas_of(page),
         ending=fill(page.ending),
+        line=fill(page.line),
+        ending_line=fill(page.ending_line),
         notes=fill(page.notes),
         prediction=prediction,
         task=task,
