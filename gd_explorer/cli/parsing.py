@@ -9,7 +9,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import LANGUAGES, N_, _
 from gd_explorer.cli.reading import add_reading
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
-from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
 from gd_explorer.scene.conversion import convert
 from gd_explorer.scene.notation import NOTATIONS
@@ -32,9 +32,11 @@ _OVERRIDES: dict[str, dict[str, Any]] = {
     "data.test_fraction": {"type": float},
     "every_run.optimizer": {"choices": tuple(OPTIMIZERS)},
     "every_run.learning_rate": {"type": float},
+    **{f"every_run.{key}": {"type": type(setting.default)} for key, setting in OPTIMIZER_SETTINGS.items()},
     "every_run.schedule": {"choices": tuple(SCHEDULES)},
     "every_run.scaling": {"choices": tuple(SCALINGS)},
     "every_run.batch_size": {"type": int},
+    "every_run.shuffle": {"action": argparse.BooleanOptionalAction},
     "every_run.max_steps": {"type": int},
     "every_run.tolerance": {"type": float},
 }

@@ -42,7 +42,20 @@ def _in_common(traits: list[list[str]]) -> list[str]:
 
 
 def _run_traits(run: Run, symbols: Symbols) -> list[str]:
-    traits = [_(OPTIMIZERS[run.optimizer].title), f"{symbols.rate} = {number(run.learning_rate)}"]
+    traits = [_(OPTIMIZERS[run.optimizer].title)]
+    if run.has_rate:
+        traits += _rate_traits(run, symbols)
+    if run.batch_size:
+        traits.append(_("Batch of {size}").format(size=run.batch_size))
+    if run.batch_size and not run.shuffle:
+        traits.append(_("Rows in order"))
+    if run.scaling != "none":
+        traits.append(_(SCALINGS[run.scaling]))
+    return traits
+
+
+def _rate_traits(run: Run, symbols: Symbols) -> list[str]:
+    traits = [f"{symbols.rate} = {number(run.learning_rate)}"]
     if run.schedule != "constant":
         traits.append(_("Schedule: {schedule}").format(schedule=_(SCHEDULES[run.schedule].title)))
     traits += _equations(run.settings)
@@ -50,10 +63,6 @@ def _run_traits(run: Run, symbols: Symbols) -> list[str]:
         traits.append(_("Warm-up: {steps:,}").format(steps=run.warmup))
     if run.intercept_rate_factor != 1:
         traits.append(_("Intercept's rate ×{factor}").format(factor=number(run.intercept_rate_factor)))
-    if run.batch_size:
-        traits.append(_("Batch of {size}").format(size=run.batch_size))
-    if run.scaling != "none":
-        traits.append(_(SCALINGS[run.scaling]))
     return traits
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 
 from gd_explorer.plotting.canvas import Anchor, Canvas, Point
 from gd_explorer.plotting.text import LINE, elided
-from gd_explorer.plotting.theme import PATH_WIDTH, text_width
+from gd_explorer.plotting.theme import PATH_WIDTH, Dash, text_width
 
 _PAD = 3  # at each end of an entry
 _GAP = 10  # between entries
@@ -56,6 +56,16 @@ class ArrowSwatch:
 
     def draw(self, canvas: Canvas, left: float, middle: float) -> None:
         canvas.arrow((left, middle), (left + self.width, middle), self.colour, 1.6, head=7)
+
+
+@dataclass(frozen=True)
+class LineSwatch:
+    colour: str
+    dash: Dash = ()
+    width: float = 24
+
+    def draw(self, canvas: Canvas, left: float, middle: float) -> None:
+        canvas.line((left, middle), (left + self.width, middle), self.colour, 2.0, self.dash)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ def _traits(run: Run) -> tuple[str, ...]:
         _(OPTIMIZERS[run.optimizer].title),
         _(SCALINGS[run.scaling]) if run.scaling != "none" else _("Raw"),
         _("Batch of {size}").format(size=run.batch_size) if run.batch_size else _("Full batch"),
+        _("Shuffled") if run.shuffle else _("Rows in order"),
         _(SCHEDULES[run.schedule].title),
     )
 
@@ -40,6 +41,8 @@ def _telling_traits(run: Run, of_all: list[tuple[str, ...]], symbols: Symbols) -
         rivals = alike
     if len(of_all) == 1:
         return [own[0]]
+    if not run.has_rate:
+        return telling or [own[0]]
     return [*telling, f"{symbols.rate} = {number(run.learning_rate)}"]  # a comparison never leaves a rate unsaid
 
 

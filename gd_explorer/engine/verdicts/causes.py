@@ -118,6 +118,10 @@ def _unfinished(run: Trajectory) -> str:
         return N_("Unfinished after {steps}, {gap} above the best: it blew up before {s.rate} had decayed.")
     if run.excess[-1] <= run.near_enough and not (run.batches and _hops_about(run)):
         return N_("Unfinished after {steps}: it is at the minimum, but has not yet shown that it stays there.")
+    if _is_held_by_decay(run):
+        return N_("Unfinished after {steps}, {gap} above the best: weight decay holds it back, nearer to zero.")
+    if _finds_nothing_lower(run):
+        return N_("Unfinished after {steps}, {gap} above the best: it rests on an edge, where the ray leads no lower.")
     if run.steps >= 3:
         if _bursts_above_limit(run):
             return N_(
@@ -151,7 +155,7 @@ def _wandering(run: Trajectory) -> str:
 
 def _slowness(run: Trajectory) -> str | None:
     is_steady = _scatter(run) < 0.1
-    is_rate_small = _is_small(run, run.spec.learning_rate) and _sets_off_gently(run)
+    is_rate_small = run.spec.has_rate and _is_small(run, run.spec.learning_rate) and _sets_off_gently(run)
     if is_steady and _is_held_by_intercept(run):
         return N_("Unfinished after {steps}, {gap} above the best: the intercept's rate is zero, so it cannot move.")
     if _is_in_canyon(run):
@@ -228,6 +232,22 @@ def _is_held_by_intercept(run: Trajectory) -> bool:
     return bool(slopes.argmax() == len(slopes) - 1)
 
 
+def _is_held_by_decay(run: Trajectory) -> bool:
+    """Some parameter has all but stopped short of its best, where the decay undoes a whole stride of Adam's."""
+    shrinking = run.spec.settings.get("weight_decay", 0.0) * np.abs(run.z[-1])
+    is_short = np.abs(run.surface.optimum) > np.abs(run.z[-1])
+    return bool((is_short & (np.abs(shrinking - 1) < 0.03)).any())
+
+
+def _finds_nothing_lower(run: Trajectory) -> bool:
+    """A search along the whole gradient no longer moves, though the ground slopes steeply."""
+    if run.optimizer.picture != "ray" or run.batches or run.steps < 2:
+        return False
+    has_stopped = np.allclose(run.z[-1], run.z[-2], rtol=1e-13, atol=1e-14)
+    slopes = np.abs(run.surface.gradient(run.z[[0, -1]])).max(axis=1)
+    return bool(has_stopped and slopes[1] > 1e-4 * slopes[0])
+
+
 def _last_stretch(run: Trajectory) -> int:
     """How many points at the end show what the run is doing now. It is even, so that a zigzag cancels."""
     return max(4, len(run.excess) // 8 * 2)
@@ -298,7 +318,7 @@ def _sets_off_gently(run: Trajectory) -> bool:
 
 def _has_decayed(run: Trajectory) -> bool:
     """The schedule has left a small rate, and has cost the run most of the way that it could have gone."""
-    if run.spec.schedule == "constant" or run.steps <= run.spec.warmup:
+    if run.spec.schedule == "constant" or not run.spec.has_rate or run.steps <= run.spec.warmup:
         return False
     rate = last_rate(run)
     if rate > run.spec.learning_rate / 10 or not _is_small(run, rate):

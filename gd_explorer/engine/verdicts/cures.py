@@ -222,7 +222,7 @@ class _Search:
     def _carried_out(self, plan: _Plan) -> Remedies | None:
         """The plan's remedies, and the rate if it takes another, provided that they converge."""
         spec = self._spec(plan.remedies)
-        if not plan.tunes_rate:
+        if not (plan.tunes_rate and spec.has_rate):
             return None if self._outcome(spec).has_failed else plan.remedies
         rate = self._quickest_rate(spec)
         if rate is None:

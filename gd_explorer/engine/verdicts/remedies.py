@@ -51,6 +51,8 @@ class _StartAt(Remedy):
 
 def new_rate(run: Trajectory, rate: float) -> Remedy:
     template = N_("raise {s.rate} to {rate}") if rate > run.spec.learning_rate else N_("lower {s.rate} to {rate}")
+    if not run.spec.has_rate:
+        template = N_("set {s.rate} to {rate}")
     return Remedy("learning_rate", rate, template, {"rate": number(rate)})
 
 
@@ -90,6 +92,8 @@ _HALVING = Remedy("schedule", "step", N_("halve {s.rate} every 100 steps"))
 _COSINE = Remedy("schedule", "cosine", N_("decay {s.rate} along a cosine"))
 _STANDARDIZE = Remedy("scaling", "standardize", N_("standardize"))
 _WHITEN = Remedy("scaling", "whiten", N_("whiten"))
+_SHUFFLE = Remedy("shuffle", True, N_("shuffle the rows"))
+_NO_WEIGHT_DECAY = Remedy("weight_decay", 0.0, N_("drop the weight decay"))
 _FULL_BATCH = Remedy("batch_size", 0, N_("use the full batch"), size=2)  # it gives up what was being tried
 
 
@@ -108,6 +112,10 @@ def remedies_for(run: Trajectory, most_steps: int) -> list[Remedy]:
             remedies.append(_WHITEN)
     if run.batches:
         remedies.append(_FULL_BATCH)
+    if run.batches and not run.spec.shuffle:
+        remedies.append(_SHUFFLE)
+    if run.spec.settings.get("weight_decay"):
+        remedies.append(_NO_WEIGHT_DECAY)
     remedies += _default_settings(run.spec)
     remedies += _other_starts(run)
     return [remedy for remedy in remedies if getattr(run.spec, remedy.key) != remedy.value]

@@ -5,10 +5,12 @@ import math
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from gd_explorer.analysis.newton_model import newton_model
 from gd_explorer.analysis.step_section import Landing, Reach, StepSection, section_of
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure
 from gd_explorer.figures.main.traced_contours import QUICK_WORK
@@ -92,6 +94,7 @@ class AlongStep(Figure):
             inset = canvas.inset(plot, _axes_round(section, leftwards))
             with inset.clipped(plot):
                 _draw_section(inset, section, index)
+                _draw_fitted_parabola(inset, section, run, own)
 
     def _why_none(self, index: int, own: int) -> str:
         run = self.solution.runs[index]
@@ -164,6 +167,17 @@ def _draw_section(canvas: Canvas, section: StepSection, index: int) -> None:
     canvas.marker(here, colour, 5.5, theme.marker(index), theme.paper)
     if canvas.rect.height() > 6 * LINE:
         canvas.label_along(_("same loss"), level, theme.muted, 0.45)
+
+
+def _draw_fitted_parabola(canvas: Canvas, section: StepSection, run: Trajectory, step: int) -> None:
+    """Draw what Newton's method takes the loss on this line to be. In a bowl that is the loss itself."""
+    model = None if run.objective.is_quadratic else newton_model(run, step)
+    if model:
+        places = np.linspace(section.places[0], section.places[-1], 81)
+        points = model.here + places[:, None] * (run.z[step + 1] - model.here)
+        curve = canvas.px(places, model.rise(points))
+        canvas.curve(curve, canvas.theme.truth, 2.0, DASHED)
+        canvas.label_along(_("fitted parabola"), curve, canvas.theme.truth, 0.7)
 
 
 def _draw_hop(canvas: Canvas, here: Array, there: Array, colour: str) -> None:

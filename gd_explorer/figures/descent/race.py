@@ -75,6 +75,9 @@ class RaceMaps(MapFigure):
         captions = []
         for run, name in zip(self.scene.runs, self.solution.names, strict=True):
             rate = f"{self.view.symbols.rate} = {number(run.learning_rate)}"
+            if not run.has_rate:
+                captions.append((name, ""))
+                continue
             before, _rate, after = name.partition(rate)
             captions.append(((before.rstrip(", ，") + after).strip(", ，"), rate))
         return captions

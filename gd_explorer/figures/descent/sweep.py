@@ -30,7 +30,7 @@ class RateFigure(Figure):
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return solution.scene.run.max_steps > 0
+        return solution.scene.run.max_steps > 0 and solution.scene.run.has_rate
 
     def backdrop_key(self) -> object:
         return self.result, self.chosen

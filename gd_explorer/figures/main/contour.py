@@ -20,6 +20,7 @@ from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.main.hops import HOPS, draw_hops
 from gd_explorer.figures.main.notices import CornerNotice, divergence_notice, has_risen
 from gd_explorer.figures.main.primes import primes_of
+from gd_explorer.figures.main.step_pictures import draw_step_picture
 from gd_explorer.figures.main.traced_contours import TracedContours
 from gd_explorer.plotting.axes import nice_step
 from gd_explorer.plotting.canvas import Canvas
@@ -188,7 +189,7 @@ class Contour(MapFigure):
         if self.shows("arrow") and own < self.run.steps:
             if self.run.batches:
                 overlays.draw_gradients(self, canvas, own)
-            elif not draw_bend(self, canvas, own):
+            elif not (draw_step_picture(self, canvas, own) or draw_bend(self, canvas, own)):
                 self._draw_next_step(canvas, own)
 
     def _draw_divergence(self, canvas: Canvas, step: int) -> None:

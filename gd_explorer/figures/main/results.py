@@ -67,7 +67,7 @@ class Results(Figure):
         steps = column(_("Steps"), *(f"{_steps_of(run):,}" for run in runs))
         epochs = column(_("Epochs"), *(number(run.epochs(_steps_of(run)), 4) for run in runs))
         losses = column(_("Loss"), *(number(run.loss[-1], 2 if run.verdict == "diverged" else 6) for run in runs))
-        rates = column(self.view.symbols.rate, *(number(run.spec.learning_rate) for run in runs))
+        rates = column(self.view.symbols.rate, *map(_rate_of, runs))
         columns = [verdicts, steps, losses]
         spares = [steps]
         if any(run.batches for run in runs):  # otherwise an epoch is a step
@@ -118,6 +118,10 @@ class Results(Figure):
         pitch = self._zoom(canvas.rect) * self._pitch(canvas.rect.height())
         row = int((pointer.position[1] - canvas.top) // pitch) - 1
         return {"view.run": self._order[row]} if 0 <= row < len(self._order) else None
+
+
+def _rate_of(run: Trajectory) -> str:
+    return number(run.spec.learning_rate) if run.spec.has_rate else "–"
 
 
 def _steps_of(run: Trajectory) -> int:

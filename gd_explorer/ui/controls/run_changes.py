@@ -33,7 +33,7 @@ def with_method(solution: Solution, method: str) -> Changes:
     changes: Changes = {}
     if method == STOCHASTIC:
         changes["run.batch_size"] = run.batch_size or 1
-    elif method == PLAIN or own_limit:
+    elif method == PLAIN or own_limit or not OPTIMIZERS[name].has_rate:
         changes["run.batch_size"] = 0
     if own_limit:
         changes["run.learning_rate"] = own_limit / 2

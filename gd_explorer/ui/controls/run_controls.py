@@ -43,6 +43,10 @@ def _has_intercept(solution: Solution) -> bool:
     return solution.objective.has_intercept
 
 
+def _has_rate(solution: Solution) -> bool:
+    return solution.scene.run.has_rate
+
+
 def _methods(solution: Solution) -> dict[str, str]:
     methods = {PLAIN: _(OPTIMIZERS[PLAIN].title)}
     if solution.objective.rows > 1:
@@ -54,6 +58,7 @@ RATE = Control(
     "run.learning_rate",
     N_("Learning rate {s.rate}"),
     N_("The size of each step. Below the red mark, descent is stable"),
+    applies=_has_rate,
     slider=lambda: LogSlider(_rate_span, _rate_mark),
 )
 OPTIMIZER = Control(
@@ -83,6 +88,7 @@ RUN = (
         N_("Decay"),
         N_("How the rate changes from step to step"),
         field=choice({name: schedule.title for name, schedule in SCHEDULES.items()}),
+        applies=_has_rate,
         more=True,
     ),
     *(setting_control("run", setting) for setting in SCHEDULE_SETTINGS.values()),
@@ -91,6 +97,7 @@ RUN = (
         N_("Warm-up steps"),
         N_("The rate climbs to its full size over this many steps"),
         field=partial(TextField, parse_whole, N_("none"), 0),
+        applies=_has_rate,
         more=True,
     ),
     Control(
@@ -103,11 +110,19 @@ RUN = (
         more=True,
     ),
     Control(
+        "run.shuffle",
+        N_("Shuffle the rows"),
+        N_("Off: the batches take the rows in their order, as textbook examples do"),
+        field=None,
+        applies=lambda solution: solution.run.batches,
+        more=True,
+    ),
+    Control(
         "run.seed",
         N_("Shuffle seed"),
         N_("Decides the order of the mini-batches"),
         field=whole_field,
-        applies=lambda solution: solution.run.batches,
+        applies=lambda solution: solution.run.batches and solution.scene.run.shuffle,
         more=True,
     ),
     Control(
@@ -140,7 +155,7 @@ RUN = (
         "run.intercept_rate_factor",
         N_("Rate factor for {s.intercept}"),
         N_("The intercept's rate is {s.rate} times this"),
-        applies=_has_intercept,
+        applies=lambda solution: _has_intercept(solution) and _has_rate(solution),
         more=True,
     ),
 )
