@@ -17,6 +17,7 @@ LINE_CONTRAST = 3.2  # of a contour with the ground on either side; 3 is the lea
 CHINESE_FAMILIES = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei UI", "Microsoft YaHei", "Source Han Sans SC")
 _ARITHMETIC = frozenset("0123456789.,+−·/=×() ⁻⁰¹²³⁴⁵⁶⁷⁸⁹→")
 MARKERS = ("circle", "square", "triangle", "diamond", "down", "plus")
+CLASS_MARKERS = ("circle", "triangle")
 
 Dash = tuple[float, ...]  # in line widths; empty for solid
 DASHED: Dash = (4, 3)
@@ -43,6 +44,8 @@ class Theme:
     low: str  # to the deepest
     terrain: tuple[str, ...]  # the map of the loss, from its floor to its heights; lighter all the way up
     vivid_terrain: tuple[str, ...]  # the same in 3D, where it must stand out from the paper
+    classes: tuple[str, str]  # the points of class 0 and of class 1
+    class_grounds: tuple[str, str]  # where each is all but certain
     runs: tuple[str, ...]
     dashed_runs: bool = False
     transparent: bool = False
@@ -137,6 +140,7 @@ LIGHT = Theme(
     best="#1d2430", truth="#00866a", alarm="#c0263c", high="#fafbfd", low="#b9cde3",
     terrain=("#9dbff0", "#a9d8ea", "#c6ead9", "#ebf3cd", "#fff6dc"),
     vivid_terrain=("#7fa8f0", "#7fcbe6", "#9fe0c0", "#d9ec9a", "#ffe9a0"),
+    classes=("#23549e", "#946200"), class_grounds=("#b3d0f2", "#f9dc8f"),
     runs=("#d55e00", "#0072b2", "#008f68", "#bf5b96", "#ad7400", "#332288",
           "#2589c4", "#882255", "#80801a", "#268a7d", "#aa4499", "#555555"),
 )  # fmt: skip
@@ -145,6 +149,7 @@ DARK = Theme(
     best="#f2f4f8", truth="#4fd1ad", alarm="#ff7b8a", high="#181c24", low="#3a5273",
     terrain=("#0a0c2c", "#10234f", "#123a52", "#21483f", "#474629"),
     vivid_terrain=("#161a66", "#143f80", "#12596b", "#2b6349", "#66622a"),
+    classes=("#8fbfff", "#f5cd5f"), class_grounds=("#1b3a68", "#54451a"),
     runs=("#ff8a3d", "#56b4e9", "#35c99b", "#e89ac5", "#f0d442", "#a79bff",
           "#b5e2fa", "#e0668f", "#b8b84a", "#7fd8cb", "#d67fd0", "#bbbbbb"),
 )  # fmt: skip
@@ -153,6 +158,7 @@ GREYSCALE = Theme(
     best="#111111", truth="#666666", alarm="#111111", high="#fdfdfd", low="#d2d2d2",
     terrain=("#c0c0c0", "#fdfdfd"),
     vivid_terrain=("#b0b0b0", "#f0f0f0"),
+    classes=("#777777", "#111111"), class_grounds=("#ffffff", "#b8b8b8"),
     runs=("#000000", "#707070", "#606060", "#181818"), dashed_runs=True,  # runs that share a marker differ in tone
 )  # fmt: skip
 THEMES = {
