@@ -3,6 +3,7 @@
 ROWS = 2_000_000
 FEATURES = 50
 DEGREE = 15
+WEIGHTS = 135  # every product of two features up to that degree
 STEPS = 2_000_000
 RUNS = 12
 PANELS = 6  # at a time

@@ -1,7 +1,9 @@
 """The rows that a scene fits."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +13,14 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import subscript
 from gd_explorer.base.i18n import _
-from gd_explorer.scene.schema import Generated, Points
+from gd_explorer.scene.schema import Classes, Generated, Points
 from gd_explorer.scene.validation import feature_count
+
+Label = float | str  # a value of y that stands for a class
+
+_AFFIRMATIVE = ("yes", "true", "是")
+_WIDEST_GAP = 4.0  # standard deviations from the boundary to the middle of a class
+_LONGEST_STRAY = 3.5  # and from there to any of its points, so that classes with no overlap never touch
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +35,43 @@ class Dataset:
     report: str = ""  # which of a table's rows were left out
     columns: tuple[tuple[str, ...], str] = ((), "")  # the table's own names for x and y
     offered: tuple[str, ...] = ()  # and for all its columns of numbers
+    labels: tuple[Label, Label] | None = None  # what y = 0 and y = 1 stand for, if y has been coded
+    uncoded: "Dataset | None" = None  # the rows that `as_classes` made these of
+
+    @property
+    def as_given(self) -> "Dataset":
+        """The rows with y as the data has it. Only words are coded."""
+        return self.uncoded or self
+
+    @cached_property
+    def two_values(self) -> tuple[Label, Label] | None:
+        """The values of y in sorted order, if it has exactly two."""
+        if self.labels:
+            return self.labels
+        low, high = self.extent[-1]
+        is_either = all(((y == low) | (y == high)).all() for y in (self.y, self.test_y))
+        return (low, high) if is_either and low < high else None
+
+    @cached_property
+    def as_classes(self) -> "Dataset":
+        """The same rows with y as 0 and 1. Raises InputError unless y tells two classes apart."""
+        if self.labels:
+            return self
+        is_one_class = self.extent[-1] in ((0, 0), (1, 1))
+        labels = (0.0, 1.0) if is_one_class else self.two_values
+        if labels is None:
+            raise self._not_classes()
+        y = (self.y == labels[1]).astype(float)
+        test_y = (self.test_y == labels[1]).astype(float)
+        return replace(self, y=y, test_y=test_y, labels=labels, uncoded=self)
+
+    def _not_classes(self) -> InputError:
+        values = np.unique(np.append(self.y, self.test_y))
+        listed = ", ".join([*map(label_text, values[:4].tolist()), *(["…"] if len(values) > 4 else [])])
+        message = _(
+            "Logistic regression needs two values of y, one for each class, but “{name}” has {count:,}: {values}."
+        )
+        return InputError(message.format(name=self.y_name, count=len(values), values=listed), key="model.loss")
 
     @cached_property
     def extent(self) -> tuple[tuple[float, float], ...]:
@@ -37,11 +82,64 @@ class Dataset:
         )
 
 
-def dataset_of(data: Generated | Points) -> Dataset:
-    if isinstance(data, Generated):
-        return generate(data)
+def label_text(label: Label) -> str:
+    return label if isinstance(label, str) else f"{label:.15g}"
+
+
+def in_class_order(words: Iterable[str]) -> list[str]:
+    """Sorted whatever their case, so that the last is class 1. A word for yes always is."""
+    return sorted(words, key=lambda word: (word.casefold() in _AFFIRMATIVE, word.casefold(), word))
+
+
+def dataset_of(data: Generated | Classes | Points) -> Dataset:
+    match data:
+        case Generated():
+            return generate(data)
+        case Classes():
+            return _generate_classes(data)
+        case Points():
+            return _listed(data)
+
+
+def _listed(data: Points) -> Dataset:
     x = np.array(data.x, dtype=float).reshape(len(data.x), -1)
-    return split(x, np.array(data.y, dtype=float), data.x_names, data.y_name, data.test_fraction, data.seed)
+    labels = None
+    if isinstance(data.y[0], str):
+        first, second = in_class_order(cast(set[str], set(data.y)))
+        labels = (first, second)
+        y = np.array([word == second for word in data.y], dtype=float)
+    else:
+        y = np.array(data.y, dtype=float)
+    return replace(split(x, y, data.x_names, data.y_name, data.test_fraction, data.seed), labels=labels)
+
+
+def _generate_classes(data: Classes) -> Dataset:
+    random = np.random.RandomState(data.seed)
+    x, y = _draw_classes(data, random, data.n)
+    test_x, test_y = _draw_classes(data, random, data.n_test)
+    return Dataset(x, y, test_x, test_y, _default_names(data.features), "y")
+
+
+def _draw_classes(data: Classes, random: np.random.RandomState, rows: int) -> tuple[Array, Array]:
+    """The classes take turns. Each point lies some way across the true boundary, and somewhere along it."""
+    y = np.arange(rows) % 2.0
+    stray = np.clip(random.normal(size=rows), -_LONGEST_STRAY, _LONGEST_STRAY)
+    across = (2 * y - 1) * _half_gap(data.overlap) + stray
+    if data.shape == "rings":
+        angle = random.uniform(0, 2 * np.pi, rows)
+        outward = [np.cos(angle), np.sin(angle)] if data.features == 2 else [np.sign(np.cos(angle))]
+        return np.column_stack(outward) * (1 + across / 4)[:, None], y
+    if data.features == 1:
+        return 1 + across[:, None], y
+    along = random.normal(size=rows)
+    return 1 + np.column_stack([across + along, across - along]) / np.sqrt(2), y
+
+
+def _half_gap(overlap: float) -> float:
+    """How far two unit normal curves lie from their midpoint, when they share this much of their area."""
+    from statistics import NormalDist  # slow to import
+
+    return min(-NormalDist().inv_cdf(max(overlap / 2, 1e-9)), _WIDEST_GAP)
 
 
 def generate(data: Generated) -> Dataset:

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.engine.objectives.classifier import Classifier, with_classes
 from gd_explorer.engine.objectives.notes import notes_on
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.regression import Regression, with_rows
@@ -61,6 +62,11 @@ class Solution:
     def regression(self) -> Regression | None:
         """The objective, if it has rows."""
         return with_rows(self.objective)
+
+    @property
+    def classifier(self) -> Classifier | None:
+        """The objective, if it tells two classes apart."""
+        return with_classes(self.objective)
 
     @property
     def least_squares(self) -> Regression | None:
@@ -195,6 +201,8 @@ class Solution:
         if self.regression:
             summary["x"] = self.regression.dataset.x_names
             summary["y"] = self.regression.dataset.y_name
+        if self.classifier:
+            summary["classes"] = self.classifier.dataset.labels
         summary["notes"] = self.notes
         summary["optimum"] = optimum_summary(self.objective) if self.objective.has_minimum else None
         summary["runs"] = [

@@ -41,9 +41,7 @@ def _point_summary(objective: Objective, theta: Array, loss: float) -> Summary:
 def _fit_summary(regression: Regression | None, fit: Array) -> Summary:
     if not regression:
         return {}
-    summary: Summary = {"r2": _finite(regression.r2(fit))}
-    if regression.has_test:
-        summary["test_mse"] = _finite(regression.test_mse(fit))
+    summary: Summary = {name: _finite(score) for name, score in regression.scores(fit).items()}
     if regression.centered:
         summary["centered"] = regression.centered.summary(fit)
     return summary

@@ -66,7 +66,7 @@ def _reconciled(old: Scene, new: Scene, asked: set[str]) -> Scene:
     if isinstance(new.data, Landscape) and not isinstance(old.data, Landscape):
         runs = tuple(replace(run, scaling="none", batch_size=0, intercept_rate_factor=1.0) for run in new.runs)
         new = replace(new, model=Model(), runs=runs)
-    new = replace(new, model=_fitting_model(new, asked))
+    new = replace(new, model=_fitting_model(old, new, asked))
     if "runs" not in asked:
         new = replace(new, runs=tuple(_fitting_run(run, old, new, asked) for run in new.runs))
     new = replace(new, view=_fitting_view(old, new, asked))
@@ -78,9 +78,10 @@ def _reconciled(old: Scene, new: Scene, asked: set[str]) -> Scene:
     return new
 
 
-def _fitting_model(scene: Scene, asked: set[str]) -> Model:
-    model = scene.model
-    if feature_count(scene.data) > 1 and "model.degree" not in asked:
+def _fitting_model(old: Scene, new: Scene, asked: set[str]) -> Model:
+    model = new.model
+    gains_features = feature_count(new.data) > feature_count(old.data)  # the same degree would mean far more weights
+    if gains_features and not asked & {"model", "model.degree"}:
         model = replace(model, degree=1)
     unused = [key for key in LOSS_SETTINGS if key not in model.settings and f"model.{key}" not in asked]
     return replace(model, **dict.fromkeys(unused))

@@ -14,7 +14,7 @@ Fraction = Annotated[float, Meta(ge=0, lt=1)]
 Seed = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 Steps = Annotated[int, Meta(ge=0, le=limits.STEPS)]
 Rows = Annotated[int, Meta(ge=0, le=limits.ROWS)]
-Index = Annotated[int, Meta(ge=0, le=limits.FEATURES)]
+Index = Annotated[int, Meta(ge=0, le=limits.WEIGHTS)]
 Bound = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
 Name = Annotated[str, Meta(max_length=limits.CHARACTERS)]
 

@@ -77,11 +77,22 @@ class Generated(Section, frozen=True, tag_field="kind", tag="generated"):
     correlation: Annotated[float, Meta(ge=0, le=1)] = 0.0  # between any two features
 
 
+class Classes(Section, frozen=True, tag_field="kind", tag="classes"):
+    """Points of two classes, drawn as two clouds or as one ring inside another."""
+
+    shape: Literal["clouds", "rings"] = "clouds"
+    features: Annotated[int, Meta(ge=1, le=2)] = 2
+    overlap: Annotated[float, Meta(ge=0, le=1)] = 0.25  # the true boundary gets half this share of the points wrong
+    n: Annotated[int, Meta(ge=2, le=limits.ROWS)] = 100
+    n_test: Rows = 0
+    seed: Seed = 0
+
+
 class Points(Section, frozen=True, tag_field="kind", tag="points"):
     """Rows that the scene holds itself."""
 
     x: Annotated[tuple[Real | tuple[Real, ...], ...], Meta(max_length=limits.ROWS)] = ()
-    y: Annotated[tuple[Real, ...], Meta(max_length=limits.ROWS)] = ()
+    y: Annotated[tuple[Real | Name, ...], Meta(max_length=limits.ROWS)] = ()  # numbers, or two words
     x_names: tuple[Name, ...] = ()
     y_name: Name = "y"
     test_fraction: Fraction = 0.0
@@ -106,7 +117,7 @@ class Landscape(Section, frozen=True, tag_field="kind", tag="landscape"):
     name: LandscapeName = "double-well"
 
 
-Data = Generated | Points | File | Landscape
+Data = Generated | Classes | Points | File | Landscape
 
 
 @with_rule_keys(LOSS_SETTINGS)

@@ -15,6 +15,7 @@ from gd_explorer.scene.schema import (
     FORMAT,
     TWO_ENDED,
     Annotation,
+    Classes,
     Data,
     File,
     Generated,
@@ -24,6 +25,7 @@ from gd_explorer.scene.schema import (
     Run,
     Scene,
 )
+from gd_explorer.scene.terms import term_count
 
 OPTIONAL_RUN_KEYS = (*OPTIMIZER_SETTINGS, *SCHEDULE_SETTINGS)
 
@@ -58,6 +60,8 @@ def feature_count(data: Data) -> int:
     match data:
         case Generated():
             return len(data.w) if data.truth == "line" else 1
+        case Classes():
+            return data.features
         case Points():
             return len(data.x[0]) if data.x and isinstance(data.x[0], tuple) else 1
         case File():
@@ -67,7 +71,7 @@ def feature_count(data: Data) -> int:
 
 
 def weight_count(scene: Scene) -> int:
-    return feature_count(scene.data) * scene.model.degree
+    return term_count(feature_count(scene.data), scene.model.degree)
 
 
 def check(scene: Scene) -> Scene:
@@ -83,7 +87,7 @@ def check(scene: Scene) -> Scene:
     parameters = weight_count(scene) + 1
     if max(scene.view.parameters) >= max(parameters, 2) or len(set(scene.view.parameters)) < 2:
         raise InputError(_("view.parameters must be two different parameters, counted from 0."), key="view.parameters")
-    if isinstance(scene.data, Generated):
+    if isinstance(scene.data, Generated | Classes):
         check_cells(scene.data.n + scene.data.n_test, max(weight_count(scene), feature_count(scene.data)))
     if sum(run.max_steps for run in scene.runs) * parameters > limits.RECORDED:
         message = _("max_steps × parameters, over all runs, may be at most {limit:,}. Lower max_steps.")
@@ -133,6 +137,10 @@ def _check_points(data: Points) -> None:
         raise InputError(_("Every row of data.x must have the same number of features."), key="data.x")
     if data.x_names and len(data.x_names) != features:
         raise InputError(_("data.x_names needs one entry for each feature."), key="data.x_names")
+    if str in set(map(type, data.y)):
+        values = set(data.y)
+        if len(values) != 2 or not all(isinstance(value, str) for value in values):
+            raise InputError(_("data.y must hold numbers, or else two words, one for each class."), key="data.y")
 
 
 def _check_model(model: Model, data: Data) -> None:
@@ -143,8 +151,11 @@ def _check_model(model: Model, data: Data) -> None:
     for key in LOSS_SETTINGS:
         if getattr(model, key) is not None and key not in model.settings:
             raise _not_for(f"model.{key}", model.loss)
-    if model.degree != 1 and feature_count(data) > 1:
-        raise InputError(_("model.degree must be 1 when there are several features."), key="model.degree")
+    weights = term_count(feature_count(data), model.degree)
+    if weights > limits.WEIGHTS:
+        message = _("{features} features at degree {degree} need {weights:,} weights, and the limit is {limit}.")
+        facts = {"features": feature_count(data), "degree": model.degree, "weights": weights}
+        raise InputError(message.format(**facts, limit=limits.WEIGHTS), key="model.degree")
     if model.degree == 0 and model.fixed_b is not None:
         raise InputError(_("model.degree = 0 with model.fixed_b leaves nothing to fit."), key="model.degree")
 

@@ -26,7 +26,11 @@ _INSTRUCTIONS: dict[str, Callable[..., Any]] = {
     "below": lambda builder, left, right: builder.fcmp_ordered("<", left, right),
 }
 _INTRINSICS = {"abs": "fabs", "power": "pow", "min": "minnum", "max": "maxnum"}
-_SIGN = "1 if 0 < a else (0 - 1 if a < 0 else 0)"
+_SPELLED_OUT = {
+    "sign": "1 if 0 < a else (0 - 1 if a < 0 else 0)",
+    "sigmoid": "(exp(-abs(a)) if a < 0 else 1) / (1 + exp(-abs(a)))",
+    "softplus": "(0 if a < 0 else a) + log(1 + exp(-abs(a)))",
+}
 _LONGEST_PRODUCT = 16  # a whole power up to this is multiplied out
 
 
@@ -120,8 +124,8 @@ class _Emitter:
             case Apply("power", (base, Number(exponent))) if exponent in range(_LONGEST_PRODUCT + 1):
                 lower = apply("power", base, Number(exponent - 1))
                 return self._value(apply("multiply", lower, base) if exponent else ONE)
-            case Apply("sign", (argument,)):
-                return self._value(substituted(parse(_SIGN), {Symbol("a"): argument}))
+            case Apply(operation, (argument,)) if operation in _SPELLED_OUT:
+                return self._value(substituted(parse(_SPELLED_OUT[operation]), {Symbol("a"): argument}))
             case Apply(operation, arguments) if operation in _INSTRUCTIONS:
                 return _INSTRUCTIONS[operation](self._builder, *map(self._value, arguments))
             case Apply(operation, arguments):

@@ -1,6 +1,6 @@
 """A well-conditioned stand-in for the model's features, so that fits stay accurate on badly scaled data.
 
-The features φ (columns, or powers of x) are `basis(x) @ from_raw + shift`. Weights w on φ are therefore
+The features φ (columns, or their powers and products) are `basis(x) @ from_raw + shift`. Weights w on φ are therefore
 `from_raw @ w` on the basis, and `to_raw` is the way back.
 """
 
@@ -14,6 +14,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.dataset import check_magnitude
+from gd_explorer.scene.terms import terms
 
 DIGITS = 250  # of the Decimals: the limits let powers of x differ by 200 orders of magnitude
 
@@ -24,8 +25,14 @@ def _decimals(values: Array) -> Array:
 
 def features(x: Array, degree: int) -> Array:
     """φ, as (rows, weights)."""
-    with np.errstate(over="ignore"):
-        return x if degree == 1 else np.vander(x[:, 0], degree + 1, increasing=True)[:, 1:]
+    if degree == 1:
+        return x
+    places = {term: place for place, term in enumerate(((), *terms(x.shape[1], degree)))}
+    products = np.ones((len(places), len(x)))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for term in terms(x.shape[1], degree):
+            np.multiply(products[places[term[:-1]]], x[:, term[-1]], out=products[places[term]])
+    return products[1:].T
 
 
 class Basis:
@@ -41,7 +48,7 @@ class Basis:
         check_magnitude(self.low, self.high)
         reach = np.maximum(-self.low, self.high)
         # A power of x may have underflowed to zero though x has not.
-        is_nonzero = np.abs(x).max() > 0 if degree > 1 else reach > 0
+        is_nonzero = features(x != 0, degree).any(axis=0) if degree > 1 else reach > 0
         if ((reach < 1 / limits.MAGNITUDE) & is_nonzero).any():
             message = _("x, or a power of it, stays within ±{limit:g}. Use smaller units or a lower degree.")
             raise InputError(message.format(limit=1 / limits.MAGNITUDE))
@@ -64,14 +71,14 @@ class Basis:
     def seen(self, triangle: Array) -> Array:
         """Orthonormal rows that span the directions which the data can tell apart, from R of the basis's QR."""
         _, singular, axes = np.linalg.svd(triangle)
-        kept = singular > self.resolution * singular[0]
+        kept = singular > self.resolution * singular.max(initial=0)
         if kept.all():
             return np.eye(len(triangle))
         return np.where(np.abs(axes[kept]) > 1e-15, axes[kept], 0.0)
 
     def on_weights(self, seen: Array, sizes: Array) -> Array:
         """What the seen directions make of the first weights, each multiplied by its size."""
-        return np.asarray(seen @ self.from_raw / sizes)
+        return np.asarray(seen @ self.from_raw[: len(sizes), : len(sizes)] / sizes)
 
     def design(self, x: Array) -> Array:
         """(rows, parameters): the basis, then ones for an intercept."""
@@ -79,6 +86,40 @@ class Basis:
         with np.errstate(all="ignore"):
             columns[: len(self.std)] = self(x).T
         return columns.T
+
+
+class ProductBasis(Basis):
+    """Products of several features, each standardized first: far from zero, their own products all look alike."""
+
+    def __init__(self, x: Array, degree: int, centered: bool) -> None:
+        super().__init__(x, degree, centered)
+        self._degree = degree
+        self._factors = Basis(x, 1, centered)
+        self._products = Basis(features(self._factors(x), degree), 1, centered)
+        self.resolution = max(self._factors.resolution, self._products.resolution)
+        shift = self._factors.shift
+        size = np.diag(self._factors.from_raw)
+        self.from_raw = self._products.from_raw @ _expanded(shift, size, degree)
+        self.to_raw = _expanded(-shift / size, 1 / size, degree) @ self._products.to_raw
+
+    def __call__(self, x: Array) -> Array:
+        return self._products(features(self._factors(x), self._degree))
+
+
+def _expanded(shift: Array, size: Array, degree: int) -> Array:
+    """The products of the features shift + size·u, as columns of coefficients on the products of u."""
+    every = ((), *terms(len(shift), degree))
+    places = {term: place for place, term in enumerate(every)}
+    lower = [term for term in every if len(term) < degree]
+    raised = [[places[tuple(sorted((*term, feature)))] for term in lower] for feature in range(len(shift))]
+    columns = np.eye(len(every))
+    for term in every[1:]:
+        last = term[-1]
+        before = columns[:, places[term[:-1]]]
+        column = shift[last] * before
+        column[raised[last]] += size[last] * before[: len(lower)]
+        columns[:, places[term]] = column
+    return columns[1:, 1:]
 
 
 class PolynomialBasis(Basis):
@@ -178,4 +219,6 @@ def _distance(values: Array, node: float) -> Array:
 def basis_for(x: Array, degree: int, centered: bool) -> Basis:
     if degree == 1:
         return Basis(x, degree, centered)
+    if x.shape[1] > 1:
+        return ProductBasis(x, degree, centered)
     return PolynomialBasis(x, degree, centered)

@@ -13,6 +13,7 @@ from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares.basis import basis_for
 from gd_explorer.engine.least_squares.solver import Solver, triangle_of
 from gd_explorer.rules.penalties import sizes_for
+from gd_explorer.scene.terms import term_count
 from gd_explorer.scene.validation import check_cells
 
 _BLOCK = 8192  # rows at a time: they stay in the processor's cache
@@ -21,7 +22,7 @@ _BLOCK = 8192  # rows at a time: they stay in the processor's cache
 class FactoredRows:
     def __init__(self, dataset: Dataset, degree: int, fixed_b: float | None, progress: Progress) -> None:
         self.source = (dataset, degree, fixed_b)
-        self.weights = dataset.x.shape[1] * degree
+        self.weights = term_count(dataset.x.shape[1], degree)
         check_cells(len(dataset.y) + len(dataset.test_y), self.weights)
         self.basis = basis_for(dataset.x, degree, centered=fixed_b is None)
         self.y_mean = float(dataset.y[0] if np.ptp(dataset.y) == 0 else dataset.y.mean())
@@ -56,9 +57,9 @@ class FactoredRows:
 
     def solver(self, penalize: str = "", degree: int | None = None) -> Solver:
         """A solver that, with no penalty and many best fits, finds the lowest degree, or else the smallest weights."""
-        weights = self.weights if degree is None else degree
+        weights = self.weights if degree is None else term_count(self.source[0].x.shape[1], degree)
         if (weights, penalize) not in self._solvers:
-            seen = self.seen[:weights, :weights]
+            seen = self.seen if weights == self.weights else self.basis.seen(self.triangle[:weights, :weights])
             is_settled = len(seen) == weights or self.basis.is_nested
             sizes = None if is_settled and not penalize else sizes_for(penalize, self.basis.std[:weights])
             self._solvers[weights, penalize] = Solver(self.basis, weights, seen, sizes)

@@ -25,6 +25,7 @@ class Objective(ABC):
     is_quadratic = False
     is_convex = False
     has_minimum = True
+    classifies = False
 
     @abstractmethod
     def surface(self, scaling: str) -> Surface:

@@ -102,6 +102,13 @@ class Regression(Objective):
         with np.errstate(all="ignore"):
             return 1 - self.mse(fit) / (self.y_variance or np.nan)
 
+    def scores(self, fit: Array) -> dict[str, Array]:
+        """How good a fit is, by the names that reports give the measures."""
+        scores = {"r2": self.r2(fit)}
+        if self.has_test:
+            scores["test_mse"] = self.test_mse(fit)
+        return scores
+
     @property
     def has_test(self) -> bool:
         return len(self.dataset.test_y) > 0
@@ -114,10 +121,9 @@ class Regression(Objective):
 
     @cached_property
     def centered(self) -> CenteredForm | None:
-        """A way to write its fits that evaluates rightly, if they are polynomials."""
-        if self.model.degree <= 1:
+        """A way to write its fits that evaluates rightly, if they are polynomials of one feature."""
+        if self.model.degree <= 1 or not isinstance(self.basis, PolynomialBasis):
             return None
-        assert isinstance(self.basis, PolynomialBasis)
         return CenteredForm.of(self.basis, self.fixed_b)
 
     # Scalings

@@ -24,16 +24,22 @@ from gd_explorer.scene.schema import Model
 class RowByRow(Regression):
     def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows, progress: Progress) -> None:
         super().__init__(dataset, model, factored)
-        self.steepest_weight = self.share * float(self.per_row(self.loss.curvature, np.zeros(self.rows)).max()) / 2
+        zero = np.zeros(1)
+        self.steepest_weight = self.share * self.loss.on_rows(self.loss.curvature, zero, zero, model.settings)[0] / 2
         self._find_optimum(progress)
+        self.best_loss = self.share * self.row_total(self.best_fit) + self.penalty.of(self.optimum[: self.weights])
+        self._measure(progress)
+
+    def _measure(self, progress: Progress) -> None:
+        """Set the losses and the weight that others are judged by."""
+        dataset = self.dataset
         residuals = self.residuals(self.best_fit)
         self.typical_weight = self._weight_at(float(np.median(np.abs(residuals))))
         losses = self.per_row(self.loss.value, residuals)
         penalty = self.penalty.of(self.optimum[: self.weights])
-        self.best_loss = self.share * float(losses.sum()) + penalty
         # An outlier adds much the same to every fit's loss, so it must not set the scale that fits are judged on.
         self.typical_loss = self._typical(losses) + penalty
-        middle = float(np.median(dataset.y)) if self.has_intercept else self.fixed_b
+        middle = self._flat_prediction() if self.has_intercept else self.fixed_b
         unfitted = self.per_row(self.loss.value, middle - dataset.y)
         self.spread = self._typical(unfitted) or self.share * float(unfitted.sum())
         blur = 1e-15 * (np.abs(dataset.y) + abs(self.fixed_b))  # of each residual
@@ -84,7 +90,7 @@ class RowByRow(Regression):
         # From the flat line through the middle y: the least-squares fit may have been dragged anywhere.
         start = np.zeros(len(from_round))
         if self.has_intercept:
-            start[-1] = np.median(self.dataset.y) - self.factored.y_offset
+            start[-1] = self._flat_prediction() - self.factored.y_offset
         problem = ConvexProblem(
             design=self.design(self.dataset.x) @ (solver.to_fit @ from_round),
             residuals=self.residuals(solver.to_fit @ start + self.level),
@@ -93,7 +99,14 @@ class RowByRow(Regression):
             slopes=partial(self.per_row, self.loss.slope),
             curvatures=partial(self.per_row, self.loss.curvature),
         )
-        return np.asarray(start + from_round @ minimum_of(problem, progress))
+        return np.asarray(start + from_round @ self._minimum(problem, bool(l2), progress))
+
+    def _minimum(self, problem: ConvexProblem, is_penalized: bool, progress: Progress) -> Array:
+        return minimum_of(problem, progress)
+
+    def _flat_prediction(self) -> float:
+        """What a model that ignores x might fairly predict."""
+        return float(np.median(self.dataset.y))
 
     def _surface_in(self, coordinates: Coordinates, optimum: Array) -> Surface:
         return _RowSurface(self, coordinates, optimum)
@@ -145,7 +158,7 @@ class _RowSurface(Surface):
         loss = objective.loss
         settings = objective.model.settings
         value, slope, curvature = (
-            substituted(formula, {Symbol("r"): parse("y_hat - y")})
+            substituted(loss.precise(formula), {Symbol("r"): parse("y_hat - y")})
             for formula in (loss.value, loss.slope, loss.curvature)
         )
         numbers = {

@@ -68,6 +68,16 @@ def _signed(minus: str) -> WrittenForm:
     return WrittenForm(minus + "{0}", Binding.SUM, (Binding.PRODUCT,))
 
 
+def sigmoid(a: Value) -> Value:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-a))
+
+
+def _softplus(a: Value) -> Value:
+    """log(1 + eᵃ), which does not overflow. numpy's own logaddexp takes several times as long."""
+    return np.maximum(a, 0) + np.log1p(np.exp(-np.abs(a)))
+
+
 OPERATIONS: dict[str, Operation] = {
     "add": _infix(operator.add, "da + db", Binding.SUM, " + ", " + ", " + "),
     "subtract": _infix(operator.sub, "da - db", Binding.SUM, " - ", " - ", " − "),
@@ -115,6 +125,20 @@ OPERATIONS: dict[str, Operation] = {
     "sign": _named("sign", np.sign, "0", r"\mathrm{{sign}}"),
     "exp": _named("exp", np.exp, "exp(a) * da"),
     "log": _named("log", np.log, "da / a"),
+    "softplus": Operation(
+        _softplus,
+        "sigmoid(a) * da",
+        code=WrittenForm("np.logaddexp(0, {0})"),
+        latex=WrittenForm(r"\log(1 + e^{{{0}}})"),
+        arithmetic=WrittenForm("log(1 + exp({0}))"),
+    ),
+    "sigmoid": Operation(
+        sigmoid,
+        "sigmoid(a) * sigmoid(-a) * da",
+        code=WrittenForm("np.exp(-np.logaddexp(0, -{0}))", needs=(Binding.ATOM,)),
+        latex=WrittenForm(r"\sigma({0})"),
+        arithmetic=WrittenForm("σ({0})"),
+    ),
     "sin": _named("sin", np.sin, "cos(a) * da"),
     "cos": _named("cos", np.cos, "-sin(a) * da"),
     "min": _named("min", np.minimum, "da if a <= b else db"),

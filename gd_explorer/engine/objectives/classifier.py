@@ -1,0 +1,149 @@
+"""A regression on two classes. Its prediction z is the log-odds of class 1, and its dataset's y is 0 or 1."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.engine.dataset import Dataset, label_text
+from gd_explorer.engine.least_squares.factored import FactoredRows
+from gd_explorer.engine.objectives.convex_minimum import ConvexProblem, minimum_of
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.objectives.row_by_row import RowByRow
+from gd_explorer.engine.objectives.separation import parted_rows
+from gd_explorer.rules.expression.operations import sigmoid
+from gd_explorer.scene.schema import Model
+
+_TETHERS = (1e-4, 1e-6, 1e-8, 1e-10)  # weights on Σz² that keep a fit finite where the loss alone would not
+_CELLS = 1_000_000  # predictions at a time
+
+
+class Classifier(RowByRow):
+    """With no minimum, `best_fit` and `optimum` only stand in for one: they part the classes, and are finite."""
+
+    classifies = True
+
+    def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows, progress: Progress) -> None:
+        self._signs = 2 * dataset.y - 1
+        self._parted: dict[int, NDArray[np.bool_]] = {}  # by the number of unknowns
+        super().__init__(dataset, model, factored, progress)
+
+    @property
+    def class_names(self) -> tuple[str, str]:
+        """The values of y that 0 and 1 stand for."""
+        assert self.dataset.labels
+        first, second = map(label_text, self.dataset.labels)
+        return first, second
+
+    def probability(self, fit: Array, x: Array) -> Array:
+        """The chance of class 1 as (..., rows), for fits (..., parameters)."""
+        return np.asarray(sigmoid(self.predict(fit, x)))
+
+    def accuracy(self, fit: Array) -> Array:
+        """The share of training rows that each fit gets right. A probability of exactly ½ counts as class 1."""
+        return self._judged(fit, self.dataset.x, self.dataset.y)[0]
+
+    def test_accuracy(self, fit: Array) -> Array:
+        return self._judged(fit, self.dataset.test_x, self.dataset.test_y)[0]
+
+    def log_loss(self, fit: Array) -> Array:
+        """The mean loss of the training rows, without the penalty."""
+        return self._judged(fit, self.dataset.x, self.dataset.y)[1]
+
+    def test_log_loss(self, fit: Array) -> Array:
+        return self._judged(fit, self.dataset.test_x, self.dataset.test_y)[1]
+
+    def scores(self, fit: Array) -> dict[str, Array]:
+        scores = {"accuracy": self.accuracy(fit)}
+        if self.has_test:
+            scores["test_accuracy"] = self.test_accuracy(fit)
+            scores["test_loss"] = self.test_log_loss(fit)
+        return scores
+
+    def _judged(self, fit: Array, x: Array, y: Array) -> tuple[Array, Array]:
+        """The accuracy and the mean loss of each of (..., parameters)."""
+        fits = fit.reshape(-1, self.parameters)
+        design = self.design(x)
+        accuracy = np.empty(len(fits))
+        loss = np.empty(len(fits))
+        at_a_time = max(_CELLS // len(y), 1)
+        for first in range(0, len(fits), at_a_time):
+            some = slice(first, first + at_a_time)
+            with np.errstate(all="ignore"):
+                z = fits[some] @ design.T + self.fixed_b
+                accuracy[some] = np.mean((z >= 0) == (y == 1), axis=1)
+                loss[some] = self.loss.on_rows(self.loss.value, z - y, y, self.model.settings).mean(axis=1)
+        return accuracy.reshape(fit.shape[:-1])[()], loss.reshape(fit.shape[:-1])[()]
+
+    # Whether there is a minimum
+
+    def parted(self, model: Model, progress: Progress = unwatched) -> NDArray[np.bool_]:
+        """The training rows whose loss falls for ever under another penalty or a lower degree. None do, if it has a
+        minimum; all do, if a boundary parts the classes without touching a point."""
+        if model.l2:
+            return self._parted_by_intercept()
+        to_fit = self.factored.solver(degree=model.degree).to_fit
+        return self._parted_on(self.design(self.dataset.x) @ to_fit, progress)
+
+    def _parted_by_intercept(self) -> NDArray[np.bool_]:
+        """A penalty leaves only the intercept free to grow, which gains for ever only if there is just one class."""
+        return np.full(self.rows, self.has_intercept and not self.y_variance)
+
+    def _parted_on(self, design: Array, progress: Progress) -> NDArray[np.bool_]:
+        unknowns = design.shape[1]  # the models are nested, so this tells them apart
+        if unknowns not in self._parted:
+            self._parted[unknowns] = parted_rows(self._signs[:, None] * design, progress)
+        return self._parted[unknowns]
+
+    def _minimum(self, problem: ConvexProblem, is_penalized: bool, progress: Progress) -> Array:
+        parted = self._parted_by_intercept() if is_penalized else self._parted_on(problem.design, progress)
+        if not parted.any():
+            return minimum_of(problem, progress)
+        unknowns = problem.design.shape[1]
+        costs = np.append(problem.costs, np.zeros(unknowns))
+        for tether in _TETHERS:
+            root = np.vstack([problem.root, np.sqrt(tether) * np.eye(unknowns)])
+            u = minimum_of(replace(problem, root=root, costs=costs), progress)
+            z = problem.residuals + problem.design @ u + self.dataset.y
+            if (self._signs * z)[parted].min() > 0:
+                break
+        return u
+
+    def _flat_prediction(self) -> float:
+        return 0.0
+
+    def _measure(self, progress: Progress) -> None:
+        parted = self.parted(self.model, progress)
+        self.has_minimum = not parted.any()
+        if not self.has_minimum:
+            self.best_loss = self._least_loss_of(~parted, progress)
+        self.typical_weight = self.steepest_weight
+        self.typical_loss = self.best_loss
+        self.spread = float(np.log(2))  # the loss of a coin toss
+        self.rounding = 4e-16 * self.best_loss
+
+    def _least_loss_of(self, rows: NDArray[np.bool_], progress: Progress) -> float:
+        """What the rows that no boundary parts add to the loss at best."""
+        if not rows.any():
+            return 0.0
+        y = self.dataset.y[rows]
+        loss = self.loss
+        left, sizes, _axes = np.linalg.svd(self.design(self.dataset.x[rows]), full_matrices=False)
+        design = left[:, sizes > 1e-10 * sizes[0]]
+        problem = ConvexProblem(
+            design=design,
+            residuals=self.fixed_b - y,
+            root=design[:0],
+            costs=np.zeros(0),
+            slopes=lambda residuals: loss.on_rows(loss.slope, residuals, y, self.model.settings),
+            curvatures=lambda residuals: loss.on_rows(loss.curvature, residuals, y, self.model.settings),
+        )
+        residuals = problem.residuals + design @ minimum_of(problem, progress)
+        return self.share * float(loss.on_rows(loss.value, residuals, y, self.model.settings).sum())
+
+
+def with_classes(objective: Objective) -> Classifier | None:
+    """The objective, if it tells two classes apart."""
+    return objective if isinstance(objective, Classifier) else None
