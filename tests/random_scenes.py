@@ -30,7 +30,8 @@ def random_scene(random):
     run["intercept_rate_factor"] = random.choice([1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.0, 10.0])
     run["seed"] = random.randrange(5)
     data, degree = _random_data(random)
-    model = gd.Model(degree=degree, loss=random.choice(sorted(LOSSES)), l2=random.choice([0, 0, 0, 0.001, 0.1, 10]))
+    loss = random.choice(sorted(name for name in LOSSES if not LOSSES[name].classifies))
+    model = gd.Model(degree=degree, loss=loss, l2=random.choice([0, 0, 0, 0.001, 0.1, 10]))
     return gd.Scene(data, model, (gd.Run(**run),))
 
 

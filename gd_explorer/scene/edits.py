@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.rules.losses import LOSS_SETTINGS
+from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.panels import framing_keys
-from gd_explorer.scene.schema import Landscape, Model, Run, Scene, Start, View
+from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Run, Scene, Start, View
 from gd_explorer.scene.units import tied_to_old_units
 from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS, check, feature_count, weight_count
 
@@ -66,6 +66,7 @@ def _reconciled(old: Scene, new: Scene, asked: set[str]) -> Scene:
     if isinstance(new.data, Landscape) and not isinstance(old.data, Landscape):
         runs = tuple(replace(run, scaling="none", batch_size=0, intercept_rate_factor=1.0) for run in new.runs)
         new = replace(new, model=Model(), runs=runs)
+    new = _with_data_and_loss_matched(old, new, asked)
     new = replace(new, model=_fitting_model(old, new, asked))
     if "runs" not in asked:
         new = replace(new, runs=tuple(_fitting_run(run, old, new, asked) for run in new.runs))
@@ -75,6 +76,21 @@ def _reconciled(old: Scene, new: Scene, asked: set[str]) -> Scene:
         new = replace(new, view=replace(new.view, zooms=kept))
     if new.view.run < len(new.runs):
         new = replace(new, view=tied_to_old_units(new.view, old, new, asked))
+    return new
+
+
+def _with_data_and_loss_matched(old: Scene, new: Scene, asked: set[str]) -> Scene:
+    """Generated points follow a new loss into classes, and the loss follows new generated points in and out of them."""
+    data = new.data
+    classifies = LOSSES[new.model.loss].classifies
+    if type(data) is type(old.data):
+        if isinstance(data, Generated) and classifies and "data" not in asked:
+            features = min(feature_count(data), 2)
+            return replace(new, data=Classes(features=features, n=max(data.n, 2), n_test=data.n_test, seed=data.seed))
+    elif isinstance(data, Classes) and not asked & {"model", "model.loss"}:
+        return replace(new, model=replace(new.model, loss="logistic"))
+    elif isinstance(data, Generated) and classifies and not asked & {"model", "model.loss"}:
+        return replace(new, model=replace(new.model, loss=Model().loss))
     return new
 
 

@@ -11,7 +11,8 @@ from PySide6.QtCore import QObject, QTimer
 from gd_explorer.base.errors import InputError
 from gd_explorer.files.disk import replacing
 from gd_explorer.rules.losses import LOSSES
-from gd_explorer.scene.schema import Model, Run, Scene
+from gd_explorer.scene.edits import edit
+from gd_explorer.scene.schema import Scene
 from gd_explorer.ui.state.preferences import home
 
 _KEPT_FORMULAS = 300
@@ -46,7 +47,7 @@ def _typeset_losses() -> None:
     from gd_explorer.figures.main.step_layout import lay_out
 
     for name in LOSSES:
-        scene = Scene(model=Model(loss=name), runs=(Run(max_steps=1),))
+        scene = edit(Scene(), {"model.loss": name, "run.max_steps": 1})
         lay_out(Step(solve(scene)).outline, *_ROOMY)
 
 

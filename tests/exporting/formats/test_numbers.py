@@ -154,7 +154,7 @@ def scenes(draw):
     degree = draw(st.integers(0, 3)) if features == 1 else 1
     model = gd.Model(
         degree,
-        draw(st.sampled_from(list(LOSSES))),
+        draw(st.sampled_from([name for name in LOSSES if not LOSSES[name].classifies])),
         draw(st.sampled_from([0.0, 0.3])),
         draw(st.sampled_from(["weights", "standardized-weights"])),
         draw(st.sampled_from([None, None, 0.0, -1.5])) if degree else None,

@@ -22,7 +22,7 @@ def one_of(*values):
 
 
 SETTINGS = {
-    "model__loss": one_of(*LOSSES),
+    "model__loss": one_of(*(name for name in LOSSES if not LOSSES[name].classifies)),
     "model__l2": one_of(0.0, 0.3),
     "model__fixed_b": one_of(None, 0.0, 4.0),
     "model__degree": one_of(1, 3),

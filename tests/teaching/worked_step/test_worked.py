@@ -21,6 +21,8 @@ from gd_explorer.scene.schema import SCALINGS
 from gd_explorer.teaching.worked_step.copying import worked_latex, worked_text
 from gd_explorer.teaching.worked_step.worked import Worked
 
+REGRESSIONS = [name for name in LOSSES if not LOSSES[name].classifies]
+
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_every_optimizers_printed_arithmetic_leads_along_the_path(optimizer):
@@ -34,7 +36,7 @@ def test_every_optimizers_printed_arithmetic_leads_along_the_path(optimizer):
 
 
 @given(
-    *map(st.sampled_from, map(list, (OPTIMIZERS, SCHEDULES, LOSSES, SCALINGS))),
+    *map(st.sampled_from, map(list, (OPTIMIZERS, SCHEDULES, REGRESSIONS, SCALINGS))),
     *map(st.sampled_from, ([0, 7], [0.0, 0.3], ["weights", "standardized-weights"], [None, 4.0], [1, 3], [0, 5])),
     st.integers(0, 19),
 )
