@@ -13,9 +13,22 @@ if TYPE_CHECKING:
     from gd_explorer.base.errors import InputError
     from gd_explorer.estimator import ConvergenceWarning, LinearRegression
     from gd_explorer.scene.reading import Reading
-    from gd_explorer.scene.schema import Classes, File, Generated, Landscape, Model, Points, Run, Scene, Start, View
+    from gd_explorer.scene.schema import (
+        Change,
+        Classes,
+        File,
+        Generated,
+        Landscape,
+        Model,
+        Points,
+        Run,
+        Scene,
+        Start,
+        View,
+    )
 
 __all__ = [
+    "Change",
     "Classes",
     "ConvergenceWarning",
     "File",

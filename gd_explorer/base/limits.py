@@ -6,6 +6,7 @@ DEGREE = 15
 WEIGHTS = 135  # every product of two features up to that degree
 STEPS = 2_000_000
 RUNS = 12
+CHANGES = 100  # of settings, in one run
 PANELS = 6  # at a time
 ANNOTATIONS = 100  # in one scene
 CHARACTERS = 500  # in a name, a title or an annotation

@@ -18,14 +18,14 @@ from gd_explorer.scene.notation import USUAL, Symbols
 class SolvedRun(Trajectory):
     """A trajectory, with the verdict on it and its cure."""
 
-    steps_allowed: int  # the largest max_steps that the limits leave it, beside the scene's other runs
+    steps_allowed: int = 0  # the largest max_steps that the limits leave it, beside the scene's other runs
     _cures: list[Cure | None] = field(default_factory=list, repr=False)  # the search's result, once there is one
 
     @classmethod
     def of(cls, run: Trajectory, steps_allowed: int | None = None) -> "SolvedRun":
         if steps_allowed is None:
-            steps_allowed = allowed_steps(run.objective, [run.spec])[0]
-        return cls(run.objective, run.z, run.excess, run.ending, run.stretches, steps_allowed)
+            steps_allowed = allowed_steps(run.objective, [run.plan])[0]
+        return cls(run.objective, run.z, run.excess, run.ending, run.stretches, run.plan, run.recorded, steps_allowed)
 
     @cached_property
     def judgement(self) -> Judgement:
@@ -43,7 +43,7 @@ class SolvedRun(Trajectory):
     @property
     def is_cure_known(self) -> bool:
         """Whether `cure` answers at once."""
-        return bool(self._cures) or self.has_converged or not self.objective.has_minimum
+        return bool(self._cures) or self.is_given or self.has_converged or not self.objective.has_minimum
 
     def cure(self, progress: Progress = unwatched) -> Cure | None:
         """The first call may search for up to a second or so. None if it needs none, or none is found."""

@@ -28,7 +28,7 @@ def solve(
     """Solve a checked scene, reusing whatever `previous` has that is still right."""
     objective = _objective(scene, previous, progress, read_table)
     check_work(objective, scene.runs)
-    known = {run.spec: run for run in previous.runs} if previous and previous.objective is objective else {}
+    known = {run.plan: run for run in previous.runs} if previous and previous.objective is objective else {}
     specs = [_essence(spec) for spec in scene.runs]
     for index, (spec, allowed) in enumerate(zip(specs, allowed_steps(objective, specs), strict=True)):
         if spec not in known:

@@ -37,7 +37,7 @@ def checked_scene(scene: object) -> Scene:
         return Scene()
     if not isinstance(scene, Scene):
         raise InputError(_("Expected a Scene, not {kind}. Use load() for a file.").format(kind=type(scene).__name__))
-    return scene_from(plain(scene))
+    return scene_from(plain(scene, keep_paths=True))
 
 
 def scene_text(scene: Scene) -> str:

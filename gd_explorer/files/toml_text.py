@@ -97,6 +97,7 @@ class LongLists:
             return [self.shortened_values(item) for item in value]
         separator = "," if isinstance(value[0], float) else "],"
         rows = msgspec.json.encode(value).decode()[1:-1].replace(separator, separator + "\n    ")
+        rows = rows.replace("null", "nan")  # as in a path that overflowed
         return self._stand_in(f"[\n    {rows}\n]", value)
 
     def restored_values(self, value: Any) -> Any:

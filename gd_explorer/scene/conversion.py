@@ -9,19 +9,28 @@ from msgspec import inspect
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
+from gd_explorer.scene.own_path import OwnPath
 
 T = TypeVar("T")
 
 
-def plain(value: object) -> Any:
-    """Structs as dictionaries, and numpy's numbers and arrays as Python's."""
-    return msgspec.to_builtins(value, enc_hook=lambda odd: odd.tolist() if hasattr(odd, "tolist") else repr(odd))
+def plain(value: object, keep_paths: bool = False) -> Any:
+    """Structs as dictionaries, and numpy's numbers and arrays as Python's. `convert` takes a kept path as it is."""
+
+    def encoded(odd: Any) -> object:
+        if keep_paths and isinstance(odd, OwnPath):
+            return odd.view()
+        return odd.tolist() if hasattr(odd, "tolist") else repr(odd)
+
+    return msgspec.to_builtins(value, enc_hook=encoded, builtin_types=(memoryview,))
 
 
 def convert(values: object, kind: type[T]) -> T:
     try:
-        return msgspec.convert(values, kind)
+        return msgspec.convert(values, kind, dec_hook=lambda own_kind, value: own_kind(value))
     except msgspec.ValidationError as error:
+        if isinstance(error.__cause__, InputError):
+            raise error.__cause__ from None
         raise _explained(_place_of(error, values, inspect.type_info(kind))) from None
     except UnicodeError:
         raise InputError(_("A name holds a character that is not valid text.")) from None

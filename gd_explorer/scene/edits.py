@@ -15,8 +15,9 @@ from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.panels import framing_keys
 from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Run, Scene, Start, View
+from gd_explorer.scene.stretches import with_fitting_changes
 from gd_explorer.scene.units import tied_to_old_units
-from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS, check, feature_count, weight_count
+from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS, PATH_KEYS, check, feature_count, weight_count
 
 Changes = dict[str, Any]  # new values, by key
 
@@ -30,7 +31,7 @@ def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     edited = reduce(_put, changes.items(), scene)
     # Only the sections that changed are checked again: the data may hold a million points.
     touched = [name for name in scene.__struct_fields__ if getattr(edited, name) is not getattr(scene, name)]
-    typed = convert({name: plain(getattr(edited, name)) for name in touched}, Scene)
+    typed = convert({name: plain(getattr(edited, name), keep_paths=True) for name in touched}, Scene)
     edited = replace(edited, **{name: getattr(typed, name) for name in touched})
     return check(_reconciled(scene, edited, set(changes)))
 
@@ -46,11 +47,13 @@ def _put(scene: Scene, change: tuple[str, Any]) -> Scene:
     if head not in ("run", "every_run"):
         edited: Scene = _replaced(scene, [head, *rest], value)
         return edited
-    runs = tuple(
-        _replaced(run, rest, value) if head == "every_run" or index == scene.view.run else run
-        for index, run in enumerate(scene.runs)
-    )
-    return replace(scene, runs=runs)
+    runs = list(scene.runs)
+    for index, run in enumerate(runs):
+        takes_it = run.path is None or not rest or rest[0] in PATH_KEYS
+        is_meant = takes_it if head == "every_run" else index == scene.view.run
+        if is_meant:
+            runs[index] = _replaced(run, rest, value)
+    return replace(scene, runs=tuple(runs))
 
 
 def _replaced(struct: Any, path: list[str], value: Any) -> Any:
@@ -64,7 +67,7 @@ def _replaced(struct: Any, path: list[str], value: Any) -> Any:
 def _reconciled(old: Scene, new: Scene, asked: set[str]) -> Scene:
     """Drop what no longer applies. What was asked for outright stays, for `check` to judge."""
     if isinstance(new.data, Landscape) and not isinstance(old.data, Landscape):
-        runs = tuple(replace(run, scaling="none", batch_size=0, intercept_rate_factor=1.0) for run in new.runs)
+        runs = tuple(map(_without_rows, new.runs))
         new = replace(new, model=Model(), runs=runs)
     new = _with_data_and_loss_matched(old, new, asked)
     new = replace(new, model=_fitting_model(old, new, asked))
@@ -94,6 +97,11 @@ def _with_data_and_loss_matched(old: Scene, new: Scene, asked: set[str]) -> Scen
     return new
 
 
+def _without_rows(run: Run) -> Run:
+    later = tuple(replace(change, batch_size=None, intercept_rate_factor=None) for change in run.later)
+    return replace(run, scaling="none", batch_size=0, intercept_rate_factor=1.0, later=later)
+
+
 def _fitting_model(old: Scene, new: Scene, asked: set[str]) -> Model:
     model = new.model
     gains_features = feature_count(new.data) > feature_count(old.data)  # the same degree would mean far more weights
@@ -108,6 +116,8 @@ def _fitting_run(run: Run, old: Scene, new: Scene, asked: set[str]) -> Run:
     used = run.settings
     unused = [key for key in OPTIONAL_RUN_KEYS if key not in used and key not in named]
     run = replace(run, **dict.fromkeys(unused))
+    if run.later and "later" not in named:
+        run = with_fitting_changes(run)
     weights = weight_count(new)
     if weights != weight_count(old) and run.start.w and not named & {"start", "start.w"}:
         padded = run.start.w + (0.0,) * weights

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import force_setattr
 
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import N_
@@ -24,6 +25,7 @@ from gd_explorer.scene.fields import (
     Steps,
 )
 from gd_explorer.scene.notation import NOTATIONS, Symbols
+from gd_explorer.scene.own_path import OwnPath
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.rule_keys import filled_in, with_rule_keys
@@ -149,6 +151,21 @@ class Start(Section, frozen=True):
 
 
 @with_rule_keys(OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS)
+class Change(Section, frozen=True):
+    """Settings that replace a run's, from the update that leaves a step. What is None stays as it was."""
+
+    step: Steps
+    optimizer: OptimizerName | None = None
+    learning_rate: Positive | None = None
+    intercept_rate_factor: NonNegative | None = None
+    schedule: ScheduleName | None = None
+    warmup: Steps | None = None
+    batch_size: Rows | None = None
+    shuffle: bool | None = None
+    seed: Seed | None = None
+
+
+@with_rule_keys(OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS)
 class Run(Section, frozen=True):
     """One descent. The settings of its optimizer and schedule, such as `beta`, are keys too."""
 
@@ -166,6 +183,20 @@ class Run(Section, frozen=True):
     max_steps: Steps = 10_000
     tolerance: NonNegative | None = None
     hidden: bool = False
+    later: Annotated[tuple[Change, ...], Meta(max_length=limits.CHANGES)] = ()
+    path: OwnPath | None = None  # the user's own points in the data's units, in place of an optimizer
+    path_steps: Annotated[int, Meta(ge=1, le=limits.STEPS)] | tuple[Steps, ...] = 1  # between its rows, or of each
+
+    def __post_init__(self) -> None:
+        if self.path is not None and not isinstance(self.path, OwnPath):
+            force_setattr(self, "path", OwnPath(self.path))
+
+    @property
+    def most_steps(self) -> int:
+        """The step at which it ends at the latest."""
+        if self.path is None:
+            return self.max_steps
+        return (len(self.path) - 1) * self.path_steps if isinstance(self.path_steps, int) else self.path_steps[-1]
 
     @property
     def settings(self) -> dict[str, float]:
@@ -175,7 +206,7 @@ class Run(Section, frozen=True):
     @property
     def has_rate(self) -> bool:
         """Whether `learning_rate`, and the keys that vary it, have any effect."""
-        return OPTIMIZERS[self.optimizer].has_rate
+        return self.path is None and OPTIMIZERS[self.optimizer].has_rate
 
     @property
     def has_steady_rate(self) -> bool:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from gd_explorer.base import limits
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSS_SETTINGS
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS
-from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
 from gd_explorer.scene.conversion import convert, plain, shown
 from gd_explorer.scene.schema import (
     FORMAT,
@@ -25,9 +26,11 @@ from gd_explorer.scene.schema import (
     Run,
     Scene,
 )
+from gd_explorer.scene.stretches import RULE_KEYS, all_stretches
 from gd_explorer.scene.terms import term_count
 
-OPTIONAL_RUN_KEYS = (*OPTIMIZER_SETTINGS, *SCHEDULE_SETTINGS)
+OPTIONAL_RUN_KEYS = RULE_KEYS
+PATH_KEYS = ("name", "hidden", "path", "path_steps")  # all that a run with a path of its own can have
 
 
 def scene_from(values: Mapping[str, Any]) -> Scene:
@@ -82,6 +85,8 @@ def check(scene: Scene) -> Scene:
         raise InputError(_("view.run counts from 0 and must be below the number of runs."), key="view.run")
     for index, run in enumerate(scene.runs):
         _check_run(run, f"runs[{index}]", scene)
+        _check_path(run, f"runs[{index}]", scene)
+        _check_later(run, f"runs[{index}]", scene)
     for index, annotation in enumerate(scene.view.annotations):
         _check_annotation(annotation, f"view.annotations[{index}]")
     parameters = weight_count(scene) + 1
@@ -89,7 +94,7 @@ def check(scene: Scene) -> Scene:
         raise InputError(_("view.parameters must be two different parameters, counted from 0."), key="view.parameters")
     if isinstance(scene.data, Generated | Classes):
         check_cells(scene.data.n + scene.data.n_test, max(weight_count(scene), feature_count(scene.data)))
-    if sum(run.max_steps for run in scene.runs) * parameters > limits.RECORDED:
+    if sum(run.most_steps for run in scene.runs) * parameters > limits.RECORDED:
         message = _("max_steps × parameters, over all runs, may be at most {limit:,}. Lower max_steps.")
         raise InputError(message.format(limit=limits.RECORDED), key="run.max_steps")
     return scene
@@ -171,6 +176,45 @@ def _check_run(run: Run, where: str, scene: Scene) -> None:
         for key in ("scaling", "batch_size", "intercept_rate_factor"):
             if getattr(run, key) != getattr(Run(), key):
                 raise _not_for_landscapes(f"{where}.{key}")
+
+
+def _check_later(run: Run, where: str, scene: Scene) -> None:
+    before = -1
+    for index, (step, spec) in enumerate(all_stretches(run)[1:]):
+        place = f"{where}.later[{index}]"
+        if step <= before:
+            message = _("{key} must be above the step of the change before it.")
+            raise InputError(message.format(key=f"{place}.step"), key=f"{place}.step")
+        before = step
+        _check_run(spec, place, scene)
+
+
+def _check_path(run: Run, where: str, scene: Scene) -> None:
+    key = f"{where}.path"
+    if run.path is None:
+        if run.path_steps != 1:
+            raise InputError(_("{key} is missing.").format(key=key), key=key)
+        return
+    usual = Run()
+    for name in run.__struct_fields__:
+        if name not in PATH_KEYS and getattr(run, name) != getattr(usual, name):
+            raise _not_for(f"{where}.{name}", "path")
+    has_intercept = scene.model.has_intercept and not isinstance(scene.data, Landscape)
+    wanted = weight_count(scene) + has_intercept
+    given = run.path.rows.shape[1]
+    if given != wanted:
+        message = _("Each row of {key} needs one number for each parameter: {wanted} here, not {given}.")
+        raise InputError(message.format(key=key, wanted=wanted, given=given), key=key)
+    if not (np.abs(run.path.rows[0]) <= limits.MAGNITUDE).all():
+        message = _("The first row of {key} is the start, so its numbers must be finite and at most {limit:g}.")
+        raise InputError(message.format(key=key, limit=limits.MAGNITUDE), key=key)
+    steps = run.path_steps
+    if isinstance(steps, tuple) and (len(steps) != len(run.path) or steps[0] or (np.diff(steps) <= 0).any()):
+        message = _("{key} needs a step for each of the path's {rows:,} rows, rising from 0.")
+        raise InputError(message.format(key=f"{key}_steps", rows=len(run.path)), key=f"{key}_steps")
+    if run.most_steps > limits.STEPS:
+        message = _("{key} goes on to step {last:,}, and a run may have at most {limit:,}.")
+        raise InputError(message.format(key=key, last=run.most_steps, limit=limits.STEPS), key=key)
 
 
 def _check_annotation(annotation: Annotation, where: str) -> None:

@@ -14,9 +14,7 @@ from msgspec.structs import replace
 from numpy import sign
 
 import gd_explorer as gd
-from gd_explorer.base.progress import unwatched
-from gd_explorer.engine.runs.descent import descend, through
-from gd_explorer.engine.runs.trajectory import Stretch
+from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.solved_run import SolvedRun
 from gd_explorer.engine.solving import solve
@@ -121,11 +119,10 @@ def test_an_objective_may_have_no_minimum(monkeypatch):
 def test_settings_may_change_on_the_way(step, second, batch_size):
     objective = solve(gd.Scene()).objective
     first = gd.Run(optimizer="momentum", schedule="inverse-sqrt", batch_size=batch_size, max_steps=600, tolerance=0.0)
-    later = replace(first, optimizer=second, learning_rate=0.002)
-    run = descend(objective, first, unwatched, [Stretch(step, later)])
+    run = descend(objective, replace(first, later=(gd.Change(step, optimizer=second, learning_rate=0.002),)))
     theta, m = np.zeros(2), np.zeros(2)
     for t in range(600):
-        rows = run.batches.at(t) if batch_size else slice(None)
+        rows = run.during(t).batches.at(t) if batch_size else slice(None)
         g = 2 * DESIGN[rows].T @ (DESIGN[rows] @ theta - Y[rows]) / len(Y[rows])
         is_nesterov = t >= step and second == "nesterov"
         m = g if is_nesterov and t == step else 0.9 * m + g  # another optimizer begins with no memory
@@ -141,7 +138,7 @@ def test_given_points_are_a_run_like_any_other():
     from gd_explorer.exporting.formats.steps_csv import step_rows
 
     walked = solve(gd.Scene(runs=(gd.Run(learning_rate=0.1),)))
-    given = SolvedRun.of(through(walked.objective, walked.run.theta.copy()))
+    given = SolvedRun.of(descend(walked.objective, gd.Run(path=walked.run.theta)))
     assert given.loss == pytest.approx(walked.run.loss)
     assert given.verdict == "converged"
     assert given.updates(3).gradient == pytest.approx(walked.run.updates(3).gradient)

@@ -1,7 +1,5 @@
 """The two ways to a trajectory: walking a run's settings to their end, and taking points as they are given."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from gd_explorer.base.arrays import Array
@@ -14,6 +12,7 @@ from gd_explorer.engine.runs.trajectory import Ending, Stretch, Trajectory
 from gd_explorer.engine.runs.walker import Walker
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.schema import Run
+from gd_explorer.scene.stretches import stretches_of
 
 _ENDINGS = {
     loop.RUNNING: Ending.OUT_OF_STEPS,
@@ -22,19 +21,21 @@ _ENDINGS = {
     loop.OVERFLOW: Ending.OVERFLOW,
 }
 
+_BLOCK_WORK = 20_000_000  # multiplications between two looks at `progress`
+
 # Once a block this large has been freed, glibc keeps smaller ones for reuse. Otherwise every solve asks the system
 # for its arrays anew, and filling fresh pages takes as long as the arithmetic.
 np.empty(1_000_000)
 
 
-def descend(
-    objective: Objective, spec: Run, progress: Progress = unwatched, later: Sequence[Stretch] = ()
-) -> Trajectory:
-    """Walk a run to its end. Each of `later`, in order, takes over at its step, if the run gets there."""
+def descend(objective: Objective, spec: Run, progress: Progress = unwatched) -> Trajectory:
+    """Walk a run to its end. Only its last stretch may stop early, so that every change is seen."""
+    if spec.path is not None:
+        return _through(objective, spec, progress)
     z = np.empty((spec.max_steps + 1, objective.parameters))
     excess = np.empty(spec.max_steps + 1)
     z[0] = objective.surface(spec.scaling).from_data(objective.point(spec.start))
-    planned = [Stretch(0, spec), *(stretch for stretch in later if stretch.first_step < spec.max_steps)]
+    planned = [Stretch(first_step, settings) for first_step, settings in stretches_of(spec)]
     ends = [*(stretch.first_step for stretch in planned[1:]), spec.max_steps]
     walked: list[Stretch] = []
     walker = None
@@ -43,12 +44,12 @@ def descend(
         rows = slice(stretch.first_step, end + 1)
         is_last = index == len(planned) - 1
         last, reason = walker.walk(z[rows], excess[rows], is_last, part_of(progress, index, len(planned)))
-        walked.append(Stretch(stretch.first_step, stretch.spec, walker.replay))
+        walked.append(Stretch(stretch.first_step, stretch.spec, walker.replay, walker.batches))
         steps = stretch.first_step + last
         if reason != loop.RUNNING:
             break
     if steps < 0:
-        raise InputError(_("The start is so far out that its loss overflows. Start nearer to zero."), key="run.start")
+        raise _too_far_out("run.start")
     ending = _ENDINGS[reason]
     can_lack_step = OPTIMIZERS[walked[-1].spec.optimizer].without_step
     if ending == Ending.OVERFLOW and can_lack_step and _lacks_step(walked[-1], z[: steps + 1]):
@@ -56,7 +57,7 @@ def descend(
     if steps < spec.max_steps:  # copies, so that the unused room is freed
         z = z[: steps + 1].copy()
         excess = excess[: steps + 1].copy()
-    return Trajectory(objective, z, excess, ending, tuple(walked))
+    return Trajectory(objective, z, excess, ending, tuple(walked), spec)
 
 
 def _lacks_step(stretch: Stretch, path: Array) -> bool:
@@ -66,8 +67,35 @@ def _lacks_step(stretch: Stretch, path: Array) -> bool:
     return bool(np.isnan(update.direction).all() and np.abs(update.gradient).max() < 1e140)
 
 
-def through(objective: Objective, points: Array) -> Trajectory:
-    """The trajectory through (steps + 1, parameters) points in the data's units, whatever made them."""
-    spec = Run(start=objective.start_at(points[0]), max_steps=len(points) - 1)
-    excess = objective.surface("none").excess(points)
-    return Trajectory(objective, points, excess, Ending.OUT_OF_STEPS, (Stretch(0, spec),))
+def _too_far_out(key: str) -> InputError:
+    return InputError(_("The start is so far out that its loss overflows. Start nearer to zero."), key=key)
+
+
+def _through(objective: Objective, run: Run, progress: Progress) -> Trajectory:
+    """The trajectory through a run's own points, as far as their losses are finite."""
+    assert run.path is not None
+    points = run.path.rows
+    surface = objective.surface("none")
+    block = max(_BLOCK_WORK // (surface.work_per_point + objective.parameters**2), 1)
+    excess = np.empty(len(points))
+    for first in range(0, len(points), block):
+        progress(first / len(points))
+        with np.errstate(all="ignore"):
+            excess[first : first + block] = surface.excess(points[first : first + block])
+    is_finite = np.isfinite(excess + points @ np.zeros(objective.parameters))
+    ending = Ending.OUT_OF_STEPS if is_finite.all() else Ending.OVERFLOW
+    count = len(points) if is_finite.all() else int(is_finite.argmin())
+    if not count:
+        raise _too_far_out("run.path")
+    points = points[:count]
+    excess = excess[:count]
+    recorded = (
+        np.arange(count) * run.path_steps if isinstance(run.path_steps, int) else np.array(run.path_steps[:count])
+    )
+    has_gaps = recorded[-1] >= count
+    if has_gaps:
+        stays = np.diff(recorded, append=recorded[-1] + 1)
+        points = points.repeat(stays, axis=0)
+        excess = excess.repeat(stays)
+    spec = Run(start=objective.start_at(points[0]), max_steps=len(points) - 1, path=run.path)
+    return Trajectory(objective, points, excess, ending, (Stretch(0, spec),), run, recorded if has_gaps else None)

@@ -1,12 +1,13 @@
 """A run as data: its points, their losses, the settings along it, and a way to replay it if it has one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.objectives.objective import Objective
@@ -14,7 +15,7 @@ from gd_explorer.engine.objectives.regression import Regression, with_rows
 from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.runs.batch_stability import batch_limit
 from gd_explorer.engine.runs.batches import Batches
-from gd_explorer.engine.runs.walker import Updates, batches_of, intercept_factor_of, rates_of
+from gd_explorer.engine.runs.walker import Updates, intercept_factor_of, rates_of
 from gd_explorer.rules.expression.tree import names_in
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.update_rule import Optimizer
@@ -41,17 +42,24 @@ class Stretch:
     first_step: int
     spec: Run
     replay: Replay | None = None  # None for points that no rule of ours made
+    batches: Batches | None = None  # None when every step uses all rows
 
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """`z` is the path in the run's own coordinates; `w`, `b` and `theta` are in the data's units."""
+    """`z` is the path in the run's own coordinates; `w`, `b` and `theta` are in the data's units.
+
+    `spec`, and all that follows from it, is about its last stretch. `during` gives the same about any other.
+    """
 
     objective: Objective
     z: Array  # (steps + 1, parameters)
     excess: Array  # (steps + 1,): the loss above the best
     ending: Ending
     stretches: tuple[Stretch, ...]  # they share a start and a scaling
+    plan: Run  # as the scene has it, with its later changes
+    recorded: NDArray[np.int_] | None = None  # the steps that are known, if not all are. Each holds until the next
+    _focus: int = field(default=-1, kw_only=True)  # the stretch that `spec` is about
 
     @property
     def steps(self) -> int:
@@ -60,7 +68,28 @@ class Trajectory:
     @property
     def spec(self) -> Run:
         """The settings that it ends with."""
-        return self.stretches[-1].spec
+        return self.stretch.spec
+
+    @property
+    def stretch(self) -> Stretch:
+        return self.stretches[self._focus]
+
+    @property
+    def is_given(self) -> bool:
+        """Whether its points are the user's own, so that nothing is known of its rule."""
+        return self.plan.path is not None
+
+    def during(self, step: int) -> "Trajectory":
+        """The same path, with the settings of the update that leaves a step: at its end, of the one that led there."""
+        if len(self.stretches) == 1:
+            return self
+        return self.by_stretch[sum(stretch.first_step <= step for stretch in self.stretches[1:])]
+
+    @cached_property
+    def by_stretch(self) -> tuple["Trajectory", ...]:
+        """The same path, with the settings of each stretch in turn."""
+        path = (self.objective, self.z, self.excess, self.ending, self.stretches, self.plan, self.recorded)
+        return tuple(Trajectory(*path, _focus=index) for index in range(len(self.stretches)))
 
     @cached_property
     def surface(self) -> Surface:
@@ -75,9 +104,14 @@ class Trajectory:
     def optimizer(self) -> Optimizer:
         return OPTIMIZERS[self.spec.optimizer]
 
-    @cached_property
+    @property
     def batches(self) -> Batches | None:
-        return batches_of(self.objective, self.spec)
+        return self.stretch.batches
+
+    @property
+    def has_batches(self) -> bool:
+        """Whether any stretch has them."""
+        return any(stretch.batches for stretch in self.stretches)
 
     @property
     def intercept_factor(self) -> float:
@@ -117,11 +151,23 @@ class Trajectory:
             return np.asarray(self.surface.gradient(self.z[steps]) @ self.surface.z_from_data)
 
     def clamp(self, step: int) -> int:
-        return min(step, self.steps)
+        """The latest step up to this one at which it has a point."""
+        if self.recorded is None:
+            return min(step, self.steps)
+        return int(self.recorded[self.recorded.searchsorted(step, side="right") - 1])
 
     def epochs(self, steps: Any) -> Any:
         """The passes over the data after a number of steps, or after each of an array of them."""
-        return self.batches.epochs(steps) if self.batches else steps
+        if len(self.stretches) == 1 or not self.has_batches:
+            return self.batches.epochs(steps) if self.batches else steps
+        ends = [*(stretch.first_step for stretch in self.stretches[1:]), None]
+        passes = 0.0
+        for stretch, end in zip(self.stretches, ends, strict=True):
+            first = stretch.first_step
+            reached = np.clip(steps, first, end)
+            batches = stretch.batches
+            passes = passes + (batches.epochs(reached) - batches.epochs(first) if batches else reached - first)
+        return passes
 
     # The one meaning of "converged"
 
@@ -145,6 +191,10 @@ class Trajectory:
     def _telling_stay(self) -> int:
         """A swinging run may be passing through the minimum, and a noisy one can lie near it for long by chance."""
         few = min(_LEAST_STAY, (self.steps + 1) // 2)
+        if self.recorded is not None:
+            return self.steps + 1 - int(self.recorded[-max(min(_LEAST_STAY, len(self.recorded) // 2), 1)])
+        if self.is_given:
+            return few
         if self.batches and self.ending != Ending.ARRIVED:
             return max(few, self.steps // (50 if self._is_noise_dying() else 4))
         return few if self.optimizer.coasts and self.ending == Ending.OUT_OF_STEPS else 1
@@ -198,7 +248,10 @@ class Trajectory:
     def _observed(self, first: int, count: int) -> Updates:
         """What the points alone tell: the moves and the gradients, but no rate."""
         before = self.z[first : first + count]
-        after = self.z[np.minimum(np.arange(first, first + count) + 1, self.steps)]
+        following = np.arange(first, first + count) + 1
+        if self.recorded is not None:
+            following = self.recorded[self.recorded.searchsorted(following).clip(max=len(self.recorded) - 1)]
+        after = self.z[np.minimum(following, self.steps)]
         unknown = np.full(before.shape, np.nan)
         return Updates(unknown[:, 0], self.surface.gradient(before), unknown, unknown, after, {}, {})
 
@@ -213,6 +266,8 @@ class Trajectory:
     @property
     def settling_limit(self) -> float | None:
         """The rate above which full batches cannot rest at the minimum. None if the optimizer has no such rate."""
+        if self.is_given:
+            return None
         optimizer = self.optimizer
         if optimizer.own_limit:
             return optimizer.own_limit / max(self.intercept_factor, 1.0)

@@ -11,6 +11,7 @@ from gd_explorer.engine.compiled.updates import compiled_rule
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs import loop
 from gd_explorer.engine.runs.batches import Batches, batches
+from gd_explorer.engine.runs.resumed_batches import ResumedBatches
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES, warm_up
 from gd_explorer.scene.schema import Run
@@ -73,6 +74,12 @@ class Walker:
         self._surface = objective.surface(spec.scaling)
         self._optimizer = OPTIMIZERS[spec.optimizer]
         self._batches = batches_of(objective, spec)
+        self._drawn: int = before._drawn_by(first_step) if before else 0  # rows, by the batches of earlier steps
+        self._lead = 0  # steps by which the batches are ahead of where they would be with no change
+        if before and self._batches:
+            self._batches = ResumedBatches(self._batches, first_step, self._drawn)
+            self._lead = self._batches.lead
+        self._first_excess: float | None = before._first_excess if before else None  # of the whole run
         self._fields = ("t", *self._optimizer.memory)
         chosen = spec.settings
         self._settings = np.array([*(chosen[setting.key] for setting in self._optimizer.settings), 0.0])
@@ -84,9 +91,18 @@ class Walker:
         self._spacing = checkpoint_spacing(objective, spec)
         self._checkpoints = _NO_MATRIX
 
+    @property
+    def batches(self) -> Batches | None:
+        return self._batches
+
+    def _drawn_by(self, step: int) -> int:
+        return round(float(self._batches.epochs(step)) * self._batches.rows) if self._batches else self._drawn
+
     def walk(self, z: Array, excess: Array, may_stop: bool, progress: Progress) -> tuple[int, int]:
         """Fill z from z[0], which is the first step. Returns the last row that counts, and the loop's reason."""
         self._last_memory = self._first_memory.copy()
+        if not may_stop and self._first_excess is None:
+            self._first_excess = float(self._surface.excess(z[0]))
         if self._optimizer.memory:
             updates = self.first_step + len(z) - self._memory_born
             self._checkpoints = np.zeros((updates // self._spacing + 1, len(self._first_memory)))
@@ -130,7 +146,8 @@ class Walker:
         tolerance = self.spec.tolerance if may_stop else 0.0
         arrived = level = None
         if tolerance is None:
-            arrived, level = self._objective.resting_point(float(self._surface.excess(start)))
+            first_excess = float(self._surface.excess(start)) if self._first_excess is None else self._first_excess
+            arrived, level = self._objective.resting_point(first_excess)
         job = (
             compiled_rule(self._optimizer),
             intercept_factor_of(self._objective, self.spec),
@@ -159,7 +176,7 @@ class Walker:
             if self._batches and count:
                 block, cursor = self._batches.place_of(step)
                 order = self._batches.block(block)
-                count = min(count, (block + 1) * self._batches.per_block - step)
+                count = min(count, (block + 1) * self._batches.per_block - self._lead - step)
             if count > len(rates) or not self.spec.has_steady_rate:
                 rates = rates_of(self.spec, step, count)
             last, ending = loop.walk(
