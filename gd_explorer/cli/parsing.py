@@ -27,6 +27,7 @@ _OVERRIDES: dict[str, dict[str, Any]] = {
     "model.degree": {"type": int},
     "model.loss": {"choices": tuple(LOSSES)},
     **{f"model.{key}": {"type": type(setting.default)} for key, setting in LOSS_SETTINGS.items()},
+    "model.l1": {"type": float},
     "model.l2": {"type": float},
     "model.fixed_b": {"type": float},
     "data.test_fraction": {"type": float},

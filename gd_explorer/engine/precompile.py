@@ -20,6 +20,7 @@ def compile_everything() -> None:
             objective = regression_of(dataset, Model(degree=degree, loss=loss))
             descend(objective, Run(max_steps=1))
             objective.surface("none").hessian(np.zeros(objective.parameters))
+    descend(regression_of(dataset, Model(l1=1.0)), Run(optimizer="proximal", max_steps=1))
     landscape = FormulaObjective(next(iter(LANDSCAPES.values())))
     for optimizer in OPTIMIZERS:
         descend(landscape, Run(optimizer=optimizer, max_steps=1))

@@ -67,6 +67,11 @@ class Loss:
             self.curvature: mirrored(self.curvature),
         }
 
+    @property
+    def has_corner(self) -> bool:
+        """Whether it is straight on both sides of a right prediction, so that it curves nowhere."""
+        return self.curvature == Number(0)
+
     def on_rows(self, formula: Expression, residuals: Array, y: Array, settings: Mapping[str, float]) -> Array:
         """Its value, slope or curvature on each of some rows."""
         values = {**settings, "r": residuals, "y": y}
@@ -91,6 +96,7 @@ LOSSES = {
     "mse": Loss(N_("Mean of squares"), "r**2"),
     "sse": Loss(N_("Sum of squares"), "r**2", is_mean=False),
     "half-mse": Loss(N_("Half the mean"), "r**2 / 2"),
+    "mae": Loss(N_("Mean absolute"), "abs(r)"),
     "huber": Loss("Huber", "r**2 / 2 if abs(r) <= delta else delta * (abs(r) - delta / 2)", settings=(_DELTA,)),
     "logistic": Loss(N_("Logistic"), "softplus(y_hat) - y * y_hat", classifies=True),
 }

@@ -70,6 +70,7 @@ class Optimizer:
     stride: float = 0.01  # for an adaptive rule, a rate that gets there, per unit of distance to go
     sizes_own_steps: bool = False  # its steps begin √ε long and grow by themselves, so its rate has no units
     has_rate: bool = True  # else it works out `eta` itself, and returns that as its gain
+    is_proximal: bool = False  # its gradient leaves out an L1 penalty, and soft-thresholding follows its step
     picture: Literal["", "bowl", "ray", "decay"] = ""  # of one step, where an arrow does not say enough
     without_step: str = ""  # the verdict's sentence for where its direction is NaN; marked with N_
 

@@ -13,6 +13,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.scene.conversion import convert, plain
+from gd_explorer.scene.mismatches import mixes_thresholds
 from gd_explorer.scene.panels import framing_keys
 from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Run, Scene, Start, View
 from gd_explorer.scene.stretches import with_fitting_changes
@@ -119,6 +120,8 @@ def _fitting_run(run: Run, old: Scene, new: Scene, asked: set[str]) -> Run:
     if run.later and "later" not in named:
         run = with_fitting_changes(run)
     weights = weight_count(new)
+    if mixes_thresholds(new.model, run, weights) and "scaling" not in named:
+        run = replace(run, scaling="standardize")
     if weights != weight_count(old) and run.start.w and not named & {"start", "start.w"}:
         padded = run.start.w + (0.0,) * weights
         run = replace(run, start=Start(padded[:weights], run.start.b))

@@ -1,9 +1,9 @@
 """A scene: everything the user chose, frozen. `validation.py` builds one from a file's plain values."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from msgspec import Meta
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import N_
@@ -131,6 +131,11 @@ class Model(Section, frozen=True):
     l2: NonNegative = 0.0
     penalize: Literal["weights", "standardized-weights"] = "weights"
     fixed_b: Real | None = None
+    l1: NonNegative = 0.0
+
+    def with_penalty(self, key: str, strength: float) -> Self:
+        """The model with another "l1" or "l2"."""
+        return replace(self, **{key: strength})
 
     @property
     def has_intercept(self) -> bool:

@@ -12,6 +12,7 @@ from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSS_SETTINGS
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS
 from gd_explorer.scene.conversion import convert, plain, shown
+from gd_explorer.scene.mismatches import mismatch
 from gd_explorer.scene.schema import (
     FORMAT,
     TWO_ENDED,
@@ -169,6 +170,8 @@ def _check_run(run: Run, where: str, scene: Scene) -> None:
     for key in OPTIONAL_RUN_KEYS:
         if getattr(run, key) is not None and key not in run.settings:
             raise _not_for(f"{where}.{key}", run.optimizer if key in OPTIMIZER_SETTINGS else run.schedule)
+    if reason := mismatch(scene.model, run, weight_count(scene)):
+        raise InputError(_(reason), key=f"{where}.optimizer")
     if run.start.w not in ((), (0.0,)) and len(run.start.w) != weight_count(scene):
         message = _("{key} needs one entry for each weight, {count} in all.")
         raise InputError(message.format(key=f"{where}.start.w", count=weight_count(scene)), key=f"{where}.start.w")

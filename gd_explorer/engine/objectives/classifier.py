@@ -82,7 +82,7 @@ class Classifier(RowByRow):
     def parted(self, model: Model, progress: Progress = unwatched) -> NDArray[np.bool_]:
         """The training rows whose loss falls for ever under another penalty or a lower degree. None do, if it has a
         minimum; all do, if a boundary parts the classes without touching a point."""
-        if model.l2:
+        if model.l1 or model.l2:
             return self._parted_by_intercept()
         to_fit = self.factored.solver(degree=model.degree).to_fit
         return self._parted_on(self.design(self.dataset.x) @ to_fit, progress)
@@ -97,7 +97,7 @@ class Classifier(RowByRow):
             self._parted[unknowns] = parted_rows(self._signs[:, None] * design, progress)
         return self._parted[unknowns]
 
-    def _minimum(self, problem: ConvexProblem, is_penalized: bool, progress: Progress) -> Array:
+    def minimize(self, problem: ConvexProblem, is_penalized: bool, progress: Progress) -> Array:
         parted = self._parted_by_intercept() if is_penalized else self._parted_on(problem.design, progress)
         if not parted.any():
             return minimum_of(problem, progress)
@@ -111,7 +111,7 @@ class Classifier(RowByRow):
                 break
         return u
 
-    def _flat_prediction(self) -> float:
+    def flat_prediction(self) -> float:
         return 0.0
 
     def _measure(self, progress: Progress) -> None:

@@ -23,6 +23,9 @@ class Objective(ABC):
     rows = 0  # of training data
     formula: LossFormula | None = None
     is_quadratic = False
+    is_squared_error = False  # whatever its penalty; the rows are then reduced once, by QR
+    has_corner_loss = False  # each row's loss is straight but for a corner, so that no rate is the stable limit
+    rests_on_corner = False  # its minimum lies where the slope jumps, and so steps do not shorten near it
     is_convex = False
     has_minimum = True
     classifies = False

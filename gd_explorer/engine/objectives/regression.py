@@ -11,12 +11,15 @@ from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares import whitening
 from gd_explorer.engine.least_squares.basis import PolynomialBasis
 from gd_explorer.engine.least_squares.factored import FactoredRows, squares
+from gd_explorer.engine.objectives.convex_minimum import ConvexProblem, minimum_of
+from gd_explorer.engine.objectives.l1_surface import L1Surface
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.polynomial import CenteredForm
 from gd_explorer.engine.objectives.surface import Coordinates, Surface
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.penalties import Penalty, sizes_for
 from gd_explorer.scene.schema import Model
+from gd_explorer.scene.terms import term_count
 
 
 class Regression(Objective):
@@ -46,7 +49,8 @@ class Regression(Objective):
         self.fixed_b = model.fixed_b or 0.0
         self.loss = LOSSES[model.loss]
         self.penalized = sizes_for(model.penalize, self.basis.std)
-        self.penalty = Penalty(model.l2, self.penalized)
+        self.penalty = Penalty(model.l1 if self.weights else 0.0, model.l2, self.penalized)
+        self.has_corner_loss = self.loss.has_corner
         self._surfaces: dict[str, Surface] = {}
 
     @abstractmethod
@@ -58,11 +62,38 @@ class Regression(Objective):
         """Σr² for a squared error, and otherwise the sum of the rows' losses."""
 
     @abstractmethod
-    def _surface_in(self, coordinates: Coordinates, optimum: Array) -> Surface: ...
+    def row_weight(self, model: Model) -> float:
+        """What that total is multiplied by, in a model's loss."""
+
+    @abstractmethod
+    def unpenalized(self, to_fit: Array, start: Array) -> ConvexProblem:
+        """The problem of minimizing that total over the fits start + to_fit·u."""
+
+    @abstractmethod
+    def _surface_in(self, coordinates: Coordinates, optimum: Array) -> Surface:
+        """The surface without any L1 penalty."""
+
+    def minimize(self, problem: ConvexProblem, is_penalized: bool, progress: Progress) -> Array:
+        """The best u of one of its problems."""
+        return minimum_of(problem, progress)
+
+    def flat_prediction(self) -> float:
+        """What a model that ignores x might fairly predict."""
+        return float(np.median(self.dataset.y))
+
+    def weights_at(self, degree: int) -> int:
+        """How many weights the model has at this degree, which is at most its own."""
+        return term_count(self.dataset.x.shape[1], degree)
+
+    @property
+    def zeroed(self) -> Array:
+        """Which weights an L1 penalty holds at exactly zero in the optimum."""
+        return np.asarray((self.optimum[: self.weights] == 0) & (self.penalty.l1 * self.basis.std > 0))
 
     def _find_optimum(self, progress: Progress) -> None:
         self.best_fit, w = self.exact(self.model, progress=progress)
         self.optimum = np.append(w, self.best_fit[self.weights :] - self.basis.shift @ w)
+        self.rests_on_corner = self.has_corner_loss or bool(self.zeroed.any())
 
     def near_enough(self, first_excess: float) -> float:
         return 1e-4 * self.typical_loss + 1e-8 * (self.spread or first_excess) + 100 * self.rounding
@@ -130,7 +161,12 @@ class Regression(Objective):
 
     def surface(self, scaling: str) -> Surface:
         if scaling not in self._surfaces:
-            self._surfaces.setdefault(scaling, self._surface_in(*self._scaled(scaling)))
+            coordinates, optimum = self._scaled(scaling)
+            surface = self._surface_in(coordinates, optimum)
+            if self.penalty.l1:
+                costs = self.penalty.l1 * self.penalized[:, None] * coordinates.data_from_z[: self.weights]
+                surface = L1Surface(coordinates, self.best_loss, surface, costs)
+            self._surfaces.setdefault(scaling, surface)
         return self._surfaces[scaling]
 
     def _scaled(self, scaling: str) -> tuple[Coordinates, Array]:

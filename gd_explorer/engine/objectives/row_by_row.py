@@ -1,5 +1,6 @@
 """A regression whose loss has no shortcut, so that every step looks at every row."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -13,7 +14,8 @@ from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares.factored import FactoredRows
 from gd_explorer.engine.least_squares.solver import Solver, triangle_of
 from gd_explorer.engine.least_squares.whitening import rounding_of
-from gd_explorer.engine.objectives.convex_minimum import ConvexProblem, minimum_of
+from gd_explorer.engine.objectives.convex_minimum import ConvexProblem
+from gd_explorer.engine.objectives.lasso import exact_with_l1
 from gd_explorer.engine.objectives.regression import Regression, curvatures_of, steepest_of
 from gd_explorer.engine.objectives.surface import Coordinates, Surface
 from gd_explorer.rules.expression.parsing import parse
@@ -26,6 +28,8 @@ class RowByRow(Regression):
         super().__init__(dataset, model, factored)
         zero = np.zeros(1)
         self.steepest_weight = self.share * self.loss.on_rows(self.loss.curvature, zero, zero, model.settings)[0] / 2
+        if self.has_corner_loss:  # it only sets a scale: that of the bowl which pulls as hard on the usual y
+            self.steepest_weight = self.share / (2 * float(np.abs(dataset.y - self.fixed_b).mean()) or 1.0)
         self._find_optimum(progress)
         self.best_loss = self.share * self.row_total(self.best_fit) + self.penalty.of(self.optimum[: self.weights])
         self._measure(progress)
@@ -39,7 +43,7 @@ class RowByRow(Regression):
         penalty = self.penalty.of(self.optimum[: self.weights])
         # An outlier adds much the same to every fit's loss, so it must not set the scale that fits are judged on.
         self.typical_loss = self._typical(losses) + penalty
-        middle = self._flat_prediction() if self.has_intercept else self.fixed_b
+        middle = self.flat_prediction() if self.has_intercept else self.fixed_b
         unfitted = self.per_row(self.loss.value, middle - dataset.y)
         self.spread = self._typical(unfitted) or self.share * float(unfitted.sum())
         blur = 1e-15 * (np.abs(dataset.y) + abs(self.fixed_b))  # of each residual
@@ -73,6 +77,8 @@ class RowByRow(Regression):
 
     def exact(self, model: Model, l2: Array | None = None, progress: Progress = unwatched) -> tuple[Array, Array]:
         """The model must have this one's loss."""
+        if model.l1 and model.degree:
+            return exact_with_l1(self, model, l2, progress)
         strengths = [model.l2] if l2 is None else l2.tolist()
         degree = None if model.degree == self.model.degree else model.degree
         solver = self.factored.solver(model.penalize if any(strengths) else "", degree)
@@ -90,23 +96,23 @@ class RowByRow(Regression):
         # From the flat line through the middle y: the least-squares fit may have been dragged anywhere.
         start = np.zeros(len(from_round))
         if self.has_intercept:
-            start[-1] = self._flat_prediction() - self.factored.y_offset
-        problem = ConvexProblem(
-            design=self.design(self.dataset.x) @ (solver.to_fit @ from_round),
-            residuals=self.residuals(solver.to_fit @ start + self.level),
-            root=root @ from_round,
-            costs=root @ start,
+            start[-1] = self.flat_prediction() - self.factored.y_offset
+        problem = self.unpenalized(solver.to_fit @ from_round, solver.to_fit @ start + self.level)
+        problem = replace(problem, root=root @ from_round, costs=root @ start)
+        return np.asarray(start + from_round @ self.minimize(problem, bool(l2), progress))
+
+    def row_weight(self, model: Model) -> float:
+        return self.share
+
+    def unpenalized(self, to_fit: Array, start: Array) -> ConvexProblem:
+        return ConvexProblem(
+            design=self.design(self.dataset.x) @ to_fit,
+            residuals=self.residuals(start),
+            root=to_fit[:0],
+            costs=np.zeros(0),
             slopes=partial(self.per_row, self.loss.slope),
-            curvatures=partial(self.per_row, self.loss.curvature),
+            curvatures=None if self.has_corner_loss else partial(self.per_row, self.loss.curvature),
         )
-        return np.asarray(start + from_round @ self._minimum(problem, bool(l2), progress))
-
-    def _minimum(self, problem: ConvexProblem, is_penalized: bool, progress: Progress) -> Array:
-        return minimum_of(problem, progress)
-
-    def _flat_prediction(self) -> float:
-        """What a model that ignores x might fairly predict."""
-        return float(np.median(self.dataset.y))
 
     def _surface_in(self, coordinates: Coordinates, optimum: Array) -> Surface:
         return _RowSurface(self, coordinates, optimum)
@@ -114,7 +120,8 @@ class RowByRow(Regression):
 
 class _RowSurface(Surface):
     def __init__(self, objective: RowByRow, coordinates: Coordinates, optimum: Array) -> None:
-        super().__init__(coordinates, objective.best_loss, optimum, optimum[None])
+        best = 0.0 if objective.penalty.l1 else objective.best_loss  # the penalty's surface takes off the best
+        super().__init__(coordinates, best, optimum, optimum[None])
         self._objective = objective
         self.work_per_point = objective.rows * objective.parameters
 
@@ -135,6 +142,8 @@ class _RowSurface(Surface):
         """The curvatures at the optimum, from a factor of the Hessian, which keeps a thin canyon's gentle one."""
         objective = self._objective
         bends = objective.per_row(objective.loss.curvature, objective.residuals(objective.best_fit))
+        if objective.has_corner_loss:  # it curves nowhere, but seen from afar it has the shape of this bowl
+            bends = np.full(objective.rows, 2 * objective.steepest_weight / objective.share)
         bent = objective.design(objective.dataset.x) * np.sqrt(objective.share * bends / 2)[:, None]
         triangle = triangle_of(bent)
         rank = objective.rank if objective.model.l2 else int(np.linalg.matrix_rank(triangle, rtol=1e-12))

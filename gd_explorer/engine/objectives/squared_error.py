@@ -11,6 +11,8 @@ from gd_explorer.engine.compiled.kernel import EVALUATE, HESSIAN, Kernel, compil
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares.factored import FactoredRows, squares
 from gd_explorer.engine.least_squares.solver import triangle_of
+from gd_explorer.engine.objectives.convex_minimum import ConvexProblem
+from gd_explorer.engine.objectives.lasso import exact_with_l1
 from gd_explorer.engine.objectives.regression import Regression, curvatures_of, steepest_of
 from gd_explorer.engine.objectives.surface import Bowl, Coordinates, Surface
 from gd_explorer.rules.losses import LOSSES
@@ -27,10 +29,11 @@ def squares_weight(model: Model, rows: int) -> float:
 class LeastSquares(Regression):
     """The data's loss is its least + ‖factor·fit − target‖²."""
 
-    is_quadratic = True
+    is_squared_error = True
 
     def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows) -> None:
         super().__init__(dataset, model, factored)
+        self.is_quadratic = not self.penalty.l1
         self._find_optimum(unwatched)
         weight = squares_weight(model, self.rows)
         self.steepest_weight = weight
@@ -39,8 +42,9 @@ class LeastSquares(Regression):
         reduced = self._without_unseen(scaled)
         self.factor = reduced[:-1, :-1]
         self.target = reduced[:-1, -1] + self.factor @ self.level
-        self.best_loss = float(reduced[-1, -1] ** 2)
-        if model.l2:
+        self.least_data_loss = float(reduced[-1, -1] ** 2)
+        self.best_loss = self.least_data_loss
+        if model.l2 or model.l1:
             missed = self.factor @ (self.best_fit - self.level) - reduced[:-1, -1]
             self.best_loss += float(missed @ missed) + self.penalty.of(self.optimum[: self.weights])
         spread = float(scaled[:, -1] @ scaled[:, -1])
@@ -62,6 +66,8 @@ class LeastSquares(Regression):
 
     def exact(self, model: Model, l2: Array | None = None, progress: Progress = unwatched) -> tuple[Array, Array]:
         """The model may have any quadratic loss."""
+        if model.l1 and model.degree:
+            return exact_with_l1(self, model, l2, progress)
         strength = model.l2 if l2 is None else l2
         degree = None if model.degree == self.model.degree else model.degree
         solver = self.factored.solver(model.penalize if np.any(strength) else "", degree)
@@ -71,6 +77,20 @@ class LeastSquares(Regression):
     def row_total(self, fit: Array) -> float:
         return float(self.mse(fit)) * self.rows
 
+    def row_weight(self, model: Model) -> float:
+        return squares_weight(model, self.rows)
+
+    def unpenalized(self, to_fit: Array, start: Array) -> ConvexProblem:
+        """The triangle's few rows stand for all."""
+        return ConvexProblem(
+            design=self.triangle[:, :-1] @ to_fit,
+            residuals=self.triangle @ np.append(start - self.level, -1.0),
+            root=to_fit[:0],
+            costs=np.zeros(0),
+            slopes=lambda residuals: 2 * residuals,
+            curvatures=lambda residuals: np.full(len(residuals), 2.0),
+        )
+
     def _surface_in(self, coordinates: Coordinates, optimum: Array) -> Surface:
         return _QuadraticSurface(self, coordinates, optimum)
 
@@ -79,16 +99,21 @@ class _QuadraticSurface(Surface):
     """best + ‖factor·z − target‖²."""
 
     def __init__(self, objective: LeastSquares, coordinates: Coordinates, optimum: Array) -> None:
-        super().__init__(coordinates, objective.best_loss, optimum, optimum[None])
+        best = objective.best_loss if objective.is_quadratic else objective.least_data_loss
+        super().__init__(coordinates, best, optimum, optimum[None])
         self._objective = objective
         self._factor = objective.factor @ self.fit_from_z
         self._target = objective.target
-        if objective.model.l2:  # about the optimum, whose pull on both parts is known with no cancellation
-            w = objective.optimum[: objective.weights]
+        if objective.model.l2:
             self._factor = np.vstack([self._factor, objective.penalty_root(self)])
+            self._target = np.append(objective.target, np.zeros(objective.weights))
+        if objective.model.l2 and objective.is_quadratic:
+            # About the optimum, whose pull on both parts is known with no cancellation.
+            w = objective.optimum[: objective.weights]
             self._target = np.append(objective.factor @ objective.best_fit, objective.penalty.root * w)
         self._table = np.column_stack([self._factor, self._target])
-        self.bowl = Bowl(self._factor, optimum, objective.best_loss)
+        if objective.is_quadratic:
+            self.bowl = Bowl(self._factor, optimum, best)
         self._kernels: dict[bool, Kernel] = {}
         self._steepest: dict[float, float] = {}
 

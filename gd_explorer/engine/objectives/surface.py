@@ -35,6 +35,7 @@ class Bowl:
 class Surface(ABC):
     work_per_point = 1  # multiplications that the loss at one point costs
     bowl: Bowl | None = None  # if it is quadratic
+    l1_costs: Array | None = None  # (weights, parameters), if the loss includes Σ|l1_costs·z|
 
     def __init__(self, coordinates: Coordinates, best_loss: float, optimum: Array, minima: Array) -> None:
         self.scaling = coordinates.scaling
@@ -49,6 +50,10 @@ class Surface(ABC):
     @abstractmethod
     def kernel(self, batched: bool = False) -> Kernel:
         """The same loss for the compiled loop."""
+
+    def proximal_kernel(self, batched: bool) -> Kernel:
+        """The same, with a gradient that leaves out any L1 penalty."""
+        return self.kernel(batched)
 
     @abstractmethod
     def excess(self, z: Array) -> Array:

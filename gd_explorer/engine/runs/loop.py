@@ -12,6 +12,7 @@ from gd_explorer.engine.compiled.addresses import call, pointer_to
 JOB_TYPE = np.dtype(
     [
         ("update", np.intp),  # the address of the rule
+        ("shrink", np.intp),  # of what follows it in a proximal step, or 0
         ("intercept_factor", float),  # on the last parameter's rate
         ("batch_size", np.intp),  # 0 for all rows
         ("spacing", np.intp),  # steps between copies of the optimizer's memory
@@ -77,6 +78,8 @@ def walk(
             checkpoint += 1
         state = (kernel, pointer_to(settings, 0), pointer_to(memory, 0), float(earlier + t + 1))
         call(job.update, (*state, rates[t], job.intercept_factor, point, pointer_to(work, 0)))
+        if job.shrink:
+            call(job.shrink, (kernel, point, pointer_to(work, 0)))
         if len(trace):
             for k in range(len(work)):
                 trace[t, k] = work[k]

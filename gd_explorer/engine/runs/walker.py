@@ -7,6 +7,7 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.engine.compiled.l1 import compiled_shrink
 from gd_explorer.engine.compiled.updates import compiled_rule
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs import loop
@@ -62,6 +63,11 @@ def rates_of(spec: Run, first: int, count: int) -> Array:
 def intercept_factor_of(objective: Objective, spec: Run) -> float:
     """The factor on the last parameter's rate."""
     return spec.intercept_rate_factor if objective.has_intercept and spec.has_rate else 1.0
+
+
+def shrinks(objective: Objective, spec: Run) -> bool:
+    """Whether each of the run's steps ends with soft-thresholding."""
+    return OPTIMIZERS[spec.optimizer].is_proximal and objective.surface(spec.scaling).l1_costs is not None
 
 
 class Walker:
@@ -150,6 +156,7 @@ class Walker:
             arrived, level = self._objective.resting_point(first_excess)
         job = (
             compiled_rule(self._optimizer),
+            compiled_shrink() if shrinks(self._objective, self.spec) else 0,
             intercept_factor_of(self._objective, self.spec),
             self._batches.size if self._batches else 0,
             self._spacing,
@@ -162,7 +169,8 @@ class Walker:
     def _in_chunks(
         self, job: Array, first: int, z: Array, excess: Array, memory: Array, trace: Array, progress: Progress
     ) -> tuple[int, int]:
-        kernel = self._surface.kernel(batched=self._batches is not None)
+        kernel_of = self._surface.proximal_kernel if self._optimizer.is_proximal else self._surface.kernel
+        kernel = kernel_of(self._batches is not None)
         checkpoints = _NO_MATRIX if len(trace) else self._checkpoints
         total = len(z) - 1
         longest = min(max(1, _CHUNK_WORK // work_per_step(self._objective, self.spec)), _LONGEST_CHUNK)

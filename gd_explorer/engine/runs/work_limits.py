@@ -15,7 +15,7 @@ def check_work(objective: Objective, runs: tuple[Run, ...]) -> None:
     if batch_rows * objective.parameters > limits.BATCH_WORK:
         message = _("max_steps × batch_size × parameters, over all runs, may be at most {limit:,}.")
         raise InputError(message.format(limit=limits.BATCH_WORK), key="run.max_steps")
-    if objective.is_quadratic or not objective.rows:
+    if objective.is_squared_error or not objective.rows:
         return
     work = sum(run.most_steps * _step_work(objective, run) for run in runs)
     if work > limits.ROW_WORK:
@@ -39,7 +39,7 @@ def allowed_steps(objective: Objective, runs: list[Run]) -> list[int]:
     costs_by_limit = [(limits.RECORDED, [objective.weights + 1 for _run in runs])]
     batch_sizes = [_batch_rows(objective, run) for run in runs]
     costs_by_limit.append((limits.BATCH_WORK, [size * objective.parameters for size in batch_sizes]))
-    if objective.rows and not objective.is_quadratic:
+    if objective.rows and not objective.is_squared_error:
         costs_by_limit.append((limits.ROW_WORK, [_step_work(objective, run) for run in runs]))
     allowed = [limits.STEPS for _run in runs]
     for limit, costs in costs_by_limit:
