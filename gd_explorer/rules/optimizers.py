@@ -132,7 +132,8 @@ _WEIGHT_DECAY = Setting(
     "weight_decay",
     0.01,
     NON_NEGATIVE,
-    label=N_("Weight decay"),
+    letter="kappa",
+    label=N_("Weight decay κ"),
     tip=N_("Each step also shrinks every parameter by {s.rate} times this share of it"),
 )
 

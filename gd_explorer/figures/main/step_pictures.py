@@ -10,6 +10,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.figures.plane import PlaneFigure
+from gd_explorer.plotting.axes import nice_step
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.legend import ArrowSwatch, Entry, LineSwatch, draw_legend, free_corner
 from gd_explorer.plotting.theme import DASHED, DOTTED, translucent
@@ -18,7 +19,7 @@ Entries = list[Entry]
 
 _FAR = 1e4  # pixels
 _RIGHT_ANGLE = 11.0  # pixels along each side of its mark
-_LONGER_PART = 70.0  # pixels, of the two parts of AdamW's step
+_LONGER_PART = 45.0  # pixels, of the two parts of AdamW's step
 _SHAPES = {
     "bowl": N_("the bowl fitted here, and its bottom"),
     "dome": N_("the dome fitted here, and its top"),
@@ -73,16 +74,14 @@ def _draw_bowl(figure: PlaneFigure, canvas: Canvas, step: int) -> Entries:
     if model is None:
         return []
     colour = canvas.theme.truth
-    outer, *inner = (
-        [_pixels(figure, canvas, curve) for curve in level_curves(model, share)] for share in (1, 0.44, 0.11)
-    )
-    if model.shape != "saddle" and np.abs(outer[0]).max() < _FAR:
-        canvas.polygon(outer[0], translucent(colour, 0.13))
+    outer = [_pixels(figure, canvas, curve) for curve in level_curves(model, 1)]
+    if model.shape != "saddle":  # whose inner arms would only crowd the outer ones
+        if np.abs(outer[0]).max() < _FAR:
+            canvas.polygon(outer[0], translucent(colour, 0.13))
+        for share in (4 / 9, 1 / 9):
+            canvas.curve(_pixels(figure, canvas, level_curves(model, share)[0]), colour, 1.3, DASHED)
     for curve in outer:
         canvas.curve(curve, colour, 2.2, DASHED)
-    for curves in inner:
-        for curve in curves:
-            canvas.curve(curve, colour, 1.3, DASHED)
     canvas.marker(_pixels(figure, canvas, model.centre), colour, 7, "plus")
     _draw_move(figure, canvas, step)
     return [(LineSwatch(colour, DASHED), _(_SHAPES[model.shape]))]
@@ -119,14 +118,19 @@ def _draw_decay(figure: PlaneFigure, canvas: Canvas, step: int) -> Entries:
     shrinking = -run.updates(step).effective_rate[0] * run.spec.settings["weight_decay"] * point
     here, after_decay, there = _pixels(figure, canvas, np.array([point, point + shrinking, run.z[step + 1]]))
     parts = np.array([there - after_decay, after_decay - here])
-    parts *= _LONGER_PART / np.hypot(*parts.T).max()
     if not np.isfinite(parts).all():
         return []
+    factor = max(nice_step(_LONGER_PART / max(np.hypot(*parts.T).max(), 1e-9)), 1.0)
+    parts *= factor
     theme = canvas.theme
     canvas.curve(np.array([here, _pixels(figure, canvas, 0 * point)]), theme.truth, 1.2, DOTTED)
     canvas.arrow(here, here + parts[0], theme.ink, 2.0, head=11)
     canvas.arrow(here, here + parts[1], theme.truth, 3.2, head=13)
-    return [(ArrowSwatch(theme.ink), _("Adam's part of the step")), (ArrowSwatch(theme.truth), _("decay, towards 0"))]
+    enlarged = f" ×{factor:,.0f}" if factor > 1 else ""
+    return [
+        (ArrowSwatch(theme.ink), _("Adam's part of the step") + enlarged),
+        (ArrowSwatch(theme.truth), _("decay, towards 0") + enlarged),
+    ]
 
 
 _PICTURES: dict[str, Callable[[PlaneFigure, Canvas, int], Entries]] = {
