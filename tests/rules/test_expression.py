@@ -73,7 +73,7 @@ def test_machine_code_agrees_with_numpy(text, y):
     x = np.linspace(-1.5, 1.5, 37)
     slopes = np.empty(37)
     constants = np.array([y])
-    function = NativeFunction(tree, [derivative(tree, "x")], ["x"], ["y"], vectorised=y > 0)
+    function = NativeFunction(tree, [derivative(tree, "x")], ["x"], ["y"])
     signature = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_void_p)
     total = signature(function.address)(x.ctypes.data, slopes.ctypes.data, 37, constants.ctypes.data)
     assert total == pytest.approx(evaluate(tree, {"x": x, "y": y}).sum(), rel=1e-9, abs=1e-9)

@@ -10,9 +10,9 @@ from gd_explorer.rules.expression.operations import CONSTANTS
 from gd_explorer.rules.expression.parsing import parse
 from gd_explorer.rules.expression.tree import ONE, Apply, Expression, Number, Symbol, apply, substituted
 
-_FLOAT = ir.DoubleType()
-_COUNT = ir.IntType(64)
-_SIGNATURE = ir.FunctionType(_FLOAT, [_FLOAT.as_pointer(), _FLOAT.as_pointer(), _COUNT, _FLOAT.as_pointer()])
+FLOAT = ir.DoubleType()
+COUNT = ir.IntType(64)
+_SIGNATURE = ir.FunctionType(FLOAT, [FLOAT.as_pointer(), FLOAT.as_pointer(), COUNT, FLOAT.as_pointer()])
 
 # Each takes a builder and the arguments. Any other operation is LLVM's intrinsic function of the same name.
 _INSTRUCTIONS: dict[str, Callable[..., Any]] = {
@@ -34,11 +34,24 @@ _SPELLED_OUT = {
 _LONGEST_PRODUCT = 16  # a whole power up to this is multiplied out
 
 
-class NativeFunction:
+class MachineCode:
+    """A module's function f, compiled for this processor. It has an `address` for as long as this lives."""
+
+    def __init__(self, module: Any) -> None:
+        machine = _target_machine()
+        parsed = binding.parse_assembly(str(module))
+        parsed.triple = machine.triple
+        parsed.data_layout = str(machine.target_data)
+        self._engine = binding.create_mcjit_compiler(parsed, machine)  # which owns the code
+        self._engine.finalize_object()
+        self.address: int = self._engine.get_function_address("f")
+
+
+class NativeFunction(MachineCode):
     """`float f(float* inputs, float* outputs, int count, float* constants)`, for `count` cases at a time.
 
     `inputs` has a row of `count` numbers for each variable, and `outputs` gets one for each of `written`. It returns
-    the sum of `summed` over the cases. `vectorised` makes it quicker on many cases, but slower to compile.
+    the sum of `summed` over the cases.
     """
 
     def __init__(
@@ -47,20 +60,10 @@ class NativeFunction:
         written: Sequence[Expression],
         variables: Sequence[str],
         constants: Sequence[str] = (),
-        vectorised: bool = False,
     ) -> None:
         module = ir.Module()
-        _Emitter(ir.Function(module, _SIGNATURE, "f"), variables, constants).emit_loop(summed, written)
-        machine = _target_machine()
-        parsed = binding.parse_assembly(str(module))
-        parsed.triple = machine.triple
-        parsed.data_layout = str(machine.target_data)
-        if vectorised:
-            passes = binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(speed_level=2))
-            passes.getModulePassManager().run(parsed, passes)
-        self._engine = binding.create_mcjit_compiler(parsed, machine)  # which owns the code
-        self._engine.finalize_object()
-        self.address: int = self._engine.get_function_address("f")
+        _emit_loop(ir.Function(module, _SIGNATURE, "f"), summed, written, variables, constants)
+        super().__init__(module)
 
 
 native = cache(NativeFunction)  # which also keeps the code alive
@@ -74,63 +77,74 @@ def _target_machine() -> Any:
     return target.create_target_machine(cpu=binding.get_host_cpu_name(), features=features, jit=True)
 
 
-class _Emitter:
-    def __init__(self, function: Any, variables: Sequence[str], constants: Sequence[str]) -> None:
-        self._function = function
-        self._variables = variables
-        self._builder = ir.IRBuilder(function.append_basic_block())
-        self._known: dict[Expression, Any] = {Symbol(name): _FLOAT(value) for name, value in CONSTANTS.items()}
-        for index, name in enumerate(constants):
-            self._known[Symbol(name)] = self._builder.load(self._builder.gep(function.args[3], [_COUNT(index)]))
+def _emit_loop(
+    function: Any, summed: Expression, written: Sequence[Expression], variables: Sequence[str], constants: Sequence[str]
+) -> None:
+    builder = ir.IRBuilder(function.append_basic_block())
+    emitter = Emitter(builder)
+    inputs, outputs, count, given = function.args
+    for index, name in enumerate(constants):
+        emitter.known[Symbol(name)] = builder.load(builder.gep(given, [COUNT(index)]))
+    entry = builder.block
+    body = function.append_basic_block()
+    builder.branch(body)
+    builder.position_at_end(body)
+    case = builder.phi(COUNT)
+    total = builder.phi(FLOAT)
 
-    def emit_loop(self, summed: Expression, written: Sequence[Expression]) -> None:
-        builder = self._builder
-        inputs, outputs, count, _constants = self._function.args
-        outputs.add_attribute("noalias")
-        entry = builder.block
-        body = self._function.append_basic_block()
-        builder.branch(body)
-        builder.position_at_end(body)
-        case = builder.phi(_COUNT)
-        total = builder.phi(_FLOAT)
+    def cell(rows: Any, row: int) -> Any:
+        return builder.gep(rows, [builder.add(builder.mul(count, COUNT(row)), case)])
 
-        def cell(rows: Any, row: int) -> Any:
-            return builder.gep(rows, [builder.add(builder.mul(count, _COUNT(row)), case)])
+    for row, name in enumerate(variables):
+        emitter.known[Symbol(name)] = builder.load(cell(inputs, row))
+    for row, expression in enumerate(written):
+        builder.store(emitter.value(expression), cell(outputs, row))
+    new_total = builder.fadd(total, emitter.value(summed))
+    next_case = builder.add(case, COUNT(1))
+    case.add_incoming(COUNT(0), entry)
+    case.add_incoming(next_case, body)
+    total.add_incoming(FLOAT(0.0), entry)
+    total.add_incoming(new_total, body)
+    end = function.append_basic_block()
+    builder.cbranch(builder.icmp_signed("<", next_case, count), body, end)
+    builder.position_at_end(end)
+    builder.ret(new_total)
 
-        for row, name in enumerate(self._variables):
-            self._known[Symbol(name)] = builder.load(cell(inputs, row))
-        for row, expression in enumerate(written):
-            builder.store(self._value(expression), cell(outputs, row))
-        new_total = builder.fadd(total, self._value(summed), flags=("reassoc",))  # in any order, so that it vectorises
-        next_case = builder.add(case, _COUNT(1))
-        case.add_incoming(_COUNT(0), entry)
-        case.add_incoming(next_case, body)
-        total.add_incoming(_FLOAT(0.0), entry)
-        total.add_incoming(new_total, body)
-        end = self._function.append_basic_block()
-        builder.cbranch(builder.icmp_signed("<", next_case, count), body, end)
-        builder.position_at_end(end)
-        builder.ret(new_total)
 
-    def _value(self, expression: Expression) -> Any:
-        if expression not in self._known:
-            self._known[expression] = self._computed(expression)
-        return self._known[expression]
+class Emitter:
+    """Writes the instructions for expressions whose symbols are `known`. A part that recurs is computed once."""
 
-    def _computed(self, expression: Expression) -> Any:
+    kind: Any = FLOAT
+    suffix = "f64"  # what the names of LLVM's intrinsic functions end in, for that kind
+
+    def __init__(self, builder: Any) -> None:
+        self.builder = builder
+        self.known: dict[Expression, Any] = {Symbol(name): self.number(value) for name, value in CONSTANTS.items()}
+
+    def number(self, value: float) -> Any:
+        return self.kind(float(value))
+
+    def intrinsic(self, name: str, *arguments: Any) -> Any:
+        signature = ir.FunctionType(self.kind, [self.kind] * len(arguments))
+        function = self.builder.module.declare_intrinsic(f"llvm.{name}.{self.suffix}", (), signature)
+        return self.builder.call(function, arguments)
+
+    def value(self, expression: Expression) -> Any:
+        if expression not in self.known:
+            self.known[expression] = self.computed(expression)
+        return self.known[expression]
+
+    def computed(self, expression: Expression) -> Any:
         match expression:
             case Number(value):
-                return _FLOAT(float(value))
+                return self.number(value)
             case Apply("power", (base, Number(exponent))) if exponent in range(_LONGEST_PRODUCT + 1):
                 lower = apply("power", base, Number(exponent - 1))
-                return self._value(apply("multiply", lower, base) if exponent else ONE)
+                return self.value(apply("multiply", lower, base) if exponent else ONE)
             case Apply(operation, (argument,)) if operation in _SPELLED_OUT:
-                return self._value(substituted(parse(_SPELLED_OUT[operation]), {Symbol("a"): argument}))
+                return self.value(substituted(parse(_SPELLED_OUT[operation]), {Symbol("a"): argument}))
             case Apply(operation, arguments) if operation in _INSTRUCTIONS:
-                return _INSTRUCTIONS[operation](self._builder, *map(self._value, arguments))
+                return _INSTRUCTIONS[operation](self.builder, *map(self.value, arguments))
             case Apply(operation, arguments):
-                signature = ir.FunctionType(_FLOAT, [_FLOAT] * len(arguments))
-                name = "llvm." + _INTRINSICS.get(operation, operation)
-                function = self._function.module.declare_intrinsic(name, [_FLOAT], signature)
-                return self._builder.call(function, [self._value(argument) for argument in arguments])
+                return self.intrinsic(_INTRINSICS.get(operation, operation), *map(self.value, arguments))
         raise KeyError(expression)

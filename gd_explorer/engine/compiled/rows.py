@@ -1,31 +1,34 @@
 """The kernel of any loss that is summed row by row.
 
-`samples` is (p + 1, rows): a line for each feature, then y. `slopes` and `curvatures` take a block of predictions and
-their y. The first returns the sum of the block's losses.
+`samples` holds the rows in tiles, and `slopes` is the loop over them: see `tiles.py`. `curvatures` takes a block of
+predictions and their y.
 """
 
 from math import isfinite
 from typing import Any
 
 import numpy as np
-from numba import carray
 
 from gd_explorer.base.compiling import njit
 from gd_explorer.engine.compiled.addresses import call, floats_at, pointer_to
 
-_BLOCK = 512  # rows at a time: they stay in the processor's nearest cache
+_BLOCK = 512  # rows at a time
+_LANES = 8  # rows in a tile
 
 
 def evaluate(kernel: Any, z: Any, gradient: Any, batch: Any, count: int) -> float:
     p = kernel.parameters
-    samples = carray(floats_at(kernel.samples), (p + 1, kernel.rows))
-    loss = _summed(kernel, samples, z, gradient)
+    loss = _summed(kernel, kernel.samples, kernel.rows, z, gradient)
     if count:
-        chosen = np.empty((p + 1, count))
-        for j in range(p + 1):
-            for k in range(count):
-                chosen[j, k] = samples[j, batch[k]]
-        _summed(kernel, chosen, z, gradient)
+        samples = floats_at(kernel.samples)
+        chosen = np.zeros((count + _LANES) * (p + 1))
+        for k in range(count):
+            source = _place(batch[k], p)
+            target = _place(k, p)
+            for j in range(p + 1):
+                chosen[target + j * _LANES] = samples[source + j * _LANES]
+        _summed(kernel, chosen.ctypes.data, count, z, gradient)
+        chosen[0] = 0.0  # numba would free it at the last line that names it
     if kernel.penalty:
         penalty = floats_at(kernel.penalty)
         for i in range(p):
@@ -41,62 +44,51 @@ def evaluate(kernel: Any, z: Any, gradient: Any, batch: Any, count: int) -> floa
 
 
 @njit(inline="always")
-def _summed(kernel: Any, samples: Any, z: Any, gradient: Any) -> float:
-    """The loss of these rows, without the penalty. Writes its gradient."""
+def _place(row: int, p: int) -> int:
+    """Where a row's first feature lies among the tiles."""
+    return row // _LANES * _LANES * (p + 1) + row % _LANES
+
+
+@njit(inline="always")
+def _summed(kernel: Any, tiles: int, rows: int, z: Any, gradient: Any) -> float:
+    """The loss of the rows at this address, without the penalty. Writes its gradient."""
     p = kernel.parameters
-    rows = samples.shape[1]
     weight = kernel.weight / (rows if kernel.is_mean else 1)
-    work = np.empty(3 * min(rows, _BLOCK))
     total = 0.0
     for j in range(p):
         gradient[j] = 0.0
     for first in range(0, rows, _BLOCK):
+        block = np.intp(tiles) + 8 * _place(first, p)  # in bytes
         count = min(_BLOCK, rows - first)
-        total += _through(kernel.slopes, kernel, samples, first, count, z, work)
-        slopes = pointer_to(work, 2 * count)
-        for j in range(p):
-            feature = pointer_to(samples, j * rows + first)
-            pull = 0.0
-            for k in range(count):
-                pull += slopes[k] * feature[k]
-            gradient[j] += weight * pull
+        total += call(kernel.slopes, (block, count, z, gradient, kernel.constants, kernel.fixed_b, weight))
     return float(weight * total)
-
-
-@njit(inline="always")
-def _through(function: int, kernel: Any, samples: Any, first: int, count: int, z: Any, work: Any) -> float:
-    """Fill `work` with three lines of `count`: a block's predictions, its y, and what the function makes of them."""
-    p = kernel.parameters
-    rows = samples.shape[1]
-    predictions = pointer_to(work, 0)
-    own_y = pointer_to(work, count)
-    y = pointer_to(samples, p * rows + first)
-    fixed_b = kernel.fixed_b
-    for k in range(count):
-        predictions[k] = fixed_b
-        own_y[k] = y[k]
-    for j in range(p):
-        feature = pointer_to(samples, j * rows + first)
-        parameter = z[j]
-        for k in range(count):
-            predictions[k] += parameter * feature[k]
-    return float(call(function, (predictions, pointer_to(work, 2 * count), count, kernel.constants)))
 
 
 def hessian(kernel: Any, z: Any, matrix: Any) -> float:
     p = kernel.parameters
-    samples = carray(floats_at(kernel.samples), (p + 1, kernel.rows))
+    samples = floats_at(kernel.samples)
     weight = kernel.weight / (kernel.rows if kernel.is_mean else 1)
-    work = np.empty(3 * _BLOCK)
     for first in range(0, kernel.rows, _BLOCK):
         count = min(_BLOCK, kernel.rows - first)
-        _through(kernel.curvatures, kernel, samples, first, count, z, work)
-        for i in range(p):
+        lines = np.empty((p + 3, count))  # the features, then the predictions, y and the curvatures
+        for k in range(count):
+            place = _place(first + k, p)
+            prediction = kernel.fixed_b
             for j in range(p):
+                lines[j, k] = samples[place + j * _LANES]
+                prediction += z[j] * lines[j, k]
+            lines[p, k] = prediction
+            lines[p + 1, k] = samples[place + p * _LANES]
+        bends = pointer_to(lines, (p + 2) * count)
+        call(kernel.curvatures, (pointer_to(lines, p * count), bends, count, kernel.constants))
+        for i in range(p):
+            for j in range(i + 1):
                 bend = 0.0
                 for k in range(count):
-                    bend += work[2 * count + k] * samples[i, first + k] * samples[j, first + k]
+                    bend += bends[k] * lines[i, k] * lines[j, k]
                 matrix[i * p + j] += weight * bend
+                if j < i:
+                    matrix[j * p + i] += weight * bend
     if kernel.penalty:
         for index in range(p * p):
             matrix[index] += floats_at(kernel.penalty)[index]

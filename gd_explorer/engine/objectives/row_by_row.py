@@ -10,6 +10,7 @@ from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.compiled import rows as code
 from gd_explorer.engine.compiled.kernel import EVALUATE, HESSIAN, Kernel, compiled
 from gd_explorer.engine.compiled.native import native
+from gd_explorer.engine.compiled.tiles import row_loop, tiled
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares.factored import FactoredRows
 from gd_explorer.engine.least_squares.solver import Solver, triangle_of
@@ -173,7 +174,7 @@ class _RowSurface(Surface):
         numbers = {
             "evaluate": compiled(code.evaluate, EVALUATE, reorders_sums=True).address,
             "hessian": compiled(code.hessian, HESSIAN, reorders_sums=True).address,
-            "slopes": native(value, (slope,), ("y_hat", "y"), tuple(settings), vectorised=True).address,
+            "slopes": row_loop(value, slope, objective.parameters, tuple(settings)).address,
             "curvatures": native(ZERO, (curvature,), ("y_hat", "y"), tuple(settings)).address,
             "parameters": objective.parameters,
             "best": self.best_loss,
@@ -184,7 +185,7 @@ class _RowSurface(Surface):
             "fixed_b": objective.fixed_b,
         }
         arrays = {
-            "samples": np.vstack([objective.inputs(self).T, objective.dataset.y]),
+            "samples": tiled([*objective.inputs(self).T, objective.dataset.y]),
             "table": objective.penalty_root(self),
             "penalty": objective.penalty_hessian(self),
             "constants": np.array(list(settings.values())),
