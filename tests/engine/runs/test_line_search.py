@@ -62,7 +62,7 @@ def test_with_batches_the_loss_over_all_rows_never_rises():
 
 
 def test_on_the_absolute_loss_it_rests_on_an_edge_and_says_so():
-    scene = edited(model__loss="mae", optimizer="line-search", start={"w": [-3.0], "b": 9.0}, max_steps=300)
+    scene = edited(model__loss="mae", data__n=5, optimizer="line-search", max_steps=300)
     solution = gd.solve(scene)
     assert (np.diff(solution.run.loss) <= 1e-12).all()
     assert "rests on an edge" in solution.run.explanation
