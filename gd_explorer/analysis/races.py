@@ -19,6 +19,7 @@ from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.mismatches import mismatch
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import File, Generated, Points, Run, Scene
 
@@ -163,9 +164,19 @@ def _remark_on_batches(before: Scene, after: Solution) -> str:
 def _optimizers(solution: Solution, progress: Progress) -> Changes:
     run = _plain(solution)
     runs = [replace(run, optimizer=name, max_steps=min(run.max_steps, 30_000)) for name in OPTIMIZERS]
-    runs = [run for run in runs if "weight_decay" not in run.settings]  # which pulls towards another finish
+    runs = [run for run in runs if _can_race(run, solution)]
     view: Changes = {"view.run": 0, "view.panels": _ONE_MAP_EACH, "view.log_steps": True}  # their paces differ widely
     return _TO_THE_FINISH | view | {"runs": _tuned(solution, runs, progress)}
+
+
+def _can_race(run: Run, solution: Solution) -> bool:
+    model = solution.scene.model
+    optimizer = OPTIMIZERS[run.optimizer]
+    if "weight_decay" in run.settings or mismatch(model, run, solution.objective.weights):
+        return False
+    if model.l1:  # the proximal step is made for its corners, of which curvature knows nothing
+        return "hessian" not in optimizer.asks_objective
+    return not optimizer.is_proximal  # which would be plain descent again
 
 
 def _remark_on_optimizers(before: Scene, after: Solution) -> str:

@@ -67,9 +67,10 @@ def assert_script_repeats(scene, tolerance=1e-7):
     assert_prints_the_ends(output.getvalue(), scene, tolerance)
 
 
-def test_the_script_runs_on_its_own_for_every_optimizer():
-    names = [f"\"\"\"\n{name} \\ {{0}} '''" for name in OPTIMIZERS]
-    runs = tuple(gd.Run(name, rule, 0.05, max_steps=60) for name, rule in zip(names, OPTIMIZERS, strict=True))
+@pytest.mark.parametrize("rules", [list(OPTIMIZERS)[::2], list(OPTIMIZERS)[1::2]])
+def test_the_script_runs_on_its_own_for_every_optimizer(rules):
+    names = [f"\"\"\"\n{name} \\ {{0}} '''" for name in rules]
+    runs = tuple(gd.Run(name, rule, 0.05, max_steps=60) for name, rule in zip(names, rules, strict=True))
     gd.export(scene := gd.Scene(runs=runs), "a.py")
     ran = subprocess.run([sys.executable, "-I", "a.py"], capture_output=True, text=True, check=True)
     assert_prints_the_ends(ran.stdout, scene)
