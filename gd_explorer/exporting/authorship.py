@@ -19,7 +19,7 @@ from gd_explorer.exporting.formats.beamer import is_snippet
 
 # A format that has comments carries its own checksum in a last line, and is known by it on any machine.
 _SEAL = "Written by gd-explorer. Once edited, it is not replaced unasked. {checksum}"
-_COMMENTS = {".py": "# {}\n", ".tex": "% {}\n"}
+_COMMENTS = {".py": "# {}\n", ".tex": "% {}\n", ".html": "<!-- {} -->\n"}
 _STEP_COLUMN = re.compile(r"(own_)?(gradient_)?(w[0-9]*|b)|rate|loss|epoch")
 
 
@@ -131,6 +131,7 @@ def _is_untouched_deck(path: Path) -> bool:
 
 _RECOGNIZERS: dict[str, Callable[[Path], bool]] = {
     ".py": _is_sealed,
+    ".html": _is_sealed,
     ".tex": _is_untouched_frame,
     ".csv": _is_untouched_table,
     ".pptx": _is_untouched_deck,

@@ -53,7 +53,7 @@ class Frame:
 
 def frames_of(solution: Solution, options: ExportOptions, for_movie: bool = False) -> list[Frame]:
     """Layers are revealed at the first of the steps; the other steps follow, and then the movie."""
-    solution = _with_panels(solution, options.panels)
+    solution = with_panels(solution, options.panels)
     drawn = layers_drawn_by(figures_of(solution))
     order = [layer for layer in dict.fromkeys(options.reveal) if layer in drawn]  # no frame repeats the one before
 
@@ -79,7 +79,7 @@ def _with_view(solution: Solution, **changes: object) -> Solution:
     return replace(solution, scene=edit(solution.scene, {f"view.{key}": value for key, value in changes.items()}))
 
 
-def _with_panels(solution: Solution, panels: Sequence[str] | None) -> Solution:
+def with_panels(solution: Solution, panels: Sequence[str] | None) -> Solution:
     """Panels that are asked for must apply. With none, a scene that chose its own keeps them."""
     if panels is None:
         chose_its_own = solution.scene.view.panels != View().panels

@@ -43,7 +43,7 @@ class Board:
     """A key to the runs, and under it a cell for each figure.
 
     `rect` is in the painter's pixels, and `scale` of them make one logical pixel.
-    `studies` gives a study's result, or None if it is not ready.
+    `studies` gives a study's result, or None if it is not ready. `cells` stands in for `arrange`.
     """
 
     def __init__(
@@ -55,6 +55,7 @@ class Board:
         on_screen: bool = False,
         studies: Callable[[Study], Any] = lambda study: study.run(unwatched),
         shows_handles: bool = False,
+        cells: Callable[[int, QRect], list[QRect]] | None = None,
     ) -> None:
         self.solution = solution
         self.rect = rect
@@ -64,10 +65,10 @@ class Board:
         key_height = round(scale * (self._key.height + _KEY_CORNER[1])) if self._key.height else 0
         self.key_rect = QRect(rect.left(), rect.top(), rect.width(), key_height)
         figures = figures_of(solution)
-        cells = arrange(len(figures), rect.adjusted(0, key_height, 0, 0))
+        rects = (cells or arrange)(len(figures), rect.adjusted(0, key_height, 0, 0))
         self.places: dict[str, Place] = {}
         self.panels: dict[str, Panel] = {}  # those that are ready
-        for (name, figure), cell in zip(figures.items(), cells, strict=True):
+        for (name, figure), cell in zip(figures.items(), rects, strict=True):
             figure.shows_handles = shows_handles
             study = figure.study()
             figure.result = studies(study) if study else None
@@ -109,12 +110,15 @@ class Board:
                 mark.draw(device)
 
     def paint_key(self, painter: QPainter) -> None:
+        with self.inside(painter, self.key_rect):
+            self.draw_key(Device(painter))
+
+    def draw_key(self, device: Device) -> None:
         """Say which run is which, when there are several."""
         whole = QRectF(0, 0, self.rect.width() / self.scale, self.rect.height() / self.scale)
         canvas = Canvas(whole, None, self.theme, on_screen=False)
-        canvas.device = Device(painter)
-        with self.inside(painter, self.key_rect):
-            self._key.draw(canvas, _KEY_CORNER)
+        canvas.device = device
+        self._key.draw(canvas, _KEY_CORNER)
 
     @contextmanager
     def inside(self, painter: QPainter, rect: QRect) -> Iterator[None]:

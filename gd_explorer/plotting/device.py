@@ -20,7 +20,7 @@ from gd_explorer.plotting.primitives import brush_of, draw_marker, filled, pen_o
 from gd_explorer.plotting.theme import Dash, font
 
 HAIRLINE = 0.0  # a width: one device pixel at any scale
-_EDGE_OF_MARKER = 1.4
+EDGE_OF_MARKER = 1.4
 # Qt takes seconds over the outline of one long, wide zigzag
 _LONGEST_PIECE = 48
 _PIECES_PER_PATH = 8
@@ -137,7 +137,7 @@ class Device:
         self, points: Sequence[Sequence[float]], size: float, shape: str, fill: str | None, edge: str | None = None
     ) -> None:
         """`size` is a radius."""
-        self._style(fill, edge, _EDGE_OF_MARKER)
+        self._style(fill, edge, EDGE_OF_MARKER)
         for x, y in points:
             draw_marker(self._painter, x, y, size, shape)
 

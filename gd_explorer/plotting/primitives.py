@@ -62,16 +62,21 @@ _SHAPES = {
 }
 
 
+def outline_of(shape: str, size: float) -> Array:
+    """The corners of any marker but the circle, from its middle."""
+    return _SHAPES[shape] * size
+
+
 def draw_marker(painter: QPainter, x: float, y: float, size: float, shape: str) -> None:
     if shape == "circle":
         painter.drawEllipse(QPointF(x, y), size, size)
     else:
-        painter.drawPolygon(_outline_of(shape, size).translated(x, y))
+        painter.drawPolygon(_polygon_of_marker(shape, size).translated(x, y))
 
 
 @lru_cache(128)
-def _outline_of(shape: str, size: float) -> QPolygonF:
-    return polygon_of(_SHAPES[shape] * size)
+def _polygon_of_marker(shape: str, size: float) -> QPolygonF:
+    return polygon_of(outline_of(shape, size))
 
 
 @lru_cache(128)
