@@ -1,9 +1,15 @@
 """Changing the model by hand, together with whatever keeps the run converging."""
 
 from gd_explorer.analysis.table_runs import TableRuns
+from gd_explorer.base.formatting import round_to
 from gd_explorer.engine.solution import Solution
-from gd_explorer.scene.edits import Changes
-from gd_explorer.scene.schema import File, Points
+from gd_explorer.rules.losses import LOSSES
+from gd_explorer.scene.edits import Changes, with_layer
+from gd_explorer.scene.presets import CLOUDS
+from gd_explorer.scene.schema import File, Generated, Points
+from gd_explorer.scene.validation import feature_count
+
+_GENTLER = 8  # how many times less the logistic loss curves, at most, than the mean of squares
 
 
 def following(key: str, solution: Solution, value: object) -> Changes:
@@ -12,6 +18,25 @@ def following(key: str, solution: Solution, value: object) -> Changes:
     if not regression or not isinstance(solution.scene.data, File | Points):
         return {key: value}
     return TableRuns(lambda data: regression.dataset, regression).followed(solution.scene, {key: value})
+
+
+def with_loss(solution: Solution, loss: str) -> Changes:
+    """Changes that set the loss. Between numbers and classes the rate follows, and a line keeps a threshold."""
+    scene = solution.scene
+    changes = following("model.loss", solution, loss)
+    classifies = LOSSES[loss].classifies
+    if classifies == solution.objective.classifies:
+        return changes
+    if not classifies and feature_count(scene.data) == 1:
+        changes["view.layers"] = with_layer(scene, "threshold", True).view.layers
+    if len(scene.runs) > 1 or "run.learning_rate" in changes or not solution.run.optimizer.stability:
+        return changes
+    if isinstance(scene.data, Generated):  # which become classes
+        changes["run.learning_rate"] = CLOUDS.run.learning_rate
+    elif not solution.run.optimizer.own_limit:
+        factor = _GENTLER if classifies else 1 / _GENTLER
+        changes["run.learning_rate"] = round_to(factor * scene.run.learning_rate, 3)
+    return changes
 
 
 def with_degree(solution: Solution, degree: int) -> Changes:

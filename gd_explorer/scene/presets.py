@@ -2,8 +2,18 @@
 
 from gd_explorer.base.i18n import N_
 from gd_explorer.rules.landscapes import LANDSCAPES
-from gd_explorer.scene.example_names import HOUSE_PRICE, HOUSE_SIZE, POWER_AFTER, POWER_BEFORE
-from gd_explorer.scene.schema import Generated, Landscape, Model, Points, Run, Scene, Start, View
+from gd_explorer.scene.example_names import (
+    ADMITTED,
+    FIRST_EXAM,
+    HOUSE_PRICE,
+    HOUSE_SIZE,
+    MALIGNANT,
+    POWER_AFTER,
+    POWER_BEFORE,
+    SECOND_EXAM,
+    TUMOR_SIZE,
+)
+from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Points, Run, Scene, Start, View
 
 # Combat power before and after evolving, from Hung-yi Lee's machine-learning course.
 _POKEMON = Points(
@@ -17,6 +27,40 @@ _OUTLIER = Points(
     y=(1.5, 1.7, 2.3, 2.5, 3.1, 3.3, 3.9, 4.1, 4.7, 4.9, 0.5, 5.9),
 )
 _SINE = Generated(truth="sine", n=10, spacing="even", x_range=(-1.0, 1.0), noise=0.3, seed=0, n_test=1000)
+
+# The tumors and the marks are made up.
+_TUMORS = Points(
+    x=(0.6, 0.9, 1.2, 1.5, 1.8, 2.1, 2.8, 2.4, 3.1, 3.4, 3.7, 4.0, 4.3, 4.6),
+    y=(0.0,) * 7 + (1.0,) * 7,
+    x_names=(TUMOR_SIZE,),
+    y_name=MALIGNANT,
+)
+_REFUSED = (
+    (85, 43), (63, 54), (75, 34), (64, 42), (31, 67), (54, 47), (57, 40), (74, 44), (37, 85), (57, 35), (89, 31),
+    (33, 38), (49, 55), (47, 73), (48, 78), (40, 77), (70, 38), (31, 64), (61, 34), (58, 43), (50, 47), (69, 65),
+    (65, 36), (69, 35), (42, 34), (64, 34), (47, 74), (81, 65), (49, 78), (81, 45), (62, 54), (73, 49), (80, 37),
+    (43, 64), (47, 73),
+)  # fmt: skip
+_ADMITTED = (
+    (55, 93), (78, 62), (97, 73), (94, 53), (87, 57), (94, 70), (83, 80), (98, 62), (68, 89), (62, 74), (98, 63),
+    (49, 80), (89, 68), (69, 64), (87, 95), (92, 34), (51, 97), (88, 95), (67, 80), (40, 94), (79, 73), (64, 58),
+    (96, 49), (87, 72), (72, 89),
+)  # fmt: skip
+_EXAMS = Points(
+    x=tuple((float(first), float(second)) for first, second in _REFUSED + _ADMITTED),
+    y=(0.0,) * len(_REFUSED) + (1.0,) * len(_ADMITTED),
+    x_names=(FIRST_EXAM, SECOND_EXAM),
+    y_name=ADMITTED,
+)
+_LOGISTIC = Model(loss="logistic")
+
+CLOUDS = Scene(Classes(), _LOGISTIC, (Run(learning_rate=0.5),), View(panels=("fit", "loss")))
+RINGS = Scene(
+    Classes(shape="rings", overlap=0.15, n=200),
+    Model(degree=2, loss="logistic"),
+    (Run(learning_rate=1.0, scaling="whiten"),),
+    CLOUDS.view,
+)
 
 USUAL_PANELS = ("fit", "contour", "loss")
 FIRST_SCENE = Scene(view=View(panels=USUAL_PANELS))  # that the window opens with
@@ -67,6 +111,21 @@ PRESETS = {
         Generated(w=(3.0, 0.1), scales=(1.0, 30.0)),
         runs=(Run(learning_rate=0.0006, max_steps=100_000),),
         view=View(panels=("fit", "contour", "loss", "weights"), log_loss=True),
+    ),
+    N_("Tumors: a sigmoid"): Scene(_TUMORS, _LOGISTIC, (Run(learning_rate=1.0),), View(panels=USUAL_PANELS)),
+    N_("Exam marks: a decision boundary"): Scene(
+        _EXAMS,
+        _LOGISTIC,
+        (Run(learning_rate=1.0, scaling="standardize", start=Start((0.05, -0.05), 0.0)),),
+        CLOUDS.view,
+    ),
+    N_("Two clouds"): CLOUDS,
+    N_("Two rings"): RINGS,
+    N_("Two rings, to overfit"): Scene(
+        Classes(shape="rings", overlap=0.3, n_test=1000),
+        Model(degree=6, loss="logistic", l2=1e-6),
+        (Run(learning_rate=2.0, scaling="whiten"),),
+        View(panels=("by-degree", "fit", "by-lambda"), layers=_layers("best-fit")),
     ),
     **{formula.title: _on_landscape(name) for name, formula in LANDSCAPES.items()},
 }

@@ -237,7 +237,8 @@ class PredictionMark(VerticalMark):
         if self.predicted is None:
             return ""
         y = number(self.predicted.y, 4, zeros=True)
-        value = _("ŷ = {y} at x = {x}").format(y=y, x=number(self.annotation.at[0], 12))
+        text = _("probability {y} at x = {x}") if self.figure.solution.classifier else _("ŷ = {y} at x = {x}")
+        value = text.format(y=y, x=number(self.annotation.at[0], 12))
         return f"{value}\n{self.annotation.text}".strip()
 
     @cached_property

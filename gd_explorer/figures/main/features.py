@@ -1,4 +1,4 @@
-"""The fit of several features: a plane among the points for two, and predicted against actual for more."""
+"""The fit of several features: a plane among the points for two, and otherwise predicted against actual."""
 
 import math
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from gd_explorer.engine.dataset import truth
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure
+from gd_explorer.figures.main.fit_parts import drawn_rows, note_on_sample
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
@@ -22,7 +23,6 @@ from gd_explorer.plotting.projection import SQUARE, Camera
 from gd_explorer.plotting.theme import DASHED, DOTTED, Dash, translucent
 from gd_explorer.scene.schema import Generated
 
-_MOST_POINTS = 2000
 _MOST_RESIDUALS = 300
 
 
@@ -36,11 +36,8 @@ class _SeveralFeatures(Figure):
     objective: Regression
 
     def _sample(self, x: Array, y: Array) -> _Rows:
-        """All the rows, or so few that a frame costs the same for a million."""
-        if len(y) > _MOST_POINTS:
-            rows = np.random.default_rng(0).choice(len(y), _MOST_POINTS, replace=False)
-            x, y = x[rows], y[rows]
-        return _Rows(x, y, self.objective.design(x))
+        rows = drawn_rows(len(y))
+        return _Rows(x[rows], y[rows], self.objective.design(x[rows]))
 
     @cached_property
     def training(self) -> _Rows:
@@ -80,9 +77,7 @@ class _SeveralFeatures(Figure):
             explained = float(self.objective.r2(self.fit_at(self.chosen, step)))
             if explained >= 0:  # below zero it is no share of anything
                 parts.append(f"R² = {number(explained, 4, zeros=True)}")
-        if self.objective.rows > _MOST_POINTS:
-            parts.append(_("{drawn:,} of {rows:,} rows drawn").format(drawn=_MOST_POINTS, rows=self.objective.rows))
-        return " · ".join(parts)
+        return " · ".join([*parts, *note_on_sample(self.objective.rows)])
 
     def say_out_of_view(self, canvas: Canvas) -> None:
         places = [(canvas.right - 4, canvas.top + 2 + 18 * line) for line in range(3)]
@@ -96,7 +91,7 @@ class PredictedAgainstActual(_SeveralFeatures):
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return solution.regression is not None and solution.regression.dataset.x.shape[1] > 2
+        return _feature_count(solution) > 1 and not PlaneFit.applies(solution)
 
     def heading(self) -> str:
         return _("Predicted against actual")
@@ -154,7 +149,7 @@ class PlaneFit(TurningFigure, _SeveralFeatures):
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return solution.regression is not None and solution.regression.dataset.x.shape[1] == 2
+        return _feature_count(solution) == 2 and solution.scene.model.degree <= 1
 
     @cached_property
     def _box(self) -> tuple[Axis, Axis, Axis]:
@@ -234,6 +229,11 @@ class PlaneFit(TurningFigure, _SeveralFeatures):
                 start, end = camera.project(line)
                 canvas.line(start, end, translucent(colour, 0.3))
         return True
+
+
+def _feature_count(solution: Solution) -> int:
+    """How many features predict a number: none, if they predict a class."""
+    return 0 if solution.regression is None or solution.classifier else solution.regression.dataset.x.shape[1]
 
 
 def _opacity(points: int) -> float:

@@ -17,6 +17,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Path, Pointer
 from gd_explorer.figures.handles import REACH, Handle
 from gd_explorer.figures.main.fit_handles import StartingLine, data_handle
+from gd_explorer.figures.main.fit_parts import earlier_steps, exact_name, faded, line_in_words, shows_classes
 from gd_explorer.plotting.axes import Axes, around
 from gd_explorer.plotting.canvas import CLOUD, Canvas
 from gd_explorer.plotting.legend import Legend, MarkerSwatch
@@ -27,11 +28,9 @@ from gd_explorer.scene.example_names import shown_name
 from gd_explorer.scene.schema import Generated
 
 _FEW = 30  # points, each of which matters
-_EARLIER = 5  # fading lines
 _MOST_RESIDUALS = 1000  # beyond these, those of an even sample of the rows are drawn
 _MOST_SQUARES = 200
 _MOST_TO_AVOID = 500  # points, between which a label looks for room
-_ROUNDING = 1e-13  # of the largest y: a term that adds less is written as 0
 
 
 class _Reference(NamedTuple):
@@ -51,7 +50,8 @@ class Fit(Figure):
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return solution.regression is not None and solution.regression.dataset.x.shape[1] == 1
+        regression = solution.regression
+        return regression is not None and regression.dataset.x.shape[1] == 1 and not shows_classes(solution)
 
     def __init__(self, solution: Solution) -> None:
         super().__init__(solution)
@@ -67,15 +67,7 @@ class Fit(Figure):
             return ""
         if self.scene.model.degree != 1:
             return _("degree {degree}").format(degree=self.scene.model.degree)
-        weights, intercept = self.objective.w_and_b(self.run.theta[self.own_step(step)])
-        w, b = float(weights[0]), float(intercept)
-        x_size, y_size = (max(map(abs, ends)) for ends in self.dataset.extent)
-        if x_size and abs(w) * x_size <= _ROUNDING * y_size:
-            w = 0.0
-        if abs(b) <= _ROUNDING * y_size:
-            b = 0.0
-        sign = "−" if b < 0 else "+"
-        return f"ŷ = {number(w, 4, zeros=True)} x {sign} {number(abs(b), 4, zeros=True)}"
+        return f"ŷ = {line_in_words(self.objective, self.run.theta[self.own_step(step)])}"
 
     def axes(self) -> Axes:
         """Round the data, with room for the starting line unless that would flatten them."""
@@ -165,9 +157,7 @@ class Fit(Figure):
         if not self.shows("best-fit"):
             return found
         is_squared = self.solution.least_squares is not None
-        name = _("least squares") if is_squared else _("exact fit")
-        if self.scene.model.l2:
-            name = _("exact fit, with the penalty")
+        name = exact_name(self.solution)
         curve = self._curves(canvas, self.objective.best_fit)
         if self.shows("line"):
             found.append(_Reference(name, curve, theme.best, 1.4, DASHED, 0.9))
@@ -212,12 +202,9 @@ class Fit(Figure):
         canvas.label_along(_("where it ends"), end, canvas.theme.run(self.chosen), 0.55)
 
     def _draw_earlier(self, canvas: Canvas, own: int) -> None:
-        """Draw lines one step apart at first and then further, so that they never all hide under the current one."""
-        stride = 1 + 2 * (own // 24)  # odd, so that a line which swings is seen on both sides
-        steps = np.unique(np.maximum(own - stride * np.arange(1, _EARLIER + 1), 0))
+        steps = earlier_steps(own)
         for order, curve in enumerate(self._curves(canvas, self.run.fit(steps))):
-            age = len(steps) - order
-            canvas.curve(curve, translucent(canvas.theme.run(self.chosen), 0.55 - 0.09 * age), 1.0)
+            canvas.curve(curve, faded(canvas.theme.run(self.chosen), age=len(steps) - order), 1.0)
 
     def _label_handle_at_edge(self, canvas: Canvas) -> None:
         handle = StartingLine(self, canvas).point_handles()[-1]

@@ -77,11 +77,16 @@ def _line_through(pivot: Spot, spot: Spot) -> Array:
     return np.array([w, pivot[1] - w * pivot[0]])
 
 
-def data_handle(solution: Solution, colour: str, editing_points: bool) -> NearestHandle | None:
-    """The training points, if they may be moved: always when they were typed in, and otherwise in the editing mode."""
+def are_points_movable(solution: Solution, editing_points: bool) -> bool:
+    """Whether the training points may be moved: always when they were typed in, and otherwise in the editing mode."""
     regression = solution.regression
     typed_in = isinstance(solution.scene.data, Points)
-    if regression is None or not can_edit_points(regression) or not (editing_points or typed_in):
+    return regression is not None and can_edit_points(regression) and (editing_points or typed_in)
+
+
+def data_handle(solution: Solution, colour: str, editing_points: bool) -> NearestHandle | None:
+    """The training points of one feature, if they may be moved."""
+    if solution.regression is None or not are_points_movable(solution, editing_points):
         return None
-    dataset = regression.dataset
+    dataset = solution.regression.dataset
     return NearestHandle(dataset.x[:, 0], dataset.y, partial(with_point_moved, solution), colour)

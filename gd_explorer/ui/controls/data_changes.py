@@ -1,12 +1,16 @@
 """What else changes in a scene when one of its data's controls is set, so that it stays valid."""
 
+from msgspec.structs import replace
+
 from gd_explorer.base import limits
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes, read
-from gd_explorer.scene.schema import Generated, Start
+from gd_explorer.scene.presets import CLOUDS, FIRST_SCENE, RINGS, USUAL_PANELS
+from gd_explorer.scene.schema import Classes, Generated, Scene, Start
 from gd_explorer.scene.validation import feature_count
 
 
@@ -29,12 +33,41 @@ def with_weights(solution: Solution, weights: tuple[float, ...], truth: str | No
     return changes | {"data.scales": (), "data.correlation": 0.0}
 
 
+def truth_of(solution: Solution) -> str:
+    data = solution.scene.data
+    return data.shape if isinstance(data, Classes) else str(read(solution.scene, "data.truth"))
+
+
+def _begun_like(example: Scene, solution: Solution, data: Generated | Classes) -> Changes:
+    """Other data, with the model and the run that an example has for them. A race keeps its runs."""
+    scene = solution.scene
+    changes: Changes = {"data": data, "model": example.model, "every_run.start": Start()}
+    if len(scene.runs) == 1:
+        changes["run.scaling"] = example.run.scaling
+        if not OPTIMIZERS[scene.run.optimizer].own_limit:
+            changes["run.learning_rate"] = example.run.learning_rate
+    if scene.view.panels in (USUAL_PANELS, CLOUDS.view.panels):
+        has_plane = feature_count(data) == 1
+        changes["view.panels"] = USUAL_PANELS if has_plane else example.view.panels
+    return changes
+
+
 def with_truth(solution: Solution, truth: str) -> Changes:
+    data = solution.scene.data
+    assert isinstance(data, Generated | Classes)
+    if example := {"clouds": CLOUDS, "rings": RINGS}.get(truth):
+        return _begun_like(example, solution, replace(example.data, n=max(data.n, 2), n_test=data.n_test))
+    if isinstance(data, Classes):
+        return _begun_like(FIRST_SCENE, solution, Generated(n=data.n, n_test=data.n_test)) | {"data.truth": truth}
     kept = 1 if truth == "line" else limits.DEGREE
     return with_weights(solution, read(solution.scene, "data.w")[:kept], truth)
 
 
 def with_features(solution: Solution, count: int) -> Changes:
+    if isinstance(solution.scene.data, Classes):
+        if count not in (1, 2):
+            raise InputError(_("Generated classes have 1 or 2 features."))
+        return {"data.features": count, "model.degree": solution.scene.model.degree}
     if not 1 <= count <= limits.FEATURES:
         raise InputError(_("There may be 1 to {limit} features.").format(limit=limits.FEATURES))
     return with_weights(solution, _resized(read(solution.scene, "data.w"), count))

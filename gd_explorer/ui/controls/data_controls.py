@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from gd_explorer.analysis.model_changes import following, with_degree, with_penalty
+from gd_explorer.analysis.model_changes import following, with_degree, with_loss, with_penalty
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import N_
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.scene.edits import read
-from gd_explorer.scene.schema import File, Generated, Landscape, Points
+from gd_explorer.scene.schema import Classes, File, Generated, Landscape, Points
+from gd_explorer.scene.terms import term_count
 from gd_explorer.scene.validation import feature_count
 from gd_explorer.ui.controls import data_changes
 from gd_explorer.ui.controls.control import (
@@ -42,10 +43,6 @@ def _several_generated(solution: Solution) -> bool:
     return isinstance(solution.scene.data, Generated) and _features(solution) > 1
 
 
-def _has_one_feature(solution: Solution) -> bool:
-    return has_rows(solution) and _features(solution) == 1
-
-
 def _columns(solution: Solution) -> dict[str, str]:
     assert solution.regression
     return {name: name for name in solution.regression.dataset.offered}
@@ -57,7 +54,22 @@ def _chosen_columns(solution: Solution) -> tuple[tuple[str, ...], str]:
     return solution.regression.dataset.columns
 
 
+def _highest_degree(solution: Solution) -> int:
+    """The highest that does not need too many weights."""
+    features = _features(solution)
+    return max(degree for degree in range(limits.DEGREE + 1) if term_count(features, degree) <= limits.WEIGHTS)
+
+
 _generated = data_is(Generated)
+_drawn = data_is(Generated, Classes)
+
+_TRUTHS = {
+    "line": N_("Line"),
+    "sine": "sin πx",
+    "polynomial": N_("Polynomial"),
+    "clouds": N_("Classes: two clouds"),
+    "rings": N_("Classes: two rings"),
+}
 
 DATA = (
     Control(
@@ -119,11 +131,18 @@ DATA = (
         slider=between(0, 4),
     ),
     Control(
+        "data.overlap",
+        N_("Overlap"),
+        N_("How far the classes run into each other. At 0 a boundary can separate them"),
+        applies=data_is(Classes),
+        slider=between(0, 1),
+    ),
+    Control(
         "data.n",
         N_("Points {s.rows}"),
         N_("How many training points there are"),
         field=whole_field,
-        applies=_generated,
+        applies=_drawn,
         slider=lambda: CountSlider(lambda solution: (2, 5000)),
     ),
     Control(
@@ -139,7 +158,7 @@ DATA = (
         N_("Seed"),
         N_("The same seed always draws the same points"),
         field=whole_field,
-        applies=lambda solution: _generated(solution) or getattr(solution.scene.data, "test_fraction", 0),
+        applies=lambda solution: _drawn(solution) or getattr(solution.scene.data, "test_fraction", 0),
         more=True,
     ),
     Control(
@@ -160,9 +179,10 @@ DATA = (
         "data.truth",
         N_("Truth"),
         N_("The function that the points scatter around"),
-        field=choice({"line": N_("Line"), "sine": "sin πx", "polynomial": N_("Polynomial")}),
-        applies=_generated,
+        field=choice(_TRUTHS),
+        applies=_drawn,
         more=True,
+        get=data_changes.truth_of,
         put=data_changes.with_truth,
     ),
     Control(
@@ -170,7 +190,7 @@ DATA = (
         N_("Features"),
         N_("How many columns x has"),
         field=whole_field,
-        applies=_truth_is("line"),
+        applies=lambda solution: _truth_is("line")(solution) or data_is(Classes)(solution),
         more=True,
         get=_features,
         put=data_changes.with_features,
@@ -188,7 +208,7 @@ DATA = (
         N_("Test points"),
         N_("Fresh points that the fit never sees"),
         field=whole_field,
-        applies=_generated,
+        applies=_drawn,
         more=True,
     ),
     Control(
@@ -208,15 +228,15 @@ MODEL = (
         N_("What a residual costs"),
         field=choice({name: loss.title for name, loss in LOSSES.items()}),
         applies=has_rows,
-        put=partial(following, "model.loss"),
+        put=with_loss,
     ),
     *(setting_control("model", setting) for setting in LOSS_SETTINGS.values()),
     Control(
         "model.degree",
         N_("Degree"),
-        N_("The highest power of x"),
+        N_("The highest power of x, or the most features in one product"),
         field=whole_field,
-        applies=_has_one_feature,
+        applies=lambda solution: has_rows(solution) and _highest_degree(solution) > 1,
         slider=lambda: Slider(0, limits.DEGREE),
         put=with_degree,
     ),

@@ -51,9 +51,22 @@ class PointModel(QAbstractTableModel):
             self._names = names
             self.endResetModel()
 
-    def _row(self, row: int) -> list[float]:
+    def _features(self, row: int) -> list[float]:
         x = self.points.x[row]
-        return [*(x if isinstance(x, tuple) else (x,)), self.points.y[row]]
+        return list(x) if isinstance(x, tuple) else [x]
+
+    def _is_y(self, index: ModelIndex) -> bool:
+        return index.column() == len(self._names) - 1
+
+    def _typed_y(self, text: str) -> float | str:
+        """A number, or else one of the two words that y holds, in any case."""
+        if not isinstance(self.points.y[0], str):
+            return parse_number(text)
+        first, second = sorted(map(str, set(self.points.y)))
+        matches = [word for word in (first, second) if word.casefold() == text.strip().casefold()]
+        if not matches:
+            raise InputError(_("The classes are “{first}” and “{second}”.").format(first=first, second=second))
+        return text.strip() if text.strip() in matches else matches[0]
 
     def rowCount(self, parent: ModelIndex = ROOT) -> int:
         return len(self.points.y)
@@ -70,24 +83,27 @@ class PointModel(QAbstractTableModel):
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
     def data(self, index: ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
-            return typed(self._row(index.row())[index.column()])
-        return None
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
+            return None
+        cell = self.points.y[index.row()] if self._is_y(index) else self._features(index.row())[index.column()]
+        return cell if isinstance(cell, str) else typed(cell)
 
     def setData(self, index: ModelIndex, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
         if value == self.data(index):  # untouched, so it keeps the digits that were not shown
             return False
         row = index.row()
-        cells = self._row(row)
+        x = list(self.points.x)
+        y = list(self.points.y)
+        features = self._features(row)
         try:
-            cells[index.column()] = parse_number(str(value))
+            if self._is_y(index):
+                y[row] = self._typed_y(str(value))
+            else:
+                features[index.column()] = parse_number(str(value))
         except InputError as error:
             self._store.refuse(error)
             return False
-        x = list(self.points.x)
-        y = list(self.points.y)
-        x[row] = tuple(cells[:-1]) if isinstance(x[row], tuple) else cells[0]
-        y[row] = cells[-1]
+        x[row] = tuple(features) if isinstance(x[row], tuple) else features[0]
         self.points = replace(self.points, x=tuple(x), y=tuple(y))  # so that the next cell builds on this one
         self._store.edit({"data": self.points})
         return True

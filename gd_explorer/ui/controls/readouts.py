@@ -8,6 +8,7 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.main.fit_parts import accuracy_at, accuracy_text
 from gd_explorer.plotting.theme import Theme, font, text_width
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
@@ -31,9 +32,11 @@ def count_at(solution: Solution, step: int) -> str:
 
 
 def _fit_at(solution: Solution, step: int) -> str:
-    """R², once the fit is better than a flat line. Until then it is no share of anything."""
+    """The accuracy, or R² once the fit is better than a flat line. Until then it is no share of anything."""
     if not solution.regression or len(solution.runs) > 1 or solution.morphs:
         return ""
+    if solution.classifier:
+        return "".join(accuracy_at(solution, step))
     r2 = float(solution.regression.r2(solution.run.fit(solution.own_step(step))))
     return f"R² {r2:.3f}" if r2 >= 0.001 else ""
 
@@ -58,7 +61,8 @@ class StepCounter(QWidget):
         usual = _("step {step:,} of {last:,}").format(step=10_000, last=10_000)
         width = max(text_width(usual, _SIZE), text_width(count_at(solution, solution.last_step), _SIZE))
         self._count_width = round(width)
-        self.setMaximumWidth(self._count_width + _GAP + round(text_width("R² 0.000", _SIZE)))
+        widest_fit = accuracy_text(1.0) if solution.classifier else "R² 0.000"
+        self.setMaximumWidth(self._count_width + _GAP + round(text_width(widest_fit, _SIZE)))
         self.update()
 
     def sizeHint(self) -> QSize:
@@ -98,7 +102,7 @@ def _numbers_at(solution: Solution, step: int) -> list[str]:
         if reported.definition:
             found.append(reported.definition)
     found.append(f"{solution.scene.view.symbols.loss} = {number(run.loss[own], _DIGITS, zeros=True)}")
-    return found
+    return found + accuracy_at(solution, step)
 
 
 class BriefReadouts(QLabel):

@@ -6,6 +6,7 @@ from functools import partial
 from gd_explorer.base.i18n import N_
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.catalog import figure_for
+from gd_explorer.figures.main.fit_parts import can_threshold, shows_classes
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.scene.edits import Changes, read, with_layer
 from gd_explorer.scene.notation import NOTATIONS
@@ -98,12 +99,21 @@ def _has_one_feature(solution: Solution) -> bool:
     return feature_count(solution.scene.data) == 1
 
 
+def _has_residuals(solution: Solution) -> bool:
+    return solution.classifier is None or _has_one_feature(solution)
+
+
+def _has_lines(solution: Solution) -> bool:
+    """Whether a fit is drawn as a line: a curve over one feature, or a boundary between two."""
+    return feature_count(solution.scene.data) <= (2 if solution.classifier else 1)
+
+
 def _has_true_curve(solution: Solution) -> bool:
     return isinstance(solution.scene.data, Generated) and _has_one_feature(solution)
 
 
 def _has_squares(solution: Solution) -> bool:
-    return solution.least_squares is not None and _has_one_feature(solution)
+    return solution.least_squares is not None and _has_one_feature(solution) and not shows_classes(solution)
 
 
 def _is_landscape(solution: Solution) -> bool:
@@ -119,6 +129,8 @@ def _has_other_parameters(solution: Solution) -> bool:
 
 
 def _has_ellipses(solution: Solution) -> bool:
+    if not solution.objective.has_minimum:
+        return False
     return _has_plane(solution) and (solution.regression is not None or solution.run.surface.bowl is not None)
 
 
@@ -136,7 +148,9 @@ def _can_turn(solution: Solution) -> bool:
 
 
 _DESCRIBED = (
-    _layer("residuals", N_("Each point's distance from the fit"), more=False),
+    _layer("residuals", N_("Each point's distance from the fit"), _drawn("residuals", _has_residuals), more=False),
+    _layer("mistakes", N_("Ring the points that are on the wrong side"), _drawn("mistakes", shows_classes), more=False),
+    _layer("threshold", N_("Read the line as a classifier"), _drawn("threshold", can_threshold), more=False),
     _layer("best-fit", N_("The exact answer that descent is heading for"), more=False),
     _layer("truth", N_("The function that the points were drawn from"), _drawn("truth", _has_true_curve), more=False),
     replace(
@@ -198,7 +212,7 @@ _DESCRIBED = (
     _switch("view.redraw_x", N_("Redraw x too"), N_("Draw new x for each data set, and not only new noise")),
     _switch("view.above_best", N_("Loss above best"), N_("Subtract the best possible loss")),
     _layer("squares", N_("The loss as an area"), _drawn("squares", _has_squares)),
-    _layer("earlier", N_("The last few fits, fading"), _drawn("earlier", _has_one_feature)),
+    _layer("earlier", N_("The last few fits, fading"), _drawn("earlier", _has_lines)),
     _layer("ahead", N_("The rest of the run, drawn faintly"), _always),
     _layer("arrow", N_("An arrow for the step about to be taken"), _drawn("arrow", _has_plane)),
     _layer(

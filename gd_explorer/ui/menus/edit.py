@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication
 from gd_explorer.analysis.point_edits import can_edit_points
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.scene.schema import Generated
+from gd_explorer.figures.main.fit_parts import shows_classes
+from gd_explorer.scene.schema import Classes, Generated
 from gd_explorer.teaching.worked_step.copying import worked_latex, worked_text
 from gd_explorer.ui.board.view import BoardView
 from gd_explorer.ui.controls.docks import Docks
@@ -20,6 +21,7 @@ from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets.commands import Command, Menu
 
 _POINT_HELP = N_("On the fit: click to add a point, drag to move one, right-click to delete one")
+_CLASS_HELP = N_("Click to add a point, and click a point to change its class. Drag to move, right-click to delete")
 
 
 def edit_menu(
@@ -35,12 +37,13 @@ def edit_menu(
 
     def toggle_point_editing() -> None:
         regression = store.solution.regression
-        if regression and regression.dataset.x.shape[1] > 1:  # these cannot be pointed at
+        most_features = 2 if store.solution.classifier else 1  # that can be pointed at
+        if regression and regression.dataset.x.shape[1] > most_features:
             docks.toggle("points")
             return
         board.editing_points = not board.editing_points
         if board.editing_points:
-            workspace.notify(_(_POINT_HELP))
+            workspace.notify(_(_CLASS_HELP if shows_classes(store.solution) else _POINT_HELP))
 
     return Menu("edit", N_("&Edit"), (
         Command("undo", N_("Undo"), workspace.undo, ("Ctrl+Z",),
@@ -58,7 +61,7 @@ def edit_menu(
         None,
         Command("new-sample", N_("New sample"), partial(_draw_next_sample, store), ("N",),
                 tip=N_("Draw other points from the same truth"),
-                applies=lambda: isinstance(store.scene.data, Generated)),
+                applies=lambda: isinstance(store.scene.data, Generated | Classes)),
         Command("edit-points", N_("Edit points"), toggle_point_editing, ("E",), tip=_POINT_HELP,
                 applies=partial(has_editable_points, store), checked=lambda: board.editing_points),
     ))  # fmt: skip
@@ -71,5 +74,5 @@ def has_editable_points(store: ShownStore) -> bool:
 
 def _draw_next_sample(store: ShownStore) -> None:
     data = store.scene.data
-    assert isinstance(data, Generated)
+    assert isinstance(data, Generated | Classes)
     store.edit({"data.seed": (data.seed + 1) % 2**32})

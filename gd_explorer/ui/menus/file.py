@@ -3,6 +3,7 @@
 from functools import partial
 
 from gd_explorer.base.i18n import N_
+from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import File, Landscape
 from gd_explorer.ui.filing.exporter import Exporter
@@ -45,8 +46,11 @@ def file_menu(workspace: Workspace, opener: Opener, saver: Saver, exporter: Expo
 
 def _examples(opener: Opener) -> Menu:
     with_rows: list[Command] = []
+    with_classes: list[Command] = []
     landscapes: list[Command] = []
     for title, scene in PRESETS.items():
-        group = landscapes if isinstance(scene.data, Landscape) else with_rows
+        group = with_classes if LOSSES[scene.model.loss].classifies else with_rows
+        if isinstance(scene.data, Landscape):
+            group = landscapes
         group.append(Command(f"example-{title}", title, partial(opener.begin_example, scene, title)))
-    return Menu("examples", N_("Examples"), (*with_rows, None, *landscapes))
+    return Menu("examples", N_("Examples"), (*with_rows, None, *with_classes, None, *landscapes))

@@ -10,7 +10,7 @@ from gd_explorer.figures.catalog import figure_for
 from gd_explorer.scene.edits import Changes, with_layer
 from gd_explorer.scene.panels import LAYERS, PANELS, panels_in
 from gd_explorer.scene.presets import USUAL_PANELS
-from gd_explorer.scene.schema import Generated
+from gd_explorer.scene.schema import Classes, Generated
 from gd_explorer.ui.board.view import BoardView
 from gd_explorer.ui.controls.docks import Docks
 from gd_explorer.ui.menus.edit import has_editable_points
@@ -79,7 +79,8 @@ def _layout(store: ShownStore, name: str, text: str, panels: tuple[str, ...]) ->
     def show() -> None:
         changes: Changes = {"view.panels": panels}
         data = store.scene.data
-        if isinstance(data, Generated) and not data.n_test and any(PANELS[each].needs_test_rows for each in panels):
+        lacks_test_rows = isinstance(data, Generated | Classes) and not data.n_test
+        if lacks_test_rows and any(PANELS[each].needs_test_rows for each in panels):
             changes["data.n_test"] = 1000  # test points are drawn last, so this leaves the training points alone
         store.edit(changes)
 
