@@ -59,6 +59,8 @@ def random_start(objective: Objective, random: np.random.Generator) -> Changes:
     if objective.formula:
         lows, highs = np.transpose(objective.formula.box)
         theta = _rounded(random.uniform(lows, highs, size=len(lows)))
+    elif objective.classifies:
+        theta = _random_boundary(objective, random)
     else:
         theta = _as_far_as_zeros(objective, random)
     return {"every_run.start": objective.start_at(theta), "view.step": 0}
@@ -74,6 +76,15 @@ def _as_far_as_zeros(objective: Objective, random: np.random.Generator) -> Array
     rounded = _rounded(theta)
     drift = np.linalg.norm(surface.from_data(rounded) - surface.from_data(theta))
     return rounded if drift < 0.1 * distance else theta  # large weights that cancel need all their digits
+
+
+def _random_boundary(objective: Objective, random: np.random.Generator) -> Array:
+    """A hesitant boundary through the data, which is about as bad as having none."""
+    surface = objective.surface("whiten")
+    directions = random.normal(size=(64, objective.parameters))
+    tried = directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    misses = np.abs(surface.excess(tried) - surface.excess(np.zeros(objective.parameters)))
+    return surface.to_data(tried[misses.argmin()])
 
 
 def _rounded(theta: Array) -> Array:
