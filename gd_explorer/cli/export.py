@@ -30,13 +30,18 @@ def add_arguments(parser: Parser) -> None:
     usual = ",".join(USUAL_REVEAL)
     build_up("--reveal", nargs="?", const=usual, metavar="LAYERS", help=_("a page for each layer:") + " " + usual)
     build_up("--ahead", action="store_true", help=_("keep the faint path ahead in build-ups and movies"))
-    build_up("--beamer", action="store_true", help=_("also write OUT.tex, a frame that includes the pages"))
+    build_up("--beamer", action="store_true", help=_("also write OUT.tex: a scene's frame, or a lecture's deck"))
+    slides = parser.add_argument_group(_("slides")).add_argument
+    slides("--layout", metavar="NAME", help=_("talk, with the picture first, or reading, with all the words"))
+    notes_help = _("the speaker's notes and the answers; unless given, only a PPTX has them")
+    slides("--notes", action=argparse.BooleanOptionalAction, help=notes_help)
+    slides("--template", metavar="FILE", help=_("a .potx or .pptx whose master a PPTX is built on"))
     movie = parser.add_argument_group(_("movies")).add_argument
     movie("--frames", type=int, metavar="N", help=_("20 for each second unless given"))
     movie("--seconds", type=float, metavar="N", help=_("the length; 5 unless frames are given"))
     movie("--pace", metavar="NAME", help="even, log")
     movie("--hold", type=float, metavar="N", help=_("seconds on the last frame"))
-    movie("--movie", action="store_true", help=_("end a PPTX with the movie"))
+    movie("--movie", action="store_true", help=_("in a PPTX, end a scene with its movie, or animate a lecture"))
 
 
 def run(arguments: argparse.Namespace) -> None:

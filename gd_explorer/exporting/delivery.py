@@ -84,6 +84,8 @@ def _check(request: ExportRequest, targets: Sequence[Path], tables: Sequence[Pat
         if any(_is_same_file(target, table) for table in tables):
             message = _("{path} is the table that is being fitted. Choose another name.")
             raise InputError(message.format(path=target), path=target)
+        if request.options.template and _is_same_file(target, Path(request.options.template)):
+            raise InputError(_("{path} is the template. Choose another name.").format(path=target), path=target)
         check_writable(target)
     for target in targets:
         if not request.options.force and target not in request.agreed:

@@ -12,22 +12,32 @@ from gd_explorer.base.i18n import N_, _
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.fields import Section, Steps
 from gd_explorer.scene.schema import LayerName, Panels
+from gd_explorer.teaching.lectures.lecture import SlideStyle
 
 FORMATS = {
     "png": N_("PNG picture"),
     "svg": N_("SVG vector picture"),
     "pdf": N_("PDF vector pages"),
     "pptx": N_("PowerPoint slides"),
+    "tex": N_("Beamer slides"),
     "gif": N_("GIF animation"),
     "mp4": N_("MP4 movie"),
     "csv": N_("CSV table of every step"),
     "py": N_("Python script"),
 }
 IMAGES = ("png", "svg")  # a file for each frame
-DECKS = ("pdf", "pptx")  # a slide for each frame
+DECKS = ("pdf", "pptx", "tex")  # a slide for each frame
 MOVIES = ("gif", "mp4")
 NUMBERS = ("csv", "py")  # nothing is drawn
-ONLY_FOR = {"reveal": (*IMAGES, *DECKS), "beamer": ("png", "pdf"), "movie": ("pptx",)}
+ONLY_FOR = {
+    "reveal": (*IMAGES, *DECKS),
+    "beamer": ("png", "pdf", "tex"),
+    "movie": ("pptx",),
+    "layout": DECKS,
+    "notes": DECKS,
+    "template": ("pptx",),
+}
+_OF_ONE_SCENE = ("panels", "caption", "steps", "reveal", "ahead")
 
 SIZES = {
     "1080p": (1920, 1080),
@@ -64,7 +74,10 @@ class ExportOptions(Section, frozen=True):
     seconds: Annotated[float, Meta(ge=0.1, le=MOST_SECONDS)] | None = None
     pace: Literal["even", "log"] | None = None  # None: as the loss is plotted
     hold: Annotated[float, Meta(ge=0, le=60)] = 1.5  # seconds on the last frame
-    movie: bool = False  # as a last slide
+    movie: bool = False  # a scene's as a last slide, and a lecture's between its stops
+    layout: SlideStyle | None = None  # None: as the lecture has it
+    notes: bool | None = None  # None: only in PowerPoint, which keeps them from the room
+    template: Annotated[str, Meta(max_length=4096)] = ""  # the path of a .potx or .pptx
     force: bool = False  # replace a file even if it holds someone's own work
 
     @property
@@ -83,7 +96,7 @@ class ExportOptions(Section, frozen=True):
     @property
     def suit_a_lecture(self) -> bool:
         """Whether every option that was given can apply to a whole lecture, and none is about one scene."""
-        return self == ExportOptions(size=self.size, theme=self.theme, title=self.title, force=self.force)
+        return not any(getattr(self, key) for key in _OF_ONE_SCENE)
 
 
 def options_from(given: Mapping[str, object]) -> ExportOptions:
@@ -93,6 +106,8 @@ def options_from(given: Mapping[str, object]) -> ExportOptions:
         values["reveal"] = USUAL_REVEAL if values["reveal"] else ()
     for key in values.keys() & {"panels", "steps", "reveal"}:
         values[key] = _listed(values[key])
+    if isinstance(template := values.get("template"), Path):
+        values["template"] = str(template)
     values = plain(values)
     size = values.get("size")
     if isinstance(size, list | tuple):
@@ -139,6 +154,14 @@ def files_of(path: Path, options: ExportOptions, frames: int) -> list[Path]:
     if format_of(path, options) in IMAGES and frames > 1:
         digits = len(str(frames))
         files = [path.with_stem(f"{path.stem}-{number:0{digits}}") for number in range(1, frames + 1)]
-    if options.beamer:
+    if format_of(path, options) == "tex":
+        files.append(figures_file(path))
+    elif options.beamer:
         files.append(path.with_suffix(".tex"))
     return files
+
+
+def figures_file(document: Path) -> Path:
+    """The PDF that a Beamer document takes its figures from, under a name that LaTeX can read."""
+    stem = re.sub(r"[^\w-]+", "-", document.stem)
+    return document.with_name(f"{stem}-figures.pdf")

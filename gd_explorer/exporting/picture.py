@@ -27,6 +27,7 @@ StudyResults = Callable[[Study], object]
 _SCALE_OF_ONE = 2.5  # at 1080p: text of 30 pixels, paths of 5.5
 _SCALE_OF_SEVERAL = 1.9  # text of 23 pixels, paths of 4.2
 _LEAST_PANEL = (230, 150)  # logical pixels; everything shrinks rather than squeeze a panel below this
+_LEAST_ON_A_SLIDE = (180, 120)  # where the back row needs large type more than roomy plots
 _MARGIN = 5
 _LEFT = _MARGIN + 10  # with a panel's own indent, so that the title lines up with the headings
 _TITLE_SIZES = (22, 18, TITLE + 1)
@@ -46,6 +47,7 @@ class Look:
     theme: Theme
     studies: StudyResults = field(default_factory=_each_study_once)
     fixed_zoom: float = 0.0  # for a picture that fills only a part of its slide
+    least_scale: float = 0.0  # pixels for each logical one, unless the panels would then be too small
 
     @classmethod
     def of(cls, options: ExportOptions) -> "Look":
@@ -67,7 +69,7 @@ class Picture:
         self.frame = frame
         self.look = look
         alone = len(figures_of(frame.solution)) == 1
-        scale = look.zoom * (_SCALE_OF_ONE if alone else _SCALE_OF_SEVERAL)
+        scale = max(look.zoom * (_SCALE_OF_ONE if alone else _SCALE_OF_SEVERAL), look.least_scale)
         room = self._lay_out(scale)
         while room < 1:
             scale *= min(max(room, 0.7), 0.97)
@@ -92,7 +94,7 @@ class Picture:
         rect = QRect(0, 0, look.width, look.height).adjusted(side, round(top * scale), -side, -round(bottom * scale))
         self.board = Board(self.frame.solution, rect, look.theme, scale, studies=look.studies)
         cells = [place.rect for place in self.board.places.values()]
-        return largest_scale(cells, _LEAST_PANEL) / scale
+        return largest_scale(cells, _LEAST_ON_A_SLIDE if look.least_scale else _LEAST_PANEL) / scale
 
     def _hide_layers(self) -> None:
         for figure in self._figures:
@@ -102,9 +104,12 @@ class Picture:
                 figure.result = None
 
     @property
+    def headings(self) -> list[str]:
+        return [heading_of(figure) or figure.heading() for figure in self._figures]
+
+    @property
     def alt_text(self) -> str:
-        headings = (heading_of(figure) or figure.heading() for figure in self._figures)
-        return captions.alt_text(self.frame.solution, self.frame.step, headings)
+        return captions.alt_text(self.frame.solution, self.frame.step, self.headings)
 
     def paint(self, painter: QPainter) -> None:
         self._paint_surround(painter)

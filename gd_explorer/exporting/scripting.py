@@ -18,7 +18,7 @@ from gd_explorer.teaching.lectures.lecture import on_page
 Entry: TypeAlias = Scene | Mapping[str, object]  # "scene", and any of "notes" and the options
 Exportable: TypeAlias = Scene | str | Path | Sequence[Entry]
 
-_OF_THE_WHOLE_DECK = ("size", "theme", "force")
+_OF_THE_WHOLE_DECK = ("size", "theme", "force", "template", "layout")
 
 
 def export_from_python(exported: Exportable, path: Path, values: Mapping[str, object]) -> list[Path]:
@@ -65,6 +65,6 @@ def _listed_scene(entry: Entry, path: Path, shared: Mapping[str, object]) -> Lis
             raise InputError(_("{key} applies to the whole deck, not to one of its scenes.").format(key=key), key=key)
     options = options_from({**shared, **own})
     format_of(path, options)  # which refuses a movie in a PDF
-    if options.beamer:
+    if options.beamer and format_of(path, options) != "tex":
         raise InputError(_("beamer applies to one scene, not to a list."), key="beamer")
     return ListedScene(scene, options, notes)

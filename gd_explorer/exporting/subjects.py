@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from gd_explorer.base.progress import Progress, unwatched, watched
+from msgspec.structs import replace
+
+from gd_explorer.base.progress import Progress, part_of, unwatched, watched
 from gd_explorer.engine import solving
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.solution import Solution
@@ -114,8 +116,7 @@ class SceneList:
         look = _start_drawing(options)
         from gd_explorer.exporting.drawing import draw_deck
 
-        draw_deck(self._slides(progress), path, look, options.title)
-        return ExportReport([path], self.tables)
+        return ExportReport(draw_deck(self._slides(progress), path, look, options), self.tables)
 
     def _slides(self, progress: Progress) -> Iterator["Slide"]:
         from gd_explorer.exporting.decks.slides import scene_slides
@@ -157,15 +158,20 @@ class LectureDeck:
         from gd_explorer.exporting.drawing import draw_deck
         from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 
-        title = options.title or self.title
+        options = replace(options, title=options.title or self.title)
         parts = [LectureNumbers(part, self.held.solve) for part in self.parts]
-        draw_deck(lecture_slides(parts, title, progress), path, look, title)
-        return ExportReport([path], list(dict.fromkeys(table for part in parts for table in part.tables_read)))
+        paths = list(dict.fromkeys([path, path.with_suffix(".tex")] if options.beamer else [path]))
+        files = []
+        for index, each in enumerate(paths):
+            slides = lecture_slides(parts, options.title, options, part_of(progress, index, len(paths)))
+            files += draw_deck(slides, each, look, options)
+        return ExportReport(files, list(dict.fromkeys(table for part in parts for table in part.tables_read)))
 
 
 def deck_of(source: str | Path, path: Path, options: ExportOptions, notation: str | None = None) -> LectureDeck | None:
     """The source's deck, if it is a lecture and its deck is asked for. Other exports show one scene of it."""
-    if format_of(path, options) not in DECKS or not options.suit_a_lecture:
+    is_deck = format_of(path, options) in DECKS or options.beamer
+    if not is_deck or not options.suit_a_lecture:
         return None
     if sources.is_lesson(source):
         return LectureDeck.of_lesson(str(source), notation or "w")

@@ -10,6 +10,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.options import FASTEST_RATE, USUAL_RATE, USUAL_SECONDS, ExportOptions
 
 _FEW_STEPS = 30  # each of which can be watched at an even pace
+_SECONDS_A_STEP = 0.35
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,31 @@ def timing_of(solution: Solution, options: ExportOptions) -> Timing:
         seconds = options.seconds or len(steps)
     else:
         frames = options.frames or round((options.seconds or USUAL_SECONDS) * USUAL_RATE)
-        logarithmic = (
-            options.pace == "log" if options.pace else solution.log_pace and solution.resting_step > _FEW_STEPS
-        )
+        logarithmic = _is_logarithmic(solution, solution.resting_step, options)
         steps = paced(solution.resting_step, frames, logarithmic, whole=not solution.explodes)
         seconds = options.seconds or frames / USUAL_RATE
-    if len(steps) > seconds * FASTEST_RATE:
+    _check_rate(len(steps), seconds)
+    return Timing(steps, seconds, options.hold)
+
+
+def timing_between(solution: Solution, start: int, end: int, options: ExportOptions) -> Timing:
+    """A movie from one stop of a page to the next. It does not hold its end, where a slide's movie stays anyway."""
+    usual = min(_SECONDS_A_STEP * (end - start), USUAL_SECONDS)
+    seconds = options.seconds or (options.frames / USUAL_RATE if options.frames else usual)
+    frames = max(options.frames or round(seconds * USUAL_RATE), 2)
+    _check_rate(frames, seconds)
+    offsets = paced(end - start, frames, _is_logarithmic(solution, end - start, options), whole=not solution.explodes)
+    return Timing(tuple(start + offset for offset in offsets), seconds, hold=0)
+
+
+def _is_logarithmic(solution: Solution, steps: int, options: ExportOptions) -> bool:
+    return options.pace == "log" if options.pace else solution.log_pace and steps > _FEW_STEPS
+
+
+def _check_rate(frames: int, seconds: float) -> None:
+    if frames > seconds * FASTEST_RATE:
         message = _("A movie may have at most {limit} frames a second. Ask for fewer frames or more seconds.")
         raise InputError(message.format(limit=FASTEST_RATE), key="frames")
-    return Timing(steps, seconds, options.hold)
 
 
 def paced(last: int, frames: int, logarithmic: bool, whole: bool = True) -> tuple[float, ...]:

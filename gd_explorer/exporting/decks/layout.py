@@ -1,44 +1,47 @@
 """Where everything on a slide goes, in points. The writers place what they find here and know no arrangement."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, QSizeF
 
-from gd_explorer.exporting.decks.slides import Arrangement, Slide
+from gd_explorer.exporting.decks.fitting import (
+    GUTTER,
+    Passage,
+    PlacedWords,
+    Setter,
+    bottom_of,
+    depth_of,
+    in_one_column,
+    in_rows,
+    in_two_columns,
+    largest_size,
+    passages_of,
+    passages_of_rows,
+)
+from gd_explorer.exporting.decks.master import HEIGHT, Medium, TextPlace
+from gd_explorer.exporting.decks.slides import Arrangement, Slide, Wording
 from gd_explorer.exporting.fonts import require_characters
 from gd_explorer.exporting.frames import Frame
 from gd_explorer.exporting.picture import Look
-from gd_explorer.plotting.prose_column import BODY, ProseColumn
-from gd_explorer.plotting.text import wrapped
+from gd_explorer.figures.board import arrange
+from gd_explorer.figures.catalog import figures_of
+from gd_explorer.plotting.prose_column import BODY, SIZES
+from gd_explorer.plotting.theme import TEXT
+from gd_explorer.teaching.lectures.prose import line
 
-HEIGHT = 540
-TITLE_LEADING = 1.2
-FOOTER_SIZE = 11
-# Where the slide master has its title: a band across the top, inset from the slide's edges.
-BAND_HEIGHT = 61.2
-BAND_INSET = 7.2
+FIGURE_SCALE = 14.05 / TEXT  # points for each of a figure's logical pixels, so that its ticks have 14 points
 
-_MARGIN = 24
-_NUMBER_WIDTH = 40
-_WORDS_SHARE = 0.32  # of the slide's width, beside a figure
-_SLACK = 0.12  # of each editable line is left free, so that a viewer's wider font does not run into the formula below
-
-
-@dataclass(frozen=True)
-class PlacedTitle:
-    text: str
-    size: int
-    lines: tuple[str, ...]
-    box: QRectF | None  # the lines stand on its bottom; None is the slide master's band, in an editable deck
-
-
-@dataclass(frozen=True)
-class PlacedWords:
-    column: ProseColumn
-    box: QRectF
-    zoom: float  # points for each of the column's pixels
+_LINE_SIZES = (20, 19, 18)  # of a talk's words: the first at which no row is broken
+_READING_SIZES = (17, 16, 15, 14)
+_COLUMN_SHARES = (0.26, 0.32, 0.38, 0.44)  # of the body's width, for words beside a figure
+_MOST_FOR_WORDS = 0.45  # of the body's height, above a figure
+_WIDEST_PANEL = 1.8  # its width over its height
+_NARROWEST_PANEL = 0.95
+_STOP_SIZE = 14
+_BLEED = 12  # a figure's own margin, by which it may stand out of the body
 
 
 @dataclass(frozen=True)
@@ -49,145 +52,209 @@ class PlacedFrame:
 
 
 @dataclass(frozen=True)
-class PlacedFooter:
-    text: str
-    box: QRectF
-    side: Qt.AlignmentFlag
-
-
-@dataclass(frozen=True)
 class SlideLayout:
-    width: float
-    title: PlacedTitle | None = None
-    words: PlacedWords | None = None
+    title: PlacedWords | None = None
+    words: Sequence[PlacedWords] = ()
+    row_width: float = 0  # if the words are the pieces of a few rows, and not columns
+    figure_box: QRectF | None = None  # for the frame or the image
     figure: PlacedFrame | None = None
-    footers: tuple[PlacedFooter, ...] = ()
-
-
-@dataclass(frozen=True)
-class Medium:
-    """What a deck is laid out for."""
-
-    look: Look
-    editable: bool  # the viewer sets the text anew, and each slide needs a title of its own
+    image: Path | None = None
+    footer: str = ""
+    stop: PlacedWords | None = None
+    number: int | None = None
+    choice_boxes: Sequence[QRectF] = ()  # of an open question, in order
 
     @property
-    def pixels_per_point(self) -> float:
-        return self.look.height / HEIGHT
-
-    @property
-    def width(self) -> float:
-        return self.look.width / self.pixels_per_point
+    def columns(self) -> list[list[Passage]]:
+        """The words as paragraphs, one under another in each column."""
+        if self.row_width and self.words:
+            return [passages_of_rows(self.words, self.row_width)]
+        return [passages_of(each) for each in self.words]
 
 
 def lay_out(slide: Slide, number: int | None, medium: Medium) -> SlideLayout:
     """The places of a slide's parts. `number` is the one that its footer may show."""
-    return _ARRANGEMENTS[slide.arrangement](slide, number, medium)
+    shown = [block.text for group in slide.words for block in group]
+    require_characters("".join([slide.title, slide.footer, *shown]))
+    if slide.arrangement == "figure" and not medium.editable:
+        assert slide.frame
+        box = QRectF(0, 0, medium.master.width, HEIGHT)
+        return SlideLayout(figure_box=box, figure=PlacedFrame(slide.frame, medium.look, box))
+    if slide.frame:
+        slide = replace(slide, panels=len(figures_of(slide.frame.solution)))
+    layout = _ARRANGEMENTS[slide.arrangement](slide, medium)
+    figure = None
+    if slide.frame and layout.figure_box:
+        figure = _placed_frame(replace(slide.frame, title=""), layout.figure_box, medium)
+    choices = _choice_boxes(layout.words, slide)
+    return replace(layout, figure=figure, image=slide.image, footer=slide.footer, number=number, choice_boxes=choices)
 
 
-def _figure(slide: Slide, number: int | None, medium: Medium) -> SlideLayout:
-    frame = slide.frame
-    look = medium.look
-    assert frame
-    if not medium.editable:
-        return SlideLayout(medium.width, figure=PlacedFrame(frame, look, QRectF(0, 0, medium.width, HEIGHT)))
+def _choice_boxes(words: Sequence[PlacedWords], slide: Slide) -> list[QRectF]:
+    if not slide.choices:
+        return []
+    return [passage.room for each in words for passage in passages_of(each) if passage.blocks[0] in slide.choices]
 
-    # The slide has one of PowerPoint's two shapes, so that it can be pasted into a talk.
-    is_four_to_three = look.width * 3 == look.height * 4
-    width = HEIGHT * 4 / 3 if is_four_to_three else HEIGHT * 16 / 9
-    title = _fitted_title(frame.headline, (28, 22, 18, 15, 12), width - 4 * BAND_INSET, BAND_HEIGHT - 2 * BAND_INSET)
 
-    points_per_pixel = HEIGHT / (1080 * look.zoom)
-    rows = int((HEIGHT - BAND_HEIGHT) / points_per_pixel) // 2 * 2  # even, as a movie's must be
-    look = replace(look, height=min(look.height, rows), fixed_zoom=look.zoom)
-    box = QRectF(0, 0, look.width * points_per_pixel, look.height * points_per_pixel)
-    box.moveCenter(QRectF(0, BAND_HEIGHT, width, HEIGHT - BAND_HEIGHT).center())
-    return SlideLayout(width, title, figure=PlacedFrame(replace(frame, title=""), look, box))
+def _figure(slide: Slide, medium: Medium) -> SlideLayout:
+    """A scene under its title. A size that is narrower than the slide, such as half of one, stays so."""
+    box = _figure_box(medium.master.body.box, slide.panels)
+    box = _narrowed(box, medium.widest_scene)
+    return SlideLayout(_title(slide, medium.master.title), figure_box=box)
+
+
+def _talk(slide: Slide, medium: Medium) -> SlideLayout:
+    body = _body(slide, medium)
+    wordings = [slide.words, *slide.wordings]
+    room = QRectF(body.left(), body.top(), body.width(), _MOST_FOR_WORDS * body.height())
+    size = min(_LINE_SIZES, key=lambda size: _rows_taken(wordings, room, size))
+    size = largest_size(in_rows, wordings, room, min(size, medium.master.body.size))
+    below = body.adjusted(0, depth_of(in_rows, wordings, room, size), 0, 0)
+    return SlideLayout(
+        _title(slide, medium.master.title),
+        in_rows(slide.words, room, size),
+        row_width=room.width(),
+        figure_box=_figure_box(below, slide.panels),
+        stop=_stop(slide, medium),
+    )
+
+
+def _rows_taken(wordings: Sequence[Wording], room: QRectF, size: float) -> int:
+    """The lines of all the wordings together."""
+    return sum(round(depth_of(in_rows, [wording], room, size) / (1.6 * size)) for wording in wordings)
 
 
 @dataclass(frozen=True)
-class _Proportions:
-    """The measures of a slide with words."""
+class _Division:
+    """One way to share the body between words and a figure."""
 
-    margin: float = _MARGIN
-    title_top: float = 10
-    title_height: float = 50
-    largest_title: int = 28
-    largest_words: int = 18
-
-
-def _with_words(proportions: _Proportions, slide: Slide, number: int | None, medium: Medium) -> SlideLayout:
-    texts = [slide.title, slide.footer, *(block.text for block in (*slide.words, *slide.notes))]
-    require_characters("".join(texts))
-    left = proportions.margin
-    inner_width = medium.width - 2 * left
-
-    title = None
-    top = _MARGIN / 2
-    if slide.title:
-        box = QRectF(left, proportions.title_top, inner_width, proportions.title_height)
-        sizes = tuple(range(proportions.largest_title, 7, -2))
-        title = replace(_fitted_title(slide.title, sizes, box.width(), box.height()), box=box)
-        top = box.bottom() + 6
-
-    footer_box = QRectF(left, HEIGHT - 26, inner_width, 18)
-    words_box = QRectF(left, top + 6, inner_width, footer_box.top() - top - 12)
-    figure = None
-    if slide.frame:
-        figure_left = _MARGIN / 2
-        if slide.words:
-            words_box.setRight(_WORDS_SHARE * medium.width)
-            figure_left = words_box.right() + 10
-        box = QRectF(figure_left, top, medium.width - figure_left - 6, footer_box.top() - top)
-        figure = _placed_frame(slide.frame, box, medium)
-
-    words = _fitted_words(slide, words_box, proportions.largest_words, medium)
-    return SlideLayout(medium.width, title, words, figure, _footers(slide.footer, number, footer_box))
+    setter: Setter
+    words: QRectF
+    size: float
+    figure: QRectF
 
 
-_ARRANGEMENTS: dict[Arrangement, Callable[[Slide, int | None, Medium], SlideLayout]] = {
+def _reading(slide: Slide, medium: Medium) -> SlideLayout:
+    if not (slide.panels or slide.image):
+        return _words(in_two_columns, 20, slide, medium)
+    body = _body(slide, medium)
+    wordings = [slide.words, *slide.wordings]
+
+    def worth(division: _Division) -> float:
+        return _useful_area(division.figure, max(slide.panels, 1)) * division.size**1.5
+
+    best = max(_divisions(wordings, body), key=worth)
+    return SlideLayout(
+        _title(slide, medium.master.title),
+        best.setter(slide.words, best.words, best.size),
+        figure_box=_figure_box(best.figure, slide.panels),
+        stop=_stop(slide, medium),
+    )
+
+
+def _divisions(wordings: Sequence[Wording], body: QRectF) -> list[_Division]:
+    """The words above the figure or beside it, with no more room than they need."""
+    divisions = []
+    for setter in (in_one_column, in_two_columns):
+        for size in _READING_SIZES:
+            depth = depth_of(setter, wordings, body, size)
+            if depth <= _MOST_FOR_WORDS * body.height():
+                divisions.append(_Division(setter, body, size, body.adjusted(0, depth + 4, 0, 0)))
+    for share in _COLUMN_SHARES:
+        column = QRectF(body.left(), body.top() + 8, share * body.width(), body.height() - 8)
+        size = largest_size(in_one_column, wordings, column, _READING_SIZES[0])
+        if size >= _READING_SIZES[-1] or share == _COLUMN_SHARES[-1]:
+            divisions.append(_Division(in_one_column, column, size, body.adjusted(column.width() + GUTTER, 0, 0, 0)))
+    return divisions
+
+
+def _useful_area(box: QRectF, panels: int) -> float:
+    """The area of the smallest panel, without what makes it a strip, and less if it is one all the same."""
+    areas = []
+    for cell in arrange(panels, QRect(0, 0, round(box.width()), round(box.height()))):
+        width = min(cell.width(), _WIDEST_PANEL * cell.height())
+        squatness = min(width / (_NARROWEST_PANEL * cell.height()), 1)
+        areas.append(width * cell.height() * squatness**3)
+    return min(areas)
+
+
+def _words(setter: Setter, largest: float, slide: Slide, medium: Medium) -> SlideLayout:
+    box = _body(slide, medium).adjusted(0, 12, 0, 0)
+    size = largest_size(setter, [slide.words, *slide.wordings], box, min(largest, medium.master.body.size))
+    return SlideLayout(_title(slide, medium.master.title), setter(slide.words, box, size))
+
+
+def _opening(slide: Slide, medium: Medium) -> SlideLayout:
+    place = medium.master.subtitle
+    size = largest_size(in_one_column, [slide.words], place.box, place.size)
+    return SlideLayout(_title(slide, medium.master.opening_title), in_one_column(slide.words, place.box, size))
+
+
+_ARRANGEMENTS: dict[Arrangement, Callable[[Slide, Medium], SlideLayout]] = {
     "figure": _figure,
-    "reading": partial(_with_words, _Proportions()),
-    "opening": partial(_with_words, _Proportions(3 * _MARGIN, title_top=150, title_height=130, largest_title=40)),
-    "notes": partial(_with_words, _Proportions(largest_words=BODY)),
+    "talk": _talk,
+    "reading": _reading,
+    "words": partial(_words, in_one_column, 24),
+    "opening": _opening,
+    "notes": partial(_words, in_one_column, BODY),
 }
 
 
-def _fitted_title(title: str, sizes: tuple[int, ...], width: float, height: float) -> PlacedTitle:
-    """The title at the first of the sizes that fits, or else at the last."""
-    text = " ".join(title.split())
-    for size in sizes:
-        lines = wrapped(text, width, size, bold=True)
-        if TITLE_LEADING * size * len(lines) <= height:
-            break
-    return PlacedTitle(text, size, lines, box=None)
+def _body(slide: Slide, medium: Medium) -> QRectF:
+    """The room for the words and the figure, which on our own slides takes in that of a missing title."""
+    master = medium.master
+    box = QRectF(master.body.box)
+    if not (slide.title or slide.stop or medium.template):
+        box.setTop(master.title.box.top())
+    if slide.stop and box.intersects(master.stop):
+        box.setBottom(master.stop.top())
+    return box
 
 
-def _fitted_words(slide: Slide, box: QRectF, largest: int, medium: Medium) -> PlacedWords:
-    """The words as large as fits. Nothing is ever cut off."""
-    width = (1 - _SLACK) * box.width() if medium.editable else box.width()
-    zoom = largest / BODY
-    for blocks in (slide.fullest, slide.words):
-        column = ProseColumn(blocks, width / zoom)
-        while column.height * zoom > box.height():
-            zoom *= 0.95
-            column = ProseColumn(blocks, width / zoom)
-    return PlacedWords(column, box, zoom)
+def _title(slide: Slide, place: TextPlace) -> PlacedWords | None:
+    """The title as large as fits, standing on the bottom of its place."""
+    if not slide.title.strip():
+        return None
+    wording = ((line(slide.title, "title"),),)
+    size = largest_size(in_one_column, [wording], place.box, place.size * BODY / SIZES["title"])
+    words = in_one_column(wording, place.box, size)
+    words[0].box.translate(0, place.box.bottom() - bottom_of(words, place.box))
+    return words[0]
+
+
+def _stop(slide: Slide, medium: Medium) -> PlacedWords | None:
+    if not slide.stop:
+        return None
+    place = medium.master.stop
+    (words,) = in_rows(((line(slide.stop, tone="muted"),),), medium.master.body.box, _STOP_SIZE)
+    words.box.moveBottomRight(place.bottomRight())
+    return words
+
+
+def _figure_box(room: QRectF, panels: int) -> QRectF:
+    """As much of the room as the panels can use without becoming strips. An image, which has none, takes it all."""
+    if not panels:
+        return room.adjusted(0, 6, 0, -4)
+    box = room.adjusted(-_BLEED, 0, _BLEED, 0)
+    cells = arrange(panels, QRect(0, 0, round(box.width()), round(box.height())))
+    aspect = min(cell.width() / cell.height() for cell in cells)
+    if (
+        max(cell.width() / cell.height() for cell in cells) < _NARROWEST_PANEL
+        and len({cell.y() for cell in cells}) == 1
+    ):
+        box.setHeight(box.height() * aspect / _NARROWEST_PANEL)
+    return _narrowed(box, box.width() * _WIDEST_PANEL / aspect)
+
+
+def _narrowed(box: QRectF, width: float) -> QRectF:
+    spare = max(box.width() - width, 0) / 2
+    return box.adjusted(spare, 0, -spare, 0)
 
 
 def _placed_frame(frame: Frame, box: QRectF, medium: Medium) -> PlacedFrame:
-    """The frame in a part of the slide, with type as large as if it had the whole."""
+    """The frame in a part of the slide, with type for the back row."""
     density = medium.pixels_per_point
-    width = round(box.width() * density)
-    height = round(box.height() * density)
-    return PlacedFrame(frame, replace(medium.look, width=width, height=height, fixed_zoom=density / 2), box)
-
-
-def _footers(text: str, number: int | None, box: QRectF) -> tuple[PlacedFooter, ...]:
-    footers = []
-    if text:
-        footers.append(PlacedFooter(text, box.adjusted(0, 0, -_NUMBER_WIDTH, 0), Qt.AlignmentFlag.AlignLeft))
-    if number:
-        corner = box.adjusted(box.width() - _NUMBER_WIDTH, 0, 0, 0)
-        footers.append(PlacedFooter(str(number), corner, Qt.AlignmentFlag.AlignRight))
-    return tuple(footers)
+    width = max(round(box.width() * density / 2) * 2, 2)  # even, as a movie's must be
+    height = max(round(box.height() * density / 2) * 2, 2)
+    look = replace(medium.look, width=width, height=height, fixed_zoom=density / 2, least_scale=FIGURE_SCALE * density)
+    return PlacedFrame(frame, look, QRectF(box.topLeft(), QSizeF(width, height) / density))

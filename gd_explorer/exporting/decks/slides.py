@@ -2,29 +2,43 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from gd_explorer.exporting.frames import Frame
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of
 
 # figure    a frame as large as the slide allows, under the frame's own title
-# reading   a title, a column of words, and any frame beside them
+# talk      a headline, a row or two of words, and a large figure
+# reading   a headline, and all the words above or beside the figure
+# words     a headline, and words in large type
 # opening   a large title, and a line under it
-# notes     a title, and words in small type
-Arrangement = Literal["figure", "reading", "opening", "notes"]
+# notes     a headline, and words in small type
+Arrangement = Literal["figure", "talk", "reading", "words", "opening", "notes"]
+
+# Groups of blocks. Each is a row of a talk's slide, or a column where words stand above a figure for reading.
+Wording = tuple[tuple[ProseBlock, ...], ...]
 
 
 @dataclass(frozen=True)
 class Slide:
     arrangement: Arrangement
     title: str
-    words: Sequence[ProseBlock] = ()
+    words: Wording = ()
     frame: Frame | None = None
+    panels: int = 0  # that it has room for, whether or not their frame is given
+    image: Path | None = None  # in place of panels
     notes: Sequence[ProseBlock] = ()  # for the speaker
     footer: str = ""
+    stop: str = ""  # names the step, where a page has several
     page: int = 0  # of the lecture, or of the list of scenes; neighbours that share it share their notes
-    fullest: Sequence[ProseBlock] = ()  # the most words on a slide of the same page, so that all get one size of type
-    asking: bool = False  # a prediction is open, so the frame's runs are cut short and their numbers mean nothing
+    wordings: Sequence[Wording] = ()  # of all the slides of its page, which get one size of type and one figure's box
+    choices: Sequence[ProseBlock] = ()  # those of its words that answer an open question
+
+    @property
+    def asking(self) -> bool:
+        """Whether a prediction is open, so that the frame's runs are cut short and their numbers mean nothing."""
+        return bool(self.choices)
 
 
 def scene_slides(frames: Iterable[Frame], notes: str = "", page: int = 0) -> Iterator[Slide]:

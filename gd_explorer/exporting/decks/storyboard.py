@@ -1,81 +1,124 @@
-"""What a lecture's deck says, slide by slide: a question before its answer, and a slide for each stop."""
+"""A lecture's deck, slide by slide: a question before its answer, and a slide for each stop."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of, watched
+from gd_explorer.engine.solution import Solution
+from gd_explorer.exporting.decks.page_words import page_slide
 from gd_explorer.exporting.decks.slides import Slide
 from gd_explorer.exporting.frames import Frame
-from gd_explorer.teaching.lectures.lecture import Page, Task, changed, in_language, on_page
+from gd_explorer.exporting.options import ExportOptions
+from gd_explorer.exporting.timing import timing_between
+from gd_explorer.teaching.lectures.lecture import Lecture, Page, SlideStyle, changed, in_language, on_page
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
-from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
+from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, line
+
+_FEWEST_PLAYED = 3  # steps between two stops; fewer are seen better as two slides
 
 
-def lecture_slides(parts: Sequence[LectureNumbers], title: str, progress: Progress) -> Iterator[Slide]:
+def lecture_slides(
+    parts: Sequence[LectureNumbers], title: str, options: ExportOptions, progress: Progress
+) -> Iterator[Slide]:
     """The slides of one lecture. Several make a course, with `title` and its contents in front."""
-    names = [title]
-    if len(parts) > 1:
-        titles = [in_language(part.lecture.title) for part in parts]
-        names = [f"{number}. {text}" for number, text in enumerate(titles, 1)]
-        contents = [replace(line(text), marker=f"{number}.") for number, text in enumerate(titles, 1)]
-        yield Slide("opening", title)
-        yield Slide("reading", _("Contents"), contents)
-    for index, (numbers, name) in enumerate(zip(parts, names, strict=True)):
+    lectures = [part.lecture for part in parts]
+    yield from front_slides(lectures, title)
+    for index, (numbers, name) in enumerate(zip(parts, lecture_names(lectures, title), strict=True)):
         lecture = numbers.lecture
         if name:
-            yield Slide(
-                "opening", name, [line(in_language(lecture.summary), tone="muted")], footer=in_language(lecture.part)
-            )
+            yield opening_slide(lecture, name)
         for number, page in enumerate(watched(lecture.pages, part_of(progress, index, len(parts))), 1):
             with on_page(number):
-                yield from _page_slides(page, number, numbers, name)
+                style = options.layout or lecture.layout
+                yield from page_slides(page, number, numbers, name, style, options if options.movie else None)
 
 
-def _page_slides(page: Page, number: int, numbers: LectureNumbers, lecture_name: str) -> list[Slide]:
+def lecture_names(lectures: Sequence[Lecture], title: str) -> list[str]:
+    """What each lecture is called on its slides."""
+    if len(lectures) == 1:
+        return [title]
+    return [f"{number}. {in_language(lecture.title)}" for number, lecture in enumerate(lectures, 1)]
+
+
+def front_slides(lectures: Sequence[Lecture], title: str) -> list[Slide]:
+    """The title and the contents of a course. A single lecture has neither."""
+    if len(lectures) == 1:
+        return []
+    entries = [replace(line(in_language(each.title)), marker=f"{number}.") for number, each in enumerate(lectures, 1)]
+    half = (len(entries) + 1) // 2
+    columns = (tuple(entries[:half]), tuple(entries[half:]))
+    return [Slide("opening", title), Slide("reading", _("Contents"), columns)]
+
+
+def opening_slide(lecture: Lecture, name: str) -> Slide:
+    summary = in_language(lecture.summary)
+    words = ((line(summary, tone="muted"),),) if summary else ()
+    return Slide("opening", name, words, footer=in_language(lecture.part))
+
+
+def page_slides(
+    page: Page,
+    number: int,
+    numbers: LectureNumbers,
+    lecture_name: str,
+    style: SlideStyle,
+    filming: ExportOptions | None = None,
+) -> list[Slide]:
+    """The slides of a page. With `filming`, which times the movies, each plays on to the stop of the next."""
     filled = numbers.filled(page)
-    solution = numbers.of_page(page)
-    stops = page.stops(solution)
-    words = body_of(filled)
-    notes = blocks_of(filled.notes)
-    common = Slide("reading", in_language(filled.title), notes=notes, footer=lecture_name, page=number)
     slides = []
-
-    prediction = filled.prediction
-    if prediction:
-        question = [*words, line(_("Predict"), "label", "accent"), *blocks_of(prediction.question)]
-        right = choices_of(prediction, revealed=True)[prediction.answer - 1]
-        asking = replace(
-            common,
-            words=[*question, *choices_of(prediction, revealed=False)],
-            frame=Frame(numbers.solution(page.scene_while_asking), stops[0]),
-            notes=[*notes, line(_("Answer"), "label"), replace(right, tone="ink", marker="")],
-            asking=True,
-        )
-        slides.append(asking)
-        words = [*question, right, *blocks_of(prediction.explanation)]
-        stops = stops[1:] or stops
-
-    names_steps = len(page.steps) > 1 and not solution.morphs  # a morph's stops are stages of scaling
-    for stop in stops:
-        step_label = _("step {step:,}").format(step=stop) if names_steps else ""
-        footer = " · ".join(filter(None, (lecture_name, step_label)))
-        frame = Frame(solution, stop, build_up_to=stops[-1] if len(stops) > 1 else None)
-        slides.append(replace(common, words=words, frame=frame, footer=footer))
-
-    words = [*words, *blocks_of(filled.ending)]
-    slides[-1] = replace(slides[-1], words=words)
-    if filled.task:
-        words = [*words, line(_("Try it"), "label", "accent"), *blocks_of(filled.task.text)]
-        slides[-1] = replace(slides[-1], words=words, notes=[*notes, *_task_notes(page, filled.task, numbers)])
-    return [replace(slide, fullest=words) for slide in slides]
+    if filled.prediction:
+        slides.append(page_slide(filled, style, asking=True))
+    last = page_slide(filled, style)
+    last = replace(last, notes=[*last.notes, *_task_notes(page, filled, numbers)])
+    if page.has_figure:
+        solution = numbers.of_page(page)
+        if slides:
+            asked = numbers.solution(page.scene_while_asking)
+            slides[0] = replace(slides[0], frame=Frame(asked, page.stops(solution)[0]))
+        *earlier, final = _frames(page, solution, filming)
+        on_the_way = page_slide(filled, style, ended=False)
+        slides += [replace(on_the_way, frame=frame) for frame in earlier]
+        slides.append(replace(last, frame=final))
+        if len(page.steps) > 1 and not solution.morphs:  # a morph's stops are stages of scaling
+            slides = [replace(slide, stop=_stop_label(slide)) for slide in slides]
+    else:
+        slides.append(last)
+    return [replace(slide, footer=lecture_name, page=number) for slide in slides]
 
 
-def _task_notes(page: Page, task: Task, numbers: LectureNumbers) -> list[ProseBlock]:
+def _frames(page: Page, solution: Solution, filming: ExportOptions | None) -> list[Frame]:
+    """A frame for each stop that the page's question has not already shown."""
+    stops = page.stops(solution)
+    if filming and len(stops) == 1 and stops[0] >= _FEWEST_PLAYED and page.shows("timeline"):
+        stops = [0, *stops]
+    # A movie pulls its view back as a run explodes, and the stills around it must agree with it.
+    shares_axes = len(stops) > 1 and not filming
+    frames = [Frame(solution, stop, build_up_to=stops[-1] if shares_axes else None) for stop in stops]
+    if filming:
+        for index, (start, end) in enumerate(pairwise(stops)):
+            if end - start >= _FEWEST_PLAYED:
+                frames[index] = replace(frames[index], movie=timing_between(solution, start, end, filming))
+    if page.prediction and len(frames) > 1 and not frames[0].movie:
+        return frames[1:]
+    return frames
+
+
+def _stop_label(slide: Slide) -> str:
+    assert slide.frame
+    if slide.frame.movie:
+        return f"{slide.frame.step:,} → {round(slide.frame.movie.steps[-1]):,}"
+    return _("step {step:,}").format(step=slide.frame.step)
+
+
+def _task_notes(page: Page, filled: Page, numbers: LectureNumbers) -> list[ProseBlock]:
+    task = filled.task
     notes = []
-    if task.hint:
+    if task and task.hint:
         notes += [line(_("Hint"), "label"), *blocks_of(task.hint)]
-    if task.answer and task.success:
+    if task and task.answer and task.success:
         done = numbers.solution(changed(page.scene, task.answer, page.folder))
         notes += [line(_("Once it is done"), "label"), *blocks_of(numbers.fill(task.success, done))]
     return notes

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from math import ceil
 from pathlib import Path
 
 import av
@@ -18,22 +19,31 @@ _BT709 = 1
 _LIMITED_RANGE = 1
 _SRGB_CURVE = 13
 _SLOWEST_RATE = 10  # some players stumble below this, so slower frames are repeated
+# H.264's level 5.1, the highest that Windows plays, in blocks of 16 by 16 pixels: 4K at 30 frames a second.
+_MOST_BLOCKS = 36_864
+_MOST_BLOCKS_A_SECOND = 983_040
 
 
 def write_mp4(frame: Frame, look: Look, timing: Timing, path: Path, progress: Progress) -> None:
     look = replace(look, width=look.width + look.width % 2, height=look.height + look.height % 2)  # as yuv420p needs
     camera = Picture(frame, look).camera()
     repeats = int(np.ceil(_SLOWEST_RATE * timing.seconds / len(timing.steps)))
-    rate = Fraction(repeats * len(timing.steps) / timing.seconds).limit_denominator(1000)
+    moving = np.repeat(timing.steps, repeats)
+    rate = Fraction(len(moving) / timing.seconds).limit_denominator(1000)
+    blocks = ceil(look.width / 16) * ceil(look.height / 16)
+    if blocks <= _MOST_BLOCKS and rate * blocks > _MOST_BLOCKS_A_SECOND:
+        rate = Fraction(_MOST_BLOCKS_A_SECOND // blocks)
+        kept = np.linspace(0, len(moving) - 1, max(round(timing.seconds * rate), 2)).round().astype(int)
+        moving = moving[kept]
     held = [timing.steps[-1]] * round(timing.hold * rate)
-    steps = [*np.repeat(timing.steps, repeats).tolist(), *held]
+    steps = [*moving.tolist(), *held]
     with av.open(str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"}) as movie:
         stream = movie.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
         assert isinstance(stream, av.VideoStream)
-        stream.width = look.width
-        stream.height = look.height
-        stream.pix_fmt = "yuv420p"
         codec = stream.codec_context
+        codec.width = look.width
+        codec.height = look.height
+        codec.pix_fmt = "yuv420p"
         codec.colorspace = _BT709
         codec.color_primaries = _BT709
         codec.color_trc = _SRGB_CURVE

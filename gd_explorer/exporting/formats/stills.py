@@ -1,9 +1,10 @@
 """PNG and SVG. Qt writes into memory and Python writes the file, because Qt keeps quiet about a full disk."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QRect, QSize
+from PySide6.QtCore import QBuffer, QPoint, QRect, QSize
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -35,21 +36,30 @@ class _SvgPainter(QPainter):
 
 
 def write_svg(picture: Picture, path: Path) -> None:
-    look = picture.look
+    path.write_text(picture_svg(picture, picture.alt_text), encoding="utf-8")
+
+
+def picture_svg(picture: Picture, description: str) -> str:
+    return svg_of(picture.paint, QSize(picture.look.width, picture.look.height), picture.frame.title, description)
+
+
+def svg_of(paint: Callable[[QPainter], None], size: QSize, title: str = "", description: str = "") -> str:
+    """The text of an SVG file of whatever is painted."""
     buffer = memory_file()
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     generator.setOutputDevice(buffer)
-    generator.setSize(QSize(look.width, look.height))
-    generator.setViewBox(QRect(0, 0, look.width, look.height))
+    generator.setSize(size)
+    generator.setViewBox(QRect(QPoint(), size))
     generator.setResolution(96)
-    generator.setTitle(picture.frame.title)
-    generator.setDescription(picture.alt_text)
+    generator.setTitle(title)
+    generator.setDescription(description)
     with _SvgPainter(generator) as painter:
-        picture.paint(painter)
+        paint(painter)
     text = xml_safe(bytes(buffer.data().data()).decode())
-    text = re.sub(r'<svg width="\S+" height="\S+"', f'<svg width="{look.width}" height="{look.height}"', text, count=1)
+    in_pixels = f'<svg width="{size.width()}" height="{size.height()}"'
+    text = re.sub(r'<svg width="\S+" height="\S+"', in_pixels, text, count=1)
     # SVG embeds no fonts, and a viewer that lacks ours would turn to a serif.
-    path.write_text(re.sub(r'( font-family="[^"]*)"', r'\1,Arial,sans-serif"', text), encoding="utf-8")
+    return re.sub(r'( font-family="[^"]*)"', r'\1,Arial,sans-serif"', text)
 
 
 def memory_file() -> QBuffer:

@@ -1,5 +1,6 @@
 """Decks of lectures, read back by python-pptx and pypdf."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -22,7 +23,7 @@ def words(slide):
 
 def test_a_deck_has_a_slide_for_each_stop_and_asks_before_it_answers(tmp_path):
     path = tmp_path / "deck.pptx"
-    assert main(["export", str(SAMPLE), "-o", str(path), "--size", "640x360"]) == 0
+    assert main(["export", str(SAMPLE), "-o", str(path), "--size", "640x360", "--layout", "reading"]) == 0
     deck = Presentation(path)
     slides = list(deck.slides)
     titles = ["Rates", *["Small steps"] * 3, *["Large steps"] * 2, "The edge"]
@@ -37,16 +38,16 @@ def test_a_deck_has_a_slide_for_each_stop_and_asks_before_it_answers(tmp_path):
         assert 0 <= shape.left <= deck.slide_width - shape.width and 0 <= shape.top <= deck.slide_height - shape.height
 
 
-def test_the_course_as_a_pdf_ends_with_its_notes(tmp_path, monkeypatch):
+def test_the_course_as_a_pdf_ends_with_its_notes_if_they_are_asked_for(tmp_path, monkeypatch):
     (tmp_path / "lessons").mkdir()
     for name in ("1-first", "2-second"):
         shutil.copy(SAMPLE, tmp_path / "lessons" / f"{name}.toml")
     monkeypatch.setattr(lectures, "RESOURCES", tmp_path)
-    (path,) = gd.export("course", tmp_path / "course.pdf")
+    (path,) = gd.export("course", tmp_path / "course.pdf", notes=True)
     pages = [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
     assert "Contents" in pages[1] and "2. Rates" in pages[9]
     assert not any("Ask which way" in page for page in pages[:16])
-    assert "11–13 Small steps Ask which way" in " ".join(pages[16:])
+    assert re.search("11–13 Small steps The loss falls [^–]* Ask which way", " ".join(pages[16:]))
 
 
 @pytest.mark.parametrize(("options", "pages"), [(["--page", "1"], 1), (["--steps", "0,1"], 2), (["--degree", "2"], 1)])
@@ -58,7 +59,7 @@ def test_options_about_one_scene_export_one_page_s_scene(tmp_path, options, page
 
 def test_long_words_and_faulty_formulas_are_all_shown(tmp_path):
     (source := tmp_path / "odd.toml").write_text(f"[[pages]]\ntext = '{'word ' * 900}end'\nformulas = ['\\frac{{']")
-    text = PdfReader(gd.export(source, tmp_path / "odd.pdf")[0]).pages[0].extract_text()
+    text = PdfReader(gd.export(source, tmp_path / "odd.pdf", layout="reading")[0]).pages[0].extract_text()
     assert text.count("word") == 900 and "end" in text and "\\frac{" in text
 
 

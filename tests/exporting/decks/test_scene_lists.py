@@ -28,7 +28,7 @@ def test_a_pdf_has_the_pages_that_each_scene_has_alone_and_then_the_notes():
             " ".join(page.extract_text().split()) for page in PdfReader(*gd.export(exported, "a.pdf", **options)).pages
         ]
 
-    *slides, notes = texts(ENTRIES, caption=True)
+    *slides, notes = texts(ENTRIES, caption=True, notes=True)
     assert slides == texts(SLOW, caption=True) + texts(
         FAST, caption=True, title="Too fast", steps=[0, 3], panels="loss"
     )

@@ -138,7 +138,7 @@ def test_pages_are_written_in_the_background(qtbot, user, tmp_path, scratch):
     user.answer("Replace")
     finished(qtbot, user)
     assert len(PdfReader(tmp_path / "a b.pdf").pages) == 5
-    assert r"{--help 100\%}" in (tmp_path / "a b.tex").read_text()
+    assert r"{-{}-help 100\%}" in (tmp_path / "a b.tex").read_text()
     assert "Exported 2 files" in user.status
     assert not list(scratch.iterdir())
 
