@@ -138,7 +138,7 @@ def test_help(capsys, command):
     printed = capsys.readouterr().out
     assert printed.startswith("用法：")
     prose = re.sub(r"-[-\w]+|[A-Z]{3,}[.\w]*|[-\w]+(,\s*[-\w]+)+", "", printed, flags=re.ASCII)  # what is typed
-    assert english_in(prose.splitlines(), but="run export lessons tab space slide half square") == []
+    assert english_in(prose.splitlines(), but="run export lessons tab space slide half square talk reading potx pptx") == []
 
 
 def test_lessons_are_listed(capsys):
@@ -172,7 +172,7 @@ def test_slides_and_their_notes_are_in_chinese(tmp_path, chinese_font):
 
 
 def test_a_slide_keeps_a_number_with_its_name(tmp_path, chinese_font):
-    assert in_chinese("export", "loss", "-o", tmp_path / "a.pptx") == 0
+    assert in_chinese("export", "loss", "-o", tmp_path / "a.pptx", "--layout", "reading") == 0
     texts = [text.text for slide in Presentation(tmp_path / "a.pptx").slides for text in slide.element.xpath(".//a:t")]
     assert any("w\u00a0=\u00a02.669，\u200bb\u00a0=\u00a0−188.4" in text for text in texts)
 
