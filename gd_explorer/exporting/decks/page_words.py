@@ -47,7 +47,7 @@ def page_slide(
         groups = _rows(page, moment, live) if is_talk else _columns(page, moment)
         if not moment.asking:
             groups[-1] += feedback
-        kept = (group if live else _without_dragging(group) for group in groups)
+        kept = (group if live else without_dragging(group) for group in groups)
         return tuple(tuple(group) for group in kept if group)
 
     now = _Moment(asking, ended and not asking, chosen)
@@ -121,12 +121,12 @@ def _columns(page: Page, moment: _Moment) -> list[list[ProseBlock]]:
             rest += [*_verdict_on(page, moment), *blocks_of(page.prediction.explanation)]
     if moment.ended and page.has_words:
         rest += blocks_of(page.ending) or blocks_of(page.ending_line)
-    if moment.ended and page.task and _without_dragging(blocks_of(page.task.text)):
+    if moment.ended and page.task and without_dragging(blocks_of(page.task.text)):
         rest += [line(_("Try it"), "label", "accent"), *blocks_of(page.task.text)]
     return [body, rest]
 
 
-def _without_dragging(blocks: Sequence[ProseBlock]) -> list[ProseBlock]:
+def without_dragging(blocks: Sequence[ProseBlock]) -> list[ProseBlock]:
     """The blocks without the sentences that ask for what paper cannot do."""
     kept = []
     for block in blocks:
