@@ -7,7 +7,7 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.main.class_figure import EditableClasses
+from gd_explorer.figures.main.editable_classes import EditableClasses
 from gd_explorer.plotting.axes import Axes, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.legend import RampSwatch

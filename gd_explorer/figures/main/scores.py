@@ -1,6 +1,5 @@
 """Two classes over three features or more. No plane shows them, so each row stands at the score that a fit gives it."""
 
-
 import numpy as np
 
 from gd_explorer.base.arrays import Array
@@ -37,11 +36,11 @@ class Scores(ClassFigure):
         sizes = np.nan_to_num(np.abs(self.scores(self.training.design, fit)))
         reach = 1.08 * float(np.clip(np.quantile(sizes, 0.97), _LEAST_REACH, _GREATEST_REACH))
         beyond = _BAND + 2 * _CLEAR
-        y = Axis(-beyond, 1 + beyond, f"P({self.class_names[1]})", unit=0.5)
+        y = Axis(-beyond, 1 + beyond, f"P({self.class_in_words(1)})", unit=0.5)
         return Axes(Axis(-reach, reach, _("score z")), y, grid=False)
 
     def backdrop_key(self) -> object:
-        return tuple(self.class_names)
+        return self.column_name, *self.class_names
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         theme = canvas.theme

@@ -9,7 +9,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.main.class_figure import EditableClasses
+from gd_explorer.figures.main.editable_classes import EditableClasses
 from gd_explorer.figures.main.fit_parts import accuracy_text, line_in_words, shows_classes
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
@@ -66,7 +66,7 @@ class Sigmoid(EditableClasses):
     def axes(self) -> Axes:
         x = around(self.dataset.extent[0], shown_name(self.dataset.x_names[0]))
         if self._is_logistic:
-            return Axes(x, Axis(-0.12, 1.12, f"P({self.class_names[1]})"), grid=False)
+            return Axes(x, Axis(-0.12, 1.12, f"P({self.class_in_words(1)})"), grid=False)
         return Axes(x, Axis(-0.4, 1.4, shown_name(self.dataset.y_name)), grid=False)
 
     def spots(self, x: Array, y: Array) -> tuple[Array, Array]:
@@ -119,7 +119,6 @@ class Sigmoid(EditableClasses):
             self.draw_rows(canvas, fit, step)
         if fit is not None:
             self._draw_thresholds(canvas, fit, colour)
-        self.draw_key(canvas)
 
     def _shade_sides(self, canvas: Canvas, fit: Array) -> None:
         """Tint each stretch of x with the class that is predicted there."""
