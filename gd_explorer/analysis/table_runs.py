@@ -18,17 +18,20 @@ from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.schema import Data, Model, Run, Scene
-from gd_explorer.scene.validation import feature_count
+from gd_explorer.scene.validation import feature_count, weight_count
 
 _RATE = 0.1  # in a round bowl of the mean of squares, a fifth of the way at each step
+_BOUNDED_RATE = 1.0  # for a loss whose slope is bounded
 _QUICK = 2000  # steps within which plain descent must come to rest, for a table to stay in its own units
 _TRIAL_WORK = 4_000_000  # cells that one trial may visit, under a loss that visits every row at every step
 _FOLLOWING_KEYS = ("scaling", "learning_rate")
 
 
-def scene_for_table(data: Data) -> Scene:
+def scene_for_table(data: Data, loss: str = Model().loss) -> Scene:
     """A scene with a scaled run, which converges whatever the table holds."""
-    return Scene(data, runs=(Run(learning_rate=_RATE, scaling=_rounding(data, Model())),))
+    model = Model(loss=loss)
+    rate = _RATE if LOSSES[loss].squares else _BOUNDED_RATE
+    return Scene(data, model, (Run(learning_rate=rate, scaling=_rounding(data, model)),))
 
 
 def _rounding(data: Data, model: Model) -> str:
@@ -49,7 +52,7 @@ class TableRuns:
 
     def opened(self, scene: Scene) -> Scene:
         """A scene from `scene_for_table`, in the table's own units if plain descent does well there."""
-        return replace(scene, runs=(self._in_own_units(scene) or scene.run,))
+        return replace(scene, runs=(self._in_own_units(scene) or self._tried(scene),))
 
     def followed(self, scene: Scene, changes: Mapping[str, Any]) -> Changes:
         """The changes, with the rate and scaling that then suit an untouched run. What was asked for comes first."""
@@ -84,7 +87,7 @@ class TableRuns:
         if not loss.is_mean and not OPTIMIZERS[run.optimizer].adaptive:
             run = replace(run, learning_rate=round_down(_RATE / len(self._dataset_of(scene.data).y)))
         elif not loss.squares and run.optimizer == Run().optimizer:
-            run = replace(run, learning_rate=1.0)
+            run = replace(run, learning_rate=_BOUNDED_RATE)
         return _with_own_rate(run)
 
     def _tried(self, scene: Scene) -> Run:
@@ -96,6 +99,8 @@ class TableRuns:
         if not steps:
             return run
         objective = self._objective(scene)
+        if not objective.has_minimum:
+            return run
         faster = (replace(run, learning_rate=rate) for rate in np.logspace(0, 5, 6).tolist())
         return next((each for each in faster if self._comes_to_rest(objective, each, steps)), run)
 
@@ -105,6 +110,8 @@ class TableRuns:
         if scene.model.degree > 1 or not steps:
             return None
         objective = self._objective(scene)
+        if not objective.has_minimum:
+            return None
         limit = descend(objective, Run(max_steps=0)).stable_below
         # In a canyon, a run could come to rest with some weights still far out.
         if not (1e-90 < limit < 1e90 and objective.surface("none").condition < CANYON):
@@ -116,13 +123,13 @@ class TableRuns:
         """As many steps as can be tried unnoticed, or 0 if those are too few to tell."""
         if LOSSES[scene.model.loss].squares:
             return wanted
-        cells = self._dataset_of(scene.data).x.size * (scene.model.degree + 1)
+        cells = len(self._dataset_of(scene.data).y) * (weight_count(scene) + feature_count(scene.data))
         steps = min(wanted, _TRIAL_WORK // cells)
         return steps if steps >= 200 else 0
 
     def _objective(self, scene: Scene) -> Regression:
         dataset = self._dataset_of(scene.data)
-        if not (self._known and self._known.dataset is dataset and self._known.model == scene.model):
+        if not (self._known and self._known.dataset.as_given is dataset.as_given and self._known.model == scene.model):
             self._known = regression_of(dataset, scene.model, self._progress, self._known)
         return self._known
 

@@ -118,7 +118,10 @@ def scene_of(options: argparse.Namespace) -> Scene:
     reading = convert({key: getattr(options, key, None) for key in Reading.__struct_fields__}, Reading)
     overrides = overrides_of(options)
     sets_run = any(key.startswith(("run.", "every_run.")) for key in overrides)  # a given rate suits scaled rows
-    scene = sources.load(options.source, options.x, options.y, reading, page=options.page, scaled=sets_run)
+    classes = "model.loss" in overrides and LOSSES[overrides["model.loss"]].classifies
+    scene = sources.load(
+        options.source, options.x, options.y, reading, page=options.page, scaled=sets_run, classes=classes
+    )
     if options.notation:
         overrides["view.notation"] = options.notation
         if options.source and sources.is_lesson(options.source):  # whose runs' names have letters too

@@ -2,12 +2,14 @@
 
 import argparse
 import json
+import sys
 from typing import TYPE_CHECKING, Any
 
 from gd_explorer.base.i18n import _
 from gd_explorer.cli.parsing import Parser, add_source, scene_of
 from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import SCALINGS
+from gd_explorer.scene.terms import term_name, terms
 
 if TYPE_CHECKING:
     from gd_explorer.engine.objectives.regression import Regression
@@ -25,10 +27,13 @@ def run(options: argparse.Namespace) -> None:
 
     solution = solve(scene_of(options))
     summary = solution.summary()
+    regression = solution.regression
+    if regression and not regression.classifies and regression.dataset.suggests_classes:
+        hint = _("“{name}” has only two values. To fit them as classes, add --loss logistic.")
+        print(hint.format(name=regression.dataset.y_name), file=sys.stderr)
     if options.json:
         print(json.dumps(summary, allow_nan=False, indent=1))
         return
-    regression = solution.regression
     symbols = solution.scene.view.symbols
     if regression:
         heading = _("Fitting {y} against {x}. Training rows: {rows:,}.")
@@ -36,7 +41,10 @@ def run(options: argparse.Namespace) -> None:
     for note in summary["notes"]:
         print(note)
     if regression and regression.centered and regression.centered.is_needed:
-        print(f"ŷ = c₀ + c₁u + c₂u² + …, {regression.centered.variable}")
+        print(f"{'z' if regression.classifies else 'ŷ'} = c₀ + c₁u + c₂u² + …, {regression.centered.variable}")
+    elif regression and regression.model.degree > 1 and len(summary["x"]) > 1:
+        names = [term_name(term).text for term in terms(len(summary["x"]), regression.model.degree)]
+        print(_("The weights multiply {terms}.").format(terms=", ".join(names)))
     if summary["optimum"]:
         print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'], regression, symbols)}")
     for result in summary["runs"]:
@@ -51,7 +59,14 @@ def _title(result: dict[str, Any]) -> str:
 
 
 def _figures(result: dict[str, Any], regression: "Regression | None", symbols: Symbols) -> str:
-    labels = {"loss": _("loss"), "r2": "R²", "test_mse": _("test MSE")}
+    labels = {
+        "loss": _("loss"),
+        "r2": "R²",
+        "test_mse": _("test MSE"),
+        "accuracy": _("accuracy"),
+        "test_loss": _("test loss"),
+        "test_accuracy": _("test accuracy"),
+    }
     others = [f"{label} = {_shown(result[key])}" for key, label in labels.items() if key in result]
     return "   ".join([_parameters(result, regression, symbols), *others])
 

@@ -34,7 +34,7 @@ class Dataset:
     rows: NDArray[np.intp] | None = None  # where each training row stood before a split
     report: str = ""  # which of a table's rows were left out
     columns: tuple[tuple[str, ...], str] = ((), "")  # the table's own names for x and y
-    offered: tuple[str, ...] = ()  # and for all its columns of numbers
+    offered: tuple[str, ...] = ()  # and for all its columns that can be fitted
     labels: tuple[Label, Label] | None = None  # what y = 0 and y = 1 stand for, if y has been coded
     uncoded: "Dataset | None" = None  # the rows that `as_classes` made these of
 
@@ -51,6 +51,11 @@ class Dataset:
         low, high = self.extent[-1]
         is_either = all(((y == low) | (y == high)).all() for y in (self.y, self.test_y))
         return (low, high) if is_either and low < high else None
+
+    @property
+    def suggests_classes(self) -> bool:
+        """Whether y has two values, on so many rows that this is no accident."""
+        return len(self.y) + len(self.test_y) > 3 and self.two_values is not None
 
     @cached_property
     def as_classes(self) -> "Dataset":
@@ -84,6 +89,11 @@ class Dataset:
 
 def label_text(label: Label) -> str:
     return label if isinstance(label, str) else f"{label:.15g}"
+
+
+def coding_sentence(name: str, labels: tuple[Label, Label]) -> str:
+    first, second = map(label_text, labels)
+    return _("In “{name}”, “{first}” counts as 0 and “{second}” as 1.").format(name=name, first=first, second=second)
 
 
 def in_class_order(words: Iterable[str]) -> list[str]:

@@ -115,14 +115,21 @@ def load(
     progress: Progress = unwatched,
     page: int | None = None,
     scaled: bool = False,
+    classes: bool = False,
 ) -> Scene:
-    """The scene of any source. With `scaled`, a table is not tried in its own units."""
+    """The scene of any source. With `scaled`, a table is not tried in its own units.
+
+    With `classes`, the y that is suggested is a column of two values.
+    """
     reading = reading or Reading()
     found = Scene() if source is None else identify(source)
     if page is not None and not isinstance(found, Lecture):
         raise InputError(_("Only a lesson or a lecture has pages to choose from."), key="page")
     if isinstance(found, Path):
         data = File(str(found.absolute()), x=tuple(x), y=y, reading=reading)
+        if classes and y is None:
+            table, fingerprint = table_of(data, progress)
+            data = replace(data, y=table.class_column(x), sha256=fingerprint)
         scene = scene_for_table(pinned(data, progress))
         return scene if scaled else _table_runs(progress).opened(scene)
     scene = found.page(page).still if isinstance(found, Lecture) else found
@@ -219,7 +226,9 @@ def _dataset(data: File, progress: Progress) -> Dataset:
     table = table_of(data, progress)[0]
     chosen = table.select(data.x, data.y)
     dataset = split(chosen.x, chosen.y, chosen.x_names, chosen.y_name, data.test_fraction, data.seed)
-    return dataclasses.replace(dataset, report=chosen.report, columns=chosen.columns, offered=table.usable)
+    return dataclasses.replace(
+        dataset, report=chosen.report, columns=chosen.columns, offered=table.offered, labels=chosen.labels
+    )
 
 
 def solve(scene: Scene, previous: Solution | None = None, progress: Progress = unwatched) -> Solution:

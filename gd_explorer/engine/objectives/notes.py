@@ -3,6 +3,7 @@
 import numpy as np
 
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.dataset import coding_sentence
 from gd_explorer.engine.objectives.regression import Regression
 
 
@@ -10,23 +11,26 @@ def notes_on(objective: Regression) -> list[str]:
     dataset = objective.dataset
     degree = objective.model.degree
     notes = [dataset.report] if dataset.report else []
-    unsettled = objective.rank < objective.parameters
+    if dataset.labels and dataset.labels != (0, 1):
+        notes.append(coding_sentence(dataset.y_name, dataset.labels))
+    unsettled = objective.has_minimum and objective.rank < objective.parameters
     flat = [name for name, column in zip(dataset.x_names, dataset.x.T, strict=True) if unsettled and not np.ptp(column)]
     if unsettled and objective.rows == 1:
         notes.append(_("There is one point, and every line through it fits exactly: the start decides which is found."))
     elif flat:
         message = _("Every {name} is the same, so the data cannot tell its weight: many fits are equally good.")
         notes.append(message.format(name=flat[0]))
-    elif unsettled and (degree > 1 or objective.rows < objective.parameters):
+    elif unsettled and ((degree > 1 and len(dataset.x_names) == 1) or objective.rows < objective.parameters):
         notes.append(_("There are more parameters than distinct points, so many fits are equally good."))
     elif unsettled:
         notes.append(
             _("Some features repeat others, so only their combined weight is settled: many fits are equally good.")
         )
-    if objective.rows > 1 and not objective.y_variance:
+    fits_numbers = objective.rows > 1 and not objective.classifies
+    if fits_numbers and not objective.y_variance:
         message = _("Every {name} is the same, so there is nothing to explain and R² is undefined.")
         notes.append(message.format(name=dataset.y_name))
-    elif objective.rows > 1 and objective.best_loss <= 1e-24 * objective.spread + objective.rounding:
+    elif fits_numbers and objective.best_loss <= 1e-24 * objective.spread + objective.rounding:
         notes.append(_("The fit can be perfect: the best possible loss is zero."))
     sizes = [max(-low, high) for low, high in dataset.extent]
     if any(size and not 1e-8 < size < 1e8 for size in sizes[:-1]):

@@ -13,6 +13,7 @@ from gd_explorer.files.tables.cells import Cells, Indices, Mask
 from gd_explorer.files.tables.dates import DOTTED, SHORT, disguised_dates, with_centuries
 from gd_explorer.files.tables.forms import DATE, NINES, NUMBER, SUMMARY, TEXT, form_of_shape
 from gd_explorer.files.tables.numbers import FLAG, is_currency
+from gd_explorer.files.tables.words import WordTally
 from gd_explorer.scene.reading import Reading
 
 _CONVENTIONS = {NUMBER: (".", ","), DATE: ("dmy", "mdy", "ymd")}
@@ -72,6 +73,7 @@ class TableColumn:
     fault: ColumnFault | None = None
     unit: str = ""
     short_years: Mask | None = None  # per row, if any has a year of two digits
+    words: WordTally | None = None  # of a column of text
 
     @property
     def values(self) -> Array:
@@ -115,6 +117,7 @@ class ColumnReader:
         self._short_years = np.zeros(capacity, bool)
         self._values: dict[tuple[int, str], Array] = defaultdict(lambda: np.full(capacity, np.nan))  # by convention
         self._notes: dict[int, dict[str, int]] = defaultdict(dict)  # by kind: the first row that has each
+        self._words = WordTally(capacity)
 
     def add(self, cells: Cells) -> None:
         block = slice(self._rows, self._rows + len(cells))
@@ -124,6 +127,8 @@ class ColumnReader:
         for shape, rows in _by_shape(cells, thorough=self._rows == 0):
             form = form_of_shape(shape)
             self._kinds[block][rows] = form.kind
+            if form.kind in (TEXT, SUMMARY):
+                self._words.add(cells, rows, block.start)
             if form.read:
                 self._notes[form.kind].setdefault(form.note, block.start + int(rows[0]))
                 if form.kind == DATE and SHORT in form.note:
@@ -140,7 +145,7 @@ class ColumnReader:
         units = _units(notes) if kind == NUMBER else {}
         is_code = sum(unit.isalpha() and not is_currency(unit) for unit in units) > 2  # 1st, 2nd, 3rd; 4A, 4B, 4C
         if not notes or is_code or counts[kind] < counts[TEXT] + counts[SUMMARY] // 2:
-            return TableColumn(kinds)
+            return TableColumn(kinds, words=self._words)
         chosen = getattr(reading, _OPTIONS[kind])
         column = TableColumn(kinds, kind, *_narrowed(self._readings(kind, chosen), kind, chosen))
         if not column.fault and np.isnan(column.values).all():

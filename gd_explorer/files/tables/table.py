@@ -13,6 +13,7 @@ from gd_explorer.base import limits
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, ngettext, sentences
+from gd_explorer.engine.dataset import coding_sentence
 from gd_explorer.files.tables.cells import Mask
 from gd_explorer.files.tables.codes import spelled, suspected_codes
 from gd_explorer.files.tables.columns import MIXED_UNITS, TableColumn
@@ -32,6 +33,7 @@ class TableSelection:
     y: Array  # (n,)
     x_names: tuple[str, ...]  # axis labels
     y_name: str
+    labels: tuple[str, str] | None  # the words that y = 0 and y = 1 stand for
     columns: tuple[tuple[str, ...], str]  # the names of x and y in the table
     left_out: tuple[int, ...]  # the lines of rows that give no point
     report: str  # accounts for every line but the header, the points and empty lines; "" if there is none
@@ -82,10 +84,37 @@ class Table:
         self._unnamed = {name for name, index in self._places.items() if any(headings) and not headings[index]}
         self.names = tuple(self._places)
         self.usable = tuple(name for name, column in self._columns.items() if column.kind != TEXT)
+        self._labels = self._code_words()
+        self.offered = tuple(name for name in self.names if name in self.usable or name in self._labels)
         self.has_short_years = any(column.short_years is not None for column in columns)
         self.rows = int(np.count_nonzero(shown))
         self.reading = reading
         self.sheets: tuple[str, ...] = ()
+
+    def _code_words(self) -> dict[str, tuple[str, str]]:
+        """Give each column of two words its values, 0 and 1. Returns those words, by the column's name."""
+        tallies = {name: column.words for name, column in self._columns.items() if column.words}
+        if not tallies:
+            return {}
+        has_number = np.zeros(len(self._points), bool)  # a repeated header has none, and its words do not count
+        for name in self.usable:
+            has_number |= self._columns[name].kinds >= NUMBER
+        labels = {}
+        for name, tally in tallies.items():
+            if found := tally.two_words(self._points & has_number):
+                labels[name] = found.labels
+                self._columns[name].candidates = {"": found.values}
+        return labels
+
+    def class_column(self, x: Sequence[str | int] = ()) -> str | None:
+        """The last column, but for these, that has exactly two values."""
+        with blamed_on(self._source):
+            taken = tuple(map(self._find, x))
+        for name in reversed(self.offered):
+            values = self._columns[name].values[self._points]
+            if name not in taken and len(np.unique(values[~np.isnan(values)])) == 2:
+                return name
+        return None
 
     def preview(self, count: int, also: Sequence[int] = ()) -> dict[int, list[str]]:
         """The cells by line, as they are written, of the first rows and of those on the lines in `also`."""
@@ -118,11 +147,13 @@ class Table:
             skipped_sentence(self._rows.skipped),
         ]
         report += [continued_sentence(self._rows.continued), *remarks]
+        report += [coding_sentence(name, self._labels[name]) for name in x_names if name in self._labels]
         return TableSelection(
             x=np.column_stack(values[:-1]) if len(x_names) > 1 else values[0][:, None],
             y=values[-1],
             x_names=labels[:-1],
             y_name=labels[-1],
+            labels=self._labels.get(y_name),
             columns=(x_names, y_name),
             left_out=left_out,
             report=sentences(*report),
@@ -186,7 +217,7 @@ class Table:
             name = self.names[int(wanted) - 1]
         else:
             raise self._refusal(_("{name} has no column “{column}”.").format(name=self._name, column=wanted))
-        if name not in self.usable:
+        if name not in self.offered:
             message = _("Column “{column}” of {name} does not hold numbers or dates.")
             is_text = self._columns[name].kinds == TEXT
             example = self._about(_("Line {line} has “{value}” in column “{column}”."), name, int(is_text.argmax()))
@@ -207,9 +238,11 @@ class Table:
         if not x and "x" in named:
             x = (named["x"],)
         y = y or named.get("y")
+        free = [name for name in self.usable if name not in x and name != y]
+        if not y and len(free) < (1 if x else 2):  # words are suggested only where there are not enough numbers
+            y = next((name for name in reversed(self._labels) if name not in x), None)
         if x and y:
             return x, y
-        free = [name for name in self.usable if name not in x and name != y]
         needed = 1 if x or y else 2
         if len(free) < needed:
             raise self._refusal(_("A fit needs two columns of numbers or dates from {name}.").format(name=self._name))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,12 +11,15 @@ from gd_explorer.analysis.bias_variance import Drawing, affordable, ensemble_of
 from gd_explorer.analysis.generalization import errors_by_degree
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import unwatched
+from gd_explorer.engine.objectives.classifier import Classifier
 from gd_explorer.engine.objectives.polynomial import CenteredForm
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.walker import Updates
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.solved_run import SolvedRun
 from gd_explorer.scene.schema import Generated
+
+Fitted = TypeVar("Fitted", bound=Regression)
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,23 @@ class Where:
         return self.solution.regression
 
     @property
-    def tested(self) -> Regression:
-        if not self.regression.has_test:
+    def numeric(self) -> Regression:
+        """A regression whose errors are distances in y, as those of classes are not."""
+        if self.regression.classifies:
             raise LookupError
         return self.regression
+
+    @property
+    def classifier(self) -> Classifier:
+        if not self.solution.classifier:
+            raise LookupError
+        return self.solution.classifier
+
+    @property
+    def best_fit(self) -> Array:
+        if not self.regression.has_minimum:
+            raise LookupError
+        return self.regression.best_fit
 
     @property
     def centered(self) -> CenteredForm:
@@ -72,6 +88,8 @@ class Where:
 
     @property
     def best(self) -> tuple[Array, Array]:
+        if not self.run.objective.has_minimum:
+            raise LookupError
         return self.w_and_b(self.run.objective.optimum)
 
     @property
@@ -80,9 +98,34 @@ class Where:
         return self.run.updates(self.step)
 
 
+def _tested(objective: Fitted) -> Fitted:
+    if not objective.has_test:
+        raise LookupError
+    return objective
+
+
+def _threshold(at: Where, w: Array, b: Array) -> float:
+    """The x at which both classes are as likely, for a model of one feature."""
+    if at.classifier.weights != 1 or not w[0]:
+        raise LookupError
+    return float(-b / w[0])
+
+
+def _probability(at: Where) -> float:
+    """The chance of class 1 that the run gives one row."""
+    return float(at.classifier.probability(at.fit, at.classifier.dataset.x[[at.row]])[0])
+
+
 def _residuals(at: Where, fit: Array) -> Array:
     dataset = at.regression.dataset
     return np.asarray(at.regression.predict(fit, dataset.x) - dataset.y)
+
+
+def _residual(at: Where) -> float:
+    """What is predicted for one row, less its y."""
+    if at.regression.classifies:
+        return float(_probability(at) - at.regression.dataset.y[at.row])
+    return float(_residuals(at, at.fit)[at.row])
 
 
 def _share(at: Where, fit: Array) -> float:
@@ -109,7 +152,7 @@ def _standard_error(at: Where) -> float:
 
 def _best_degree(at: Where) -> int:
     """The degree whose exact fit has the least test error, from degree 0 to 9 or the scene's own."""
-    objective = at.tested
+    objective = _tested(at.regression)
     if objective.dataset.x.shape[1] > 1:
         raise LookupError
     degrees = tuple(range(max(objective.model.degree, 9) + 1))
@@ -165,14 +208,18 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     # The exact optimum
     "best_w": lambda at: at.best[0][at.index],
     "best_b": lambda at: at.best[1],
-    "best_c": lambda at: at.centered.coefficients(at.regression.best_fit)[at.index],
+    "best_c": lambda at: at.centered.coefficients(at.best_fit)[at.index],
     "best_loss": lambda at: at.run.objective.best_loss,
-    "best_mse": lambda at: at.regression.mse(at.regression.best_fit),
-    "best_rmse": lambda at: np.sqrt(at.regression.mse(at.regression.best_fit)),
-    "best_test_mse": lambda at: at.tested.test_mse(at.tested.best_fit),
-    "best_test_rmse": lambda at: np.sqrt(at.tested.test_mse(at.tested.best_fit)),
-    "best_r2": lambda at: at.regression.r2(at.regression.best_fit),
-    "best_share": lambda at: _share(at, at.regression.best_fit),
+    "best_mse": lambda at: at.numeric.mse(at.best_fit),
+    "best_rmse": lambda at: np.sqrt(at.numeric.mse(at.best_fit)),
+    "best_test_mse": lambda at: _tested(at.numeric).test_mse(at.best_fit),
+    "best_test_rmse": lambda at: np.sqrt(_tested(at.numeric).test_mse(at.best_fit)),
+    "best_r2": lambda at: at.numeric.r2(at.best_fit),
+    "best_accuracy": lambda at: 100 * at.classifier.accuracy(at.best_fit),
+    "best_test_accuracy": lambda at: 100 * _tested(at.classifier).test_accuracy(at.best_fit),
+    "best_test_loss": lambda at: _tested(at.classifier).test_log_loss(at.best_fit),
+    "best_threshold": lambda at: _threshold(at, *at.best),
+    "best_share": lambda at: _share(at, at.best_fit),
     "best_weight_norm": lambda at: np.linalg.norm(at.run.objective.optimum[: at.run.objective.weights]),
     "best_degree": _best_degree,
     "standard_error": _standard_error,
@@ -195,12 +242,17 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     "loss": lambda at: at.run.loss[at.step],
     "excess": lambda at: at.run.excess[at.step],
     "epochs": lambda at: float(at.run.epochs(at.step)),
-    "mse": lambda at: at.regression.mse(at.fit),
-    "rmse": lambda at: np.sqrt(at.regression.mse(at.fit)),
-    "test_mse": lambda at: at.tested.test_mse(at.fit),
-    "test_rmse": lambda at: np.sqrt(at.tested.test_mse(at.fit)),
-    "r2": lambda at: at.regression.r2(at.fit),
-    "residual": lambda at: _residuals(at, at.fit)[at.row],
+    "mse": lambda at: at.numeric.mse(at.fit),
+    "rmse": lambda at: np.sqrt(at.numeric.mse(at.fit)),
+    "test_mse": lambda at: _tested(at.numeric).test_mse(at.fit),
+    "test_rmse": lambda at: np.sqrt(_tested(at.numeric).test_mse(at.fit)),
+    "r2": lambda at: at.numeric.r2(at.fit),
+    "accuracy": lambda at: 100 * at.classifier.accuracy(at.fit),
+    "test_accuracy": lambda at: 100 * _tested(at.classifier).test_accuracy(at.fit),
+    "test_loss": lambda at: _tested(at.classifier).test_log_loss(at.fit),
+    "threshold": lambda at: _threshold(at, *at.w_and_b(at.run.theta[at.step])),
+    "probability": _probability,
+    "residual": _residual,
     "share": lambda at: _share(at, at.fit),
     "distance": lambda at: abs(at.z - at.run.surface.optimum)[at.index],
     "gradient": lambda at: at.run.surface.gradient(at.z)[at.index],

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QCheckBox,
     QComboBox,
     QDialog,
     QFormLayout,
@@ -22,7 +23,8 @@ from PySide6.QtWidgets import (
 )
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.i18n import _
+from gd_explorer.base.i18n import _, sentences
+from gd_explorer.engine.dataset import coding_sentence
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.schema import Data, File
 from gd_explorer.ui.dialogs.table_cells import TableCells
@@ -35,21 +37,21 @@ from gd_explorer.ui.widgets.style import plain_label, set_role
 # Messages name the command line's options in brackets, which would only distract here.
 _FLAGS = re.compile(r" ?[(（]--[a-z-]+(?:[= ][^()（）]*)?[)）]|(?<=[(（])--[a-z-]+[;；] ?")
 
+Chosen = Callable[[Data], object]  # takes the data and the name of a loss
 
-def choose_columns(parent: QWidget, data: File, theme: Theme, chosen: Callable[[Data], object]) -> None:
+
+def choose_columns(parent: QWidget, data: File, theme: Theme, chosen: Chosen) -> None:
     """`chosen` gets the file with its columns, reading and fingerprint, unless the user cancels."""
     TableDialog(parent, theme, chosen, data).open()
 
 
-def choose_pasted_columns(parent: QWidget, text: str, theme: Theme, chosen: Callable[[Data], object]) -> None:
+def choose_pasted_columns(parent: QWidget, text: str, theme: Theme, chosen: Chosen) -> None:
     """`chosen` gets the points, unless the user cancels."""
     TableDialog(parent, theme, chosen, File(), pasted=text).open()
 
 
 class TableDialog(QDialog):
-    def __init__(
-        self, parent: QWidget, theme: Theme, chosen: Callable[[Data], object], data: File, pasted: str | None = None
-    ) -> None:
+    def __init__(self, parent: QWidget, theme: Theme, chosen: Chosen, data: File, pasted: str | None = None) -> None:
         super().__init__(parent)
         self._chosen = chosen
         self._asked = data
@@ -101,6 +103,9 @@ class TableDialog(QDialog):
         self.y_box = QComboBox()
         self.y_box.activated.connect(self._choose_columns)
         describe(self.y_box, "y", _("The column to predict"))
+        self.classes = QCheckBox(_("Fit as two classes"), checked=True, visible=False)
+        self.classes.clicked.connect(self._read)
+        describe(self.classes, self.classes.text(), _("Logistic regression: predict the chance of the second value"))
         for name, chooser in (("x", self.x_list), ("y", self.y_box)):
             chooser.setObjectName(name)
             chooser.setFixedWidth(FIELD_WIDTH)
@@ -108,6 +113,7 @@ class TableDialog(QDialog):
         form.addRow("x", self.x_list)
         form.addRow("", plain_label(_("Hold Ctrl for several."), "muted"))
         form.addRow("y", self.y_box)
+        form.addRow("", self.classes)
         return form
 
     def _choose_columns(self) -> None:
@@ -121,7 +127,9 @@ class TableDialog(QDialog):
         self._progress.show()
         self._say(_("Reading…"))
         asked = replace(self._asked, reading=self._fields.reading)
-        self.worker.submit(partial(preview_of, asked, self._pasted), self._show, self._show_failure)
+        self.worker.submit(
+            partial(preview_of, asked, self._pasted, self.classes.isChecked()), self._show, self._show_failure
+        )
 
     def _say(self, text: str, role: str = "") -> None:
         self.message.setText(text)
@@ -135,16 +143,19 @@ class TableDialog(QDialog):
         self.scatter.show_solution(preview.solution)
         self._fields.show_found(preview.table, preview.error)
         self._show_columns(preview)
+        self.classes.setVisible(preview.classes is not None)
         self.cells.show_preview(preview)
         if preview.solution and preview.solution.regression:
             rows = _("Rows to fit: {rows:,}.").format(rows=preview.solution.regression.rows)
+            if preview.solution.classifier and preview.classes and preview.classes != (0, 1):
+                rows = sentences(rows, coding_sentence(preview.y, preview.classes))
             self._say(f"{rows}\n{preview.report}".strip())
             self.fit.setEnabled(True)
         else:
             self._say(_FLAGS.sub("", str(preview.error)), "alarm")
 
     def _show_columns(self, preview: TablePreview) -> None:
-        usable = preview.table.usable if preview.table else ()
+        usable = preview.table.offered if preview.table else ()
         with QSignalBlocker(self.x_list):
             if tuple(map(self.y_box.itemText, range(self.y_box.count()))) != usable:
                 for chooser in (self.x_list, self.y_box):
@@ -156,6 +167,6 @@ class TableDialog(QDialog):
 
     def _fit(self) -> None:
         assert self.scatter.solution
-        data = self.scatter.solution.scene.data
+        scene = self.scatter.solution.scene
         self.accept()
-        self._chosen(data)
+        self._chosen(scene.data)

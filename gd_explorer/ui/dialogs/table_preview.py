@@ -10,12 +10,13 @@ from gd_explorer.analysis.point_edits import points_of
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
+from gd_explorer.engine.dataset import Label
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.board import Board, LayerCaches
 from gd_explorer.files import sources
 from gd_explorer.files.tables import Table, read_table
 from gd_explorer.plotting.theme import Theme
-from gd_explorer.scene.schema import Data, File, Run, Scene, View
+from gd_explorer.scene.schema import Data, File, Model, Run, Scene, View
 from gd_explorer.scene.validation import check
 
 
@@ -28,12 +29,16 @@ class TablePreview:
     y: str = ""
     report: str = ""
     left_out: tuple[int, ...] = ()
+    classes: tuple[Label, Label] | None = None  # the values of y, if it has two
     solution: Solution | None = None  # of the data alone
     error: InputError | None = None
 
 
-def preview_of(asked: File, pasted: str | None, progress: Progress) -> TablePreview:
-    """`asked` has the columns and the reading. The rows are the pasted text's, or else its file's."""
+def preview_of(asked: File, pasted: str | None, as_classes: bool, progress: Progress) -> TablePreview:
+    """`asked` has the columns and the reading. The rows are the pasted text's, or else its file's.
+
+    `as_classes` says how to fit a y that has two values.
+    """
     preview = TablePreview()
     try:
         if pasted is None:
@@ -43,8 +48,8 @@ def preview_of(asked: File, pasted: str | None, progress: Progress) -> TablePrev
             table = read_table(pasted.encode("utf-8", "replace"), _("the pasted text"), reading, progress)
         preview.table = table
         # Columns that another way of reading has renamed give way to the suggestion.
-        x = [name for name in asked.x if isinstance(name, int) or name in table.usable]
-        y = asked.y if isinstance(asked.y, int) or asked.y in table.usable else None
+        x = [name for name in asked.x if isinstance(name, int) or name in table.offered]
+        y = asked.y if isinstance(asked.y, int) or asked.y in table.offered else None
         preview.x, preview.y = table.suggest(x, y)
         chosen = table.select(preview.x, preview.y)
         preview.report = chosen.report
@@ -54,8 +59,16 @@ def preview_of(asked: File, pasted: str | None, progress: Progress) -> TablePrev
             data = replace(asked, x=preview.x, y=preview.y, sha256=fingerprint)
         else:
             data = points_of(chosen.x, chosen.y, chosen.x_names, chosen.y_name)
+            if chosen.labels:
+                data = replace(data, y=tuple(chosen.labels[int(value)] for value in chosen.y))
         scene = Scene(data, runs=(Run(max_steps=0),), view=View(panels=("fit",), layers=("data", "best-fit")))
-        preview.solution = sources.solve(check(scene), progress=progress)
+        solution = sources.solve(check(scene), progress=progress)
+        assert solution.regression
+        dataset = solution.regression.dataset
+        preview.classes = dataset.two_values if dataset.suggests_classes else None
+        if preview.classes and as_classes:
+            solution = sources.solve(replace(scene, model=Model(loss="logistic")), solution, progress)
+        preview.solution = solution
     except InputError as error:
         preview.error = error
     return preview
