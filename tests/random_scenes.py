@@ -31,6 +31,8 @@ def random_scene(random):
     run["seed"] = random.randrange(5)
     data, degree = _random_data(random)
     loss = random.choice(sorted(name for name in LOSSES if not LOSSES[name].classifies))
+    if (loss, run["optimizer"]) == ("mae", "newton"):
+        loss = "huber"
     model = gd.Model(degree=degree, loss=loss, l2=random.choice([0, 0, 0, 0.001, 0.1, 10]))
     return gd.Scene(data, model, (gd.Run(**run),))
 

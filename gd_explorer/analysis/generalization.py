@@ -12,6 +12,7 @@ from gd_explorer.base.i18n import N_
 from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.objectives.choosing import regression_of
+from gd_explorer.engine.objectives.lasso import lasso_fits, zeroing_l1
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.scene.schema import Model
 
@@ -80,8 +81,25 @@ def fits_by_degree(
     return np.array(fits)
 
 
+def swept_penalty(model: Model) -> str:
+    """The key of the penalty that a sweep over λ varies: "l1" if that is in use, or else "l2"."""
+    return "l1" if model.l1 else "l2"
+
+
+def _l1_penalties(objective: Regression) -> tuple[float, ...]:
+    """They lie closer, as the paths have corners."""
+    top = zeroing_l1(objective) or 1.0
+    varies = objective.basis.std > 0
+    bargains = objective.basis.std[varies] / objective.penalized[varies]  # how far a weight moves ŷ for its price
+    bottom = top * bargains.min() / bargains.max() * (1e-6 if objective.model.degree > 1 else 1e-2)
+    powers = np.log10(np.clip([bottom, 1.2 * top, objective.model.l1], 1e-99, 1e99))
+    return tuple(np.logspace(np.floor(powers.min()), np.ceil(powers.max()), 2 * _PENALTIES - 1).tolist())
+
+
 def penalties_for(objective: Regression) -> tuple[float, ...]:
     """Penalties from a negligible one to one that flattens the fit, stretched to take in the current one."""
+    if objective.model.l1:
+        return _l1_penalties(objective)
     design = np.sqrt(objective.steepest_weight) * objective.triangle[:, :-1]
     telling = objective.factored.solver(objective.model.penalize).telling_range(design)
     powers = np.log10(np.clip(telling, 1e-98, 1e98)) + np.array([-2, 2])
@@ -99,6 +117,8 @@ def errors_by_degree(dataset: Dataset, model: Model, degrees: tuple[int, ...], p
 def fits_at_penalties(
     dataset: Dataset, model: Model, penalties: tuple[float, ...], progress: Progress
 ) -> tuple[Array, Array]:
-    """The exact fit at each of these l2: its coefficients as (penalties, parameters), and its weights."""
+    """The exact fit at each of these λ: its coefficients as (penalties, parameters), and its weights."""
     objective = regression_of(dataset, model, part_of(progress, 0, len(penalties)))
+    if model.l1:
+        return lasso_fits(objective, [model.with_penalty("l1", each) for each in penalties], progress)
     return objective.exact(model, np.array(penalties), progress)

@@ -2,6 +2,7 @@
 
 from gd_explorer.analysis.table_runs import TableRuns
 from gd_explorer.base.formatting import round_to
+from gd_explorer.engine.runs.walker import shrinks
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.edits import Changes, with_layer
@@ -45,14 +46,19 @@ def with_degree(solution: Solution, degree: int) -> Changes:
     changes = following("model.degree", solution, degree)
     stops_being_line = scene.model.degree <= 1 < degree
     if stops_being_line and len(scene.runs) == 1 and scene.run.max_steps:
-        changes["run.scaling"] = "whiten"
+        changes["run.scaling"] = "whiten" if _can_whiten(solution) else "standardize"
     return changes
 
 
-def with_penalty(solution: Solution, l2: float) -> Changes:
+def _can_whiten(solution: Solution) -> bool:
+    return not shrinks(solution.objective, solution.scene.run)
+
+
+def with_penalty(solution: Solution, strength: float, key: str = "l2") -> Changes:
     """Changes that set λ. A scaled run that could diverge is whitened, which keeps the bowl from steepening."""
-    changes = following("model.l2", solution, l2)
-    if len(solution.runs) == 1 and solution.run.spec.scaling not in ("none", "whiten") and _outgrows_rate(solution, l2):
+    changes = following(f"model.{key}", solution, strength)
+    is_scaled = len(solution.runs) == 1 and solution.run.spec.scaling not in ("none", "whiten")
+    if key == "l2" and is_scaled and _can_whiten(solution) and _outgrows_rate(solution, strength):
         changes["run.scaling"] = "whiten"
     return changes
 

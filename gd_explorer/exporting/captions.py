@@ -78,8 +78,9 @@ def _objective_traits(solution: Solution) -> list[str]:
     traits = [_("Loss: {loss}").format(loss=_(LOSSES[model.loss].title)), *_equations(model.settings)]
     if model.degree != 1:
         traits.append(_("degree {degree}").format(degree=model.degree))
-    if model.l2:
-        traits.append(f"λ = {number(model.l2)}")
+    for key, strength in model.penalties.items():
+        kind = "L1 " if key == "l1" else ""
+        traits.append(f"{kind}{model.penalty_symbol(key).text} = {number(strength)}")
     if model.fixed_b is not None:
         traits.append(_("Intercept held at {value}").format(value=number(model.fixed_b)))
     return [*traits, ngettext("{count:,} point", "{count:,} points", rows).format(count=rows)]

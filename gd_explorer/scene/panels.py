@@ -23,7 +23,7 @@ LAYERS = {
     "ahead": N_("Path ahead"),
     "arrow": N_("Next step"),
     "bowl-axes": N_("Axes of the bowl"),
-    "penalty": N_("Penalty circles"),
+    "penalty": N_("Shape of the penalty"),
     "basins": N_("Basins"),
     "limit": N_("Stability limit"),
 }
@@ -52,7 +52,7 @@ _PATHS = ("path", "ahead")
 _BOWL = ("contours", "gradients", "optimum", "bowl-axes", "penalty")
 _PLANE = ("view.equal_axes", "view.parameters", "view.others")
 _TEST_ROWS = ("data.n_test", "data.test_fraction")
-_PENALTY = ("model.l2",)
+_PENALTY = ("model.l1", "model.l2")
 _DATA_SETS = ("view.data_sets", "view.redraw_x")
 
 
@@ -167,6 +167,7 @@ _RECORDS = (
         controls=("view.turn",),
         units=_PLANE_UNITS,
     ),
+    PanelRecord("row-loss", N_("Loss of one point"), "model", framing=("data", "model.loss"), units=("model.loss",)),
     PanelRecord("weights", N_("Weights"), "model"),
     PanelRecord(
         "errors",
@@ -218,7 +219,7 @@ _RECORDS = (
         "model",
         layers=("optimum",),
         controls=_DATA_SETS,
-        subjects=_PENALTY,
+        subjects=("model.l2",),
         units=(),
         quantities=_FIXED,
     ),

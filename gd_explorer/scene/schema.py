@@ -7,6 +7,7 @@ from msgspec.structs import force_setattr, replace
 
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import N_
+from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
@@ -132,6 +133,15 @@ class Model(Section, frozen=True):
     penalize: Literal["weights", "standardized-weights"] = "weights"
     fixed_b: Real | None = None
     l1: NonNegative = 0.0
+
+    @property
+    def penalties(self) -> dict[str, float]:
+        """The strengths that are not zero, by key."""
+        return {key: strength for key, strength in (("l1", self.l1), ("l2", self.l2)) if strength}
+
+    def penalty_symbol(self, key: str) -> Spelling:
+        """Either strength is λ, unless the other is in use: then they are λ₁ and λ₂."""
+        return spelling("lambda" + key[1] if self.penalties.keys() - {key} else "lambda")
 
     def with_penalty(self, key: str, strength: float) -> Self:
         """The model with another "l1" or "l2"."""

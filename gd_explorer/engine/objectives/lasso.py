@@ -48,7 +48,7 @@ def _best(objective: Regression, model: Model, to_fit: Array, start: Array, prog
     lengths = np.hypot(np.linalg.norm(objective.triangle[:, :-1] @ to_fit, axis=0), roots)
     lengths[lengths == 0] = 1.0
     strengths = model.l1 / share * sizes / lengths
-    strengths[:weights][sizes[:weights] == 0] = _TOKEN * model.l1
+    strengths[:weights][sizes[:weights] == 0] = _TOKEN * min(model.l1, 1.0)
     scaled_start = start * lengths
     problem = replace(
         objective.unpenalized(to_fit / lengths, to_fit @ start + objective.level),

@@ -9,7 +9,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares import whitening
-from gd_explorer.engine.least_squares.basis import PolynomialBasis
+from gd_explorer.engine.least_squares.basis import PolynomialBasis, features
 from gd_explorer.engine.least_squares.factored import FactoredRows, squares
 from gd_explorer.engine.objectives.convex_minimum import ConvexProblem, minimum_of
 from gd_explorer.engine.objectives.l1_surface import L1Surface
@@ -217,6 +217,9 @@ class Regression(Objective):
 
     def inputs(self, surface: Surface) -> Array:
         """(rows, parameters): the training rows' features as the optimizer sees them, with ones for an intercept."""
+        if surface.scaling == "none":  # exactly the data, so that a residual which is zero by hand is zero here
+            ones = np.ones((self.rows, int(self.has_intercept)))
+            return np.hstack([features(self.dataset.x, self.model.degree), ones])
         return np.asarray(self.design(self.dataset.x) @ surface.fit_from_z)
 
     def penalty_root(self, surface: Surface) -> Array:

@@ -66,6 +66,9 @@ def _about_runs(solution: Solution) -> Blanks:
     if warms_up:
         rules.append(warm_up)
     asked = set().union(*(optimizer.asks_objective for optimizer in optimizers))
+    shrinks = any(each.is_proximal for each in optimizers) and runs[0].surface.l1_costs is not None
+    if shrinks:
+        asked.add("l1_parts")
     fields = dict.fromkeys(field for optimizer in optimizers for field in ("t", *optimizer.memory))
     vector_rules = dict.fromkeys(each.rule.__name__ for each in optimizers if each.sees_whole_point)
     valued_rules = dict.fromkeys(each.rule.__name__ for each in optimizers if each.sees_own_value)
@@ -82,6 +85,7 @@ def _about_runs(solution: Solution) -> Blanks:
         "asks_hessian": "hessian" in asked,
         "abilities": ", ".join(f"{name}={answers.get(name, name)}" for name in sorted({"gradient", *asked})),
         "warms_up": warms_up,
+        "shrinks": shrinks,
         "has_intercept_factor": any(run.intercept_factor != 1 for run in runs),
         "calls": "\n".join(_call(name, run, solution) for name, run in zip(solution.names, runs, strict=True)),
     }
@@ -121,6 +125,8 @@ def _about_rows(objective: Regression, solution: Solution) -> Blanks:
     constants = dict(model.settings)
     if has_penalty:
         constants["l2"] = model.l2
+    if objective.penalty.l1:
+        constants["l1"] = model.l1
     return {
         "has_intercept": objective.has_intercept,
         "plus_fixed_b": _plus(objective.fixed_b),
@@ -134,6 +140,8 @@ def _about_rows(objective: Regression, solution: Solution) -> Blanks:
         "over_rows": " / len(r)" if loss.is_mean else "",
         "constants": "\n".join(f"{key} = {value!r}" for key, value in constants.items()),
         "has_penalty": has_penalty,
+        "has_l1": objective.penalty.l1,
+        "has_costs": has_penalty or objective.penalty.l1,
         "penalty_sizes": "np.ones(len(w))" if model.penalize == "weights" else "features.std(axis=0)",
         "has_batches": any(run.batches for run in solution.runs),
         "is_scaled": any(map(_is_scaled, solution.runs)),

@@ -19,10 +19,11 @@ from gd_explorer.figures.main.bend import draw_bend
 from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.main.hops import HOPS, draw_hops
 from gd_explorer.figures.main.notices import CornerNotice, divergence_notice, has_risen
+from gd_explorer.figures.main.penalty_shapes import draw_penalty, holding_diamond
 from gd_explorer.figures.main.primes import primes_of
 from gd_explorer.figures.main.step_pictures import draw_step_picture
 from gd_explorer.figures.main.traced_contours import TracedContours
-from gd_explorer.plotting.axes import nice_step
+from gd_explorer.plotting.axes import Axes, nice_step
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.contour_map import draw_height_key
 from gd_explorer.plotting.text import LINE
@@ -85,6 +86,8 @@ class Contour(MapFigure):
         return _("a slice: the other parameters are held where the run is now")
 
     def _notes_on_shape(self) -> list[str]:
+        if self.objective.rests_on_corner:  # which has no curvature to report
+            return [] if self.solution.equal_axes(self.surface.scaling) else [_("unequal axes")]
         if self.surface.condition == np.inf:
             return [_("a whole line of minima") if self.surface.bowl else _("flat in some direction at the minimum")]
         equal = self.solution.equal_axes(self.surface.scaling)
@@ -101,8 +104,11 @@ class Contour(MapFigure):
     @cached_property
     def sliced(self) -> bool:
         """Whether the view asks for two of many parameters, so that the ground changes with the step."""
-        names_a_pair = self.pair != [0, 1] or (self.shows("penalty") and self.scene.model.l2 > 0)
+        names_a_pair = self.pair != [0, 1] or (self.shows("penalty") and bool(self.scene.model.penalties))
         return bool(self.rest) and (self.view.others == "current" or names_a_pair)
+
+    def axes(self) -> Axes:
+        return holding_diamond(self, super().axes()) if self.shows("penalty") else super().axes()
 
     def _held(self, step: int) -> Array | None:
         return self.point(self.chosen, self.own_step(step)) if self.sliced else None
@@ -141,7 +147,7 @@ class Contour(MapFigure):
         if self._shows_bowl_axes:
             overlays.draw_bowl_axes(self, canvas)
         if self.shows("penalty"):
-            overlays.draw_penalty(self, canvas)
+            draw_penalty(self, canvas)
 
     @property
     def ground_moves(self) -> bool:

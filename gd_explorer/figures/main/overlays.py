@@ -12,9 +12,8 @@ from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Figure, Study
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.contour_map import Ellipses
 from gd_explorer.plotting.legend import ArrowSwatch, draw_legend
-from gd_explorer.plotting.theme import DASHED, DOTTED, channels, translucent
+from gd_explorer.plotting.theme import DASHED, channels, translucent
 
 _BASIN_OPACITY = 70  # of 255
 _LONGER_GRADIENT = 80  # pixels
@@ -52,42 +51,6 @@ def _curvatures_in_plane(figure: PlaneFigure) -> tuple[Array, Array]:
         return 2 * sizes**2, directions
     _left, sizes, directions = np.linalg.svd(surface.hessian(surface.optimum)[np.ix_(figure.pair, figure.pair)])
     return np.where(sizes > 1e-15 * sizes[0], sizes, 0.0), directions
-
-
-def draw_penalty(figure: PlaneFigure, canvas: Canvas) -> None:
-    """Draw the contour of the penalty through the optimum, and under squared error that of the data, which it touches.
-
-    Both are over the plane through the optimum, with the other parameters held there.
-    """
-    regression = figure.solution.regression
-    if regression is None or not regression.model.l2:
-        return
-    surface = figure.surface
-    penalty = regression.penalized[:, None] * surface.data_from_z[: regression.weights]
-    _draw_ellipses(figure, canvas, penalty, np.zeros(regression.weights), (_("penalty"), canvas.theme.truth))
-    squared = figure.solution.least_squares
-    if squared is not None:
-        design = squared.triangle[:, :-1]
-        y = squared.triangle[:, -1]
-        look = (_("data alone"), canvas.theme.data)
-        _draw_ellipses(figure, canvas, design @ surface.fit_from_z, y + design @ squared.level, look)
-
-
-def _draw_ellipses(figure: PlaneFigure, canvas: Canvas, matrix: Array, target: Array, look: tuple[str, str]) -> None:
-    """Draw the contour of ‖matrix·z − target‖² through the optimum, and two inside it. `look` is name and colour."""
-    name, colour = look
-    optimum = figure.surface.optimum
-    factor = matrix[:, figure.pair]
-    away = np.linalg.lstsq(factor, matrix @ optimum - target)[0]
-    level = float(np.sum((factor @ away) ** 2))
-    if level > 0:
-        centre = optimum[figure.pair] - away
-        ellipses = Ellipses(canvas, factor, centre)
-        for share in (1 / 9, 4 / 9):
-            canvas.curve(ellipses.outline(level * share), colour, 1.0, DOTTED)
-        canvas.curve(ellipses.outline(level), colour, 1.8)
-        canvas.marker(canvas.px(*centre), colour, 4, "plus")
-        canvas.label_along(name, ellipses.outline(level), colour, 0.3)
 
 
 def draw_gradients(figure: PlaneFigure, canvas: Canvas, step: int) -> None:

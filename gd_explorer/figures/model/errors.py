@@ -245,12 +245,12 @@ class ErrorsByPenalty(PenalizedFits, _ErrorSweep):
         return errors_of(self.objective, self.fits_and_weights[0])
 
     def is_freer_than(self, setting: float) -> bool:
-        return self.scene.model.l2 < setting
+        return self.strength < setting
 
     def said(self, reading: str) -> str:
         # Only of λ: whether the fit as a whole is about right is for the degree's panel to say.
         words = {"overfit": _("too small"), "about-right": _("near the best λ"), "underfit": _("too large")}
-        return labeled(self.named(self.scene.model.l2), words[reading])
+        return labeled(self.named(self.strength), words[reading])
 
     def best_named(self, index: int) -> str:
         ends = {0: _("no penalty"), len(self.settings) - 1: _("the largest λ")}

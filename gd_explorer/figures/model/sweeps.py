@@ -4,9 +4,8 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
-from msgspec.structs import replace
 
-from gd_explorer.analysis.generalization import fits_at_penalties, highest_degree, penalties_for
+from gd_explorer.analysis.generalization import fits_at_penalties, highest_degree, penalties_for, swept_penalty
 from gd_explorer.analysis.model_changes import with_degree, with_penalty
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_to
@@ -117,29 +116,43 @@ class PenaltySweep(SettingSweep):
     def settings(self) -> Array:
         return np.array(penalties_for(self.objective))
 
+    @property
+    def key(self) -> str:
+        return swept_penalty(self.scene.model)
+
+    @property
+    def strength(self) -> float:
+        """The scene's own λ."""
+        return self.scene.model.penalties.get(self.key, 0.0)
+
+    @property
+    def symbol(self) -> str:
+        return self.scene.model.penalty_symbol(self.key).text
+
     def setting_axis(self) -> Axis:
-        return Axis(self.settings[0], self.settings[-1], _("λ (log scale)"), "log")
+        label = _("{symbol} of the L1 penalty (log scale)") if self.key == "l1" else _("λ (log scale)")
+        return Axis(self.settings[0], self.settings[-1], label.format(symbol=self.symbol), "log")
 
     def named(self, setting: float) -> str:
-        return f"λ = {number(setting, 2)}"
+        return f"{self.symbol} = {number(setting, 2)}"
 
     def draw_current(self, canvas: Canvas, top: float) -> None:
-        if self.scene.model.l2:
+        if self.strength:
             colour = canvas.theme.run(self.chosen)
-            x = canvas.px(self.scene.model.l2, canvas.y.low)[0]
+            x = canvas.px(self.strength, canvas.y.low)[0]
             canvas.rectangle((x - 4, top), (x + 4, canvas.bottom), translucent(colour, 0.14))
             canvas.line((x, top), (x, canvas.bottom), colour, 1.2)
             canvas.inked.append(np.array([[x, top, x, canvas.bottom]]))
 
     def draw_no_penalty(self, canvas: Canvas) -> None:
         """A log axis has no place for zero, so an arrow points towards it."""
-        if not self.scene.model.l2:
+        if not self.strength:
             places = [(canvas.left + 2, canvas.bottom - rise) for rise in range(12, int(canvas.rect.height()), 18)]
             canvas.label("← " + self.named(0), places, canvas.theme.run(self.chosen), (0, 0.5))
 
     def choosing(self, canvas: Canvas, position: Array) -> Changes:
-        l2 = np.clip(canvas.value(position)[0], self.settings[0], self.settings[-1])
-        return with_penalty(self.solution, round_to(l2, 2))
+        strength = np.clip(canvas.value(position)[0], self.settings[0], self.settings[-1])
+        return with_penalty(self.solution, round_to(strength, 2), self.key)
 
 
 class PenalizedFits(PenaltySweep):
@@ -150,7 +163,7 @@ class PenalizedFits(PenaltySweep):
     def study(self) -> Study | None:
         if self.objective.is_quadratic:
             return None
-        model = replace(self.scene.model, l2=0.0)  # so that choosing another λ keeps the study
+        model = self.scene.model.with_penalty(self.key, 1.0)  # so that choosing another λ keeps the study
         return Study(fits_at_penalties, (self.objective.dataset, model, tuple(self.settings.tolist())))
 
     @cached_property

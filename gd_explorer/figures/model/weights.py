@@ -30,6 +30,10 @@ def _feature_names(objective: Regression, variable: str = "x") -> tuple[str, ...
     return tuple(variable + superscript(power) if power > 1 else variable for power in powers)
 
 
+def _zeros_among(w: Array) -> str:
+    return _("exactly zero: {count} of {weights}").format(count=int((w == 0).sum()), weights=len(w))
+
+
 class _BarLayout(NamedTuple):
     """Where the bars go, in pixels. Each row has a name, a bar and, if there is room, its numbers."""
 
@@ -69,6 +73,8 @@ class Weights(Figure):
             value = number(reported.at(self.run, self.own_step(step))[-1], 4, zeros=True)
             text = _("{symbol} = {value}, exact {exact}")
             notes.append(text.format(symbol=reported.symbols[-1], value=value, exact=number(reported.optimum[-1], 4)))
+        if self.objective.penalty.l1 and not reported.definition:
+            notes.insert(0, _zeros_among(self._weights(self.chosen, step)))
         return " · ".join(notes)
 
     @cached_property
@@ -179,7 +185,9 @@ class WeightPaths(PenalizedFits):
         return np.multiply(self.fits_and_weights[1], self.objective.penalized)
 
     def subtitle(self, step: int) -> str:
-        return self.named(self.scene.model.l2)
+        if self.key != "l1":
+            return self.named(self.strength)
+        return f"{self.named(self.strength)} · {_zeros_among(self.objective.optimum[: self.objective.weights])}"
 
     def axes(self) -> Axes:
         label = _("weight") if self.scene.model.penalize == "weights" else _("standardized weight")
@@ -192,14 +200,23 @@ class WeightPaths(PenalizedFits):
         curves = canvas.px(self.settings, self.weights.T)
         for index, curve in enumerate(curves):
             canvas.curve(curve, theme.run(index + 1), 1.8, theme.dash(index))
-        if self.scene.model.l2:
+        if self.key == "l1":
+            self._mark_arrivals(canvas)
+        if self.strength:
             now = self.objective.optimum[: self.objective.weights] * self.objective.penalized
-            for index, point in enumerate(canvas.px(self.scene.model.l2, now)):
+            for index, point in enumerate(canvas.px(self.strength, now)):
                 canvas.marker(point, theme.run(index + 1), 3.5, edge=theme.paper)
         canvas.inked = [np.concatenate([curves[:, :-1], curves[:, 1:]], axis=-1).reshape(-1, 4)]
         self._name_paths(canvas, curves)
         self.draw_no_penalty(canvas)
         canvas.inked = []
+
+    def _mark_arrivals(self, canvas: Canvas) -> None:
+        """Ring the spot from which each weight stays at zero."""
+        for index, path in enumerate(self.weights.T):
+            if path.any() and not path[-1]:
+                spot = canvas.px(self.settings[np.flatnonzero(path)[-1] + 1], 0.0)
+                canvas.marker(spot, canvas.theme.paper, 4, edge=canvas.theme.run(index + 1))
 
     def _name_paths(self, canvas: Canvas, curves: Array) -> None:
         """Name the largest weights, where each stands clear of zero, or the name could be any path's."""

@@ -12,6 +12,7 @@ from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.rules.expression.writing import as_code, as_latex
 from gd_explorer.teaching.worked_step.lines import Values
 from gd_explorer.teaching.worked_step.objective_stages import share_latex
+from gd_explorer.teaching.worked_step.penalty_terms import PenaltyTerms
 from gd_explorer.teaching.worked_step.worked import Worked
 
 _NO_NAME = Spelling("", "")
@@ -57,9 +58,8 @@ class MatrixForm:
         self._notation = notation = worked.notation
         self._order = [*range(objective.weights, objective.parameters), *range(objective.weights)]
         self._factor = Fraction(2 * objective.loss.squares if objective.loss.squares else 1)
-        self._is_penalized = bool(objective.model.l2 and objective.weights)
-        self._is_ridge = objective.model.penalize == "weights" and not notation.tick  # P is λ times a plain sum
-        self._is_plain = run.spec.optimizer == "gd"
+        self._penalties = PenaltyTerms(run, notation)
+        self._is_plain = run.spec.optimizer == "gd" or run.optimizer.is_proximal
         self._has_one_rate = run.intercept_factor == 1 and all(stage.kind != "effective" for stage in worked.stages)
         batch = "_B" if run.batches else ""
         self._x = Spelling(f"X{notation.tick}{batch}", f"X{run.surface.prime}")
@@ -67,6 +67,9 @@ class MatrixForm:
         self._y = Spelling(f"y{batch}", "y")
         self._theta = Spelling(rf"\theta{notation.tick}", f"θ{run.surface.prime}")
         self._gradient = Spelling(rf"\nabla {notation.loss}", f"∇{notation.loss}")
+        if self._penalties.shrinks:  # it leaves the L1 penalty out
+            self._gradient = spelling("g")
+        self._pull = Spelling(rf"\nabla {self._penalties.pulling_name}", "∇P₂" if self._penalties.shrinks else "∇P")
         self._residuals = f"{self._x.latex} {self._theta.latex} - {self._y.latex}"
         if objective.fixed_b:
             self._residuals = f"{self._x.latex} {self._theta.latex} + {notation.intercept} - {self._y.latex}"
@@ -113,18 +116,14 @@ class MatrixForm:
         share = share_latex(loss, self._factor, "|B|" if self._run.batches else self._notation.count)
         pulls = f"({self._residuals})" if loss.squares else r"\ell'(r)"
         formulas = [f"{self._gradient.latex} = {share} {self._x_transposed.latex} {pulls}"]
-        if self._is_penalized:
-            formulas[0] += r" + \nabla P"
-            formulas.append(self._penalty_formula())
+        if self._penalties.pulling:
+            formulas[0] += f" + {self._pull.latex}"
+        if self._penalties.keys:
+            weight = f"{self._notation.letter}_j"
+            formulas.append(self._penalties.formula(r"\sum\nolimits_{j \ge 1} ", weight, r"\sigma_j"))
         if not loss.squares:
             formulas.append(r"\ell'(r) = " + as_latex(loss.slope))
         return tuple(formulas)
-
-    def _penalty_formula(self) -> str:
-        weight = f"{self._notation.letter}_j"
-        if self._objective.model.penalize != "weights":
-            weight = rf"(\sigma_j {weight})"
-        return rf"P = \lambda \sum\nolimits_{{j \ge 1}} {weight}^2"
 
     def _gradient_terms(self, values: Values, shown: list[int]) -> tuple[Matrix, ...]:
         loss = self._objective.loss
@@ -133,8 +132,8 @@ class MatrixForm:
         pulls = spelling("r") if loss.squares else Spelling(r"\ell'(r)", "ℓ′(r)")
         sums = Spelling(f"{self._x_transposed.latex} {pulls.latex}", self._x_transposed.text + pulls.text)
         terms = [_scalar("", _NO_NAME, share), self._column("·", sums, values["sums"], shown)]
-        if self._is_penalized:
-            terms.append(self._column("+", Spelling(r"\nabla P", "∇P"), values["pull"], shown))
+        if self._penalties.pulling:
+            terms.append(self._column("+", self._pull, values["pull"], shown))
         return (*terms, self._column("=", self._gradient, values["g"], shown))
 
     def _update(self, values: Values, shown: list[int]) -> Equation:
@@ -149,14 +148,21 @@ class MatrixForm:
             rate = self._column("−", name, values["effective"], shown)
             times = Spelling(r"\odot", "⊙")
         theta = self._theta
-        formula = rf"{theta.latex} \leftarrow {theta.latex} - {rate.name.latex} {times.latex} {direction.latex}"
-        terms = (
+        plain = f"{theta.latex} - {rate.name.latex} {times.latex} {direction.latex}"
+        terms = [
             self._column("", theta, values["z"], shown),
             rate,
-            self._column(times.text, direction, values["direction"], shown),
-            self._column("=", theta, values["new_z"], shown),
-        )
-        return Equation(_("Update"), (formula,), terms)
+            self._column(times.text, direction, values["g" if self._is_plain else "direction"], shown),
+        ]
+        if not self._penalties.shrinks:
+            terms.append(self._column("=", theta, values["new_z"], shown))
+            return Equation(_("Update"), (rf"{theta.latex} \leftarrow {plain}",), tuple(terms))
+        terms += [
+            self._column("=", spelling("u"), values["u"], shown),
+            self._column("→", theta, values["new_z"], shown),
+        ]
+        shrinking = self._penalties.shrinking_stages()[-1].formulas
+        return Equation(_("Update"), (f"u = {plain}", *shrinking), tuple(terms))
 
     def code(self) -> list[str]:
         """The same in numpy. What another optimizer does with the gradient is left to a comment."""
@@ -173,14 +179,22 @@ class MatrixForm:
         share = f"{self._factor} / {count}" if objective.loss.is_mean else str(self._factor)
         lines.append(f"g = {share} * {x}.T @ {pulls}{self._penalty_code()}")
         rate = symbols.names.rate if self._has_one_rate else f"{symbols.names.rate}_eff"
+        if self._penalties.shrinks:
+            weights = "[1:]" if objective.has_intercept else "[:]"
+            cut = f"{rate} * {self._lam('l1')}" if self._penalties.is_plain and self._has_one_rate else "thresholds"
+            shrunk = f"np.sign(theta{weights}) * np.maximum(abs(theta{weights}) - {cut}, 0)"
+            return [*lines, f"theta -= {rate} * g", f"theta{weights} = {shrunk}"]
         if self._is_plain:
             return [*lines, f"theta -= {rate} * g"]
         comment = _("{optimizer} makes d from g").format(optimizer=_(self._run.optimizer.title))
         return [*lines, f"theta -= {rate} * d  # {comment}"]
 
+    def _lam(self, key: str) -> str:
+        return f"lam{key[1]}" if len(self._penalties.keys) > 1 else "lam"
+
     def _penalty_code(self) -> str:
-        if not self._is_penalized:
-            return ""
-        if not self._is_ridge:
+        if self._penalties.pulling and not self._penalties.is_plain:
             return " + grad_P"
-        return " + 2 * lam * np.r_[0, theta[1:]]" if self._objective.has_intercept else " + 2 * lam * theta"
+        weights = "np.r_[0, theta[1:]]" if self._objective.has_intercept else "theta"
+        pulls = {"l1": f" + {self._lam('l1')} * np.sign({weights})", "l2": f" + 2 * {self._lam('l2')} * {weights}"}
+        return "".join(pulls[key] for key in self._penalties.pulling)

@@ -6,13 +6,14 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.rules.expression.parsing import parse
-from gd_explorer.rules.expression.symbols import Spelling
+from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.rules.expression.tree import Apply, Expression, apply, nodes_of
 from gd_explorer.rules.expression.writing import as_latex
 from gd_explorer.rules.landscapes import LossFormula
 from gd_explorer.rules.losses import Loss
 from gd_explorer.teaching.worked_step.lines import Line, WorkedStage
 from gd_explorer.teaching.worked_step.notation import Notation
+from gd_explorer.teaching.worked_step.penalty_terms import PenaltyTerms
 
 RESIDUAL = r"r_i = \hat{y}_i - y_i"
 _LONG_FORMULA = 40  # nodes, beyond which a sum is set term by term so that it can wrap
@@ -64,6 +65,7 @@ class RowStages:
         self._objective = objective
         self._notation = notation
         self._names_gradient = names_gradient
+        self.penalties = PenaltyTerms(run, notation)
         self._squares = objective.loss.squares
         self._sum_of_weights = r"\sum " if notation.has_many_weights else ""
         self._j = "_j" if notation.has_many_weights else ""
@@ -93,19 +95,14 @@ class RowStages:
         working = "total" if factor.numerator == 1 else f"{factor.numerator} * total"
         if divisor := self._divisor(factor, "rows"):
             working += f" / ({divisor})"
-        if objective.model.l2 and objective.weights:
+        if self.penalties.keys:
             formulas[0] += " + P"
-            formulas.append(rf"P = \lambda {self._sum_of_weights}{self._penalized()}^2")
+            formulas.append(self.penalties.formula(self._sum_of_weights, notation.weight, rf"\sigma{self._j}"))
             working += " + penalty"
         if not self._squares:
             formulas.append(r"\ell(r) = " + as_latex(objective.loss.value))
         line = Line(Spelling(notation.loss, notation.loss), None if working == "total" else parse(working), "loss")
         return WorkedStage("loss", _("Loss"), tuple(formulas), (line,))
-
-    def _penalized(self) -> str:
-        if self._objective.model.penalize == "weights":
-            return self._notation.weight
-        return rf"(\sigma{self._j} {self._notation.weight})"
 
     def _divisor(self, factor: Fraction, count: str) -> str:
         """The denominator of `share_latex` as a formula, or nothing if it is 1."""
@@ -122,10 +119,12 @@ class RowStages:
         total = share_latex(objective.loss, factor, "|B|" if is_batched else notation.count)
         total += r" \sum\nolimits_B" if is_batched else r" \sum"
         total += " r_i" if self._squares else r" \ell'(r_i)"
-        pull_latex, pull = self._pull()
+        pull_latex, pull = self.penalties.pull()
         formulas = []
+        shrinks = self.penalties.shrinks  # then a weight's g leaves the L1 penalty out, and is not the loss's slope
         if objective.weights:
-            formulas.append(rf"{notation.partial(notation.weight)} = {total}\, {self._feature}{pull_latex}")
+            name = "g" if shrinks else notation.partial(notation.weight)
+            formulas.append(rf"{name} = {total}\, {self._feature}{pull_latex}")
         if objective.has_intercept:
             formulas.append(f"{notation.partial(notation.intercept)} = {total}")
         if self._names_gradient:
@@ -137,19 +136,11 @@ class RowStages:
         lines = []
         for index in range(objective.parameters):
             working = apply("add", from_rows, pull) if pull and index < objective.weights else from_rows
-            lines.append(Line(notation.slope(index), working, "g", index))
+            is_partial = shrinks and index < objective.weights
+            label = notation.of_parameter(spelling("g"), index) if is_partial else notation.slope(index)
+            lines.append(Line(label, working, "g", index))
         caption = _("Batch gradient") if is_batched else _("Gradient")
         return WorkedStage("gradient", caption, (*formulas, RESIDUAL), tuple(lines))
-
-    def _pull(self) -> tuple[str, Expression | None]:
-        """What the penalty adds to a weight's gradient: its LaTeX, and its working."""
-        model = self._objective.model
-        notation = self._notation
-        if not model.l2:
-            return "", None
-        if notation.tick or model.penalize != "weights":
-            return rf" + \frac{{\partial P}}{{\partial {notation.weight}{notation.tick}}}", parse("pull")
-        return rf" + 2 \lambda {notation.weight}", parse("2 * l2 * z")
 
     def after_update(self) -> list[WorkedStage]:
         """The new point in the data's units, if the run has others."""

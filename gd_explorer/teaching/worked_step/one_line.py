@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gd_explorer.base.formatting import number, steady
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.runs.walker import shrinks
 from gd_explorer.engine.solution import Solution
 from gd_explorer.teaching.worked_step.notation import Notation
 from gd_explorer.teaching.worked_step.replays import Replays
@@ -44,6 +45,8 @@ class OneLine:
     def rule(self) -> str:
         """What the factors are."""
         name = self._notation.own[0].text
+        if shrinks(self._run.objective, self._run.spec):
+            return _("A plain step without the L1 penalty, then one towards zero that never passes it")
         if self._run.spec.optimizer != "gd":
             return _("{name} ← {name} − its effective rate · the optimizer's direction").format(name=name)
         return f"{name} ← {name} − {self._notation.symbols.rate} · {self._notation.slope(0).text}"
@@ -60,9 +63,12 @@ class OneLine:
         before = self._run.z[leaving].tolist()
         updates, place = self._replays.around(leaving)
         after = updates.after[place].tolist()
-        factors = list(zip(updates.effective_rate[place].tolist(), updates.direction[place].tolist(), strict=True))
+        is_shrunk = shrinks(self._run.objective, self._run.spec)
+        directions = updates.gradient if is_shrunk else updates.direction
+        factors = list(zip(updates.effective_rate[place].tolist(), directions[place].tolist(), strict=True))
         shown = sorted(self._order[:count])
-        return [_move(self._notation.own[index].text, before[index], factors[index], after[index]) for index in shown]
+        names = self._notation.own
+        return [_move(names[index].text, before[index], factors[index], after[index], is_shrunk) for index in shown]
 
 
 def parameters_by_interest(solution: Solution) -> tuple[int, ...]:
@@ -72,7 +78,7 @@ def parameters_by_interest(solution: Solution) -> tuple[int, ...]:
     return tuple(dict.fromkeys(index for index in wanted if index < count))
 
 
-def _move(name: str, before: float, factors: tuple[float, float], after: float) -> Move:
+def _move(name: str, before: float, factors: tuple[float, float], after: float, is_shrunk: bool) -> Move:
     """Where the subtraction cancels leading digits, its terms get more, so that the result can still be redone."""
     if not math.isfinite(before + math.prod(factors) + after):
         return Move(name, "", "", number(after, _DIGITS, zeros=True))
@@ -82,6 +88,8 @@ def _move(name: str, before: float, factors: tuple[float, float], after: float) 
     result_digits = digits - lost
     rate, direction = (steady(factor, digits + 1) for factor in factors)
     product = f"{rate}·({direction})"  # the brackets keep the dot apart from the decimal points
+    if is_shrunk and (shrinkage := before - math.prod(factors) - after):
+        product += f" {'−' if shrinkage > 0 else '+'} {steady(abs(shrinkage), digits + 1)}"
     result = steady(after, result_digits) if result_digits > 0 else "0"
     return Move(name, steady(before, digits), product, result)
 

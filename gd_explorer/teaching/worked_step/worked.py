@@ -7,11 +7,13 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.least_squares.basis import features
 from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.runs.walker import shrinks
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.teaching.worked_step.lines import Values, WorkedStage
 from gd_explorer.teaching.worked_step.notation import Notation
 from gd_explorer.teaching.worked_step.objective_stages import RowStages, landscape_stages
+from gd_explorer.teaching.worked_step.penalty_terms import PenaltyTerms
 from gd_explorer.teaching.worked_step.replays import Replays
 from gd_explorer.teaching.worked_step.rule_stages import (
     RuleWorking,
@@ -52,6 +54,7 @@ class Worked:
             "max_steps": max(spec.max_steps, 1),
             "warmup": spec.warmup,
             "intercept_factor": spec.intercept_rate_factor,
+            "l1": solution.scene.model.l1,
             "l2": solution.scene.model.l2,
         }
         self._rate_factors = np.ones(self.run.objective.parameters)
@@ -72,6 +75,8 @@ class Worked:
             before = landscape_stages(self.run.objective.formula, notation, names_gradient)
             after = []
         rule = self._rule.stages({} if self._rule.is_plain else self.values(0))
+        if shrinks(self.run.objective, self.run.spec):
+            rule = PenaltyTerms(self.run, notation).shrinking_stages()
         if not self.replays.has_step:  # all the room goes to the lines that show why
             return (*before, *(stage for stage in rule if stage.kind != "update"))
         return (*before, *rate_stages(self.run, notation), *rule, *after, outcome_stage(notation))
@@ -118,12 +123,19 @@ class Worked:
         size = len(self.run.batches.at(step)) if self.run.batches else objective.rows
         sums: dict[str, Any] = {"rows": objective.rows, "batch": size, "pull": np.zeros(len(z)), "penalty": 0.0}
         sums["total"] = values["loss"] / (loss.share(objective.rows) * (loss.squares or 1))
-        if objective.model.l2:
+        if objective.model.penalties:
             root = objective.penalty_root(self.run.surface)
             costs = root @ z
             sums["pull"] = 2 * costs @ root
             sums["penalty"] = float(costs @ costs)
             sums["total"] = objective.row_total(self.run.fit(step))
+        if (l1_costs := self.run.surface.l1_costs) is not None:
+            sums["penalty"] += float(np.abs(l1_costs @ z).sum())
+            if self.run.optimizer.is_proximal:
+                sums["u"] = z - values["rates"] * values["g"]
+                sums["thresholds"] = values["rates"] * l1_costs.sum(axis=0)
+            else:
+                sums["pull"] += np.sign(l1_costs @ z) @ l1_costs
         slope_factor = 2 * loss.squares if loss.squares else 1
         sums["sums"] = (values["g"] - sums["pull"]) / (slope_factor * loss.share(size))
         return sums
@@ -156,6 +168,9 @@ class Worked:
             _key, design, x = self._inputs
             y = objective.dataset.y[rows]
             predicted = design @ run.fit(step) + objective.fixed_b
+            if objective.has_corner_loss and run.surface.scaling == "none":  # the sign of a rounding error would show
+                w, b = objective.w_and_b(run.z[step])
+                predicted = x @ w + b
             source_rows = rows if objective.dataset.rows is None else objective.dataset.rows[rows]
             return UsedRows((source_rows + 1).tolist(), x, y, predicted, predicted - y)
 

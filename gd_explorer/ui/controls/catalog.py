@@ -11,6 +11,7 @@ ALL_CONTROLS = (*DATA, *MODEL, OPTIMIZER, RATE, SCALING, *RUN, *VIEW, NOTATION)
 
 # Folded controls that shape the picture, and the values at which they do not.
 _NEUTRAL = {
+    "model.l1": 0.0,
     "model.l2": 0.0,
     "model.fixed_b": None,
     "data.truth": "line",

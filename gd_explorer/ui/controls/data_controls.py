@@ -242,7 +242,7 @@ MODEL = (
     ),
     Control(
         "model.l2",
-        N_("Penalty λ"),
+        N_("L2 penalty λ"),
         N_("Adds λ times the sum of the squared weights to the loss"),
         applies=has_rows,
         slider=lambda: LogSlider(lambda solution: (1e-7, 1e3), zero=True),
@@ -250,11 +250,20 @@ MODEL = (
         put=with_penalty,
     ),
     Control(
+        "model.l1",
+        N_("L1 penalty λ"),
+        N_("Adds λ times the sum of the weights' sizes to the loss, which sets some to exactly zero"),
+        applies=has_rows,
+        slider=lambda: LogSlider(lambda solution: (1e-5, 1e3), zero=True),
+        more=True,
+        put=partial(with_penalty, key="l1"),
+    ),
+    Control(
         "model.penalize",
         N_("Penalize"),
         N_("Standardized weights make the penalty blind to the features' units"),
         field=choice({"weights": N_("Weights"), "standardized-weights": N_("Standardized weights")}),
-        applies=lambda solution: solution.scene.model.l2,
+        applies=lambda solution: solution.scene.model.penalties,
         more=True,
     ),
     Control(

@@ -9,6 +9,7 @@ from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
+from gd_explorer.scene.mismatches import lacks_curvature
 from gd_explorer.scene.schema import SCALINGS
 from gd_explorer.ui.controls.control import Control, choice, has_rows, numbers_field, setting_control, whole_field
 from gd_explorer.ui.controls.run_changes import PLAIN, STOCHASTIC, method_of, with_method
@@ -51,7 +52,15 @@ def _methods(solution: Solution) -> dict[str, str]:
     methods = {PLAIN: _(OPTIMIZERS[PLAIN].title)}
     if solution.objective.rows > 1:
         methods[STOCHASTIC] = _("Stochastic descent")
-    return methods | {name: _(optimizer.title) for name, optimizer in OPTIMIZERS.items()}
+    return methods | {name: _(optimizer.title) for name, optimizer in OPTIMIZERS.items() if _is_offered(solution, name)}
+
+
+def _is_offered(solution: Solution, name: str) -> bool:
+    """Without an L1 penalty, the proximal step is only plain descent."""
+    scene = solution.scene
+    if OPTIMIZERS[name].is_proximal:
+        return bool(scene.model.l1) or scene.run.optimizer == name
+    return not lacks_curvature(scene.model, name)
 
 
 RATE = Control(

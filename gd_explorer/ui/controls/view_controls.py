@@ -113,7 +113,7 @@ def _has_true_curve(solution: Solution) -> bool:
 
 
 def _has_squares(solution: Solution) -> bool:
-    return solution.least_squares is not None and _has_one_feature(solution) and not shows_classes(solution)
+    return solution.objective.is_squared_error and _has_one_feature(solution) and not shows_classes(solution)
 
 
 def _is_landscape(solution: Solution) -> bool:
@@ -135,7 +135,7 @@ def _has_ellipses(solution: Solution) -> bool:
 
 
 def _has_penalized_ellipses(solution: Solution) -> bool:
-    return _has_ellipses(solution) and solution.scene.model.l2 > 0
+    return _has_ellipses(solution) and bool(solution.scene.model.penalties)
 
 
 def _counts_epochs(solution: Solution) -> bool:
@@ -172,7 +172,7 @@ _DESCRIBED = (
     ),
     _layer(
         "penalty",
-        N_("The penalty's circles against the data's ellipses"),
+        N_("The penalty's circle or diamond against the data's ellipses"),
         _drawn("penalty", _has_penalized_ellipses),
         more=False,
     ),

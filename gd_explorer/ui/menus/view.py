@@ -62,6 +62,7 @@ def _views(store: ShownStore, docks: Docks) -> Menu:
         layout("rate", N_("Choosing the rate"), ("loss", "contour", "rates", "sweep")),
         layout("overfitting", N_("Overfitting"), ("fit", "errors", "weights", "by-degree")),
         layout("penalty", N_("Regularization"), ("fit", "contour", "weight-paths", "by-lambda")),
+        layout("losses", N_("Comparing losses"), ("fit", "contour", "loss", "row-loss")),
         layout("resampling", N_("Bias and variance"), ("ghosts", "dartboard", "bias-variance")),
         None,
         *map(panel, panels_in("main")),

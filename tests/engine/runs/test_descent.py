@@ -43,7 +43,7 @@ def test_agrees_with_pytorch(case):
 
 def test_every_optimizer_of_pytorch_has_an_answer_from_pytorch():
     checked = {run.get("optimizer", "gd") for case in ANSWERS for run in case["scene"].get("runs", [])}
-    assert checked == set(OPTIMIZERS) - {"newton", "line-search", "adamw"}  # AdamW is in test_adamw.py
+    assert checked == set(OPTIMIZERS) - {"newton", "line-search", "adamw", "proximal"}  # the last two have files
 
 
 @given(st.integers(2, 300), st.integers(0, 10**6), st.floats(1e-4, 0.2), st.floats(-9, 9), st.floats(-9, 9))

@@ -19,6 +19,7 @@ from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
+from gd_explorer.scene.mismatches import mismatch
 from gd_explorer.scene.schema import SCALINGS
 
 POINTS = gd.Points(x=(1.0, 2.0, 4.0), y=(3.0, 4.0, 9.0))
@@ -159,6 +160,7 @@ def scenes(draw):
         draw(st.sampled_from([0.0, 0.3])),
         draw(st.sampled_from(["weights", "standardized-weights"])),
         draw(st.sampled_from([None, None, 0.0, -1.5])) if degree else None,
+        l1=draw(st.sampled_from([0.0, 0.0, 0.4, 90.0])),
     )
     run = st.builds(
         gd.Run,
@@ -173,6 +175,7 @@ def scenes(draw):
         start=st.just(gd.Start(tuple(0.3 * (index + 1) for index in range(features * degree)), -0.7)),
         max_steps=st.integers(0, 25),
     )
+    run = run.filter(lambda each: not mismatch(model, each, features * degree))
     return gd.Scene(data, model, tuple(draw(st.lists(run, min_size=1, max_size=3))))
 
 

@@ -54,7 +54,7 @@ def test_the_matrices_multiply_out_to_the_next_point(settings, step):
     assert x @ theta + sum(fixed) - y == pytest.approx(r)
     assert theta[:, 0] == pytest.approx(intercept_first(solution, solution.run.z[step]))
     sums, *pull, g = (np.array(term.cells) for term in gradient.terms[1:])
-    assert x.T @ (r.clip(-1, 1) if settings["model__loss"] == "huber" else r) == pytest.approx(sums)
+    assert x.T @ {"huber": r.clip(-1, 1), "mae": np.sign(r)}.get(settings["model__loss"], r) == pytest.approx(sums)
     assert eval(gradient.terms[0].cells[0][0]) * sums + sum(pull) == pytest.approx(g)
     before, rate, direction, after = (np.array(term.cells, float) for term in update.terms)
     assert before - rate * direction == pytest.approx(after)

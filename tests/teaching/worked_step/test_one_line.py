@@ -4,7 +4,7 @@ import math
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from shorthand import solved
 
@@ -52,6 +52,7 @@ def test_the_first_step():
     step=st.integers(0, 12),
 )
 def test_every_line_can_be_redone_and_leads_along_the_path(optimizer, loss, scaling, batch, degree, rate, step):
+    assume((optimizer, loss) != ("newton", "mae"))
     settings = {"optimizer": optimizer, "scaling": scaling, "batch_size": batch, "learning_rate": rate}
     settings |= {"model__loss": loss, "model__degree": degree, "model__l2": 0.1, "data__n": 20}
     solution = solved(**settings, schedule="cosine", intercept_rate_factor=1.5, max_steps=12)

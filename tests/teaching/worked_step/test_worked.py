@@ -43,6 +43,7 @@ def test_every_optimizers_printed_arithmetic_leads_along_the_path(optimizer):
 def test_the_numbers_follow_every_setting(
     optimizer, schedule, loss, scaling, batch, l2, penalize, b, degree, warm, step
 ):
+    assume((optimizer, loss) != ("newton", "mae"))
     solution = solved(
         **{"optimizer": optimizer, "schedule": schedule, "scaling": scaling, "batch_size": batch, "warmup": warm},
         **{"model__loss": loss, "model__l2": l2, "model__penalize": penalize, "model__fixed_b": b},
@@ -54,7 +55,8 @@ def test_the_numbers_follow_every_setting(
     run, data, values = solution.run, solution.regression.dataset, check_arithmetic(solution, step)
     residuals = np.polyval([*run.w[step][::-1], run.b[step]], data.x[:, 0]) - data.y
     huber = np.where(np.abs(residuals) <= 1, residuals**2 / 2, np.abs(residuals) - 0.5)
-    assert values["total"] == pytest.approx(huber.sum() if loss == "huber" else residuals @ residuals)
+    totals = {"huber": huber.sum(), "mae": np.abs(residuals).sum()}
+    assert values["total"] == pytest.approx(totals.get(loss, residuals @ residuals))
     if scaling != "none":
         assert values["new_theta"] == pytest.approx(run.theta[step + 1])
     numbers, columns = Worked(solution).first_rows(step, 20, list(range(degree)), values)
