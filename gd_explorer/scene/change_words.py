@@ -1,0 +1,51 @@
+"""What a run's later changes are called, on its path and in its name."""
+
+from itertools import pairwise
+
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import _
+from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
+from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
+from gd_explorer.scene.notation import Symbols
+from gd_explorer.scene.schema import Run
+from gd_explorer.scene.stretches import change_between, given_in, stretches_of
+
+_SETTINGS = OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS
+
+
+def changes_in_words(run: Run, symbols: Symbols) -> list[tuple[int, str]]:
+    """The step of each change, and what is new from there on."""
+    return [
+        (step, listed(_differences(before, after, symbols) or [_("no change")]))
+        for (_step, before), (step, after) in pairwise(stretches_of(run))
+    ]
+
+
+def change_label(step: int, words: str) -> str:
+    return _("From step {step:,}: {change}").format(step=step, change=words)
+
+
+def listed(parts: list[str]) -> str:
+    text = parts[0]
+    for part in parts[1:]:
+        text = _("{name}, {trait}").format(name=text, trait=part)
+    return text
+
+
+def _differences(before: Run, after: Run, symbols: Symbols) -> list[str]:
+    changed = given_in(change_between(before, after, 0))
+    words = {"optimizer": _(OPTIMIZERS[after.optimizer].title)}
+    if after.has_rate:
+        words |= {
+            "learning_rate": f"{symbols.rate} = {number(after.learning_rate)}",
+            "schedule": _("Schedule: {schedule}").format(schedule=_(SCHEDULES[after.schedule].title)),
+            "warmup": _("Warm-up: {steps:,}").format(steps=after.warmup),
+            "intercept_rate_factor": _("Intercept's rate ×{factor}").format(factor=number(after.intercept_rate_factor)),
+        }
+    words |= {key: f"{_SETTINGS[key].symbol.text} = {number(value)}" for key, value in after.settings.items()}
+    words |= {
+        "batch_size": _("Batch of {size}").format(size=after.batch_size) if after.batch_size else _("Full batch"),
+        "shuffle": _("Shuffled") if after.shuffle else _("Rows in order"),
+        "seed": _("Seed {seed}").format(seed=after.seed),
+    }
+    return [text for key, text in words.items() if key in changed]
