@@ -45,7 +45,7 @@ def with_degree(solution: Solution, degree: int) -> Changes:
     scene = solution.scene
     changes = following("model.degree", solution, degree)
     stops_being_line = scene.model.degree <= 1 < degree
-    if stops_being_line and len(scene.runs) == 1 and scene.run.max_steps:
+    if stops_being_line and len(scene.runs) == 1 and scene.run.max_steps and scene.run.path is None:
         changes["run.scaling"] = "whiten" if _can_whiten(solution) else "standardize"
     return changes
 

@@ -40,7 +40,7 @@ def _plain(solution: Solution, scaling: str | None = None) -> Run:
     surface = objective.surface(scaling)
     is_cheap = objective.parameters <= 16 and surface.work_per_point <= 10_000
     steps = 100_000 if surface.condition > CANYON and is_cheap else 10_000
-    return Run(start=solution.scene.run.start, scaling=scaling, max_steps=steps)
+    return Run(start=solution.run.spec.start, scaling=scaling, max_steps=steps)
 
 
 def _tuned(solution: Solution, runs: list[Run], progress: Progress) -> tuple[Run, ...]:

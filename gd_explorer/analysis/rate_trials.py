@@ -12,6 +12,7 @@ from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
 from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.scene.schema import Run
+from gd_explorer.scene.stretches import ending_with, last_settings, stretches_of
 
 _TRIAL_STEPS = 5000
 
@@ -25,7 +26,8 @@ class _Score(NamedTuple):
 
 
 def _score_of(trial: Trajectory) -> _Score:
-    is_wild = bool(trial.ending == Ending.OVERFLOW or trial.excess.max() > 1.5 * trial.excess[0])
+    excess = trial.excess[trial.stretch.first_step :]
+    is_wild = bool(trial.ending == Ending.OVERFLOW or excess.max() > 1.5 * max(trial.excess[0], excess[0]))
     if trial.converged_at is not None:
         return _Score(is_wild, False, trial.converged_at)
     last_tenth = trial.excess[-max(trial.steps // 10, 1) :]
@@ -34,10 +36,12 @@ def _score_of(trial: Trajectory) -> _Score:
 
 def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
     """The gentlest rate that is nearly as quick as the quickest, or else the one that gets furthest."""
-    if not run.has_rate:
-        return run.learning_rate
-    trial = replace(run, max_steps=min(run.max_steps, _TRIAL_STEPS), tolerance=None)
-    at_start = descend(objective, replace(trial, max_steps=0))
+    spec = last_settings(run)
+    if not spec.has_rate:
+        return spec.learning_rate
+    kept_steps = stretches_of(run)[-1][0]
+    trial = replace(run, max_steps=min(run.max_steps, kept_steps + _TRIAL_STEPS), tolerance=None)
+    at_start = descend(objective, replace(spec, max_steps=0))
     top = min(at_start.settling_limit or 100 * round_down(max(at_start.adaptive_rate, 1e-300)), 1e99)
     bottom = max(min(top / 1e4, at_start.stable_below / 2), 1e-290)
     if at_start.optimizer.own_limit:  # the rate is a share of a whole step, whatever the units
@@ -48,7 +52,7 @@ def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
             tried.append(max(top / 2, bottom))
         rates = sorted(set(map(round_down, tried)))
     scores = [
-        _score_of(descend(objective, replace(trial, learning_rate=rate), part_of(progress, index, len(rates))))
+        _score_of(descend(objective, ending_with(trial, learning_rate=rate), part_of(progress, index, len(rates))))
         for index, rate in enumerate(watched(rates, progress))
     ]
     best = min(scores)

@@ -7,12 +7,15 @@ from gd_explorer.engine.runs.trajectory import Ending
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Run, Scene
+from gd_explorer.scene.validation import start_of
 
 
 def with_run_added(scene: Scene, copy: bool) -> Changes:
     """A copy of the chosen run, or plain descent from the same start."""
     run = replace(scene.run, name="", hidden=False)
-    if not copy:
+    if not copy and run.path is not None:
+        run = Run(start=start_of(scene, run), max_steps=max(run.most_steps, 1))
+    elif not copy:
         run = Run(learning_rate=run.learning_rate / 2, start=run.start, scaling=run.scaling, max_steps=run.max_steps)
     return {"runs": (*scene.runs, run), "view.run": len(scene.runs)}
 
@@ -25,7 +28,9 @@ def without_run(scene: Scene) -> Changes:
 def continued(solution: Solution) -> Changes | None:
     """What lets the chosen run go on for as long again, along the same path. None if it cannot."""
     run = solution.run
-    if run.ending in (Ending.OVERFLOW, Ending.NO_STEP) or run.steps >= limits.STEPS or run.spec.schedule == "cosine":
+    if run.ending in (Ending.OVERFLOW, Ending.NO_STEP) or run.steps >= limits.STEPS or run.is_given:
+        return None
+    if any(stretch.spec.schedule == "cosine" for stretch in run.stretches):  # its rates depend on max_steps
         return None
     steps = min(max(2 * run.steps, run.steps + 10), limits.STEPS)
     if run.ending == Ending.OUT_OF_STEPS:

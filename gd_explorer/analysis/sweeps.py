@@ -1,4 +1,7 @@
-"""One run repeated over many learning rates, and over many β, each time by the real engine."""
+"""One run repeated over many learning rates, and over many β, each time by the real engine.
+
+Of a branched run, the last stretch is what varies.
+"""
 
 from dataclasses import dataclass
 
@@ -12,6 +15,7 @@ from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.scene.schema import Run
+from gd_explorer.scene.stretches import ending_with, last_settings
 
 RATES = 200
 _CLOSER = 20  # of those, so many are spent beside the best
@@ -51,11 +55,12 @@ class SweepResults:
 
 def without_rate(run: Run) -> Run:
     """All that a sweep depends on. A run that is told never to stop may as well stop once it is at rest."""
-    return replace(run, name="", hidden=False, learning_rate=1.0, tolerance=run.tolerance or None)
+    return ending_with(run, name="", hidden=False, learning_rate=1.0, tolerance=run.tolerance or None)
 
 
 def _range(objective: Objective, run: Run) -> tuple[float, float]:
     """The range of rates to try, from too small to too large."""
+    run = last_settings(run)
     still = descend(objective, replace(run, max_steps=0))
     limit = still.settling_limit
     if limit is not None and np.isfinite(limit):
@@ -79,7 +84,8 @@ def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progre
         walked = descend(objective, run, part_of(progress, index, len(runs)))
         steps = walked.steps if walked.converged_at is None else walked.converged_at
         ending = steps, walked.excess[-1], verdict_of(walked)
-        rows.append((run.learning_rate, run.settings.get("beta", 0.0), *ending))
+        spec = last_settings(run)
+        rows.append((spec.learning_rate, spec.settings.get("beta", 0.0), *ending))
     return SweepResults(*(np.reshape(column, shape) for column in zip(*rows, strict=True)))
 
 
@@ -90,7 +96,9 @@ def _as_shown(rates: Array) -> Array:
 
 def sweep_rates(objective: Objective, run: Run, progress: Progress) -> SweepResults:
     def tried(rates: Array, progress: Progress) -> SweepResults:
-        return _tried(objective, [replace(run, learning_rate=rate) for rate in rates.tolist()], rates.shape, progress)
+        return _tried(
+            objective, [ending_with(run, learning_rate=rate) for rate in rates.tolist()], rates.shape, progress
+        )
 
     rates = _as_shown(np.geomspace(*_range(objective, run), RATES - _CLOSER))
     coarse = tried(rates, between(progress, 0, 0.95))
@@ -105,8 +113,8 @@ def sweep_rates(objective: Objective, run: Run, progress: Progress) -> SweepResu
 
 def sweep_momentum(objective: Objective, run: Run, progress: Progress) -> SweepResults:
     """Each run stands for the cell that it is the middle of. `run.beta` has no say."""
-    low, high = _range(objective, replace(run, beta=0.0))
+    low, high = _range(objective, ending_with(run, beta=0.0))
     rates = [round_to(rate, 3) for rate in np.geomspace(low / 2, high * 1.5, MAP_RATES)]  # as one would type them
     betas = ((np.arange(MAP_BETAS) + 0.5) / MAP_BETAS).tolist()
-    runs = [replace(run, learning_rate=rate, beta=beta) for beta in betas for rate in rates]
+    runs = [ending_with(run, learning_rate=rate, beta=beta) for beta in betas for rate in rates]
     return _tried(objective, runs, (MAP_BETAS, MAP_RATES), progress)

@@ -88,7 +88,7 @@ class Solution:
     def _pace(self) -> tuple[int, tuple[int, ...]]:
         """Steps per epoch, of the timeline and of each run."""
         by_epochs = self.scene.view.clock == "epochs"
-        each = tuple(run.batches.per_epoch if run.batches and by_epochs else 1 for run in self.runs)
+        each = tuple(max(run.paces) if by_epochs else 1 for run in self.runs)
         return max((each[index] for index in self.shown), default=1), each
 
     @property
@@ -105,20 +105,18 @@ class Solution:
     def last_step(self) -> int:
         if self.morphs:
             return MORPH_STAGES
-        fastest, each = self._pace
-        return max((-(-self.runs[index].steps * fastest // each[index]) for index in self.shown), default=0)
+        return max((self.timeline_step(index, self.runs[index].steps) for index in self.shown), default=0)
 
     @cached_property
     def resting_step(self) -> int:
         """Where play rests and a movie ends: the last step, but a diverging run counts only until it has exploded."""
         if self.morphs:
             return self.last_step
-        fastest, each = self._pace
         ends = [0]
         for index in self.shown:
             run = self.runs[index]
             steps = run.telling_steps if run.verdict == "diverged" else run.steps
-            ends.append(-(-steps * fastest // each[index]))
+            ends.append(self.timeline_step(index, steps))
         return max(ends)
 
     @cached_property
@@ -132,13 +130,35 @@ class Solution:
         """Where one run stands at a step of the timeline."""
         if self.morphs:
             return self.runs[index].steps
+        if index in self._uneven:
+            return int(self._uneven[index].searchsorted(step, side="right")) - 1
         fastest, each = self._pace
         return self.runs[index].clamp(step * each[index] // fastest)
 
     def steps_of(self, index: int) -> Array:
         """Where one run stands at every step of the timeline."""
+        if index in self._uneven:
+            return np.asarray(self._uneven[index].searchsorted(np.arange(self.last_step + 1), side="right") - 1)
         fastest, each = self._pace
         return np.minimum(np.arange(self.last_step + 1) * each[index] // fastest, self.runs[index].steps)
+
+    def timeline_step(self, index: int, own: int) -> int:
+        """The step of the timeline at which one run reaches a step of its own."""
+        if index in self._uneven:
+            return int(self._uneven[index][own])
+        fastest, each = self._pace
+        return -(-own * fastest // each[index])
+
+    @cached_property
+    def _uneven(self) -> dict[int, Array]:
+        """For the runs whose steps per epoch change on the way, the step of the timeline at each of their own."""
+        found = {}
+        for index, run in enumerate(self.runs):
+            if self.scene.view.clock == "epochs" and len(set(run.paces)) > 1:
+                counts = np.diff([*(stretch.first_step for stretch in run.stretches), run.steps])
+                lengths = np.repeat(self._pace[0] / np.array(run.paces), counts)
+                found[index] = np.ceil(np.append(0, lengths.cumsum()) - 1e-6)
+        return found
 
     def own_step(self, step: int) -> int:
         """Where the chosen run stands."""
@@ -160,7 +180,7 @@ class Solution:
         if self.morphs:
             return False
         chosen = self.scene.view.log_steps
-        return max(run.max_steps for run in self.scene.runs) > _LONG if chosen is None else chosen
+        return max(run.most_steps for run in self.scene.runs) > _LONG if chosen is None else chosen
 
     @cached_property
     def log_steps(self) -> bool:

@@ -4,14 +4,17 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
+from gd_explorer.scene.change_words import changes_in_words, listed
 from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.scene.schema import SCALINGS, Run
+
+_MOST_NAMED = 2  # changes
 
 
 def run_names(runs: tuple[Run, ...], symbols: Symbols = USUAL) -> tuple[str, ...]:
     """Each run's own name, or else the settings that set it apart from the others, and its rate."""
     traits = [_traits(run) for run in runs]
-    names = [run.name or _listed(_telling_traits(run, traits, symbols)) for run in runs]
+    names = [run.name or _automatic_name(run, traits, symbols) for run in runs]
     numbered = []
     for position, (run, name) in enumerate(zip(runs, names, strict=True), 1):
         is_ambiguous = names.count(name) > 1 and not run.name
@@ -19,9 +22,27 @@ def run_names(runs: tuple[Run, ...], symbols: Symbols = USUAL) -> tuple[str, ...
     return tuple(numbered)
 
 
+def _automatic_name(run: Run, of_all: list[tuple[str, ...]], symbols: Symbols) -> str:
+    if run.path is not None:
+        return rule_title(run)
+    name = listed(_telling_traits(run, of_all, symbols))
+    changes = changes_in_words(run, symbols)
+    if not changes:
+        return name
+    course = [words for _step, words in changes]
+    if len(course) > _MOST_NAMED:
+        course = ["…", course[-1]]
+    return _("{course} at step {step:,}").format(course=" → ".join([name, *course]), step=changes[-1][0])
+
+
+def rule_title(run: Run) -> str:
+    """What makes the run's first step."""
+    return _(OPTIMIZERS[run.optimizer].title) if run.path is None else _("Your path")
+
+
 def _traits(run: Run) -> tuple[str, ...]:
     return (
-        _(OPTIMIZERS[run.optimizer].title),
+        rule_title(run),
         _(SCALINGS[run.scaling]) if run.scaling != "none" else _("Raw"),
         _("Batch of {size}").format(size=run.batch_size) if run.batch_size else _("Full batch"),
         _("Shuffled") if run.shuffle else _("Rows in order"),
@@ -44,10 +65,3 @@ def _telling_traits(run: Run, of_all: list[tuple[str, ...]], symbols: Symbols) -
     if not run.has_rate:
         return telling or [own[0]]
     return [*telling, f"{symbols.rate} = {number(run.learning_rate)}"]  # a comparison never leaves a rate unsaid
-
-
-def _listed(traits: list[str]) -> str:
-    name = traits[0]
-    for trait in traits[1:]:
-        name = _("{name}, {trait}").format(name=name, trait=trait)
-    return name

@@ -26,6 +26,7 @@ from gd_explorer.scene.schema import (
     Points,
     Run,
     Scene,
+    Start,
 )
 from gd_explorer.scene.stretches import RULE_KEYS, all_stretches
 from gd_explorer.scene.terms import term_count
@@ -76,6 +77,15 @@ def feature_count(data: Data) -> int:
 
 def weight_count(scene: Scene) -> int:
     return term_count(feature_count(scene.data), scene.model.degree)
+
+
+def start_of(scene: Scene, run: Run) -> Start:
+    """Where a run begins. One with a path of its own begins at that path's first row."""
+    if run.path is None:
+        return run.start
+    first = run.path.rows[0].tolist()
+    weights = weight_count(scene)
+    return Start(tuple(first[:weights]), *first[weights:])
 
 
 def check(scene: Scene) -> Scene:

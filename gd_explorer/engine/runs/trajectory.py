@@ -75,6 +75,13 @@ class Trajectory:
         return self.stretches[self._focus]
 
     @property
+    def span(self) -> range:
+        """The steps that its stretch's updates leave."""
+        first = self.stretch.first_step
+        following = (stretch.first_step for stretch in self.stretches if stretch.first_step > first)
+        return range(first, next(following, self.steps))
+
+    @property
     def is_given(self) -> bool:
         """Whether its points are the user's own, so that nothing is known of its rule."""
         return self.plan.path is not None
@@ -83,6 +90,7 @@ class Trajectory:
         """The same path, with the settings of the update that leaves a step: at its end, of the one that led there."""
         if len(self.stretches) == 1:
             return self
+        step = min(step, max(self.steps - 1, 0))
         return self.by_stretch[sum(stretch.first_step <= step for stretch in self.stretches[1:])]
 
     @cached_property
@@ -112,6 +120,11 @@ class Trajectory:
     def has_batches(self) -> bool:
         """Whether any stretch has them."""
         return any(stretch.batches for stretch in self.stretches)
+
+    @property
+    def paces(self) -> list[int]:
+        """The steps per epoch, in each stretch."""
+        return [stretch.batches.per_epoch if stretch.batches else 1 for stretch in self.stretches]
 
     @property
     def intercept_factor(self) -> float:

@@ -10,7 +10,14 @@ from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
 from gd_explorer.engine.runs.walker import rates_of
-from gd_explorer.engine.verdicts.verdict import FAR, count_steps, last_rate, starting_height
+from gd_explorer.engine.verdicts.verdict import (
+    FAR,
+    count_steps,
+    had_soared_before_change,
+    is_recovering,
+    last_rate,
+    starting_height,
+)
 from gd_explorer.scene.notation import USUAL, Symbols
 
 _CANYON = 1000  # the steepest curvature, over that along the way still to go
@@ -45,10 +52,11 @@ def judge(run: Trajectory, verdict: str) -> Judgement:
     if "{condition}" in template:
         numbers["condition"] = number(run.surface.condition, 3)
     if "{peak}" in template:
-        numbers["peak"] = number(run.loss[-_last_stretch(run) :].max(), 2)
+        numbers["peak"] = number(run.loss[-_last_points(run) :].max(), 2)
     if "{usual" in template:
         numbers |= _usual_height(run)
     step_counts = {"steps": run.steps, "needed": run.converged_at or 0}
+    numbers["change"] = f"{run.stretch.first_step:,}"
     if "{early}" in template:
         step_counts["early"] = _first_close(run)
     return Judgement(verdict, template, step_counts, numbers)
@@ -94,6 +102,12 @@ def _saddle(run: Trajectory) -> str:
 
 
 def _diverged(run: Trajectory) -> str:
+    if run.is_given and run.ending == Ending.OVERFLOW:
+        return N_("Diverged: after {steps}, its numbers or their loss are no longer finite.")
+    if run.is_given:
+        return N_("Diverged: it ends far from the minimum, {gap} above the best.")
+    if had_soared_before_change(run) and not _exceeds_limit(run):
+        return N_("Diverged: it had blown up before the change at step {change}, and has not come back.")
     if not _exceeds_limit(run):
         if run.ending == Ending.OVERFLOW:
             return N_("Diverged: at {s.rate} = {rate} the numbers overflowed after {steps}.")
@@ -114,6 +128,10 @@ def _stalled(run: Trajectory) -> str:
 
 
 def _unfinished(run: Trajectory) -> str:
+    if run.is_given and run.excess[-1] > run.near_enough:  # any cause would lie in a rule that is not known
+        return N_("Unfinished after {steps}, {gap} above the best.")
+    if is_recovering(run) and run.excess[-1] > run.excess[0]:
+        return N_("Unfinished after {steps}, {gap} above the best: it blew up before the change at step {change}.")
     if _is_back_from_blowing_up(run):
         return N_("Unfinished after {steps}, {gap} above the best: it blew up before {s.rate} had decayed.")
     if run.excess[-1] <= run.near_enough and not (run.batches and _hops_about(run)):
@@ -187,7 +205,8 @@ def _exceeds_limit(run: Trajectory) -> bool:
     """Whether the rate, after any warm-up, passed the limit. Only in a bowl is that more than a guarantee."""
     if not run.objective.is_quadratic or run.rate_limit is None:
         return False
-    highest = run.rates(0, min(run.spec.warmup, run.steps) + 1).max()
+    first = run.stretch.first_step
+    highest = run.rates(first, max(min(run.spec.warmup, run.steps) - first, 0) + 1).max()
     return bool(highest > run.rate_limit)
 
 
@@ -195,7 +214,7 @@ def _bursts_above_limit(run: Trajectory) -> bool:
     """Its rate is still too large for its batches, and in its last stretch the loss both leaps and drops."""
     if not run.batches or not _exceeds_limit(run) or last_rate(run) <= (run.rate_limit or 0):
         return False
-    heights = run.excess[-_last_stretch(run) :]
+    heights = run.excess[-_last_points(run) :]
     leaps = heights / _BURST > np.minimum.accumulate(heights)
     drops = heights < np.maximum.accumulate(heights) / _BURST
     return bool(leaps.any() and drops.any())
@@ -208,7 +227,7 @@ def _first_close(run: Trajectory) -> int:
 
 def _usual_excess(run: Trajectory) -> float:
     """The median of its last points. The very last is as much luck as any other."""
-    return float(np.median(run.excess[-min(_last_stretch(run), 2500) :]))
+    return float(np.median(run.excess[-min(_last_points(run), 2500) :]))
 
 
 def _usual_share(run: Trajectory) -> float:
@@ -248,14 +267,15 @@ def _finds_nothing_lower(run: Trajectory) -> bool:
     return bool(has_stopped and slopes[1] > 1e-4 * slopes[0])
 
 
-def _last_stretch(run: Trajectory) -> int:
+def _last_points(run: Trajectory) -> int:
     """How many points at the end show what the run is doing now. It is even, so that a zigzag cancels."""
-    return max(4, len(run.excess) // 8 * 2)
+    since_change = len(run.excess) - run.stretch.first_step
+    return max(4, min(len(run.excess) // 8, since_change // 4) * 2)
 
 
 def _scatter(run: Trajectory) -> float:
     """The share of its excess loss that would go if it stood at the middle of its last points."""
-    count = _last_stretch(run)
+    count = _last_points(run)
     with np.errstate(all="ignore"):
         middle = np.ones(count) @ run.z[-count:] / count
         return float(1 - run.surface.excess(middle) / run.excess[-count // 2 :].mean())
@@ -263,7 +283,7 @@ def _scatter(run: Trajectory) -> float:
 
 def _hops_about(run: Trajectory) -> bool:
     """Whether it doubles back, and either scatters round a lower point or keeps rising and gets no lower."""
-    count = _last_stretch(run)
+    count = _last_points(run)
     heights = run.excess[-count:]
     if run.batches:  # any noise makes the loss rise half of the time, but a rate that has all but gone makes none
         is_restless = np.ptp(heights[-max(count // 8, 4) :]) > 0.1 * heights[-1] and _scatter(run) > 0.5
@@ -283,7 +303,7 @@ def _doubles_back(points: Array) -> bool:
 def _would_settle_without_noise(run: Trajectory) -> bool:
     """Whether the batches are to blame for its hops. An adaptive rule, or too large a rate, hops without them."""
     if run.settling_limit is not None:
-        rate = run.rates(max(run.steps - _last_stretch(run), 0), 1)[0]
+        rate = run.rates(max(run.steps - _last_points(run), run.stretch.first_step), 1)[0]
         return bool(rate < max(run.settling_limit, run.rate_limit or 0))
     if run.optimizer.sizes_own_steps:  # they grow until it bounces, noise or no noise
         return False
@@ -298,7 +318,7 @@ def _would_settle_without_noise(run: Trajectory) -> bool:
 
 def _is_slow(run: Trajectory) -> bool:
     """Whether its last stretch has not cut the excess loss by much. It goes by peaks, since one step says little."""
-    count = _last_stretch(run)
+    count = _last_points(run)
     heights = run.excess[-count:]
     return bool(heights[count // 2 :].max() > 0.5 * heights[: count // 2].max())
 
@@ -312,7 +332,7 @@ def _sets_off_gently(run: Trajectory) -> bool:
     """Whether its first steps show that there was room for longer ones, where there is no limit to go by."""
     if run.rate_limit is not None:
         return True
-    first = run.excess[:6]
+    first = run.excess[run.stretch.first_step :][:6]
     return bool(0.5 * first[0] < first.min() and first.max() <= 1.001 * first[0])
 
 

@@ -29,7 +29,8 @@ from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.conversion import plain
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.notation import USUAL, Symbols
-from gd_explorer.scene.schema import Run
+from gd_explorer.scene.schema import Change, Run
+from gd_explorer.scene.stretches import CHANGEABLE, with_stretch
 
 Remedies = tuple[Remedy, ...]
 
@@ -50,16 +51,27 @@ class Cure:
     """Changes that were run together, and converged."""
 
     remedies: Remedies
+    first_step: int | None = None  # of the change whose settings they replace
+    later: tuple[Change, ...] = ()  # the run's changes, with them made
 
     @property
     def changes(self) -> Changes:
         """The changes as `edit` takes them for the chosen run, in plain values."""
-        return {f"run.{remedy.key}": plain(remedy.value) for remedy in self.remedies}
+        changes = {f"run.{each.key}": plain(each.value) for each in self.remedies if not self._is_later(each)}
+        if self.later:
+            changes["run.later"] = list(plain(self.later))
+        return changes
+
+    def _is_later(self, remedy: Remedy) -> bool:
+        return self.first_step is not None and remedy.key in CHANGEABLE
 
     def advice(self, symbols: Symbols = USUAL) -> str:
         """All of it as one command, in lower case."""
         in_order = sorted(self.remedies, key=lambda remedy: remedy.key in _SAID_LAST)
-        *earlier, last = (remedy.words(symbols) for remedy in in_order)
+        said = [remedy.words(symbols) for remedy in in_order if not self._is_later(remedy)]
+        if later := [remedy.words(symbols) for remedy in in_order if self._is_later(remedy)]:
+            later[-1] = _("{advice} from step {step:,}").format(step=self.first_step, advice=later[-1])
+        *earlier, last = said + later
         if not earlier:
             return last
         listed = earlier[0]
@@ -93,7 +105,16 @@ def find_cure(run: Trajectory, steps_allowed: int, progress: Progress) -> Cure |
     shorter = search.with_fewer_steps(found)
     if run.batches and shorter != found:  # the length sets a decay's pace, so another change may now be needless
         shorter = search.pruned(shorter)
-    return Cure(shorter)
+    if not run.plan.later:
+        return Cure(shorter)
+    settings = {remedy.key: remedy.value for remedy in shorter}
+    first_step = run.stretch.first_step if len(run.stretches) > 1 else None
+    return Cure(shorter, first_step, _whole(run, replace(run.spec, **settings)).later)
+
+
+def _whole(run: Trajectory, spec: Run) -> Run:
+    """The run with these settings in the stretch that it ended in."""
+    return with_stretch(run.plan, len(run.stretches) - 1, spec) if run.plan.later else spec
 
 
 class _Plan(NamedTuple):
@@ -156,7 +177,8 @@ def _holds(trial: Trajectory) -> bool:
         return False
     if trial.objective.is_quadratic and trial.spec.learning_rate > (trial.rate_limit or float("inf")):
         return False
-    return bool(trial.excess.max() / FAR <= starting_height(trial))
+    since_change = trial.excess[trial.stretch.first_step :]
+    return bool(since_change.max() / FAR <= max(starting_height(trial), since_change[0]))
 
 
 def _step_cost(objective: Objective, spec: Run) -> int:
@@ -268,7 +290,7 @@ class _Search:
                 return _Outcome(True, trial.near_enough)
             trial = self._walk(spec)
         if trial.batches:
-            if _holds(trial) and _holds(self._walk(replace(trial.spec, seed=spec.seed ^ 1))):
+            if _holds(trial) and _holds(self._walk(replace(spec, max_steps=trial.spec.max_steps, seed=spec.seed ^ 1))):
                 # The sum counts both a slow start and loud noise. Going by steps alone would favour tiny rates.
                 return _Outcome(False, float(trial.excess.sum()))
         elif trial.converged_at is not None:
@@ -282,7 +304,8 @@ class _Search:
             raise _OutOfWork
         done = min(self._spent / self._budget, 1.0)
         self._progress(done)
-        trial = descend(self._run.objective, spec, lambda fraction: self._progress(done))
+        whole = _whole(self._run, spec) if spec.max_steps else spec
+        trial = descend(self._run.objective, whole, lambda fraction: self._progress(done))
         self._spent += _WORK_PER_TRIAL + (trial.steps + 1) * _step_cost(trial.objective, spec)
         if trial.batches and trial.steps:  # however short it is, it shuffles an epoch
             self._spent += _WORK_PER_SHUFFLED_ROW * trial.objective.rows

@@ -14,11 +14,12 @@ def exploded_at(run: Trajectory) -> int:
     """The step at which nobody could doubt that a diverging run diverges."""
     height = max(abs(run.excess[0]), abs(run.surface.best_loss))
     sizes = np.abs(run.excess)
-    far = np.flatnonzero(sizes / _EXPLODED > height)
+    first = run.stretch.first_step  # what its last settings do is yet to be seen
+    far = first + np.flatnonzero(sizes[first:] / _EXPLODED > height)
     if not len(far):
         return run.steps
     step = int(far[0])
-    while step < run.clamp(_FEWEST_HOPS) and sizes[step + 1] / _ABSURD <= height:
+    while step < run.clamp(first + _FEWEST_HOPS) and sizes[step + 1] / _ABSURD <= height:
         step += 1
     return step
 
@@ -28,4 +29,5 @@ def level_at(run: Trajectory) -> int:
     with np.errstate(all="ignore"):
         to_go = np.abs(run.excess - run.excess[-1])
         moving = np.flatnonzero(to_go > _LEVEL * to_go[0])
-    return int(moving[-1]) + 1 if len(moving) else 0
+    level = int(moving[-1]) + 1 if len(moving) else 0
+    return max(level, run.clamp(2 * run.stretch.first_step))  # a change is given time to tell

@@ -74,7 +74,7 @@ def _has_soared(run: Trajectory) -> bool:
     height = starting_height(run)
     last_steps = max(len(run.excess) // 20, 1) if run.batches else 1  # batches blow up in bursts
     end = run.excess[-last_steps:].max()
-    if end / FAR <= height or _cannot_explode(run):
+    if end / FAR <= height or _cannot_explode(run) or is_recovering(run):
         return False
     if run.batches and _keeps_coming_back(run):
         return False
@@ -82,6 +82,16 @@ def _has_soared(run: Trajectory) -> bool:
         return True
     is_stable = run.spec.learning_rate <= (run.rate_limit or 0)  # then it is loud noise, which stays bounded
     return not is_stable and bool(run.excess.max() / FAR > run.excess[1])
+
+
+def had_soared_before_change(run: Trajectory) -> bool:
+    """Whether it was already far above its start when its last settings took over."""
+    return bool(run.excess[run.stretch.first_step] / FAR > starting_height(run))
+
+
+def is_recovering(run: Trajectory) -> bool:
+    """Whether it had soared, and has come down since its settings changed."""
+    return had_soared_before_change(run) and bool(run.excess[-1] < run.excess[run.stretch.first_step])
 
 
 def _keeps_coming_back(run: Trajectory) -> bool:
@@ -95,6 +105,6 @@ def _keeps_coming_back(run: Trajectory) -> bool:
 def _cannot_explode(run: Trajectory) -> bool:
     """A convex loss that is no bowl straightens out, so with no penalty its steps stay within a multiple of η."""
     regression = run.regression
-    if regression is None or regression.is_quadratic:
+    if regression is None or regression.is_quadratic or run.is_given:
         return False
     return run.optimizer.stability is not None and not regression.model.l2

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
+from gd_explorer.analysis.branching import on_last_stretch
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
@@ -77,7 +78,7 @@ class Store(QObject):
         changes = dict(changes)
         step = changes.pop("view.step", None)
         try:
-            scene = edit(self.scene, changes)
+            scene = edit(self.scene, on_last_stretch(self.scene, changes))
         except InputError as error:
             self.failed.emit(error)
             return
@@ -93,7 +94,7 @@ class Store(QObject):
             old = self.solution
 
             def find(progress: Progress) -> Scene:
-                return edit(old.scene, changes(old, progress))
+                return edit(old.scene, on_last_stretch(old.scene, changes(old, progress)))
 
             if not self.fault:
                 self._solve(_Work.EDIT, find, partial(self._take_edit, None))
