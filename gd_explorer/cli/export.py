@@ -36,6 +36,9 @@ def add_arguments(parser: Parser) -> None:
     notes_help = _("the speaker's notes and the answers; unless given, only a PPTX has them")
     slides("--notes", action=argparse.BooleanOptionalAction, help=notes_help)
     slides("--template", metavar="FILE", help=_("a .potx or .pptx whose master a PPTX is built on"))
+    web = parser.add_argument_group(_("web pages")).add_argument
+    vary_help = _("a slider over one setting, such as {example}").format(example="run.learning_rate=0.01,0.1,0.4")
+    web("--vary", action="append", metavar="KEY=LIST", help=vary_help)
     movie = parser.add_argument_group(_("movies")).add_argument
     movie("--frames", type=int, metavar="N", help=_("20 for each second unless given"))
     movie("--seconds", type=float, metavar="N", help=_("the length; 5 unless frames are given"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -20,6 +21,7 @@ FORMATS = {
     "pdf": N_("PDF vector pages"),
     "pptx": N_("PowerPoint slides"),
     "tex": N_("Beamer slides"),
+    "html": N_("Interactive web page"),
     "gif": N_("GIF animation"),
     "mp4": N_("MP4 movie"),
     "csv": N_("CSV table of every step"),
@@ -36,6 +38,7 @@ ONLY_FOR = {
     "layout": DECKS,
     "notes": DECKS,
     "template": ("pptx",),
+    "vary": ("html",),
 }
 _OF_ONE_SCENE = ("panels", "caption", "steps", "reveal", "ahead")
 
@@ -50,6 +53,7 @@ SIZES = {
 SHORTEST_SIDE = 16
 LONGEST_SIDE = 8192
 MOST_PAGES = 500
+MOST_VALUES = 50  # of a varied setting
 MOST_FRAMES = 12_000
 MOST_SECONDS = 600
 USUAL_SECONDS = 5.0
@@ -58,6 +62,13 @@ FASTEST_RATE = 50  # browsers slow a faster GIF down
 USUAL_REVEAL = ("data", "line", "residuals", "contours", "path")
 
 ThemeName = Literal["light", "dark", "transparent", "transparent-dark", "greyscale"]
+
+
+class VariedSetting(Section, frozen=True):
+    """What a web page's slider runs over."""
+
+    key: str  # as `edit` takes it
+    values: tuple[bool | int | float | str | tuple[float, ...], ...]
 
 
 class ExportOptions(Section, frozen=True):
@@ -78,6 +89,7 @@ class ExportOptions(Section, frozen=True):
     layout: SlideStyle | None = None  # None: as the lecture has it
     notes: bool | None = None  # None: only in PowerPoint, which keeps them from the room
     template: Annotated[str, Meta(max_length=4096)] = ""  # the path of a .potx or .pptx
+    vary: VariedSetting | None = None
     force: bool = False  # replace a file even if it holds someone's own work
 
     @property
@@ -109,6 +121,8 @@ def options_from(given: Mapping[str, object]) -> ExportOptions:
     if isinstance(template := values.get("template"), Path):
         values["template"] = str(template)
     values = plain(values)
+    if "vary" in values:
+        values["vary"] = _varied(values["vary"])
     size = values.get("size")
     if isinstance(size, list | tuple):
         values["size"] = "x".join(map(str, size))
@@ -126,6 +140,29 @@ def _listed(value: object) -> object:
     if isinstance(value, range):
         return list(value[: MOST_PAGES + 1])
     return [value] if isinstance(plain(value), int) else value
+
+
+def _varied(given: object) -> dict[str, object]:
+    """The fields of a VariedSetting, from "KEY=A,B,C" or from {KEY: [A, B, C]}."""
+    if isinstance(given, list) and len(given) == 1:  # the command line lists each time that it is given
+        given = given[0]
+    if isinstance(given, str):
+        name, _equals, listed = given.partition("=")
+        given = {name.strip(): [_literal(entry) for entry in re.split(r"[,，\s]+", listed) if entry]}
+    if isinstance(given, dict) and len(given) == 1:
+        ((key, values),) = given.items()
+        if key and isinstance(values, list | tuple) and 2 <= len(values) <= MOST_VALUES:
+            return {"key": key, "values": values}
+    message = _("vary takes one setting and from 2 to {limit} values, such as run.learning_rate=0.01,0.1,0.4.")
+    raise InputError(message.format(limit=MOST_VALUES), key="vary")
+
+
+def _literal(text: str) -> object:
+    """A number, true or false, or else a name."""
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text.replace("−", "-"))
+    return {"true": True, "false": False}.get(text.lower(), text)
 
 
 def format_of(path: Path, options: ExportOptions) -> str:

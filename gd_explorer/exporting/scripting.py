@@ -7,11 +7,13 @@ from typing import TypeAlias
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.delivery import ExportRequest, export
 from gd_explorer.exporting.options import DECKS, MOST_PAGES, NUMBERS, format_of, options_from, suffixes
 from gd_explorer.exporting.subjects import ListedScene, OneScene, SceneList, Subject, deck_of
 from gd_explorer.files import sources
 from gd_explorer.files.scenes import checked_scene
+from gd_explorer.plotting.qt import start_qt
 from gd_explorer.scene.schema import Scene
 from gd_explorer.teaching.lectures.lecture import on_page
 
@@ -38,6 +40,14 @@ def export_from_python(exported: Exportable, path: Path, values: Mapping[str, ob
     from gd_explorer.exporting.process import export_in_process
 
     return export_in_process(request).files
+
+
+def player_html(solution: Solution) -> str:
+    """The web page's player, as HTML to put inside another page, such as a notebook."""
+    start_qt(window=False)
+    from gd_explorer.exporting.web.scene_page import scene_player
+
+    return scene_player(solution)
 
 
 def _scene_list(entries: Sequence[Entry], path: Path, shared: Mapping[str, object]) -> SceneList:

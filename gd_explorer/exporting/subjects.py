@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec.structs import replace
 
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of, unwatched, watched
 from gd_explorer.engine import solving
 from gd_explorer.engine.dataset import Dataset
@@ -72,6 +74,13 @@ class SolvedScene:
     def write(self, path: Path, options: ExportOptions, progress: Progress) -> ExportReport:
         if format_of(path, options) in NUMBERS:
             _write_numbers(self.solution, path, options, progress)
+            files = [path]
+        elif format_of(path, options) == "html":
+            start_qt(window=False)
+            from gd_explorer.exporting.web.scene_page import scene_page
+
+            page = scene_page(self.solution, options, HeldTables.of([self.solution]).solve, progress)
+            path.write_text(page, encoding="utf-8")
             files = [path]
         else:
             look = self.look or _start_drawing(options)
@@ -156,6 +165,7 @@ class LectureDeck:
         look = _start_drawing(options)
         from gd_explorer.exporting.decks.storyboard import lecture_slides
         from gd_explorer.exporting.drawing import draw_deck
+        from gd_explorer.exporting.web.lecture_page import lecture_page
         from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 
         options = replace(options, title=options.title or self.title)
@@ -163,22 +173,32 @@ class LectureDeck:
         paths = list(dict.fromkeys([path, path.with_suffix(".tex")] if options.beamer else [path]))
         files = []
         for index, each in enumerate(paths):
-            slides = lecture_slides(parts, options.title, options, part_of(progress, index, len(paths)))
-            files += draw_deck(slides, each, look, options)
+            share = part_of(progress, index, len(paths))
+            if format_of(each, ExportOptions()) == "html":
+                each.write_text(lecture_page(parts, options, share), encoding="utf-8")
+                files.append(each)
+            else:
+                files += draw_deck(lecture_slides(parts, options.title, options, share), each, look, options)
         return ExportReport(files, list(dict.fromkeys(table for part in parts for table in part.tables_read)))
 
 
 def deck_of(source: str | Path, path: Path, options: ExportOptions, notation: str | None = None) -> LectureDeck | None:
     """The source's deck, if it is a lecture and its deck is asked for. Other exports show one scene of it."""
-    is_deck = format_of(path, options) in DECKS or options.beamer
+    is_deck = format_of(path, options) in (*DECKS, "html") or options.beamer
     if not is_deck or not options.suit_a_lecture:
         return None
     if sources.is_lesson(source):
-        return LectureDeck.of_lesson(str(source), notation or "w")
-    found = sources.identify(source)
-    if not isinstance(found, Lecture):
-        return None
-    return LectureDeck.of(lecture_in_notation(found, notation) if notation else found)
+        deck = LectureDeck.of_lesson(str(source), notation or "w")
+    else:
+        found = sources.identify(source)
+        if not isinstance(found, Lecture):
+            return None
+        deck = LectureDeck.of(lecture_in_notation(found, notation) if notation else found)
+    if options.vary:
+        raise InputError(
+            _("vary applies to one scene. Choose a page with --page, or with load() in Python."), key="vary"
+        )
+    return deck
 
 
 def _start_drawing(options: ExportOptions) -> "Look":

@@ -4,31 +4,16 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.main.fit_parts import accuracy_at, accuracy_text
+from gd_explorer.figures.readouts import count_at, numbers_at
 from gd_explorer.plotting.theme import Theme, font, text_width
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 
 _SIZE = 13
-_DIGITS = 4
 _GAP = 14  # pixels between the count and R²
-
-
-def count_at(solution: Solution, step: int) -> str:
-    """Where the player stands on the timeline that all runs share."""
-    last = solution.last_step
-    if solution.morphs:
-        return _("{share:.0%} scaled").format(share=step / last)
-    if solution.scene.view.clock == "epochs":
-        batches = (solution.runs[index].batches for index in solution.shown)
-        per_epoch = max((each.per_epoch for each in batches if each), default=1)
-        if per_epoch > 1:
-            return _("epoch {epoch} of {last}").format(epoch=f"{step / per_epoch:,.2f}", last=number(last / per_epoch))
-    return _("step {step:,} of {last:,}").format(step=step, last=last)
 
 
 def _fit_at(solution: Solution, step: int) -> str:
@@ -90,21 +75,6 @@ class StepCounter(QWidget):
                 painter.drawText(room, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, fit)
 
 
-def _numbers_at(solution: Solution, step: int) -> list[str]:
-    """The parameters if they are few, and the loss. All are in the data's units."""
-    run = solution.run
-    own = solution.own_step(step)
-    reported = ReportedParameters(solution)
-    found = []
-    if len(reported.symbols) <= 3:
-        for name, value in zip(reported.symbols, reported.at(run, own), strict=True):
-            found.append(f"{name} = {number(value, _DIGITS, zeros=True)}")
-        if reported.definition:
-            found.append(reported.definition)
-    found.append(f"{solution.scene.view.symbols.loss} = {number(run.loss[own], _DIGITS, zeros=True)}")
-    return found + accuracy_at(solution, step)
-
-
 class BriefReadouts(QLabel):
     """The first few numbers that fit, at any size of type: for a hall, or for a line that takes no step."""
 
@@ -128,7 +98,7 @@ class BriefReadouts(QLabel):
         if not self._in_use:
             return
         solution = self._store.solution
-        found = [] if solution.morphs else _numbers_at(solution, self._player.step)
+        found = [] if solution.morphs else numbers_at(solution, self._player.step)
         if self._with_step:
             found.insert(0, count_at(solution, self._player.step))
         text = ""

@@ -1,0 +1,316 @@
+// The element: which page is open, in which theme and shape, and what the keys and the address do.
+
+const LEAST_WIDE = 740; // pixels; in less, the wide board's text would be too small
+const BESIDE = 1100; // the least width in which a lecture's words stand beside its figure
+const DARK_SYSTEM = matchMedia("(prefers-color-scheme: dark)");
+
+class Player extends HTMLElement {
+  async connectedCallback() {
+    if (this.packed) return; // it was only moved
+    this.packed = this.dataset.packed.split(" ");
+    this.index = await unpacked(this.packed[0]);
+    if (document.readyState === "loading") await new Promise((done) => addEventListener("DOMContentLoaded", done));
+    // Alone in its file, it may have the whole window, its keys and its address. Inside another page it has none.
+    const others = [...document.body.children].filter((each) => each.tagName !== "SCRIPT" && !each.contains(this));
+    const isOwnFile = document.head.querySelector("meta[name=generator]")?.content === "gd-explorer";
+    this.isAlone = isOwnFile && !others.some((each) => each.offsetHeight && each.querySelector("[data-packed]"));
+    this.parts = [];
+    this.answers = new Map(); // by page
+    this.build();
+    this.listen();
+    await this.openAddress();
+  }
+
+  disconnectedCallback() {
+    this.transport?.pause();
+  }
+
+  build() {
+    const { texts, themes, css, fonts, language, contents } = this.index;
+    this.transport = new Transport(texts, () => this.showFrame(), () => this.rested());
+    this.heading = html("h1");
+    this.words = html("div", { class: "words" });
+    this.ending = html("div", { class: "ending", "aria-live": "polite" });
+    this.figure = html("div", { class: "figure" });
+    const room = html("div", { class: "room" }, this.figure);
+    this.remarks = html("div", { class: "remarks" });
+    this.notice = html("div", { class: "notice", role: "status" });
+    this.slider = html("label", { class: "slider" });
+    this.controls = html("div", { class: "controls" }, this.notice, this.transport.line, this.slider, this.transport.element);
+    this.stage = html("div", { class: "stage" }, room, this.remarks, this.controls);
+    this.main = html("div", { class: "main" });
+    this.place = html("span", { class: "place" });
+    this.previous = html("button", { class: "previous", onclick: () => this.turn(-1) }, texts.previous);
+    this.next = html("button", { class: "next", onclick: () => this.advance() }, texts.next);
+    const toContents = html("button", { class: "to-contents", onclick: () => this.openContents() }, texts.contents);
+    this.bar = html("div", { class: "bar" }, toContents, this.place, this.previous, this.next);
+    if (themes.light && themes.dark) {
+      const flip = () => this.showTheme((this.chosenTheme = this.theme === "dark" ? "light" : "dark"));
+      (contents.length ? this.bar : this.transport.element).append(iconButton("theme", texts.theme, flip));
+    }
+    this.root = html("div", { class: "player", lang: language, tabindex: 0, role: "group", "aria-label": texts.player });
+    this.root.append(...(contents.length ? [this.bar] : []), this.heading, this.main);
+    this.root.classList.toggle("alone", this.isAlone);
+    this.root.style.setProperty("--fonts", fonts.map((name) => JSON.stringify(name)).join());
+    this.attachShadow({ mode: "open" }).append(html("style", {}, css), this.root);
+    if (this.isAlone) document.body.style.margin = 0;
+    this.showTheme();
+  }
+
+  listen() {
+    (this.isAlone ? document : this).addEventListener("keydown", (event) => this.press(event));
+    if (this.isAlone) addEventListener("hashchange", () => this.openAddress());
+    DARK_SYSTEM.addEventListener("change", () => this.showTheme());
+    new ResizeObserver(() => requestAnimationFrame(() => this.showBoard())).observe(this);
+  }
+
+  // Themes and shapes
+
+  showTheme(name = this.chosenTheme ?? this.index.theme ?? this.themeAround()) {
+    this.theme = name;
+    const { colours, transparent } = this.index.themes[name];
+    for (const [key, colour] of Object.entries(colours)) this.root.style.setProperty(`--${key}`, colour);
+    this.root.style.colorScheme = name.endsWith("dark") ? "dark" : "light";
+    this.root.classList.toggle("transparent", transparent);
+    if (this.isAlone && !transparent) document.body.style.background = colours.paper;
+    this.showBoard();
+  }
+
+  // The system's theme or, inside another page, the one that suits that page's text.
+  themeAround() {
+    if (this.isAlone) return DARK_SYSTEM.matches ? "dark" : "light";
+    const pixel = html("canvas").getContext("2d"); // which understands every way to write a colour
+    pixel.fillStyle = getComputedStyle(this.parentElement ?? document.body).color;
+    pixel.fillRect(0, 0, 1, 1);
+    return pixel.getImageData(0, 0, 1, 1).data[1] > 140 ? "dark" : "light";
+  }
+
+  showBoard() {
+    this.root.classList.toggle("beside", this.root.offsetWidth >= BESIDE);
+    const shape = this.root.offsetWidth >= LEAST_WIDE ? "wide" : "narrow";
+    this.root.dataset.shape = shape;
+    const recorded = this.film?.boards[`${shape} ${this.theme}`];
+    if (!recorded || recorded === this.recorded) return;
+    this.recorded = recorded;
+    const runs = this.index.themes[this.theme].runs;
+    this.root.style.setProperty("--run", runs[this.film.run % runs.length]);
+    this.board = new BoardView(this.tables, recorded);
+    this.board.show(this.transport.frame);
+    this.figure.replaceChildren(this.board.element);
+  }
+
+  // Pages
+
+  async open(partNumber, pageNumber, value) {
+    this.parts[partNumber] ??= unpacked(this.packed[partNumber + 1]);
+    const tables = await this.parts[partNumber];
+    const page = tables.pages[pageNumber];
+    Object.assign(this, { tables, page, partNumber, pageNumber });
+    this.value = value ?? page.slider?.first ?? 0;
+    this.transport.pause();
+    this.transport.position = page.opening;
+    this.heading.replaceChildren(...page.title.map(spanOf));
+    this.showSlider();
+    this.showPage();
+    const part = this.index.contents[partNumber];
+    if (part) this.showPlace(`${pageNumber + 1} / ${part.pages.length}`, part.title);
+  }
+
+  openContents() {
+    this.transport.pause();
+    this.page = this.film = null;
+    this.heading.replaceChildren(this.index.title);
+    this.main.className = "main";
+    this.main.replaceChildren(contentsOf(this.index, (part, page) => this.open(part, page)));
+    this.showPlace();
+  }
+
+  showPlace(...texts) {
+    this.place.textContent = texts.filter(Boolean).join(" · ");
+    this.previous.disabled = !this.page;
+    this.showNext();
+    this.rested();
+    if (this.hasOpened) {
+      this.root.focus({ preventScroll: true }); // what had the focus may be gone
+      if (this.getBoundingClientRect().top < 0) this.scrollIntoView();
+    }
+  }
+
+  get isAsking() {
+    return Boolean(this.page?.prediction) && !this.answers.has(this.page);
+  }
+
+  showPage() {
+    const { page, isAsking, index } = this;
+    const choose = (choice) => this.answer(choice);
+    const prediction = page.prediction ? predictionOf(page.prediction, this.answers.get(page), index.texts, choose) : [];
+    const task = page.task ? taskOf(page.task, index.texts) : [];
+    this.ending.replaceChildren(...(isAsking ? [] : [...paragraphs(page.ending), ...task]));
+    this.ending.hidden = false;
+    this.words.replaceChildren(...paragraphs(page.text), ...prediction);
+    const hasWords = this.words.hasChildNodes() || this.ending.hasChildNodes();
+    const hasPicture = page.image || page.films.length;
+    const columns = [hasWords && html("div", { class: "prose" }, this.words, this.ending), hasPicture && this.stage];
+    this.main.className = hasWords && hasPicture ? "main both" : "main";
+    this.main.replaceChildren(...columns.filter(Boolean));
+    this.transport.element.hidden = isAsking || !page.timeline;
+    this.showFilm();
+  }
+
+  showFilm() {
+    const page = this.page;
+    this.film = this.isAsking ? page.asking : page.films[this.value];
+    this.board = this.recorded = null;
+    this.controls.hidden = !this.film;
+    this.remarks.replaceChildren(...(this.film?.remarks ?? []).map((text) => html("p", {}, text)));
+    if (page.image) this.figure.replaceChildren(html("img", { src: page.image, alt: this.heading.textContent }));
+    if (this.film) this.transport.load(this.film, page.stops);
+    this.showBoard();
+  }
+
+  showFrame() {
+    this.board?.show(this.transport.frame);
+    this.notice.textContent = "";
+    // In a lecture, whatever tells the ending waits for it.
+    const isWaiting = Boolean(this.page.stops) && this.transport.nextStop !== undefined;
+    this.ending.hidden = isWaiting;
+    this.remarks.style.visibility = isWaiting ? "hidden" : "";
+    this.showNext();
+  }
+
+  showSlider() {
+    const slider = this.page.slider;
+    this.slider.replaceChildren();
+    if (!slider) return;
+    const input = html("input", { type: "range", max: slider.values.length - 1, value: this.value });
+    const output = html("b");
+    output.style.setProperty("--letters", Math.max(...slider.values.map((text) => text.length)));
+    const showValue = () => (output.textContent = input.ariaValueText = slider.values[this.value]);
+    input.addEventListener("input", () => {
+      this.value = input.valueAsNumber;
+      showValue();
+      this.showFilm();
+      this.rested();
+    });
+    showValue();
+    this.slider.append(slider.label, input, output);
+  }
+
+  answer(choice) {
+    this.answers.set(this.page, choice);
+    this.showPage();
+    this.showNext();
+    this.root.focus({ preventScroll: true });
+    if (this.hasStopAhead) this.transport.play();
+  }
+
+  get hasStopAhead() {
+    return Boolean(this.film) && this.transport.nextStop !== undefined;
+  }
+
+  // The numbers of the part and the page that lie so far from here, if there is such a page.
+  neighbour(by) {
+    const all = this.index.contents.flatMap((part, partNumber) => part.pages.map((_, page) => [partNumber, page]));
+    const here = this.page ? all.findIndex(([part, page]) => part === this.partNumber && page === this.pageNumber) : -1;
+    return all[here + by];
+  }
+
+  showNext() {
+    this.next.disabled = !this.isAsking && !this.hasStopAhead && !this.neighbour(1);
+  }
+
+  // What a clicker does: reveal the answer, then go to each stop, then turn the page.
+  advance() {
+    if (this.isAsking) this.answer(null);
+    else if (!this.hasStopAhead) this.turn(1);
+    else if (this.transport.request) this.transport.goTo(this.transport.nextStop);
+    else this.transport.play();
+  }
+
+  turn(by) {
+    const neighbour = this.neighbour(by);
+    if (neighbour) this.open(...neighbour);
+    else if (by < 0) this.openContents();
+  }
+
+  // The address, such as #lesson=5&page=2&step=10, or #value=0.4&step=10
+
+  async openAddress() {
+    const asked = new URLSearchParams(this.isAlone ? location.hash.slice(1) : this.dataset.at);
+    const numberOf = (key, count) => Math.min(Math.max(parseInt(asked.get(key)) || 1, 1), count) - 1;
+    const contents = this.index.contents;
+    const partNumber = numberOf("lesson", contents.length || 1);
+    const pageCount = contents.length ? contents[partNumber].pages.length : 1;
+    if (!pageCount || (contents.length && !["lesson", "page", "step"].some((key) => asked.has(key)))) {
+      this.openContents();
+    } else {
+      await this.open(partNumber, numberOf("page", pageCount));
+      const value = this.page.slider?.values.indexOf(asked.get("value")?.replace(/^-/, "−")) ?? -1;
+      if (value >= 0) await this.open(partNumber, 0, value);
+      if (this.film && !this.isAsking && asked.has("step")) this.openStep(asked.get("step"));
+    }
+    this.hasOpened = true;
+    this.toggleAttribute("ready", true);
+  }
+
+  openStep(text) {
+    const transport = this.transport;
+    const wanted = text === "last" ? transport.last : Math.max(parseInt(text) || 0, 0);
+    transport.goTo(wanted);
+    if (wanted !== transport.step && wanted < transport.last) {
+      const written = (step) => step.toLocaleString("en");
+      const notice = this.index.texts.notKept;
+      this.notice.textContent = notice.replace("{wanted}", written(wanted)).replace("{shown}", written(transport.step));
+    }
+  }
+
+  // Keep the address true, so that it can be shared. Browsers ration such changes, so wait for a pause.
+  rested() {
+    if (!this.isAlone || !this.hasOpened || location.protocol === "about:") return;
+    clearTimeout(this.addressTimer);
+    this.addressTimer = setTimeout(() => {
+      const address = new URLSearchParams();
+      const contents = this.index.contents;
+      if (this.page && contents.length > 1) address.set("lesson", this.partNumber + 1);
+      if (this.page && contents.length) address.set("page", this.pageNumber + 1);
+      if (this.page?.slider) address.set("value", this.page.slider.values[this.value]);
+      if (this.film && !this.isAsking && this.page.timeline) address.set("step", this.transport.step);
+      history.replaceState(null, "", `${location.href.split("#")[0]}#${address}`);
+    }, 300);
+  }
+
+  // Keys
+
+  press(event) {
+    const target = event.composedPath()[0];
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const ownsKey = target.matches("select, .slider input") ? /^(Arrow|Home|End|Page)/ : /^$/;
+    const isPressing = target.matches("button, summary, select") && [" ", "Enter"].includes(event.key);
+    const action = this.actions(event.shiftKey ? 10 : 1)[event.key];
+    if (isPressing || ownsKey.test(event.key)) {
+      event.stopPropagation(); // or slides round it would turn as well
+    } else if (action) {
+      event.stopPropagation();
+      event.preventDefault();
+      action();
+    }
+  }
+
+  actions(frames) {
+    const transport = this.transport;
+    const actions = {};
+    if (this.index.contents.length) {
+      const onward = () => this.advance();
+      const back = () => this.turn(-1);
+      Object.assign(actions, { PageDown: onward, PageUp: back, ArrowRight: onward, ArrowLeft: back });
+    }
+    if (this.film && !transport.element.hidden) {
+      actions[" "] = () => transport.toggle();
+      actions.ArrowRight = () => transport.move(frames);
+      actions.ArrowLeft = () => transport.move(-frames);
+      actions.Home = () => transport.goTo(0);
+      actions.End = () => transport.goToEnd();
+    }
+    return actions;
+  }
+}
