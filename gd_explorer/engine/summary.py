@@ -6,6 +6,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.regression import Regression, with_rows
 from gd_explorer.engine.solved_run import SolvedRun
+from gd_explorer.scene.conversion import plain
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.notation import Symbols
 
@@ -23,6 +24,7 @@ def run_summary(run: SolvedRun, symbols: Symbols, cure: Changes | None) -> Summa
         "steps": run.steps,
         "epochs": float(run.epochs(run.steps)),
         "scaling": run.spec.scaling,
+        **({"later": plain(run.plan.later)} if run.plan.later else {}),
         "verdict": run.verdict,
         "converged_at": run.converged_at,
         "explanation": run.explained(symbols),

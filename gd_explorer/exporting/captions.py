@@ -9,9 +9,11 @@ from gd_explorer.engine.objectives.polynomial import digits_for
 from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
-from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
+from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
+from gd_explorer.scene.change_words import change_label, changes_in_words
 from gd_explorer.scene.notation import Symbols
+from gd_explorer.scene.run_names import rule_title
 from gd_explorer.scene.schema import SCALINGS, Run
 
 _ABOUT_MORPH = N_("The contours of the loss as the features are scaled, with descent run afresh at each stage.")
@@ -29,6 +31,8 @@ def caption(solution: Solution) -> str:
     for index, own in traits.items():
         name = solution.names[index]
         untold = [trait for trait in own if trait not in shared and trait not in name]
+        changes = changes_in_words(solution.scene.runs[index], symbols)
+        untold += [change_label(step, words) for step, words in changes if len(changes) > 1 or words not in name]
         if untold:
             parts.append(labeled(name, ", ".join(untold)))
     return "\xa0\xa0·  ".join(parts).replace(" = ", "\xa0=\xa0")  # no line breaks at a no-break space
@@ -42,7 +46,7 @@ def _in_common(traits: list[list[str]]) -> list[str]:
 
 
 def _run_traits(run: Run, symbols: Symbols) -> list[str]:
-    traits = [_(OPTIMIZERS[run.optimizer].title)]
+    traits = [rule_title(run)]
     if run.has_rate:
         traits += _rate_traits(run, symbols)
     if run.batch_size:
@@ -104,10 +108,13 @@ def notes(solution: Solution, step: int) -> str:
         run = solution.runs[index]
         own = solution.step_of(index, step)
         gradient = ", ".join(map(number, run.data_gradient(own)))
+        about_update = (
+            _("Gradient ({gradient}), rate {rate}") if run.during(own).spec.has_rate else _("Gradient ({gradient})")
+        )
         lines += [
             _("{name}, step {step:,} of {last:,}").format(name=solution.names[index], step=own, last=run.steps),
             _position(solution, reported, reported.at(run, own), run.loss[own]),
-            _("Gradient ({gradient}), rate {rate}").format(gradient=gradient, rate=number(run.rates(own, 1)[0])),
+            about_update.format(gradient=gradient, rate=number(run.rates(own, 1)[0])),
             sentences(_("Here is how this run ends."), run.explained(solution.scene.view.symbols)),
             "",
         ]

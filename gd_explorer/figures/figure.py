@@ -15,6 +15,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from msgspec import structs
+from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
@@ -54,6 +55,9 @@ class Path:
     dots: bool = True
     tone: str = ""  # a colour of the theme, by name, in place of the run's
     tangles: bool = False  # whether it may wander over the same ground until it has buried it
+    recorded: NDArray[np.int_] | None = None  # the steps that are known, if not all are
+    fork: int = 0  # up to this step it lies on another path, which is drawn in its place
+    changes: tuple[tuple[int, str], ...] = ()  # the steps where its settings change, and what is written there
 
 
 class Study(NamedTuple):
@@ -179,14 +183,21 @@ class Figure:
 
     def distinct_starts(self) -> list[int]:
         """The shown runs, without those whose start lies under that of a later one."""
-        on_top = {self.scene.runs[index].start: index for index in self.solution.shown}
+        on_top = {
+            self.scene.runs[index].start: index
+            for index in self.solution.shown
+            if not self.solution.runs[index].is_given
+        }
         return list(on_top.values())
 
     def move_start(self, theta: Array, index: int | None = None) -> Changes:
         """Move a run's start, and that of every run which shares it, so that a race stays fair."""
         runs = self.scene.runs
         point = self.objective.point
-        old = point(runs[self.chosen if index is None else index].start)
+        old = self.solution.runs[self.chosen if index is None else index].theta[0]
         new = self.objective.start_at(theta)
-        moved = [structs.replace(run, start=new) if (point(run.start) == old).all() else run for run in runs]
+        moved = [
+            structs.replace(run, start=new) if run.path is None and (point(run.start) == old).all() else run
+            for run in runs
+        ]
         return {"runs": tuple(moved)}

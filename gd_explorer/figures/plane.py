@@ -87,7 +87,7 @@ class PlaneFigure(Figure):
         else:  # with no copy of a long path
             points = self.points(index, slice(None))
             x, y = (points[:, parameter] for parameter in self.pair)
-        return Path(index, x, y, tangles=self.solution.runs[index].batches is not None)
+        return Path(index, x, y, tangles=self.solution.runs[index].has_batches)
 
     def spot(self, index: int, step: int) -> Array:
         return np.asarray(self.spots(index, slice(step, step + 1))[0])

@@ -1,16 +1,23 @@
 """A run's path laid on one canvas: the faint way ahead, the solid way behind, its head, and where it left the view."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
+from PySide6.QtCore import QRectF
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.canvas import DENSE, Canvas
 from gd_explorer.plotting.label_search import CurveName
-from gd_explorer.plotting.theme import PATH_WIDTH
+from gd_explorer.plotting.text import LINE
+from gd_explorer.plotting.theme import PATH_WIDTH, text_width
+from gd_explorer.scene.change_words import changes_in_words
 
 _DOTTED_STEPS = 150  # only the first steps get dots, and only where they stand apart
 _BADGE_GAP = 110  # pixels along a path between the markers that name it where colour cannot
@@ -19,7 +26,29 @@ _ARROWHEAD = 14
 _LONGEST_TANGLE = 3  # of the plot's diagonals: how much of a wandering path is drawn as a line
 _BEGINNING = 8000  # steps, within which most tangles grow that long
 _MOST_SPECKS = 1500
+_CHANGE = 7.0  # the radius of a change's mark
+_LEADERS = (16, 30, 50, 80)  # their lengths
+_WAYS = np.array([(0.7, -0.7), (0, -1), (-0.7, -0.7), (0.7, 0.7), (0, 1), (-0.7, 0.7), (1, 0), (-1, 0)])
 _TAIL = 12  # steps at most, and fewer if they are longer than the diagonal
+
+
+def with_history(path: Path, solution: Solution, beside: Sequence[Path] = ()) -> Path:
+    """The path with its run's gaps and changes, and with where it forks from an earlier run's path `beside` it."""
+    run = solution.runs[path.run]
+    if run.recorded is not None:
+        return replace(path, recorded=run.recorded)
+    if len(run.stretches) == 1:
+        return path
+    changes = changes_in_words(run.plan, solution.scene.view.symbols)[: len(run.stretches) - 1]
+    elders = [other for other in beside if other.run < path.run]
+    fork = max((step for step, _words in changes if any(_agree(path, other, step) for other in elders)), default=0)
+    return replace(path, fork=fork, changes=tuple(change for change in changes if change[0] >= fork))
+
+
+def _agree(path: Path, other: Path, step: int) -> bool:
+    """Whether two paths are the same up to a step."""
+    so_far = slice(step + 1)
+    return np.array_equal(path.x[so_far], other.x[so_far]) and np.array_equal(path.y[so_far], other.y[so_far])
 
 
 class Track:
@@ -27,6 +56,14 @@ class Track:
         self.canvas = canvas
         self.path = path
         self.points = canvas.px(path.x, path.y)
+        if path.recorded is not None:  # straight from each known point to the next
+            steps = np.arange(len(self.points))
+            known = self.points[path.recorded]
+            self.points = np.column_stack([np.interp(steps, path.recorded, side) for side in known.T])
+        self._line = self.points
+        if path.fork:
+            self._line = self.points.copy()
+            self._line[: path.fork] = np.nan
         self.colour = getattr(canvas.theme, path.tone) if path.tone else canvas.theme.run(path.run)
         self.shape = canvas.theme.marker(path.run)
         self.dash = path.dash or canvas.theme.dash(path.run)
@@ -38,6 +75,7 @@ class Track:
         self._strong = len(self.segments)  # how many stay
         if diverges and len(self._exits) and not canvas.holds(self.points[-1]):
             self._strong = int(self._ends.searchsorted(self._exits[-1] + 1)) + 1
+        self._shows_ahead = False
         self._specks = np.zeros(0, int)  # the steps that are only specks
         if path.tangles:
             self._untangle()
@@ -45,10 +83,10 @@ class Track:
     def _thinned(self, may_end_early: bool) -> Array:
         """The line's segments. Of a long tangle only the beginning is kept, so the rest need not be thinned."""
         if may_end_early and len(self.points) > _BEGINNING:
-            segments = thinning.thin(self.points[:_BEGINNING], self.canvas.box)
+            segments = thinning.thin(self._line[:_BEGINNING], self.canvas.box)
             if self._count_within(segments[:, 2:4] - segments[:, :2], _LONGEST_TANGLE) < len(segments):
                 return segments
-        return thinning.thin(self.points, self.canvas.box)
+        return thinning.thin(self._line, self.canvas.box)
 
     def _untangle(self) -> None:
         """Keep the line only as far as it leaves the ground readable. Later steps are specks where they land."""
@@ -71,10 +109,13 @@ class Track:
     def _dots(self) -> Array:
         """The steps that get a dot."""
         count = _DOTTED_STEPS if self.path.dots and not self.dense else 1
-        first = self.points[:count]
+        steps = np.arange(self.path.fork, min(self.path.fork + count, len(self.points)))
+        if self.path.recorded is not None:
+            steps = self.path.recorded[:count]
+        first = self.points[steps]
         with np.errstate(all="ignore"):
             apart = np.abs(np.diff(first, axis=0)).max(axis=1) >= 7
-        return np.flatnonzero(apart & self.canvas.holds(first[1:])) + 1.0
+        return steps[1:][apart & self.canvas.holds(first[1:])].astype(float)
 
     @cached_property
     def _badges(self) -> Array:
@@ -89,6 +130,7 @@ class Track:
         return steps[self.canvas.holds(self.points[steps])]
 
     def draw_ahead(self) -> None:
+        self._shows_ahead = True
         faint = self.canvas.theme.ahead(self.colour)
         crowded = self.dense or len(self.segments) > DENSE / 4
         self.canvas.stroke(self.segments[: self._strong], faint, 1.6, self.dash, crowded)
@@ -114,6 +156,10 @@ class Track:
             self._draw_part_segment(step)
         if len(self._specks):
             self._draw_tail(step)
+        for change, _words in self.path.changes:
+            if change <= step or self._shows_ahead:
+                canvas.marker(self.points[change], canvas.theme.paper, _CHANGE + 2, "diamond")
+                canvas.marker(self.points[change], canvas.theme.paper, _CHANGE, "diamond", self.colour)
         here = self.points[step]
         if canvas.holds(here):
             with canvas.unclipped():
@@ -162,8 +208,34 @@ class Track:
         inside = self.canvas.holds(self.points)
         return np.flatnonzero(inside[:-1] & ~inside[1:])
 
+    def name_changes(self, step: int | None = None) -> None:
+        """Write what changes beside each mark, or beside those that have been reached by a step."""
+        canvas = self.canvas
+        for change, words in reversed(self.path.changes):
+            mark = self.points[change]
+            if (step is None or change <= step) and canvas.holds(mark):
+                canvas.reserve(mark, _CHANGE)
+                self._write_beside(mark, words)
+
+    def _write_beside(self, mark: Array, words: str) -> None:
+        """On a leader, at the nearest spot that is clear; in a tangle, at the nearest that covers no other words."""
+        canvas = self.canvas
+        size = np.array([text_width(words) + 6, LINE])
+        spots = []
+        for distance, way in product(_LEADERS, _WAYS):
+            end = mark + distance * way
+            room = QRectF(*(end + (np.sign(way) - 1) * size / 2), *size)
+            if canvas.rect.contains(room) and not any(map(room.intersects, canvas.taken)):
+                spots.append((end, room))
+        if spots:
+            end, room = next((spot for spot in spots if canvas.is_clear(spot[1])), spots[0])
+            canvas.line(mark, end, self.colour, 1.0)
+            canvas.take(room)
+            canvas.text(words, (room.left() + 3, room.center().y()), self.colour)
+
     def draw_label(self, order: int, step: int | None = None) -> None:
         """Name the path: anywhere along it, or on the part that has been travelled by a step."""
+        self.name_changes(step)
         if not self.path.label:
             return
         name = CurveName(self.path.label, self.segments, self.colour, first=0.3 + 0.15 * (order % 4))

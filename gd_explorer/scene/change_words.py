@@ -25,6 +25,12 @@ def change_label(step: int, words: str) -> str:
     return _("From step {step:,}: {change}").format(step=step, change=words)
 
 
+def from_last_change(label: str, run: Run) -> str:
+    """A setting's label. For a branched run it says from which step the setting holds."""
+    step = stretches_of(run)[-1][0]
+    return _("{label} from step {step:,}").format(label=label, step=step) if step else label
+
+
 def listed(parts: list[str]) -> str:
     text = parts[0]
     for part in parts[1:]:

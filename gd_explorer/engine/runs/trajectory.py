@@ -169,6 +169,12 @@ class Trajectory:
             return min(step, self.steps)
         return int(self.recorded[self.recorded.searchsorted(step, side="right") - 1])
 
+    def next_step(self, step: int) -> int:
+        """The first step after this one at which it has a point, or would have if it went on."""
+        if self.recorded is None or step >= self.steps:
+            return step + 1
+        return int(self.recorded[self.recorded.searchsorted(step, side="right")])
+
     def epochs(self, steps: Any) -> Any:
         """The passes over the data after a number of steps, or after each of an array of them."""
         if len(self.stretches) == 1 or not self.has_batches:
@@ -210,7 +216,14 @@ class Trajectory:
             return few
         if self.batches and self.ending != Ending.ARRIVED:
             return max(few, self.steps // (50 if self._is_noise_dying() else 4))
+        if self.hops_on_corner and self.ending != Ending.ARRIVED:
+            return max(few, min(self.steps // (50 if self._is_noise_dying() else 4), 200))
         return few if self.optimizer.coasts and self.ending == Ending.OUT_OF_STEPS else 1
+
+    @property
+    def hops_on_corner(self) -> bool:
+        """Whether the minimum is a corner that this optimizer can only hop round."""
+        return self.objective.has_corner_loss or (self.objective.rests_on_corner and not self.optimizer.is_proximal)
 
     def _is_noise_dying(self) -> bool:
         """Whether the rate falls to a tenth over the last quarter, so that what is near by then stays near."""
@@ -279,7 +292,7 @@ class Trajectory:
     @property
     def settling_limit(self) -> float | None:
         """The rate above which full batches cannot rest at the minimum. None if the optimizer has no such rate."""
-        if self.is_given:
+        if self.is_given or self.objective.has_corner_loss:  # no constant rate rests on a corner
             return None
         optimizer = self.optimizer
         if optimizer.own_limit:

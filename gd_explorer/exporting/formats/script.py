@@ -56,7 +56,7 @@ def _chosen_lines(template: str, blanks: Mapping[str, object]) -> str:
 
 
 def _about_runs(solution: Solution) -> Blanks:
-    runs = solution.runs
+    runs = [part for run in solution.runs if not run.is_given for part in run.by_stretch]
     optimizers = [run.optimizer for run in runs]
     warms_up = any(run.spec.warmup and run.spec.has_rate for run in runs)
     rules: list[Callable[..., object]] = []
@@ -85,9 +85,11 @@ def _about_runs(solution: Solution) -> Blanks:
         "asks_hessian": "hessian" in asked,
         "abilities": ", ".join(f"{name}={answers.get(name, name)}" for name in sorted({"gradient", *asked})),
         "warms_up": warms_up,
+        "has_later": any(len(run.stretches) > 1 for run in runs),
+        "resumes_batches": any(run.has_batches and len(run.stretches) > 1 for run in runs),
         "shrinks": shrinks,
         "has_intercept_factor": any(run.intercept_factor != 1 for run in runs),
-        "calls": "\n".join(_call(name, run, solution) for name, run in zip(solution.names, runs, strict=True)),
+        "calls": "\n".join(_call(name, run, solution) for name, run in zip(solution.names, solution.runs, strict=True)),
     }
 
 
@@ -143,7 +145,7 @@ def _about_rows(objective: Regression, solution: Solution) -> Blanks:
         "has_l1": objective.penalty.l1,
         "has_costs": has_penalty or objective.penalty.l1,
         "penalty_sizes": "np.ones(len(w))" if model.penalize == "weights" else "features.std(axis=0)",
-        "has_batches": any(run.batches for run in solution.runs),
+        "has_batches": any(run.has_batches for run in solution.runs),
         "is_scaled": any(map(_is_scaled, solution.runs)),
         "centered": _centered_variable(objective),
         "whitens_powers": any(_whitens_powers(run, objective) for run in solution.runs),
@@ -193,25 +195,59 @@ def _recipe(data: Generated) -> Blanks:
     }
 
 
-def _call(name: str, run: Trajectory, solution: Solution) -> str:
+def _settings(run: Trajectory, **others: int) -> list[str]:
+    """The arguments for one stretch's optimizer and schedule, on two lines."""
     spec = run.spec
-    w, b = run.objective.w_and_b(run.theta[0])
     schedule = _schedule_of(run)
-    settings = {"learning_rate": spec.learning_rate if spec.has_rate else 1.0, "steps": run.steps, **spec.settings}
+    settings = {"learning_rate": spec.learning_rate if spec.has_rate else 1.0, **others, **spec.settings}
     if "max_steps" in schedule.__code__.co_names:
         settings["max_steps"] = spec.max_steps
     if spec.warmup and spec.has_rate:
         settings["warmup"] = spec.warmup
     if run.intercept_factor != 1:
         settings["intercept_factor"] = run.intercept_factor
-    lines = [
-        f"{name!r},",
-        f"w={w.tolist()}, b={float(b)!r}," if solution.regression else f"w={w.tolist()},",
+    return [
         f"optimizer={run.optimizer.rule.__name__}, schedule={schedule.__name__},",
         " ".join(f"{key}={value!r}," for key, value in settings.items()),
     ]
-    if run.batches:
-        lines.append(f"rows=batches(size={spec.batch_size}, seed={spec.seed if spec.shuffle else None}),")
+
+
+def _rows(run: Trajectory) -> str:
+    """What gives the rows of each step of one stretch."""
+    if not run.batches:
+        return "repeat(slice(None))"
+    drawn = round(float(run.batches.epochs(run.span.start)) * run.objective.rows)
+    resumed = f", drawn={drawn}" if drawn else ""
+    return f"batches(size={run.spec.batch_size}, seed={run.spec.seed if run.spec.shuffle else None}{resumed})"
+
+
+def _about_later(run: Trajectory) -> list[str]:
+    """The arguments for the changes of settings, and for the rows of each stretch."""
+    lines = ["later={"]
+    for part in run.by_stretch[1:]:
+        lines.append(f"    {part.stretch.first_step}: dict({' '.join(_settings(part)).rstrip(',')}),")
+    lines.append("},")
+    if run.has_batches:
+        lines += ["rows=chain(", *(f"    islice({_rows(part)}, {len(part.span)})," for part in run.by_stretch), "),"]
+    return lines
+
+
+def _call(name: str, run: Trajectory, solution: Solution) -> str:
+    if run.is_given:
+        w, b = run.objective.w_and_b(run.theta[-1])
+        ending = f"{name}: w = {w.tolist()}, b = {float(b)}"
+        return f"# This run's points were given, so there is no rule to repeat. It ends here.\nprint({ending!r})"
+    spec = run.spec
+    w, b = run.objective.w_and_b(run.theta[0])
+    lines = [
+        f"{name!r},",
+        f"w={w.tolist()}, b={float(b)!r}," if solution.regression else f"w={w.tolist()},",
+        *_settings(run.by_stretch[0], steps=run.steps),
+    ]
+    if len(run.stretches) > 1:
+        lines += _about_later(run)
+    elif run.batches:
+        lines.append(f"rows={_rows(run)},")
     if _is_scaled(run):
         lines.append(f"shift={run.surface.shift.tolist()},  # {spec.scaling}")
         lines += _matrix("scale", run.surface.data_from_z[: len(w), : len(w)])

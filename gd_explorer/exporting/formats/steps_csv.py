@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of, unwatched
@@ -13,6 +14,7 @@ from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.polynomial import CenteredForm
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
+from gd_explorer.scene.change_words import changes_in_words
 
 _BLOCK = 4096  # steps at a time
 
@@ -27,17 +29,30 @@ def write_steps(solution: Solution, steps: Sequence[int], path: Path, progress: 
 def step_rows(solution: Solution, steps: Sequence[int] = (), progress: Progress = unwatched) -> Iterator[list[Any]]:
     """The header, then each run at these steps of the timeline, or at all. A number that overflowed is left empty."""
     # Under scaling or mini-batches an update follows another gradient than the loss's own.
-    with_own = any(run.batches or run.spec.scaling != "none" for run in solution.runs)
+    with_own = any(run.has_batches or run.spec.scaling != "none" for run in solution.runs)
     centered = solution.regression.centered if solution.regression else None
-    yield _header(solution.objective, with_own, centered)
+    header = _header(solution.objective, with_own, centered)
+    with_changes = any(len(run.stretches) > 1 for run in solution.runs)
+    yield [*header, "change"] if with_changes else header
     for index, run in enumerate(solution.runs):
         name = _as_text(solution.names[index])
+        changes = dict(changes_in_words(run.plan, solution.scene.view.symbols))
         report = part_of(progress, index, len(solution.runs))
         for block in _blocks(run, [solution.step_of(index, step) for step in steps]):
             report(block.start / (run.steps + 1))
             values = _values(run, block, with_own, centered)
+            known = _known_in(run, block)
+            values = values[known - block.start]
             cells = np.where(np.isfinite(values), values.astype(object), "").tolist()
-            yield from ([name, step, *row] for step, row in zip(block, cells, strict=True))
+            for step, row in zip(known.tolist(), cells, strict=True):
+                yield [name, step, *row, changes.get(step, "")] if with_changes else [name, step, *row]
+
+
+def _known_in(run: Trajectory, block: range) -> NDArray[np.int_]:
+    """The steps of a block at which the run has a point."""
+    if run.recorded is None:
+        return np.arange(block.start, block.stop)
+    return run.recorded[slice(*run.recorded.searchsorted((block.start, block.stop)))]
 
 
 def _header(objective: Objective, with_own: bool, centered: CenteredForm | None) -> list[str]:

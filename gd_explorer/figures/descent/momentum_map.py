@@ -3,7 +3,6 @@
 from functools import cached_property
 
 import numpy as np
-from msgspec.structs import replace
 
 from gd_explorer.analysis.sweeps import sweep_momentum, without_rate
 from gd_explorer.base.arrays import Array
@@ -18,6 +17,7 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.legend import RampSwatch, draw_legend
 from gd_explorer.plotting.theme import DASHED, Theme, mix, text_width
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.stretches import ending_with
 
 _TONES = 10
 
@@ -27,10 +27,10 @@ class MomentumMap(RateFigure):
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return super().applies(solution) and "beta" in solution.scene.run.settings
+        return super().applies(solution) and "beta" in solution.run.spec.settings
 
     def study(self) -> Study:
-        return Study(sweep_momentum, (self.objective, replace(without_rate(self.run.spec), beta=None)))
+        return Study(sweep_momentum, (self.objective, ending_with(without_rate(self.run.plan), beta=0.0)))
 
     def _describe(self, at: tuple[int, ...]) -> str:
         rate = number(self.result.rates[at], 3)

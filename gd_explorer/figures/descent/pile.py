@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from gd_explorer.analysis.piles import Piled, piled, piles_in
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_to
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.runs.walker import Updates
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure
@@ -54,29 +56,37 @@ class _BarGroup(NamedTuple):
     bars: list[_Bar]
 
 
+def _piling_parts(run: Trajectory) -> list[Trajectory]:
+    """The run in each of the stretches that build its latest pile. There are none if it never has one."""
+    by_optimizer = (list(parts) for _name, parts in groupby(run.by_stretch, lambda part: part.spec.optimizer))
+    return next((parts for parts in reversed(list(by_optimizer)) if parts[0].optimizer.pile), [])
+
+
 class PileFigure(Figure):
     panel = "pile"
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return any(run.optimizer.pile for run in solution.runs)
+        return any(map(_piling_parts, solution.runs))
 
     def __init__(self, solution: Solution) -> None:
         super().__init__(solution)
         candidates = (self.chosen, *sorted(solution.shown), *range(len(solution.runs)))
-        self.index = next(index for index in candidates if solution.runs[index].optimizer.pile)
-        self.piling = solution.runs[self.index]
+        self.index = next(index for index in candidates if _piling_parts(solution.runs[index]))
+        parts = _piling_parts(solution.runs[self.index])
+        self.piling = parts[-1]
+        self._span = range(parts[0].span.start, parts[-1].span.stop)
         assert self.piling.optimizer.pile
         self.kind = self.piling.optimizer.pile
         self.parameters = solution.pair[: self.objective.parameters]
-        self._replays = Replays(self.piling)
+        self._replays = Replays(self.piling, self._span)
 
     def subtitle(self, step: int) -> str:
         return _(self.piling.optimizer.title)
 
     @cached_property
     def _early(self) -> Updates:
-        return self.piling.updates(0, max(min(_EARLY, self.piling.steps), 1))
+        return self.piling.updates(self._span.start, max(min(_EARLY, len(self._span)), 1))
 
     @cached_property
     def _early_piles(self) -> Array:
@@ -88,7 +98,9 @@ class PileFigure(Figure):
     def at(self, step: int) -> list[Piled]:
         """For each of `parameters`, the update that leaves a step of the timeline."""
         updates, place = self._replays.around(self._leaving(step))
-        return [piled(self.piling, updates, place, parameter) for parameter in self.parameters]
+        return [
+            piled(self.piling.during(self._leaving(step)), updates, place, parameter) for parameter in self.parameters
+        ]
 
     def _name(self, parameter: int) -> str:
         return self.symbols[parameter] + self.piling.surface.prime
@@ -136,6 +148,13 @@ class PileFigure(Figure):
         ]
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
+        now = self.piling.during(self.solution.step_of(self.index, step))
+        if now.optimizer is not self.piling.optimizer or now.span.start < self._span.start:
+            text = _("This pile is for steps {first:,} to {last:,}.").format(
+                first=self._span.start, last=self._span.stop
+            )
+            canvas.text(elided(text, canvas.rect.width()), (canvas.left, canvas.top), canvas.theme.muted, (0, 0))
+            return
         rows = self.at(step)
         count = 2 * len(rows)
         fixed = 2 * (_RULE + _GAP) + _LINE + 2
@@ -147,7 +166,7 @@ class PileFigure(Figure):
             page = canvas.inset(QRectF(0, 0, canvas.rect.width() / scale, room), None)
             top = 0.0
             for group in self._groups(rows, canvas.theme):
-                _draw_group(page, group, top, pitch, self._leaving(step))
+                _draw_group(page, group, top, pitch, self._leaving(step) - self._span.start)
                 top += _RULE + pitch * len(rows) + _GAP
             if top + _LINE <= room + 1:
                 text = elided(self.comparison(rows), page.right, _RULE_SIZE, bold=True)

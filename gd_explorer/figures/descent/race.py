@@ -14,7 +14,7 @@ from gd_explorer.figures.figure import Pointer, Study, under_zoom
 from gd_explorer.figures.framing.axes_frame import equalized
 from gd_explorer.figures.main.ground import MapFigure
 from gd_explorer.figures.main.overlays import draw_minimum
-from gd_explorer.figures.track import Track
+from gd_explorer.figures.track import Track, with_history
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE, elided
@@ -75,7 +75,7 @@ class RaceMaps(MapFigure):
         captions = []
         for run, name in zip(self.scene.runs, self.solution.names, strict=True):
             rate = f"{self.view.symbols.rate} = {number(run.learning_rate)}"
-            if not run.has_rate:
+            if run.later or not run.has_rate:
                 captions.append((name, ""))
                 continue
             before, _rate, after = name.partition(rate)
@@ -118,7 +118,9 @@ class RaceMaps(MapFigure):
             for index, room in zip(sorted(self.solution.shown), rooms, strict=False):
                 inner = Canvas(room, equalized(axes, room), canvas.theme, canvas.on_screen)  # a wider one shows more
                 diverges = self.solution.runs[index].verdict == "diverged"
-                self._cells.append(_Cell(index, inner, Track(inner, self.path_of(index), diverges)))
+                self._cells.append(
+                    _Cell(index, inner, Track(inner, with_history(self.path_of(index), self.solution), diverges))
+                )
         return self._cells
 
     def _cells_to_draw(self, canvas: Canvas) -> list[_Cell]:

@@ -10,6 +10,7 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled
 from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.runs.trajectory import Trajectory
+from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Study
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
@@ -25,6 +26,10 @@ _MOST_LABELLED = 4  # runs
 class Rates(TimelineFigure):
     panel = "rates"
     result: list[Array] | None
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return not all(solution.runs[index].is_given for index in (*solution.shown, solution.scene.view.run))
 
     @cached_property
     def parameters(self) -> tuple[int, ...]:
@@ -56,8 +61,8 @@ class Rates(TimelineFigure):
 
     def _shared(self, index: int) -> bool:
         """Whether all the parameters of a run move at one rate."""
-        run = self.solution.runs[index]
-        return not run.optimizer.adaptive and run.intercept_factor == 1
+        parts = self.solution.runs[index].by_stretch
+        return all(not part.optimizer.adaptive and part.intercept_factor == 1 for part in parts)
 
     def _names(self, index: int) -> list[str]:
         prime = self.solution.runs[index].surface.prime
@@ -65,6 +70,8 @@ class Rates(TimelineFigure):
         return [rate] if self._shared(index) else [f"{rate}({self.symbols[each]}{prime})" for each in self.parameters]
 
     def subtitle(self, step: int) -> str:
+        if self.run.is_given:
+            return ""
         now = self.rates[self.chosen][self.own_step(step)]
         pairs = zip(self._names(self.chosen), now, strict=True)
         return " · ".join(f"{name} = {number(rate, 4, zeros=True)}" for name, rate in pairs)
@@ -75,6 +82,8 @@ class Rates(TimelineFigure):
         if self.run.batches or not self.run.surface.bowl:
             return None
         limit = self.run.rate_limit
+        if any(part.rate_limit != limit for part in self.run.by_stretch):  # one line would be wrong for some steps
+            return None
         return limit if limit and np.isfinite(limit) else None
 
     def axes(self) -> Axes:
@@ -107,6 +116,7 @@ class Rates(TimelineFigure):
         return [
             Path(index, self.times(index), self.rates[index][:, column], label, _DASHES[column], dots=False)
             for index in self.solution.shown
+            if not self.solution.runs[index].is_given
             for column, label in enumerate(self._labels(index))
         ]
 

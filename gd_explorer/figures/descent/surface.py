@@ -12,7 +12,7 @@ from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.figures.figure import Path, Study
 from gd_explorer.figures.kept import kept
 from gd_explorer.figures.main.ground import MapFigure
-from gd_explorer.figures.track import Track
+from gd_explorer.figures.track import Track, with_history
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
@@ -201,13 +201,13 @@ class LossSurface(TurningFigure, MapFigure):
         pixels = self.camera(flat).project(cube)
         inside = _inside(cube)
         hidden = self._hidden(flat, cube)
-        tangles = run.batches is not None
+        tangles = run.has_batches
 
         def path(kept: Array, dots: bool) -> Path:
             x, y = (np.where(kept & inside, side, np.nan) for side in pixels.T)
             return Path(index, x, y, dots=dots, tangles=tangles)
 
-        seen = Track(flat, path(~hidden, dots=True), diverges=run.verdict == "diverged")
+        seen = Track(flat, with_history(path(~hidden, dots=True), self.solution), diverges=run.verdict == "diverged")
         beneath = self.camera(flat).project(np.where(inside[:, None], cube, np.nan) * (1, 1, 0))
         on_floor = Track(flat, Path(index, beneath[:, 0], beneath[:, 1], dots=False, tangles=tangles), diverges=False)
         if not hidden.any():

@@ -17,7 +17,9 @@ from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import DASHED, Theme, text_width
+from gd_explorer.scene.change_words import from_last_change
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.stretches import last_settings
 
 _STAR = 9  # the radius of the best rate's mark
 
@@ -30,13 +32,14 @@ class RateFigure(Figure):
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return solution.scene.run.max_steps > 0 and solution.scene.run.has_rate
+        return solution.scene.run.max_steps > 0 and last_settings(solution.scene.run).has_rate
 
     def backdrop_key(self) -> object:
         return self.result, self.chosen
 
     def rate_axis(self, low: float, high: float) -> Axis:
-        return Axis(low, high, _("learning rate {s.rate}").format(s=self.view.symbols), "log")
+        label = _("learning rate {s.rate}").format(s=self.view.symbols)
+        return Axis(low, high, from_last_change(label, self.scene.run), "log")
 
     @property
     def limit(self) -> float | None:
@@ -82,7 +85,7 @@ class RateSweep(RateFigure):
     panel = "sweep"
 
     def study(self) -> Study:
-        return Study(sweep_rates, (self.objective, without_rate(self.run.spec)))
+        return Study(sweep_rates, (self.objective, without_rate(self.run.plan)))
 
     def subtitle(self, step: int) -> str:
         best = self.best

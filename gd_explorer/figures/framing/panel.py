@@ -12,7 +12,7 @@ from gd_explorer.figures.figure import Figure, Path
 from gd_explorer.figures.framing.axes_frame import AxesFrame, fitted_frame
 from gd_explorer.figures.framing.pull_back import PullBack
 from gd_explorer.figures.framing.titles import heading_of, named_axes
-from gd_explorer.figures.track import Track
+from gd_explorer.figures.track import Track, with_history
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
@@ -133,7 +133,10 @@ class Panel:
         """Those that diverge come first, to lie underneath, as they cross everything."""
         if self._tracks is None:
             paths = sorted(self.paths, key=self._diverges, reverse=True)
-            self._tracks = [Track(self.canvas, path, self._diverges(path)) for path in paths]
+            self._tracks = [
+                Track(self.canvas, with_history(path, self.figure.solution, paths), self._diverges(path))
+                for path in paths
+            ]
         return self._tracks
 
     @property

@@ -16,7 +16,7 @@ _SHORTEST = 22.0
 
 def draw_bend(figure: PlaneFigure, canvas: Canvas, step: int) -> bool:
     """Draw the directions from one of the chosen run's own steps. Returns whether there was a bend to draw."""
-    run = figure.run
+    run = figure.run.during(step)
     if not run.optimizer.adaptive or figure.fold:  # a fold keeps losses true, but not directions
         return False
     here = canvas.px(*figure.spot(figure.chosen, step))

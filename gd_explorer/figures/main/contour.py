@@ -193,14 +193,14 @@ class Contour(MapFigure):
         if self.run.verdict == "diverged":
             self._draw_divergence(canvas, step)
         if self.shows("arrow") and own < self.run.steps:
-            if self.run.batches:
+            if self.run.during(own).batches:
                 overlays.draw_gradients(self, canvas, own)
             elif not (draw_step_picture(self, canvas, own) or draw_bend(self, canvas, own)):
                 self._draw_next_step(canvas, own)
 
     def _draw_divergence(self, canvas: Canvas, step: int) -> None:
         own = self.own_step(step)
-        if not self.run.batches:
+        if not self.run.during(own).batches and self.run.recorded is None:
             draw_hops(canvas, canvas.px(*self.spots(self.chosen, slice(max(own - HOPS, 0), own + 1)).T), own)
         if self._divergence and has_risen(self, step):
             self._divergence.write(canvas, canvas.theme.alarm)
@@ -214,7 +214,9 @@ class Contour(MapFigure):
             overlays.draw_minimum(canvas, spot, lowest)
 
     def _draw_next_step(self, canvas: Canvas, step: int) -> None:
-        here, there = canvas.px(*self.spots(self.chosen, slice(step, step + 2)).T)
+        here, there = canvas.px(
+            *np.transpose([self.spot(self.chosen, each) for each in (step, self.run.next_step(step))])
+        )
         if canvas.holds(here) and not (step and self.run.verdict == "diverged"):  # it would hide the zigzag
             if 1e-3 < math.dist(here, there) < _SHORT_STEP:
                 there = self._lengthened(canvas, step, here, there)

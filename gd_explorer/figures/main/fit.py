@@ -177,8 +177,9 @@ class Fit(Figure):
         if not self.scene.run.hidden:
             if self.shows("residuals") or self.shows("squares"):
                 self._draw_residuals(canvas, self.run.fit(own))
-            if self.run.batches and self.shows("data"):
-                rows = self.run.batches.at(own)[:CLOUD]
+            batches = self.run.during(own).batches
+            if batches and self.shows("data"):
+                rows = batches.at(own)[:CLOUD]
                 batch = canvas.px(self.dataset.x[rows, 0], self.dataset.y[rows])
                 canvas.scatter(batch, canvas.theme.run(self.chosen), self._point_size + 1.6)
         if not self.shows("line"):

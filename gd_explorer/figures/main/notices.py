@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF
 
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.verdicts.verdict import VERDICTS, had_soared_before_change
 from gd_explorer.figures.figure import Figure
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import TITLE, text_width
@@ -39,6 +40,8 @@ def divergence_notice(figure: Figure, canvas: Canvas) -> CornerNotice | None:
     run = figure.run
     if figure.solution.shown != (figure.chosen,) or run.verdict != "diverged":
         return None
+    if not run.spec.has_rate or had_soared_before_change(run):  # then its rate is not the cause
+        return CornerNotice(canvas, [_(VERDICTS[run.verdict])])
     text = _("{s.rate} = {rate} diverges").format(s=figure.view.symbols, rate=number(run.spec.learning_rate))
     return CornerNotice(canvas, [text])
 

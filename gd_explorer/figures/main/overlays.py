@@ -81,8 +81,8 @@ def draw_minimum(canvas: Canvas, spot: Array, lowest: bool) -> None:
 
 
 def basin_study(figure: Figure) -> Study | None:
-    if figure.shows("basins") and figure.objective.formula:
-        return Study(basins, (figure.objective, Basins.essence(figure.run.spec)))
+    if figure.shows("basins") and figure.objective.formula and not figure.run.is_given:
+        return Study(basins, (figure.objective, Basins.essence(figure.run.plan)))
     return None
 
 

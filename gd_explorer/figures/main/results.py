@@ -70,7 +70,7 @@ class Results(Figure):
         rates = column(self.view.symbols.rate, *map(_rate_of, runs))
         columns = [verdicts, steps, losses]
         spares = [steps]
-        if any(run.batches for run in runs):  # otherwise an epoch is a step
+        if any(run.has_batches for run in runs):  # otherwise an epoch is a step
             columns.insert(2, epochs)
             spares.append(epochs)
         if len(self.scene.runs) == 1 or any(run.name for run in self.scene.runs):  # other names hold the rate
@@ -121,7 +121,9 @@ class Results(Figure):
 
 
 def _rate_of(run: Trajectory) -> str:
-    return number(run.spec.learning_rate) if run.spec.has_rate else "–"
+    """Its rate, or its first and last if they differ."""
+    ends = (run.stretches[0].spec, run.spec)
+    return " → ".join(dict.fromkeys(number(spec.learning_rate) if spec.has_rate else "–" for spec in ends))
 
 
 def _steps_of(run: Trajectory) -> int:

@@ -39,16 +39,54 @@ class _RowsTable(NamedTuple):
 
 
 class WorkedFigure(Figure):
-    """What the step's two forms share. A click gives the panel the whole board."""
+    """What the step's two forms share. A click gives the panel the whole board.
+
+    One figure works one stretch of settings. For a branched run it hands each step to a figure of that stretch.
+    """
 
     zoomable = False
+    first_step = 0  # of its stretch
 
     @cached_property
     def worked(self) -> Worked:
-        return Worked(self.solution)
+        return Worked(self.solution, self.first_step)
+
+    @cached_property
+    def _parts(self) -> dict[int, "WorkedFigure"]:
+        return {}
+
+    def _part_at(self, step: int) -> "WorkedFigure":
+        first_step = self.run.during(self.own_step(step)).stretch.first_step
+        if first_step not in self._parts:
+            self._parts[first_step] = type(self)(self.solution)
+            self._parts[first_step].first_step = first_step
+        return self._parts[first_step]
+
+    @property
+    def is_branched(self) -> bool:
+        return len(self.run.stretches) > 1
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        if not self.is_branched:
+            self.draw_formulas(canvas)
+
+    def draw_step(self, canvas: Canvas, step: int) -> None:
+        if not self.is_branched:
+            self.draw_numbers(canvas, step)
+            return
+        part = self._part_at(step)
+        part.draw_formulas(canvas)
+        part.draw_numbers(canvas, step)
+
+    def draw_formulas(self, canvas: Canvas) -> None:
+        """Draw what is the same at every step of the stretch."""
+        raise NotImplementedError
+
+    def draw_numbers(self, canvas: Canvas, step: int) -> None:
+        raise NotImplementedError
 
     def subtitle(self, step: int) -> str:
-        caption = self.worked.replays.caption(self.own_step(step))
+        caption = self._part_at(step).worked.replays.caption(self.own_step(step))
         return f"{caption} · {self._name}" if self._name else caption
 
     @cached_property
@@ -75,15 +113,16 @@ class Step(WorkedFigure):
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return not shows_matrices(solution)
+        return not (shows_matrices(solution) or solution.run.is_given)
 
     @cached_property
     def outline(self) -> StepOutline:
-        rows = self.run.batches.size if self.run.batches else self.objective.rows
-        return StepOutline(self.worked.stages, parameters_by_interest(self.solution), rows, short_names(self.run))
+        run = self.worked.run
+        rows = run.batches.size if run.batches else self.objective.rows
+        return StepOutline(self.worked.stages, parameters_by_interest(self.solution), rows, short_names(run))
 
     def backdrop_key(self) -> object:
-        return self.outline, self.is_alone
+        return None if self.is_branched else (self.outline, self.is_alone)
 
     def _cue(self, canvas: Canvas, layout: StepLayout) -> str:
         return self.abridged_cue(canvas) if layout.abridged else ""
@@ -104,7 +143,7 @@ class Step(WorkedFigure):
             with canvas.moved(corner, layout.zoom):
                 yield block
 
-    def draw_backdrop(self, canvas: Canvas) -> None:
+    def draw_formulas(self, canvas: Canvas) -> None:
         layout = self.layout(canvas)
         theme = canvas.theme
         previous_caption = ""
@@ -137,7 +176,7 @@ class Step(WorkedFigure):
         for index, text in enumerate(lines):
             canvas.text(text, (-layout.gutter, block.caption_middle + 14 * index), canvas.theme.muted)
 
-    def draw_step(self, canvas: Canvas, step: int) -> None:
+    def draw_numbers(self, canvas: Canvas, step: int) -> None:
         layout = self.layout(canvas)
         own = self.own_step(step)
         values = self.worked.values(own)

@@ -71,7 +71,7 @@ class MatrixStep(WorkedFigure):
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return shows_matrices(solution)
+        return shows_matrices(solution) and not solution.run.is_given
 
     @cached_property
     def form(self) -> MatrixForm:
@@ -106,7 +106,7 @@ class MatrixStep(WorkedFigure):
                 break
         return best
 
-    def draw_backdrop(self, canvas: Canvas) -> None:
+    def draw_formulas(self, canvas: Canvas) -> None:
         layout = self.layout(canvas)
         theme = canvas.theme
         extent = layout.extent
@@ -124,7 +124,7 @@ class MatrixStep(WorkedFigure):
                 cue = self.abridged_cue(canvas)
                 canvas.text(cue, (width, canvas.rect.height() / layout.zoom), theme.muted, (1, 1))
 
-    def draw_step(self, canvas: Canvas, step: int) -> None:
+    def draw_numbers(self, canvas: Canvas, step: int) -> None:
         layout = self.layout(canvas)
         terms = _terms(self._equations(self.own_step(step), layout.extent))
         with canvas.moved((canvas.left, canvas.top), layout.zoom):

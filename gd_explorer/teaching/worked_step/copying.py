@@ -1,12 +1,15 @@
 """The worked step in full, as text or LaTeX to paste elsewhere."""
 
 from gd_explorer.base.formatting import steady
-from gd_explorer.base.i18n import labeled
+from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.solution import Solution
+from gd_explorer.rules.expression.symbols import spelling
 from gd_explorer.rules.expression.writing import as_latex_arithmetic, number_as_latex
 from gd_explorer.teaching.worked_step.lines import Line, losses_of, result_of, working_of
 from gd_explorer.teaching.worked_step.matrix_copying import matrices_latex, matrices_text
 from gd_explorer.teaching.worked_step.matrix_form import shows_matrices
+from gd_explorer.teaching.worked_step.observed import RULE_UNKNOWN, observed_table
+from gd_explorer.teaching.worked_step.replays import Replays
 from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked
 
 _ROWS = 10
@@ -21,12 +24,34 @@ def _table_of(numbers: list[int], columns: list[RowsColumn]) -> list[list[str]]:
     return [heads, *rows, sums]
 
 
+def _aligned(table: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
+    return ["".join(map(str.rjust, row, widths)).rstrip() for row in table]
+
+
+def _observed_text(solution: Solution, own: int) -> str:
+    table = _aligned(observed_table(solution, own, _DIGITS))
+    return "\n".join([labeled(solution.name, Replays(solution.run).caption(own)), "", *table, "", _(RULE_UNKNOWN), ""])
+
+
+def _observed_latex(solution: Solution, own: int) -> str:
+    view = solution.scene.view
+    names = [*(spelling(name).latex for name in solution.objective.parameter_names(view.notation)), view.symbols.loss]
+    _heads, *rows = observed_table(solution, own, _DIGITS)
+    lines = [
+        rf"{name} : {number_as_latex(before)} \to {number_as_latex(after)}"
+        for name, (_name, before, after, *_others) in zip(names, rows, strict=True)
+    ]
+    caption = Replays(solution.run).caption(own)
+    return "\n".join([f"% {caption}", r"\begin{gather*}", " \\\\\n".join(lines), r"\end{gather*}", ""])
+
+
 class _Copy:
     """The chosen run at a step of the timeline."""
 
     def __init__(self, solution: Solution, step: int) -> None:
-        worked = Worked(solution)
         own = solution.own_step(step)
+        worked = Worked(solution, own)
         self.stages = worked.stages
         self.values = worked.values(own)
         self.caption = worked.replays.caption(own)
@@ -50,8 +75,7 @@ class _Copy:
         return f"{line.name.latex} {sign} " + " = ".join(filter(None, (working, result)))
 
     def table_text(self) -> list[str]:
-        widths = [max(map(len, column)) + 2 for column in zip(*self.table, strict=True)]
-        return ["".join(map(str.rjust, row, widths)).rstrip() for row in self.table]
+        return _aligned(self.table)
 
     def table_latex(self) -> str:
         heads = ["i", *(column.name.latex for column in self.columns)]
@@ -62,6 +86,8 @@ class _Copy:
 
 
 def worked_text(solution: Solution, step: int) -> str:
+    if solution.run.is_given:
+        return _observed_text(solution, solution.own_step(step))
     if shows_matrices(solution):
         return matrices_text(solution, step)
     copy = _Copy(solution, step)
@@ -79,6 +105,8 @@ def worked_text(solution: Solution, step: int) -> str:
 
 def worked_latex(solution: Solution, step: int) -> str:
     """The worked step with its formulas, for a document that loads amsmath."""
+    if solution.run.is_given:
+        return _observed_latex(solution, solution.own_step(step))
     if shows_matrices(solution):
         return matrices_latex(solution, step)
     copy = _Copy(solution, step)

@@ -15,9 +15,9 @@ _LATEX = {"−": "-", "·": r"\cdot", "⊙": r"\odot", "⋮": r"\vdots", "…": 
 
 def _at(solution: Solution, step: int) -> tuple[str, list[Equation], list[str]]:
     """The caption, the equations and the code, for a step of the timeline."""
-    worked = Worked(solution)
-    form = MatrixForm(worked)
     own = solution.own_step(step)
+    worked = Worked(solution, own)
+    form = MatrixForm(worked)
     return worked.replays.caption(own), form.equations(own, _ROWS, _PARAMETERS), form.code()
 
 

@@ -47,14 +47,17 @@ class OneLine:
         name = self._notation.own[0].text
         if shrinks(self._run.objective, self._run.spec):
             return _("A plain step without the L1 penalty, then one towards zero that never passes it")
-        if self._run.spec.optimizer != "gd":
+        if self._run.is_given:
+            return _("Your own points: each move is the difference between two of them")
+        if any(stretch.spec.optimizer != "gd" for stretch in self._run.stretches):
             return _("{name} ← {name} − its effective rate · the optimizer's direction").format(name=name)
         return f"{name} ← {name} − {self._notation.symbols.rate} · {self._notation.slope(0).text}"
 
     def losses(self, step: int) -> str:
         """The loss before and after the step."""
-        leaving = self._replays.leaving(self.solution.own_step(step))
-        losses = self._run.loss[leaving : leaving + 2].tolist()
+        own = self.solution.own_step(step)
+        ends = [self._replays.leaving(own), self._replays.reached(own)]
+        losses = [float(self._run.loss[end]) for end in ends if end <= self._run.steps]
         return f"{self._notation.symbols.loss}: " + " → ".join(number(loss, _DIGITS, zeros=True) for loss in losses)
 
     def moves(self, step: int, count: int) -> list[Move]:
@@ -67,6 +70,8 @@ class OneLine:
         directions = updates.gradient if is_shrunk else updates.direction
         factors = list(zip(updates.effective_rate[place].tolist(), directions[place].tolist(), strict=True))
         shown = sorted(self._order[:count])
+        if self._run.is_given:
+            return [_observed_move(self._notation.own[index].text, before[index], after[index]) for index in shown]
         names = self._notation.own
         return [_move(names[index].text, before[index], factors[index], after[index], is_shrunk) for index in shown]
 
@@ -92,6 +97,11 @@ def _move(name: str, before: float, factors: tuple[float, float], after: float, 
         product += f" {'−' if shrinkage > 0 else '+'} {steady(abs(shrinkage), digits + 1)}"
     result = steady(after, result_digits) if result_digits > 0 else "0"
     return Move(name, steady(before, digits), product, result)
+
+
+def _observed_move(name: str, before: float, after: float) -> Move:
+    """The move as one number, as nothing is known of its factors."""
+    return Move(name, steady(before, _DIGITS), f"({steady(before - after, _DIGITS)})", steady(after, _DIGITS))
 
 
 def _exponent(value: float) -> int:

@@ -42,8 +42,9 @@ class UsedRows(NamedTuple):
 class Worked:
     """Steps are the run's own. At its last step, from which no update leaves, the one that led there is worked."""
 
-    def __init__(self, solution: Solution) -> None:
-        self.run = solution.run
+    def __init__(self, solution: Solution, step: int = 0) -> None:
+        """It works the steps of one stretch of settings: the one that holds at `step`."""
+        self.run = solution.run.during(step)
         self._regression = solution.regression
         self.notation = Notation(self.run, solution.scene.view.symbols)
         self._rule = RuleWorking(self.run, self.notation)
@@ -59,7 +60,7 @@ class Worked:
         }
         self._rate_factors = np.ones(self.run.objective.parameters)
         self._rate_factors[-1] = self.run.intercept_factor
-        self.replays = Replays(self.run)
+        self.replays = Replays(self.run, self.run.span)
         self._inputs: tuple[bytes, Array, Array] | None = None
         self.stages = self._stages()
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from gd_explorer.base.i18n import N_, _
@@ -10,6 +11,8 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.settings import FRACTION, Setting
 from gd_explorer.scene.edits import Changes, read
 from gd_explorer.scene.notation import Symbols
+from gd_explorer.scene.schema import Run
+from gd_explorer.scene.stretches import last_settings
 from gd_explorer.ui.widgets.fields import Choice, TextField, parse_numbers, parse_whole
 from gd_explorer.ui.widgets.sliders import LinearSlider, Slider
 
@@ -29,7 +32,7 @@ class Control:
     put: Callable[[Solution, Any], Changes] | None = None
 
     def value(self, solution: Solution) -> Any:
-        return self.get(solution) if self.get else read(solution.scene, self.key)
+        return self.get(solution) if self.get else _shown(solution, self.key)
 
     def changes(self, solution: Solution, value: Any) -> Changes:
         return self.put(solution, value) if self.put else {self.key: value}
@@ -39,6 +42,17 @@ class Control:
 
     def tip_in(self, symbols: Symbols) -> str:
         return _(self.tip).format(s=symbols)
+
+
+def edited_settings(solution: Solution) -> Run:
+    """The settings that the controls show and edit: those of the chosen run's last stretch."""
+    return last_settings(solution.scene.run)
+
+
+def _shown(solution: Solution, key: str) -> Any:
+    if key.startswith("run."):
+        return attrgetter(key.removeprefix("run."))(edited_settings(solution))
+    return read(solution.scene, key)
 
 
 whole_field = partial(TextField, parse_whole)
@@ -62,7 +76,7 @@ def setting_control(section: str, setting: Setting) -> Control:
     """The control for a key that only some losses, optimizers or schedules have. `section` is "model" or "run"."""
 
     def in_use(solution: Solution) -> dict[str, float]:
-        return dict(read(solution.scene, section).settings)
+        return dict(_shown(solution, f"{section}.settings"))
 
     return Control(
         key=f"{section}.{setting.key}",

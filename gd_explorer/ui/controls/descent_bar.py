@@ -28,8 +28,7 @@ class DescentBar(QFrame):
         self._optimizer = _Stacked(OPTIMIZER, store)
         self._scaling = _Stacked(SCALING, store)
         self._rate.field.setProperty("large", True)
-        note = _("This picture sets its own scaling and rate. Press M to go back to yours.")
-        self._morph_note = plain_label(note, wrap=True)
+        self._note = plain_label(wrap=True)  # in place of the three, where they do not apply
         compare = commands.menu_button("races", _("Compare"), _("Set up a classic race with one click"))
         compare.setFixedHeight(_FIELD_HEIGHT)
         watch = commands.button("morph", _("Watch scaling"))
@@ -39,7 +38,7 @@ class DescentBar(QFrame):
         choices.setSpacing(7)
         choices.addWidget(self._optimizer, 3)
         choices.addWidget(self._scaling, 2)
-        choices.addWidget(self._morph_note, 5)
+        choices.addWidget(self._note, 5)
         choices.addWidget(self._watch, 0, Qt.AlignmentFlag.AlignBottom)
         choices.addWidget(compare, 0, Qt.AlignmentFlag.AlignBottom)
         self._line = QHBoxLayout(self)
@@ -55,7 +54,11 @@ class DescentBar(QFrame):
         for cell in (self._rate, self._optimizer, self._scaling):
             cell.setVisible(bool(cell.control.applies(solution)) and not solution.morphs)
             cell.show_solution(solution)
-        self._morph_note.setVisible(solution.morphs)
+        if solution.morphs:
+            self._note.setText(_("This picture sets its own scaling and rate. Press M to go back to yours."))
+        elif solution.run.is_given:
+            self._note.setText(_("This run is a path of your own, so it has no settings to change."))
+        self._note.setVisible(solution.morphs or solution.run.is_given)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(_NARROWEST, super().minimumSizeHint().height())

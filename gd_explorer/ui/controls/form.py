@@ -10,8 +10,10 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled, sentences
 from gd_explorer.engine.solution import Solution
+from gd_explorer.scene.change_words import from_last_change
 from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import SCALINGS, Run
+from gd_explorer.scene.stretches import last_settings
 from gd_explorer.ui.controls.catalog import is_telling
 from gd_explorer.ui.controls.control import Control
 from gd_explorer.ui.state.shown_store import ShownStore
@@ -28,7 +30,7 @@ _FIELD_WIDTH = 76  # beside a slider
 
 def _remark_on(followers: Collection[str], before: Run, store: ShownStore) -> None:
     """Say so if the rate or the scaling has changed along with another setting."""
-    run = store.scene.run
+    run = last_settings(store.scene.run)
     remarks = []
     if "run.scaling" in followers and run.scaling != before.scaling:
         remarks.append(_("The scaling is now {scaling}.").format(scaling=_(SCALINGS[run.scaling])))
@@ -81,6 +83,9 @@ class BoundControl(QWidget):
     def show_solution(self, solution: Solution) -> None:
         if solution.scene.view.symbols is not self._symbols:
             self._write_in(solution.scene.view.symbols)
+        if self.control.key == "run.learning_rate":  # the one that is always in sight speaks for all
+            label = self.control.label_in(solution.scene.view.symbols)
+            self.label.setText(from_last_change(label, solution.scene.run))
         value = self.control.value(solution)
         for widget in self.inputs:
             widget.show_value(value, solution)
@@ -100,7 +105,7 @@ class BoundControl(QWidget):
         except InputError as error:
             self._refuse(error)
             return
-        before = self._store.scene.run
+        before = last_settings(self._store.scene.run)
         self._store.edit(changes, self.slider.gesture if self.slider else None)
         if followers := changes.keys() - {self.control.key}:
             self._store.when_solved(partial(_remark_on, followers, before, self._store))

@@ -12,6 +12,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Run
+from gd_explorer.scene.stretches import last_settings
 
 STOCHASTIC = "stochastic"  # offered among the optimizers, though it is plain descent with a batch size
 PLAIN = Run().optimizer
@@ -19,7 +20,7 @@ PLAIN = Run().optimizer
 
 def method_of(solution: Solution) -> str:
     """The chosen run's optimizer, or STOCHASTIC."""
-    run = solution.scene.run
+    run = last_settings(solution.scene.run)
     return STOCHASTIC if run.optimizer == PLAIN and run.batch_size else run.optimizer
 
 
@@ -28,7 +29,7 @@ def with_method(solution: Solution, method: str) -> Changes:
     if method == method_of(solution):
         return {}
     name = PLAIN if method == STOCHASTIC else method
-    run = solution.scene.run
+    run = last_settings(solution.scene.run)
     own_limit = OPTIMIZERS[name].own_limit
     changes: Changes = {}
     if method == STOCHASTIC:

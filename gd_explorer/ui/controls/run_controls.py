@@ -11,7 +11,15 @@ from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.scene.mismatches import lacks_curvature
 from gd_explorer.scene.schema import SCALINGS
-from gd_explorer.ui.controls.control import Control, choice, has_rows, numbers_field, setting_control, whole_field
+from gd_explorer.ui.controls.control import (
+    Control,
+    choice,
+    edited_settings,
+    has_rows,
+    numbers_field,
+    setting_control,
+    whole_field,
+)
 from gd_explorer.ui.controls.run_changes import PLAIN, STOCHASTIC, method_of, with_method
 from gd_explorer.ui.widgets.fields import Choice, TextField, parse_number, parse_whole
 from gd_explorer.ui.widgets.sliders import CountSlider, LinearSlider, LogSlider
@@ -41,11 +49,20 @@ def _start_span(solution: Solution, index: int) -> tuple[float, float]:
 
 
 def _has_intercept(solution: Solution) -> bool:
-    return solution.objective.has_intercept
+    return _has_rule(solution) and solution.objective.has_intercept
+
+
+def _has_rule(solution: Solution) -> bool:
+    """Whether the run is made by an optimizer, and is not a path of the user's own."""
+    return solution.scene.run.path is None
+
+
+def _steps_through_rows(solution: Solution) -> bool:
+    return _has_rule(solution) and has_rows(solution)
 
 
 def _has_rate(solution: Solution) -> bool:
-    return solution.scene.run.has_rate
+    return edited_settings(solution).has_rate
 
 
 def _methods(solution: Solution) -> dict[str, str]:
@@ -75,11 +92,16 @@ OPTIMIZER = Control(
     N_("Optimizer"),
     N_("The rule that turns a gradient into a step"),
     field=lambda: Choice(_methods, folded=[name for name, optimizer in OPTIMIZERS.items() if not optimizer.common]),
+    applies=_has_rule,
     get=method_of,
     put=with_method,
 )
 SCALING = Control(
-    "run.scaling", N_("Scaling"), N_("Changes the path, never the answer"), field=choice(SCALINGS), applies=has_rows
+    "run.scaling",
+    N_("Scaling"),
+    N_("Changes the path, never the answer"),
+    field=choice(SCALINGS),
+    applies=_steps_through_rows,
 )
 
 # The rest of a run's controls.
@@ -114,7 +136,7 @@ RUN = (
         N_("Batch size"),
         N_("How many rows each step looks at"),
         field=partial(TextField, parse_whole, N_("all rows"), 0),
-        applies=has_rows,
+        applies=_steps_through_rows,
         slider=lambda: CountSlider(lambda solution: (1, solution.objective.rows), zero_is_all=True),
         more=True,
     ),
@@ -131,7 +153,7 @@ RUN = (
         N_("Shuffle seed"),
         N_("Decides the order of the mini-batches"),
         field=whole_field,
-        applies=lambda solution: solution.run.batches and solution.scene.run.shuffle,
+        applies=lambda solution: solution.run.batches and edited_settings(solution).shuffle,
         more=True,
     ),
     Control(
@@ -139,7 +161,7 @@ RUN = (
         N_("Start {s.weight}"),
         N_("The weights at step 0, in the data's units"),
         field=numbers_field,
-        applies=lambda solution: solution.objective.weights,
+        applies=lambda solution: _has_rule(solution) and solution.objective.weights,
         slider=lambda: LinearSlider(partial(_start_span, index=0)),
         more=True,
         get=_start_w,
@@ -152,12 +174,20 @@ RUN = (
         slider=lambda: LinearSlider(partial(_start_span, index=-1)),
         more=True,
     ),
-    Control("run.max_steps", N_("Most steps"), N_("The run ends here at the latest"), field=whole_field, more=True),
+    Control(
+        "run.max_steps",
+        N_("Most steps"),
+        N_("The run ends here at the latest"),
+        field=whole_field,
+        applies=_has_rule,
+        more=True,
+    ),
     Control(
         "run.tolerance",
         N_("Tolerance"),
         N_("Stop once a step changes the loss by less than this. Empty: stop at the minimum. 0: never stop early"),
         field=partial(TextField, parse_number, N_("at the minimum")),
+        applies=_has_rule,
         more=True,
     ),
     Control(

@@ -53,7 +53,11 @@ class Sidebar(QScrollArea):
             N_("Descent"),
             ControlForm(RUN, store),
             above=[RunList(store, theme)],
-            below=[row_of(button("random-start"), button("add-run", _("Add run"))), button("remove-run")],
+            below=[
+                row_of(button("random-start"), button("add-run", _("Add run"))),
+                button("remove-change"),
+                button("remove-run"),
+            ],
         )
         self._column.addStretch()
         notation = ControlForm([NOTATION], store, [NOTATION.key])

@@ -45,14 +45,14 @@ def _columns(solution: Solution) -> list[StepColumn]:
     columns: list[StepColumn] = [(_("Step"), "{:,}".format), numbers(loss, lambda step: run.loss[step])]
     columns += each(heads, partial(reported.at, run))
     columns += each([f"∂{loss}/∂{symbol}" for symbol in symbols], run.data_gradient)
-    if not run.spec.has_steady_rate:
+    if not run.spec.has_steady_rate or len(run.stretches) > 1:
         columns.append(
             (
                 solution.scene.view.symbols.rate,
                 lambda step: steady(run.rates(step, 1)[0], _DIGITS) if step < run.steps else "",
             )
         )
-    if run.batches:
+    if run.has_batches:
         columns.append((_("Epoch"), lambda step: number(float(run.epochs(step)))))
     return columns
 
@@ -60,17 +60,18 @@ def _columns(solution: Solution) -> list[StepColumn]:
 class StepModel(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._rows = 0
+        self.steps: Sequence[int] = ()  # one for each row
         self._columns: list[StepColumn] = []
 
     def show(self, solution: Solution) -> None:
         self.beginResetModel()
-        self._rows = solution.run.steps + 1
+        run = solution.run
+        self.steps = range(run.steps + 1) if run.recorded is None else run.recorded.tolist()
         self._columns = _columns(solution)
         self.endResetModel()
 
     def rowCount(self, parent: ModelIndex = ROOT) -> int:
-        return self._rows
+        return len(self.steps)
 
     def columnCount(self, parent: ModelIndex = ROOT) -> int:
         return len(self._columns)
@@ -84,7 +85,7 @@ class StepModel(QAbstractTableModel):
 
     def data(self, index: ModelIndex, role: int = _DISPLAY) -> object:
         if role == _DISPLAY:
-            return self._columns[index.column()][1](index.row())
+            return self._columns[index.column()][1](self.steps[index.row()])
         return _RIGHT if role == _ALIGNMENT else None
 
 
@@ -131,7 +132,7 @@ class StepTable(QWidget):
         if self._shown != shown:
             self._shown = shown
             self._model.show(solution)
-            self._fit_columns(solution.run.steps)
+            self._fit_columns(len(self._model.steps) - 1)
         self._follow()
 
     def _fit_columns(self, last: int) -> None:
@@ -149,7 +150,7 @@ class StepTable(QWidget):
     def _follow(self) -> None:
         solution = self._store.solution
         across = self.table.horizontalScrollBar().value()
-        row = solution.own_step(self._player.step)
+        row = bisect_left(self._model.steps, solution.own_step(self._player.step))
         self._following = True
         self.table.setCurrentIndex(self._model.index(row, max(self.table.currentIndex().column(), 0)))
         self._following = False
@@ -159,4 +160,4 @@ class StepTable(QWidget):
         if index.isValid() and not self._following:
             solution = self._store.solution
             timeline = range(solution.last_step + 1)
-            self._player.go_to(bisect_left(timeline, index.row(), key=solution.own_step))
+            self._player.go_to(bisect_left(timeline, self._model.steps[index.row()], key=solution.own_step))

@@ -139,7 +139,7 @@ def _has_penalized_ellipses(solution: Solution) -> bool:
 
 
 def _counts_epochs(solution: Solution) -> bool:
-    return any(run.batches for run in solution.runs) or solution.scene.view.clock == "epochs"
+    return any(run.has_batches for run in solution.runs) or solution.scene.view.clock == "epochs"
 
 
 def _can_turn(solution: Solution) -> bool:

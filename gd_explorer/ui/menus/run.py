@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from gd_explorer.analysis import run_edits
+from gd_explorer.analysis import branching, run_edits
 from gd_explorer.analysis.rate_trials import suitable_rate
 from gd_explorer.base import limits
-from gd_explorer.base.i18n import N_
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import N_, _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes
@@ -18,12 +19,32 @@ from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.commands import Command, Menu
 
+_BRANCHED = N_(
+    "Branched at step {step:,}. Now change the rate, the optimizer or the batch size: the path so far stays."
+)
+
 
 def run_menu(store: ShownStore, player: Player, say: Say) -> Menu:
     def continue_run() -> None:
         if changes := run_edits.continued(store.solution):
             player.resume()
             store.edit(changes)
+
+    def branch() -> None:
+        step = player.step
+        own = store.solution.own_step(step)
+        try:
+            changes = branching.branched(store.solution, step)
+        except InputError as error:
+            store.refuse(error)
+            return
+        player.stay()
+        store.edit(changes)
+        store.when_solved(lambda: say(_(_BRANCHED).format(step=own)) if store.scene.runs == changes["runs"] else None)
+
+    def remove_change() -> None:
+        player.stay()
+        store.edit(branching.without_last_change(store.scene))
 
     def add_run(copy: bool) -> None:
         store.edit(run_edits.with_run_added(store.scene, copy=copy))
@@ -44,11 +65,18 @@ def run_menu(store: ShownStore, player: Player, say: Say) -> Menu:
                 ("R",)),
         Command("continue", N_("Continue"), continue_run, tip=N_("Let this run go on for as long again"),
                 applies=lambda: run_edits.continued(store.solution)),
+        Command("branch", N_("Branch from this step"), partial(store.when_solved, branch), ("K",),
+                tip=N_("Keep the path so far, and go on from here with other settings"),
+                applies=lambda: branching.can_branch(store.solution)),
+        Command("remove-change", N_("Remove the last change"), remove_change, ("Shift+K",),
+                tip=N_("Let this run go on as it would have without its last change"),
+                applies=lambda: store.scene.run.later),
         None,
         Command("random-start", N_("Random start"), start_anywhere, ("S",),
-                tip=N_("Start from somewhere else. You can also drag the start on the contours")),
+                tip=N_("Start from somewhere else. You can also drag the start on the contours"),
+                applies=lambda: not store.solution.run.is_given),
         Command("suit-rate", N_("Find a rate that suits this run"), partial(store.work_out, _with_suitable_rate),
-                applies=lambda: store.scene.run.has_rate),
+                applies=lambda: store.solution.run.spec.has_rate),
         compare_menu(store, player, say),
         Command("add-run", N_("Add a run"), partial(add_run, copy=False),
                 tip=N_("Add a run of plain descent from the same start"), applies=has_room),

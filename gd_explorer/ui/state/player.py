@@ -67,6 +67,11 @@ class Player(QObject):
         self._position = math.inf if step == self._rest > 0 else step
         self._settle()
 
+    def stay(self) -> None:
+        """Pause, and keep to this step even if it is the last and an edit makes the run longer."""
+        self.pause()
+        self._position = self.step
+
     def move(self, steps: int) -> None:
         self.go_to(self.step + steps)
 
