@@ -19,7 +19,7 @@ def mixes_thresholds(model: Model, run: Run, weights: int) -> bool:
 def mismatch(model: Model, run: Run, weights: int) -> str:
     """Why the run cannot work on the model, untranslated; or nothing if it can."""
     if lacks_curvature(model, run.optimizer):
-        return N_("Newton's method divides by the curvature, and the absolute loss (mae) has none. Huber's loss has.")
+        return N_("Newton's method divides by the curvature, and the absolute loss (mae) has none.")
     if mixes_thresholds(model, run, weights):
         return N_("The proximal step shrinks each weight by itself, and whitening mixes them. Standardize instead.")
     return ""

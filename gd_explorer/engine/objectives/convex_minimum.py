@@ -1,7 +1,7 @@
 """The minimum of any convex loss over rows, by Newton's method with a line search. It owes nothing to the runs.
 
 Corners need more. Under an L1 penalty, each step goes to the minimum of the fitted bowl plus that penalty. The absolute
-loss is reached as the limit of Huber's, whose minimum moves along a straight line as its threshold falls to zero.
+loss is rounded off within a threshold, and that minimum moves along a straight line as the threshold falls to zero.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.progress import Progress
+from gd_explorer.base.progress import Progress, part_of
 from gd_explorer.engine.least_squares.solver import triangle_of
 from gd_explorer.engine.objectives.lasso_step import lasso_step, lengths_to_zero
 
@@ -18,6 +18,7 @@ _MOST_STEPS = 2000
 _FLATTEST = 1e-12  # the curvature that a straight stretch is taken to have, so that its step is long but finite
 _UNSEEN = 1e-9  # the root of the same for a direction that no row feels
 _NARROWEST = 1e-13  # threshold, as a share of the first
+_STAGES = 14  # of a tenfold narrowing, at most
 _NEAR_ROWS = 2000  # that are always told apart
 
 
@@ -151,9 +152,8 @@ def _least_absolute(problem: ConvexProblem, progress: Progress) -> Array:
     sides = np.zeros(0)
     here = problem  # measured from each minimum in turn, so that the small residuals keep their digits
     while True:
-        done = float(np.log(threshold / first) / np.log(_NARROWEST))
-        progress(done)
-        correction = _huber_minimum(here, threshold, lambda _fraction: progress(done))  # noqa: B023
+        stage = round(np.log10(first / threshold))
+        correction = _rounded_minimum(here, threshold, part_of(progress, stage, _STAGES))
         here = here.moved(correction)
         u += move + correction
         drift = -(move + correction) / fall
@@ -176,7 +176,7 @@ def _least_absolute(problem: ConvexProblem, progress: Progress) -> Array:
     return u
 
 
-def _huber_minimum(problem: ConvexProblem, threshold: float, progress: Progress) -> Array:
+def _rounded_minimum(problem: ConvexProblem, threshold: float, progress: Progress) -> Array:
     """The best u when |r| is rounded off within the threshold. Rows far from the fit pull alike on any fit near it."""
     is_near = np.abs(problem.residuals) <= 3 * threshold
     if len(is_near) > 2 * _NEAR_ROWS:
@@ -202,7 +202,7 @@ def _with_far_rows_summed(problem: ConvexProblem, is_near: Array) -> ConvexProbl
 
 
 def _rounded(problem: ConvexProblem, threshold: float) -> ConvexProblem:
-    """The problem under Huber's loss, which is `threshold` times as steep, and so are the penalties."""
+    """The problem with |r| rounded off to a parabola within the threshold, all multiplied by that threshold."""
     return replace(
         problem,
         root=np.sqrt(threshold) * problem.root,

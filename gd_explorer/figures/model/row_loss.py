@@ -1,6 +1,7 @@
 """The loss of one row, with the rows on it: by the residual beside the other losses, or by the chance of class 1."""
 
 from functools import cached_property
+from itertools import cycle
 
 import numpy as np
 
@@ -116,17 +117,21 @@ class ResidualLoss(_RowsOnLoss):
         return Axes(x, Axis(0, 1, _("loss of one point")).spanning(-0.03 * top, top))
 
     def _compared(self) -> dict[str, Loss]:
-        """A squared loss, Huber's and the absolute one, by their names. The model's own is among them."""
+        """One squared loss and each of the others, by their names. The model's own is among them."""
         own = self.objective.loss
         squared = own if own.squares else LOSSES["mse" if own.has_corner else "half-mse"]
-        return {"r²" if squared.squares == 1 else "r²/2": squared, "Huber": LOSSES["huber"], "|r|": LOSSES["mae"]}
+        compared = {"r²" if squared.squares == 1 else "r²/2": squared}
+        for loss in LOSSES.values():
+            if not (loss.squares or loss.classifies):
+                compared["|r|" if loss.has_corner else _(loss.title)] = loss
+        return compared
 
     def backdrop_key(self) -> object:
         return self.scene.model.loss, self.scene.model.settings, self.chosen
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         theme = canvas.theme
-        for (name, loss), dash in zip(self._compared().items(), (DASHED, DOTTED, ()), strict=True):
+        for (name, loss), dash in zip(self._compared().items(), cycle((DASHED, (), DOTTED))):
             residuals = self._samples_of(canvas, loss)
             curve = canvas.px(residuals, self.on_rows(loss, loss.value, residuals))
             if loss is self.objective.loss:

@@ -19,6 +19,7 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.label_search import CurveName
 from gd_explorer.plotting.text import LINE, elided
 from gd_explorer.plotting.theme import TEXT, text_width
+from gd_explorer.scene.terms import term_name, terms
 
 _LABELLED = 12  # paths
 
@@ -26,6 +27,9 @@ _LABELLED = 12  # paths
 def _feature_names(objective: Regression, variable: str = "x") -> tuple[str, ...]:
     if objective.model.degree == 1:
         return objective.dataset.x_names
+    names = objective.dataset.x_names
+    if len(names) > 1:
+        return tuple(term_name(term).text for term in terms(len(names), objective.model.degree))
     powers = range(1, objective.weights + 1)
     return tuple(variable + superscript(power) if power > 1 else variable for power in powers)
 
@@ -66,13 +70,19 @@ class Weights(Figure):
         run = self.solution.runs[index]
         return self.reported.at(run, self.solution.step_of(index, step))[: self.objective.weights]
 
+    def _said(self, parameter: int, value: str) -> str:
+        """A parameter's value, and the exact one if there is a minimum."""
+        symbol = self.reported.symbols[parameter]
+        if not self.objective.has_minimum:
+            return f"{symbol} = {value}"
+        exact = number(self.reported.optimum[parameter], 4)
+        return _("{symbol} = {value}, exact {exact}").format(symbol=symbol, value=value, exact=exact)
+
     def subtitle(self, step: int) -> str:
         reported = self.reported
         notes = [reported.definition] if reported.definition else []
         if len(reported.symbols) > self.objective.weights:  # there is a constant
-            value = number(reported.at(self.run, self.own_step(step))[-1], 4, zeros=True)
-            text = _("{symbol} = {value}, exact {exact}")
-            notes.append(text.format(symbol=reported.symbols[-1], value=value, exact=number(reported.optimum[-1], 4)))
+            notes.append(self._said(-1, number(reported.at(self.run, self.own_step(step))[-1], 4, zeros=True)))
         if self.objective.penalty.l1 and not reported.definition:
             notes.insert(0, _zeros_among(self._weights(self.chosen, step)))
         return " · ".join(notes)
@@ -81,7 +91,8 @@ class Weights(Figure):
     def _range(self) -> tuple[float, float]:
         """Zero, the starts and the exact weights, with room to overshoot. It stays put while the rate is dragged."""
         starts = [self._weights(index, 0) for index in self.solution.shown]
-        axis = around(np.concatenate([[0.0], self.exact, *starts]), pad=0.1)
+        ends = self.exact if self.objective.has_minimum else self._weights(self.chosen, self.solution.resting_step)
+        axis = around(np.concatenate([[0.0], ends, *starts]), pad=0.1)
         return axis.low, axis.high
 
     def _table(self, canvas: Canvas) -> _BarLayout:
@@ -89,7 +100,7 @@ class Weights(Figure):
         names = min(max(map(text_width, self.names)), canvas.rect.width() * 0.3)
         column = text_width("−8.888×10⁻⁸") + 4 if pitch >= TEXT else 0.0
         rows = canvas.top + LINE + pitch * (np.arange(len(self.exact)) + 0.5)
-        columns = 2 if column and canvas.rect.width() > 400 else 1
+        columns = 2 if column and canvas.rect.width() > 400 and self.objective.has_minimum else 1
         left = canvas.left + names + 10
         right = canvas.right - columns * column
         return _BarLayout(rows, pitch, left, right, column, lists_exact=columns == 2)
@@ -123,6 +134,8 @@ class Weights(Figure):
         canvas.text("0", (zero, y), theme.muted, (0.5, 0.5))
         if table.column:
             canvas.text(_("now"), (table.right + table.column, y), theme.muted, (1, 0.5))
+        if not self.objective.has_minimum:
+            return
         # The name of the diamonds heads their column if there is one, and otherwise keeps away from the zero.
         width = text_width(_("exact"))
         right = canvas.right if table.lists_exact else table.right
@@ -149,6 +162,8 @@ class Weights(Figure):
                 for value, y in zip(w, table.rows, strict=True):
                     text = number(value, 4 if 1e-9 < abs(value) < 1e9 else 2, zeros=bool(value))
                     canvas.text(text, (table.right + table.column, y), theme.run(index), (1, 0.5))
+        if not self.objective.has_minimum:
+            return
         size = min(4.5, max(table.pitch / 2.6, 2.5))
         for point in zip(self._x(table, self.exact), table.rows, strict=True):
             canvas.marker(point, theme.best, size, "diamond", theme.paper)
@@ -168,11 +183,7 @@ class Weights(Figure):
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         row = int(np.abs(self._table(canvas).rows - pointer.position[1]).argmin())
         value = number(self._weights(self.chosen, pointer.step)[row], 4)
-        exact = number(self.exact[row], 4)
-        text = _("{symbol} = {value}, exact {exact}").format(
-            symbol=self.reported.symbols[row], value=value, exact=exact
-        )
-        return f"{text} · {self.features[row]}"
+        return f"{self._said(row, value)} · {self.features[row]}"
 
 
 class WeightPaths(PenalizedFits):

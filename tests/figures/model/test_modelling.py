@@ -62,12 +62,12 @@ def texts(monkeypatch):
 
 
 def test_only_what_makes_sense_is_offered():
-    penalties = {"by-lambda", "weight-paths"}
+    penalties = {"by-lambda", "weight-paths", "row-loss"}
     assert offered(Scene(Landscape("saddle"))) == set()
     assert offered(SINE) == {"weights", "errors", "by-degree", *penalties, *ENSEMBLE}
     assert offered(MANY) == {"fit", "weights", "errors", *penalties}
     assert offered(Scene(Points((1.0, 2.0), (1.0, 3.0)))) == {"weights", "by-degree", *penalties}
-    assert offered(Scene(model=Model(degree=0))) == {"by-degree", "ghosts", "dartboard", "bias-variance"}
+    assert offered(Scene(model=Model(degree=0))) == {"by-degree", "row-loss", "ghosts", "dartboard", "bias-variance"}
 
 
 @pytest.mark.parametrize(("degree", "reading"), [(1, "underfit"), (3, "about right"), (9, "overfit"), (13, "overfit")])
