@@ -138,7 +138,10 @@ def test_help(capsys, command):
     printed = capsys.readouterr().out
     assert printed.startswith("用法：")
     prose = re.sub(r"-[-\w]+|[A-Z]{3,}[.\w]*|[-\w]+(,\s*[-\w]+)+", "", printed, flags=re.ASCII)  # what is typed
-    assert english_in(prose.splitlines(), but="run export lessons tab space slide half square talk reading potx pptx") == []
+    assert (
+        english_in(prose.splitlines(), but="run export lessons tab space slide half square talk reading potx pptx")
+        == []
+    )
 
 
 def test_lessons_are_listed(capsys):

@@ -10,7 +10,7 @@ from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.formula_objective import FormulaObjective
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import descend
-from gd_explorer.engine.runs.work_limits import allowed_steps, check_work
+from gd_explorer.engine.runs.work_limits import allowed_steps, check_row_work, check_work
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.solved_run import SolvedRun
 from gd_explorer.rules.landscapes import LANDSCAPES
@@ -43,18 +43,21 @@ def _objective(
 ) -> Objective:
     if previous and previous.scene.data is not scene.data and previous.scene.data != scene.data:
         previous = None
-    if previous and previous.scene.model == scene.model:
-        return previous.objective
-    if previous and previous.regression:
-        return regression_of(previous.regression.dataset, scene.model, progress, previous.regression)
+    known = previous.regression if previous else None
     match scene.data:
         case Landscape(name):
-            return FormulaObjective(LANDSCAPES[name])
+            return previous.objective if previous else FormulaObjective(LANDSCAPES[name])
+        case _ if known:
+            dataset = known.dataset
         case File():
             assert read_table, "a scene that points to a table is solved through files.sources"
-            return regression_of(read_table(scene.data, progress), scene.model, progress)
+            dataset = read_table(scene.data, progress)
         case _:
-            return regression_of(dataset_of(scene.data), scene.model, progress)
+            dataset = dataset_of(scene.data)
+    check_row_work(scene, dataset)
+    if known and known.model == scene.model:
+        return known
+    return regression_of(dataset, scene.model, progress, known)
 
 
 def _essence(run: Run) -> Run:

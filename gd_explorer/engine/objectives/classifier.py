@@ -1,6 +1,8 @@
 """A regression on two classes. Its prediction z is the log-odds of class 1, and its dataset's y is 0 or 1."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,17 +45,17 @@ class Classifier(RowByRow):
 
     def accuracy(self, fit: Array) -> Array:
         """The share of training rows that each fit gets right. A probability of exactly ½ counts as class 1."""
-        return self._judged(fit, self.dataset.x, self.dataset.y)[0]
+        return self._mean_of(_is_right, fit, self._design, self.dataset.y)
 
     def test_accuracy(self, fit: Array) -> Array:
-        return self._judged(fit, self.dataset.test_x, self.dataset.test_y)[0]
+        return self._mean_of(_is_right, fit, self._test_design, self.dataset.test_y)
 
     def log_loss(self, fit: Array) -> Array:
         """The mean loss of the training rows, without the penalty."""
-        return self._judged(fit, self.dataset.x, self.dataset.y)[1]
+        return self._mean_of(self._losses, fit, self._design, self.dataset.y)
 
     def test_log_loss(self, fit: Array) -> Array:
-        return self._judged(fit, self.dataset.test_x, self.dataset.test_y)[1]
+        return self._mean_of(self._losses, fit, self._test_design, self.dataset.test_y)
 
     def scores(self, fit: Array) -> dict[str, Array]:
         scores = {"accuracy": self.accuracy(fit)}
@@ -62,20 +64,27 @@ class Classifier(RowByRow):
             scores["test_loss"] = self.test_log_loss(fit)
         return scores
 
-    def _judged(self, fit: Array, x: Array, y: Array) -> tuple[Array, Array]:
-        """The accuracy and the mean loss of each of (..., parameters)."""
+    @cached_property
+    def _design(self) -> Array:
+        return self.design(self.dataset.x)
+
+    @cached_property
+    def _test_design(self) -> Array:
+        return self.design(self.dataset.test_x)
+
+    def _losses(self, z: Array, y: Array) -> Array:
+        return self.loss.on_rows(self.loss.value, z - y, y, self.model.settings)
+
+    def _mean_of(self, measure: Callable[[Array, Array], Array], fit: Array, design: Array, y: Array) -> Array:
+        """The mean over some rows of a measure of z and y, for each of (..., parameters)."""
         fits = fit.reshape(-1, self.parameters)
-        design = self.design(x)
-        accuracy = np.empty(len(fits))
-        loss = np.empty(len(fits))
+        means = np.empty(len(fits))
         at_a_time = max(_CELLS // len(y), 1)
-        for first in range(0, len(fits), at_a_time):
-            some = slice(first, first + at_a_time)
-            with np.errstate(all="ignore"):
-                z = fits[some] @ design.T + self.fixed_b
-                accuracy[some] = np.mean((z >= 0) == (y == 1), axis=1)
-                loss[some] = self.loss.on_rows(self.loss.value, z - y, y, self.model.settings).mean(axis=1)
-        return accuracy.reshape(fit.shape[:-1])[()], loss.reshape(fit.shape[:-1])[()]
+        with np.errstate(all="ignore"):
+            for first in range(0, len(fits), at_a_time):
+                some = slice(first, first + at_a_time)
+                means[some] = measure(fits[some] @ design.T + self.fixed_b, y).mean(axis=1)
+        return means.reshape(fit.shape[:-1])[()]
 
     # Whether there is a minimum
 
@@ -85,7 +94,7 @@ class Classifier(RowByRow):
         if model.l1 or model.l2:
             return self._parted_by_intercept()
         to_fit = self.factored.solver(degree=model.degree).to_fit
-        return self._parted_on(self.design(self.dataset.x) @ to_fit, progress)
+        return self._parted_on(self._design @ to_fit, progress)
 
     def _parted_by_intercept(self) -> NDArray[np.bool_]:
         """A penalty leaves only the intercept free to grow, which gains for ever only if there is just one class."""
@@ -130,7 +139,7 @@ class Classifier(RowByRow):
             return 0.0
         y = self.dataset.y[rows]
         loss = self.loss
-        left, sizes, _axes = np.linalg.svd(self.design(self.dataset.x[rows]), full_matrices=False)
+        left, sizes, _axes = np.linalg.svd(self._design[rows], full_matrices=False)
         design = left[:, sizes > 1e-10 * sizes[0]]
         problem = ConvexProblem(
             design=design,
@@ -142,6 +151,10 @@ class Classifier(RowByRow):
         )
         residuals = problem.residuals + design @ minimum_of(problem, progress)
         return self.share * float(loss.on_rows(loss.value, residuals, y, self.model.settings).sum())
+
+
+def _is_right(z: Array, y: Array) -> Array:
+    return np.asarray((z >= 0) == (y == 1))
 
 
 def with_classes(objective: Objective) -> Classifier | None:

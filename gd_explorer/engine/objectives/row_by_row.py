@@ -122,7 +122,8 @@ class RowByRow(Regression):
 class _RowSurface(Surface):
     def __init__(self, objective: RowByRow, coordinates: Coordinates, optimum: Array) -> None:
         best = 0.0 if objective.penalty.l1 else objective.best_loss  # the penalty's surface takes off the best
-        super().__init__(coordinates, best, optimum, optimum[None])
+        minima = optimum[None] if objective.has_minimum else np.zeros((0, len(optimum)))
+        super().__init__(coordinates, best, optimum, minima)
         self._objective = objective
         self.work_per_point = objective.rows * objective.parameters
 

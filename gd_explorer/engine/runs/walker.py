@@ -214,12 +214,17 @@ def checkpoint_spacing(objective: Objective, spec: Run) -> int:
 
 def work_per_step(objective: Objective, spec: Run) -> int:
     """About how many multiplications one step costs."""
-    p = objective.parameters
-    batch_size = spec.batch_size if spec.batch_size < objective.rows else 0
-    work = p * (p + 8) + objective.surface(spec.scaling).work_per_point
+    per_point = objective.surface(spec.scaling).work_per_point
+    return step_work(spec, objective.rows, objective.parameters, per_point, objective.is_quadratic)
+
+
+def step_work(spec: Run, rows: int, p: int, per_point: int, is_quadratic: bool) -> int:
+    """The same from an objective's sizes alone: its rows, its parameters and the cost of its loss at one point."""
+    batch_size = spec.batch_size if spec.batch_size < rows else 0
+    work = p * (p + 8) + per_point
     asked = OPTIMIZERS[spec.optimizer].asks_objective
     if "hessian" in asked:
         work *= p + 8
     if "slope" in asked:
-        work *= _SLOPES_IN_BOWL if objective.is_quadratic else _SLOPES_ELSEWHERE
+        work *= _SLOPES_IN_BOWL if is_quadratic else _SLOPES_ELSEWHERE
     return work + p * batch_size

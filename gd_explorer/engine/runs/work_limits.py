@@ -3,10 +3,13 @@
 from gd_explorer.base import limits
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.objectives.objective import Objective
-from gd_explorer.engine.runs.walker import work_per_step
-from gd_explorer.scene.schema import Run
+from gd_explorer.engine.runs.walker import step_work, work_per_step
+from gd_explorer.rules.losses import LOSSES
+from gd_explorer.scene.schema import Run, Scene
 from gd_explorer.scene.stretches import all_stretches
+from gd_explorer.scene.terms import term_count
 
 
 def check_work(objective: Objective, runs: tuple[Run, ...]) -> None:
@@ -15,13 +18,24 @@ def check_work(objective: Objective, runs: tuple[Run, ...]) -> None:
     if batch_rows * objective.parameters > limits.BATCH_WORK:
         message = _("max_steps × batch_size × parameters, over all runs, may be at most {limit:,}.")
         raise InputError(message.format(limit=limits.BATCH_WORK), key="run.max_steps")
-    if objective.is_squared_error or not objective.rows:
+
+
+def check_row_work(scene: Scene, dataset: Dataset) -> None:
+    """Refuse runs that would visit these rows too often. It needs no objective, whose optimum takes long to find."""
+    model = scene.model
+    if LOSSES[model.loss].squares:
         return
-    work = sum(run.most_steps * _step_work(objective, run) for run in runs)
+    rows = len(dataset.y)
+    parameters = term_count(dataset.x.shape[1], model.degree) + model.has_intercept
+    work = 0
+    for run in scene.runs:
+        specs = (spec for _step, spec in all_stretches(run))
+        costs = (step_work(spec, rows, parameters, rows * parameters, is_quadratic=False) for spec in specs)
+        work += run.most_steps * max(costs)
     if work > limits.ROW_WORK:
-        most = sum(run.most_steps for run in runs) * limits.ROW_WORK // work
+        most = sum(run.most_steps for run in scene.runs) * limits.ROW_WORK // work
         message = _("This loss visits all {rows:,} rows at every step, so max_steps may be at most {most:,} in all.")
-        raise InputError(message.format(rows=objective.rows, most=most), key="run.max_steps")
+        raise InputError(message.format(rows=rows, most=most), key="run.max_steps")
 
 
 def _batch_rows(objective: Objective, run: Run) -> int:

@@ -1,6 +1,5 @@
 """The player's buttons, its scrubber, its count and its speed."""
 
-
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 

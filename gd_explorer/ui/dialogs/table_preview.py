@@ -58,9 +58,7 @@ def preview_of(asked: File, pasted: str | None, as_classes: bool, progress: Prog
         if pasted is None:
             data = replace(asked, x=preview.x, y=preview.y, sha256=fingerprint)
         else:
-            data = points_of(chosen.x, chosen.y, chosen.x_names, chosen.y_name)
-            if chosen.labels:
-                data = replace(data, y=tuple(chosen.labels[int(value)] for value in chosen.y))
+            data = points_of(chosen.x, chosen.y, chosen.x_names, chosen.y_name, chosen.labels)
         scene = Scene(data, runs=(Run(max_steps=0),), view=View(panels=("fit",), layers=("data", "best-fit")))
         solution = sources.solve(check(scene), progress=progress)
         assert solution.regression
