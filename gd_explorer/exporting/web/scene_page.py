@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled
 from gd_explorer.base.progress import Progress, between, unwatched, watched
 from gd_explorer.engine.solution import Solution
@@ -112,4 +111,6 @@ def _slider(scene: Scene, varied: VariedSetting) -> words.Record:
 def _shown(value: object) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_shown, value))
-    return number(value, 6) if isinstance(value, float) else str(value)
+    if isinstance(value, str):
+        return value
+    return (f"{value:.10g}" if isinstance(value, float) else str(value).lower()).replace("-", "−")
