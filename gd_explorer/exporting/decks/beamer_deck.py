@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 
 from gd_explorer.exporting.decks.fitting import Passage, in_one_column, largest_size, passages_of, placed
 from gd_explorer.exporting.decks.layout import SlideLayout, lay_out
-from gd_explorer.exporting.decks.master import HEIGHT, Medium
+from gd_explorer.exporting.decks.master import Medium
 from gd_explorer.exporting.decks.painting import Cutting
 from gd_explorer.exporting.decks.slides import Slide
 from gd_explorer.exporting.formats.latex import NeedsDrawing, formula_source, has_chinese, words_source
@@ -17,12 +17,12 @@ from gd_explorer.exporting.formats.pdf_pages import PdfPages
 from gd_explorer.exporting.options import figures_file
 from gd_explorer.exporting.picture import Look, Picture
 from gd_explorer.plotting.image_file import read_image
-from gd_explorer.plotting.prose_column import Paragraph
+from gd_explorer.plotting.prose_column import BODY, Paragraph
 from gd_explorer.teaching.lectures.prose import line
 
 _SHAPES = {"169": 16 / 9, "1610": 16 / 10, "32": 3 / 2, "43": 4 / 3}
 _PREAMBLE = r"""\documentclass[aspectratio=<shape>,t]{beamer}
-\usepackage{iftex,lmodern}
+\usepackage{iftex,lmodern,exscale}
 \ifPDFTeX\usepackage[T1]{fontenc}\fi
 <chinese>
 % The look. Any \usetheme can take the place of these lines.
@@ -30,20 +30,20 @@ _PREAMBLE = r"""\documentclass[aspectratio=<shape>,t]{beamer}
 \setbeamercolor{normal text}{fg=ink,bg=paper}
 \setbeamercolor{structure}{fg=ink}
 \setbeamerfont{title}{series=\bfseries,size=\LARGE}
-\setbeamerfont{frametitle}{series=\bfseries,size=\large}
+\setbeamerfont{frametitle}{series=\bfseries,size=\Large}
 \setbeamersize{text margin left=4mm,text margin right=4mm}
 \setbeamertemplate{navigation symbols}{}
-\setbeamertemplate{frametitle}{\vskip3mm\strut\insertframetitle\hfill{\scriptsize\mdseries\insertframesubtitle}\vskip-1mm}
-\setbeamertemplate{footline}{\color{muted}\hskip4mm\insertsection\hfill\insertframenumber\hskip4mm\vskip1.5mm}
+\setbeamertemplate{frametitle}{\vbox to8.2mm{\vss\hbox to\textwidth{\strut\insertframetitle\hss}}\vskip-3mm}
+\setbeamertemplate{footline}{\hbox to\paperwidth{\color{muted}\hskip4mm\insertsection\hfill\insertframenumber\hskip4mm}
+  \vskip1.5mm}
 
 % Lengths are in units, of which a slide is 540 high. Make the unit smaller if a theme leaves less room.
-\newlength{\slideunit}
-\AtBeginDocument{\setlength{\slideunit}{\dimexpr\textheight/<units>\relax}}
+\newcommand{\slideunit}{\dimexpr\textheight/520\relax}
 % \drawn{width}{page}
 \newcommand{\drawn}[2]{\includegraphics[page=#2,width=#1\slideunit]{<figures>}}
 % \begin{words}{share of the width}{height}{size of type}
-\newenvironment{words}[3]{\begin{minipage}[t][#2\slideunit]{#1\linewidth}\vspace{0pt}\raggedright
-  \fontsize{#3\slideunit}{1.35\dimexpr#3\slideunit\relax}\selectfont\setlength{\parskip}{0.3em}}{\end{minipage}}
+\newenvironment{words}[3]{\ifvmode\nointerlineskip\fi\begin{minipage}[t][#2\slideunit]{#1\linewidth}\vspace{0pt}
+  \raggedright\fontsize{\dimexpr#3\slideunit\relax}{1.35\dimexpr#3\slideunit\relax}\selectfont\parskip=0.3em}{\end{minipage}}
 % \begin{plots}{share of the width}
 \newenvironment{plots}[1]{\begin{minipage}[t]{#1\linewidth}\vspace{0pt}\hbox to\linewidth\bgroup\hss\ignorespaces}
   {\unskip\hss\egroup\end{minipage}}
@@ -75,7 +75,6 @@ def write_beamer(slides: Iterable[Slide], path: Path, look: Look, title: str, wi
         "shape": shape,
         "chinese": _CHINESE if has_chinese(body) else "",
         "colours": "\n".join(rf"\definecolor{{{name}}}{{HTML}}{{{rgb[1:].upper()}}}" for name, rgb in colours.items()),
-        "units": str(HEIGHT - 20),  # the footline is no part of the text's height
         "figures": figures.name,
         "notes": "\\setbeamertemplate{note page}[plain]\n\\setbeameroption{show notes}\n" if with_notes else "",
     }
@@ -98,9 +97,10 @@ class _FrameWriter:
         title = self._passages(passages_of(layout.title)) if layout.title else ""
         if slide.arrangement == "opening":
             return self._opening(slide, layout, title)
-        heading = f"{{{title}}}" if title else ""
         if title and layout.stop:
-            heading += f"{{{self._passages(passages_of(layout.stop))}}}"
+            stop = self._passages(passages_of(placed([line(slide.stop)], layout.stop.box, BODY)))
+            title += rf"\hfill{{\scriptsize\mdseries {stop}}}"
+        heading = f"{{{title}}}" if title else ""
         lines = [rf"\begin{{frame}}{heading}", *self._body(layout)]
         if self._with_notes and slide.notes:
             box = self._medium.master.body.box
@@ -115,8 +115,8 @@ class _FrameWriter:
         lines = [
             rf"\section{{\texorpdfstring{{{name}}}{{}}}}",
             r"\begin{frame}[c,plain]",
-            rf"  {{\usebeamerfont{{title}}\usebeamercolor[fg]{{structure}}{title}\par}}\bigskip",
-            f"  {summary}",
+            rf"  \vfill{{\usebeamerfont{{title}}\usebeamercolor[fg]{{structure}}{title}\par}}\bigskip",
+            rf"  {summary}\vfill",
             r"\end{frame}",
         ]
         return "\n".join([*lines, ""])
@@ -152,8 +152,7 @@ class _FrameWriter:
             return self._drawn(Cutting(image.fitted(box), lambda painter: image.paint(painter, box)))
         assert layout.figure
         look = layout.figure.look
-        clear = replace(look, theme=replace(look.theme, transparent=True))  # for any theme's background
-        Picture(layout.figure.frame, clear).paint(self._pages.add(look.width, look.height))
+        Picture(layout.figure.frame, look).paint(self._pages.add(look.width, look.height))
         return rf"\drawn{{{box.width():.0f}}}{{{self._pages.count}}}"
 
     def _drawn(self, cutting: Cutting) -> str:

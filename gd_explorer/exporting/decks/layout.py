@@ -22,7 +22,7 @@ from gd_explorer.exporting.decks.fitting import (
     passages_of_rows,
 )
 from gd_explorer.exporting.decks.master import HEIGHT, Medium, TextPlace
-from gd_explorer.exporting.decks.slides import Arrangement, Slide, Wording
+from gd_explorer.exporting.decks.slides import Arrangement, Slide, Wording, spreads
 from gd_explorer.exporting.fonts import require_characters
 from gd_explorer.exporting.frames import Frame
 from gd_explorer.exporting.picture import Look
@@ -34,12 +34,15 @@ from gd_explorer.teaching.lectures.prose import line
 
 FIGURE_SCALE = 14.05 / TEXT  # points for each of a figure's logical pixels, so that its ticks have 14 points
 
-_LINE_SIZES = (20, 19, 18)  # of a talk's words: the first at which no row is broken
+_LINE_SIZES = (20, 19, 18, 17)  # of a talk's words: the largest at which the fewest rows are broken
 _READING_SIZES = (17, 16, 15, 14)
 _COLUMN_SHARES = (0.26, 0.32, 0.38, 0.44)  # of the body's width, for words beside a figure
 _MOST_FOR_WORDS = 0.45  # of the body's height, above a figure
 _WIDEST_PANEL = 1.8  # its width over its height
 _NARROWEST_PANEL = 0.95
+_LEAST_NARROWED = 560  # points, which a key and a heading need
+_ROOM_FOR_THREE = 820
+_THREE_IN_A_ROW = 2.62  # the shape from which a board sets them so
 _STOP_SIZE = 14
 _BLEED = 12  # a figure's own margin, by which it may stand out of the body
 
@@ -81,7 +84,8 @@ def lay_out(slide: Slide, number: int | None, medium: Medium) -> SlideLayout:
         box = QRectF(0, 0, medium.master.width, HEIGHT)
         return SlideLayout(figure_box=box, figure=PlacedFrame(slide.frame, medium.look, box))
     if slide.frame:
-        slide = replace(slide, panels=len(figures_of(slide.frame.solution)))
+        solution = slide.frame.solution
+        slide = replace(slide, panels=len(figures_of(solution)), spreads=spreads(solution.scene))
     layout = _ARRANGEMENTS[slide.arrangement](slide, medium)
     figure = None
     if slide.frame and layout.figure_box:
@@ -98,7 +102,7 @@ def _choice_boxes(words: Sequence[PlacedWords], slide: Slide) -> list[QRectF]:
 
 def _figure(slide: Slide, medium: Medium) -> SlideLayout:
     """A scene under its title. A size that is narrower than the slide, such as half of one, stays so."""
-    box = _figure_box(medium.master.body.box, slide.panels)
+    box = _figure_box(medium.master.body.box, slide)
     box = _narrowed(box, medium.widest_scene)
     return SlideLayout(_title(slide, medium.master.title), figure_box=box)
 
@@ -114,7 +118,7 @@ def _talk(slide: Slide, medium: Medium) -> SlideLayout:
         _title(slide, medium.master.title),
         in_rows(slide.words, room, size),
         row_width=room.width(),
-        figure_box=_figure_box(below, slide.panels),
+        figure_box=_figure_box(below, slide),
         stop=_stop(slide, medium),
     )
 
@@ -147,7 +151,7 @@ def _reading(slide: Slide, medium: Medium) -> SlideLayout:
     return SlideLayout(
         _title(slide, medium.master.title),
         best.setter(slide.words, best.words, best.size),
-        figure_box=_figure_box(best.figure, slide.panels),
+        figure_box=_figure_box(best.figure, slide),
         stop=_stop(slide, medium),
     )
 
@@ -171,7 +175,7 @@ def _divisions(wordings: Sequence[Wording], body: QRectF) -> list[_Division]:
 def _useful_area(box: QRectF, panels: int) -> float:
     """The area of the smallest panel, without what makes it a strip, and less if it is one all the same."""
     areas = []
-    for cell in arrange(panels, QRect(0, 0, round(box.width()), round(box.height()))):
+    for cell in _cells(panels, box):
         width = min(cell.width(), _WIDEST_PANEL * cell.height())
         squatness = min(width / (_NARROWEST_PANEL * cell.height()), 1)
         areas.append(width * cell.height() * squatness**3)
@@ -231,19 +235,25 @@ def _stop(slide: Slide, medium: Medium) -> PlacedWords | None:
     return words
 
 
-def _figure_box(room: QRectF, panels: int) -> QRectF:
+def _figure_box(room: QRectF, slide: Slide) -> QRectF:
     """As much of the room as the panels can use without becoming strips. An image, which has none, takes it all."""
-    if not panels:
+    if not slide.panels:
         return room.adjusted(0, 6, 0, -4)
     box = room.adjusted(-_BLEED, 0, _BLEED, 0)
-    cells = arrange(panels, QRect(0, 0, round(box.width()), round(box.height())))
+    if slide.panels == 3 and box.width() >= _ROOM_FOR_THREE:  # in one row, as two of them would else be flat
+        box.setHeight(min(box.height(), box.width() / _THREE_IN_A_ROW))
+        return box.translated(0, (room.height() - box.height()) / 3)
+    cells = _cells(slide.panels, box)
     aspect = min(cell.width() / cell.height() for cell in cells)
-    if (
-        max(cell.width() / cell.height() for cell in cells) < _NARROWEST_PANEL
-        and len({cell.y() for cell in cells}) == 1
-    ):
+    if slide.panels == 2 and cells[1].left() > 0 and aspect < _NARROWEST_PANEL:
         box.setHeight(box.height() * aspect / _NARROWEST_PANEL)
-    return _narrowed(box, box.width() * _WIDEST_PANEL / aspect)
+    if slide.spreads:
+        return box
+    return _narrowed(box, max(box.width() * _WIDEST_PANEL / aspect, _LEAST_NARROWED))
+
+
+def _cells(panels: int, box: QRectF) -> list[QRect]:
+    return arrange(panels, QRect(0, 0, round(box.width()), round(box.height())))
 
 
 def _narrowed(box: QRectF, width: float) -> QRectF:

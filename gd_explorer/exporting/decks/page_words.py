@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gd_explorer.base.i18n import _
-from gd_explorer.exporting.decks.slides import Slide, Wording
+from gd_explorer.exporting.decks.slides import Slide, Wording, spreads
 from gd_explorer.teaching.lectures.lecture import Page, SlideStyle, Text, in_language
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
 
-_LONGEST_LINE = 100  # in Latin letters, of which a Chinese character takes two
+_LONGEST_LINE = 100  # letters
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？])")
 _ASKS_TO_DRAG = re.compile(
     r"\s*((Now|Then) d|D)rag(?! (is|and|or|force|grows|slows)\b)\b|\s*(请|再|现在|慢慢|随意)?(拖|把[^，。]{1,12}拖)"
@@ -61,6 +61,7 @@ def page_slide(
         in_language(page.title),
         words,
         panels=len(scene.view.panels) if page.has_figure else 0,
+        spreads=spreads(scene),
         image=page.picture_path,
         notes=_notes(page, now, words),
         wordings=[wording(moment) for moment in moments],
@@ -94,9 +95,12 @@ def _key_line(page: Page, ended: bool) -> list[ProseBlock]:
 
 def _if_short(text: Text) -> list[ProseBlock]:
     blocks = blocks_of(text)
-    letters = "".join(block.text for block in blocks)
-    length = len(letters) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in letters)
-    return blocks if len(blocks) == 1 and length <= _LONGEST_LINE else []
+    return blocks if len(blocks) == 1 and width_in_letters(blocks[0].text) <= _LONGEST_LINE else []
+
+
+def width_in_letters(text: str) -> int:
+    """A Chinese character takes two."""
+    return len(text) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
 
 
 def _bold(block: ProseBlock) -> ProseBlock:
@@ -120,7 +124,8 @@ def _columns(page: Page, moment: _Moment) -> list[list[ProseBlock]]:
         else:
             rest += [*_verdict_on(page, moment), *blocks_of(page.prediction.explanation)]
     if moment.ended and page.has_words:
-        rest += blocks_of(page.ending) or blocks_of(page.ending_line)
+        is_told_in_full = in_language(page.ending) or in_language(page.text)
+        rest += blocks_of(page.ending if is_told_in_full else page.ending_line)
     if moment.ended and page.task and without_dragging(blocks_of(page.task.text)):
         rest += [line(_("Try it"), "label", "accent"), *blocks_of(page.task.text)]
     return [body, rest]

@@ -66,7 +66,7 @@ def write_pptx(slides: Iterable[Slide], path: Path, ground: Ground, title: str, 
     for number, slide in enumerate(slides, 1):
         layout = lay_out(slide, number, ground.medium)
         added = _add_worded_slide(layout, ground, is_opening=slide.arrangement == "opening")
-        media = SlideMedia(added, template.unit)
+        media = SlideMedia(added, template.unit, ground.medium.look.theme)
         if layout.figure and layout.figure.frame.movie:
             media.add_movie(layout.figure, path.with_name("descent.mp4"), filming)
         elif layout.figure:
@@ -94,7 +94,7 @@ def _add_worded_slide(layout: SlideLayout, ground: Ground, is_opening: bool) -> 
     elif layout.words:
         words.add_heading(layout.columns[0], _holder(added, stencil.body), master.subtitle)
     if layout.stop:
-        words.add_body([passages_of(layout.stop)], None, master.body)
+        words.add_stop(passages_of(layout.stop)[0], master.stop)
     for shape in list(added.placeholders):
         if not shape.element.xpath(".//a:t"):  # or it would ask for a click to add text
             shape.element.getparent().remove(shape.element)
@@ -114,13 +114,15 @@ def _holder(slide: PptxSlide, pattern: LayoutPlaceholder | None) -> Shape | None
 
 def _add_footers(slide: PptxSlide, layout: SlideLayout) -> None:
     """Fill those that the template has. A footer with words of its own, such as the university's name, keeps them."""
-    for pattern in slide.slide_layout.placeholders:
+    for pattern in (each for each in slide.slide_layout.placeholders if each.width):
         kind = pattern.placeholder_format.type
         own_words = "".join(pattern.element.xpath(".//a:t/text()")).strip()
         if kind == PP_PLACEHOLDER.SLIDE_NUMBER or (kind == PP_PLACEHOLDER.FOOTER and (own_words or layout.footer)):
             slide.shapes.clone_placeholder(pattern)
             shape = slide.shapes[-1]
             assert isinstance(shape, Shape)
+            # Placed outright, or LibreOffice gives it neither the master's place nor its font.
+            shape.left, shape.top, shape.width, shape.height = pattern.left, pattern.top, pattern.width, pattern.height
             shape.text_frame.text = xml_safe(layout.footer)
             if own_words:
                 body = shape.text_frame._txBody

@@ -4,6 +4,7 @@ import io
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.opc.package import Part
 from pptx.oxml import parse_xml
@@ -11,7 +12,7 @@ from pptx.oxml.ns import nsdecls
 from pptx.shapes.base import BaseShape
 from pptx.slide import Slide as PptxSlide
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
@@ -21,6 +22,7 @@ from gd_explorer.exporting.decks.template import lengths
 from gd_explorer.exporting.formats.stills import picture_svg, png_bytes, svg_of, xml_safe
 from gd_explorer.exporting.picture import Picture
 from gd_explorer.plotting.image_file import read_image
+from gd_explorer.plotting.theme import Theme
 
 _FALLBACK_PIXELS = 4  # for each point of words or of a drawing
 
@@ -58,9 +60,10 @@ _PLAY_ON_NEXT = f"""<p:timing {nsdecls("p")}><p:tnLst><p:par>
 class SlideMedia:
     """Adds to one slide, with `unit` of the file's lengths in a point."""
 
-    def __init__(self, slide: PptxSlide, unit: float) -> None:
+    def __init__(self, slide: PptxSlide, unit: float, theme: Theme) -> None:
         self._slide = slide
         self._unit = unit
+        self._theme = theme
 
     def add_plots(self, figure: PlacedFrame, tells_numbers: bool) -> None:
         picture = Picture(figure.frame, figure.look)
@@ -111,7 +114,7 @@ class SlideMedia:
 
     def _add_vector(self, svg: bytes, fallback: QImage, box: QRectF) -> BaseShape:
         """A viewer that knows no SVG shows the fallback."""
-        shape = self._slide.shapes.add_picture(_png(fallback), *lengths(box, self._unit))
+        shape = self._slide.shapes.add_picture(_png(_bled(fallback, self._theme.muted)), *lengths(box, self._unit))
         slide_part = self._slide.part
         name = slide_part.package.next_partname("/ppt/media/vector%d.svg")
         relation = slide_part.relate_to(Part(name, "image/svg+xml", slide_part.package, svg), RELATIONSHIP_TYPE.IMAGE)
@@ -122,6 +125,16 @@ class SlideMedia:
 def _describe(shape: BaseShape, name: str, alt_text: str) -> None:
     shape.name = name
     shape.element.xpath(".//p:cNvPr")[0].set("descr", xml_safe(alt_text))
+
+
+def _bled(image: QImage, colour: str) -> QImage:
+    """The image with a colour under its clear pixels, for viewers that shrink it and would smear black into it."""
+    if not image.hasAlphaChannel():
+        return image
+    image = image.convertToFormat(QImage.Format.Format_ARGB32)
+    pixels = np.frombuffer(image.bits(), np.uint32)
+    pixels[pixels >> 24 == 0] = QColor(colour).rgb() & 0xFFFFFF
+    return image
 
 
 def _png(image: QImage) -> io.BytesIO:

@@ -1,31 +1,38 @@
-"""Words on a PowerPoint slide. Their fonts and colours are the template's; maths goes in as a picture."""
+"""Words on a PowerPoint slide. Their fonts and colours are the template's; stacked maths goes in as a picture."""
 
 import re
 from collections.abc import Sequence
 from copy import deepcopy
+from dataclasses import replace
 from itertools import groupby
+from math import ceil
 
 from lxml import etree
-from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE
+from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.oxml.ns import qn
 from pptx.shapes.autoshape import Shape
 from pptx.slide import Slide as PptxSlide
-from pptx.text.text import TextFrame, _Paragraph
+from pptx.text.text import TextFrame, _Paragraph, _Run
 from pptx.util import Emu
 from PySide6.QtCore import QRectF
 
 from gd_explorer.base.i18n import _
-from gd_explorer.base.inline_maths import has_maths, math_pieces
+from gd_explorer.base.inline_maths import math_pieces
 from gd_explorer.exporting.decks.fitting import Passage
 from gd_explorer.exporting.decks.master import TextPlace
+from gd_explorer.exporting.decks.page_words import width_in_letters
 from gd_explorer.exporting.decks.painting import Cutting
 from gd_explorer.exporting.decks.pptx_media import SlideMedia
 from gd_explorer.exporting.decks.template import Template, lengths, move
+from gd_explorer.exporting.formats.latex import NeedsDrawing
+from gd_explorer.exporting.formats.maths_runs import MathsRun, runs_of
 from gd_explorer.exporting.formats.stills import xml_safe
 from gd_explorer.plotting.prose_column import LEADING, Paragraph
 from gd_explorer.plotting.theme import Theme
 
 _SINGLE_SPACING = 1.22  # of the size, in the usual fonts
+_USUAL_WIDTH = 0.58  # of a letter, in sizes
+_BASELINES = {1: "30000", -1: "-25000"}
 _CHOICE_GAP = "\u2003\u2003"
 
 
@@ -43,8 +50,9 @@ class SlideWords:
             self.add_body([passages], None, place)
             return
         for passage in passages:
-            holder.text_frame.text = _typed(passage.text).strip()
-            _shrink(holder.text_frame, passage.size / place.size)
+            (block,) = passage.blocks
+            self._add_text(holder.text_frame.paragraphs[0], xml_safe(block.text).strip())
+            _shrink(holder.text_frame, _share_that_fits(passage.text, place))
 
     def add_body(self, columns: Sequence[Sequence[Passage]], holder: Shape | None, place: TextPlace) -> None:
         """The first stretch of plain text goes in the placeholder, and any other in a text box."""
@@ -61,14 +69,20 @@ class SlideWords:
                     _shrink(holder.text_frame, stretch[0].size / place.size)
                     holder = None
 
+    def add_stop(self, passage: Passage, place: QRectF) -> None:
+        """The name of the step, at the right of its place."""
+        room = QRectF(passage.room)
+        room.setLeft(min(place.left(), room.left()))
+        self._add_text_box([replace(passage, room=room)]).paragraphs[0].alignment = PP_ALIGN.RIGHT
+
     def _draw(self, passages: Sequence[Passage]) -> None:
-        media = SlideMedia(self._slide, self._template.unit)
+        media = SlideMedia(self._slide, self._template.unit, self._theme)
         for passage in passages:
             media.add_cutting(Cutting.of_words(passage, self._theme), _("Formula"), passage.text)
 
-    def _add_text_box(self, passages: Sequence[Passage]) -> None:
+    def _add_text_box(self, passages: Sequence[Passage]) -> TextFrame:
         unit = self._template.unit
-        frame = self._slide.shapes.add_textbox(*lengths(_box_of(passages), unit)).text_frame
+        frame: TextFrame = self._slide.shapes.add_textbox(*lengths(_box_of(passages), unit)).text_frame
         frame.auto_size = MSO_AUTO_SIZE.NONE
         self._fill(frame, passages)
         ink = self._template.ink
@@ -77,6 +91,7 @@ class SlideWords:
                 run.font.size = Emu(max(round(passage.size * unit / 6350), 2) * 6350)  # in half points
                 if ink is not None and not len(run.font._rPr):
                     run.font._rPr.append(deepcopy(ink))
+        return frame
 
     def _fill(self, frame: TextFrame, passages: Sequence[Passage]) -> None:
         unit = self._template.unit
@@ -104,22 +119,52 @@ class SlideWords:
                         self._add_run(paragraph, span, block, bold=turn % 2 == 1 or block.kind != "text")
 
     def _add_run(self, paragraph: _Paragraph, text: str, block: Paragraph, bold: bool) -> None:
-        run = paragraph.add_run()
-        run.text = _typed(text)
-        if bold:
-            run.font.bold = True
-        if block.tone in self._template.tones:
-            fill = etree.SubElement(run.font._rPr, qn("a:solidFill"))
-            etree.SubElement(fill, qn("a:schemeClr"), val=self._template.tones[block.tone])
+        for run in self._add_text(paragraph, text):
+            if bold:
+                run.font.bold = True
+            if block.tone in self._template.tones:
+                fill = etree.SubElement(run.font._rPr, qn("a:solidFill"))
+                etree.SubElement(fill, qn("a:schemeClr"), val=self._template.tones[block.tone])
+
+    def _add_text(self, paragraph: _Paragraph, text: str) -> list[_Run]:
+        added = []
+        for piece in _runs_in(text):
+            run = paragraph.add_run()
+            # LibreOffice breaks between Chinese punctuation and a name only if told, and else cuts the number.
+            run.text = re.sub(r"(?<=[，。：；、])(?=\S+\u00a0)", "\u200b", xml_safe(piece.text))
+            if piece.italic:
+                run.font.italic = True
+            if piece.level:
+                run.font._rPr.set("baseline", _BASELINES[piece.level])
+            added.append(run)
+        return added
+
+
+def _runs_in(text: str) -> list[MathsRun]:
+    """Words, with the maths between their dollar signs. Raises NeedsDrawing."""
+    runs = []
+    for index, piece in enumerate(math_pieces(text)):
+        runs += runs_of(piece) if index % 2 else [MathsRun(piece, italic=False, level=0)]
+    return [run for run in runs if run.text]
 
 
 def _is_drawn(passage: Passage) -> bool:
-    return any(block.kind == "formula" or any(map(has_maths, block.spans)) for block in passage.blocks)
+    try:
+        for block in passage.blocks:
+            for span in block.spans:
+                _runs_in(span)
+    except NeedsDrawing:
+        return True
+    return any(block.kind == "formula" for block in passage.blocks)
 
 
-def _typed(text: str) -> str:
-    # LibreOffice does not break between Chinese punctuation and a name unless told, and would cut the number instead.
-    return re.sub(r"(?<=[，。：；、])(?=\S+\u00a0)", "\u200b", xml_safe("$".join(math_pieces(text))))
+def _share_that_fits(text: str, place: TextPlace) -> float:
+    """How much of its size a heading can keep, in a font of the usual width."""
+    ems = _USUAL_WIDTH * width_in_letters(text)
+    size = place.size
+    while size > 1 and ceil(ems * size / place.box.width()) * _SINGLE_SPACING * size > place.box.height():
+        size *= 0.95
+    return size / place.size
 
 
 def _box_of(passages: Sequence[Passage]) -> QRectF:

@@ -6,7 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from gd_explorer.exporting.frames import Frame
+from gd_explorer.scene.schema import Scene
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of
+
+_IN_PARTS = ("step", "morph", "slices", "results", "pile")
+_A_PART_A_RUN = ("race", "along-step")
 
 # figure    a frame as large as the slide allows, under the frame's own title
 # talk      a headline, a row or two of words, and a large figure
@@ -27,6 +31,7 @@ class Slide:
     words: Wording = ()
     frame: Frame | None = None
     panels: int = 0  # that it has room for, whether or not their frame is given
+    spreads: bool = False  # its one panel has parts side by side, so it can use any width
     image: Path | None = None  # in place of panels
     notes: Sequence[ProseBlock] = ()  # for the speaker
     footer: str = ""
@@ -39,6 +44,12 @@ class Slide:
     def asking(self) -> bool:
         """Whether a prediction is open, so that the frame's runs are cut short and their numbers mean nothing."""
         return bool(self.choices)
+
+
+def spreads(scene: Scene) -> bool:
+    """Whether the scene shows one panel, whose parts stand side by side."""
+    first, *others = scene.view.panels
+    return not others and (first in _IN_PARTS or (first in _A_PART_A_RUN and len(scene.runs) > 1))
 
 
 def scene_slides(frames: Iterable[Frame], notes: str = "", page: int = 0) -> Iterator[Slide]:

@@ -63,7 +63,7 @@ class Template:
         layouts = [layout for master in deck.slide_masters for layout in master.slide_layouts]
         self.content = self._stencil(max(layouts, key=self._fitness), least_body=_LEAST_BODY)
         openings = (layout for layout in layouts if _is_opening(layout))
-        self.opening = self._stencil(next(openings, self.content.layout), least_body=0)
+        self.opening = next((self._stencil(layout, least_body=0) for layout in openings), self.content)
 
     def medium(self, look: Look) -> Medium:
         """The template's places, and a look of its shape whose colours suit its background."""
@@ -76,7 +76,8 @@ class Template:
         title = self._place(self.content.title) or plain.title
         opening_title = self._place(self.opening.title) or plain.opening_title
         body = self._place(self.content.body) or self._under(title, plain.body)
-        stop = QRectF(body.box.left(), body.box.bottom() - _STOP_HEIGHT, body.box.width(), _STOP_HEIGHT)
+        stop = QRectF(body.box.left(), body.box.bottom(), body.box.width(), _STOP_HEIGHT)
+        stop.moveBottom(min(stop.bottom(), max(self._floor, body.box.bottom())))
         return replace(
             plain,
             title=title,
@@ -92,6 +93,12 @@ class Template:
         return next(
             iter(_text_style(self.content.layout, self.content.body or self.content.title, "a:solidFill")), None
         )
+
+    @property
+    def _floor(self) -> float:
+        """Where the footers begin."""
+        footers = [shape.top / self.unit for shape in _placeholders(self.content.layout, _FURNITURE)]
+        return min((top for top in footers if top > 0.75 * HEIGHT), default=HEIGHT - 30)
 
     def _fitness(self, layout: PptxLayout) -> tuple[bool, bool, bool, int]:
         """How well a layout suits a headline over a figure."""
@@ -123,12 +130,10 @@ class Template:
 
     def _under(self, title: TextPlace, usual: TextPlace) -> TextPlace:
         """The room between a title and the footers, for a layout that has no placeholder there."""
-        footers = [shape.top / self.unit for shape in _placeholders(self.content.layout, _FURNITURE)]
-        bottom = min((top for top in footers if top > 0.75 * HEIGHT), default=HEIGHT - 36)
         box = QRectF(usual.box)
         if title.box.center().y() < 0.7 * HEIGHT:
             box.setTop(title.box.bottom() + 6)
-            box.setBottom(max(bottom - 4, box.top() + 60))
+            box.setBottom(max(self._floor - _STOP_HEIGHT, box.top() + 60))
         else:
             box.setBottom(title.box.top() - 6)
         return replace(usual, box=box)

@@ -24,7 +24,7 @@ _SIGNS = (
     "times div cdot pm approx ne le ge ll gg infty partial nabla sum surd to leftarrow leftrightarrow Rightarrow in "
     "propto Vert checkmark times"
 )
-_SYMBOLS = (
+SYMBOLS = (
     {"−": "-", "′": "{}'", "″": "{}''", "½": r"\frac12"}
     | {sign: "\\" + name for sign, name in zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK.split(), strict=True)}
     | {sign: "\\" + name for sign, name in zip("×÷·±≈≠≤≥≪≫∞∂∇∑√→←↔⇒∈∝‖✓✗", _SIGNS.split(), strict=True)}
@@ -92,7 +92,7 @@ def _maths_sign(found: re.Match[str]) -> str:
     if found["low"] or found["high"]:
         letters = unicodedata.normalize("NFKC", found[0]).replace("−", "-")
         return ("{}_{" if found["low"] else "{}^{") + letters + "}"
-    return _SYMBOLS.get(found[0], "")
+    return SYMBOLS.get(found[0], "")
 
 
 def formula_source(latex: str) -> str:
@@ -112,8 +112,8 @@ def _token_source(found: re.Match[str]) -> str:
         return token
     if token.isspace():
         return " "
-    if token in _SYMBOLS:
-        return _SYMBOLS[token] + " "
+    if token in SYMBOLS:
+        return SYMBOLS[token] + " "
     raise NeedsDrawing(token)
 
 
