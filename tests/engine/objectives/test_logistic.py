@@ -184,7 +184,7 @@ def test_generated_classes_overlap_as_asked(shape, features):
 
 def test_generated_points_and_the_loss_follow_each_other():
     scene = edited(model__loss="logistic", data__n=30)
-    assert scene.data == gd.Classes(features=1, n=30)
+    assert scene.data == gd.Classes(features=1, n=30, seed=gd.Generated().seed)
     assert gd.edit(scene, {"data": gd.Generated()}).model.loss == "mse"
 
 
