@@ -9,7 +9,6 @@ from gd_explorer.base.i18n import _
 from gd_explorer.cli.parsing import Parser, add_source, scene_of
 from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import SCALINGS
-from gd_explorer.scene.terms import term_name, terms
 
 if TYPE_CHECKING:
     from gd_explorer.engine.objectives.regression import Regression
@@ -42,8 +41,8 @@ def run(options: argparse.Namespace) -> None:
         print(note)
     if regression and regression.centered and regression.centered.is_needed:
         print(f"{'z' if regression.classifies else 'ŷ'} = c₀ + c₁u + c₂u² + …, {regression.centered.variable}")
-    elif regression and regression.model.degree > 1 and len(summary["x"]) > 1:
-        names = [term_name(term).text for term in terms(len(summary["x"]), regression.model.degree)]
+    elif regression and regression.product_names:
+        names = [name.text for name in regression.product_names]
         print(_("The weights multiply {terms}.").format(terms=", ".join(names)))
     if summary["optimum"]:
         print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'], regression, symbols)}")

@@ -114,6 +114,7 @@ def notes(solution: Solution, step: int) -> str:
         lines += [
             _("{name}, step {step:,} of {last:,}").format(name=solution.names[index], step=own, last=run.steps),
             _position(solution, reported, reported.at(run, own), run.loss[own]),
+            *_accuracies(solution, run.fit(own)),
             about_update.format(gradient=gradient, rate=number(run.rates(own, 1)[0])),
             sentences(_("Here is how this run ends."), run.explained(solution.scene.view.symbols)),
             "",
@@ -122,7 +123,7 @@ def notes(solution: Solution, step: int) -> str:
         best = _position(solution, reported, reported.optimum, objective.best_loss)
         lines.append(labeled(_("Exact optimum"), best))
     if reported.definition:
-        lines.append(f"ŷ = c₀ + c₁u + c₂u² + …, {reported.definition}")
+        lines.append(f"{'z' if objective.classifies else 'ŷ'} = c₀ + c₁u + c₂u² + …, {reported.definition}")
     return "\n".join([*lines, caption(solution), *solution.notes])
 
 
@@ -133,9 +134,22 @@ def alt_text(solution: Solution, step: int, headings: Iterable[str]) -> str:
     for index in sorted(solution.shown):
         loss = solution.runs[index].loss[solution.step_of(index, step)]
         said.append(_("{name} has a loss of {loss}.").format(name=solution.names[index], loss=number(loss, 4)))
+        said += _accuracies(solution, solution.runs[index].fit(solution.step_of(index, step)))
     if solution.objective.has_minimum:
         said.append(_("The best possible loss is {loss}.").format(loss=number(solution.objective.best_loss, 4)))
     return sentences(*said)
+
+
+def _accuracies(solution: Solution, fit: Array) -> list[str]:
+    """A sentence on how many points a fit of classes gets right. Any other fit has none."""
+    classifier = solution.classifier
+    if not classifier:
+        return []
+    training = classifier.accuracy(fit)
+    if not classifier.has_test:
+        return [_("Its accuracy is {share:.1%}.").format(share=training)]
+    text = _("Its accuracy is {share:.1%}, and {test:.1%} on the test points.")
+    return [text.format(share=training, test=classifier.test_accuracy(fit))]
 
 
 def _position(solution: Solution, reported: ReportedParameters, values: Array, loss: float) -> str:

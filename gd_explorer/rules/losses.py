@@ -23,7 +23,13 @@ class Loss:
     formula: str  # in the residual r = y_hat − y, or in y_hat and y, and in its settings
     is_mean: bool = True  # over the rows; else a sum
     settings: tuple[Setting, ...] = ()
-    classifies: bool = False  # y is then 0 or 1, and swapping the classes must be the same as negating y_hat
+    # For two classes, the same as textbooks show it, in y and p = sigmoid(y_hat). It is never computed.
+    by_probability: str = ""
+
+    @property
+    def classifies(self) -> bool:
+        """Whether y is 0 or 1. Swapping the classes must then be the same as negating y_hat."""
+        return bool(self.by_probability)
 
     @cached_property
     def value(self) -> Expression:
@@ -98,6 +104,8 @@ LOSSES = {
     "half-mse": Loss(N_("Half the mean"), "r**2 / 2"),
     "mae": Loss(N_("Mean absolute"), "abs(r)"),
     "huber": Loss("Huber", "r**2 / 2 if abs(r) <= delta else delta * (abs(r) - delta / 2)", settings=(_DELTA,)),
-    "logistic": Loss(N_("Logistic"), "softplus(y_hat) - y * y_hat", classifies=True),
+    "logistic": Loss(
+        N_("Logistic"), "softplus(y_hat) - y * y_hat", by_probability="-(y * log(p)) - (1 - y) * log(1 - p)"
+    ),
 }
 LOSS_SETTINGS = by_key(each.settings for each in LOSSES.values())

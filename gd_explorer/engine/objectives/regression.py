@@ -16,10 +16,11 @@ from gd_explorer.engine.objectives.l1_surface import L1Surface
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.polynomial import CenteredForm
 from gd_explorer.engine.objectives.surface import Coordinates, Surface
+from gd_explorer.rules.expression.symbols import Spelling
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.penalties import Penalty, sizes_for
 from gd_explorer.scene.schema import Model
-from gd_explorer.scene.terms import term_count
+from gd_explorer.scene.terms import term_count, term_name, terms
 
 
 class Regression(Objective):
@@ -80,6 +81,14 @@ class Regression(Objective):
     def flat_prediction(self) -> float:
         """What a model that ignores x might fairly predict."""
         return float(np.median(self.dataset.y))
+
+    @cached_property
+    def product_names(self) -> tuple[Spelling, ...]:
+        """What the weights multiply, such as x₁x₂, if those are products of several features. Otherwise empty."""
+        features = self.dataset.x.shape[1]
+        if features == 1 or self.model.degree <= 1:
+            return ()
+        return tuple(map(term_name, terms(features, self.model.degree)))
 
     def weights_at(self, degree: int) -> int:
         """How many weights the model has at this degree, which is at most its own."""

@@ -19,8 +19,10 @@ from gd_explorer.rules.expression.parsing import definition_of, parse, source_of
 from gd_explorer.rules.expression.tree import Expression, Symbol, substituted
 from gd_explorer.rules.expression.writing import as_code
 from gd_explorer.rules.landscapes import LossFormula
+from gd_explorer.rules.losses import Loss
 from gd_explorer.rules.schedules import SCHEDULES, warm_up
 from gd_explorer.scene.schema import Generated
+from gd_explorer.scene.terms import terms
 
 Blanks = dict[str, object]  # what the template's $names and #if conditions stand for
 
@@ -129,17 +131,24 @@ def _about_rows(objective: Regression, solution: Solution) -> Blanks:
         constants["l2"] = model.l2
     if objective.penalty.l1:
         constants["l1"] = model.l1
+    argument = "z" if loss.classifies else "r"
+    products = terms(objective.dataset.x.shape[1], model.degree) if objective.product_names else ()
     return {
+        "argument": argument,
+        "argument_name": "log-odds" if loss.classifies else "residual",
+        "less_y": "" if loss.classifies else " - y",
+        "less_batch_y": "" if loss.classifies else " - y[rows]",
+        "products": list(map(list, products)),
         "has_intercept": objective.has_intercept,
         "plus_fixed_b": _plus(objective.fixed_b),
         "parameters": objective.parameters,
         "is_polynomial": model.degree != 1,
         "degree": model.degree,
         "loss_name": model.loss,
-        "loss": _of_row(loss.value),
-        "gradient": _of_row(loss.slope),
-        "hessian": _of_row(loss.curvature),
-        "over_rows": " / len(r)" if loss.is_mean else "",
+        "loss": _of_row(loss.value, loss),
+        "gradient": _of_row(loss.slope, loss),
+        "hessian": _of_row(loss.curvature, loss),
+        "over_rows": f" / len({argument})" if loss.is_mean else "",
         "constants": "\n".join(f"{key} = {value!r}" for key, value in constants.items()),
         "has_penalty": has_penalty,
         "has_l1": objective.penalty.l1,
@@ -158,8 +167,8 @@ def _centered_variable(objective: Regression) -> str:
     return form.variable.replace("−", "-") if form and form.is_needed else ""
 
 
-def _of_row(formula: Expression) -> str:
-    return as_code(substituted(formula, {Symbol("y_hat"): parse("y + r")}))
+def _of_row(formula: Expression, loss: Loss) -> str:
+    return as_code(substituted(formula, {Symbol("y_hat"): parse("z" if loss.classifies else "y + r")}))
 
 
 def _table(objective: Regression, most_rows: int | None) -> Blanks:
@@ -167,6 +176,7 @@ def _table(objective: Regression, most_rows: int | None) -> Blanks:
     table = np.column_stack([dataset.x[:most_rows], dataset.y[:most_rows]])
     return {
         "is_generated": False,
+        "classes": dataset.labels if dataset.labels != (0, 1) else None,
         "column_names": ", ".join(map(repr, (*dataset.x_names, dataset.y_name))),
         "table": "\n".join(" ".join(map(repr, row)) for row in table.tolist()),
     }
@@ -289,6 +299,6 @@ def _is_scaled(run: Trajectory) -> bool:
 
 def _whitens_powers(run: Trajectory, objective: Regression) -> bool:
     degree = objective.model.degree
-    if degree <= 1 or run.spec.scaling != "whiten":
+    if not objective.centered or run.spec.scaling != "whiten":
         return False
     return len(np.unique(objective.dataset.x)) > degree  # else some of them vanish

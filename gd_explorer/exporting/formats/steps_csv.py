@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of, unwatched
+from gd_explorer.engine.objectives.classifier import with_classes
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.polynomial import CenteredForm
 from gd_explorer.engine.runs.trajectory import Trajectory
@@ -61,6 +62,8 @@ def _header(objective: Objective, with_own: bool, centered: CenteredForm | None)
     if objective.rows:
         header.append("b")
     header += [*(f"gradient_{name}" for name in parameters), "rate", "loss"]
+    if classifier := with_classes(objective):
+        header += classifier.scores(classifier.best_fit)
     if with_own:
         header.append("epoch")
         header += [f"own_{name}" for name in parameters]
@@ -81,6 +84,8 @@ def _values(run: Trajectory, steps: range, with_own: bool, centered: CenteredFor
     w, b = run.objective.w_and_b(run.theta[rows])
     columns = [w, b] if run.objective.rows else [w]
     columns += [run.data_gradient(rows), run.rates(steps.start, len(steps)), run.loss[rows]]
+    if classifier := with_classes(run.objective):
+        columns += classifier.scores(run.fit(rows)).values()
     if with_own:
         columns += [run.epochs(np.array(steps)), run.z[rows], run.updates(steps.start, len(steps)).gradient]
     if centered:

@@ -21,7 +21,9 @@ def primed_features(solution: Solution, shift: Array, divisor: Array) -> list[st
     for index in _weights_in_pair(solution):
         scaled = "x" + (subscript(index + 1) if objective.weights > 1 else "")
         raw = scaled
-        if solution.scene.model.degree > 1:
+        if solution.regression and solution.regression.product_names:
+            raw = solution.regression.product_names[index].text
+        elif solution.scene.model.degree > 1:
             raw = "x" + (superscript(index + 1) if index else "")
         if objective.has_intercept:
             raw = f"({raw} {_signed('−', shift[index], divisor[index])})"

@@ -10,7 +10,7 @@ from gd_explorer.teaching.worked_step.worked import Worked
 _ROWS = 10
 _PARAMETERS = 8  # amsmath's matrices have at most ten columns
 _DIGITS = 8
-_LATEX = {"−": "-", "·": r"\cdot", "⊙": r"\odot", "⋮": r"\vdots", "…": r"\cdots"}
+_LATEX = {"−": "-", "·": r"\cdot", "⊙": r"\odot", "→": r"\to", "⋮": r"\vdots", "…": r"\cdots"}
 
 
 def _at(solution: Solution, step: int) -> tuple[str, list[Equation], list[str]]:

@@ -70,9 +70,12 @@ class MatrixForm:
         if self._penalties.shrinks:  # it leaves the L1 penalty out
             self._gradient = spelling("g")
         self._pull = Spelling(rf"\nabla {self._penalties.pulling_name}", "∇P₂" if self._penalties.shrinks else "∇P")
-        self._residuals = f"{self._x.latex} {self._theta.latex} - {self._y.latex}"
+        self._linear = f"{self._x.latex} {self._theta.latex}"
         if objective.fixed_b:
-            self._residuals = f"{self._x.latex} {self._theta.latex} + {notation.intercept} - {self._y.latex}"
+            self._linear += f" + {notation.intercept}"
+        predicted = r"\hat{y}" if objective.classifies else self._linear
+        self._residuals = f"{predicted} - {self._y.latex}"
+        self._pulls_by_residual = bool(objective.loss.squares) or objective.classifies
         self._formulas = self._residual_formulas(), self._gradient_formulas()
 
     def equations(self, step: int, rows: int, parameters: int) -> list[Equation]:
@@ -92,7 +95,10 @@ class MatrixForm:
         names = [self._notation.own[index].latex for index in self._order]
         if len(names) > _MOST_NAMED:
             names = [*names[:2], r"\dots", names[-1]]
-        return f"r = {self._residuals}", f"{self._theta.latex} = ({', '.join(names)})"
+        formulas = f"r = {self._residuals}", f"{self._theta.latex} = ({', '.join(names)})"
+        if self._objective.classifies:
+            return f"z = {self._linear}", r"\hat{y} = 1 / (1 + e^{-z})", *formulas
+        return formulas
 
     def _residual_terms(self, step: int, values: Values, count: int, shown: list[int]) -> tuple[Matrix, ...]:
         objective = self._objective
@@ -107,6 +113,9 @@ class MatrixForm:
         if objective.fixed_b:
             name = Spelling(self._notation.intercept, self._notation.symbols.intercept)
             terms.append(_scalar("+", name, objective.fixed_b))
+        if objective.classifies:
+            terms.append(Matrix("=", spelling("z"), rows.z[:, None].tolist(), has_more))
+            terms.append(Matrix("→", spelling("y_hat"), rows.predicted[:, None].tolist(), has_more))
         terms.append(Matrix("−", self._y, rows.y[:, None].tolist(), has_more))
         terms.append(Matrix("=", spelling("r"), rows.residuals[:, None].tolist(), has_more))
         return tuple(terms)
@@ -114,14 +123,14 @@ class MatrixForm:
     def _gradient_formulas(self) -> tuple[str, ...]:
         loss = self._objective.loss
         share = share_latex(loss, self._factor, "|B|" if self._run.batches else self._notation.count)
-        pulls = f"({self._residuals})" if loss.squares else r"\ell'(r)"
+        pulls = f"({self._residuals})" if self._pulls_by_residual else r"\ell'(r)"
         formulas = [f"{self._gradient.latex} = {share} {self._x_transposed.latex} {pulls}"]
         if self._penalties.pulling:
             formulas[0] += f" + {self._pull.latex}"
         if self._penalties.keys:
             weight = f"{self._notation.letter}_j"
             formulas.append(self._penalties.formula(r"\sum\nolimits_{j \ge 1} ", weight, r"\sigma_j"))
-        if not loss.squares:
+        if not self._pulls_by_residual:
             formulas.append(r"\ell'(r) = " + as_latex(loss.slope))
         return tuple(formulas)
 
@@ -129,7 +138,7 @@ class MatrixForm:
         loss = self._objective.loss
         divisor = self._factor.denominator * (values["batch"] if loss.is_mean else 1)
         share = f"{self._factor.numerator}/{divisor}" if divisor > 1 else str(self._factor.numerator)
-        pulls = spelling("r") if loss.squares else Spelling(r"\ell'(r)", "ℓ′(r)")
+        pulls = spelling("r") if self._pulls_by_residual else Spelling(r"\ell'(r)", "ℓ′(r)")
         sums = Spelling(f"{self._x_transposed.latex} {pulls.latex}", self._x_transposed.text + pulls.text)
         terms = [_scalar("", _NO_NAME, share), self._column("·", sums, values["sums"], shown)]
         if self._penalties.pulling:
@@ -173,7 +182,10 @@ class MatrixForm:
         residuals = f"{x} @ theta{intercept} - {y}"
         lines = []
         pulls = f"({residuals})"
-        if not objective.loss.squares:
+        if objective.classifies:
+            lines.append(f"y_hat = 1 / (1 + np.exp(-({x} @ theta{intercept})))")
+            pulls = f"(y_hat - {y})"
+        elif not objective.loss.squares:
             lines.append(f"r = {residuals}")
             pulls = as_code(objective.loss.slope)
         share = f"{self._factor} / {count}" if objective.loss.is_mean else str(self._factor)

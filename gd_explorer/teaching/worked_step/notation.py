@@ -20,6 +20,8 @@ class Notation:
         self.own = [Spelling(raw.latex + self.tick, raw.text + run.surface.prime) for raw in self.raw]
         self.has_many_weights = objective.weights > 1
         self.weight = self.letter + "_j" if self.has_many_weights else self.raw[0].latex  # any one of them
+        # The names of the features, if they are products of several columns and are not scaled.
+        self.products = run.regression.product_names if run.regression and not self.tick else ()
         # An optimizer counts updates from 1 and a schedule from 0, so beside a schedule the optimizer's count is s.
         self.is_scheduled = not run.spec.has_steady_rate
         self.time = "s" if self.is_scheduled else "t"

@@ -58,7 +58,10 @@ def share_latex(loss: Loss, factor: Fraction, count: str) -> str:
 
 
 class RowStages:
-    """A squared error is written with its residuals, as textbooks do. Any other loss is called ℓ."""
+    """A squared error is written with its residuals, as textbooks do. Any other loss is called ℓ.
+
+    For classes, ŷ is the probability. The loss's slope is then the residual, as it is for half a square.
+    """
 
     def __init__(self, run: Trajectory, objective: Regression, notation: Notation, names_gradient: bool) -> None:
         self._run = run
@@ -69,7 +72,13 @@ class RowStages:
         self._squares = objective.loss.squares
         self._sum_of_weights = r"\sum " if notation.has_many_weights else ""
         self._j = "_j" if notation.has_many_weights else ""
-        if objective.model.degree > 1 and not notation.tick:
+        self._pulls_by_residual = bool(self._squares) or objective.classifies
+        self._definitions: tuple[str, ...] = ()
+        if notation.products:
+            self._feature = r"\phi_{ij}"
+            first, second, *_others, last = (name.latex for name in notation.products)
+            self._definitions = (rf"\phi = ({first}, {second}, \dots, {last})",)
+        elif objective.model.degree > 1 and not notation.tick:
             self._feature = "x_i^j"
         else:
             self._feature = f"x{notation.tick}_{{{'ij' if notation.has_many_weights else 'i'}}}"
@@ -84,13 +93,19 @@ class RowStages:
             over_weights = r"\sum_j " if notation.has_many_weights else ""
             terms.append(rf"{over_weights}{notation.weight}{notation.tick}\, {self._feature}")
         terms.append(notation.intercept + (notation.tick if self._objective.has_intercept else ""))
-        return WorkedStage("rows", _("Predict"), (r"\hat{y}_i = " + " + ".join(terms), RESIDUAL))
+        linear = " + ".join(terms)
+        formulas = [rf"\hat{{y}}_i = {linear}"]
+        if self._objective.classifies:
+            formulas = [f"z_i = {linear}", r"\hat{y}_i = 1 / (1 + e^{-z_i})"]
+        return WorkedStage("rows", _("Predict"), (*formulas, RESIDUAL, *self._definitions))
 
     def _loss(self) -> WorkedStage:
         objective = self._objective
         notation = self._notation
         factor = Fraction(self._squares or 1)
         of_row = "r_i^2" if self._squares else r"\ell(r_i)"
+        if objective.classifies:
+            of_row = r"\ell_i"
         formulas = [rf"{notation.loss} = {share_latex(objective.loss, factor, notation.count)} \sum {of_row}"]
         working = "total" if factor.numerator == 1 else f"{factor.numerator} * total"
         if divisor := self._divisor(factor, "rows"):
@@ -99,7 +114,9 @@ class RowStages:
             formulas[0] += " + P"
             formulas.append(self.penalties.formula(self._sum_of_weights, notation.weight, rf"\sigma{self._j}"))
             working += " + penalty"
-        if not self._squares:
+        if objective.classifies:
+            formulas.append(r"\ell = " + as_latex(parse(objective.loss.by_probability), {"p": r"\hat{y}"}))
+        elif not self._squares:
             formulas.append(r"\ell(r) = " + as_latex(objective.loss.value))
         line = Line(Spelling(notation.loss, notation.loss), None if working == "total" else parse(working), "loss")
         return WorkedStage("loss", _("Loss"), tuple(formulas), (line,))
@@ -118,7 +135,7 @@ class RowStages:
         factor = Fraction(2 * self._squares if self._squares else 1)
         total = share_latex(objective.loss, factor, "|B|" if is_batched else notation.count)
         total += r" \sum\nolimits_B" if is_batched else r" \sum"
-        total += " r_i" if self._squares else r" \ell'(r_i)"
+        total += " r_i" if self._pulls_by_residual else r" \ell'(r_i)"
         pull_latex, pull = self.penalties.pull()
         formulas = []
         shrinks = self.penalties.shrinks  # then a weight's g leaves the L1 penalty out, and is not the loss's slope
@@ -129,7 +146,7 @@ class RowStages:
             formulas.append(f"{notation.partial(notation.intercept)} = {total}")
         if self._names_gradient:
             formulas[0] = "g = " + formulas[0]
-        if not self._squares:
+        if not self._pulls_by_residual:
             formulas.append(r"\ell'(r) = " + as_latex(objective.loss.slope))
         divisor = self._divisor(factor, "batch")
         from_rows = parse(f"{factor.numerator} / ({divisor}) * sums" if divisor else f"{factor.numerator} * sums")

@@ -1,5 +1,6 @@
 """One step of the chosen run in real numbers. The gradient, the rates and the move are the engine's own, replayed."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from gd_explorer.engine.least_squares.basis import features
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.walker import shrinks
 from gd_explorer.engine.solution import Solution
+from gd_explorer.rules.expression.operations import sigmoid
 from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.teaching.worked_step.lines import Values, WorkedStage
 from gd_explorer.teaching.worked_step.notation import Notation
@@ -35,7 +37,8 @@ class UsedRows(NamedTuple):
     numbers: list[int]  # in the data, from 1
     x: Array  # a column for each weight comes first
     y: Array
-    predicted: Array
+    z: Array  # what the linear model gives
+    predicted: Array  # the same, or for classes the probability
     residuals: Array
 
 
@@ -168,12 +171,17 @@ class Worked:
                 self._inputs = key, *self._inputs_of(objective, rows)
             _key, design, x = self._inputs
             y = objective.dataset.y[rows]
-            predicted = design @ run.fit(step) + objective.fixed_b
+            z = design @ run.fit(step) + objective.fixed_b
+            predicted = z
+            residuals = z - y
+            if objective.classifies:
+                predicted = sigmoid(z)
+                residuals = objective.loss.on_rows(objective.loss.slope, residuals, y, objective.model.settings)
             if objective.has_corner_loss and run.surface.scaling == "none":  # the sign of a rounding error would show
                 w, b = objective.w_and_b(run.z[step])
                 predicted = x @ w + b
             source_rows = rows if objective.dataset.rows is None else objective.dataset.rows[rows]
-            return UsedRows((source_rows + 1).tolist(), x, y, predicted, predicted - y)
+            return UsedRows((source_rows + 1).tolist(), x, y, z, predicted, residuals)
 
     def _inputs_of(self, objective: Regression, rows: Array) -> tuple[Array, Array]:
         """These rows on the engine's basis, and as the optimizer sees them."""
@@ -192,28 +200,29 @@ class Worked:
         x = {j: rows.x[:, j] for j in weights}
         columns = [RowsColumn(self._feature_name(j), feature.tolist()) for j, feature in x.items()]
         columns.append(RowsColumn(spelling("y"), rows.y.tolist()))
+        if self._regression.classifies:
+            columns.append(RowsColumn(spelling("z"), rows.z.tolist()))
         columns.append(RowsColumn(Spelling(r"\hat{y}", "ŷ"), rows.predicted.tolist()))
         with np.errstate(all="ignore"):
-            columns += self._loss_columns(self._regression, rows.residuals, rows.y, x, values)
+            columns += self._loss_columns(self._regression, rows, x, values)
         return rows.numbers, columns
 
     def _loss_columns(
-        self, objective: Regression, r: Array, y: Array, x: dict[int, Array], values: Values
+        self, objective: Regression, rows: UsedRows, x: dict[int, Array], values: Values
     ) -> list[RowsColumn]:
         """The residuals, and the columns whose sums make the gradient and the loss."""
         loss = objective.loss
-        if loss.squares:
-            columns = []
-            pull_name = spelling("r")
-            pulls = r
-            loss_name = Spelling("r^2", "r²")
-            losses = r * r
-        else:
-            columns = [RowsColumn(spelling("r"), r.tolist(), importance=2)]
+        r = rows.residuals
+        on_rows = partial(loss.on_rows, residuals=rows.z - rows.y, y=rows.y, settings=objective.model.settings)
+        columns = []
+        pull_name = spelling("r")
+        pulls = r
+        if not (loss.squares or loss.classifies):
+            columns.append(RowsColumn(spelling("r"), r.tolist(), importance=2))
             pull_name = Spelling(r"\ell'", "ℓ′")
-            pulls = loss.on_rows(loss.slope, r, y, objective.model.settings)
-            loss_name = Spelling(r"\ell", "ℓ")
-            losses = loss.on_rows(loss.value, r, y, objective.model.settings)
+            pulls = on_rows(loss.slope)
+        loss_name = Spelling("r^2", "r²") if loss.squares else Spelling(r"\ell", "ℓ")
+        losses = r * r if loss.squares else on_rows(loss.value)
         total = values["sums"][-1] if objective.has_intercept else None
         columns.append(RowsColumn(pull_name, pulls.tolist(), total, importance=3))
         for j, feature in x.items():
@@ -224,5 +233,7 @@ class Worked:
         return [*columns, RowsColumn(loss_name, losses.tolist(), total, importance=0)]
 
     def _feature_name(self, weight: int) -> Spelling:
+        if self.notation.products:
+            return self.notation.products[weight]
         name = spelling(f"x{weight + 1}" if self.notation.has_many_weights else "x")
         return Spelling(name.latex + self.notation.tick, name.text + self.run.surface.prime)

@@ -1,5 +1,6 @@
 import ast
 import csv
+import math
 import re
 import subprocess
 import sys
@@ -146,17 +147,20 @@ DATA = [
     gd.Generated(truth="polynomial", w=(1.0, -2.0, 0.5), n=11, scales=(0.5,)),
     gd.Generated(w=(1.0, -2.0, 3.0), n=13, scales=(1.0, 2.0, 0.5), correlation=0.6),
     gd.Points(x=((1.0, 2.0), (0.0, 2.0), (-1.0, 2.0), (0.5, 2.0)), y=(1.0, 0.0, 2.0, 5.0)),
+    gd.Classes(n=19),
+    gd.Points(x=(1.0, 2.0, 2.5, -1.0, 0.5), y=("no", "it's\n'''", "no", "no", "it's\n'''")),
 ]
 
 
 @st.composite
 def scenes(draw):
     data = draw(st.sampled_from(DATA))
-    features = {DATA[3]: 3, DATA[4]: 2}.get(data, 1)
-    degree = draw(st.integers(0, 3)) if features == 1 else 1
+    features = {DATA[3]: 3, DATA[4]: 2, DATA[5]: 2}.get(data, 1)
+    degree = draw(st.integers(0, 3 if features == 1 else 2))
+    weights = math.comb(features + degree, degree) - 1
     model = gd.Model(
         degree,
-        draw(st.sampled_from([name for name in LOSSES if not LOSSES[name].classifies])),
+        draw(st.sampled_from([name for name in LOSSES if data in DATA[5:] or not LOSSES[name].classifies])),
         draw(st.sampled_from([0.0, 0.3])),
         draw(st.sampled_from(["weights", "standardized-weights"])),
         draw(st.sampled_from([None, None, 0.0, -1.5])) if degree else None,
@@ -172,10 +176,10 @@ def scenes(draw):
         batch_size=st.sampled_from([0, 3, 50]),
         seed=st.integers(0, 9),
         scaling=st.sampled_from(list(SCALINGS)),
-        start=st.just(gd.Start(tuple(0.3 * (index + 1) for index in range(features * degree)), -0.7)),
+        start=st.just(gd.Start(tuple(0.3 * (index + 1) for index in range(weights)), -0.7)),
         max_steps=st.integers(0, 25),
     )
-    run = run.filter(lambda each: not mismatch(model, each, features * degree))
+    run = run.filter(lambda each: not mismatch(model, each, weights))
     return gd.Scene(data, model, tuple(draw(st.lists(run, min_size=1, max_size=3))))
 
 
@@ -183,3 +187,15 @@ def scenes(draw):
 @given(scenes())
 def test_the_script_repeats_any_scene(scene):
     assert_script_repeats(scene)
+
+
+def test_the_table_and_the_notes_of_classes_have_their_accuracy():
+    scene = gd.Scene(gd.Classes(n_test=40), gd.Model(loss="logistic"), (gd.Run(learning_rate=0.5, max_steps=30),))
+    gd.export(scene, "a.csv")
+    table = pd.read_csv("a.csv")
+    solution = gd.solve(scene)
+    rows = solution.regression.dataset
+    for column, x, y in (("accuracy", rows.x, rows.y), ("test_accuracy", rows.test_x, rows.test_y)):
+        z = table[["w1", "w2"]].to_numpy() @ x.T + table[["b"]].to_numpy()
+        np.testing.assert_allclose(table[column][1:], ((z > 0) == y).mean(axis=1)[1:])
+    assert f"is {table.accuracy[30]:.1%}, and {table.test_accuracy[30]:.1%} on the test" in notes(solution, 30)

@@ -24,9 +24,9 @@ def visit(browser):
     tabs, problems = [], []
 
     def note_request(request):
-        if not request.url.startswith((Path.cwd().as_uri(), "data:")):
-            problems.append(request.url)
-        elif request.resource_type != "document" and not request.url.startswith("data:"):
+        if not request.url.startswith((Path.cwd().as_uri(), "data:")) or (
+            request.resource_type != "document" and not request.url.startswith("data:")
+        ):
             problems.append(request.url)
 
     def open_file(name, at="", size=(1280, 720), **device):
