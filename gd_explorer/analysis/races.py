@@ -40,7 +40,8 @@ def _plain(solution: Solution, scaling: str | None = None) -> Run:
     surface = objective.surface(scaling)
     is_cheap = objective.parameters <= 16 and surface.work_per_point <= 10_000
     steps = 100_000 if surface.condition > CANYON and is_cheap else 10_000
-    return Run(start=solution.run.spec.start, scaling=scaling, max_steps=steps)
+    schedule = "cosine" if objective.has_corner_loss else "constant"  # or none of them could settle
+    return Run(start=solution.run.spec.start, scaling=scaling, schedule=schedule, max_steps=steps)
 
 
 def _tuned(solution: Solution, runs: list[Run], progress: Progress) -> tuple[Run, ...]:
@@ -59,9 +60,9 @@ def _rates(solution: Solution, progress: Progress) -> Changes:
         fast = diverging_rate(objective, run, right)
         run = replace(run, max_steps=2 * max(descend(objective, replace(run, learning_rate=right)).steps, 25))
     else:
-        run = replace(run, max_steps=50, tolerance=0.0)
+        run = replace(run, schedule="constant", max_steps=50, tolerance=0.0)
         limit = min(descend(objective, replace(run, max_steps=0)).stable_below, 1e99)
-        right = round_down(0.7 * limit)
+        right = round_down((0.1 if objective.has_corner_loss else 0.7) * limit)
         fast = round_down(1.1 * limit, 2)
         if fast <= 1.02 * limit:
             fast = round_down(1.2 * limit, 2)
@@ -161,6 +162,19 @@ def _remark_on_batches(before: Scene, after: Solution) -> str:
     return _("The features were standardized, because in the canyon all three runs would stall.")
 
 
+def _corner(solution: Solution, progress: Progress) -> Changes:
+    """All begin at one rate, which is large enough for the hops to show."""
+    objective = solution.objective
+    run = replace(_plain(solution, "standardize"), schedule="constant", max_steps=1000, tolerance=0.0)
+    limit = descend(objective, replace(run, max_steps=0)).stable_below
+    run = replace(run, learning_rate=round_down(min(max(limit / 8, 1e-90), 1e90)))
+    runs = [run, replace(run, schedule="exponential")]
+    if not objective.has_corner_loss:
+        runs.append(replace(run, optimizer="proximal"))
+    panels = ("contour", "loss", "weights", "results")
+    return _TO_THE_FINISH | {"runs": tuple(runs), "view.run": 0, "view.panels": panels, "view.log_steps": True}
+
+
 def _optimizers(solution: Solution, progress: Progress) -> Changes:
     run = _plain(solution)
     runs = [replace(run, optimizer=name, max_steps=min(run.max_steps, 30_000)) for name in OPTIMIZERS]
@@ -216,5 +230,6 @@ RACES = {
         lambda solution: solution.objective.rows > 2,
         _remark_on_batches,
     ),
+    "corner": Race(N_("Hopping against settling"), _corner, lambda solution: solution.objective.rests_on_corner),
     "optimizers": Race(N_("All optimizers"), _optimizers, remark=_remark_on_optimizers),
 }

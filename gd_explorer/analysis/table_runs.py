@@ -1,4 +1,4 @@
-"""The run that a user's own table opens with. Until it is changed, its rate and scaling follow the model."""
+"""The run that a user's own table opens with. Until it is changed, its rate, decay and scaling follow the model."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -24,7 +24,8 @@ _RATE = 0.1  # in a round bowl of the mean of squares, a fifth of the way at eac
 _BOUNDED_RATE = 1.0  # for a loss whose slope is bounded
 _QUICK = 2000  # steps within which plain descent must come to rest, for a table to stay in its own units
 _TRIAL_WORK = 4_000_000  # cells that one trial may visit, under a loss that visits every row at every step
-_FOLLOWING_KEYS = ("scaling", "learning_rate")
+_FOLLOWING_KEYS = ("scaling", "learning_rate", "schedule", "decay")
+_DECAY = 0.997  # which leaves 1e-13 of the rate after the usual number of steps
 
 
 def scene_for_table(data: Data, loss: str = Model().loss) -> Scene:
@@ -69,6 +70,8 @@ class TableRuns:
             suited = self._in_own_units(edited) or self._tried(edited)
         else:
             suited = self._tried(edited)
+        if asked & {"learning_rate", "schedule"}:  # whoever chooses the rate means it as it is
+            asked |= {"schedule", "decay"}
         differing = [key for key in _FOLLOWING_KEYS if getattr(suited, key) != getattr(scene.run, key)]
         return {f"run.{key}": getattr(suited, key) for key in differing if key not in asked} | dict(changes)
 
@@ -84,16 +87,26 @@ class TableRuns:
         """A scaled run with the scene's optimizer, at a rate that is stable without a trial."""
         loss = LOSSES[scene.model.loss]
         run = Run(optimizer=scene.run.optimizer, learning_rate=_RATE, scaling=_rounding(scene.data, scene.model))
-        if not loss.is_mean and not OPTIMIZERS[run.optimizer].adaptive:
+        if OPTIMIZERS[run.optimizer].is_proximal and scene.model.l1:  # which whitening would not allow
+            run = replace(run, scaling="standardize")
+            limit = descend(self._objective(scene), replace(run, max_steps=0)).stable_below
+            run = replace(run, learning_rate=round_down(min(max(limit / 2, 1e-90), 1e90)))
+        elif loss.has_corner and run.optimizer == Run().optimizer:  # steps are as long as the rate, in y's units
+            size = float(np.abs(self._dataset_of(scene.data).y - (scene.model.fixed_b or 0.0)).mean())
+            run = replace(run, learning_rate=round_down(min(max(size, 1e-90), 1e90)))
+        elif not loss.is_mean and not OPTIMIZERS[run.optimizer].adaptive:
             run = replace(run, learning_rate=round_down(_RATE / len(self._dataset_of(scene.data).y)))
         elif not loss.squares and run.optimizer == Run().optimizer:
             run = replace(run, learning_rate=_BOUNDED_RATE)
+        has_l1_corner = scene.model.l1 and loss.squares and run.optimizer == Run().optimizer
+        if has_l1_corner or (loss.has_corner and OPTIMIZERS[run.optimizer].stability):
+            run = replace(run, schedule="exponential", decay=_DECAY)  # at a constant rate it would hop for ever
         return _with_own_rate(run)
 
     def _tried(self, scene: Scene) -> Run:
         """The scaled run. A loss whose slope is bounded takes short steps, so it may need a far larger rate."""
         run = self._scaled(scene)
-        if LOSSES[scene.model.loss].squares or run.optimizer != Run().optimizer:
+        if LOSSES[scene.model.loss].squares or run.optimizer != Run().optimizer or not run.has_steady_rate:
             return run
         steps = self._trial_steps(scene, run.max_steps)
         if not steps:

@@ -31,7 +31,7 @@ def run_summary(run: SolvedRun, symbols: Symbols, cure: Changes | None) -> Summa
         "cure": cure,
         **_point_summary(run.objective, run.theta[-1], run.loss[-1]),
         **_fit_summary(with_rows(run.objective), run.fit(-1)),
-        "stable_below": _finite(run.stable_below),
+        "stable_below": None if run.objective.has_corner_loss else _finite(run.stable_below),
     }
 
 

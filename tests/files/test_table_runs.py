@@ -52,6 +52,16 @@ def test_any_table_converges_with_any_model(loss, tmp_path):
         assert solution.run.verdict == "converged", (seed, changes)
 
 
+@pytest.mark.parametrize(
+    "changes", [{"model.loss": "mae"}, {"model.l1": 0.05}, {"model.l1": 0.05, "run.optimizer": "proximal"}]
+)
+def test_a_table_converges_to_a_corner(changes, tmp_path):
+    for seed in range(25):
+        scene = awkward_table(np.random.RandomState(seed), tmp_path / f"{seed}.csv")
+        solution = gd.solve(gd.edit(scene, changes | {"model.penalize": "standardized-weights"}))
+        assert solution.run.verdict == "converged", seed
+
+
 @pytest.fixture
 def prices(tmp_path):
     random = np.random.RandomState(0)

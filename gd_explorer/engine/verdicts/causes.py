@@ -77,6 +77,10 @@ def _converged(run: Trajectory) -> str:
         return N_("It starts at the minimum.")
     if run.batches and 0 < 10 * _first_close(run) < (run.converged_at or 0):  # lest batches be thought slow
         return N_("Converged in {needed}, though its loss first came within 5% of the best after only {early}.")
+    if _crosses_corner(run) and run.objective.has_corner_loss:
+        return N_("Converged in {needed}, though it goes on hopping round the corner in tiny steps.")
+    if _crosses_corner(run):
+        return N_("Converged in {needed}, though a weight that should be exactly zero only jitters round it.")
     ran_on = run.converged_at != run.steps
     if run.objective.is_convex and ran_on:
         return N_("Converged in {needed}. Later steps only polish the last digits.")
@@ -134,6 +138,10 @@ def _unfinished(run: Trajectory) -> str:
         return N_("Unfinished after {steps}, {gap} above the best: it blew up before the change at step {change}.")
     if _is_back_from_blowing_up(run):
         return N_("Unfinished after {steps}, {gap} above the best: it blew up before {s.rate} had decayed.")
+    if _is_kept_off_by_corner(run) and run.objective.has_corner_loss:
+        return N_("Unfinished after {steps}, {gap} above the best: it hops round a corner, which never flattens.")
+    if _is_kept_off_by_corner(run):
+        return N_("Unfinished after {steps}, {gap} above the best: a weight jitters round zero, and never lands.")
     if run.excess[-1] <= run.near_enough and not (run.batches and _hops_about(run)):
         return N_("Unfinished after {steps}: it is at the minimum, but has not yet shown that it stays there.")
     if _is_held_by_decay(run):
@@ -203,7 +211,7 @@ _TEMPLATES = {
 
 def _exceeds_limit(run: Trajectory) -> bool:
     """Whether the rate, after any warm-up, passed the limit. Only in a bowl is that more than a guarantee."""
-    if not run.objective.is_quadratic or run.rate_limit is None:
+    if not (run.objective.is_quadratic or run.objective.is_squared_error) or run.rate_limit is None:
         return False
     first = run.stretch.first_step
     highest = run.rates(first, max(min(run.spec.warmup, run.steps) - first, 0) + 1).max()
@@ -265,6 +273,27 @@ def _finds_nothing_lower(run: Trajectory) -> bool:
     has_stopped = np.allclose(run.z[-1], run.z[-2], rtol=1e-13, atol=1e-14)
     slopes = np.abs(run.surface.gradient(run.z[[0, -1]])).max(axis=1)
     return bool(has_stopped and slopes[1] > 1e-4 * slopes[0])
+
+
+def _crosses_corner(run: Trajectory) -> bool:
+    """Whether, with all rows and a rate that is not dying away, it goes to and fro across the minimum's corner."""
+    if not run.hops_on_corner or run.is_given or run.batches or not run.spec.has_rate or run.ending == Ending.ARRIVED:
+        return False
+    if run.steps < 4 or last_rate(run) < run.spec.learning_rate / 1000:
+        return False
+    count = _last_points(run)
+    if run.objective.has_corner_loss:
+        return _doubles_back(run.z[-count:])
+    assert run.regression
+    sides = np.sign(run.w[-count:, run.regression.zeroed])
+    return bool(((sides[1:] != sides[:-1]).sum(axis=0) >= 2).any())
+
+
+def _is_kept_off_by_corner(run: Trajectory) -> bool:
+    """Whether those hops are most of what is left, and a rate that is too steep for the bowl is not their cause."""
+    if not _crosses_corner(run) or last_rate(run) > (run.settling_limit or np.inf):
+        return False
+    return _hops_about(run) and _is_slow(run)
 
 
 def _last_points(run: Trajectory) -> int:

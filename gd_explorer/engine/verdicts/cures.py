@@ -24,10 +24,11 @@ from gd_explorer.engine.verdicts.remedies import (
     rates_to_try,
     remedies_for,
 )
-from gd_explorer.engine.verdicts.verdict import FAR, starting_height
+from gd_explorer.engine.verdicts.verdict import FAR, starting_height, verdict_of
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.conversion import plain
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.mismatches import mismatch
 from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.scene.schema import Change, Run
 from gd_explorer.scene.stretches import CHANGEABLE, with_stretch
@@ -93,7 +94,8 @@ def find_cure(run: Trajectory, steps_allowed: int, progress: Progress) -> Cure |
     ample_steps = max(10 * run.spec.max_steps, _AMPLE_STEPS)
     most_steps = min(ample_steps, _TOO_MANY_STEPS, steps_allowed, search.affordable_steps(run.spec))
     remedies = remedies_for(run, int(round_down(most_steps)) if most_steps else 0)
-    found = search.first_of(_smallest_first(remedies, is_noisy=bool(run.batches)), until=0.45)
+    hops = bool(run.batches) or (run.hops_on_corner and verdict_of(run) != "diverged")
+    found = search.first_of(_smallest_first(remedies, hops), until=0.45)
     if not found:
         found = search.first_of(_all_at_once(run, remedies), until=0.7)
         found = found or search.first_of(_with_other_optimizers(run, remedies), until=0.85)
@@ -122,8 +124,8 @@ class _Plan(NamedTuple):
     tunes_rate: bool
 
 
-def _smallest_first(remedies: list[Remedy], is_noisy: bool) -> Iterator[_Plan]:
-    """A new rate counts as one change, and is preferred to any other but a decay, which is what noise calls for."""
+def _smallest_first(remedies: list[Remedy], hops: bool) -> Iterator[_Plan]:
+    """A new rate counts as one change, and is preferred to any other but what ends the hops of noise or a corner."""
 
     def sets_of(size: int) -> Iterator[Remedies]:
         for count in range(size + 1):
@@ -134,8 +136,8 @@ def _smallest_first(remedies: list[Remedy], is_noisy: bool) -> Iterator[_Plan]:
     for size in range(sum(remedy.size for remedy in remedies) + 1):
         plans = [_Plan(chosen, tunes_rate=True) for chosen in sets_of(size)]
         plans += [_Plan(chosen, tunes_rate=False) for chosen in sets_of(size + 1)]
-        if is_noisy:
-            plans.sort(key=lambda plan: not any(remedy.is_decay for remedy in plan.remedies))
+        if hops:
+            plans.sort(key=lambda plan: not any(remedy.ends_hops for remedy in plan.remedies))
         yield from plans
 
 
@@ -148,6 +150,8 @@ def _all_at_once(run: Trajectory, remedies: list[Remedy]) -> Iterator[_Plan]:
     if run.spec.schedule in ("constant", "cosine"):
         choices.setdefault("schedule", []).append(None)
     choices["schedule"].sort(key=lambda remedy: (remedy.value if remedy else run.spec.schedule) != "constant")
+    if "optimizer" in choices:
+        choices["optimizer"].append(None)
     if run.spec.scaling in ("standardize", "whiten"):
         choices.setdefault("scaling", []).append(None)
     for chosen in product(*choices.values()):
@@ -155,7 +159,7 @@ def _all_at_once(run: Trajectory, remedies: list[Remedy]) -> Iterator[_Plan]:
 
 
 def _with_other_optimizers(run: Trajectory, remedies: list[Remedy]) -> Iterator[_Plan]:
-    general = [remedy for remedy in remedies if remedy.key not in run.spec.settings]
+    general = [remedy for remedy in remedies if remedy.key not in (*run.spec.settings, "optimizer")]
     others = other_optimizers(run)
     for plan in _all_at_once(run, general):
         yield from (_Plan((other, *plan.remedies), tunes_rate=True) for other in others)
@@ -236,6 +240,8 @@ class _Search:
         round_numbers = (digit * 10**power for power in range(1, 7) for digit in (1, 2, 5))
         fewer = [steps for steps in round_numbers if needed < steps < spec.max_steps]
         plans = [_Plan((*others, more_steps(steps)), tunes_rate=False) for steps in fewer]
+        if self._run.hops_on_corner:  # the work may have run out before they were tried alone
+            plans.insert(0, _Plan(others, tunes_rate=False))
         return self.first_of(plans, until=1.15) or (*others, more_steps(spec.max_steps))
 
     def _spec(self, remedies: Remedies) -> Run:
@@ -244,6 +250,9 @@ class _Search:
     def _carried_out(self, plan: _Plan) -> Remedies | None:
         """The plan's remedies, and the rate if it takes another, provided that they converge."""
         spec = self._spec(plan.remedies)
+        regression = self._run.regression
+        if regression and mismatch(regression.model, spec, regression.weights):
+            return None
         if not (plan.tunes_rate and spec.has_rate):
             return None if self._outcome(spec).has_failed else plan.remedies
         rate = self._quickest_rate(spec)

@@ -29,7 +29,10 @@ class Remedy:
     size: int = 1  # how many changes it counts as
 
     @property
-    def is_decay(self) -> bool:
+    def ends_hops(self) -> bool:
+        """Whether it is a decay, or the step that lands on zero."""
+        if self.key == "optimizer":
+            return OPTIMIZERS[self.value].is_proximal
         return self.key == "schedule" and self.value != "constant"
 
     def words(self, symbols: Symbols) -> str:
@@ -76,7 +79,7 @@ def for_a_long_walk(run: Trajectory) -> tuple[Remedy, ...]:
         Remedy("optimizer", "adam", N_("switch the optimizer to {title}"), title=OPTIMIZERS["adam"].title),
         Remedy("beta2", 0.99, setting, {"name": OPTIMIZER_SETTINGS["beta2"].symbol.text, "value": "0.99"}),
         new_rate(run, round_down(min(max(0.1 * distance, 1e-90), 1e90))),
-        Remedy("schedule", "exponential", N_("decay {s.rate} exponentially")),
+        _EXPONENTIAL,
         Remedy("decay", 0.997, setting, {"name": SCHEDULE_SETTINGS["decay"].symbol.text, "value": "0.997"}),
     )
     return tuple(remedy for remedy in remedies if getattr(run.spec, remedy.key) != remedy.value)
@@ -90,6 +93,8 @@ _PLAIN_SETTINGS = (
 _CONSTANT = Remedy("schedule", "constant", N_("keep {s.rate} constant"))
 _HALVING = Remedy("schedule", "step", N_("halve {s.rate} every 100 steps"))
 _COSINE = Remedy("schedule", "cosine", N_("decay {s.rate} along a cosine"))
+_EXPONENTIAL = Remedy("schedule", "exponential", N_("decay {s.rate} exponentially"))
+_PROXIMAL = Remedy("optimizer", "proximal", N_("take proximal steps"))
 _STANDARDIZE = Remedy("scaling", "standardize", N_("standardize"))
 _WHITEN = Remedy("scaling", "whiten", N_("whiten"))
 _SHUFFLE = Remedy("shuffle", True, N_("shuffle the rows"))
@@ -101,11 +106,15 @@ def remedies_for(run: Trajectory, most_steps: int) -> list[Remedy]:
     """All that may help, but for the rate and the optimizer. The less that one alters the experiment, the earlier."""
     remedies = [more_steps(most_steps)] if most_steps > run.spec.max_steps else []
     remedies += [*_PLAIN_SETTINGS, _CONSTANT]
+    if run.hops_on_corner and not run.objective.has_corner_loss:
+        remedies.append(_PROXIMAL)
     has_default_pace = all(getattr(run.spec, key) is None for key in SCHEDULE_SETTINGS)
     if run.batches and has_default_pace:  # or the words would not be true
         remedies.append(_HALVING)
     if run.batches or run.optimizer.adaptive or not run.objective.is_quadratic:  # others settle at a constant rate
         remedies.append(_COSINE)
+    if run.hops_on_corner and has_default_pace:  # it gets down to short steps from a first rate of any size
+        remedies.append(_EXPONENTIAL)
     if run.objective.rows:
         remedies.append(_STANDARDIZE)
         if run.objective.weights > 1:
@@ -136,7 +145,8 @@ def _other_starts(run: Trajectory) -> Iterator[Remedy]:
         yield _start_at(run, start + 0.1)  # off a ridge
     elif start.any():
         yield Remedy("start", Start(), N_("start from zero"))
-    if not objective.is_convex or (run.optimizer.without_step and not objective.is_quadratic):
+    needs_bowl = run.optimizer.without_step and not objective.is_quadratic and not objective.rests_on_corner
+    if not objective.is_convex or needs_bowl:
         for share_left in (0.5, 0.1, 0.01):
             yield _start_at(run, objective.optimum + share_left * (start - objective.optimum))
 

@@ -105,6 +105,6 @@ def _keeps_coming_back(run: Trajectory) -> bool:
 def _cannot_explode(run: Trajectory) -> bool:
     """A convex loss that is no bowl straightens out, so with no penalty its steps stay within a multiple of η."""
     regression = run.regression
-    if regression is None or regression.is_quadratic or run.is_given:
+    if regression is None or regression.is_squared_error or run.is_given:
         return False
     return run.optimizer.stability is not None and not regression.model.l2

@@ -1,0 +1,62 @@
+"""Where the minimum is a corner, a constant rate cannot rest on it. The verdict says so, and the cure is tried."""
+
+import numpy as np
+import pytest
+
+import gd_explorer as gd
+from gd_explorer.analysis.races import RACES
+from gd_explorer.base.progress import unwatched
+from gd_explorer.scene.presets import PRESETS
+
+ABSOLUTE = gd.Scene(PRESETS["An outlier"].data, gd.Model(loss="mae"))
+LASSO = gd.Scene(gd.Generated(w=(3.0, 0.0, -2.0, 0.0), n=40, x_range=(-2.0, 2.0), seed=2), gd.Model(l1=0.5))
+
+
+def solved(scene, **settings):
+    return gd.solve(gd.edit(scene, {f"run.{key}": value for key, value in settings.items()}))
+
+
+def cured(solution):
+    return gd.solve(gd.edit(solution.scene, solution.cure(0))).run
+
+
+def test_the_absolute_loss_hops_until_the_rate_decays():
+    solution = solved(ABSOLUTE, learning_rate=0.3)
+    assert "hops round a corner" in solution.run.explanation
+    assert solution.summary()["runs"][0]["stable_below"] is None
+    assert list(solution.cure(0)) == ["run.schedule"]
+    assert cured(solution).verdict == "converged"
+
+
+def test_a_lucky_last_hop_is_not_convergence():
+    whole = solved(ABSOLUTE, learning_rate=0.01).run
+    lucky = int(whole.excess.argmin())
+    assert whole.excess[lucky] < whole.near_enough
+    assert solved(ABSOLUTE, learning_rate=0.01, max_steps=lucky).run.verdict == "unfinished"
+
+
+def test_plain_descent_jitters_and_the_proximal_step_lands():
+    solution = solved(LASSO, learning_rate=0.05)
+    assert "jitters round zero" in solution.run.explanation
+    assert solution.run.w[-1].all()
+    assert solution.cure(0) == {"run.optimizer": "proximal"}
+    assert (cured(solution).w[-1] == 0).tolist() == [False, True, False, True]
+
+
+def test_a_jitter_too_small_to_matter_is_still_named():
+    run = solved(LASSO, learning_rate=0.0005, max_steps=30_000).run
+    assert run.verdict == "converged"
+    assert "only jitters" in run.explanation
+
+
+def test_a_lasso_diverges_above_the_bowls_limit():
+    assert "above the stable limit" in solved(LASSO, optimizer="proximal", learning_rate=1.0).run.explanation
+
+
+@pytest.mark.parametrize("scene", [ABSOLUTE, LASSO])
+def test_only_the_constant_rate_loses_the_race_to_a_corner(scene):
+    race = RACES["corner"]
+    assert not race.applies(gd.solve(gd.Scene()))
+    hopping, *settling = gd.solve(gd.edit(scene, race.changes(gd.solve(scene), unwatched))).runs
+    assert hopping.verdict == "unfinished"
+    assert np.all([run.verdict == "converged" for run in settling])
