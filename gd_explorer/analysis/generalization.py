@@ -1,5 +1,6 @@
 """How the exact fit's training and test errors change with the degree and with the penalty."""
 
+import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,22 +13,27 @@ from gd_explorer.base.i18n import N_
 from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.objectives.choosing import regression_of
+from gd_explorer.engine.objectives.classifier import with_classes
 from gd_explorer.engine.objectives.lasso import lasso_fits, zeroing_l1
 from gd_explorer.engine.objectives.regression import Regression
+from gd_explorer.engine.solved_run import SolvedRun
 from gd_explorer.scene.schema import Model
 
 READINGS = {"underfit": N_("underfit"), "about-right": N_("about right"), "overfit": N_("overfit")}
 _ABOUT_RIGHT = 1.1  # times the best test error
 _PENALTIES = 61  # along a sweep
+_WORK_AT_ONCE = 20_000_000  # predictions between chances to cancel
 
 
 @dataclass(frozen=True, eq=False)
 class Errors:
-    """The mean squared errors of some fits, without the penalty. `test` is None when there are no test rows."""
+    """The mean squared errors of some fits, without the penalty, or else the shares of rows that they misclassify."""
 
     training: Array
-    test: Array | None
-    negligible: float  # errors below this are rounding, and are given as zero
+    test: Array | None  # None when there are no test rows
+    negligible: float  # differences below this are rounding, or less than one row
+    are_shares: bool = False
+    stand_ins: tuple[int, ...] = ()  # the fits that only stand in for a minimum, as their model has none
 
     @property
     def best(self) -> int | None:
@@ -49,6 +55,10 @@ def first_lowest(values: Array) -> int:
 
 
 def errors_of(objective: Regression, fits: Array) -> Errors:
+    if classifier := with_classes(objective):
+        missed = np.asarray(1 - classifier.test_accuracy(fits)) if classifier.has_test else None
+        one_row = 1 / max(len(classifier.dataset.test_y), 1)
+        return Errors(np.asarray(1 - classifier.accuracy(fits)), missed, one_row / 2, are_shares=True)
     factored = objective.factored
     magnitude = factored.y_variance + factored.y_mean**2 + objective.fixed_b**2
     spread = float(objective.mse(objective.level))
@@ -59,6 +69,26 @@ def errors_of(objective: Regression, fits: Array) -> Errors:
 
     test = cleaned(objective.test_mse(fits)) if objective.has_test else None
     return Errors(cleaned(objective.mse(fits)), test, negligible)
+
+
+def errors_along(objective: Regression, runs: tuple[SolvedRun, ...], progress: Progress) -> list[Errors]:
+    """Each run's errors at every step."""
+    found = []
+    at_once = max(_WORK_AT_ONCE // work_per_fit(objective), 1)
+    for index, run in enumerate(runs):
+        parts = []
+        for first in range(0, run.steps + 1, at_once):
+            progress((index + first / (run.steps + 1)) / len(runs))
+            parts.append(errors_of(objective, run.fit(slice(first, first + at_once))))
+        training = np.concatenate([part.training for part in parts])
+        test = np.concatenate([part.test for part in parts if part.test is not None]) if objective.has_test else None
+        found.append(dataclasses.replace(parts[0], training=training, test=test))
+    return found
+
+
+def work_per_fit(objective: Regression) -> int:
+    """How many predictions one fit's errors cost. Squared errors need none."""
+    return objective.rows + len(objective.dataset.test_y) if objective.classifies else 1
 
 
 def highest_degree(reach: float, rows: int) -> int:
@@ -111,7 +141,11 @@ def penalties_for(objective: Regression) -> tuple[float, ...]:
 def errors_by_degree(dataset: Dataset, model: Model, degrees: tuple[int, ...], progress: Progress) -> Errors:
     """The errors of the exact fit at each of these degrees, under any loss."""
     family = regression_of(dataset, replace(model, degree=max(degrees)), part_of(progress, 0, 2))
-    return errors_of(family, fits_by_degree(family, model, degrees, part_of(progress, 1, 2)))
+    errors = errors_of(family, fits_by_degree(family, model, degrees, part_of(progress, 1, 2)))
+    if classifier := with_classes(family):
+        separable = [classifier.parted(replace(model, degree=degree)).any() for degree in degrees]
+        return dataclasses.replace(errors, stand_ins=tuple(np.flatnonzero(separable).tolist()))
+    return errors
 
 
 def fits_at_penalties(

@@ -10,15 +10,18 @@ from msgspec.structs import replace
 from gd_explorer.analysis.generalization import (
     READINGS,
     Errors,
+    errors_along,
     errors_by_degree,
     errors_of,
     first_lowest,
     fits_by_degree,
     polynomials,
+    work_per_fit,
 )
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import _, labeled
+from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study
@@ -30,6 +33,7 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import DASHED, DOTTED, Dash
 
 _FLATTENED = 25  # a linear axis this many times the errors that matter would hide their differences
+_QUICK_WORK = 5_000_000  # predictions; up to this, the errors along the runs are counted while the window waits
 _ROUND_THE_BEST = np.array(  # pixels from its star to where its label may go
     [(across, down) for down in (-19, 19, -34, 34, -52, -70, -90) for across in (0, 30, -30, 60, -60, 85, -85)]
 )
@@ -44,13 +48,25 @@ def _error_axis(top: float, telling: float, least: float, log: bool) -> Axis:
     return Axis(-0.04 * top, 1.12 * top, _("mean squared error"))
 
 
+def _share_axis(top: float) -> Axis:
+    top = max(top, 0.1)
+    return Axis(-0.04 * top, 1.12 * top, _("share misclassified"))
+
+
 def _both(errors: Errors, index: int | tuple[()] = ()) -> str:
     """One fit's training and test error, in words."""
-    training = number(float(errors.training[index]), 4, zeros=bool(errors.training[index]))
+
+    def written(values: Array) -> str:
+        value = float(values[index])
+        return f"{value:.1%}" if errors.are_shares else number(value, 4, zeros=bool(value))
+
+    training = written(errors.training)
     if errors.test is None:
         return _("training {training}").format(training=training)
-    test = number(float(errors.test[index]), 4, zeros=bool(errors.test[index]))
-    return _("training {training} · test {test}").format(training=training, test=test)
+    text = (
+        _("wrong: training {training} · test {test}") if errors.are_shares else _("training {training} · test {test}")
+    )
+    return text.format(training=training, test=written(errors.test))
 
 
 def _test_of(errors: Errors) -> Array:
@@ -71,6 +87,7 @@ def _mark_best(canvas: Canvas, point: Array, text: str) -> None:
 class ErrorsByStep(TimelineFigure):
     panel = "errors"
     objective: Regression
+    result: list[Errors]
 
     @classmethod
     def applies(cls, solution: Solution) -> bool:
@@ -79,12 +96,21 @@ class ErrorsByStep(TimelineFigure):
     @cached_property
     def errors(self) -> dict[int, Errors]:
         """Each run's errors at every step, by its index."""
-        runs = self.solution.runs
-        return {index: errors_of(self.objective, runs[index].fit(slice(None))) for index in self._indices}
+        found = self._counting.run(unwatched) if self.study() is None else self.result
+        return dict(zip(self._indices, found, strict=True))
 
     @property
-    def _indices(self) -> set[int]:
-        return {*self.solution.shown, self.chosen}
+    def _indices(self) -> list[int]:
+        return sorted({*self.solution.shown, self.chosen})
+
+    @property
+    def _counting(self) -> Study:
+        return Study(errors_along, (self.objective, tuple(self.solution.runs[index] for index in self._indices)))
+
+    def study(self) -> Study | None:
+        steps = sum(self.solution.runs[index].steps for index in self._indices)
+        is_slow = self.objective.classifies and steps * work_per_fit(self.objective) > _QUICK_WORK
+        return self._counting if is_slow else None
 
     def heading(self) -> str:
         return _("Errors by epoch") if self.by_epochs else _("Errors by step")
@@ -98,6 +124,8 @@ class ErrorsByStep(TimelineFigure):
         ends = errors_of(self.objective, fits)
         test = _test_of(ends)
         start = max(ends.training[:-1].max(), test[:-1].max())
+        if ends.are_shares:
+            return Axes(self.time_axis(), _share_axis(max(start, 0.5)))
         top = max(start, min(test[-1], 1000 * start))
         least = min(min(errors.training.min(), _test_of(errors).min()) for errors in self.errors.values())
         least = min(round_down(least or 1e-300), test.min())
@@ -160,6 +188,8 @@ class _ErrorSweep(SettingSweep):
 
     def axes(self) -> Axes:
         training, test = self.errors.training, self.errors.test
+        if self.errors.are_shares:
+            return Axes(self.setting_axis(), _share_axis(max(training.max(), 0 if test is None else test.max())))
         if test is None:
             telling = float(np.median(training))
             top = training.max()
@@ -179,6 +209,9 @@ class _ErrorSweep(SettingSweep):
         if errors.test is not None and errors.best is not None and self.shows("optimum"):
             text = _("best: {setting}").format(setting=self.best_named(errors.best))
             _mark_best(canvas, canvas.px(self.settings[errors.best], errors.test[errors.best]), text)
+        if errors.stand_ins:
+            places = [(canvas.right - 2, canvas.top + 2 + 18 * row) for row in range(4)]
+            canvas.label(_("hollow: separable, so no minimum"), places, theme.muted, (1, 0))
         for name, points, colour in curves:
             canvas.label_along(name, points, colour, 0.8 if self.dotted else 0.25)
         canvas.inked = []
@@ -190,8 +223,10 @@ class _ErrorSweep(SettingSweep):
         canvas.curve(points, colour, dash=dash)
         canvas.inked.append(np.hstack([points[:-1], points[1:]]))
         if self.dotted:
-            for x, y in points.tolist():
-                if y < canvas.top:
+            for index, (x, y) in enumerate(points.tolist()):
+                if index in self.errors.stand_ins:
+                    canvas.marker((x, y), canvas.theme.paper, 4, shape, colour)
+                elif y < canvas.top:
                     canvas.arrowhead((x, canvas.top), (0, -1), colour)
                 elif y > canvas.bottom:
                     canvas.arrowhead((x, canvas.bottom), (0, 1), colour)

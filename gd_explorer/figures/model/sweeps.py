@@ -7,6 +7,7 @@ import numpy as np
 
 from gd_explorer.analysis.generalization import fits_at_penalties, highest_degree, penalties_for, swept_penalty
 from gd_explorer.analysis.model_changes import with_degree, with_penalty
+from gd_explorer.base import limits
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_to
 from gd_explorer.base.i18n import _
@@ -18,6 +19,10 @@ from gd_explorer.plotting.axes import Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import translucent
 from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.terms import term_count
+
+_MOST_FOR_CLASSES = 10  # degrees; beyond, the classes are all but separable and each fit takes long
+_MOST_SWEPT_WEIGHTS = 65  # of products of several features: degree 10 of two
 
 
 class SettingSweep(Figure, ABC):
@@ -66,16 +71,22 @@ def unbroken(text: str) -> str:
 
 def top_degree(objective: Regression, reach: float = 0.0) -> int:
     """The highest degree that can be fitted to these rows, and to x within ±reach."""
-    low, high = objective.dataset.extent[0]
+    extents = objective.dataset.extent[:-1]
     rows = objective.rows + len(objective.dataset.test_y)
-    allowed = min(highest_degree(size, rows) for size in (max(-low, high), reach))
+    allowed = min(highest_degree(size, rows) for size in (*(max(-low, high) for low, high in extents), reach))
+    if objective.classifies:
+        allowed = min(allowed, _MOST_FOR_CLASSES)
+    if len(extents) > 1:
+        most_weights = min(_MOST_SWEPT_WEIGHTS, limits.CELLS // rows)
+        allowed = max(degree for degree in range(allowed + 1) if term_count(len(extents), degree) <= most_weights)
     return max(allowed, objective.model.degree)
 
 
 class DegreeSweep(SettingSweep):
     @classmethod
     def applies(cls, solution: Solution) -> bool:
-        return solution.regression is not None and solution.regression.dataset.x.shape[1] == 1
+        regression = solution.regression
+        return regression is not None and (regression.dataset.x.shape[1] == 1 or top_degree(regression) > 1)
 
     def degrees(self, top: int) -> Array:
         """The degrees up to the one that passes through every point, or to the current one if that is higher."""
@@ -85,7 +96,9 @@ class DegreeSweep(SettingSweep):
         else:
             first = 1
             through_all = self.objective.rows
-        last = min(top, max(through_all, 2))
+        features = self.objective.dataset.x.shape[1]
+        enough = (degree for degree in range(2, top) if term_count(features, degree) >= through_all)
+        last = next(enough, top)
         return np.arange(first, max(last, self.scene.model.degree) + 1)
 
     @property
