@@ -153,9 +153,20 @@ class PlaneFigure(Figure):
             low, high = spots.min(axis=0), spots.max(axis=0)
         else:
             low, high = kept(("frame", *self.plane_key, points.tobytes()), lambda: self._corners_round(points))
+        if self.objective.classifies and not self.objective.has_minimum:
+            low, high = self._widened_to_ends(low, high)
         names = self._axis_names()
         x, y = (Axis(0, 1, name).spanning(*ends) for name, *ends in zip(names, low, high, strict=True))
         return Axes(x, y, equal=self.solution.equal_axes(self.surface.scaling), grid=False)
+
+    def _widened_to_ends(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """A box that also holds where the runs end, which with no minimum may be any distance away."""
+        runs = self.solution.runs
+        ends = [self.spot(index, runs[index].steps) for index in self._framed_runs if runs[index].verdict != "diverged"]
+        spots = np.array([low, high, *ends])
+        room = 2 * _MARGIN * np.ptp(spots, axis=0)
+        spots = np.array([low, high, *(end + side * room for end in ends for side in (-1, 1))])
+        return spots.min(axis=0), spots.max(axis=0)
 
     def _axis_names(self) -> list[str]:
         if not self.fold:

@@ -140,7 +140,7 @@ LIGHT = Theme(
     best="#1d2430", truth="#00866a", alarm="#c0263c", high="#fafbfd", low="#b9cde3",
     terrain=("#9dbff0", "#a9d8ea", "#c6ead9", "#ebf3cd", "#fff6dc"),
     vivid_terrain=("#7fa8f0", "#7fcbe6", "#9fe0c0", "#d9ec9a", "#ffe9a0"),
-    classes=("#23549e", "#946200"), class_grounds=("#b3d0f2", "#f9dc8f"),
+    classes=("#23549e", "#946200"), class_grounds=("#bcd6f5", "#fbe2a4"),
     runs=("#d55e00", "#0072b2", "#008f68", "#bf5b96", "#ad7400", "#332288",
           "#2589c4", "#882255", "#80801a", "#268a7d", "#aa4499", "#555555"),
 )  # fmt: skip
@@ -149,7 +149,7 @@ DARK = Theme(
     best="#f2f4f8", truth="#4fd1ad", alarm="#ff7b8a", high="#181c24", low="#3a5273",
     terrain=("#0a0c2c", "#10234f", "#123a52", "#21483f", "#474629"),
     vivid_terrain=("#161a66", "#143f80", "#12596b", "#2b6349", "#66622a"),
-    classes=("#8fbfff", "#f5cd5f"), class_grounds=("#1b3a68", "#54451a"),
+    classes=("#8fbfff", "#f5cd5f"), class_grounds=("#19355e", "#4b3817"),
     runs=("#ff8a3d", "#56b4e9", "#35c99b", "#e89ac5", "#f0d442", "#a79bff",
           "#b5e2fa", "#e0668f", "#b8b84a", "#7fd8cb", "#d67fd0", "#bbbbbb"),
 )  # fmt: skip

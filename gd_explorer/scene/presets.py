@@ -54,7 +54,9 @@ _EXAMS = Points(
 )
 _LOGISTIC = Model(loss="logistic")
 
-CLOUDS = Scene(Classes(), _LOGISTIC, (Run(learning_rate=0.5),), View(panels=("fit", "loss")))
+CLOUDS = Scene(
+    Classes(), _LOGISTIC, (Run(learning_rate=0.5, start=Start((-1.0, 1.0), 0.0)),), View(panels=("fit", "loss"))
+)
 RINGS = Scene(
     Classes(shape="rings", overlap=0.15, n=200),
     Model(degree=2, loss="logistic"),
@@ -122,10 +124,10 @@ PRESETS = {
     N_("Two clouds"): CLOUDS,
     N_("Two rings"): RINGS,
     N_("Two rings, to overfit"): Scene(
-        Classes(shape="rings", overlap=0.3, n_test=1000),
+        Classes(shape="rings", overlap=0.2, n_test=1000, seed=3),
         Model(degree=6, loss="logistic", l2=1e-6),
-        (Run(learning_rate=2.0, scaling="whiten"),),
-        View(panels=("by-degree", "fit", "by-lambda"), layers=_layers("best-fit")),
+        (Run(optimizer="newton", learning_rate=1.0, scaling="whiten"),),
+        View(panels=("by-degree", "fit", "by-lambda")),
     ),
     **{formula.title: _on_landscape(name) for name, formula in LANDSCAPES.items()},
 }

@@ -23,6 +23,8 @@ from gd_explorer.plotting.theme import DOTTED, translucent
 
 _CORNERS = 29  # of the mesh along each side, where each costs a pass over the rows
 _FINE_CORNERS = 49
+_CORNERS_FOR_CLASSES = 97  # where they are few. Their valley is a thin wedge, in which a coarse mesh leaves false dips
+_FEW_CLASSES_WORK = 2000
 _SIGHTS = 80  # spots along each side at which it is worked out whether the surface hides itself
 _AT_ONCE = 1_000_000  # multiplications that may be done while the window waits
 _DIM = 0.6  # the opacity of what the surface hides
@@ -89,17 +91,25 @@ class LossSurface(TurningFigure, MapFigure):
 
     @property
     def _sampling(self) -> Study:
-        return Study(_excess_at_corners, (self.surface, tuple(self.pair), self._floor))
+        return Study(_excess_at_corners, (self.surface, tuple(self.pair), self._floor, self._corners))
+
+    @property
+    def _corners(self) -> int:
+        """How many the mesh has along each side."""
+        if not self._sampled:
+            return _FINE_CORNERS
+        is_cheap = self.surface.work_per_point <= _FEW_CLASSES_WORK
+        return _CORNERS_FOR_CLASSES if self.objective.classifies and is_cheap else _CORNERS
 
     def study(self) -> Study | None:
-        slow = self._sampled and self.surface.work_per_point * _CORNERS**2 > _AT_ONCE
+        slow = self._sampled and self.surface.work_per_point * self._corners**2 > _AT_ONCE
         return self._sampling if slow else None
 
     @cached_property
     def mesh(self) -> tuple[Array, Array]:
         """The mesh's corners on the floor as (n, n, 2), and the excess loss at each."""
         formula = self.objective.formula
-        spots = _even_spots(self._floor, _CORNERS if self._sampled else _FINE_CORNERS)
+        spots = _even_spots(self._floor, self._corners)
         if self._sampled:
             return spots, _finite(self._sampling.run(unwatched) if self.result is None else self.result)
         if formula and formula.valley:  # a square mesh would cut across it, and leave a row of false dips
@@ -287,13 +297,13 @@ def _even_spots(floor: Axes, count: int) -> Array:
     return np.stack(np.meshgrid(*sides, indexing="ij"), axis=-1)
 
 
-def _excess_at_corners(surface: Surface, pair: tuple[int, int], floor: Axes, progress: Progress) -> Array:
+def _excess_at_corners(surface: Surface, pair: tuple[int, int], floor: Axes, corners: int, progress: Progress) -> Array:
     """The loss above the best at the mesh's corners, with the other parameters held at the optimum."""
-    points = np.tile(surface.optimum, (_CORNERS, _CORNERS, 1))
-    points[..., list(pair)] = _even_spots(floor, _CORNERS)
-    excess = np.empty((_CORNERS, _CORNERS))
+    points = np.tile(surface.optimum, (corners, corners, 1))
+    points[..., list(pair)] = _even_spots(floor, corners)
+    excess = np.empty((corners, corners))
     for index, row in enumerate(points):
-        progress(index / _CORNERS)
+        progress(index / corners)
         excess[index] = surface.excess(row)
     return excess
 

@@ -153,6 +153,8 @@ class RateSweep(RateFigure):
         canvas.line((x, canvas.top), (x, canvas.bottom), canvas.theme.alarm, 1.2, DASHED)
         if self.run.surface.bowl:
             text = _("stable below {limit}")
+        elif self.solution.classifier:  # its loss curves most where it is least sure, which is not at the minimum
+            text = _("stable to at least {limit}")
         elif self.solution.regression:  # from the steepest curvature anywhere, so larger rates may yet do
             text = _("stable at the minimum to at least {limit}")
         else:

@@ -7,13 +7,16 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.handles import PointHandle
 from gd_explorer.figures.main.editable_classes import EditableClasses
+from gd_explorer.figures.main.fit_handles import boundary_handles
 from gd_explorer.plotting.axes import Axes, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.legend import RampSwatch
 from gd_explorer.plotting.odds_map import OddsMap, grid_over, tints
 from gd_explorer.plotting.theme import PATH_WIDTH
 from gd_explorer.scene.example_names import shown_name
+from gd_explorer.scene.schema import Classes
 
 _REMEMBERED = 40  # maps, so that those of the earlier steps and of the ends are traced once
 
@@ -57,13 +60,17 @@ class Boundary(EditableClasses):
 
     def axes(self) -> Axes:
         x, y = (around(self.dataset.extent[index], shown_name(self.dataset.x_names[index])) for index in (0, 1))
-        return Axes(x, y, equal=bool(self.view.equal_axes), grid=False)
+        is_round = isinstance(self.scene.data, Classes) and self.scene.data.shape == "rings"
+        return Axes(x, y, equal=is_round, grid=False)
 
     def spots(self, x: Array, y: Array) -> tuple[Array, Array]:
         return x[:, 0], x[:, 1]
 
     def row_at(self, across: float, up: float, label: float) -> tuple[tuple[float, ...], float]:
         return (across, up), label
+
+    def start_handles(self, canvas: Canvas) -> list[PointHandle]:
+        return boundary_handles(self, canvas, self.line_of(canvas, self.run.fit(0)))
 
     def backdrop_key(self) -> object:
         return None
@@ -90,7 +97,8 @@ class Boundary(EditableClasses):
             for index in self.solution.shown:
                 self._draw_boundary(canvas, index, step)
         colours = (*reversed(tints(theme, 0)), *tints(theme, 1))
-        self.draw_key(canvas, [] if fit is None else [(RampSwatch(colours, _("probability") + " 0"), "1")])
+        names = () if fit is None else (_("probability") + " 0", "p = 0")
+        self.draw_key(canvas, [(RampSwatch(colours, name), "1") for name in names])
 
     def _draw_boundary(self, canvas: Canvas, index: int, step: int) -> None:
         theme = canvas.theme
@@ -98,9 +106,9 @@ class Boundary(EditableClasses):
         odds = self._map(canvas, fit)
         line = odds.boundary
         canvas.curve(line, theme.run(index), PATH_WIDTH + 0.4, theme.dash(index))
-        if len(line) == 1 and index == self.chosen and np.isfinite(fit).all():
+        if len(line) == 1 and np.isfinite(fit).all():
             text = _("probability 0.5 everywhere") if odds.is_undecided else _("the boundary is out of view")
-            places = [(canvas.right - 4, canvas.top + 2 + 18 * row) for row in range(3)]
+            places = [(canvas.right - 4, canvas.top + 2 + 18 * row) for row in range(len(self.solution.shown) + 2)]
             canvas.label(text, places, theme.run(index), (1, 0))
         elif len(line) > 1 and not self.alone:
             canvas.marker(_along(line, 0.25 + 0.06 * index), theme.run(index), 5, theme.marker(index), theme.paper)

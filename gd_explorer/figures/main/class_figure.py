@@ -139,8 +139,8 @@ class ClassFigure(Figure):
             for point in wrong.tolist():
                 canvas.marker(point, None, self.point_size + 4, edge=canvas.theme.alarm)
 
-    def draw_key(self, canvas: Canvas, scale: Sequence[Entry] = ()) -> None:
-        """Name the classes, and any scale of colours, on either side of the x axis's name or else in the plot."""
+    def draw_key(self, canvas: Canvas, scales: Sequence[Entry] = ()) -> None:
+        """Name the classes left of the x axis's name, or else in the plot. The first scale that fits goes right."""
         swatches = list(map(MarkerSwatch, canvas.theme.classes, CLASS_MARKERS))
         in_full = [(swatch, self.class_in_words(label)) for label, swatch in enumerate(swatches)]
         in_brief = [in_full[0], (swatches[1], self.class_names[1])]
@@ -148,12 +148,13 @@ class ClassFigure(Figure):
         line = QRectF(4, canvas.bottom + LINE + 6, canvas.right + 6, LINE)
         middle = canvas.rect.center().x()
         half_label = text_width(canvas.x.label) / 2 + _GAP
-        colours = Legend(scale, line.width())
+        ramps = (Legend([scale], math.inf) for scale in scales)
+        colours = next((ramp for ramp in ramps if line.right() - ramp.width > middle + half_label), None)
         keys = (Legend(entries, math.inf) for entries in (in_full, in_brief, bare))
         classes = next((key for key in keys if line.left() + key.width < middle - half_label), None)
         with canvas.clipped(line):
             below = canvas.inset(line, None)
-            if line.right() - colours.width > middle + half_label:
+            if colours:
                 colours.draw(below, (line.right(), line.top()), (1, 0))
             if classes:
                 classes.draw(below, (line.left(), line.top()))

@@ -23,6 +23,7 @@ from gd_explorer.figures.main.penalty_shapes import draw_penalty, holding_diamon
 from gd_explorer.figures.main.primes import primes_of
 from gd_explorer.figures.main.step_pictures import draw_step_picture
 from gd_explorer.figures.main.traced_contours import TracedContours
+from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes, nice_step
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.contour_map import draw_height_key
@@ -33,6 +34,7 @@ from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import SCALINGS
 
 _SHORT_STEP = 16  # pixels; a shorter one is drawn longer
+_WAY_OUT = 34  # pixels: the length of the arrow that stands for a missing minimum
 _HEAD = 4  # pixels from its middle
 _STRAY = 0.35  # of its length: how far from a lengthened arrow's tip the run may be after as many steps
 _ROUND_A_MARK = ((-1, 0), (1, 0), (0, 1), (0, -1), (-1, 1), (1, 1), (-1, -1), (1, -1))
@@ -45,6 +47,10 @@ class Contour(MapFigure):
     _slice: Array | None = None  # a point of the slice that was drawn last
     _paths_drawn: Sequence[Array] = ()  # as segments, which the label of a step keeps off
     _divergence: CornerNotice | None = None
+
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        return solution.objective.parameters >= 2
 
     @cached_property
     def surface(self) -> Surface:
@@ -72,13 +78,20 @@ class Contour(MapFigure):
             notes.append(_("Scaling: {scaling}").format(scaling=_(SCALINGS[self.surface.scaling])))
         if self._basins:
             notes.append(_("colored by the minimum that a start leads to; plain if it reaches none"))
+        if self._falls_for_ever:
+            notes.append(_("no minimum"))
         if self.sliced:
             notes.append(self._note_on_slice())
         elif self.fold and not self.surface.bowl:
             notes.append(_("true losses, rough distances"))
-        elif not self.objective.formula:
+        elif not (self.objective.formula or self._falls_for_ever):
             notes += self._notes_on_shape()
         return " · ".join(notes)
+
+    @property
+    def _falls_for_ever(self) -> bool:
+        """Whether the loss of separable classes does, as the weights grow."""
+        return self.objective.classifies and not self.objective.has_minimum
 
     def _note_on_slice(self) -> str:
         if self.is_slow:
@@ -105,7 +118,7 @@ class Contour(MapFigure):
     def sliced(self) -> bool:
         """Whether the view asks for two of many parameters, so that the ground changes with the step."""
         names_a_pair = self.pair != [0, 1] or (self.shows("penalty") and bool(self.scene.model.penalties))
-        return bool(self.rest) and (self.view.others == "current" or names_a_pair)
+        return bool(self.rest) and (self.view.others == "current" or names_a_pair or self._falls_for_ever)
 
     def axes(self) -> Axes:
         return holding_diamond(self, super().axes()) if self.shows("penalty") else super().axes()
@@ -139,7 +152,7 @@ class Contour(MapFigure):
 
     @property
     def _shows_bowl_axes(self) -> bool:
-        return self.solution.regression is not None and self.shows("bowl-axes")
+        return self.solution.regression is not None and self.objective.has_minimum and self.shows("bowl-axes")
 
     def _draw_overlays(self, canvas: Canvas) -> None:
         if self._basins:
@@ -175,9 +188,22 @@ class Contour(MapFigure):
         self._divergence = divergence_notice(self, canvas)
         if self.shows("optimum") and self.solution.regression and len(self.minima):
             _name_mark(canvas, _("minimum"), canvas.px(*self.centre))
+        if self.shows("optimum") and self._falls_for_ever and not self.sliced:
+            self._point_downhill(canvas)
         if starts:
             _name_mark(canvas, _("start"), starts[self.drawn_runs[-1]])
         self.label_ground(canvas)
+
+    def _point_downhill(self, canvas: Canvas) -> None:
+        """Draw an arrow where a ray of ever larger weights, which all separate the classes, leaves the plot."""
+        origin = canvas.px(0, 0)
+        way = canvas.px(*self.centre) - origin
+        way /= np.hypot(*way) or 1.0
+        inside = (canvas.left + 6, canvas.top + 6, canvas.right - 6, canvas.bottom - 6)
+        for tip in thinning.clip(origin[None], origin[None] + 1e7 * way, inside)[:, 2:4]:
+            tail = tip - _WAY_OUT * way
+            canvas.arrow(tail, tip, canvas.theme.ink, 2.2, 11)
+            _name_mark(canvas, _("falls for ever"), tail)
 
     def label_ground(self, canvas: Canvas) -> None:
         if self._shows_bowl_axes:

@@ -7,7 +7,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Pointer
-from gd_explorer.figures.handles import Handle, NearestHandle
+from gd_explorer.figures.handles import Handle, NearestHandle, PointHandle
 from gd_explorer.figures.main.class_figure import MOST_RINGED, ClassFigure
 from gd_explorer.figures.main.fit_handles import are_points_movable
 from gd_explorer.figures.main.fit_parts import (
@@ -37,12 +37,23 @@ class EditableClasses(ClassFigure):
         """The pixels of the line that stands for a fit."""
         raise NotImplementedError
 
+    def start_handles(self, canvas: Canvas) -> list[PointHandle]:
+        """The handles on the line of the chosen run's start."""
+        raise NotImplementedError
+
+    @property
+    def _start_is_draggable(self) -> bool:
+        is_plain = self.scene.model.degree == 1 and self.objective.has_intercept
+        return is_plain and self.shows("line") and not self.scene.run.hidden
+
     def draw_past_and_future(self, canvas: Canvas, step: int) -> None:
         """Draw a lone run's last few fits, and the one that it ends at, so that an edit shows even at step 0."""
-        if not self.alone:
-            return
         own = self.own_step(step)
         colour = canvas.theme.run(self.chosen)
+        if own and self.shows_handles and self._start_is_draggable:
+            canvas.curve(self.line_of(canvas, self.run.fit(0)), translucent(colour, 0.45), 1.0, DASHED)
+        if not self.alone:
+            return
         if self.shows("ahead") and self.run.verdict != "diverged" and own < self.run.steps:
             end = self.line_of(canvas, self.run.fit(-1))
             canvas.curve(end, translucent(colour, 0.45), 1.3)
@@ -68,8 +79,10 @@ class EditableClasses(ClassFigure):
         self.draw_points(canvas, training, canvas.px(*self.spots(self.test.x, self.test.y)))
         if self.shows("mistakes") and fit is not None:
             self.ring_mistakes(canvas, training, fit)
-        if self.run.batches and self.shows("line") and not self.scene.run.hidden:
-            rows = self.run.batches.at(self.own_step(step))[:MOST_RINGED]
+        own = self.own_step(step)
+        batches = self.run.during(own).batches
+        if batches and self.shows("line") and not self.scene.run.hidden:
+            rows = batches.at(own)[:MOST_RINGED]
             for point in canvas.px(*self.spots(self.dataset.x[rows], self.dataset.y[rows])).tolist():
                 canvas.marker(point, None, self.point_size + 2, "square", canvas.theme.run(self.chosen))
 
@@ -87,7 +100,10 @@ class EditableClasses(ClassFigure):
         return with_point_moved(self.solution, self._row_of(drawn), x, y)
 
     def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
-        return [self._points(canvas)] if are_points_movable(self.solution, editing_points) else []
+        handles: list[Handle] = [self._points(canvas)] if are_points_movable(self.solution, editing_points) else []
+        if self._start_is_draggable and not editing_points:
+            handles += self.start_handles(canvas)
+        return handles
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:
         """A click on a point changes its class. Elsewhere it adds one, in the class of its nearest neighbour."""

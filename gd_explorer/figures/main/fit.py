@@ -156,7 +156,7 @@ class Fit(Figure):
             found.append(_Reference(_("truth"), curve, theme.truth, 1.8, DOTTED, 0.3))
         if not self.shows("best-fit"):
             return found
-        is_squared = self.solution.least_squares is not None
+        is_squared = self.objective.is_squared_error
         name = exact_name(self.solution)
         curve = self._curves(canvas, self.objective.best_fit)
         if self.shows("line"):
@@ -234,7 +234,7 @@ class Fit(Figure):
 
     def _draw_residuals(self, canvas: Canvas, fit: Array) -> None:
         colour = canvas.theme.run(self.chosen)
-        squared = self.shows("squares") and self.solution.least_squares is not None  # or their areas are not the loss
+        squared = self.shows("squares") and self.objective.is_squared_error  # or their areas are not the loss
         stride = math.ceil(len(self.dataset.y) / (_MOST_SQUARES if squared else _MOST_RESIDUALS))
         x = self.dataset.x[::stride]
         points = canvas.px(x[:, 0], self.dataset.y[::stride])

@@ -1,5 +1,6 @@
-"""What can be dragged on the fit: the starting line, and the data's points."""
+"""What can be dragged on the fit: the starting line, sigmoid or boundary, and the data's points."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -10,10 +11,12 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure
 from gd_explorer.figures.handles import REACH, Arrows, LineHandle, NearestHandle, PointHandle, Spot
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.rules.expression.operations import sigmoid
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Points
 
 _SHARES = (0.15, 0.85)  # of the plot's width, at which the line's two handles stand
+_SHOULDER = 1.4  # the size of the score at a sigmoid's handles
 
 
 class StartingLine:
@@ -75,6 +78,44 @@ def _line_through(pivot: Spot, spot: Spot) -> Array:
     run = spot[0] - pivot[0]
     w = (spot[1] - pivot[1]) / run if run else 0.0
     return np.array([w, pivot[1] - w * pivot[0]])
+
+
+def sigmoid_handles(figure: Figure, canvas: Canvas) -> list[PointHandle]:
+    """Two spots on the chosen run's sigmoid at step 0. Each bends it about the other."""
+    weights, b = figure.objective.w_and_b(figure.run.theta[0])
+    w = float(weights[0])
+    xs = canvas.x.low + np.array(_SHARES) * (canvas.x.high - canvas.x.low)
+    if w:
+        on_slope = (np.array([-_SHOULDER, _SHOULDER]) - b) / w
+        xs = on_slope if ((canvas.x.low < on_slope) & (on_slope < canvas.x.high)).all() else xs
+    scored = [(x, w * x + float(b)) for x in xs.tolist()]
+
+    def bent(pivot: Spot, x: float, y: float) -> Changes:
+        chance = min(max(y, 0.005), 0.995)
+        return figure.move_start(_line_through(pivot, (x, math.log(chance / (1 - chance)))))
+
+    colour = canvas.theme.run(figure.chosen)
+    pairs = zip(scored, reversed(scored), strict=True)
+    return [PointHandle((x, sigmoid(score)), partial(bent, other), colour, "up-down") for (x, score), other in pairs]
+
+
+def boundary_handles(figure: Figure, canvas: Canvas, boundary: Array) -> list[PointHandle]:
+    """Two spots on the pixels of the chosen run's straight boundary at step 0. Each turns it about the other."""
+    boundary = boundary[np.isfinite(boundary[:, 0])]
+    if len(boundary) < 2:
+        return []
+    ends = [boundary[0] + share * (boundary[-1] - boundary[0]) for share in _SHARES]
+    slope = figure.run.theta[0, :2] / canvas.pixels_per_unit  # of the score, by pixel
+
+    def turned(handle: Array, pivot: Array, x: float, y: float) -> Changes:
+        turn = np.exp(1j * (np.angle((canvas.px(x, y) - pivot) @ (1, 1j)) - np.angle((handle - pivot) @ (1, 1j))))
+        new_slope = turn * complex(*slope)
+        w = np.array([new_slope.real, new_slope.imag]) * canvas.pixels_per_unit
+        return figure.move_start(np.append(w, -w @ canvas.value(pivot)))
+
+    colour = canvas.theme.run(figure.chosen)
+    pairs = zip(ends, reversed(ends), strict=True)
+    return [PointHandle(canvas.value(end), partial(turned, end, other), colour) for end, other in pairs]
 
 
 def are_points_movable(solution: Solution, editing_points: bool) -> bool:

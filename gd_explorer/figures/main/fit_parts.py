@@ -52,9 +52,9 @@ def accuracy_at(solution: Solution, step: int) -> list[str]:
 
 
 def exact_name(solution: Solution) -> str:
-    if solution.scene.model.l2:
+    if solution.scene.model.penalties:
         return _("exact fit, with the penalty")
-    return _("least squares") if solution.least_squares else _("exact fit")
+    return _("least squares") if solution.objective.is_squared_error else _("exact fit")
 
 
 def line_in_words(objective: Regression, theta: Array) -> str:

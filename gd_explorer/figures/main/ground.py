@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import unwatched
+from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Study
 from gd_explorer.figures.kept import kept
 from gd_explorer.figures.main.traced_contours import QUICK_WORK, PlaneWindow, TracedContours, trace_contours
@@ -22,6 +23,12 @@ _WIDENING = 2.0  # how much of their size equal axes may gain at each end, to fi
 
 
 class MapFigure(PlaneFigure):
+    @classmethod
+    def applies(cls, solution: Solution) -> bool:
+        """More than two parameters are folded round their minimum, so they need one."""
+        objective = solution.objective
+        return super().applies(solution) and (objective.has_minimum or objective.parameters == 2)
+
     @cached_property
     def sliced(self) -> bool:
         return False

@@ -1,6 +1,7 @@
 """How each run ended, as a table."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
@@ -44,6 +45,14 @@ class Results(Figure):
         """The first column, with its head."""
         return [_("Run"), *(self.solution.names[index] for index in self._order)]
 
+    @cached_property
+    def _accuracies(self) -> list[str]:
+        """Each row's accuracy at its last step."""
+        classifier = self.solution.classifier
+        assert classifier
+        runs = (self.solution.runs[index] for index in self._order)
+        return ["–" if run.verdict == "diverged" else f"{classifier.accuracy(run.fit(-1)):.1%}" for run in runs]
+
     def _name_width(self, size: int) -> float:
         return max(text_width(name, size) for name in self._names) + 40
 
@@ -73,6 +82,9 @@ class Results(Figure):
         if any(run.has_batches for run in runs):  # otherwise an epoch is a step
             columns.insert(2, epochs)
             spares.append(epochs)
+        if self.solution.classifier:
+            columns.append(column(_("Accuracy"), *self._accuracies))
+            spares.append(columns[-1])
         if len(self.scene.runs) == 1 or any(run.name for run in self.scene.runs):  # other names hold the rate
             columns.insert(1, rates)
             spares.insert(0, rates)

@@ -9,7 +9,9 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.handles import PointHandle
 from gd_explorer.figures.main.editable_classes import EditableClasses
+from gd_explorer.figures.main.fit_handles import StartingLine, sigmoid_handles
 from gd_explorer.figures.main.fit_parts import accuracy_text, line_in_words, shows_classes
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
@@ -74,6 +76,9 @@ class Sigmoid(EditableClasses):
 
     def row_at(self, across: float, up: float, label: float) -> tuple[tuple[float, ...], float]:
         return (across,), float(up >= 0.5)
+
+    def start_handles(self, canvas: Canvas) -> list[PointHandle]:
+        return sigmoid_handles(self, canvas) if self._is_logistic else StartingLine(self, canvas).point_handles()
 
     def backdrop_key(self) -> object:
         return None

@@ -41,7 +41,7 @@ def truth_of(solution: Solution) -> str:
 def _begun_like(example: Scene, solution: Solution, data: Generated | Classes) -> Changes:
     """Other data, with the model and the run that an example has for them. A race keeps its runs."""
     scene = solution.scene
-    changes: Changes = {"data": data, "model": example.model, "every_run.start": Start()}
+    changes: Changes = {"data": data, "model": example.model, "every_run.start": example.run.start}
     if len(scene.runs) == 1:
         changes["run.scaling"] = example.run.scaling
         if not OPTIMIZERS[scene.run.optimizer].own_limit:

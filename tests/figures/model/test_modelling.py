@@ -65,7 +65,7 @@ def test_only_what_makes_sense_is_offered():
     penalties = {"by-lambda", "weight-paths", "row-loss"}
     assert offered(Scene(Landscape("saddle"))) == set()
     assert offered(SINE) == {"weights", "errors", "by-degree", *penalties, *ENSEMBLE}
-    assert offered(MANY) == {"fit", "weights", "errors", *penalties}
+    assert offered(MANY) == {"fit", "weights", "errors", "by-degree", *penalties}
     assert offered(Scene(Points((1.0, 2.0), (1.0, 3.0)))) == {"weights", "by-degree", *penalties}
     assert offered(Scene(model=Model(degree=0))) == {"by-degree", "row-loss", "ghosts", "dartboard", "bias-variance"}
 
