@@ -1,79 +1,85 @@
 """A landscape as an objective. It has no scalings, so it has one surface."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.engine.compiled import formula as code
+from gd_explorer.engine.compiled import formula as loops
 from gd_explorer.engine.compiled.kernel import EVALUATE, HESSIAN, Kernel, compiled
-from gd_explorer.engine.compiled.native import native
+from gd_explorer.engine.objectives.formula_code import FormulaCode
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.surface import Coordinates, Surface
-from gd_explorer.rules.expression.operations import evaluate
-from gd_explorer.rules.expression.tree import ZERO, Expression
-from gd_explorer.rules.landscapes import LossFormula
+from gd_explorer.engine.objectives.survey import survey
+from gd_explorer.rules.landscapes import LossFormula, Terrain
+from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.scene.schema import Start
 
+# For a loss that spans at least 1 in its frame:
 _LEVEL = 1e-14  # a squared gradient at which a run has come to rest
 _NEAR = 1e-6
 
 
 class FormulaObjective(Objective):
     formula: LossFormula
+    terrain: Terrain
 
     def __init__(self, formula: LossFormula) -> None:
+        code = FormulaCode(formula)
         self.formula = formula
+        self.terrain = formula.terrain or survey(code)
         self.weights = len(formula.variables)
-        self.has_minimum = bool(formula.minima)
-        self._surface = FormulaSurface(formula)
+        self.has_minimum = self.terrain.floor is None
+        self._surface = FormulaSurface(code, self.terrain)
         self.optimum = self._surface.optimum
         self.best_loss = self._surface.best_loss
+        self._span = 1.0 if self.terrain.ceiling is None else min(self.terrain.ceiling - self.best_loss, 1.0)
 
     def surface(self, scaling: str) -> Surface:
         return self._surface
 
     def near_enough(self, first_excess: float) -> float:
-        return _NEAR
+        return max(_NEAR * self._span, 1e-14 * abs(self.best_loss))
 
     def resting_point(self, first_excess: float) -> tuple[None, float]:
-        return None, _LEVEL
+        return None, _LEVEL * self._span**2
 
     def point(self, start: Start) -> Array:
-        return super().point(start) if start.w else np.array(self.formula.start)
+        return super().point(start) if start.w else np.array(self.terrain.start)
+
+    def parameter_names(self, notation: str = "w") -> tuple[str, ...]:
+        return NOTATIONS[notation].for_letters(self.formula.letters)
+
+
+objective_of = lru_cache(32)(FormulaObjective)  # so that undoing, or a new rate, neither searches nor compiles
 
 
 class FormulaSurface(Surface):
-    def __init__(self, formula: LossFormula) -> None:
-        self._formula = formula
-        size = len(formula.variables)
-        minima = np.reshape(formula.minima, (-1, size))
-        if formula.minima:
-            optimum = minima[0]
-            best_loss = float(self._values([formula.loss], optimum)[0])
-        else:
-            optimum = np.mean(formula.box, axis=1)
-            best_loss = formula.floor
-        same = np.eye(size)
-        super().__init__(Coordinates("none", np.zeros(size), same, same, same), best_loss, optimum, minima)
+    """Its excess is negative wherever the loss is below a best that is only the least found, or worth seeing."""
 
-    def _values(self, expressions: Sequence[Expression], z: Array) -> Array:
-        """(..., expressions) at each of (..., parameters)."""
-        variables = {name: z[..., index] for index, name in enumerate(self._formula.variables)}
-        values = np.empty((*z.shape[:-1], len(expressions)))
-        for index, expression in enumerate(expressions):
-            values[..., index] = evaluate(expression, variables)
-        return values
+    def __init__(self, code: FormulaCode, terrain: Terrain) -> None:
+        self._code = code
+        minima = np.reshape(terrain.minima, (-1, code.size))
+        if terrain.floor is None:
+            optimum = minima[0]
+            best_loss = float(code.loss(optimum))
+        else:
+            optimum = np.mean(terrain.box, axis=1)
+            best_loss = terrain.floor
+        self._rounding = float(10 * code.rounding(optimum)) if terrain.floor is None else 0.0
+        same = np.eye(code.size)
+        super().__init__(Coordinates("none", np.zeros(code.size), same, same, same), best_loss, optimum, minima)
 
     def excess(self, z: Array) -> Array:
-        return np.asarray(np.maximum(self._values([self._formula.loss], z)[..., 0] - self.best_loss, 0))[()]
+        with np.errstate(all="ignore"):
+            excess = self._code.loss(z) - self.best_loss
+            return np.where((-self._rounding <= excess) & (excess < 0), 0.0, excess)[()]
 
     def gradient(self, z: Array) -> Array:
-        return self._values(self._formula.gradient, z)
+        return self._code.gradient(z)
 
     def hessian(self, z: Array) -> Array:
-        return self._values(self._formula.hessian, z).reshape(len(z), len(z))
+        return self._code.hessian(z)
 
     def steepest_curvature(self, start: Array, intercept_factor: float) -> float:
         """The curvature at the minimum nearest to the start, or at the start itself if there is none."""
@@ -83,20 +89,19 @@ class FormulaSurface(Surface):
 
     @cached_property
     def _steepest_at_minima(self) -> list[float]:
-        return [float(self.curvatures(minimum)[0][0]) for minimum in self.minima]
+        return [max(float(self.curvatures(minimum)[0][0]), 0.0) for minimum in self.minima]
 
     def kernel(self, batched: bool = False) -> Kernel:
         return self._kernel
 
     @cached_property
     def _kernel(self) -> Kernel:
-        formula = self._formula
         numbers = {
-            "evaluate": compiled(code.evaluate, EVALUATE).address,
-            "hessian": compiled(code.hessian, HESSIAN).address,
-            "slopes": native(formula.loss, formula.gradient, formula.variables).address,
-            "curvatures": native(ZERO, formula.hessian, formula.variables).address,
-            "parameters": len(formula.variables),
+            "evaluate": compiled(loops.evaluate, EVALUATE).address,
+            "hessian": compiled(loops.hessian, HESSIAN).address,
+            "slopes": self._code.slopes.address,
+            "curvatures": self._code.curvatures.address,
+            "parameters": self._code.size,
             "best": self.best_loss,
         }
         return Kernel(numbers, {})

@@ -1,0 +1,89 @@
+"""A formula's loss and derivatives at many points at once. Points are (..., variables)."""
+
+import ctypes
+from functools import cached_property
+
+import numpy as np
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.engine.compiled.native import NativeFunction
+from gd_explorer.rules.expression.operations import evaluate
+from gd_explorer.rules.expression.parsing import parse
+from gd_explorer.rules.expression.tree import ZERO, Apply, Expression, Symbol, apply, substituted
+from gd_explorer.rules.landscapes import LossFormula
+
+_CALL = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_void_p)
+_PRECISION = 1e-15
+
+# The processor's min and max pass over an undefined entry. With these, it makes the whole loss undefined.
+_STRICT = {"min": "a if a <= b else (b if b < a else a + b)", "max": "b if a <= b else (a if b < a else a + b)"}
+
+
+class FormulaCode:
+    """Derivatives are machine code, which works out each repeated part once. It lives as long as this does."""
+
+    def __init__(self, formula: LossFormula) -> None:
+        self._formula = formula
+        self.size = len(formula.variables)
+
+    @cached_property
+    def slopes(self) -> NativeFunction:
+        """Returns the loss and writes the gradient."""
+        return NativeFunction(_strict(self._formula.loss), self._formula.gradient, self._formula.variables)
+
+    @cached_property
+    def curvatures(self) -> NativeFunction:
+        return NativeFunction(ZERO, self._formula.hessian, self._formula.variables)
+
+    @cached_property
+    def _size_of_terms(self) -> Expression:
+        return _uncancelled(self._formula.loss)
+
+    def loss(self, points: Array) -> Array:
+        """NaN where the formula is undefined."""
+        return self._evaluated(self._formula.loss, points)
+
+    def rounding(self, points: Array) -> Array:
+        """About how far off the loss may be, where large terms cancel."""
+        return _PRECISION * self._evaluated(self._size_of_terms, points)
+
+    def gradient(self, points: Array) -> Array:
+        return self._called(self.slopes, points, self.size)
+
+    def hessian(self, points: Array) -> Array:
+        return self._called(self.curvatures, points, self.size**2).reshape(*points.shape, self.size)
+
+    def _evaluated(self, expression: Expression, points: Array) -> Array:
+        variables = {name: points[..., index] for index, name in enumerate(self._formula.variables)}
+        return np.asarray(evaluate(expression, variables), float)
+
+    def _called(self, function: NativeFunction, points: Array, entries: int) -> Array:
+        inputs = np.ascontiguousarray(points.reshape(-1, self.size).T, float)
+        count = inputs.shape[1]
+        outputs = np.empty((entries, count))
+        if count:
+            _CALL(function.address)(inputs.ctypes.data, outputs.ctypes.data, count, None)
+        return outputs.T.reshape(*points.shape[:-1], entries)
+
+
+def _strict(expression: Expression) -> Expression:
+    if not isinstance(expression, Apply):
+        return expression
+    arguments = tuple(map(_strict, expression.arguments))
+    if expression.operation in _STRICT:
+        return substituted(parse(_STRICT[expression.operation]), {Symbol("a"): arguments[0], Symbol("b"): arguments[1]})
+    return Apply(expression.operation, arguments)
+
+
+def _uncancelled(expression: Expression) -> Expression:
+    """The size that the expression would have if none of its terms cancelled."""
+    match expression:
+        case Apply("add" | "subtract", arguments):
+            return apply("add", *map(_uncancelled, arguments))
+        case Apply("multiply", arguments):
+            return apply("multiply", *map(_uncancelled, arguments))
+        case Apply("divide", (top, bottom)):
+            return apply("divide", _uncancelled(top), apply("abs", bottom))
+        case Apply("negate", (inner,)):
+            return _uncancelled(inner)
+    return apply("abs", expression)

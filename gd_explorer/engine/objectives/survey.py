@@ -1,0 +1,148 @@
+"""A first look at a typed formula: its minima, the range worth seeing, a start, and a rate that suits that start."""
+
+import numpy as np
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.formatting import round_down
+from gd_explorer.base.i18n import _
+from gd_explorer.engine.objectives.formula_code import FormulaCode
+from gd_explorer.engine.objectives.minima_search import NEAR, find_minima, grid_of
+from gd_explorer.rules.landscapes import Terrain
+
+_SAMPLES = {1: 600, 2: 60}  # along each side of the frame, by the number of variables
+_FRAMED_MINIMA = {1: 5, 2: 9}  # at most
+_HALF_WIDTH = 3.0  # of the frame round a lone minimum
+_START_SHARES = (0.87, 0.16, 0.73, 0.3, 0.6, 0.42, 0.95, 0.05, 0.52)  # of a side of the frame, the best first
+_TRIAL_STEPS = 40
+_LONGEST_HOP = 0.2  # of the frame's width
+
+
+def survey(code: FormulaCode) -> Terrain:
+    """Raises InputError if the formula seems to have no value anywhere."""
+    with np.errstate(all="ignore"):
+        found = find_minima(code)
+        box = _frame(code, found.points, found.has_lowest)
+        floor, ceiling = _heights(code, box)
+        is_about = (np.abs(found.points - box.mean(axis=1)) <= 1.5 * np.ptp(box, axis=1)).all(axis=1)
+        minima = found.points[is_about]
+        if found.has_lowest:
+            floor = float(code.loss(minima[0]))
+        start = _start(code, box, floor, ceiling)
+        return Terrain(
+            box=tuple((low, high) for low, high in box.tolist()),
+            minima=tuple(map(tuple, minima.tolist())),
+            start=tuple(start.tolist()),
+            rate=_rate(code, box, start, minima),
+            floor=None if found.has_lowest else floor,
+            ceiling=ceiling,
+            is_found=True,
+        )
+
+
+def _frame(code: FormulaCode, minima: Array, has_lowest: bool) -> Array:
+    """(variables, 2): a square round the lowest minimum and its neighbours, or round the origin."""
+    origin = np.zeros((1, code.size))
+    anchor = minima[0] if has_lowest else origin[0]
+    distances = np.linalg.norm(minima - anchor, axis=1)
+    order = np.argsort(distances, kind="stable")
+    near = minima[order[distances[order] <= 1.5 * NEAR]]
+    framed = near[: _FRAMED_MINIMA[code.size]]
+    if np.abs(anchor).max() <= NEAR and len(framed) == len(near):
+        framed = np.vstack([framed, origin])
+    half = 0.75 * float(np.ptp(framed, axis=0).max())
+    if len(near) <= _FRAMED_MINIMA[code.size]:  # or else they crowd, and the frame closes in on a few
+        half = max(half, _HALF_WIDTH if len(near) < 2 else 2.0, 0.1 * float(np.abs(anchor).max()))
+    unit = round_down(half) / 10
+    middle = ((framed.min(axis=0) + framed.max(axis=0)) / 2 / unit).round() * unit
+    return _round_the_defined(code, middle, float(np.ceil(half / unit) * unit))
+
+
+def _round_the_defined(code: FormulaCode, middle: Array, half: float) -> Array:
+    """The frame, widened until the formula has values in it, and then with only a margin of where it has none."""
+    for widening in (1, 0.1, 4, 30, 1e3, 1e5):
+        box = middle[:, None] + np.array([-half, half]) * widening
+        spots = _spots(box)
+        defined = spots[np.isfinite(code.loss(spots))]
+        if len(defined) > 4:
+            margin = 0.2 * np.ptp(defined, axis=0).max()
+            low = np.maximum(box[:, 0], defined.min(axis=0) - margin)
+            high = np.minimum(box[:, 1], defined.max(axis=0) + margin)
+            return np.column_stack([low, high])
+    raise InputError(_("This formula is undefined, or too large, everywhere that was tried."), key="data.formula")
+
+
+def _spots(box: Array) -> Array:
+    return grid_of([np.linspace(low, high, _SAMPLES[len(box)]) for low, high in box]).reshape(-1, len(box))
+
+
+def _heights(code: FormulaCode, box: Array) -> tuple[float, float]:
+    """The least and the greatest loss worth seeing in the frame. A pole is cut off."""
+    spots = _spots(box)
+    losses = code.loss(spots)
+    spots = spots[np.isfinite(losses)]
+    losses = losses[np.isfinite(losses)].clip(-1e150, 1e150)
+    low, high = np.quantile(losses, (0.07, 0.93))
+    margin = 0.4 * (high - low)
+    floor = losses.min()
+    ceiling = losses.max()
+    spread = ceiling - floor
+    if _furthest(code, box, spots[losses.argmin()], -1) > -floor + spread / 2:
+        floor = max(floor, low - margin)
+    if _furthest(code, box, spots[losses.argmax()], 1) > ceiling + spread / 2:
+        ceiling = min(ceiling, high + margin)
+    return float(floor), float(ceiling if ceiling > floor else floor + max(abs(floor), 1.0))
+
+
+def _furthest(code: FormulaCode, box: Array, spot: Array, sign: int) -> float:
+    """The greatest value of sign × loss that closing in on a spot finds."""
+    cell = np.ptp(box, axis=1) / _SAMPLES[code.size]
+    offsets = grid_of([np.linspace(-1, 1, 9)] * code.size).reshape(-1, code.size)
+    for power in range(10):
+        spots = (spot + offsets * cell / 4**power).clip(*box.T)
+        values = np.nan_to_num(sign * code.loss(spots), nan=-np.inf)
+        spot = spots[values.argmax()]
+    return float(values.max())
+
+
+def _start(code: FormulaCode, box: Array, floor: float, ceiling: float) -> Array:
+    """A round spot on a slope, off the lines of symmetry, with a good way to fall."""
+    shares = np.array(_START_SHARES)
+    sides = [low + (shares - 0.04 * index) * (high - low) for index, (low, high) in enumerate(box)]
+    decimals = 1 - int(np.floor(np.log10(np.ptp(box, axis=1).min())))
+    ranks = grid_of([np.arange(len(shares))] * code.size).max(axis=-1).ravel()
+    preferred = grid_of(sides).reshape(-1, code.size)[np.argsort(ranks, kind="stable")]
+    spots = np.vstack([preferred.round(decimals) + 0.0, _spots(box)])
+    losses = code.loss(spots)
+    heights = (losses - floor) / (ceiling - floor)
+    slopes = np.linalg.norm(code.gradient(spots), axis=1) * np.ptp(box, axis=1).max() / (ceiling - floor)
+    is_sound = np.isfinite(losses) & np.isfinite(slopes)
+    is_sloping = is_sound & (slopes > 0) & (heights > 0) & (heights <= 1)
+    is_lively = is_sloping & (slopes > 0.3) & (heights > 0.1)
+    is_lively[len(preferred) :] = False
+    merits = np.sum([np.isfinite(losses), is_sound, is_sloping, is_lively], axis=0)
+    return np.asarray(spots[merits.argmax()])
+
+
+def _rate(code: FormulaCode, box: Array, start: Array, minima: Array) -> float:
+    """The largest round rate whose first steps are short and all go down, and that can rest at the nearest minimum."""
+    hop = _LONGEST_HOP * float(np.ptp(box, axis=1).max())
+    most = hop / np.linalg.norm(code.gradient(start))
+    if len(minima):
+        nearest = minima[np.linalg.norm(minima - start, axis=1).argmin()]
+        steepest = np.linalg.eigvalsh(np.nan_to_num(code.hessian(nearest), posinf=0, neginf=0)).max()
+        if steepest * most < 1e4:  # beyond that it is a kink, which no rate suits
+            most = min(most, 1.6 / abs(steepest))
+    if not 1e-90 < most < 1e90:
+        return 0.1
+    decade = int(np.floor(np.log10(most)))
+    ladder = [float(f"{digit}e{power}") for power in range(decade, decade - 4, -1) for digit in (8, 5, 3, 2, 1)]
+    rates = np.array([rate for rate in ladder if rate <= most * (1 + 1e-9)])
+    path = [np.tile(start, (len(rates), 1))]
+    for _step in range(_TRIAL_STEPS):
+        path.append(path[-1] - rates[:, None] * code.gradient(path[-1]))
+    points = np.array(path)
+    falls = np.diff(code.loss(points), axis=0) <= 10 * code.rounding(points[1:])
+    is_short = np.linalg.norm(np.diff(points, axis=0), axis=-1) <= 1.001 * hop
+    is_good = (falls & is_short).all(axis=0)
+    return float(rates[is_good.argmax()] if is_good.any() else rates[-1])
