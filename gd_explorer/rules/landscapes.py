@@ -16,24 +16,19 @@ _KINKS = {"abs", "min", "max"}
 
 
 @dataclass(frozen=True)
-class Terrain:
-    """What is known of a formula's shape."""
+class LossFormula:
+    """A formula and what is known of its shape. A typed one has only its text, until it is surveyed."""
 
-    box: tuple[tuple[float, float], ...]  # the range worth seeing, per parameter
-    minima: tuple[tuple[float, ...], ...]  # the lowest first
-    start: tuple[float, ...]
-    rate: float  # that suits plain descent from the start
+    title: str
+    text: str  # as people write it
+    box: tuple[tuple[float, float], ...] = ()  # the range worth seeing, per parameter
+    minima: tuple[tuple[float, ...], ...] = ()  # the lowest first
+    start: tuple[float, ...] = ()
+    rate: float = 0.0  # that suits plain descent from the start
     valley: Callable[[Array], Array] | None = None  # w2 for each w1, along a narrow floor that a mesh must follow
     floor: float | None = None  # only if no minimum is lowest: the least loss worth seeing
     ceiling: float | None = None  # the greatest loss worth seeing, if that is not simply the greatest in view
-    is_found: bool = False  # by a search, which may have missed something
-
-
-@dataclass(frozen=True)
-class LossFormula:
-    text: str  # as people write it
-    title: str = ""  # a built-in one has this and its terrain
-    terrain: Terrain | None = None
+    is_typed: bool = False  # then its minima come from a search, which may have missed some
 
     @property
     def letters(self) -> tuple[str, ...]:
@@ -70,7 +65,7 @@ class LossFormula:
 @lru_cache(256)
 def typed_formula(text: str) -> LossFormula:
     """Raises FormulaError, also if its derivatives would be too long to work with."""
-    formula = LossFormula(text)
+    formula = LossFormula(" ".join(text.split()), text, is_typed=True)
     is_too_long = size_of(formula.loss) > limits.FORMULA_PARTS
     if is_too_long or max(map(size_of, formula.gradient)) > limits.FORMULA_PARTS:
         reason = _("This formula or its slope has more than {limit} parts. Use fewer factors, or less nesting.")
@@ -83,60 +78,49 @@ _SHALLOW_WELL = 1.1309011226299859
 
 LANDSCAPES = {
     "double-well": LossFormula(
- "w^4 - 3w^2 + w",
- N_("Double well"),
- Terrain(
+        N_("Double well"),
+        "w^4 - 3w^2 + w",
         box=((-2.1, 2.0),),
         minima=((_DEEP_WELL,), (_SHALLOW_WELL,)),
         start=(1.9,),
         rate=0.01,
-),
     ),
     "double-well-2d": LossFormula(
- "w1^4 - 3w1^2 + w1 + w2^2",
- N_("Double well in 2D"),
- Terrain(
+        N_("Double well in 2D"),
+        "w1^4 - 3w1^2 + w1 + w2^2",
         box=((-2.2, 2.2), (-2.0, 2.0)),
         minima=((_DEEP_WELL, 0.0), (_SHALLOW_WELL, 0.0)),
         start=(0.4, 1.7),
         rate=0.02,
-),
     ),
     "stretched-bowl": LossFormula(
- "w1^2 + 100w2^2",
- N_("Stretched bowl"),
- Terrain(
+        N_("Stretched bowl"),
+        "w1^2 + 100w2^2",
         box=((-1.0, 3.6), (-1.0, 1.0)),
         minima=((0.0, 0.0),),
         start=(3.0, 0.5),
         rate=0.009,
-),
     ),
     "saddle": LossFormula(
- "w1^2 - w2^2 + 1/4 w2^4",
- N_("Saddle"),
- Terrain(
+        N_("Saddle"),
+        "w1^2 - w2^2 + 1/4 w2^4",
         box=((-2.2, 2.2), (-2.2, 2.2)),
         minima=((0.0, 2**0.5), (0.0, -(2**0.5))),
         start=(1.8, 0.0),
         rate=0.05,
-),
     ),
     "rosenbrock": LossFormula(
- "(1 - w1)^2 + 100(w2 - w1^2)^2",
- "Rosenbrock",
- Terrain(
+        "Rosenbrock",
+        "(1 - w1)^2 + 100(w2 - w1^2)^2",
         box=((-2.0, 2.0), (-1.0, 3.0)),
         minima=((1.0, 1.0),),
         start=(-1.2, 1.0),
         rate=0.0015,
         valley=lambda w1: w1**2,
-),
     ),
     "himmelblau": LossFormula(
- "(w1^2 + w2 - 11)^2 + (w1 + w2^2 - 7)^2",
- "Himmelblau",
- Terrain(
+        "Himmelblau",
+        "(w1^2 + w2 - 11)^2 + (w1 + w2^2 - 7)^2",
         box=((-5.0, 5.0), (-5.0, 5.0)),
         minima=(
             (3.0, 2.0),
@@ -146,16 +130,13 @@ LANDSCAPES = {
         ),
         start=(0.0, 0.0),
         rate=0.005,
-),
     ),
     "beale": LossFormula(
- "(1.5 - w1 + w1 w2)^2 + (2.25 - w1 + w1 w2^2)^2 + (2.625 - w1 + w1 w2^3)^2",
- "Beale",
- Terrain(
+        "Beale",
+        "(1.5 - w1 + w1 w2)^2 + (2.25 - w1 + w1 w2^2)^2 + (2.625 - w1 + w1 w2^3)^2",
         box=((-4.0, 4.0), (-2.5, 2.5)),
         minima=((3.0, 0.5),),
         start=(1.0, 1.5),
         rate=0.02,
-),
     ),
 }

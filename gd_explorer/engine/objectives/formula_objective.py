@@ -10,8 +10,8 @@ from gd_explorer.engine.compiled.kernel import EVALUATE, HESSIAN, Kernel, compil
 from gd_explorer.engine.objectives.formula_code import FormulaCode
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.surface import Coordinates, Surface
-from gd_explorer.engine.objectives.survey import survey
-from gd_explorer.rules.landscapes import LossFormula, Terrain
+from gd_explorer.engine.objectives.survey import surveyed
+from gd_explorer.rules.landscapes import LossFormula
 from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.scene.schema import Start
 
@@ -22,18 +22,16 @@ _NEAR = 1e-6
 
 class FormulaObjective(Objective):
     formula: LossFormula
-    terrain: Terrain
 
     def __init__(self, formula: LossFormula) -> None:
         code = FormulaCode(formula)
-        self.formula = formula
-        self.terrain = formula.terrain or survey(code)
+        self.formula = surveyed(formula, code) if formula.is_typed else formula
         self.weights = len(formula.variables)
-        self.has_minimum = self.terrain.floor is None
-        self._surface = FormulaSurface(code, self.terrain)
+        self.has_minimum = self.formula.floor is None
+        self._surface = FormulaSurface(code, self.formula)
         self.optimum = self._surface.optimum
         self.best_loss = self._surface.best_loss
-        self._span = 1.0 if self.terrain.ceiling is None else min(self.terrain.ceiling - self.best_loss, 1.0)
+        self._span = 1.0 if self.formula.ceiling is None else min(self.formula.ceiling - self.best_loss, 1.0)
 
     def surface(self, scaling: str) -> Surface:
         return self._surface
@@ -45,7 +43,7 @@ class FormulaObjective(Objective):
         return None, _LEVEL * self._span**2
 
     def point(self, start: Start) -> Array:
-        return super().point(start) if start.w else np.array(self.terrain.start)
+        return super().point(start) if start.w else np.array(self.formula.start)
 
     def parameter_names(self, notation: str = "w") -> tuple[str, ...]:
         return NOTATIONS[notation].for_letters(self.formula.letters)
@@ -57,16 +55,16 @@ objective_of = lru_cache(32)(FormulaObjective)  # so that undoing, or a new rate
 class FormulaSurface(Surface):
     """Its excess is negative wherever the loss is below a best that is only the least found, or worth seeing."""
 
-    def __init__(self, code: FormulaCode, terrain: Terrain) -> None:
+    def __init__(self, code: FormulaCode, formula: LossFormula) -> None:
         self._code = code
-        minima = np.reshape(terrain.minima, (-1, code.size))
-        if terrain.floor is None:
+        minima = np.reshape(formula.minima, (-1, code.size))
+        if formula.floor is None:
             optimum = minima[0]
             best_loss = float(code.loss(optimum))
         else:
-            optimum = np.mean(terrain.box, axis=1)
-            best_loss = terrain.floor
-        self._rounding = float(10 * code.rounding(optimum)) if terrain.floor is None else 0.0
+            optimum = np.mean(formula.box, axis=1)
+            best_loss = formula.floor
+        self._rounding = float(10 * code.rounding(optimum)) if formula.floor is None else 0.0
         same = np.eye(code.size)
         super().__init__(Coordinates("none", np.zeros(code.size), same, same, same), best_loss, optimum, minima)
 

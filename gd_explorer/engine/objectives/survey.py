@@ -1,5 +1,7 @@
 """A first look at a typed formula: its minima, the range worth seeing, a start, and a rate that suits that start."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gd_explorer.base.arrays import Array
@@ -8,7 +10,7 @@ from gd_explorer.base.formatting import round_down
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.formula_code import FormulaCode
 from gd_explorer.engine.objectives.minima_search import NEAR, find_minima, grid_of
-from gd_explorer.rules.landscapes import Terrain
+from gd_explorer.rules.landscapes import LossFormula
 
 _SAMPLES = {1: 600, 2: 60}  # along each side of the frame, by the number of variables
 _FRAMED_MINIMA = {1: 5, 2: 9}  # at most
@@ -18,8 +20,8 @@ _TRIAL_STEPS = 40
 _LONGEST_HOP = 0.2  # of the frame's width
 
 
-def survey(code: FormulaCode) -> Terrain:
-    """Raises InputError if the formula seems to have no value anywhere."""
+def surveyed(formula: LossFormula, code: FormulaCode) -> LossFormula:
+    """The formula with its shape filled in. Raises InputError if it seems to have no value anywhere."""
     with np.errstate(all="ignore"):
         found = find_minima(code)
         box = _frame(code, found.points, found.has_lowest)
@@ -29,14 +31,14 @@ def survey(code: FormulaCode) -> Terrain:
         if found.has_lowest:
             floor = float(code.loss(minima[0]))
         start = _start(code, box, floor, ceiling)
-        return Terrain(
+        return replace(
+            formula,
             box=tuple((low, high) for low, high in box.tolist()),
             minima=tuple(map(tuple, minima.tolist())),
             start=tuple(start.tolist()),
             rate=_rate(code, box, start, minima),
             floor=None if found.has_lowest else floor,
             ceiling=ceiling,
-            is_found=True,
         )
 
 

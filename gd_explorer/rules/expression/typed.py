@@ -37,7 +37,7 @@ _OF_ONE = {
     "log10": "log(a) / log(10)",
     "sinh": "(exp(a) - exp(-a)) / 2",
     "cosh": "(exp(a) + exp(-a)) / 2",
-    "sigmoid": "1 / (1 + exp(-a))",
+    "sigmoid": "sigmoid(a)",
     "relu": "max(0, a)",
 }
 _OF_SEVERAL = ("min", "max")
