@@ -1,0 +1,44 @@
+"""What else changes in a scene when it is given a typed formula."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from gd_explorer.engine.objectives.objective import Objective
+from gd_explorer.engine.solving import objective_on
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.scene.edits import Changes
+from gd_explorer.scene.presets import landscape_panels
+from gd_explorer.scene.schema import Landscape, Run, Scene, Start
+
+
+def with_formula(scene: Scene, text: str) -> Changes:
+    """A start or a rate that the user chose stays, so that two formulas can be compared. Others suit the new one."""
+    data = Landscape(formula=text)
+    new = objective_on(data)
+    old = objective_on(scene.data) if isinstance(scene.data, Landscape) else None
+    changes: Changes = {"data": data, "runs": tuple(_following(run, old, new) for run in scene.runs)}
+    if old is None or scene.view.panels == landscape_panels(old.parameters):
+        changes["view.panels"] = landscape_panels(new.parameters)
+    return changes
+
+
+def _following(run: Run, old: Objective | None, new: Objective) -> Run:
+    assert new.formula
+    is_same_kind = old is not None and old.parameters == new.parameters
+    if not (is_same_kind and _is_in_frame(run.start, new)):
+        run = replace(run, start=Start())
+    if not is_same_kind:
+        run = replace(run, path=())
+    is_chosen = is_same_kind and old is not None and old.formula is not None and run.learning_rate != old.formula.rate
+    if is_chosen or OPTIMIZERS[run.optimizer].own_limit:
+        return run
+    return replace(run, learning_rate=new.formula.rate)
+
+
+def _is_in_frame(start: Start, objective: Objective) -> bool:
+    """Whether the formula has a value there, in or near the range worth seeing."""
+    assert objective.formula
+    point = objective.point(start)
+    box = np.array(objective.formula.box)
+    is_near = (np.abs(point - box.mean(axis=1)) <= np.ptp(box, axis=1)).all()
+    return bool(is_near and np.isfinite(objective.surface("none").excess(point)))
