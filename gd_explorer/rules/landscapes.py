@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from gd_explorer.base import limits
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_, _
@@ -28,6 +30,7 @@ class LossFormula:
     valley: Callable[[Array], Array] | None = None  # w2 for each w1, along a narrow floor that a mesh must follow
     floor: float | None = None  # only if no minimum is lowest: the least loss worth seeing
     ceiling: float | None = None  # the greatest loss worth seeing, if that is not simply the greatest in view
+    has_poles: bool = False  # in its box
     is_typed: bool = False  # then its minima come from a search, which may have missed some
 
     @property
@@ -53,6 +56,10 @@ class LossFormula:
         """Row after row."""
         return tuple(derivative(slope, name) for slope in self.gradient for name in self.variables)
 
+    def worth_seeing(self, losses: Array) -> tuple[float, float]:
+        """The range to draw of the losses all over a view."""
+        return without_poles(losses) if self.has_poles else (float(losses.min()), float(losses.max()))
+
     @property
     def has_kinks(self) -> bool:
         return bool(operations_in(self.loss) & _KINKS)
@@ -60,6 +67,13 @@ class LossFormula:
     @property
     def has_constant_curvature(self) -> bool:
         return not self.has_kinks and not any(names_in(entry) & set(VARIABLES) for entry in self.hessian)
+
+
+def without_poles(losses: Array) -> tuple[float, float]:
+    """The range of some losses, less the few that are far from the rest."""
+    low, high = np.quantile(losses, (0.1, 0.9))
+    margin = (high - low) / 2
+    return float(max(losses.min(), low - margin)), float(min(losses.max(), high + margin))
 
 
 @lru_cache(256)

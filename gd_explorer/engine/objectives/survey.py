@@ -10,7 +10,7 @@ from gd_explorer.base.formatting import round_down
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.formula_code import FormulaCode
 from gd_explorer.engine.objectives.minima_search import NEAR, find_minima, grid_of
-from gd_explorer.rules.landscapes import LossFormula
+from gd_explorer.rules.landscapes import LossFormula, without_poles
 
 _SAMPLES = {1: 600, 2: 60}  # along each side of the frame, by the number of variables
 _FRAMED_MINIMA = {1: 5, 2: 9}  # at most
@@ -25,7 +25,7 @@ def surveyed(formula: LossFormula, code: FormulaCode) -> LossFormula:
     with np.errstate(all="ignore"):
         found = find_minima(code)
         box = _frame(code, found.points, found.has_lowest)
-        floor, ceiling = _heights(code, box)
+        floor, ceiling, has_poles = _heights(code, box)
         is_about = (np.abs(found.points - box.mean(axis=1)) <= 1.5 * np.ptp(box, axis=1)).all(axis=1)
         minima = found.points[is_about]
         if found.has_lowest:
@@ -39,6 +39,7 @@ def surveyed(formula: LossFormula, code: FormulaCode) -> LossFormula:
             rate=_rate(code, box, start, minima),
             floor=None if found.has_lowest else floor,
             ceiling=ceiling,
+            has_poles=has_poles,
         )
 
 
@@ -78,22 +79,21 @@ def _spots(box: Array) -> Array:
     return grid_of([np.linspace(low, high, _SAMPLES[len(box)]) for low, high in box]).reshape(-1, len(box))
 
 
-def _heights(code: FormulaCode, box: Array) -> tuple[float, float]:
-    """The least and the greatest loss worth seeing in the frame. A pole is cut off."""
+def _heights(code: FormulaCode, box: Array) -> tuple[float, float, bool]:
+    """The least and the greatest loss worth seeing in the frame, and whether a pole was cut off."""
     spots = _spots(box)
     losses = code.loss(spots)
     spots = spots[np.isfinite(losses)]
     losses = losses[np.isfinite(losses)].clip(-1e150, 1e150)
-    low, high = np.quantile(losses, (0.07, 0.93))
-    margin = 0.4 * (high - low)
+    low, high = without_poles(losses)
     floor = losses.min()
     ceiling = losses.max()
     spread = ceiling - floor
     if _furthest(code, box, spots[losses.argmin()], -1) > -floor + spread / 2:
-        floor = max(floor, low - margin)
+        floor = low
     if _furthest(code, box, spots[losses.argmax()], 1) > ceiling + spread / 2:
-        ceiling = min(ceiling, high + margin)
-    return float(floor), float(ceiling if ceiling > floor else floor + max(abs(floor), 1.0))
+        ceiling = high
+    return float(floor), float(ceiling if ceiling > floor else floor + max(abs(floor), 1.0)), bool(ceiling - floor < spread)
 
 
 def _furthest(code: FormulaCode, box: Array, spot: Array, sign: int) -> float:

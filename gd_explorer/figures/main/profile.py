@@ -9,17 +9,22 @@ from gd_explorer.analysis.taylor import loss_along, slope
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.objectives.notes import what_was_found
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main.overlays import basin_colour, basin_study, draw_minimum
+from gd_explorer.figures.main.step_pictures import draw_fitted_parabola
 from gd_explorer.plotting.axes import Axes, Axis
+from gd_explorer.plotting.broken_curve import BrokenCurve, broken_curve
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.theme import DOTTED, text_width, translucent
+from gd_explorer.plotting.theme import DASHED, DOTTED, text_width, translucent
+from gd_explorer.plotting.undefined import draw_undefined, name_undefined
 from gd_explorer.scene.edits import Changes
 
 _TANGENT = 62.0  # pixels to each side
 _SAMPLES = 240  # of a curve
+_TYPED_SAMPLES = 1200  # of one that may wiggle
 _FEWEST_SAMPLES = 32  # where each is costly; so many rows make a smooth curve
 _WORK_PER_CURVE = 20_000_000
 
@@ -46,19 +51,32 @@ class Profile(Figure):
             reach = abs(centre) or 1.0
         return centre - reach, centre + reach
 
-    def loss_axis(self, top: float, label: str) -> Axis:
-        best = self.objective.best_loss
+    def loss_axis(self, top: float, label: str, bottom: float = np.inf) -> Axis:
+        best = min(self.objective.best_loss, bottom)
         height = min(top - best, 1e300) or abs(best) or 1.0
         return Axis(0, 1, label).spanning(best - 0.09 * height, best + 1.03 * height)
 
     def curve(self, canvas: Canvas, z: Array) -> Array:
         """Pixels of the loss through the point z, across the whole plot."""
+        if self.is_typed:
+            found = self._broken_curve(canvas, z)
+            return canvas.px(found.x, found.y.clip(*_far_beyond(canvas.y)))
         affordable = _WORK_PER_CURVE // self.run.surface.work_per_point
         values = np.linspace(canvas.x.low, canvas.x.high, min(max(affordable, _FEWEST_SAMPLES), _SAMPLES))
         distance = slope(self.run.surface, z, self.parameter).distance or 0.0
         if abs(distance) < 10 * (values[1] - values[0]):  # a narrow valley could fall between the samples
             values = np.sort(np.append(values, z[self.parameter] + distance * np.linspace(-5, 3, 33)))
         return canvas.px(values, loss_along(self.run.surface, z, self.parameter, values))
+
+    @property
+    def is_typed(self) -> bool:
+        return self.objective.formula is not None and self.objective.formula.is_typed
+
+    def _broken_curve(self, canvas: Canvas, z: Array) -> BrokenCurve:
+        minima = self.run.surface.minima[:, self.parameter]  # so that a kink is sharp
+        evenly = np.linspace(canvas.x.low, canvas.x.high, _TYPED_SAMPLES)
+        values = np.union1d(evenly, minima[(canvas.x.low < minima) & (minima < canvas.x.high)])
+        return broken_curve(partial(loss_along, self.run.surface, z, self.parameter), values, canvas.y.high - canvas.y.low)
 
     def on_curve(self, canvas: Canvas, z: Array, value: float) -> Array:
         return canvas.px(value, loss_along(self.run.surface, z, self.parameter, np.array([value]))[0])
@@ -93,9 +111,10 @@ class LossCurve(Profile):
 
     def subtitle(self, step: int) -> str:
         first, second = slope(self.run.surface, self.run.z[self.own_step(step)], 0)
-        return _("slope {slope} · curvature {curvature}").format(
+        text = _("slope {slope} · curvature {curvature}").format(
             slope=number(first, 4, zeros=bool(first)), curvature=number(second, 4, zeros=bool(second))
         )
+        return f"{text} · {what_was_found(self.objective)}" if self.is_typed and self.shows("optimum") else text
 
     def study(self) -> Study | None:
         return basin_study(self)
@@ -110,13 +129,18 @@ class LossCurve(Profile):
 
     def axes(self) -> Axes:
         ends = self.span(np.array([*self._starts.values()] or self.run.z[0]))
+        formula = self.objective.formula
+        if formula and formula.ceiling is not None:
+            starts = [float(self.solution.runs[index].loss[0]) for index in self._starts]
+            loss = self.loss_axis(max([formula.ceiling, *starts]), _("loss"), bottom=min(starts, default=np.inf))
+            return Axes(Axis(0, 1, self.symbol).spanning(*ends), loss, grid=False)
         top = float(loss_along(self.run.surface, self.run.z[0], 0, np.array(ends)).max())
         return Axes(Axis(0, 1, self.symbol).spanning(*ends), self.loss_axis(top, _("loss")), grid=False)
 
     def is_framed(self, canvas: Canvas) -> bool:
         optimum = self.run.surface.optimum
-        spots = [self.on_curve(canvas, optimum, value) for value in (optimum[0], *self._starts.values())]
-        return bool(canvas.holds(np.array(spots)).all())
+        values = [*optimum, *self._starts.values()] if self.objective.has_minimum else self._starts.values()
+        return all(canvas.holds(self.on_curve(canvas, optimum, value)) for value in values)
 
     def backdrop_key(self) -> object:
         return self.run.surface, self.result
@@ -127,8 +151,9 @@ class LossCurve(Profile):
         if self.shows("contours"):
             curve = self.curve(canvas, self.run.z[0])
             if not self.result:
-                ground = np.vstack([curve, (canvas.right, canvas.bottom), (canvas.left, canvas.bottom)])
-                canvas.polygon(ground, canvas.theme.band(0.3))
+                _fill_beneath(canvas, curve)
+            if self.is_typed:
+                _draw_breaks(canvas, self._broken_curve(canvas, self.run.z[0]))
             canvas.curve(curve, canvas.theme.data, 1.8)
 
     def _draw_basins(self, canvas: Canvas, found: Basins) -> None:
@@ -160,8 +185,9 @@ class LossCurve(Profile):
         own = self.own_step(step)
         if self.shows("optimum"):
             for order, minimum in enumerate(self.run.surface.minima):
-                draw_minimum(canvas, self.on_curve(canvas, minimum, minimum[0]), lowest=order == 0)
+                draw_minimum(canvas, self.on_curve(canvas, minimum, minimum[0]), self.is_lowest(order))
         if self.shows("arrow") and self.shows("path") and not self.scene.run.hidden:
+            draw_fitted_parabola(self.run, canvas, own)
             self.draw_tangent(canvas, self.run.z[own])
             self.draw_hop(canvas, own)
 
@@ -180,3 +206,29 @@ class LossCurve(Profile):
         loss = float(self.run.surface.loss(z))
         theta = self.run.surface.to_data(z)[0]
         return f"{self.view.symbols.loss} = {number(loss, 5)},  {self.symbols[0]} = {number(theta, 4)}"
+
+
+def _far_beyond(axis: Axis) -> tuple[float, float]:
+    """Values so far out of view that a line to them looks like one to infinity."""
+    reach = 1e3 * (axis.high - axis.low)
+    return axis.low - reach, axis.high + reach
+
+
+def _fill_beneath(canvas: Canvas, curve: Array) -> None:
+    """Shade the ground under each unbroken part of a curve of pixels."""
+    for part in np.split(curve, np.flatnonzero(np.isnan(curve[:, 1]))):
+        drawn = part[~np.isnan(part[:, 1])]
+        if len(drawn) > 1:
+            feet = (drawn[-1, 0], canvas.bottom), (drawn[0, 0], canvas.bottom)
+            canvas.polygon(np.vstack([drawn, *feet]), canvas.theme.band(0.3))
+
+
+def _draw_breaks(canvas: Canvas, curve: BrokenCurve) -> None:
+    """Draw a dashed line at each pole, and grey out where there is no value."""
+    for x in canvas.px(curve.poles, 0)[:, 0]:
+        canvas.line((x, canvas.top), (x, canvas.bottom), canvas.theme.muted, 1.0, DASHED)
+    gaps = canvas.px(curve.gaps, 0)[..., 0]
+    _left, top, _right, bottom = canvas.box
+    for left, right in gaps:
+        draw_undefined(canvas, [np.array([(left, top), (right, top), (right, bottom), (left, bottom)])])
+    name_undefined(canvas, np.array([((left + right) / 2, (top + bottom) / 2) for left, right in gaps if right - left > 60]))
