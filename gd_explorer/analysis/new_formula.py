@@ -28,7 +28,7 @@ def _following(run: Run, old: Objective | None, new: Objective) -> Run:
     if not (is_same_kind and _is_in_frame(run.start, new)):
         run = replace(run, start=Start())
     if not is_same_kind:
-        run = replace(run, path=())
+        run = replace(run, path=None)
     is_chosen = is_same_kind and old is not None and old.formula is not None and run.learning_rate != old.formula.rate
     if is_chosen or OPTIMIZERS[run.optimizer].own_limit:
         return run

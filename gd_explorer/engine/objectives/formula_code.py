@@ -23,25 +23,25 @@ class FormulaCode:
     """Derivatives are machine code, which works out each repeated part once. It lives as long as this does."""
 
     def __init__(self, formula: LossFormula) -> None:
-        self._formula = formula
+        self.formula = formula
         self.size = len(formula.variables)
 
     @cached_property
     def slopes(self) -> NativeFunction:
         """Returns the loss and writes the gradient."""
-        return NativeFunction(_strict(self._formula.loss), self._formula.gradient, self._formula.variables)
+        return NativeFunction(_strict(self.formula.loss), self.formula.gradient, self.formula.variables)
 
     @cached_property
     def curvatures(self) -> NativeFunction:
-        return NativeFunction(ZERO, self._formula.hessian, self._formula.variables)
+        return NativeFunction(ZERO, self.formula.hessian, self.formula.variables)
 
     @cached_property
     def _size_of_terms(self) -> Expression:
-        return _uncancelled(self._formula.loss)
+        return _uncancelled(self.formula.loss)
 
     def loss(self, points: Array) -> Array:
         """NaN where the formula is undefined."""
-        return self._evaluated(self._formula.loss, points)
+        return self._evaluated(self.formula.loss, points)
 
     def rounding(self, points: Array) -> Array:
         """About how far off the loss may be, where large terms cancel."""
@@ -54,7 +54,7 @@ class FormulaCode:
         return self._called(self.curvatures, points, self.size**2).reshape(*points.shape, self.size)
 
     def _evaluated(self, expression: Expression, points: Array) -> Array:
-        variables = {name: points[..., index] for index, name in enumerate(self._formula.variables)}
+        variables = {name: points[..., index] for index, name in enumerate(self.formula.variables)}
         return np.asarray(evaluate(expression, variables), float)
 
     def _called(self, function: NativeFunction, points: Array, entries: int) -> Array:

@@ -12,6 +12,7 @@ NEAR = 8.0  # the half width of the even grid
 _FAR = 1e8  # what slides further out has found no bottom
 _EVEN = {1: 1601, 2: 65}  # spots along each side, by the number of variables
 _SPREAD = {1: 241, 2: 25}  # and along each half side of the grid that spans the powers of ten
+_ASKEW = 1.0003719  # keeps the grids off whole numbers, at which x^x has lone values
 _SEEDS = 24  # of the lowest dips of a grid, and as many of those nearest to the origin
 _SLIDES = 50
 _LENGTHS = np.array([3, 1, 0.4, 0.1, 0.01])[:, None, None, None]  # of a way, that are tried
@@ -31,7 +32,7 @@ def grid_of(sides: list[Array]) -> Array:
 
 def find_minima(code: FormulaCode) -> FoundMinima:
     powers = np.logspace(-3, 9, _SPREAD[code.size])
-    sides = np.linspace(-NEAR, NEAR, _EVEN[code.size]), np.concatenate([-powers[::-1], [0], powers])
+    sides = np.linspace(-NEAR, NEAR, _EVEN[code.size]) * _ASKEW, np.concatenate([-powers[::-1], [0], powers]) * _ASKEW
     grids = [grid_of([side] * code.size) for side in sides]
     heights = [_surely_below(code, grid) for grid in grids]
     seeds, reaches = map(np.concatenate, zip(*map(_dips, grids, heights, sides), strict=True))
@@ -47,6 +48,7 @@ def find_minima(code: FormulaCode) -> FoundMinima:
     slack = 1e4 * tiny + code.rounding(minima) + 1e-12 * np.abs(losses)
     is_lowest = losses - slack <= (losses + slack).min()
     minima = minima[np.argsort(np.where(is_lowest, -np.inf, losses), kind="stable")]
+    minima = minima[[index == 0 or not _is_on_a_crease(code, point, tiny) for index, point in enumerate(minima)]]
     least_seen = min(each.min() for each in (*heights, _surely_below(code, ends)))
     return FoundMinima(minima, has_lowest=bool(least_seen >= (losses - slack).min()))
 
@@ -153,9 +155,18 @@ def _are_bottoms(code: FormulaCode, points: Array, tiny: float) -> Array:
     loss = code.loss(points)
     slack = tiny + 10 * code.rounding(points)
     has_lower = (around[0] < loss - slack).any(axis=0)
-    outer, inner = np.abs(np.diff(np.fmax.reduce(around, axis=1), axis=0))
-    is_pole = (inner > 0.7 * outer) & (inner > 1e4 * slack)
+    outer, inner, innermost = np.abs(np.diff([*np.fmax.reduce(around, axis=1), loss], axis=0))
+    is_pole = np.maximum(inner, innermost) > np.maximum(0.7 * outer, 1e4 * slack)
     return np.asarray(np.isfinite(loss) & (sizes < _FAR) & ~has_lower & ~is_pole)
+
+
+def _is_on_a_crease(code: FormulaCode, point: Array, tiny: float) -> bool:
+    """Whether a narrow way leads further down, which a few directions would miss."""
+    if code.size == 1 or not code.formula.has_kinks:
+        return False
+    angles = np.linspace(0, 2 * np.pi, 4096)
+    circle = point + 1e-3 * max(np.abs(point).max(), 1.0) * np.column_stack([np.cos(angles), np.sin(angles)])
+    return bool((_surely_below(code, circle) < code.loss(point) - tiny).any())
 
 
 def _distinct(code: FormulaCode, points: Array, tiny: float) -> Array:

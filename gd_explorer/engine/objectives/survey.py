@@ -16,6 +16,8 @@ _SAMPLES = {1: 600, 2: 60}  # along each side of the frame, by the number of var
 _FRAMED_MINIMA = {1: 5, 2: 9}  # at most
 _HALF_WIDTH = 3.0  # of the frame round a lone minimum
 _START_SHARES = (0.87, 0.16, 0.73, 0.3, 0.6, 0.42, 0.95, 0.05, 0.52)  # of a side of the frame, the best first
+_TRIED_STARTS = 16
+_TRIED_RATES = 16
 _TRIAL_STEPS = 40
 _LONGEST_HOP = 0.2  # of the frame's width
 
@@ -30,13 +32,13 @@ def surveyed(formula: LossFormula, code: FormulaCode) -> LossFormula:
         minima = found.points[is_about]
         if found.has_lowest:
             floor = float(code.loss(minima[0]))
-        start = _start(code, box, floor, ceiling)
+        start, rate = _start_and_rate(code, box, _starts(code, box, floor, ceiling), minima)
         return replace(
             formula,
             box=tuple((low, high) for low, high in box.tolist()),
             minima=tuple(map(tuple, minima.tolist())),
             start=tuple(start.tolist()),
-            rate=_rate(code, box, start, minima),
+            rate=rate,
             floor=None if found.has_lowest else floor,
             ceiling=ceiling,
             has_poles=has_poles,
@@ -84,7 +86,7 @@ def _heights(code: FormulaCode, box: Array) -> tuple[float, float, bool]:
     spots = _spots(box)
     losses = code.loss(spots)
     spots = spots[np.isfinite(losses)]
-    losses = losses[np.isfinite(losses)].clip(-1e150, 1e150)
+    losses = losses[np.isfinite(losses)].clip(-1e60, 1e60)
     low, high = without_poles(losses)
     floor = losses.min()
     ceiling = losses.max()
@@ -107,8 +109,8 @@ def _furthest(code: FormulaCode, box: Array, spot: Array, sign: int) -> float:
     return float(values.max())
 
 
-def _start(code: FormulaCode, box: Array, floor: float, ceiling: float) -> Array:
-    """A round spot on a slope, off the lines of symmetry, with a good way to fall."""
+def _starts(code: FormulaCode, box: Array, floor: float, ceiling: float) -> Array:
+    """Round spots on a slope, off the lines of symmetry, with a good way to fall. The best placed come first."""
     shares = np.array(_START_SHARES)
     sides = [low + (shares - 0.04 * index) * (high - low) for index, (low, high) in enumerate(box)]
     decimals = 1 - int(np.floor(np.log10(np.ptp(box, axis=1).min())))
@@ -116,35 +118,47 @@ def _start(code: FormulaCode, box: Array, floor: float, ceiling: float) -> Array
     preferred = grid_of(sides).reshape(-1, code.size)[np.argsort(ranks, kind="stable")]
     spots = np.vstack([preferred.round(decimals) + 0.0, _spots(box)])
     losses = code.loss(spots)
-    heights = (losses - floor) / (ceiling - floor)
-    slopes = np.linalg.norm(code.gradient(spots), axis=1) * np.ptp(box, axis=1).max() / (ceiling - floor)
+    slopes = np.linalg.norm(code.gradient(spots), axis=1) * np.ptp(box, axis=1).max()
     is_sound = np.isfinite(losses) & np.isfinite(slopes)
-    is_sloping = is_sound & (slopes > 0) & (heights > 0) & (heights <= 1)
-    is_lively = is_sloping & (slopes > 0.3) & (heights > 0.1)
+    is_sloping = is_sound & (slopes > 1e-9 * (losses - floor)) & (floor < losses) & (losses <= ceiling)
+    is_high = losses >= np.quantile(losses[np.isfinite(losses)], 0.35)
+    is_lively = is_sloping & is_high & (slopes > 0.3 * (losses - floor))
     is_lively[len(preferred) :] = False
     merits = np.sum([np.isfinite(losses), is_sound, is_sloping, is_lively], axis=0)
-    return np.asarray(spots[merits.argmax()])
+    return np.asarray(spots[merits == merits.max()][:_TRIED_STARTS])
 
 
-def _rate(code: FormulaCode, box: Array, start: Array, minima: Array) -> float:
-    """The largest round rate whose first steps are short and all go down, and that can rest at the nearest minimum."""
+def _start_and_rate(code: FormulaCode, box: Array, starts: Array, minima: Array) -> tuple[Array, float]:
+    """The first start that is not so steep as to need a tiny rate, and if possible heads for a lowest minimum."""
     hop = _LONGEST_HOP * float(np.ptp(box, axis=1).max())
+    ladders = np.array([_ladder(code, start, hop, minima) for start in starts])
+    path = [np.repeat(starts[:, None], ladders.shape[1], axis=1)]
+    for _step in range(_TRIAL_STEPS):
+        path.append(path[-1] - ladders[..., None] * code.gradient(path[-1]))
+    points = np.array(path)  # (steps, starts, rates, variables)
+    falls = np.diff(code.loss(points), axis=0) <= 10 * code.rounding(points[-1])
+    is_short = np.linalg.norm(np.diff(points, axis=0), axis=-1) <= 1.001 * hop
+    is_good = (falls & is_short).all(axis=0)
+    is_good[:, -1] = True
+    chosen = np.arange(len(starts)), is_good.argmax(axis=1)
+    rates = ladders[chosen]
+    merits = (rates >= np.quantile(rates, 0.7) / 2).astype(int)
+    if len(minima):
+        nearest = np.linalg.norm(points[-1][chosen][:, None] - minima, axis=-1).argmin(axis=1)
+        merits += 2 * np.isclose(code.loss(minima[nearest]), code.loss(minima[0]))
+    return starts[merits.argmax()], float(rates[merits.argmax()])
+
+
+def _ladder(code: FormulaCode, start: Array, hop: float, minima: Array) -> list[float]:
+    """Round rates, falling from the largest that hops no further and takes some steps to rest at the nearest minimum."""
     most = hop / np.linalg.norm(code.gradient(start))
     if len(minima):
         nearest = minima[np.linalg.norm(minima - start, axis=1).argmin()]
-        steepest = np.linalg.eigvalsh(np.nan_to_num(code.hessian(nearest), posinf=0, neginf=0)).max()
-        if steepest * most < 1e4:  # beyond that it is a kink, which no rate suits
-            most = min(most, 1.6 / abs(steepest))
-    if not 1e-90 < most < 1e90:
-        return 0.1
+        curvatures = np.linalg.eigvalsh(np.nan_to_num(code.hessian(nearest), posinf=0, neginf=0))
+        if 0 < curvatures[-1] * most < 1e4:  # beyond that it is a kink, which no rate suits
+            most = min(most, 1.6 / curvatures[-1], 0.4 / abs(curvatures[0]))
+    if not 1e-90 < most < 1e14:
+        most = 0.1
     decade = int(np.floor(np.log10(most)))
-    ladder = [float(f"{digit}e{power}") for power in range(decade, decade - 4, -1) for digit in (8, 5, 3, 2, 1)]
-    rates = np.array([rate for rate in ladder if rate <= most * (1 + 1e-9)])
-    path = [np.tile(start, (len(rates), 1))]
-    for _step in range(_TRIAL_STEPS):
-        path.append(path[-1] - rates[:, None] * code.gradient(path[-1]))
-    points = np.array(path)
-    falls = np.diff(code.loss(points), axis=0) <= 10 * code.rounding(points[1:])
-    is_short = np.linalg.norm(np.diff(points, axis=0), axis=-1) <= 1.001 * hop
-    is_good = (falls & is_short).all(axis=0)
-    return float(rates[is_good.argmax()] if is_good.any() else rates[-1])
+    rates = (float(f"{digit}e{power}") for power in range(decade, decade - 5, -1) for digit in (8, 5, 3, 2, 1))
+    return [rate for rate in rates if rate <= most * (1 + 1e-9)][:_TRIED_RATES]

@@ -52,10 +52,23 @@ def typed_template(run: Trajectory, verdict: str) -> str | None:
         case "no-minimum" if run.ending == Ending.OVERFLOW:
             return N_("No lowest point was found: the loss fell until the numbers overflowed, after {steps}.")
         case "no-minimum":
-            return N_("No lowest point was found, so there is none to reach. After {steps} the loss is {loss}.")
+            return N_("No lowest point was found. After {steps} the loss is {loss}.")
         case "stalled" if run.ending == Ending.ARRIVED:
             return N_("Stalled on flat ground after {steps}, {gap} above the lowest found: there is no slope to follow.")
+        case "unfinished" if _hops_across_a_kink(run):
+            return N_("Unfinished after {steps}, {gap} above the lowest found: it hops to and fro across a kink.")
     return None
+
+
+def _hops_across_a_kink(run: Trajectory) -> bool:
+    """Whether its last step crosses a place where some slope leaps to the other sign."""
+    formula = run.objective.formula
+    assert formula
+    if not (formula.has_kinks and run.steps):
+        return False
+    slopes = run.surface.gradient(np.linspace(run.z[-2], run.z[-1], 65))
+    leaps = np.abs(np.diff(slopes, axis=0)).max(axis=0) > np.ptp(slopes, axis=0) / 2
+    return bool((leaps & (slopes[0] * slopes[-1] < 0)).any())
 
 
 def _lacks_gradient(run: Trajectory) -> bool:
