@@ -12,7 +12,7 @@ NEAR = 8.0  # the half width of the even grid
 _FAR = 1e8  # what slides further out has found no bottom
 _EVEN = {1: 1601, 2: 65}  # spots along each side, by the number of variables
 _SPREAD = {1: 241, 2: 25}  # and along each half side of the grid that spans the powers of ten
-_ASKEW = 1.0003719  # keeps the grids off whole numbers, at which x^x has lone values
+_ASKEW = 1 + np.pi / 9000  # keeps the grids off whole numbers, at which x^x has lone values
 _SEEDS = 24  # of the lowest dips of a grid, and as many of those nearest to the origin
 _SLIDES = 50
 _LENGTHS = np.array([3, 1, 0.4, 0.1, 0.01])[:, None, None, None]  # of a way, that are tried
@@ -157,7 +157,7 @@ def _are_bottoms(code: FormulaCode, points: Array, tiny: float) -> Array:
     has_lower = (around[0] < loss - slack).any(axis=0)
     outer, inner, innermost = np.abs(np.diff([*np.fmax.reduce(around, axis=1), loss], axis=0))
     is_pole = np.maximum(inner, innermost) > np.maximum(0.7 * outer, 1e4 * slack)
-    return np.asarray(np.isfinite(loss) & (sizes < _FAR) & ~has_lower & ~is_pole)
+    return np.asarray(np.isfinite(loss + outer) & (sizes < _FAR) & ~has_lower & ~is_pole)
 
 
 def _is_on_a_crease(code: FormulaCode, point: Array, tiny: float) -> bool:
