@@ -40,7 +40,7 @@ def broken_curve(function: Callable[[Array], Array], x: Array, height: float) ->
 def _closed_in(function: Callable[[Array], Array], left: Array, right: Array) -> tuple[Array, Array]:
     """Each interval, halved again and again towards where the function changes most, or ends."""
     for _halving in range(_HALVINGS if len(left) else 0):
-        middle = (left + right) / 2
+        middle = left + 0.499 * (right - left)  # off the centre, lest it fall on a pole exactly
         before, between, after = function(np.concatenate([left, middle, right])).reshape(3, -1)
         is_left = (np.abs(between - before) > np.abs(after - between)) | (np.isnan(before) != np.isnan(between))
         right = np.where(is_left, middle, right)

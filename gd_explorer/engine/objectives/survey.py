@@ -152,7 +152,7 @@ def _start_and_rate(code: FormulaCode, box: Array, starts: Array, minima: Array)
 def _ladder(code: FormulaCode, start: Array, hop: float, minima: Array) -> list[float]:
     """Round rates, falling from the largest that hops no further and takes some steps to rest at the nearest minimum."""
     most = hop / np.linalg.norm(code.gradient(start))
-    if code.formula.has_kinks:  # steps do not shrink by themselves there
+    if code.formula.has_kinks or not len(minima):  # then steps do not shrink by themselves
         most /= 5
     if len(minima):
         nearest = minima[np.linalg.norm(minima - start, axis=1).argmin()]
