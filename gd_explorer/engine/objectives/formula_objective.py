@@ -61,6 +61,8 @@ class FormulaSurface(Surface):
         if formula.floor is None:
             optimum = minima[0]
             best_loss = float(code.loss(optimum))
+            if formula.ceiling and abs(best_loss) < min(1e-24 * formula.ceiling, 1e-24):  # the square of a rounding
+                best_loss = 0.0
         else:
             optimum = np.mean(formula.box, axis=1)
             best_loss = formula.floor

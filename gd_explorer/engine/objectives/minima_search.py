@@ -8,12 +8,11 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.objectives.formula_code import FormulaCode
 
-NEAR = 8.0  # the half width of the even grid
 _FAR = 1e8  # what slides further out has found no bottom
 _EVEN = {1: 1601, 2: 65}  # spots along each side, by the number of variables
 _SPREAD = {1: 241, 2: 25}  # and along each half side of the grid that spans the powers of ten
 _ASKEW = 1 + np.pi / 9000  # keeps the grids off whole numbers, at which x^x has lone values
-_SEEDS = 24  # of the lowest dips of a grid, and as many of those nearest to the origin
+_SEEDS = 32  # of the lowest dips of a grid, and as many of those nearest to the origin
 _SLIDES = 50
 _LENGTHS = np.array([3, 1, 0.4, 0.1, 0.01])[:, None, None, None]  # of a way, that are tried
 _MOST_APART = 4  # more minima than this on one flat floor are a line of them
@@ -30,12 +29,14 @@ def grid_of(sides: list[Array]) -> Array:
     return np.stack(np.meshgrid(*sides, indexing="ij"), axis=-1)
 
 
-def find_minima(code: FormulaCode) -> FoundMinima:
+def find_minima(code: FormulaCode, box: Array) -> FoundMinima:
+    """`box` is (variables, 2): the square that is searched most closely."""
     powers = np.logspace(-3, 9, _SPREAD[code.size])
-    sides = np.linspace(-NEAR, NEAR, _EVEN[code.size]) * _ASKEW, np.concatenate([-powers[::-1], [0], powers]) * _ASKEW
-    grids = [grid_of([side] * code.size) for side in sides]
+    even = grid_of([np.linspace(low, high, _EVEN[code.size]) for low, high in box])
+    spread = grid_of([np.concatenate([-powers[::-1], [0], powers])] * code.size)
+    grids = [_ASKEW * even, _ASKEW * spread]
     heights = [_surely_below(code, grid) for grid in grids]
-    seeds, reaches = map(np.concatenate, zip(*map(_dips, grids, heights, sides), strict=True))
+    seeds, reaches = map(np.concatenate, zip(*map(_dips, grids, heights), strict=True))
     ends = _sharpened(code, _slid(code, seeds, reaches))
     ends = ends[np.argsort(np.linalg.norm(ends, axis=1), kind="stable")]
     defined = heights[0][np.isfinite(heights[0])]
@@ -65,14 +66,14 @@ def _surely_below(code: FormulaCode, points: Array) -> Array:
     return np.where(np.isnan(height), np.inf, height)
 
 
-def _dips(grid: Array, heights: Array, side: Array) -> tuple[Array, Array]:
+def _dips(grid: Array, heights: Array) -> tuple[Array, Array]:
     """Spots that have no lower neighbour, and how far from each its neighbours are."""
     padded = np.pad(heights, 1, constant_values=np.inf)
     is_dip = np.isfinite(heights)
     for shift in product(range(3), repeat=heights.ndim):
-        is_dip &= heights <= padded[tuple(slice(each, each + len(side)) for each in shift)]
+        is_dip &= heights <= padded[tuple(slice(each, each + len(grid)) for each in shift)]
     spots = grid[is_dip]
-    cells = np.gradient(side)[np.argwhere(is_dip)].max(axis=1)
+    cells = np.gradient(grid[..., 0].reshape(len(grid), -1)[:, 0])[np.argwhere(is_dip)].max(axis=1)
     nearest = np.argsort(np.linalg.norm(spots, axis=1), kind="stable")
     lowest = nearest[np.argsort(heights[is_dip][nearest], kind="stable")]
     chosen = np.union1d(nearest[:_SEEDS], lowest[:_SEEDS])

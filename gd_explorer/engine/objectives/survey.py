@@ -9,9 +9,10 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import round_down
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.formula_code import FormulaCode
-from gd_explorer.engine.objectives.minima_search import NEAR, find_minima, grid_of
+from gd_explorer.engine.objectives.minima_search import find_minima, grid_of
 from gd_explorer.rules.landscapes import LossFormula, without_poles
 
+_NEAR = 8.0  # the half width of the square that is searched first
 _SAMPLES = {1: 600, 2: 60}  # along each side of the frame, by the number of variables
 _FRAMED_MINIMA = {1: 5, 2: 9}  # at most
 _HALF_WIDTH = 3.0  # of the frame round a lone minimum
@@ -25,11 +26,13 @@ _LONGEST_HOP = 0.2  # of the frame's width
 def surveyed(formula: LossFormula, code: FormulaCode) -> LossFormula:
     """The formula with its shape filled in. Raises InputError if it seems to have no value anywhere."""
     with np.errstate(all="ignore"):
-        found = find_minima(code)
+        found = find_minima(code, np.tile([-_NEAR, _NEAR], (code.size, 1)))
         box = _frame(code, found.points, found.has_lowest)
+        if len(found.points) > _FRAMED_MINIMA[code.size]:  # so many that some of those in the frame were passed over
+            more = find_minima(code, box).points
+            found = replace(found, points=np.vstack([found.points, more]))
         floor, ceiling, has_poles = _heights(code, box)
-        is_about = (np.abs(found.points - box.mean(axis=1)) <= 1.5 * np.ptp(box, axis=1)).all(axis=1)
-        minima = found.points[is_about]
+        minima = _worth_marking(found.points, box)
         if found.has_lowest:
             floor = float(code.loss(minima[0]))
         start, rate = _start_and_rate(code, box, _starts(code, box, floor, ceiling), minima)
@@ -45,15 +48,23 @@ def surveyed(formula: LossFormula, code: FormulaCode) -> LossFormula:
         )
 
 
+def _worth_marking(minima: Array, box: Array) -> Array:
+    """Those in and round the frame, but for any that would lie on the mark of an earlier one."""
+    width = np.ptp(box, axis=1).max()
+    about = minima[np.abs(minima - box.mean(axis=1)).max(axis=1) <= 1.5 * width]
+    overlaps = np.linalg.norm(about - about[:, None], axis=-1) < width / 100
+    return np.asarray(about[~np.tril(overlaps, -1).any(axis=1)])
+
+
 def _frame(code: FormulaCode, minima: Array, has_lowest: bool) -> Array:
     """(variables, 2): a square round the lowest minimum and its neighbours, or round the origin."""
     origin = np.zeros((1, code.size))
     anchor = minima[0] if has_lowest else origin[0]
     distances = np.linalg.norm(minima - anchor, axis=1)
     order = np.argsort(distances, kind="stable")
-    near = minima[order[distances[order] <= 1.5 * NEAR]]
+    near = minima[order[distances[order] <= 1.5 * _NEAR]]
     framed = near[: _FRAMED_MINIMA[code.size]]
-    if np.abs(anchor).max() <= NEAR and len(framed) == len(near):
+    if np.abs(anchor).max() <= _NEAR and len(framed) == len(near):
         framed = np.vstack([framed, origin])
     half = 0.75 * float(np.ptp(framed, axis=0).max())
     if len(near) <= _FRAMED_MINIMA[code.size]:  # or else they crowd, and the frame closes in on a few

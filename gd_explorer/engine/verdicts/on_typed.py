@@ -10,10 +10,6 @@ from gd_explorer.rules.expression.tree import nodes_of
 _BESIDE = 1e-3  # of the frame's width
 
 
-def is_typed(run: Trajectory) -> bool:
-    return run.objective.formula is not None and run.objective.formula.is_typed
-
-
 def typed_verdict(run: Trajectory) -> str | None:
     """A key of VERDICTS, or None where the usual tests decide."""
     has_minimum = run.objective.has_minimum

@@ -58,7 +58,7 @@ class Profile(Figure):
 
     def curve(self, canvas: Canvas, z: Array) -> Array:
         """Pixels of the loss through the point z, across the whole plot."""
-        if self.is_typed:
+        if self.objective.is_typed:
             found = self._broken_curve(canvas, z)
             return canvas.px(found.x, found.y.clip(*_far_beyond(canvas.y)))
         affordable = _WORK_PER_CURVE // self.run.surface.work_per_point
@@ -67,10 +67,6 @@ class Profile(Figure):
         if abs(distance) < 10 * (values[1] - values[0]):  # a narrow valley could fall between the samples
             values = np.sort(np.append(values, z[self.parameter] + distance * np.linspace(-5, 3, 33)))
         return canvas.px(values, loss_along(self.run.surface, z, self.parameter, values))
-
-    @property
-    def is_typed(self) -> bool:
-        return self.objective.formula is not None and self.objective.formula.is_typed
 
     def _broken_curve(self, canvas: Canvas, z: Array) -> BrokenCurve:
         minima = self.run.surface.minima[:, self.parameter]  # so that a kink is sharp
@@ -114,7 +110,7 @@ class LossCurve(Profile):
         text = _("slope {slope} · curvature {curvature}").format(
             slope=number(first, 4, zeros=bool(first)), curvature=number(second, 4, zeros=bool(second))
         )
-        return f"{text} · {what_was_found(self.objective)}" if self.is_typed and self.shows("optimum") else text
+        return f"{text} · {what_was_found(self.objective)}" if self.objective.is_typed and self.shows("optimum") else text
 
     def study(self) -> Study | None:
         return basin_study(self)
@@ -152,7 +148,7 @@ class LossCurve(Profile):
             curve = self.curve(canvas, self.run.z[0])
             if not self.result:
                 _fill_beneath(canvas, curve)
-            if self.is_typed:
+            if self.objective.is_typed:
                 _draw_breaks(canvas, self._broken_curve(canvas, self.run.z[0]))
             canvas.curve(curve, canvas.theme.data, 1.8)
 
