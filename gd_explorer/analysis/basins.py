@@ -31,9 +31,10 @@ def basins(objective: Objective, run: Run, progress: Progress) -> Basins:
     minima = objective.surface("none").minima
     box = tuple((low - (high - low) / 2, high + (high - low) / 2) for low, high in objective.formula.box)
     low, high = np.array(box).T
+    beside = min(0.2, float((high - low).max()) / 40)
     sizes = (32, 64, 128, 256)
     ends = np.full((sizes[0] // 2,) * len(box), NOWHERE)
-    for level, size in enumerate(sizes):
+    for level, size in enumerate(sizes if len(minima) else ()):
         for axis in range(len(box)):
             ends = ends.repeat(2, axis)
         doubtful = np.full(ends.shape, level == 0)
@@ -45,5 +46,5 @@ def basins(objective: Objective, run: Run, progress: Progress) -> Basins:
             start = objective.start_at(low + (cell + 0.5) / size * (high - low))
             end = descend(objective, replace(run, start=start)).z[-1]
             distances = np.abs(minima - end).max(axis=1)
-            ends[tuple(cell)] = distances.argmin() if distances.min(initial=np.inf) < 0.2 else NOWHERE
+            ends[tuple(cell)] = distances.argmin() if distances.min(initial=np.inf) < beside else NOWHERE
     return Basins(box, ends)

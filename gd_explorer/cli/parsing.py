@@ -30,6 +30,7 @@ _OVERRIDES: dict[str, dict[str, Any]] = {
     "model.l1": {"type": float},
     "model.l2": {"type": float},
     "model.fixed_b": {"type": float},
+    "data.formula": {"type": str},
     "data.test_fraction": {"type": float},
     "every_run.optimizer": {"choices": tuple(OPTIMIZERS)},
     "every_run.learning_rate": {"type": float},
@@ -99,7 +100,9 @@ def add_source(parser: Parser) -> None:
     overrides = parser.add_argument_group(_("overriding the scene, in every run"))
     for key, details in _OVERRIDES.items():
         flag = "--" + key.rpartition(".")[2].replace("_", "-")
-        placeholder = None if "choices" in details else "N"  # with none, the choices are listed
+        placeholder = "N" if details.get("type") in (int, float) else None  # with none, the choices are listed
+        if details.get("type") is str:
+            placeholder = "TEXT"
         overrides.add_argument(flag, dest=key, metavar=placeholder, **details)
 
 

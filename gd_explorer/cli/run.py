@@ -22,6 +22,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from gd_explorer.engine.objectives.notes import name_of_optimum
     from gd_explorer.files.sources import solve
 
     solution = solve(scene_of(options))
@@ -45,7 +46,7 @@ def run(options: argparse.Namespace) -> None:
         names = [name.text for name in regression.product_names]
         print(_("The weights multiply {terms}.").format(terms=", ".join(names)))
     if summary["optimum"]:
-        print(f"\n{_('Exact optimum')}\n  {_figures(summary['optimum'], regression, symbols)}")
+        print(f"\n{name_of_optimum(solution.objective)}\n  {_figures(summary['optimum'], regression, symbols)}")
     for result in summary["runs"]:
         print(f"\n{_title(result)}\n  {_figures(result, regression, symbols)}\n  {result['explanation']}")
 

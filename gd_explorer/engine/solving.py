@@ -7,13 +7,12 @@ from msgspec.structs import replace
 from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.dataset import Dataset, dataset_of
 from gd_explorer.engine.objectives.choosing import regression_of
-from gd_explorer.engine.objectives.formula_objective import FormulaObjective
+from gd_explorer.engine.objectives.formula_objective import objective_of
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.runs.work_limits import allowed_steps, check_row_work, check_work
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.solved_run import SolvedRun
-from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.scene.schema import File, Landscape, Run, Scene
 
 TableReader = Callable[[File, Progress], Dataset]
@@ -45,8 +44,8 @@ def _objective(
         previous = None
     known = previous.regression if previous else None
     match scene.data:
-        case Landscape(name):
-            return previous.objective if previous else FormulaObjective(LANDSCAPES[name])
+        case Landscape():
+            return previous.objective if previous else objective_on(scene.data)
         case _ if known:
             dataset = known.dataset
         case File():
@@ -58,6 +57,10 @@ def _objective(
     if known and known.model == scene.model:
         return known
     return regression_of(dataset, scene.model, progress, known)
+
+
+def objective_on(landscape: Landscape) -> Objective:
+    return objective_of(landscape.loss)
 
 
 def _essence(run: Run) -> Run:

@@ -16,7 +16,10 @@ Summary = dict[str, object]
 def optimum_summary(objective: Objective) -> Summary:
     regression = with_rows(objective)
     fit = regression.best_fit if regression else objective.optimum
-    return _point_summary(objective, objective.optimum, objective.best_loss) | _fit_summary(regression, fit)
+    summary = _point_summary(objective, objective.optimum, objective.best_loss) | _fit_summary(regression, fit)
+    if objective.is_typed:
+        summary["found"] = True
+    return summary
 
 
 def run_summary(run: SolvedRun, symbols: Symbols, cure: Changes | None) -> Summary:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _, labeled, ngettext, sentences
+from gd_explorer.engine.objectives.notes import name_of_optimum
 from gd_explorer.engine.objectives.polynomial import digits_for
 from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
@@ -121,7 +122,7 @@ def notes(solution: Solution, step: int) -> str:
         ]
     if objective.has_minimum:
         best = _position(solution, reported, reported.optimum, objective.best_loss)
-        lines.append(labeled(_("Exact optimum"), best))
+        lines.append(labeled(name_of_optimum(objective), best))
     if reported.definition:
         lines.append(f"{'z' if objective.classifies else 'ŷ'} = c₀ + c₁u + c₂u² + …, {reported.definition}")
     return "\n".join([*lines, caption(solution), *solution.notes])
@@ -136,7 +137,12 @@ def alt_text(solution: Solution, step: int, headings: Iterable[str]) -> str:
         said.append(_("{name} has a loss of {loss}.").format(name=solution.names[index], loss=number(loss, 4)))
         said += _accuracies(solution, solution.runs[index].fit(solution.step_of(index, step)))
     if solution.objective.has_minimum:
-        said.append(_("The best possible loss is {loss}.").format(loss=number(solution.objective.best_loss, 4)))
+        text = (
+            _("The lowest loss found is {loss}.")
+            if solution.objective.is_typed
+            else _("The best possible loss is {loss}.")
+        )
+        said.append(text.format(loss=number(solution.objective.best_loss, 4)))
     return sentences(*said)
 
 

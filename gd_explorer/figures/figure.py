@@ -173,6 +173,12 @@ class Figure:
     def shows(self, layer: str) -> bool:
         return layer in self.view.layers
 
+    def is_lowest(self, minimum: int) -> bool:
+        """Whether the known minimum with this index is as low as the loss goes."""
+        surface = self.run.surface
+        is_level = minimum == 0 or surface.excess(surface.minima[minimum]) < self.run.near_enough
+        return self.objective.has_minimum and bool(is_level)
+
     def own_step(self, step: int) -> int:
         """The chosen run's step."""
         return self.solution.step_of(self.chosen, step)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from gd_explorer.analysis.new_formula import with_formula
 from gd_explorer.analysis.table_runs import TableRuns, scene_for_table
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
@@ -145,6 +146,9 @@ def load(
 
 def edited(scene: Scene, changes: Mapping[str, Any], progress: Progress = unwatched) -> Scene:
     """The scene with the changes made. A table's run, if it is still as it opened, follows its model."""
+    if isinstance(changes.get("data.formula"), str):
+        others = {key: value for key, value in changes.items() if key != "data.formula"}
+        return edit(edit(scene, with_formula(scene, changes["data.formula"])), others)
     if isinstance(scene.data, File):
         changes = _table_runs(progress).followed(scene, changes)
     return edit(scene, changes)

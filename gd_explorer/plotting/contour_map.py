@@ -12,9 +12,10 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.legend import Legend, RampSwatch
-from gd_explorer.plotting.levels import Level, Relief, levels
+from gd_explorer.plotting.levels import EvenRelief, Level, Relief, even_levels, levels
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import text_width, translucent
+from gd_explorer.plotting.undefined import draw_undefined, name_undefined
 
 CONTOUR_WIDTH = 1.0
 _LONG_LADDER = 100  # the ratio of its highest level to its lowest
@@ -22,6 +23,8 @@ _PLACES = 8  # that are tried for each label
 _BEYOND_RELIEF = 8  # how many times higher than the scale of colours a view may reach
 _HIGHEST = 1e308
 _KEY_TONES = 8
+_BOWL_LIKE = 0.36  # of the height in view, under which half of a bowl lies
+_EVEN_LEVELS = 14  # at most
 _SEE_THROUGH = 0.6  # the opacity of the ground in a transparent picture
 
 Band = Sequence[Array]  # the rings of pixels that enclose everything below one level
@@ -85,6 +88,8 @@ class ContourMap:
     levels: Sequence[Level]
     relief: Relief | None = None
     lowest: float = 0.0  # the least height in the plane, which in a slice is above the floor
+    undefined: Band = ()  # where a formula has no value
+    in_undefined: Array | None = None  # (n, 2) pixels at which that can be said
 
     @cached_property
     def tones(self) -> list[float]:
@@ -93,7 +98,8 @@ class ContourMap:
         if not heights:
             return [self.relief.tone(self.lowest) if self.relief else 0.0]
         relief = self.relief or Relief.up_to(heights[0], heights[-1])
-        return [relief.tone(height) for height in (*heights, max(self.lowest, heights[-1] / 2.2))]
+        last = self.lowest if isinstance(relief, EvenRelief) else max(self.lowest, heights[-1] / 2.2)
+        return [relief.tone(height) for height in (*heights, last)]
 
     def draw(self, canvas: Canvas) -> None:
         """Paint the ground and the lines."""
@@ -107,10 +113,14 @@ class ContourMap:
             for rings, above, below in zip(self.bands, self.tones, self.tones[1:], strict=False):
                 for ring in rings:
                     canvas.curve(ring, theme.contour(below, above), CONTOUR_WIDTH)
+            if self.undefined:
+                draw_undefined(canvas, self.undefined)
 
     def label(self, canvas: Canvas) -> None:
         """Write the levels on their lines, wherever that covers nothing."""
         theme = canvas.theme
+        if self.in_undefined is not None:
+            name_undefined(canvas, self.in_undefined)
         for index, places in self._places:
             if canvas.label(self.levels[index].text, places, theme.ink, paper=theme.ground(self.tones[index])):
                 canvas.taken[-1].adjust(-5, -3, 5, 3)  # or two numbers would read as one
@@ -141,6 +151,8 @@ class ContourMap:
 
     def _is_labelled(self, level: Level) -> bool:
         """Every other rung of a long ladder, chosen by its height, so that no label blinks as the view pulls back."""
+        if isinstance(self.relief, EvenRelief):
+            return True
         is_long = self.levels[0].excess > _LONG_LADDER * self.levels[-1].excess
         return not is_long or round(3 * math.log10(level.excess)) % 2 == 1
 
@@ -168,22 +180,61 @@ def bowl_map(
     return ContourMap(canvas.rect, bands, found, relief, lowest)
 
 
-def landscape_map(canvas: Canvas, excess: Callable[[Array], Array], best: float, relief: Relief | None) -> ContourMap:
-    """`excess` gives the loss above the best at (..., 2) values of the axes."""
+def landscape_map(
+    canvas: Canvas,
+    excess: Callable[[Array], Array],
+    best: float,
+    relief: Relief | None,
+    worth_seeing: Callable[[Array], tuple[float, float]] | None = None,
+    has_floor: bool = True,
+) -> ContourMap:
+    """`excess` gives the loss above the best at (..., 2) values of the axes.
+
+    `worth_seeing` gives the range to draw of a typed formula's heights, whose shape then decides the levels.
+    """
     import contourpy
 
     left, top, right, bottom = canvas.box
     across, down = np.meshgrid(np.linspace(left, right, 260), np.linspace(top, bottom, 220))
     spots = np.stack(canvas.value(np.stack([across, down], axis=-1)), axis=-1)
     with np.errstate(all="ignore"):
-        grid = np.nan_to_num(excess(spots), nan=1e300, posinf=1e300)
-    found = levels(max(float(np.quantile(grid, 0.012)), 1e-300), grid.max(), best)
-    tracer = contourpy.contour_generator(across, down, grid, fill_type="OuterOffset")
-    bands = []
-    for level in found:
-        areas = zip(*tracer.filled(-np.inf, level.excess), strict=True)
-        bands.append([ring for points, offsets in areas for ring in np.split(points, offsets[1:-1])])
-    return ContourMap(canvas.rect, bands, found, relief)
+        grid = excess(spots).clip(-1e300, 1e300)
+    is_undefined = np.isnan(grid)
+    heights = grid[~is_undefined]
+    found: list[Level] = []
+    lowest = 0.0
+    if len(heights):
+        low, high = worth_seeing(heights) if worth_seeing else (0.0, float(heights.max()))
+        is_bowl_like = has_floor and low > -1e-6 * high and np.median(heights) < _BOWL_LIKE * high
+        if is_bowl_like or not worth_seeing:
+            found = levels(max(float(np.quantile(heights, 0.012)), 1e-300), high, best)
+        elif high > low:
+            rises = even_levels(0.0, high - low, best + low, _EVEN_LEVELS)
+            if rises and np.median(heights) - low < 3 * rises[-1].excess:  # or the broad bottom would be bare
+                rises += levels((high - low) / 100, 0.6 * rises[-1].excess, best + low, fewest=0)
+            found = [Level(low + rise, text) for rise, text in rises]
+            relief = EvenRelief(low, high)
+            lowest = low
+
+    def bands_below(values: Array, tops: list[float]) -> list[Band]:
+        tracer = contourpy.contour_generator(across, down, values, fill_type="OuterOffset")
+        filled = (zip(*tracer.filled(-np.inf, each), strict=True) for each in tops)
+        return [[ring for points, offsets in areas for ring in np.split(points, offsets[1:-1])] for areas in filled]
+
+    bands = bands_below(grid, [level.excess for level in found])
+    if not is_undefined.any():
+        return ContourMap(canvas.rect, bands, found, relief, lowest)
+    (undefined,) = bands_below(1.0 - is_undefined, [0.99])
+    inside = np.stack([across, down], axis=-1)[_deep_inside(is_undefined)]
+    middlemost = inside[np.linalg.norm(inside - inside.sum(axis=0) / max(len(inside), 1), axis=1).argsort()]
+    return ContourMap(canvas.rect, bands, found, relief, lowest, undefined, middlemost[:: len(inside) // _PLACES + 1])
+
+
+def _deep_inside(region: Array) -> Array:
+    """The cells of a region that have room for a word round them."""
+    inner = np.zeros_like(region)
+    inner[8:-8, 22:-22] = region[:-16, :-44] & region[16:, 44:] & region[:-16, 44:] & region[16:, :-44]
+    return inner & region
 
 
 def draw_height_key(canvas: Canvas) -> None:

@@ -41,6 +41,13 @@ class Relief:
         return _TOP_TONE * share if share <= 1 else 1 - (1 - _TOP_TONE) / share**2
 
 
+class EvenRelief(Relief):
+    """A scale for ground that has no floor to crowd towards, such as waves or a slope."""
+
+    def tone(self, excess: float) -> float:
+        return min(max((excess - self.bottom) / (self.top - self.bottom), 0.0), 1.0) * _TOP_TONE
+
+
 def levels(low: float, high: float, floor: float, fewest: int = 4) -> list[Level]:
     """Round losses between two heights over the floor, highest first. They crowd towards the minimum.
 

@@ -31,18 +31,21 @@ class _Layer(NamedTuple):
 
 
 class Sheet:
-    """`mesh` is (n, n, 3) corners in the cube, and is cut off at its top. `contours` are heights in it."""
+    """`mesh` is (n, n, 3) corners in the cube, and is cut off at its top and bottom. A height of NaN makes a hole.
+
+    `contours` are heights in the cube.
+    """
 
     def __init__(self, mesh: Array, bottom: float, contours: Sequence[float]) -> None:
         import contourpy
 
-        self._mesh = mesh
+        self._mesh = np.nan_to_num(mesh)
         self._bottom = bottom
-        self._tracer = contourpy.contour_generator(z=mesh[..., 2].T, fill_type="ChunkCombinedOffset")
+        self._tracer = contourpy.contour_generator(z=mesh[..., 2].T, corner_mask=False, fill_type="ChunkCombinedOffset")
         lines = sorted(height for height in contours if bottom < height < 0.99)
         even = bottom + (1 - bottom) * np.linspace(0, 1, _LAYERS + 1)[1:-1] ** 1.5
         apart = [height for height in even if all(abs(height - line) > 0.008 for line in lines)]
-        self._layers = self._cut([-1.0, *sorted([*lines, *apart]), 1.0], lines)
+        self._layers = self._cut([bottom - 1e-3, *sorted([*lines, *apart]), 1.0], lines)
         self._floor = self._cut([-1.0, *lines, 1.0], lines)
         for band in self._floor:
             band.corners[:, 2] = 0

@@ -67,6 +67,10 @@ def _replaced(struct: Any, path: list[str], value: Any) -> Any:
 
 def _reconciled(old: Scene, new: Scene, asked: set[str]) -> Scene:
     """Drop what no longer applies. What was asked for outright stays, for `check` to judge."""
+    if isinstance(new.data, Landscape) and len(asked & {"data.name", "data.formula"}) == 1:  # one replaces the other
+        new = replace(
+            new, data=Landscape(new.data.name) if "data.name" in asked else Landscape(formula=new.data.formula)
+        )
     if isinstance(new.data, Landscape) and not isinstance(old.data, Landscape):
         runs = tuple(map(_without_rows, new.runs))
         new = replace(new, model=Model(), runs=runs)

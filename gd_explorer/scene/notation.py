@@ -37,6 +37,14 @@ class Symbols(Letters):
             names.append(self.names.intercept)
         return tuple(names)
 
+    def for_letters(self, letters: tuple[str, ...]) -> tuple[str, ...]:
+        """The names of a formula's variables. Those typed as weights follow the notation, and others stay as typed."""
+        if letters == ("w", "b"):
+            return self.parameter_names(1, has_intercept=True)
+        if letters in (("w",), ("w1", "w2")):
+            return self.parameter_names(len(letters), has_intercept=False)
+        return letters
+
     def parameters(self, weights: int, has_intercept: bool) -> tuple[str, ...]:
         """The same as plain text, such as w₁ or θ₀."""
         return tuple(spelling(name).text for name in self.parameter_names(weights, has_intercept))

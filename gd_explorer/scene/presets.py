@@ -72,10 +72,13 @@ def _layers(*extra: str) -> tuple[str, ...]:
     return (*View().layers, *extra)
 
 
+def landscape_panels(variables: int) -> tuple[str, ...]:
+    return ("contour", "loss") if variables == 1 else ("surface", "contour", "loss")
+
+
 def _on_landscape(name: str) -> Scene:
     formula = LANDSCAPES[name]
-    is_curve = len(formula.variables) == 1
-    panels = ("contour", "loss") if is_curve else ("surface", "contour", "loss")
+    panels = landscape_panels(len(formula.start))
     return Scene(Landscape(name), runs=(Run(learning_rate=formula.rate, max_steps=30_000),), view=View(panels=panels))
 
 
@@ -130,4 +133,9 @@ PRESETS = {
         View(panels=("by-degree", "fit", "by-lambda")),
     ),
     **{formula.title: _on_landscape(name) for name, formula in LANDSCAPES.items()},
+    N_("Your own formula"): Scene(
+        Landscape(formula="x^2 + 10y^2 + sin(3x)"),
+        runs=(Run(learning_rate=0.03, max_steps=30_000),),
+        view=View(panels=landscape_panels(2)),
+    ),
 }

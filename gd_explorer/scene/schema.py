@@ -8,7 +8,7 @@ from msgspec.structs import force_setattr, replace
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import N_
 from gd_explorer.rules.expression.symbols import Spelling, spelling
-from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.landscapes import LANDSCAPES, LossFormula, typed_formula
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
@@ -118,6 +118,12 @@ class Landscape(Section, frozen=True, tag_field="kind", tag="landscape"):
     """A loss that is a formula, with no data."""
 
     name: LandscapeName = "double-well"
+    formula: str | None = None  # typed, in place of a name
+
+    @property
+    def loss(self) -> LossFormula:
+        """Raises FormulaError."""
+        return LANDSCAPES[self.name] if self.formula is None else typed_formula(self.formula)
 
 
 Data = Generated | Classes | Points | File | Landscape

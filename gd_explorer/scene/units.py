@@ -38,7 +38,7 @@ def units_of(scene: Scene, panel: str) -> str:
 def _subject(data: Data) -> str:
     """The same for generated points as for the typed ones that they become when one is moved."""
     if isinstance(data, Landscape):
-        return data.name
+        return data.name if data.formula is None else f"formula of {' '.join(data.loss.letters)}"
     count = feature_count(data)
     x: tuple[object, ...] = ("x",) if count == 1 else tuple(f"x{subscript(index + 1)}" for index in range(count))
     y: object = "y"

@@ -8,7 +8,6 @@ import numpy as np
 from gd_explorer.base import limits
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSS_SETTINGS
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS
 from gd_explorer.scene.conversion import convert, plain, shown
@@ -72,7 +71,7 @@ def feature_count(data: Data) -> int:
         case File():
             return len(data.x) or 1
         case Landscape():
-            return len(LANDSCAPES[data.name].start)
+            return len(data.loss.variables)
 
 
 def weight_count(scene: Scene) -> int:
@@ -123,6 +122,8 @@ def _check_data(data: Data) -> None:
             _check_generated(data)
         case Points():
             _check_points(data)
+        case Landscape(name, str()) if name != Landscape().name:
+            raise InputError(_("Give data.name or data.formula, not both."), key="data.formula")
         case File(path=""):
             raise InputError(_("data.path is missing."), key="data.path")
 

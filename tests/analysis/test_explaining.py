@@ -11,6 +11,7 @@ from gd_explorer.analysis.sweeps import sweep_momentum, sweep_rates, without_rat
 from gd_explorer.analysis.taylor import change, downhill, slope, towards
 from gd_explorer.base.progress import Cancelled, unwatched
 from gd_explorer.engine.objectives.formula_objective import FormulaObjective
+from gd_explorer.rules.expression.writing import as_code
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.scene.presets import PRESETS
 
@@ -72,7 +73,7 @@ def test_the_plane_errs_with_the_square_of_the_radius():
 @given(st.sampled_from([name for name in LANDSCAPES if name != "double-well"]), *[st.floats(-2, 2)] * 3)
 def test_the_true_change_is_the_difference_of_two_losses(name, x, y, radius):
     def height(w1, w2):
-        return eval(LANDSCAPES[name].formula, {"w1": w1, "w2": w2})
+        return eval(as_code(LANDSCAPES[name].loss), {"w1": w1, "w2": w2})
 
     across, up = radius * towards(100 * x)
     found = change(FormulaObjective(LANDSCAPES[name]).surface("none"), np.array([x, y]), [0, 1], radius, 100 * x)

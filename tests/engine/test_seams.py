@@ -107,7 +107,7 @@ def test_a_new_loss_is_one_formula(monkeypatch, capsys):
 
 
 def test_an_objective_may_have_no_minimum(monkeypatch):
-    slope = LossFormula("Slope", "exp(-w1)", box=((-1.0, 5.0),), minima=(), start=(0.0,), rate=1.0)
+    slope = LossFormula("Slope", "exp(-w1)", box=((-1.0, 5.0),), minima=(), start=(0.0,), rate=1.0, floor=0.0)
     monkeypatch.setitem(LANDSCAPES, "slope", slope)
     summary = solve(gd.Scene(gd.Landscape("slope"), runs=(gd.Run(learning_rate=1.0, max_steps=2),))).summary()
     assert summary["optimum"] is None

@@ -8,7 +8,7 @@ from gd_explorer.engine.compiled.addresses import call
 
 def evaluate(kernel: Any, z: Any, gradient: Any, batch: Any, count: int) -> float:
     loss = call(kernel.slopes, (z, gradient, 1, 0))
-    return max(float(loss - kernel.best), 0.0) if isfinite(loss) else inf
+    return float(loss - kernel.best) if isfinite(loss) else inf
 
 
 def hessian(kernel: Any, z: Any, matrix: Any) -> float:

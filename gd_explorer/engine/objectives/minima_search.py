@@ -129,7 +129,7 @@ def _slid(code: FormulaCode, seeds: Array, reaches: Array) -> Array:
 
 
 def _sharpened(code: FormulaCode, points: Array) -> Array:
-    """The last digits, which the loss is too level to give: by the gradient, and then by rounding where that is no worse."""
+    """The last digits, which the loss is too level to give: by the gradient, and then by rounding."""
     for _step in range(2):
         stepped = points + _newton_steps(code, points)
         is_near = np.abs(stepped - points).max(axis=1) < 1e-4

@@ -2,9 +2,28 @@
 
 import numpy as np
 
+from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.dataset import coding_sentence
+from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.regression import Regression
+
+
+def what_was_found(objective: Objective) -> str:
+    """What the search of a typed formula came to, in a few words."""
+    if objective.has_minimum:
+        return _("★ lowest minimum found")
+    return _("no lowest point found; ☆ only local") if len(objective.surface("none").minima) else _("no minimum found")
+
+
+def best_in_words(objective: Objective, digits: int = 6) -> str:
+    """The best loss, which of a typed formula is only the lowest that was found."""
+    text = _("lowest found {loss}") if objective.is_typed else _("best possible {loss}")
+    return text.format(loss=number(objective.best_loss, digits))
+
+
+def name_of_optimum(objective: Objective) -> str:
+    return _("Lowest minimum found") if objective.is_typed else _("Exact optimum")
 
 
 def notes_on(objective: Regression) -> list[str]:

@@ -46,6 +46,11 @@ class Objective(ABC):
     def parameters(self) -> int:
         return self.weights + self.has_intercept
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is a typed formula, whose minima are only those that a search found."""
+        return self.formula is not None and self.formula.is_typed
+
     def parameter_names(self, notation: str = "w") -> tuple[str, ...]:
         """Their names as a formula has them, such as w1 or theta0."""
         return NOTATIONS[notation].parameter_names(self.weights, self.has_intercept)

@@ -106,7 +106,11 @@ def _heights(code: FormulaCode, box: Array) -> tuple[float, float, bool]:
         floor = low
     if _furthest(code, box, spots[losses.argmax()], 1) > ceiling + spread / 2:
         ceiling = high
-    return float(floor), float(ceiling if ceiling > floor else floor + max(abs(floor), 1.0)), bool(ceiling - floor < spread)
+    return (
+        float(floor),
+        float(ceiling if ceiling > floor else floor + max(abs(floor), 1.0)),
+        bool(ceiling - floor < spread),
+    )
 
 
 def _furthest(code: FormulaCode, box: Array, spot: Array, sign: int) -> float:
@@ -161,7 +165,7 @@ def _start_and_rate(code: FormulaCode, box: Array, starts: Array, minima: Array)
 
 
 def _ladder(code: FormulaCode, start: Array, hop: float, minima: Array) -> list[float]:
-    """Round rates, falling from the largest that hops no further and takes some steps to rest at the nearest minimum."""
+    """Round rates, falling from the largest that hops no further and can settle in the nearest minimum."""
     most = hop / np.linalg.norm(code.gradient(start))
     if code.formula.has_kinks or not len(minima):  # then steps do not shrink by themselves
         most /= 5

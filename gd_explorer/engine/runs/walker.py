@@ -24,7 +24,7 @@ _SLOPES_IN_BOWL = 8  # that a search along a ray asks for
 _SLOPES_ELSEWHERE = 40
 _NO_MATRIX = np.zeros((0, 0))
 _NO_ORDER = np.zeros(0, np.int32)
-_NEVER = -1.0  # as a bound on something that cannot be negative
+_NEVER = -np.inf  # as a bound
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
 from gd_explorer.engine.runs.walker import rates_of
+from gd_explorer.engine.verdicts.on_typed import typed_template
 from gd_explorer.engine.verdicts.verdict import (
     FAR,
     count_steps,
@@ -41,8 +42,9 @@ class Judgement:
 
 def judge(run: Trajectory, verdict: str) -> Judgement:
     """What there is to say of a run with this verdict."""
-    template = _TEMPLATES[verdict](run)
+    template = (run.objective.is_typed and typed_template(run, verdict)) or _TEMPLATES[verdict](run)
     numbers = {
+        "loss": number(run.loss[-1], 4),
         "gap": number(run.excess[-1], 3),
         "rate": number(run.spec.learning_rate),
         "last_rate": number(last_rate(run), 2),

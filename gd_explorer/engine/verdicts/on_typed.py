@@ -50,7 +50,7 @@ def typed_template(run: Trajectory, verdict: str) -> str | None:
         case "no-minimum":
             return N_("No lowest point was found. After {steps} the loss is {loss}.")
         case "stalled" if run.ending == Ending.ARRIVED:
-            return N_("Stalled on flat ground after {steps}, {gap} above the lowest found: there is no slope to follow.")
+            return N_("Stalled on flat ground after {steps}, {gap} above the lowest found: it finds no slope.")
         case "unfinished" if _hops_across_a_kink(run):
             return N_("Unfinished after {steps}, {gap} above the lowest found: it hops to and fro across a kink.")
     return None

@@ -11,6 +11,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down, round_to
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.runs.trajectory import Trajectory
+from gd_explorer.rules.expression.symbols import spelling
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
 from gd_explorer.scene.notation import Symbols
@@ -44,11 +45,13 @@ class _StartAt(Remedy):
     """A start whose words name each parameter."""
 
     has_intercept: bool = False
+    letters: tuple[str, ...] = ()  # of a formula
 
     def words(self, symbols: Symbols) -> str:
         start: Start = self.value
         values = (*start.w, start.b) if self.has_intercept else start.w
-        pairs = zip(symbols.parameters(len(start.w), self.has_intercept), values, strict=True)
+        names = symbols.for_letters(self.letters) or symbols.parameter_names(len(start.w), self.has_intercept)
+        pairs = zip((spelling(name).text for name in names), values, strict=True)
         return _(self.template).format(point=", ".join(f"{name} = {number(value)}" for name, value in pairs))
 
 
@@ -162,7 +165,8 @@ def _start_at(run: Trajectory, point: Array) -> Remedy:
     start = run.objective.start_at(rounded)
     if len(point) > 3 or digits > 6:
         return Remedy("start", start, N_("start nearer the minimum"))
-    return _StartAt("start", start, N_("start at {point}"), has_intercept=run.objective.has_intercept)
+    letters = run.objective.formula.letters if run.objective.formula else ()
+    return _StartAt("start", start, N_("start at {point}"), has_intercept=run.objective.has_intercept, letters=letters)
 
 
 def rates_to_try(at_start: Trajectory) -> list[float]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from gd_explorer.base.i18n import N_, ngettext
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
+from gd_explorer.engine.verdicts.on_typed import typed_verdict
 
 VERDICTS = {
     "converged": N_("Converged"),
@@ -13,6 +14,7 @@ VERDICTS = {
     "local-minimum": N_("Local minimum"),
     "saddle": N_("Saddle point"),
     "no-minimum": N_("No minimum"),
+    "undefined": N_("Undefined"),
 }
 
 FAR = 100  # times the starting height
@@ -25,6 +27,8 @@ def count_steps(steps: int) -> str:
 
 def verdict_of(run: Trajectory) -> str:
     """A key of VERDICTS."""
+    if run.objective.is_typed and (verdict := typed_verdict(run)):
+        return verdict
     if run.ending == Ending.OVERFLOW:
         return "diverged"
     if not run.objective.has_minimum:
@@ -43,7 +47,7 @@ def verdict_of(run: Trajectory) -> str:
 
 def starting_height(run: Trajectory) -> float:
     """The excess loss to measure growth by. It is not tiny just because the run began near the minimum."""
-    return float(run.excess[0] + 1e4 * run.near_enough)
+    return float(abs(run.excess[0]) + 1e4 * run.near_enough)
 
 
 def last_rate(run: Trajectory) -> float:

@@ -165,7 +165,7 @@ class RaceMaps(MapFigure):
                 if self.shows("path"):
                     track.draw_behind(0, own)
                 for order, minimum in enumerate(self.minima if self.shows("optimum") else ()):
-                    draw_minimum(inner, inner.px(*minimum), lowest=order == 0 or bool(self.excess_at(minimum) < 1e-9))
+                    draw_minimum(inner, inner.px(*minimum), self.is_lowest(order))
                 if self.shows("path"):
                     track.draw_head(own)
                 if self._shows_hops:

@@ -25,11 +25,13 @@ _CORNERS = 29  # of the mesh along each side, where each costs a pass over the r
 _FINE_CORNERS = 49
 _CORNERS_FOR_CLASSES = 97  # where they are few. Their valley is a thin wedge, in which a coarse mesh leaves false dips
 _FEW_CLASSES_WORK = 2000
+_TYPED_CORNERS = 90  # nothing is known of where it bends
 _SIGHTS = 80  # spots along each side at which it is worked out whether the surface hides itself
 _AT_ONCE = 1_000_000  # multiplications that may be done while the window waits
 _DIM = 0.6  # the opacity of what the surface hides
 _LIFT = 0.22  # of the box's height, between the floor's contours and the bottom of the surface
 _RIM = 1.5  # the height at which a bowl is cut off, as a multiple of the highest start's
+_STEEP = 0.12  # of the height, under which half of a landscape with steep walls lies
 _CONTOURS = 12  # at most
 _LEAST_TILT = 8.0  # degrees; the layers of a sheet cannot be seen edge on
 
@@ -109,6 +111,9 @@ class LossSurface(TurningFigure, MapFigure):
     def mesh(self) -> tuple[Array, Array]:
         """The mesh's corners on the floor as (n, n, 2), and the excess loss at each."""
         formula = self.objective.formula
+        if self.objective.is_typed:
+            spots = _even_spots(self._floor, _TYPED_CORNERS)
+            return spots, self._excess(spots).clip(-1e300, 1e300)
         spots = _even_spots(self._floor, self._corners)
         if self._sampled:
             return spots, _finite(self._sampling.run(unwatched) if self.result is None else self.result)
@@ -136,12 +141,20 @@ class LossSurface(TurningFigure, MapFigure):
         """The excess loss at the top of the box."""
         if self.relief and not self.objective.formula:
             return _RIM * self.relief.top
+        formula = self.objective.formula
+        if formula and formula.ceiling is not None:
+            starts = [self.solution.runs[index].excess[0] for index in self.solution.shown]
+            return float(max(formula.ceiling - self.objective.best_loss, *starts, 1e-300))
         return float(self.mesh[1].max()) or 1.0
 
     @property
     def _logarithmic(self) -> bool:
         """Whether the height is, as when steep walls would otherwise flatten a landscape's valley."""
-        return self.view.log_loss or (self.objective.formula is not None and self._top > 200)
+        formula = self.objective.formula
+        if formula and formula.is_typed:
+            is_steep = np.nanmedian(self.mesh[1]) < _STEEP * self._top and not formula.has_poles
+            return self.objective.has_minimum and (self.view.log_loss or bool(is_steep))
+        return self.view.log_loss or (formula is not None and self._top > 200)
 
     @cached_property
     def box(self) -> tuple[Axis, Axis, Axis]:
@@ -173,10 +186,12 @@ class LossSurface(TurningFigure, MapFigure):
             contours = levels(self._top / 600, self._top, best)
         else:
             contours = even_levels(0.0, self._top, best, _CONTOURS)
-            if contours:  # or the broad bottom would be bare
+            if contours and self.objective.has_minimum:  # or the broad bottom would be bare
                 contours += levels(self._top / 250, 0.6 * contours[-1].excess, best, fewest=0)
         heights = self._in_cube(self.centre, np.array([level.excess for level in contours]))[:, 2]
-        return Sheet(np.minimum(self._in_cube(*self.mesh), 1e6), _LIFT, heights.tolist())
+        corners = self._in_cube(*self.mesh).clip(-1e6, 1e6)
+        corners[_across_a_pole(corners[..., 2]), 2] = np.nan
+        return Sheet(corners, _LIFT, heights.tolist())
 
     def _heights_in_sight(self) -> Array:
         spots = _even_spots(self._floor, _SIGHTS)
@@ -259,12 +274,15 @@ class LossSurface(TurningFigure, MapFigure):
         """Draw stars, which are hollow for minima that are only local."""
         theme = canvas.theme
         minima = self.surface.minima
-        heights = np.array([0.0, *map(self.surface.excess, minima[1:])])
+        heights = np.array([0.0 if self.is_lowest(i) else self.surface.excess(at) for i, at in enumerate(minima)])
         stars = self._in_cube(self.minima, heights)
         spots = self.camera(canvas).project(stars)
-        for spot, height, behind in zip(spots, heights, self._hidden(canvas, stars), strict=True):
+        hidden = self._hidden(canvas, stars)
+        for index in np.flatnonzero(_inside(stars)).tolist():
+            spot = spots[index]
+            behind = hidden[index]
             ink = translucent(theme.best, _DIM) if behind else theme.best
-            if height < 1e-9:
+            if self.is_lowest(index):
                 canvas.marker(spot, ink, 8, "star", None if behind else ink)
             else:
                 canvas.marker(spot, None if behind else theme.paper, 8, "star", ink)
@@ -306,6 +324,13 @@ def _excess_at_corners(surface: Surface, pair: tuple[int, int], floor: Axes, cor
         progress(index / corners)
         excess[index] = surface.excess(row)
     return excess
+
+
+def _across_a_pole(heights: Array) -> Array:
+    """The corners below the box that have a neighbour above it. A wall between them would be no part of the surface."""
+    above = np.pad(heights > 1, 1)
+    beside = above[:-2, 1:-1] | above[2:, 1:-1] | above[1:-1, :-2] | above[1:-1, 2:]
+    return np.asarray(beside & (heights < _LIFT - 1e-3))
 
 
 def _finite(excess: Array) -> Array:

@@ -10,6 +10,7 @@ from gd_explorer.analysis.basins import Basins
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.objectives.notes import what_was_found
 from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study
@@ -86,6 +87,8 @@ class Contour(MapFigure):
             notes.append(_("true losses, rough distances"))
         elif not (self.objective.formula or self._falls_for_ever):
             notes += self._notes_on_shape()
+        elif self.objective.is_typed and self.shows("optimum") and not self._basins:
+            notes.append(what_was_found(self.objective))
         return " · ".join(notes)
 
     @property
@@ -236,8 +239,7 @@ class Contour(MapFigure):
             spot = canvas.px(*minimum)
             if self._basins:
                 canvas.marker(spot, overlays.basin_colour(canvas, index), 12)
-            lowest = index == 0 or bool(self.excess_at(minimum) < 1e-9)
-            overlays.draw_minimum(canvas, spot, lowest)
+            overlays.draw_minimum(canvas, spot, self.is_lowest(index))
 
     def _draw_next_step(self, canvas: Canvas, step: int) -> None:
         here, there = canvas.px(

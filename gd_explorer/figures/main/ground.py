@@ -62,8 +62,9 @@ class MapFigure(PlaneFigure):
         if self.is_bowl:
             factor, centre, floor = self.section(held)
             return bowl_map(canvas, factor, centre, best, self._colours, lowest=max(floor - best, 0.0))
-        if self.objective.formula:
-            return landscape_map(canvas, lambda spots: self.excess_at(spots, held), best, self._colours)
+        if formula := self.objective.formula:
+            worth_seeing = formula.worth_seeing if formula.is_typed else None
+            return landscape_map(canvas, self.excess_at, best, self._colours, worth_seeing, self.objective.has_minimum)
         if isinstance(self.result, TracedContours):
             return self.result.on(canvas, self._colours)
         through = None if held is None else tuple(held)

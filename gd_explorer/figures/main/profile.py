@@ -72,7 +72,9 @@ class Profile(Figure):
         minima = self.run.surface.minima[:, self.parameter]  # so that a kink is sharp
         evenly = np.linspace(canvas.x.low, canvas.x.high, _TYPED_SAMPLES)
         values = np.union1d(evenly, minima[(canvas.x.low < minima) & (minima < canvas.x.high)])
-        return broken_curve(partial(loss_along, self.run.surface, z, self.parameter), values, canvas.y.high - canvas.y.low)
+        return broken_curve(
+            partial(loss_along, self.run.surface, z, self.parameter), values, canvas.y.high - canvas.y.low
+        )
 
     def on_curve(self, canvas: Canvas, z: Array, value: float) -> Array:
         return canvas.px(value, loss_along(self.run.surface, z, self.parameter, np.array([value]))[0])
@@ -110,7 +112,9 @@ class LossCurve(Profile):
         text = _("slope {slope} · curvature {curvature}").format(
             slope=number(first, 4, zeros=bool(first)), curvature=number(second, 4, zeros=bool(second))
         )
-        return f"{text} · {what_was_found(self.objective)}" if self.objective.is_typed and self.shows("optimum") else text
+        return (
+            f"{text} · {what_was_found(self.objective)}" if self.objective.is_typed and self.shows("optimum") else text
+        )
 
     def study(self) -> Study | None:
         return basin_study(self)
@@ -227,4 +231,6 @@ def _draw_breaks(canvas: Canvas, curve: BrokenCurve) -> None:
     _left, top, _right, bottom = canvas.box
     for left, right in gaps:
         draw_undefined(canvas, [np.array([(left, top), (right, top), (right, bottom), (left, bottom)])])
-    name_undefined(canvas, np.array([((left + right) / 2, (top + bottom) / 2) for left, right in gaps if right - left > 60]))
+    name_undefined(
+        canvas, np.array([((left + right) / 2, (top + bottom) / 2) for left, right in gaps if right - left > 60])
+    )

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.objectives.notes import best_in_words
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.verdicts.verdict import VERDICTS
 from gd_explorer.figures.figure import Figure, Pointer
@@ -33,7 +34,7 @@ class Results(Figure):
     def subtitle(self, step: int) -> str:
         if not self.objective.has_minimum:
             return ""
-        return _("best possible {loss}").format(loss=number(self.objective.best_loss))
+        return best_in_words(self.objective)
 
     @property
     def _order(self) -> list[int]:

@@ -1,13 +1,13 @@
 """Derivatives, tidied to read as a textbook would write them."""
 
-from functools import cache, reduce
+from functools import lru_cache, reduce
 
 from gd_explorer.rules.expression.operations import OPERATIONS, evaluate
 from gd_explorer.rules.expression.parsing import parse
-from gd_explorer.rules.expression.tree import ONE, ZERO, Apply, Expression, Number, Symbol, apply, names_in, substituted
+from gd_explorer.rules.expression.tree import ONE, ZERO, Apply, Expression, Number, Symbol, apply, names_in
 
 
-@cache
+@lru_cache(4096)
 def derivative(expression: Expression, *names: str) -> Expression:
     """The derivative by a variable. Several names stand for symbols that all move with it, one for one."""
     if not names_in(expression).intersection(names):
@@ -19,12 +19,21 @@ def derivative(expression: Expression, *names: str) -> Expression:
                 return ZERO
             parts: dict[Expression, Expression] = {}
             for letter, argument in zip("abc", arguments, strict=False):
-                parts[Symbol(letter)] = argument
+                parts[Symbol(letter)] = tidied(argument)
                 parts[Symbol("d" + letter)] = derivative(argument, *names)
-            return tidied(substituted(parse(rule), parts))
+            return _filled(parse(rule), parts)
     return ONE
 
 
+def _filled(rule: Expression, parts: dict[Expression, Expression]) -> Expression:
+    """A rule with tidy parts in place of its letters, tidied in turn."""
+    match rule:
+        case Apply(operation, arguments):
+            return _tidy_top(Apply(operation, tuple(_filled(argument, parts) for argument in arguments)))
+    return parts.get(rule, rule)
+
+
+@lru_cache(4096)
 def tidied(expression: Expression) -> Expression:
     """The expression without its zeros and ones, and with each product's numbers gathered at the front."""
     match expression:

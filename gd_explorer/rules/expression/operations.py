@@ -141,11 +141,13 @@ OPERATIONS: dict[str, Operation] = {
     ),
     "sin": _named("sin", np.sin, "cos(a) * da"),
     "cos": _named("cos", np.cos, "-sin(a) * da"),
+    "tan": _named("tan", np.tan, "da / cos(a)**2"),
+    "tanh": _named("tanh", np.tanh, "(1 - tanh(a)**2) * da"),
     "min": _named("min", np.minimum, "da if a <= b else db"),
     "max": _named("max", np.maximum, "db if a < b else da"),
 }
 
-CONSTANTS = {"pi": np.pi}
+CONSTANTS = {"pi": np.pi, "e": np.e}
 
 
 def evaluate(expression: Expression, values: Mapping[str, Value]) -> Value:

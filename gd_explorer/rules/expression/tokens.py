@@ -10,7 +10,17 @@ from gd_explorer.base.i18n import _
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ˣʸ"
 _FRACTIONS = "½⅓⅔¼¾"
-_LOOKALIKES = {"*": "·⋅∙•×∗", "-": "−–—‐", "/": "÷∕⁄", "^": "ˆ", "|": "∣│", ".": "。", "[": "【", "]": "】", " ": "$\u200b"}
+_LOOKALIKES = {
+    "*": "·⋅∙•×∗",
+    "-": "−–—‐",
+    "/": "÷∕⁄",
+    "^": "ˆ",
+    "|": "∣│",
+    ".": "。",
+    "[": "【",
+    "]": "】",
+    " ": "$\u200b",
+}
 _PLAIN = {lookalike: sign for sign, lookalikes in _LOOKALIKES.items() for lookalike in lookalikes}
 _SPELLED = {"π": "pi", "θ": "theta", "√": "sqrt", "**": "^", "\\cdot": "*", "\\times": "*"}
 _PIECE = re.compile(

@@ -32,6 +32,18 @@ class Apply:
     def operations(self) -> frozenset[str]:
         return frozenset({self.operation}).union(*map(operations_in, self.arguments))
 
+    @cached_property
+    def size(self) -> int:
+        return 1 + sum(map(size_of, self.arguments))
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.operation, self.arguments))
+
+    def __hash__(self) -> int:
+        """Worked out once: a typed formula's derivatives are looked up part by part."""
+        return self._hash
+
 
 Expression = Number | Symbol | Apply
 
@@ -67,6 +79,11 @@ def operations_in(expression: Expression) -> frozenset[str]:
         case Apply():
             return expression.operations
     return frozenset()
+
+
+def size_of(expression: Expression) -> int:
+    """How many nodes it has."""
+    return expression.size if isinstance(expression, Apply) else 1
 
 
 def substituted(expression: Expression, replacements: Mapping[Expression, Expression]) -> Expression:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from gd_explorer.base.formatting import superscript
+from gd_explorer.base.formatting import number, superscript
 from gd_explorer.rules.expression.operations import CONSTANTS, OPERATIONS, Binding, WrittenForm
 from gd_explorer.rules.expression.symbols import spelling
 from gd_explorer.rules.expression.tree import Apply, Expression, Number, Symbol, names_in, operations_in
+
+_DIGITS = 10
 
 
 class Written(NamedTuple):
@@ -24,9 +26,10 @@ def _filled(form: WrittenForm, arguments: list[Written]) -> Written:
     return Written(form.template.format(*texts), form.binding)
 
 
-def _constant(value: float, minus: str = "-") -> Written:
-    text = repr(value).removesuffix(".0").replace("-", minus)
-    return Written(text, Binding.SUM if value < 0 else Binding.ATOM)
+def _constant(value: float) -> Written:
+    """A number for the eye, which is spared the rounding in a product such as 3 × 0.1."""
+    text = number(value, _DIGITS).replace(",", "")
+    return Written(text, _binding_of(text))
 
 
 def as_code(expression: Expression) -> str:
@@ -37,7 +40,7 @@ def as_code(expression: Expression) -> str:
 def _code(expression: Expression) -> Written:
     match expression:
         case Number(value):
-            return _constant(value)
+            return Written(repr(value).removesuffix(".0"), Binding.SUM if value < 0 else Binding.ATOM)
         case Symbol(name):
             return Written("np." + name if name in CONSTANTS else name)
         case Apply(operation, arguments):
@@ -53,7 +56,8 @@ def _latex(expression: Expression, symbols: Mapping[str, str], time: str, is_low
     """`is_low` keeps fractions on one line, as they must be in the rows of a brace."""
     match expression:
         case Number(value):
-            return _constant(value)
+            constant = _constant(value)
+            return Written(number_as_latex(constant.text), constant.binding)
         case Symbol(name):
             return Written(symbols.get(name) or spelling(name, time).latex)
         case Apply(operation, arguments):
@@ -96,7 +100,7 @@ def _arithmetic_template(expression: Expression, names: tuple[str, ...], shapes:
 def _arithmetic(expression: Expression, numbers: Mapping[str, Written]) -> Written:
     match expression:
         case Number(value):
-            return _constant(value, "−")
+            return _constant(value)
         case Symbol(name):
             return Written(spelling(name).text) if name in CONSTANTS else numbers[name]
         case Apply(operation, arguments):
@@ -112,22 +116,22 @@ def _arithmetic(expression: Expression, numbers: Mapping[str, Written]) -> Writt
             return _filled(form, parts)
 
 
-def _binding_of(number: str) -> Binding:
+def _binding_of(text: str) -> Binding:
     """A written number is an expression of its own when it has a sign or a power of ten."""
-    if number.startswith("−"):
+    if text.startswith("−"):
         return Binding.SUM
-    if "×" in number:
+    if "×" in text:
         return Binding.PRODUCT
-    return Binding.ATOM if number[-1].isdecimal() else Binding.POWER
+    return Binding.ATOM if text[-1].isdecimal() else Binding.POWER
 
 
 def as_latex_arithmetic(expression: Expression, number_of: Callable[[str], str]) -> str:
     """`as_arithmetic`, for LaTeX's math mode."""
     symbols = {}
     for name in names_in(expression) - CONSTANTS.keys():
-        number = number_of(name)
-        latex = number_as_latex(number)
-        symbols[name] = latex if _binding_of(number) == Binding.ATOM else f"({latex})"
+        text = number_of(name)
+        latex = number_as_latex(text)
+        symbols[name] = latex if _binding_of(text) == Binding.ATOM else f"({latex})"
     return as_latex(expression, symbols).replace(r"\, ", r" \cdot ")  # a product of numbers needs its sign
 
 

@@ -16,12 +16,17 @@ class Notation:
         self.intercept = symbols.latex.intercept
         self.count = symbols.latex.rows
         self.tick = "'" if run.surface.prime else ""
-        self.raw = [spelling(name) for name in symbols.parameter_names(objective.weights, objective.has_intercept)]
+        names = symbols.parameter_names(objective.weights, objective.has_intercept)
+        if objective.formula:
+            names = symbols.for_letters(objective.formula.letters)
+        self.raw = [spelling(name) for name in names]
         self.own = [Spelling(raw.latex + self.tick, raw.text + run.surface.prime) for raw in self.raw]
         self.has_many_weights = objective.weights > 1
         self.weight = self.letter + "_j" if self.has_many_weights else self.raw[0].latex  # any one of them
         # The names of the features, if they are products of several columns and are not scaled.
         self.products = run.regression.product_names if run.regression and not self.tick else ()
+        if self.has_many_weights and not names[-1].startswith(symbols.names.weight):  # typed, such as x and y
+            self.weight = self.raw[0].latex
         # An optimizer counts updates from 1 and a schedule from 0, so beside a schedule the optimizer's count is s.
         self.is_scheduled = not run.spec.has_steady_rate
         self.time = "s" if self.is_scheduled else "t"

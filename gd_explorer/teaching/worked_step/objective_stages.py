@@ -6,6 +6,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.rules.expression.parsing import parse
+from gd_explorer.rules.expression.pieces import latex_terms
 from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.rules.expression.tree import Apply, Expression, apply, nodes_of
 from gd_explorer.rules.expression.writing import as_latex
@@ -25,14 +26,15 @@ def landscape_stages(formula: LossFormula, notation: Notation, names_gradient: b
     formulas: list[str] = []
     lines = []
     for index, slope in enumerate(formula.gradient):
-        first, *others = _terms(slope, symbols)
+        first, *others = latex_terms(slope, symbols) if formula.is_typed else _terms(slope, symbols)
         formulas += [f"{notation.partial(notation.raw[index].latex)} = {first}", *others]
         lines.append(Line(notation.slope(index), slope, "g", index))
     if names_gradient:
         formulas.append(f"g = {notation.partial(notation.weight)}")
     loss = Line(Spelling(notation.loss, notation.loss), formula.loss, "loss")
+    first, *others = latex_terms(formula.loss, symbols) if formula.is_typed else [as_latex(formula.loss, symbols)]
     return [
-        WorkedStage("loss", _("Loss"), (f"{notation.loss} = {as_latex(formula.loss, symbols)}",), (loss,)),
+        WorkedStage("loss", _("Loss"), (f"{notation.loss} = {first}", *others), (loss,)),
         WorkedStage("gradient", _("Gradient"), tuple(formulas), tuple(lines)),
     ]
 

@@ -73,5 +73,7 @@ def with_features(solution: Solution, count: int) -> Changes:
     return with_weights(solution, _resized(read(solution.scene, "data.w"), count))
 
 
-def on_landscape(solution: Solution, name: str) -> Changes:
+def on_landscape(solution: Solution, name: str | None) -> Changes:
+    if name is None:  # the typed formula, which is there already
+        return {}
     return {"data.name": name, "every_run.start": Start(), "every_run.learning_rate": LANDSCAPES[name].rate}

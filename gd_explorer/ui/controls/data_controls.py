@@ -3,10 +3,11 @@
 from functools import partial
 
 from gd_explorer.analysis.model_changes import following, with_degree, with_loss, with_penalty
+from gd_explorer.analysis.new_formula import with_formula
 from gd_explorer.base import limits
-from gd_explorer.base.i18n import N_
+from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.landscapes import LANDSCAPES, LossFormula
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.scene.edits import read
 from gd_explorer.scene.schema import Classes, File, Generated, Landscape, Points
@@ -24,6 +25,7 @@ from gd_explorer.ui.controls.control import (
     whole_field,
 )
 from gd_explorer.ui.widgets.fields import Choice, TextField, parse_number, parse_numbers
+from gd_explorer.ui.widgets.formula_field import FormulaField
 from gd_explorer.ui.widgets.sliders import CountSlider, LogSlider, Slider
 
 
@@ -60,6 +62,16 @@ def _highest_degree(solution: Solution) -> int:
     return max(degree for degree in range(limits.DEGREE + 1) if term_count(features, degree) <= limits.WEIGHTS)
 
 
+def _landscape(solution: Solution) -> LossFormula:
+    assert solution.objective.formula
+    return solution.objective.formula
+
+
+def _landscapes(solution: Solution) -> dict[str | None, str]:
+    titles: dict[str | None, str] = {name: _(formula.title) for name, formula in LANDSCAPES.items()}
+    return {**titles, None: _("Your own")} if _landscape(solution).is_typed else titles
+
+
 _generated = data_is(Generated)
 _drawn = data_is(Generated, Classes)
 
@@ -76,9 +88,19 @@ DATA = (
         "data.name",
         N_("Landscape"),
         N_("The formula of the loss"),
-        field=choice({name: terrain.title for name, terrain in LANDSCAPES.items()}),
+        field=lambda: Choice(_landscapes),
         applies=data_is(Landscape),
+        get=lambda solution: None if _landscape(solution).is_typed else read(solution.scene, "data.name"),
         put=data_changes.on_landscape,
+    ),
+    Control(
+        "data.formula",
+        N_("Formula"),
+        N_("Type a loss in x, or in x and y, such as x^2 + 10y^2 + sin 3x"),
+        field=FormulaField,
+        applies=data_is(Landscape),
+        get=lambda solution: _landscape(solution).text,
+        put=lambda solution, text: with_formula(solution.scene, text),
     ),
     Control(
         "data.x",

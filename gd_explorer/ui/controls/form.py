@@ -18,10 +18,11 @@ from gd_explorer.ui.controls.catalog import is_telling
 from gd_explorer.ui.controls.control import Control
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.fields import Choice, Switch, TextField, describe
+from gd_explorer.ui.widgets.formula_field import FormulaField
 from gd_explorer.ui.widgets.sliders import Slider
 from gd_explorer.ui.widgets.style import plain_label
 
-Field = TextField | Choice | Switch
+Field = TextField | Choice | Switch | FormulaField
 
 # In logical pixels:
 _LABEL_WIDTH = 76
@@ -134,6 +135,25 @@ class ControlRow(BoundControl):
             self.grid.setColumnMinimumWidth(0, _LABEL_WIDTH)
 
 
+class FormulaRow(ControlRow):
+    """The formula's field at full width. A search for minima takes too long for the window's thread."""
+
+    field: FormulaField
+    _typed = ""
+
+    def arrange(self) -> None:
+        for row, widget in enumerate((self.label, self.field, self.field.beneath)):
+            self.grid.addWidget(widget, row, 0)
+        self._store.failed.connect(self.field.show_refusal)
+
+    def _edit(self, value: object) -> None:
+        self._typed = str(value)  # read when the work begins, so that keystrokes never queue up
+        self._store.work_out(lambda solution, progress: self.control.changes(solution, self._typed), self.field.gesture)
+
+
+_ROWS = {"data.formula": FormulaRow}
+
+
 class ControlForm(QWidget):
     """Rows are made when they first apply. With `only`, just those keys are shown and nothing is folded away."""
 
@@ -183,7 +203,7 @@ class ControlForm(QWidget):
         self.shown = shown
         for control in shown:
             if control.key not in self._rows:
-                self._rows[control.key] = ControlRow(control, self._store)
+                self._rows[control.key] = _ROWS.get(control.key, ControlRow)(control, self._store)
             row = self._rows[control.key]
             row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._column.addWidget(row)

@@ -79,8 +79,8 @@ class ShownStore(QObject):
     def edit(self, changes: Mapping[str, Any], gesture: object = None) -> None:
         self._store.edit(changes, gesture)
 
-    def work_out(self, changes: SlowEdit) -> None:
-        self._store.work_out(changes)
+    def work_out(self, changes: SlowEdit, gesture: object = None) -> None:
+        self._store.work_out(changes, gesture)
 
     def refuse(self, error: InputError) -> None:
         """Tell the user that an edit cannot be made. The controls spring back."""

@@ -87,7 +87,7 @@ class Store(QObject):
         if step is not None:
             self.step_wanted.emit(step)
 
-    def work_out(self, changes: SlowEdit) -> None:
+    def work_out(self, changes: SlowEdit, gesture: object = None) -> None:
         """Make an edit that takes time to find."""
 
         def begin() -> None:
@@ -97,7 +97,7 @@ class Store(QObject):
                 return edit(old.scene, on_last_stretch(old.scene, changes(old, progress)))
 
             if not self.fault:
-                self._solve(_Work.EDIT, find, partial(self._take_edit, None))
+                self._solve(_Work.EDIT, find, partial(self._take_edit, gesture))
 
         self.when_solved(begin)
 
