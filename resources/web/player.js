@@ -6,31 +6,38 @@ const DARK_SYSTEM = matchMedia("(prefers-color-scheme: dark)");
 
 class Player extends HTMLElement {
   async connectedCallback() {
-    if (this.packed) return; // it was only moved
-    this.packed = this.dataset.packed.split(" ");
-    this.index = await unpacked(this.packed[0]);
-    if (document.readyState === "loading") await new Promise((done) => addEventListener("DOMContentLoaded", done));
-    // Alone in its file, it may have the whole window, its keys and its address. Inside another page it has none.
-    const others = [...document.body.children].filter((each) => each.tagName !== "SCRIPT" && !each.contains(this));
-    const isOwnFile = document.head.querySelector("meta[name=generator]")?.content === "gd-explorer";
-    this.isAlone = isOwnFile && !others.some((each) => each.offsetHeight && each.querySelector("[data-packed]"));
-    this.parts = [];
-    this.answers = new Map(); // by page
-    this.build();
+    this.started ??= this.start(); // once only, though a notebook may move the element about
+    await this.started;
     this.listen();
-    await this.openAddress();
+    this.showTheme();
+    this.toggleAttribute("ready", true);
   }
 
   disconnectedCallback() {
     this.transport?.pause();
+    this.listening?.abort();
+  }
+
+  async start() {
+    this.packed = this.dataset.packed.split(" ");
+    this.index = await unpacked(this.packed[0]);
+    if (document.readyState === "loading") await new Promise((done) => addEventListener("DOMContentLoaded", done));
+    // Alone in its file, it may have the whole window, its keys and its address. Inside another page it has none.
+    const isOwnFile = document.head.querySelector("meta[name=generator]")?.content === "gd-explorer";
+    this.isAlone = isOwnFile && document.querySelectorAll("[data-packed]").length === 1;
+    this.parts = [];
+    this.answers = new Map(); // by page
+    this.build();
+    await this.openAddress();
+    this.hasOpened = true;
   }
 
   build() {
     const { texts, themes, css, fonts, language, contents } = this.index;
     this.transport = new Transport(texts, () => this.showFrame(), () => this.rested());
     this.heading = html("h1");
-    this.words = html("div", { class: "words" });
-    this.ending = html("div", { class: "ending", "aria-live": "polite" });
+    this.words = html("div", { class: "prose" });
+    this.ending = html("div", { class: "prose ending", "aria-live": "polite" });
     this.figure = html("div", { class: "figure" });
     const room = html("div", { class: "room" }, this.figure);
     this.remarks = html("div", { class: "remarks" });
@@ -46,7 +53,7 @@ class Player extends HTMLElement {
     this.bar = html("div", { class: "bar" }, toContents, this.place, this.previous, this.next);
     if (themes.light && themes.dark) {
       const flip = () => this.showTheme((this.chosenTheme = this.theme === "dark" ? "light" : "dark"));
-      (contents.length ? this.bar : this.transport.element).append(iconButton("theme", texts.theme, flip));
+      (contents.length ? this.bar : this.transport.extras).append(iconButton("theme", texts.theme, flip));
     }
     this.root = html("div", { class: "player", lang: language, tabindex: 0, role: "group", "aria-label": texts.player });
     this.root.append(...(contents.length ? [this.bar] : []), this.heading, this.main);
@@ -58,10 +65,17 @@ class Player extends HTMLElement {
   }
 
   listen() {
-    (this.isAlone ? document : this).addEventListener("keydown", (event) => this.press(event));
-    if (this.isAlone) addEventListener("hashchange", () => this.openAddress());
-    DARK_SYSTEM.addEventListener("change", () => this.showTheme());
-    new ResizeObserver(() => requestAnimationFrame(() => this.showBoard())).observe(this);
+    this.listening?.abort();
+    this.listening = new AbortController();
+    const { signal } = this.listening;
+    (this.isAlone ? document : this).addEventListener("keydown", (event) => this.press(event), { signal });
+    DARK_SYSTEM.addEventListener("change", () => this.showTheme(), { signal });
+    const resizes = new ResizeObserver(() => requestAnimationFrame(() => this.showBoard()));
+    resizes.observe(this);
+    const restyles = new MutationObserver(() => this.showTheme()); // a site's own switch for light and dark
+    if (this.isAlone) addEventListener("hashchange", () => this.openAddress(), { signal });
+    else for (const each of [document.documentElement, document.body]) restyles.observe(each, { attributes: true });
+    signal.onabort = () => [resizes, restyles].forEach((observer) => observer.disconnect());
   }
 
   // Themes and shapes
@@ -150,9 +164,9 @@ class Player extends HTMLElement {
     this.words.replaceChildren(...paragraphs(page.text), ...prediction);
     const hasWords = this.words.hasChildNodes() || this.ending.hasChildNodes();
     const hasPicture = page.image || page.films.length;
-    const columns = [hasWords && html("div", { class: "prose" }, this.words, this.ending), hasPicture && this.stage];
+    const columns = hasPicture ? [this.words, this.stage, this.ending] : [this.words, this.ending];
     this.main.className = hasWords && hasPicture ? "main both" : "main";
-    this.main.replaceChildren(...columns.filter(Boolean));
+    this.main.replaceChildren(...columns);
     this.transport.element.hidden = isAsking || !page.timeline;
     this.showFilm();
   }
@@ -201,7 +215,8 @@ class Player extends HTMLElement {
     this.showPage();
     this.showNext();
     this.root.focus({ preventScroll: true });
-    if (this.hasStopAhead) this.transport.play();
+    // Under the words, the figure may be out of sight, and then waits for "Next".
+    if (this.hasStopAhead && this.root.matches(".beside")) this.transport.play();
   }
 
   get hasStopAhead() {
@@ -224,7 +239,12 @@ class Player extends HTMLElement {
     if (this.isAsking) this.answer(null);
     else if (!this.hasStopAhead) this.turn(1);
     else if (this.transport.request) this.transport.goTo(this.transport.nextStop);
-    else this.transport.play();
+    else this.playInView();
+  }
+
+  playInView() {
+    if (!this.root.matches(".beside")) this.stage.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    this.transport.play();
   }
 
   turn(by) {
@@ -249,8 +269,6 @@ class Player extends HTMLElement {
       if (value >= 0) await this.open(partNumber, 0, value);
       if (this.film && !this.isAsking && asked.has("step")) this.openStep(asked.get("step"));
     }
-    this.hasOpened = true;
-    this.toggleAttribute("ready", true);
   }
 
   openStep(text) {

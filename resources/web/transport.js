@@ -23,15 +23,18 @@ class Transport {
     const speeds = Object.entries(SPEEDS).map(([text, value]) => html("option", { value }, text));
     this.speed = html("select", { class: "speed", "aria-label": texts.speed }, ...speeds);
     this.speed.value = 1;
+    this.extras = html("div", { class: "extras" }, this.speed);
     this.line = html("div", { class: "worked" });
-    const buttons = [
+    const buttons = html(
+      "div",
+      { class: "buttons" },
       iconButton("first", texts.first, () => this.goTo(0)),
       iconButton("back", texts.back, () => this.move(-1)),
       this.playButton,
       iconButton("forward", texts.forward, () => this.move(1)),
       iconButton("last", texts.last, () => this.goToEnd()),
-    ];
-    this.element = html("div", { class: "transport" }, ...buttons, this.scrubber, this.count, this.speed);
+    );
+    this.element = html("div", { class: "transport" }, buttons, this.scrubber, this.count, this.extras);
   }
 
   load(film, stops = []) {

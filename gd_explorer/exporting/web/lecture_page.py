@@ -55,7 +55,9 @@ def _page(page: Page, numbers: LectureNumbers, studio: Studio, allowance: Allowa
     shown: Record = {"title": words.spans(line(in_language(filled.title))), "films": []}
     if page.has_words:
         shown["text"] = words.blocks(without_dragging(body_of(filled)))
-        shown["ending"] = words.blocks(without_dragging(blocks_of(filled.ending) or blocks_of(filled.ending_line)))
+        # A page's lines only sum up its text, so they are for a page that has none.
+        ending = filled.ending if in_language(filled.text) else in_language(filled.ending) or filled.ending_line
+        shown["ending"] = words.blocks(without_dragging(blocks_of(ending)))
     if filled.task:
         shown["task"] = {"text": _prose(filled.task.text), "hint": _prose(filled.task.hint)}
     if filled.prediction:

@@ -24,9 +24,8 @@ def visit(browser):
     tabs, problems = [], []
 
     def note_request(request):
-        if not request.url.startswith((Path.cwd().as_uri(), "data:")) or (
-            request.resource_type != "document" and not request.url.startswith("data:")
-        ):
+        is_own_file = request.resource_type == "document" and request.url.startswith(Path.cwd().as_uri())
+        if not is_own_file and not request.url.startswith("data:"):
             problems.append(request.url)
 
     def open_file(name, at="", size=(1280, 720), **device):
