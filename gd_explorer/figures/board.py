@@ -29,6 +29,7 @@ TWINS = {"contour": "surface", "surface": "contour"}  # one loss, flat and in 3D
 MENU_ROOM = 22  # for the window's buttons, at the right end of a heading's line
 SWITCH_ROOM = 62
 _KEY_CORNER = (9, 6)
+_NAME_ROOM = 200  # of a run in the key, even if each then takes a row
 
 
 @dataclass(frozen=True)
@@ -183,4 +184,5 @@ def _key_to_runs(solution: Solution, width: float) -> Legend:
     named = sorted(solution.shown) if len(solution.runs) > 1 else []
     names = solution.names
     entries = [(RunSwatch(index), names[index]) for index in named]
-    return Legend(entries, room=width - 20, longest_name=max(width / 2 - 70, 60))
+    longest_name = max(width / 2 - 70, min(width - 80, _NAME_ROOM), 60)
+    return Legend(entries, room=width - 20, longest_name=longest_name)
