@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.dataset import Dataset, label_text
+from gd_explorer.engine.least_squares.basis import basis_for
 from gd_explorer.engine.least_squares.factored import FactoredRows
+from gd_explorer.engine.least_squares.solver import triangle_of
+from gd_explorer.engine.least_squares.whitening import rounding_of
 from gd_explorer.engine.objectives.convex_minimum import ConvexProblem, minimum_of
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.row_by_row import RowByRow
@@ -18,7 +21,10 @@ from gd_explorer.engine.objectives.separation import parted_rows
 from gd_explorer.rules.expression.operations import sigmoid
 from gd_explorer.scene.schema import Model
 
-_TETHERS = (1e-4, 1e-6, 1e-8, 1e-10)  # weights on Σz² that keep a fit finite where the loss alone would not
+_TETHERS = np.logspace(-4, -24, 11)  # weights on Σz² that keep a fit finite where the loss alone would not
+_NEARLY_FLAT = 1e-5  # the root of a curvature that a Hessian still holds to six digits
+_FLAT = 1e-14
+_MOST_ROUNDS = 6
 _CELLS = 1_000_000  # predictions at a time
 
 
@@ -29,7 +35,7 @@ class Classifier(RowByRow):
 
     def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows, progress: Progress) -> None:
         self._signs = 2 * dataset.y - 1
-        self._parted: dict[int, NDArray[np.bool_]] = {}  # by the number of unknowns
+        self._parted: dict[int, NDArray[np.bool_]] = {}  # by degree
         super().__init__(dataset, model, factored, progress)
 
     @property
@@ -91,31 +97,30 @@ class Classifier(RowByRow):
     def parted(self, model: Model, progress: Progress = unwatched) -> NDArray[np.bool_]:
         """The training rows whose loss falls for ever under another penalty or a lower degree. None do, if it has a
         minimum; all do, if a boundary parts the classes without touching a point."""
-        if model.l1 or model.l2:
-            return self._parted_by_intercept()
-        to_fit = self.factored.solver(degree=model.degree).to_fit
-        return self._parted_on(self._design @ to_fit, progress)
+        if model.l1 or model.l2:  # then only the intercept is free to grow, which helps only a class on its own
+            return np.full(self.rows, self.has_intercept and not self.y_variance)
+        if model.degree not in self._parted:
+            self._parted[model.degree] = parted_rows(self.rows, partial(self._signed, model.degree), progress)
+        return self._parted[model.degree]
 
-    def _parted_by_intercept(self) -> NDArray[np.bool_]:
-        """A penalty leaves only the intercept free to grow, which gains for ever only if there is just one class."""
-        return np.full(self.rows, self.has_intercept and not self.y_variance)
+    def _signed(self, degree: int, rows: NDArray[np.intp]) -> Array:
+        """Some rows on a basis of their own, with those of class 0 negated."""
+        x = self.dataset.x[rows]
+        reach = np.abs(x).max(axis=0)
+        x /= np.where(reach > 0, 2.0 ** np.frexp(reach)[1], 1.0)  # no power then underflows, and no digit changes
+        return np.asarray(self._signs[rows, None] * basis_for(x, degree, self.has_intercept).design(x))
 
-    def _parted_on(self, design: Array, progress: Progress) -> NDArray[np.bool_]:
-        unknowns = design.shape[1]  # the models are nested, so this tells them apart
-        if unknowns not in self._parted:
-            self._parted[unknowns] = parted_rows(self._signs[:, None] * design, progress)
-        return self._parted[unknowns]
-
-    def minimize(self, problem: ConvexProblem, is_penalized: bool, progress: Progress) -> Array:
-        parted = self._parted_by_intercept() if is_penalized else self._parted_on(problem.design, progress)
+    def minimize(self, problem: ConvexProblem, model: Model, progress: Progress) -> Array:
+        parted = self.parted(model, progress)
         if not parted.any():
-            return minimum_of(problem, progress)
+            return _deep_minimum(problem, progress)
         unknowns = problem.design.shape[1]
         costs = np.append(problem.costs, np.zeros(unknowns))
+        u = np.zeros(unknowns)
         for tether in _TETHERS:
             root = np.vstack([problem.root, np.sqrt(tether) * np.eye(unknowns)])
-            u = minimum_of(replace(problem, root=root, costs=costs), progress)
-            z = problem.residuals + problem.design @ u + self.dataset.y
+            u += _deep_minimum(replace(problem, root=root, costs=costs).moved(u), progress)
+            z = problem.moved(u).residuals + self.dataset.y
             if (self._signs * z)[parted].min() > 0:
                 break
         return u
@@ -149,8 +154,29 @@ class Classifier(RowByRow):
             slopes=lambda residuals: loss.on_rows(loss.slope, residuals, y, self.model.settings),
             curvatures=lambda residuals: loss.on_rows(loss.curvature, residuals, y, self.model.settings),
         )
-        residuals = problem.residuals + design @ minimum_of(problem, progress)
+        residuals = problem.residuals + design @ _deep_minimum(problem, progress)
         return self.share * float(loss.on_rows(loss.value, residuals, y, self.model.settings).sum())
+
+
+def _deep_minimum(problem: ConvexProblem, progress: Progress) -> Array:
+    """The best u, even where the rows far from the boundary leave some directions all but flat.
+
+    The search then goes on in coordinates that make the bowl round where it stands.
+    """
+    u = minimum_of(problem, progress)
+    for _round in range(0 if problem.l1 else _MOST_ROUNDS):
+        assert problem.curvatures
+        here = problem.moved(u)
+        bent = triangle_of(problem.design * np.sqrt(problem.curvatures(here.residuals))[:, None])
+        factor = np.vstack([bent, problem.root, _FLAT * np.eye(len(u))])
+        if np.linalg.svd(factor, compute_uv=False).min(initial=1) > _NEARLY_FLAT:
+            break
+        from_round = rounding_of(factor)
+        rest = minimum_of(replace(here, design=here.design @ from_round, root=here.root @ from_round), progress)
+        u += from_round @ rest
+        if np.abs(rest).max() < 1e-4:
+            break
+    return u
 
 
 def _is_right(z: Array, y: Array) -> Array:

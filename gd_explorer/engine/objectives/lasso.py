@@ -56,7 +56,7 @@ def _best(objective: Regression, model: Model, to_fit: Array, start: Array, prog
         costs=roots * start,
         l1=L1Term(strengths, scaled_start),
     )
-    best = scaled_start + objective.minimize(problem, is_penalized=True, progress=progress)
+    best = scaled_start + objective.minimize(problem, model, progress)
     sizes = np.abs(best[:weights])
     best[:weights][sizes <= 1e-13 * sizes.max()] = 0.0  # of two that reach zero together, rounding spares one
     return np.asarray(best / lengths)

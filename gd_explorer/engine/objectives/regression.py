@@ -74,8 +74,8 @@ class Regression(Objective):
     def _surface_in(self, coordinates: Coordinates, optimum: Array) -> Surface:
         """The surface without any L1 penalty."""
 
-    def minimize(self, problem: ConvexProblem, is_penalized: bool, progress: Progress) -> Array:
-        """The best u of one of its problems."""
+    def minimize(self, problem: ConvexProblem, model: Model, progress: Progress) -> Array:
+        """The best u of the problem that a model poses."""
         return minimum_of(problem, progress)
 
     def flat_prediction(self) -> float:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
+from msgspec import structs
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of, unwatched
@@ -83,16 +84,17 @@ class RowByRow(Regression):
         strengths = [model.l2] if l2 is None else l2.tolist()
         degree = None if model.degree == self.model.degree else model.degree
         solver = self.factored.solver(model.penalize if any(strengths) else "", degree)
+        models = [structs.replace(model, l2=each) for each in strengths]
         unknowns = np.array(
-            [self._best(solver, each, part_of(progress, index, len(strengths))) for index, each in enumerate(strengths)]
+            [self._best(solver, each, part_of(progress, index, len(models))) for index, each in enumerate(models)]
         )
         if l2 is None:
             unknowns = unknowns[0]
         return unknowns @ solver.to_fit.T + self.level, unknowns @ solver.to_weights.T
 
-    def _best(self, solver: Solver, l2: float, progress: Progress) -> Array:
+    def _best(self, solver: Solver, model: Model, progress: Progress) -> Array:
         """The solver's unknowns at the minimum, found in coordinates in which the steepest bowl is round."""
-        root = np.sqrt(l2 / self.share) * solver.to_costs if l2 else solver.to_costs[:0]
+        root = np.sqrt(model.l2 / self.share) * solver.to_costs if model.l2 else solver.to_costs[:0]
         from_round = rounding_of(np.vstack([self.triangle[:, :-1] @ solver.to_fit, root]))
         # From the flat line through the middle y: the least-squares fit may have been dragged anywhere.
         start = np.zeros(len(from_round))
@@ -100,7 +102,7 @@ class RowByRow(Regression):
             start[-1] = self.flat_prediction() - self.factored.y_offset
         problem = self.unpenalized(solver.to_fit @ from_round, solver.to_fit @ start + self.level)
         problem = replace(problem, root=root @ from_round, costs=root @ start)
-        return np.asarray(start + from_round @ self.minimize(problem, bool(l2), progress))
+        return np.asarray(start + from_round @ self.minimize(problem, model, progress))
 
     def row_weight(self, model: Model) -> float:
         return self.share

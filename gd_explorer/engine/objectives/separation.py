@@ -5,6 +5,8 @@ positive weights λ balance the rows, Aᵀλ = 0 (Stiemke's lemma). The shortest
 or it is such a d. With orthonormal columns it is then at least 1 long, so rounding cannot blur the answer.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,16 +16,24 @@ from gd_explorer.base.progress import Progress, unwatched
 _TIE = 1e-11  # a row this near a boundary, as a share of its length, lies on it
 
 
-def parted_rows(signed: Array, progress: Progress = unwatched) -> NDArray[np.bool_]:
-    """The rows that some boundary has strictly on their own side, while it has no row on the wrong side."""
-    parted = np.zeros(len(signed), bool)
+def parted_rows(
+    count: int, signed: Callable[[NDArray[np.intp]], Array], progress: Progress = unwatched
+) -> NDArray[np.bool_]:
+    """The rows that some boundary has strictly on their own side, while it has no row on the wrong side.
+
+    `signed` gives some of the rows of A, on a basis that suits those alone.
+    """
+    parted = np.zeros(count, bool)
+    ranks = []
     while not parted.all():
         # One boundary may run through rows that another would part, so those are asked again.
         rest = np.flatnonzero(~parted)
-        margins = _margins(_orthonormal(signed[rest]), progress)
-        clear = margins > 100 * _TIE
+        rows = _orthonormal(signed(rest))
+        ranks.append(rows.shape[1])
+        clear = _margins(rows, progress) > 100 * _TIE
         if not clear.any():
-            break
+            # No boundary runs through rows of full rank: they only seemed to lie on one, beside rows far out.
+            return parted if ranks[-1] < ranks[0] else np.zeros(count, bool)
         parted[rest[clear]] = True
     return parted
 

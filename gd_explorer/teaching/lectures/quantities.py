@@ -105,10 +105,11 @@ def _tested(objective: Fitted) -> Fitted:
 
 
 def _threshold(at: Where, w: Array, b: Array) -> float:
-    """The x at which both classes are as likely, for a model of one feature."""
-    if at.classifier.weights != 1 or not w[0]:
+    """The x at which a model of one feature predicts ½."""
+    if at.regression.weights != 1 or not w[0]:
         raise LookupError
-    return float(-b / w[0])
+    level = 0.0 if at.regression.classifies else 0.5
+    return float((level - b) / w[0])
 
 
 def _probability(at: Where) -> float:

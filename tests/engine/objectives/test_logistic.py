@@ -118,7 +118,7 @@ def test_separation_agrees_with_a_linear_program(seed):
         z = x @ random.randint(-2, 3, x.shape[1]) + random.choice([0.01, 0.01, 2]) * random.normal(size=rows)
         signed = np.sign(z)[:, None] * np.column_stack([x, np.ones(rows)])
         expected = parted_by_linear_program(signed)
-        assert parted_rows(signed).tolist() == expected.tolist()
+        assert parted_rows(rows, signed.__getitem__).tolist() == expected.tolist()
         outcomes.add((expected.any(), expected.all()))
     assert len(outcomes) == 3
 
@@ -220,3 +220,19 @@ def test_a_degree_does_not_follow_the_data_into_more_features():
     assert edited(edited(model__degree=5), data__w=(1.0, 2.0)).model.degree == 1
     with pytest.raises(gd.InputError, match="285 weights"):
         edited(data__w=(1.0,) * 10, model__degree=3)
+
+
+@pytest.mark.parametrize("degree", [7, 8, 9])
+def test_a_polynomial_parts_classes_only_with_a_root_for_each_change(degree):
+    objective = solved_on(gd.Classes(features=1, n=30), model__degree=degree, max_steps=0).classifier
+    in_order = objective.dataset.y[np.argsort(objective.dataset.x[:, 0])]
+    assert np.count_nonzero(np.diff(in_order)) == 9
+    assert objective.has_minimum == (degree < 9)
+    assert (objective.accuracy(objective.best_fit) == 1) == (degree == 9)
+
+
+def test_a_point_far_out_does_not_make_the_others_look_tied():
+    near = classified([1, 2, 3, 4], [0, 1, 0, 1]).objective
+    far = classified([1, 2, 3, 4, 1e11], [0, 1, 0, 1, 1]).objective
+    assert far.has_minimum
+    assert far.optimum == pytest.approx(near.optimum, rel=1e-4)
