@@ -224,9 +224,10 @@ class _Search:
         for remedy in reversed([each for each in found if each.key != "learning_rate"]):
             rest = tuple(each for each in found if each != remedy)
             untuned = tuple(each for each in rest if each.key != "learning_rate")
-            found = self.first_of([_Plan(rest, False), _Plan(untuned, True)], until=1.0) or found
+            spared = self.first_of([_Plan(rest, False)], until=1.3)  # one trial, which is worth going over for
+            found = spared or self.first_of([_Plan(untuned, True)], until=1.0) or found
         untuned = tuple(each for each in found if each.key != "learning_rate")
-        return self.first_of([_Plan(untuned, False)], until=1.05) or found
+        return self.first_of([_Plan(untuned, False)], until=1.35) or found
 
     def with_fewer_steps(self, found: Remedies) -> Remedies:
         """The cure with its `max_steps`, if it changes that, as the lowest round number that does, and said last."""
@@ -240,9 +241,7 @@ class _Search:
         round_numbers = (digit * 10**power for power in range(1, 7) for digit in (1, 2, 5))
         fewer = [steps for steps in round_numbers if needed < steps < spec.max_steps]
         plans = [_Plan((*others, more_steps(steps)), tunes_rate=False) for steps in fewer]
-        if self._run.hops_on_corner:  # the work may have run out before they were tried alone
-            plans.insert(0, _Plan(others, tunes_rate=False))
-        return self.first_of(plans, until=1.15) or (*others, more_steps(spec.max_steps))
+        return self.first_of(plans, until=1.45) or (*others, more_steps(spec.max_steps))
 
     def _spec(self, remedies: Remedies) -> Run:
         return replace(self._run.spec, **{remedy.key: remedy.value for remedy in remedies})

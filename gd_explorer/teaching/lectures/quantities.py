@@ -194,6 +194,7 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     # The scene
     "rows": lambda at: at.regression.rows,
     "degree": lambda at: at.solution.scene.model.degree,
+    "l1": lambda at: at.solution.scene.model.l1,
     "l2": lambda at: at.solution.scene.model.l2,
     "x": lambda at: at.regression.dataset.x[at.row, at.index],
     "y": lambda at: at.regression.dataset.y[at.row],
@@ -222,6 +223,7 @@ QUANTITIES: dict[str, Callable[[Where], Any]] = {
     "best_threshold": lambda at: _threshold(at, *at.best),
     "best_share": lambda at: _share(at, at.best_fit),
     "best_weight_norm": lambda at: np.linalg.norm(at.run.objective.optimum[: at.run.objective.weights]),
+    "best_zeros": lambda at: int(np.sum(at.best[0] == 0)),
     "best_degree": _best_degree,
     "standard_error": _standard_error,
     # A run

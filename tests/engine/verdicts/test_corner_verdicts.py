@@ -9,7 +9,7 @@ from gd_explorer.base.progress import unwatched
 from gd_explorer.scene.presets import PRESETS
 
 ABSOLUTE = gd.Scene(PRESETS["An outlier"].data, gd.Model(loss="mae"))
-LASSO = gd.Scene(gd.Generated(w=(3.0, 0.0, -2.0, 0.0), n=40, x_range=(-2.0, 2.0), seed=2), gd.Model(l1=0.5))
+LASSO = gd.Scene(gd.Generated(w=(3.0, 0.0, -2.0, 0.0), n=40, noise=0.3, x_range=(-2.0, 2.0), seed=2), gd.Model(l1=0.5))
 
 
 def solved(scene, **settings):
@@ -29,10 +29,10 @@ def test_the_absolute_loss_hops_until_the_rate_decays():
 
 
 def test_a_lucky_last_hop_is_not_convergence():
-    whole = solved(ABSOLUTE, learning_rate=0.01).run
+    whole = solved(ABSOLUTE, learning_rate=0.003).run
     lucky = int(whole.excess.argmin())
     assert whole.excess[lucky] < whole.near_enough
-    assert solved(ABSOLUTE, learning_rate=0.01, max_steps=lucky).run.verdict == "unfinished"
+    assert solved(ABSOLUTE, learning_rate=0.003, max_steps=lucky).run.verdict == "unfinished"
 
 
 def test_plain_descent_jitters_and_the_proximal_step_lands():
