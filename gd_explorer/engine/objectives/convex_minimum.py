@@ -51,13 +51,13 @@ class ConvexProblem:
         return replace(self, residuals=self.residuals + self.design @ u, costs=self.costs + self.root @ u, l1=l1)
 
 
-def minimum_of(problem: ConvexProblem, progress: Progress) -> Array:
+def minimum_of(problem: ConvexProblem, progress: Progress, most_steps: int = _MOST_STEPS) -> Array:
     """The best u."""
     if problem.curvatures is None:
         return _least_absolute(problem, progress)
     u = np.zeros(problem.design.shape[1])
     step_from = _lasso_newton_step if problem.l1 else _newton_step
-    for step in range(_MOST_STEPS if len(u) else 0):
+    for step in range(most_steps if len(u) else 0):
         progress(step / (step + 8))
         here = problem.moved(u)
         move = step_from(here, problem.curvatures(here.residuals))
