@@ -1,5 +1,6 @@
 """A run's settings from step to step. Its `later` changes cut it into stretches, each with settings of its own."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
 from typing import Any
 
@@ -77,3 +78,12 @@ def with_fitting_changes(run: Run) -> Run:
     for change, (_step, spec) in zip(run.later, all_stretches(run)[1:], strict=True):
         later.append(replace(change, **{key: None for key in RULE_KEYS if key not in spec.settings}))
     return replace(run, later=tuple(later))
+
+
+def with_path_until(run: Run, step: int) -> Run:
+    """A run with a path of its own, without the rows that come after a step."""
+    assert run.path is not None
+    if isinstance(run.path_steps, int):
+        return replace(run, path=run.path.rows[: step // run.path_steps + 1])
+    count = bisect_right(run.path_steps, step)
+    return replace(run, path=run.path.rows[:count], path_steps=run.path_steps[:count])
