@@ -30,6 +30,8 @@ def with_loss(solution: Solution, loss: str) -> Changes:
         return changes
     if not classifies and feature_count(scene.data) == 1:
         changes["view.layers"] = with_layer(scene, "threshold", True).view.layers
+    if solution.run.is_given or scene.run.later:
+        return changes
     if len(scene.runs) > 1 or "run.learning_rate" in changes or not solution.run.optimizer.stability:
         return changes
     if isinstance(scene.data, Generated):  # which become classes

@@ -41,6 +41,7 @@ class NewtonModel:
 
 def newton_model(run: Trajectory, step: int) -> NewtonModel | None:
     """The model at a step. None if the run fits none, or it has no single level point."""
+    run = run.during(step)
     if run.optimizer.picture != "bowl":
         return None
     here = run.z[step]

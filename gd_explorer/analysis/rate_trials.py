@@ -29,7 +29,7 @@ def _score_of(trial: Trajectory) -> _Score:
     excess = trial.excess[trial.stretch.first_step :]
     is_wild = bool(trial.ending == Ending.OVERFLOW or excess.max() > 1.5 * max(trial.excess[0], excess[0]))
     if trial.converged_at is not None:
-        return _Score(is_wild, False, trial.converged_at)
+        return _Score(is_wild, False, max(trial.converged_at - trial.stretch.first_step, 0))
     last_tenth = trial.excess[-max(trial.steps // 10, 1) :]
     return _Score(is_wild, True, float(last_tenth.max()))
 

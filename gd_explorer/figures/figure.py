@@ -187,6 +187,11 @@ class Figure:
     def symbols(self) -> tuple[str, ...]:
         return self.objective.symbols(self.view.notation)
 
+    @property
+    def can_move_start(self) -> bool:
+        """Whether the chosen run is on show, and would follow its start."""
+        return not (self.scene.run.hidden or self.run.is_given)
+
     def distinct_starts(self) -> list[int]:
         """The shown runs, without those whose start lies under that of a later one."""
         on_top = {

@@ -15,8 +15,7 @@ def count_at(solution: Solution, step: int) -> str:
     if solution.morphs:
         return _("{share:.0%} scaled").format(share=step / last)
     if solution.scene.view.clock == "epochs":
-        batches = (solution.runs[index].batches for index in solution.shown)
-        per_epoch = max((each.per_epoch for each in batches if each), default=1)
+        per_epoch = max((max(solution.runs[index].paces) for index in solution.shown), default=1)
         if per_epoch > 1:
             return _("epoch {epoch} of {last}").format(epoch=f"{step / per_epoch:,.2f}", last=number(last / per_epoch))
     return _("step {step:,} of {last:,}").format(step=step, last=last)

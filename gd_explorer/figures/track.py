@@ -26,7 +26,7 @@ _ARROWHEAD = 14
 _LONGEST_TANGLE = 3  # of the plot's diagonals: how much of a wandering path is drawn as a line
 _BEGINNING = 8000  # steps, within which most tangles grow that long
 _MOST_SPECKS = 1500
-_CHANGE = 7.0  # the radius of a change's mark
+_CHANGE = 5.0  # the radius of a change's mark
 _LEADERS = (16, 30, 50, 80)  # their lengths
 _WAYS = np.array([(0.7, -0.7), (0, -1), (-0.7, -0.7), (0.7, 0.7), (0, 1), (-0.7, 0.7), (1, 0), (-1, 0)])
 _TAIL = 12  # steps at most, and fewer if they are longer than the diagonal
@@ -40,6 +40,8 @@ def with_history(path: Path, solution: Solution, beside: Sequence[Path] = ()) ->
     if len(run.stretches) == 1:
         return path
     changes = changes_in_words(run.plan, solution.scene.view.symbols)[: len(run.stretches) - 1]
+    if next((other for other in beside if other.run == path.run), path) is not path:  # one of its lines says it
+        changes = [(step, "") for step, _words in changes]
     elders = [other for other in beside if other.run < path.run]
     fork = max((step for step, _words in changes if any(_agree(path, other, step) for other in elders)), default=0)
     return replace(path, fork=fork, changes=tuple(change for change in changes if change[0] >= fork))
@@ -75,7 +77,7 @@ class Track:
         self._strong = len(self.segments)  # how many stay
         if diverges and len(self._exits) and not canvas.holds(self.points[-1]):
             self._strong = int(self._ends.searchsorted(self._exits[-1] + 1)) + 1
-        self._shows_ahead = False
+        self._shows_ahead = False  # then marks that are yet to be reached show too
         self._specks = np.zeros(0, int)  # the steps that are only specks
         if path.tangles:
             self._untangle()
@@ -158,7 +160,7 @@ class Track:
             self._draw_tail(step)
         for change, _words in self.path.changes:
             if change <= step or self._shows_ahead:
-                canvas.marker(self.points[change], canvas.theme.paper, _CHANGE + 2, "diamond")
+                canvas.marker(self.points[change], canvas.theme.paper, _CHANGE + 1.5, "diamond")
                 canvas.marker(self.points[change], canvas.theme.paper, _CHANGE, "diamond", self.colour)
         here = self.points[step]
         if canvas.holds(here):
@@ -213,9 +215,9 @@ class Track:
         canvas = self.canvas
         for change, words in reversed(self.path.changes):
             mark = self.points[change]
-            if (step is None or change <= step) and canvas.holds(mark):
+            if words and (step is None or change <= step) and canvas.holds(mark):
                 canvas.reserve(mark, _CHANGE)
-                self._write_beside(mark, words)
+                self._write_beside(mark, f"→ {words}")
 
     def _write_beside(self, mark: Array, words: str) -> None:
         """On a leader, at the nearest spot that is clear; in a tangle, at the nearest that covers no other words."""

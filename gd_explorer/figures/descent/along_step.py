@@ -53,7 +53,7 @@ class AlongStep(Figure):
     def subtitle(self, step: int) -> str:
         first = max(min(step, self.solution.last_step - 1), 0)
         text = _("step {first:,} → {second:,}").format(first=first, second=first + 1)
-        if any(self.solution.runs[index].batches for index in self._indices):
+        if any(self.solution.runs[index].has_batches for index in self._indices):
             text += " · " + _("the loss over all rows")
         return text
 
@@ -73,7 +73,7 @@ class AlongStep(Figure):
     def _draw_run(self, canvas: Canvas, cell: QRectF, index: int, own: int) -> None:
         theme = canvas.theme
         run = self.solution.runs[index]
-        section = section_of(run, own) if own < run.steps else None
+        section = section_of(run, own) if own < run.steps and run.next_step(own) == own + 1 else None
         if section is None:
             for row, line in enumerate(wrapped(self._why_none(index, own), cell.width())):
                 canvas.text(line, (cell.left(), cell.top() + row * LINE), theme.muted, (0, 0))
@@ -102,6 +102,8 @@ class AlongStep(Figure):
             return _("It has blown up.")
         if own >= run.steps:
             return _("It has reached the minimum.") if run.has_converged else _("It has stopped.")
+        if run.next_step(own) > own + 1:
+            return _("Its next point is not known until step {step:,}.").format(step=run.next_step(own))
         if run.excess[own + 1] > 1e200:
             return _("This step is too large to draw.")
         return _("This step is too small to see.")

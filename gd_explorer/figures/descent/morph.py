@@ -49,7 +49,7 @@ class ScalingMorph(Figure):
 
     @cached_property
     def _work(self) -> Study:
-        return Study(morph, (self.objective, self.scaling, tuple(self.solution.pair), self.scene.run.start))
+        return Study(morph, (self.objective, self.scaling, tuple(self.solution.pair), self.run.spec.start))
 
     def study(self) -> Study | None:
         regression = self.solution.regression

@@ -181,5 +181,5 @@ class RaceMaps(MapFigure):
 
 
 def _draw_hop(track: Track, step: int) -> None:
-    if step + 1 < len(track.points):
+    if step + 1 < len(track.points) and track.path.recorded is None:
         track.canvas.arrow(track.points[step], track.points[step + 1], track.canvas.theme.ink, 2.6, head=13)

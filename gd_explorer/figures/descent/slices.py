@@ -64,8 +64,9 @@ class Slice(Profile):
             return
         theme = canvas.theme
         colour = theme.run(self.chosen)
-        here, there = canvas.px(self.run.z[step : step + 2, self.parameter], self.run.loss[step : step + 2])
-        canvas.curve(self.curve(canvas, self.run.z[step + 1]), theme.faint(colour, 0.6), 1.2, DASHED)
+        ends = [step, self.run.next_step(step)]
+        here, there = canvas.px(self.run.z[ends, self.parameter], self.run.loss[ends])
+        canvas.curve(self.curve(canvas, self.run.z[ends[1]]), theme.faint(colour, 0.6), 1.2, DASHED)
         canvas.marker(there, theme.paper, 5.0, theme.marker(self.chosen), colour)
         if canvas.holds(here):
             canvas.arrow(here, there, theme.ink, 1.5)
@@ -97,7 +98,9 @@ class Slices(PlaneFigure):
 
     def subtitle(self, step: int) -> str:
         own = self.own_step(step)
-        before, after = (number(self.run.loss[self.run.clamp(each)], 4, zeros=True) for each in (own, own + 1))
+        before, after = (
+            number(self.run.loss[self.run.clamp(each)], 4, zeros=True) for each in (own, self.run.next_step(own))
+        )
         text = _("{loss}: {before} → {after}, as all move at once · ◇ where slope ÷ curvature would land")
         return text.format(loss=self.view.symbols.loss, before=before, after=after)
 
@@ -116,7 +119,7 @@ class Slices(PlaneFigure):
     def _frame(self, step: int) -> tuple[float, float]:
         """How much wider than at first the plots are, and how high. Both double until they hold the step."""
         own = self.own_step(step)
-        both_ends = slice(own, own + 2)
+        both_ends = slice(own, self.run.next_step(own) + 1)
         offsets = np.abs(self.run.z[both_ends, self.pair] - self._spans.mean(axis=1)) / np.ptp(self._spans, axis=1)
         wider = _doubled(1.0, min(2 * float(offsets.max()), 1e200))
         first_height = 1.35 * float(self.run.excess[0])

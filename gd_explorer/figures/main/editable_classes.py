@@ -44,7 +44,7 @@ class EditableClasses(ClassFigure):
     @property
     def _start_is_draggable(self) -> bool:
         is_plain = self.scene.model.degree == 1 and self.objective.has_intercept
-        return is_plain and self.shows("line") and not self.scene.run.hidden
+        return is_plain and self.shows("line") and self.can_move_start
 
     def draw_past_and_future(self, canvas: Canvas, step: int) -> None:
         """Draw a lone run's last few fits, and the one that it ends at, so that an edit shows even at step 0."""

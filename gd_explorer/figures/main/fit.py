@@ -57,7 +57,7 @@ class Fit(Figure):
         super().__init__(solution)
         self.dataset = self.objective.dataset
         self._alone = solution.shown == (self.chosen,)
-        self._start_is_draggable = self.scene.model.degree == 1 and self.shows("line") and not self.scene.run.hidden
+        self._start_is_draggable = self.scene.model.degree == 1 and self.shows("line") and self.can_move_start
         self._known_references: WeakKeyDictionary[Canvas, list[_Reference]] = WeakKeyDictionary()
         # x across the plot, and its (parameters, x) design
         self._grids: WeakKeyDictionary[Canvas, tuple[Array, Array]] = WeakKeyDictionary()

@@ -8,6 +8,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Path
+from gd_explorer.figures.main.fit_parts import accuracy_at
 from gd_explorer.figures.main.notices import divergence_notice, has_risen
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis
@@ -33,7 +34,7 @@ class LossByStep(TimelineFigure):
         if len(solution.shown) <= 1:
             own = self.own_step(step)
             loss = f"{self.view.symbols.loss} = {number(self.run.loss[own], 4, zeros=True)}"
-            return _("step {step:,}").format(step=own) + " · " + loss
+            return " · ".join([_("step {step:,}").format(step=own), loss, *accuracy_at(solution, step)])
         if self.by_epochs:
             epoch = max(solution.runs[index].epochs(solution.step_of(index, step)) for index in solution.shown)
             return _("epoch {epoch}").format(epoch=number(epoch, 4))

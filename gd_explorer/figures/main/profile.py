@@ -90,7 +90,10 @@ class Profile(Figure):
         """Draw the next step sideways, since it moves the parameter; the loss then follows."""
         if step < self.run.steps:
             z = self.run.z[step]
-            here, there = (self.on_curve(canvas, z, value) for value in self.run.z[step : step + 2, self.parameter])
+            here, there = (
+                self.on_curve(canvas, z, value)
+                for value in self.run.z[[step, self.run.next_step(step)], self.parameter]
+            )
             if canvas.holds(here):
                 canvas.line((there[0], here[1]), there, canvas.theme.muted, 1.0, DOTTED)
                 canvas.arrow(here, (there[0], here[1]), canvas.theme.ink, 1.5)

@@ -75,7 +75,7 @@ class Results(Figure):
 
         verdicts = column(_("Verdict"), *(_(VERDICTS[run.verdict]) for run in runs))
         steps = column(_("Steps"), *(f"{_steps_of(run):,}" for run in runs))
-        epochs = column(_("Epochs"), *(number(run.epochs(_steps_of(run)), 4) for run in runs))
+        epochs = column(_("Epochs"), *("–" if run.is_given else number(run.epochs(_steps_of(run)), 4) for run in runs))
         losses = column(_("Loss"), *(number(run.loss[-1], 2 if run.verdict == "diverged" else 6) for run in runs))
         rates = column(self.view.symbols.rate, *map(_rate_of, runs))
         columns = [verdicts, steps, losses]

@@ -33,7 +33,7 @@ _PARABOLAS = {
 
 def draw_step_picture(figure: PlaneFigure, canvas: Canvas, step: int) -> bool:
     """Draw the picture of one of the chosen run's own steps. Returns whether there was one."""
-    draw = _PICTURES.get(figure.run.optimizer.picture)
+    draw = _PICTURES.get(figure.run.during(step).optimizer.picture)
     # A fold keeps losses true, but not directions, and a step among many parameters leaves any slice.
     if draw is None or figure.rest or not canvas.holds(_pixels(figure, canvas, figure.run.z[step])):
         return False
@@ -88,7 +88,7 @@ def _draw_bowl(figure: PlaneFigure, canvas: Canvas, step: int) -> Entries:
 
 
 def _draw_ray(figure: PlaneFigure, canvas: Canvas, step: int) -> Entries:
-    run = figure.run
+    run = figure.run.during(step)
     here, there = _pixels(figure, canvas, run.z[step : step + 2])
     length = math.dist(here, there)
     if not 1e-6 < length < np.inf:
@@ -98,7 +98,7 @@ def _draw_ray(figure: PlaneFigure, canvas: Canvas, step: int) -> Entries:
     canvas.curve(np.array([here, here + _FAR * along]), colour, 1.8, DASHED)
     _draw_move(figure, canvas, step)
     canvas.marker(there, canvas.theme.paper, 4.5, edge=colour)
-    if step + 2 <= run.steps:
+    if step + 1 in run.span:
         _mark_right_angle(canvas, there, -along * length, _pixels(figure, canvas, run.z[step + 2]) - there)
     return [(LineSwatch(colour, DASHED), _("the ray: the step ends at its lowest point"))]
 
@@ -113,7 +113,7 @@ def _mark_right_angle(canvas: Canvas, corner: Array, back: Array, on: Array) -> 
 
 
 def _draw_decay(figure: PlaneFigure, canvas: Canvas, step: int) -> Entries:
-    run = figure.run
+    run = figure.run.during(step)
     point = run.z[step]
     shrinking = -run.updates(step).effective_rate[0] * run.spec.settings["weight_decay"] * point
     here, after_decay, there = _pixels(figure, canvas, np.array([point, point + shrinking, run.z[step + 1]]))

@@ -58,7 +58,7 @@ class SlipSearch:
         self._solution = solution
         self._pasted = pasted
         self._steps = steps
-        batches = solution.run.batches
+        batches = solution.run.by_stretch[0].batches
         run = structs.replace(solution.scene.run, tolerance=0.0, batch_size=batches.size if batches else 0)
         rows = run.batch_size or solution.objective.rows
         self.right_program = StudentProgram(solution.scene.model, run, rows, solution.objective)

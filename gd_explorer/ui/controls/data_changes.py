@@ -42,7 +42,7 @@ def _begun_like(example: Scene, solution: Solution, data: Generated | Classes) -
     """Other data, with the model and the run that an example has for them. A race keeps its runs."""
     scene = solution.scene
     changes: Changes = {"data": data, "model": example.model, "every_run.start": example.run.start}
-    if len(scene.runs) == 1:
+    if len(scene.runs) == 1 and scene.run.path is None:
         changes["run.scaling"] = example.run.scaling
         if not OPTIMIZERS[scene.run.optimizer].own_limit:
             changes["run.learning_rate"] = example.run.learning_rate

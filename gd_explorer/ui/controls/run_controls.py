@@ -11,6 +11,7 @@ from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.scene.mismatches import lacks_curvature
 from gd_explorer.scene.schema import SCALINGS
+from gd_explorer.scene.stretches import last_settings
 from gd_explorer.ui.controls.control import (
     Control,
     choice,
@@ -76,7 +77,7 @@ def _is_offered(solution: Solution, name: str) -> bool:
     """Without an L1 penalty, the proximal step is only plain descent."""
     scene = solution.scene
     if OPTIMIZERS[name].is_proximal:
-        return bool(scene.model.l1) or scene.run.optimizer == name
+        return bool(scene.model.l1) or last_settings(scene.run).optimizer == name
     return not lacks_curvature(scene.model, name)
 
 

@@ -35,7 +35,8 @@ def help_menu(workspace: Workspace, all_commands: Callable[[], Iterable[Command]
         show_about(parent)
 
     return Menu("help", N_("&Help"), (
-        Command("diagnosis", N_("Why don't my numbers match?"), diagnose, applies=lambda: not workspace.store.fault),
+        Command("diagnosis", N_("Why don't my numbers match?"), diagnose,
+                applies=lambda: not (workspace.store.fault or workspace.store.solution.run.is_given)),
         None,
         Command("shortcuts", N_("Keyboard shortcuts"), shortcuts, ("F1",)),
         Command("glossary", N_("Glossary"), glossary),

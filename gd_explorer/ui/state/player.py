@@ -26,6 +26,7 @@ class Player(QObject):
     def __init__(self, store: ShownStore, parent: QObject) -> None:
         super().__init__(parent)
         self._store = store
+        self._followed = store.solution
         self.step = 0
         self.moment = 0.0  # what the view frames: the step, but gliding from each to the next
         self.speed = 1.0
@@ -73,7 +74,13 @@ class Player(QObject):
         self._position = self.step
 
     def move(self, steps: int) -> None:
-        self.go_to(self.step + steps)
+        solution = self._store.solution
+        recorded = solution.run.recorded
+        if recorded is None or len(solution.shown) > 1 or solution.morphs:
+            self.go_to(self.step + steps)
+            return
+        row = recorded.searchsorted(solution.own_step(self.step)) + steps  # between two, nothing would move
+        self.go_to(int(recorded[min(max(row, 0), len(recorded) - 1)]))
 
     def play(self) -> None:
         """Play from here, or from the start if here is the end."""
@@ -112,6 +119,14 @@ class Player(QObject):
         self._settle()
 
     def _follow_edit(self) -> None:
+        """By epochs, the timeline counts the smallest batches. A branch that changes those must not move the dot."""
+        solution = self._store.solution
+        view = solution.scene.view
+        own = self._followed.own_step(self.step)
+        is_by_epochs = view.clock == self._followed.scene.view.clock == "epochs"
+        if is_by_epochs and view.run == self._followed.scene.view.run and 0 < own == solution.run.stretch.first_step:
+            self._position = solution.timeline_step(view.run, own)
+        self._followed = solution
         self._settle(at_once=True)
 
     def _settle(self, at_once: bool = False) -> None:
