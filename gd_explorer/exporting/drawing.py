@@ -8,7 +8,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of, unwatched, watched
 from gd_explorer.engine.solution import Solution
-from gd_explorer.exporting.decks.slides import Slide, scene_slides
+from gd_explorer.exporting.decks.slides import Slide, drawable, scene_slides
 from gd_explorer.exporting.formats.beamer import write_snippet
 from gd_explorer.exporting.formats.stills import png_bytes, write_png, write_svg
 from gd_explorer.exporting.frames import Frame, frames_of
@@ -47,6 +47,7 @@ def draw_deck(
 ) -> list[Path]:
     """Write slides in the format of the path's suffix. Returns the files."""
     kind = format_of(path, options)
+    slides = drawable(slides, with_notes=bool(options.notes))
     if kind == "tex":
         from gd_explorer.exporting.decks.beamer_deck import write_beamer
 

@@ -23,7 +23,6 @@ from gd_explorer.exporting.decks.fitting import (
 )
 from gd_explorer.exporting.decks.master import HEIGHT, Medium, TextPlace
 from gd_explorer.exporting.decks.slides import Arrangement, Slide, Wording, spreads
-from gd_explorer.exporting.fonts import require_characters
 from gd_explorer.exporting.frames import Frame
 from gd_explorer.exporting.picture import Look
 from gd_explorer.figures.board import arrange
@@ -77,8 +76,6 @@ class SlideLayout:
 
 def lay_out(slide: Slide, number: int | None, medium: Medium) -> SlideLayout:
     """The places of a slide's parts. `number` is the one that its footer may show."""
-    shown = [block.text for group in slide.words for block in group]
-    require_characters("".join([slide.title, slide.footer, *shown]))
     if slide.arrangement == "figure" and not medium.editable:
         assert slide.frame
         box = QRectF(0, 0, medium.master.width, HEIGHT)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from gd_explorer.exporting.decks.fitting import Passage, PlacedWords
@@ -41,15 +41,27 @@ class Cutting:
 def slide_image(slide: Slide, look: Look, number: int | None = None) -> QImage:
     """The slide as pixels."""
     medium = Medium(look)
-    return layout_image(lay_out(slide, number, medium), medium)
+    return SlidePicture(lay_out(slide, number, medium), medium).image()
 
 
-def layout_image(layout: SlideLayout, medium: Medium) -> QImage:
-    image = QImage(medium.look.width, medium.look.height, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(Qt.GlobalColor.transparent)
-    with QPainter(image) as painter:
-        paint_slide(painter, layout, medium)
-    return image
+@dataclass(frozen=True)
+class SlidePicture:
+    layout: SlideLayout
+    medium: Medium
+
+    @property
+    def look(self) -> Look:
+        return self.medium.look
+
+    def image(self, shrink: float = 1.0) -> QImage:
+        """The slide as pixels. `shrink` makes a preview with the very same layout."""
+        size = (QSize(self.look.width, self.look.height) * shrink).expandedTo(QSize(1, 1))
+        image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(Qt.GlobalColor.transparent)
+        with QPainter(image) as painter:
+            painter.scale(shrink, shrink)
+            paint_slide(painter, self.layout, self.medium)
+        return image
 
 
 def paint_slide(painter: QPainter, layout: SlideLayout, medium: Medium) -> None:

@@ -1,12 +1,16 @@
 """What a slide holds, before it has a size or a format."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from gd_explorer.exporting.fonts import require_characters, require_glyphs
 from gd_explorer.exporting.frames import Frame
+from gd_explorer.plotting.image_file import read_image
 from gd_explorer.scene.schema import Scene
+from gd_explorer.teaching.lectures.lecture import on_page
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of
 
 _IN_PARTS = ("step", "morph", "slices", "results", "pile")
@@ -50,6 +54,19 @@ def spreads(scene: Scene) -> bool:
     """Whether the scene shows one panel, whose parts stand side by side."""
     first, *others = scene.view.panels
     return not others and (first in _IN_PARTS or (first in _A_PART_A_RUN and len(scene.runs) > 1))
+
+
+def drawable(slides: Iterable[Slide], with_notes: bool = False) -> Iterator[Slide]:
+    """The slides, each refused if it has a character that no font has or an image that cannot be read."""
+    for slide in slides:
+        blocks = [*(block for group in slide.words for block in group), *(slide.notes if with_notes else ())]
+        with on_page(slide.page) if slide.page else nullcontext():
+            require_characters("".join([slide.title, slide.footer, *(block.text for block in blocks)]))
+            if slide.frame:
+                require_glyphs(slide.frame)
+            if slide.image:
+                read_image(slide.image)
+        yield slide
 
 
 def scene_slides(frames: Iterable[Frame], notes: str = "", page: int = 0) -> Iterator[Slide]:

@@ -45,6 +45,9 @@ _COMMANDS = {
 }
 _ARGUMENTS = {"\\" + name: count for count, names in _COMMANDS.items() for name in names.split()}
 _ARGUMENTS |= dict.fromkeys((r"\,", r"\;", r"\:", r"\!", "\\ ", r"\{", r"\}", r"\|", r"\%"), 0) | {"_": 1, "^": 1}
+_LETTERS = ["\\" + name for name in (*_GREEK.split(), "infty", "partial", "epsilon", "phi")]
+_BEFORE_BRACKETS = (r"\left", r"\right", r"\big", r"\Big", r"\bigl", r"\bigr", r"\Bigl", r"\Bigr")
+_SCRIPT_COMMANDS = ("*", r"\top", r"\star", r"\ast", r"\prime", r"\circ")  # which need no braces there
 _TOKEN = re.compile(r"\\text\{([^{}\\]*)\}|\\[A-Za-z]+|\\.?|.", re.DOTALL)
 
 
@@ -101,7 +104,7 @@ def formula_source(latex: str) -> str:
     marks = [token.strip() if token != "\\ " else token for token in tokens if not token.isspace()]
     if _end_of_group([*marks, "}"], 0) != len(marks) + 1:
         raise NeedsDrawing(latex)
-    return "".join(tokens)
+    return re.sub("' +", "'", "".join(tokens))  # a space would part a prime from the superscript that it joins
 
 
 def _token_source(found: re.Match[str]) -> str:
@@ -123,16 +126,23 @@ def _end_of_group(marks: list[str], index: int) -> int:
     open_brackets = 0
     while index < len(marks) and marks[index] != "}":
         mark = marks[index]
-        is_double = mark in scripts or (mark == "'" and "^" in scripts)
-        scripts = [*scripts, mark] if mark in ("_", "^") else []
+        is_double = _is_double(mark, scripts)
+        scripts = [*scripts, mark] if mark in ("_", "^", "'") else []
         open_brackets += {r"\left": 1, r"\right": -1}.get(mark, 0)
-        lacks_bracket = mark in (r"\left", r"\right") and not _is_bracket(marks[index + 1])
+        lacks_bracket = mark in _BEFORE_BRACKETS and not _is_bracket(marks[index + 1])
         if is_double or lacks_bracket or open_brackets < 0:
             raise NeedsDrawing(mark)
         index = _end_of_atom(marks, index)
     if index == len(marks) or open_brackets:
         raise NeedsDrawing("{")
     return index + 1
+
+
+def _is_double(mark: str, scripts: list[str]) -> bool:
+    """Whether the mark would give an atom a second script on one side. Primes in a row are one superscript."""
+    if mark == "_":
+        return mark in scripts
+    return mark in ("^", "'") and ("^" in scripts or ("'" in scripts and scripts[-1] != "'"))
 
 
 def _is_bracket(mark: str) -> bool:
@@ -145,7 +155,10 @@ def _end_of_atom(marks: list[str], index: int) -> int:
     count = _ARGUMENTS.get(marks[index], 0)
     index += 1
     for _argument in range(count):
-        if index == len(marks) or marks[index] == "}" or _ARGUMENTS.get(marks[index]):
+        if index == len(marks):
+            raise NeedsDrawing(marks[-1])
+        is_named_script = marks[index - 1] in ("_", "^") and marks[index] in _SCRIPT_COMMANDS
+        if not (is_named_script or marks[index] in ("{", *_LETTERS) or marks[index].isalnum()):
             raise NeedsDrawing(marks[index - 1])
         index = _end_of_atom(marks, index)
     return index

@@ -1,7 +1,7 @@
 """An export from the window: the questions before it, the process that makes it, and what is said after it."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayo
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, ngettext
-from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting import process
 from gd_explorer.exporting.authorship import HandMadeFile
 from gd_explorer.exporting.delivery import (
@@ -22,9 +21,8 @@ from gd_explorer.exporting.delivery import (
     scratch_folder,
     tables_note,
 )
-from gd_explorer.exporting.options import ExportOptions
-from gd_explorer.exporting.subjects import ExportReport, HeldTables, LectureDeck
-from gd_explorer.teaching.lectures.lecture import Lecture
+from gd_explorer.exporting.options import files_of
+from gd_explorer.exporting.subjects import ExportReport
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets import prompts
 from gd_explorer.ui.widgets.style import plain_label
@@ -33,20 +31,9 @@ Notify = Callable[[str], object]  # writes the window's status line
 Start = Callable[[ExportRequest], object]
 
 
-def export_lecture(
-    parent: QWidget,
-    lecture: Lecture | str,
-    target: Path,
-    notify: Notify,
-    solutions: Iterable[Solution] = (),
-    notation: str = "w",
-) -> None:
-    """Export the deck of a lecture, or of a lesson by its name and in `notation`.
-
-    The rows of `solutions` are not read again.
-    """
-    deck = LectureDeck.of_lesson(lecture, notation) if isinstance(lecture, str) else LectureDeck.of(lecture)
-    deck = replace(deck, held=HeldTables.of(solutions))
+def export_deck(parent: QWidget, request: ExportRequest, notify: Notify) -> None:
+    """Export a lecture in the background."""
+    target = request.target
 
     def finished(report: ExportReport) -> None:
         notify(summary(target, report))
@@ -54,7 +41,8 @@ def export_lecture(
             lines = [_("The slides show data from these tables:"), *map(str, report.tables)]
             prompts.complain(parent, "\n".join(lines))
 
-    confirm(parent, ExportRequest(deck, target, ExportOptions()), lambda agreed: ExportJob(parent, agreed, finished))
+    files = files_of(target, request.options, frames=1)
+    confirm(parent, request, lambda agreed: ExportJob(parent, agreed, finished), files)
 
 
 def confirm(parent: QWidget, request: ExportRequest, start: Start, files: Sequence[Path] = ()) -> None:

@@ -1,6 +1,8 @@
 """What an export will look like: any of its frames, or the beginning of its text."""
 
+from collections.abc import Callable
 from itertools import islice
+from typing import Protocol
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSizeF, Qt
 from PySide6.QtGui import QBrush, QFontDatabase, QImage, QPainter, QPaintEvent
@@ -9,6 +11,10 @@ from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QSlider, QStackedWidg
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
+from gd_explorer.exporting.decks.layout import lay_out
+from gd_explorer.exporting.decks.master import Medium
+from gd_explorer.exporting.decks.painting import SlidePicture
+from gd_explorer.exporting.decks.slides import Slide
 from gd_explorer.exporting.formats.script import script_of
 from gd_explorer.exporting.formats.steps_csv import step_rows
 from gd_explorer.exporting.frames import Frame
@@ -19,11 +25,21 @@ from gd_explorer.ui.widgets.style import plain_label
 _LINES = 60
 
 
+class Drawable(Protocol):
+    @property
+    def look(self) -> Look: ...
+
+    def image(self, shrink: float = 1.0) -> QImage: ...
+
+
+Turn = Callable[[int], tuple[Drawable, str]]  # from an index to that picture, and what to say under it
+
+
 class ExportPreview(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._frames: list[Frame] = []
-        self._look: Look | None = None
+        self._turn: Turn | None = None
+        self._count = 0
         self.view = _PictureView()
         self.text = QPlainTextEdit(readOnly=True)
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -49,13 +65,30 @@ class ExportPreview(QWidget):
 
     def show_frames(self, frames: list[Frame], look: Look) -> None:
         """Show one of the frames, with a slider to the others. Raises InputError if they cannot be drawn."""
-        index = min(self.slider.value(), len(frames) - 1)
-        self._show(Picture(frames[index], look), index, len(frames))
-        self._frames = frames
-        self._look = look
+
+        def turn(index: int) -> tuple[Drawable, str]:
+            step = _("step {step:,}").format(step=frames[index].step)
+            return Picture(frames[index], look), f"{look.width} × {look.height} · {step}"
+
+        self._show_pictures(turn, len(frames))
+
+    def show_slides(self, slides: list[Slide], medium: Medium) -> None:
+        """The same for slides."""
+
+        def turn(index: int) -> tuple[Drawable, str]:
+            slide = slides[index]
+            plays = _("Plays on the next click") if slide.frame and slide.frame.movie else ""
+            return SlidePicture(lay_out(slide, index + 1, medium), medium), plays
+
+        self._show_pictures(turn, len(slides))
+
+    def _show_pictures(self, turn: Turn, count: int) -> None:
+        self._turn = turn
+        self._count = count
         with QSignalBlocker(self.slider):
-            self.slider.setMaximum(len(frames) - 1)
-        self.slider.setVisible(len(frames) > 1)
+            self.slider.setMaximum(count - 1)
+        self._turn_to(self.slider.value())
+        self.slider.setVisible(count > 1)
         self._stack.setCurrentWidget(self.view)
 
     def show_numbers(self, kind: str, solution: Solution) -> None:
@@ -69,15 +102,12 @@ class ExportPreview(QWidget):
         self._stack.setCurrentWidget(self.text)
 
     def _turn_to(self, index: int) -> None:
-        if self._look:
-            self._show(Picture(self._frames[index], self._look), index, len(self._frames))
-
-    def _show(self, picture: Picture, index: int, count: int) -> None:
+        if not self._turn:
+            return
+        picture, about = self._turn(index)
         self.view.show_picture(picture)
-        parts = [f"{picture.look.width} × {picture.look.height}", _("step {step:,}").format(step=picture.frame.step)]
-        if count > 1:
-            parts.append(_("{number:,} of {count:,}").format(number=index + 1, count=count))
-        self.place.setText(" · ".join(parts))
+        place = _("{number:,} of {count:,}").format(number=index + 1, count=self._count) if self._count > 1 else ""
+        self.place.setText(" · ".join(filter(None, (about, place))))
 
 
 def _first_rows(solution: Solution) -> str:
@@ -96,11 +126,11 @@ class _PictureView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.picture: Picture | None = None
+        self.picture: Drawable | None = None
         self._image = QImage()
         self._shrink = 0.0  # that the image was drawn with
 
-    def show_picture(self, picture: Picture) -> None:
+    def show_picture(self, picture: Drawable) -> None:
         self.picture = picture
         self._shrink = 0.0
         self.update()

@@ -1,17 +1,15 @@
 """Handing the figure or the lecture on screen to the export dialogs, which load only when first used."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files.lectures import COURSE
 from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.board.view import BoardView
 from gd_explorer.ui.state.workspace import Workspace
-from gd_explorer.ui.widgets import prompts
 
 
 class Exporter:
@@ -42,25 +40,25 @@ class Exporter:
         workspace = self._workspace
         copy_picture(self._parent, workspace.current.still, self._board.theme, self._board.studies, workspace.notify)
 
-    def export_lecture(self, kind: str) -> None:
+    def export_lecture(self) -> None:
         lecture = self._workspace.lecture
         assert lecture
 
-        def choose() -> None:
-            self._choose_deck(
-                lecture.lesson or lecture.content, lecture.lesson or lecture.name, kind, lecture.solutions
-            )
+        def show() -> None:
+            self._show_deck(lecture.lesson or lecture.content, lecture.lesson or lecture.name, lecture.solutions)
 
-        lecture.store.when_edited(choose)
+        lecture.store.when_edited(show)
 
-    def export_course(self, kind: str) -> None:
-        self._choose_deck(COURSE, COURSE, kind, ())
+    def export_course(self) -> None:
+        self._show_deck(COURSE, COURSE, ())
 
-    def _choose_deck(self, source: Lecture | str, name: str, kind: str, solutions: Iterable[Solution]) -> None:
-        from gd_explorer.ui.dialogs.export_job import export_lecture
+    def _show_deck(self, source: Lecture | str, name: str, solutions: Iterable[Solution]) -> None:
+        """`source` is a lecture, or a lesson's name. The rows of `solutions` are not read again."""
+        from gd_explorer.exporting.subjects import HeldTables, LectureDeck
+        from gd_explorer.ui.dialogs.export_deck import DeckDialog
 
-        def export(target: Path) -> None:
-            export_lecture(self._parent, source, target, self._workspace.notify, solutions, self._workspace.notation)
-
-        filters = [f"{_('Slides')} (*.{kind})"]
-        prompts.choose_file(self._parent, _("Export slides"), filters, export, prompts.file_name(name, f".{kind}"))
+        workspace = self._workspace
+        workspace.player.pause()
+        deck = LectureDeck.of_lesson(source, workspace.notation) if isinstance(source, str) else LectureDeck.of(source)
+        deck = replace(deck, held=HeldTables.of(solutions))
+        DeckDialog(self._parent, deck, name, self._board.theme, workspace.notify).open()

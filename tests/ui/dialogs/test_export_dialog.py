@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 import gd_explorer as gd
 from gd_explorer.exporting.delivery import ExportRequest
 from gd_explorer.exporting.options import options_from
-from gd_explorer.exporting.subjects import OneScene
+from gd_explorer.exporting.subjects import HeldTables, LectureDeck, OneScene
+from gd_explorer.files.lectures import lesson
 from gd_explorer.files.sources import identify
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.ui.dialogs.export_dialog import ExportDialog
-from gd_explorer.ui.dialogs.export_job import ExportJob, export_lecture
+from gd_explorer.ui.dialogs.export_job import ExportJob, export_deck
 
 
 @pytest.fixture
@@ -52,6 +53,11 @@ def toggle_panel(user, title):
     panels.setCurrentItem(item)
     QTest.keyClick(panels, Qt.Key.Key_Space)
     user.wait()
+
+
+def export_lecture(window, lecture, target, notify, solutions=()):
+    deck = LectureDeck("", (lecture,), HeldTables.of(solutions))
+    export_deck(window, ExportRequest(deck, target, options_from({})), notify)
 
 
 def start_job(user, target, **options):
@@ -169,7 +175,7 @@ def test_a_refusal_in_the_background_is_shown(qtbot, user, tmp_path):
     assert isinstance(user.dialog(), QMessageBox)
     assert user.dialog().text().startswith("Step 99999 is past the end")
     user.answer("OK")
-    export_lecture(user.window, "course", tmp_path / "nowhere" / "a.pdf", pytest.fail)
+    export_lecture(user.window, lesson("canyon", "w"), tmp_path / "nowhere" / "a.pdf", pytest.fail)
     assert "no folder" in user.dialog().text()
 
 
