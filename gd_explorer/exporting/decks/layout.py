@@ -1,5 +1,6 @@
 """Where everything on a slide goes, in points. The writers place what they find here and know no arrangement."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -33,8 +34,8 @@ from gd_explorer.teaching.lectures.prose import line
 
 FIGURE_SCALE = 14.05 / TEXT  # points for each of a figure's logical pixels, so that its ticks have 14 points
 
-_LINE_SIZES = (20, 19, 18, 17)  # of a talk's words: the largest at which the fewest rows are broken
-_READING_SIZES = (17, 16, 15, 14)
+_LINE_SIZES = (20.0, 19.0, 18.0, 17.0)  # of a talk's words: the largest at which the fewest rows are broken
+_READING_SIZES = (17.0, 16.0, 15.0, 14.0)
 _COLUMN_SHARES = (0.26, 0.32, 0.38, 0.44)  # of the body's width, for words beside a figure
 _MOST_FOR_WORDS = 0.45  # of the body's height, above a figure
 _WIDEST_PANEL = 1.8  # its width over its height
@@ -142,7 +143,7 @@ def _reading(slide: Slide, medium: Medium) -> SlideLayout:
     wordings = [slide.words, *slide.wordings]
 
     def worth(division: _Division) -> float:
-        return _useful_area(division.figure, max(slide.panels, 1)) * division.size**1.5
+        return _useful_area(_figure_box(division.figure, slide), max(slide.panels, 1)) * math.pow(division.size, 1.5)
 
     best = max(_divisions(wordings, body), key=worth)
     return SlideLayout(

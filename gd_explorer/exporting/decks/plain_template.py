@@ -11,7 +11,7 @@ from pptx.slide import SlideMaster
 from pptx.util import Pt
 
 from gd_explorer.exporting.decks.master import FOOTER_SIZE, HEIGHT, Master
-from gd_explorer.exporting.decks.template import Element, Template, move
+from gd_explorer.exporting.decks.template import Element, Template, move, placeholders_of
 from gd_explorer.plotting.theme import Theme
 
 _KEPT_LAYOUTS = ("title", "obj", "titleOnly", "blank")
@@ -45,7 +45,7 @@ def _restyle(master: SlideMaster, places: Master) -> None:
         PP_PLACEHOLDER.DATE: footer.adjusted(0.75 * footer.width(), 0, 0, 0),
         PP_PLACEHOLDER.SLIDE_NUMBER: places.number,
     }
-    for shape in master.placeholders:
+    for shape in placeholders_of(master):
         kind = shape.placeholder_format.type
         move(shape, boxes[kind], Pt(1))
         (frame,) = shape.element.xpath("p:txBody/a:bodyPr")

@@ -15,7 +15,7 @@ from pptx.opc.packuri import PackURI
 from pptx.oxml.ns import qn
 from pptx.presentation import Presentation
 from pptx.shapes.autoshape import Shape
-from pptx.shapes.placeholder import LayoutPlaceholder
+from pptx.shapes.base import BaseShape
 from pptx.slide import Slide as PptxSlide
 
 from gd_explorer.base.i18n import _, language
@@ -28,7 +28,7 @@ from gd_explorer.exporting.decks.plain_template import plain_template
 from gd_explorer.exporting.decks.pptx_media import SlideMedia
 from gd_explorer.exporting.decks.pptx_words import SlideWords
 from gd_explorer.exporting.decks.slides import Slide
-from gd_explorer.exporting.decks.template import Template, read_template
+from gd_explorer.exporting.decks.template import Template, placeholders_of, read_template
 from gd_explorer.exporting.formats.stills import xml_safe
 from gd_explorer.exporting.picture import Look
 
@@ -96,12 +96,12 @@ def _add_worded_slide(layout: SlideLayout, ground: Ground, is_opening: bool) -> 
     if layout.stop:
         words.add_stop(passages_of(layout.stop)[0], master.stop)
     for shape in list(added.placeholders):
-        if not shape.element.xpath(".//a:t"):  # or it would ask for a click to add text
+        if not _has_text(shape):  # or it would ask for a click to add text
             shape.element.getparent().remove(shape.element)
     return added
 
 
-def _holder(slide: PptxSlide, pattern: LayoutPlaceholder | None) -> Shape | None:
+def _holder(slide: PptxSlide, pattern: Shape | None) -> Shape | None:
     """The slide's placeholder that follows one of its layout's."""
     if pattern is None:
         return None
@@ -114,24 +114,32 @@ def _holder(slide: PptxSlide, pattern: LayoutPlaceholder | None) -> Shape | None
 
 def _add_footers(slide: PptxSlide, layout: SlideLayout) -> None:
     """Fill those that the template has. A footer with words of its own, such as the university's name, keeps them."""
-    for pattern in (each for each in slide.slide_layout.placeholders if each.width):
+    for pattern in (each for each in placeholders_of(slide.slide_layout) if each.width):
         kind = pattern.placeholder_format.type
-        own_words = "".join(pattern.element.xpath(".//a:t/text()")).strip()
-        if kind == PP_PLACEHOLDER.SLIDE_NUMBER or (kind == PP_PLACEHOLDER.FOOTER and (own_words or layout.footer)):
-            slide.shapes.clone_placeholder(pattern)
-            shape = slide.shapes[-1]
-            assert isinstance(shape, Shape)
-            # Placed outright, or LibreOffice gives it neither the master's place nor its font.
-            shape.left, shape.top, shape.width, shape.height = pattern.left, pattern.top, pattern.width, pattern.height
-            shape.text_frame.text = xml_safe(layout.footer)
-            if own_words:
-                body = shape.text_frame._txBody
-                body.clear_content()
-                body.extend(deepcopy(paragraph) for paragraph in pattern.element.xpath("p:txBody/a:p"))
-            for field in shape.element.xpath(".//a:fld[@type='slidenum']/a:t"):
-                field.text = str(layout.number)
-            if kind == PP_PLACEHOLDER.SLIDE_NUMBER and not own_words:
-                shape.text_frame.text = str(layout.number)
+        if kind == PP_PLACEHOLDER.SLIDE_NUMBER:
+            _add_footer(slide, pattern, str(layout.number))
+        elif kind == PP_PLACEHOLDER.FOOTER and (_has_text(pattern) or layout.footer):
+            _add_footer(slide, pattern, layout.footer)
+
+
+def _add_footer(slide: PptxSlide, pattern: Shape, text: str) -> None:
+    slide.shapes.clone_placeholder(pattern)  # type: ignore[arg-type]
+    shape = slide.shapes[-1]
+    assert isinstance(shape, Shape)
+    # Placed outright, or LibreOffice gives it neither the master's place nor its font.
+    shape.left, shape.top, shape.width, shape.height = pattern.left, pattern.top, pattern.width, pattern.height
+    shape.text_frame.text = xml_safe(text)
+    if _has_text(pattern):
+        body = shape.text_frame._txBody
+        body.clear_content()
+        body.extend(deepcopy(paragraph) for paragraph in pattern.element.xpath("p:txBody/a:p"))
+        etree.strip_elements(body, qn("a:hlinkClick"))  # whose address stays behind in the layout
+        for field in shape.element.xpath(".//a:fld[@type='slidenum']/a:t"):
+            field.text = text
+
+
+def _has_text(shape: BaseShape) -> bool:
+    return any(text.strip() for text in shape.element.xpath(".//a:t/text()"))
 
 
 def _notes(slide: Slide) -> str:

@@ -16,9 +16,10 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
 from pptx.presentation import Presentation
+from pptx.shapes.autoshape import Shape
 from pptx.shapes.base import BaseShape
-from pptx.shapes.placeholder import LayoutPlaceholder
 from pptx.slide import SlideLayout as PptxLayout
+from pptx.slide import SlideMaster
 from pptx.util import Emu
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
@@ -46,8 +47,8 @@ class Stencil:
     """One of a template's layouts, and the placeholders that a slide of ours fills."""
 
     layout: PptxLayout
-    title: LayoutPlaceholder | None
-    body: LayoutPlaceholder | None
+    title: Shape | None
+    body: Shape | None
 
 
 class Template:
@@ -73,9 +74,9 @@ class Template:
     @property
     def master(self) -> Master:
         plain = Master.plain(self._width)
-        title = self._place(self.content.title) or plain.title
-        opening_title = self._place(self.opening.title) or plain.opening_title
-        body = self._place(self.content.body) or self._under(title, plain.body)
+        title = self._place(self.content.layout, self.content.title) or plain.title
+        opening_title = self._place(self.opening.layout, self.opening.title) or plain.opening_title
+        body = self._place(self.content.layout, self.content.body) or self._under(title, plain.body)
         stop = QRectF(body.box.left(), body.box.bottom(), body.box.width(), _STOP_HEIGHT)
         stop.moveBottom(min(stop.bottom(), max(self._floor, body.box.bottom())))
         return replace(
@@ -84,7 +85,7 @@ class Template:
             body=body,
             stop=stop,  # as a logo may stand beside the title
             opening_title=opening_title,
-            subtitle=self._place(self.opening.body) or self._under(opening_title, plain.subtitle),
+            subtitle=self._place(self.opening.layout, self.opening.body) or self._under(opening_title, plain.subtitle),
         )
 
     @property
@@ -103,7 +104,7 @@ class Template:
     def _fitness(self, layout: PptxLayout) -> tuple[bool, bool, bool, int]:
         """How well a layout suits a headline over a figure."""
         stencil = self._stencil(layout, _LEAST_BODY)
-        others = [shape for shape in layout.placeholders if shape.placeholder_format.type not in _FURNITURE]
+        others = [shape for shape in placeholders_of(layout) if shape.placeholder_format.type not in _FURNITURE]
         is_usual = layout.element.get("type") == "obj"
         has_headline = stencil.title is not None and not _is_opening(layout)
         return has_headline, stencil.body is not None, is_usual, -len(others)
@@ -112,18 +113,19 @@ class Template:
         bodies = [shape for shape in _placeholders(layout, _CONTENTS) if self._share(shape) >= least_body]
         return Stencil(layout, next(_placeholders(layout, _TITLES), None), max(bodies, key=self._share, default=None))
 
-    def _share(self, shape: LayoutPlaceholder) -> float:
+    def _share(self, shape: Shape) -> float:
         return float(shape.width * shape.height / self.unit**2 / (self._width * HEIGHT))
 
-    def _place(self, shape: LayoutPlaceholder | None) -> TextPlace | None:
+    def _place(self, layout: PptxLayout, shape: Shape | None) -> TextPlace | None:
         if shape is None:
             return None
         left, top, right, bottom = (
-            int(next(iter(_inherited(shape, f"p:txBody/a:bodyPr/@{name}")), usual)) for name, usual in _INSETS.items()
+            int(next(iter(_inherited(layout, shape, f"p:txBody/a:bodyPr/@{name}")), usual))
+            for name, usual in _INSETS.items()
         )
         box = QRectF(shape.left, shape.top, shape.width, shape.height).adjusted(left, top, -right, -bottom)
         box = QRectF(box.topLeft() / self.unit, box.size() / self.unit)
-        hundredths = next(iter(_text_style(shape.part.slide_layout, shape, "@sz")), 1800)
+        hundredths = next(iter(_text_style(layout, shape, "@sz")), 1800)
         size = int(hundredths) * 127 / self.unit
         box.setHeight(max(box.height(), 1.45 * min(size, 24)))  # designers let one line stand out of its box
         return TextPlace(box, size)
@@ -151,6 +153,10 @@ class Template:
         if (paper.lightnessF() < 0.5) == is_dark:  # or else a picture or a shape lies between it and the words
             theme = replace(theme, paper=paper.name(), grid=mix(paper.name(), ink.name(), 0.09))
         return replace(theme, ink=ink.name(), transparent=True)
+
+
+def placeholders_of(holder: PptxLayout | SlideMaster) -> list[Shape]:
+    return [shape for shape in holder.shapes if shape.is_placeholder and isinstance(shape, Shape)]
 
 
 def lengths(box: QRectF, unit: float) -> tuple[Emu, Emu, Emu, Emu]:
@@ -209,27 +215,27 @@ def _is_opening(layout: PptxLayout) -> bool:
     return layout.element.get("type") == "title" or any(_placeholders(layout, [PP_PLACEHOLDER.CENTER_TITLE]))
 
 
-def _placeholders(layout: PptxLayout, kinds: Collection[PP_PLACEHOLDER]) -> Iterator[LayoutPlaceholder]:
+def _placeholders(layout: PptxLayout, kinds: Collection[PP_PLACEHOLDER]) -> Iterator[Shape]:
     """Those of these kinds that have a place, and whose text runs across."""
-    for shape in layout.placeholders:
-        is_upright = shape.element.ph.get("orient") != "vert"
+    for shape in placeholders_of(layout):
+        is_upright = not shape.element.xpath(".//p:ph[@orient='vert']")
         if shape.placeholder_format.type in kinds and is_upright and shape.width and shape.height:
             yield shape
 
 
-def _inherited(shape: LayoutPlaceholder, path: str) -> list[Element]:
+def _inherited(layout: PptxLayout, shape: Shape, path: str) -> list[Element]:
     """What the path finds in a placeholder, and then in the master's that it follows."""
     kinds = _TITLES if shape.placeholder_format.type in _TITLES else _CONTENTS
-    followed = [each for each in shape.part.slide_master.placeholders if each.placeholder_format.type in kinds]
+    followed = [each for each in placeholders_of(layout.slide_master) if each.placeholder_format.type in kinds]
     return [found for each in (shape, *followed) for found in each.element.xpath(path)]
 
 
-def _text_style(layout: PptxLayout, shape: LayoutPlaceholder | None, path: str) -> list[Element]:
+def _text_style(layout: PptxLayout, shape: Shape | None, path: str) -> list[Element]:
     """What the path finds in the styles of a placeholder's text, the nearest first."""
     if shape is None:
         return []
     style = "titleStyle" if shape.placeholder_format.type in _TITLES else "bodyStyle"
-    own = _inherited(shape, f"p:txBody/a:lstStyle/a:lvl1pPr/a:defRPr/{path}")
+    own = _inherited(layout, shape, f"p:txBody/a:lstStyle/a:lvl1pPr/a:defRPr/{path}")
     return [*own, *layout.slide_master.element.xpath(f"p:txStyles/p:{style}/a:lvl1pPr/a:defRPr/{path}")]
 
 

@@ -84,9 +84,9 @@ def _letter_source(found: re.Match[str]) -> str:
         return " "
     if " " < letter <= "~" or has_chinese(letter):
         return letter
-    base, *marks = unicodedata.normalize("NFD", letter)
-    if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", letter)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     raise NeedsDrawing(letter)
 
 
