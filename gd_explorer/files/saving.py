@@ -151,12 +151,19 @@ class _TablePacker:
 
     def _lecture(self, lecture: Lecture) -> Lecture:
         pages = tuple(
-            replace(page, scene=self._scene(page.scene), image=self._image(page.image), folder="")
+            replace(page, scene=self._scene(page.scene), image=self._way_to(page.image), folder="")
             for page in lecture.pages
         )
-        return replace(lecture, pages=pages)
+        copied = (self._source(table) for table, packed in self._packed.items() if isinstance(packed, Points))
+        return replace(lecture, pages=pages, sources=tuple(dict.fromkeys((*lecture.sources, *copied))))
 
-    def _image(self, path: str) -> str:
+    def _source(self, table: File) -> File:
+        """The way back from rows that were copied in to their table."""
+        if sources.is_intact(table):
+            table = sources.pinned(table)
+        return replace(table, path=self._way_to(table.path))
+
+    def _way_to(self, path: str) -> str:
         if not path or self._absolute:
             return path
         return table_paths.way_to(File(path), self._folder) or Path(path).name

@@ -136,7 +136,7 @@ def gap_between(before: Paragraph, block: Paragraph) -> float:
     return 3 if before.kind == "label" or (before.marker and block.marker) else 8
 
 
-def _typeset(latex: str, inline: bool = False) -> formula.Formula:
+def typeset_with_words(latex: str, inline: bool = False) -> formula.Formula:
     """The math font has no Chinese, so such words are set in the text's font, between the pieces of math."""
     outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
@@ -161,7 +161,7 @@ def _in_text_style(latex: str) -> str:
 
 def _set_formula(block: Paragraph, top: float, width: float) -> SetText | SetFormula:
     try:
-        shape = _typeset(block.text)
+        shape = typeset_with_words(block.text)
     except InputError as error:
         return _set_text(_Unparsed(f"{block.text}\u2028{error}"), top, width)
     except Exception:  # the typesetter has no error of its own; what it cannot parse is shown as typed
@@ -230,7 +230,7 @@ def _with_maths_typeset(span: str) -> Iterator[tuple[str, formula.Formula | None
             yield piece, None
             continue
         try:
-            shape = _typeset(piece, inline=True)
+            shape = typeset_with_words(piece, inline=True)
         except Exception:  # as for a formula on its own
             yield f"${piece}$", None
         else:

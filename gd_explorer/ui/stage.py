@@ -1,6 +1,7 @@
 """The middle of the window: which parts stand round the board, and how large, for working, a lesson or a hall."""
 
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QRect, QSize, Signal
 from PySide6.QtGui import QPalette, QResizeEvent
@@ -21,17 +22,20 @@ from gd_explorer.ui.controls.status import StatusLine
 from gd_explorer.ui.controls.transport import Transport
 from gd_explorer.ui.lectures.console import Console
 from gd_explorer.ui.lectures.fault_view import FaultView
-from gd_explorer.ui.lectures.lesson_pane import LessonPane
 from gd_explorer.ui.lectures.presenter import Presenter
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets.commands import Commands
 from gd_explorer.ui.widgets.fields import Button, hide_in_place, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
+if TYPE_CHECKING:
+    from gd_explorer.ui.lectures.lecture_parts import LectureParts
+
 # In logical pixels:
 _SLIDE_HEIGHT = 568
 _LEAST_PANEL = 270, 200
-_CONSOLE_BUTTONS = 500  # what stands beside the timeline in a hall
+_CONSOLE_BUTTONS = 570  # what stands beside the timeline in a hall
+_LEAST_BOARD = 420, 300
 _WORDY = 720  # in which a verdict fits on two lines
 _PANE = 344
 _LEAST_PANE = 300
@@ -77,7 +81,7 @@ class WindowStage(QWidget):
         self._brief_readouts = BriefReadouts(store, player)
         self._timeline = _Timeline.STEPS
         self._fault = FaultView(commands)
-        self._pane: LessonPane | None = None  # these two are made when first needed
+        self._lecture: LectureParts | None = None  # these two are made when first needed
         self._console: Console | None = None
         self._status_height = self.status.maximumHeight()
         self._text_size = 0
@@ -86,7 +90,7 @@ class WindowStage(QWidget):
         self._side.setFixedWidth(sidebar.WIDTH)
         self._beside = QHBoxLayout(self)
         side = QVBoxLayout(self._side)
-        under = QVBoxLayout()
+        self._under = under = QVBoxLayout()
         for layout in (self._beside, side, under):
             layout.setContentsMargins(0, 0, 0, 0)
             layout.setSpacing(0)
@@ -95,14 +99,20 @@ class WindowStage(QWidget):
         self._beside.addWidget(self._side)
         self._beside.addLayout(under, 1)
         under.addWidget(self._bar)
-        under.addWidget(board, 1)
         under.addWidget(self._fault, 1)
         for widget in (self.step_line, self._transport, self._brief_readouts, self.status):
             under.addWidget(widget)
+        self._take_board()
         store.solved.connect(self._follow_scene)
 
     def dispose(self) -> None:
         self._workspace.store.solved.disconnect(self._follow_scene)
+        if self._lecture:
+            self._lecture.dispose()
+
+    def _take_board(self) -> None:
+        self._board.setMinimumSize(*_LEAST_BOARD)
+        self._under.insertWidget(1, self._board, 1)
 
     def _welcome(self) -> QWidget:
         dismiss = Button("✕", _("Do not show this again"), self.welcome_dismissed.emit)
@@ -119,23 +129,27 @@ class WindowStage(QWidget):
     def arrange(self) -> None:
         workspace = self._workspace
         hall = self._presenter.active
-        fault = workspace.store.fault
+        has_figure = workspace.lecture is None or workspace.lecture.page.has_figure
+        fault = workspace.store.fault if has_figure else None
         reading = hall or (workspace.lecture is not None and not workspace.editing)
         ground = QPalette.ColorRole.Base if hall else QPalette.ColorRole.Window
         if ground != self.backgroundRole():  # setting it repaints every control
             self.setBackgroundRole(ground)
-        has_controls = not (workspace.asking or fault) and (workspace.all_controls or not reading)
+        has_controls = has_figure and not (workspace.asking or fault) and (workspace.all_controls or not reading)
         self._side.setVisible(has_controls)
         self._bar.setVisible(has_controls)
         self._hint.setVisible(self.welcoming and not (hall or workspace.lecture))
-        self._board.setVisible(not fault)
         self._fault.setVisible(fault is not None)
         if fault:
             self._fault.show_fault(fault)
-        if not workspace.editing:  # the control that had the keyboard may be about to go
-            (self._fault if fault else self._board).setFocus()
         self._arrange_foot(hall)
-        self._arrange_pane(hall)
+        as_slide = workspace.lecture is not None and not fault and (hall or workspace.editing or not has_figure)
+        had_focus = self._board.hasFocus()
+        self._arrange_lecture(as_slide)
+        if not as_slide:
+            self._board.setVisible(not fault)
+        if had_focus or not workspace.editing:  # the control that had the keyboard may be about to go
+            self._centre.setFocus()
         self._arrange_console(hall)
         self._commands.refresh()
         self._scale()
@@ -161,14 +175,40 @@ class WindowStage(QWidget):
         for widget, belongs in parts.items():
             hide_in_place(widget, belongs, hidden=workspace.asking)
 
-    def _arrange_pane(self, hall: bool) -> None:
-        if self._workspace.lecture and not self._pane:
-            self._pane = LessonPane(self._workspace, self._commands, self._theme)
-            self._pane.answered.connect(self.answered)
-            self._beside.insertWidget(0, self._pane)
-        if self._pane:
-            self._pane.show_page(hall)
-            self._pane.setVisible(self._has_pane)
+    def _arrange_lecture(self, as_slide: bool) -> None:
+        """A slide takes the board, and puts it where its figure goes."""
+        if self._workspace.lecture and not self._lecture:
+            self._lecture = self._lecture_parts()
+        if not self._lecture:
+            return
+        if as_slide and not self._is_on_slide:
+            self._under.removeWidget(self._board)
+            self._board.setMinimumSize(0, 0)
+            self._board.setParent(self._lecture.slide)
+        elif self._is_on_slide and not as_slide:
+            self._take_board()
+        self._lecture.show_page(as_slide)
+
+    def _lecture_parts(self) -> "LectureParts":
+        from gd_explorer.ui.lectures.lecture_parts import LectureParts  # the first screen needs no slides
+
+        parts = LectureParts(self._workspace, self._commands, self._presenter, self._board, self._theme, self)
+        parts.answered.connect(self.answered)
+        self._beside.insertWidget(0, parts.pane)
+        self._under.insertWidget(self._under.indexOf(self._fault), parts.slide, 1)
+        self._under.insertWidget(self._under.indexOf(self.step_line), parts.task)
+        return parts
+
+    @property
+    def _is_on_slide(self) -> bool:
+        return self._lecture is not None and self._board.parent() is self._lecture.slide
+
+    @property
+    def _centre(self) -> QWidget:
+        """What stands in the middle, and has the keyboard."""
+        if not self._fault.isHidden():
+            return self._fault
+        return self._lecture.slide if self._lecture and self._board.isHidden() else self._board
 
     def _arrange_console(self, hall: bool) -> None:
         if hall and not self._console:
@@ -180,17 +220,10 @@ class WindowStage(QWidget):
             self._console.hide()
 
     def _shows(self, part: Part) -> bool:
-        guide = self._workspace.guide
-        return not self._workspace.store.fault and (guide is None or guide.page.shows(part))
-
-    @property
-    def _has_pane(self) -> bool:
-        """Whether the lesson's pane shows. In a hall, a page with nothing to read leaves the screen to the plots."""
-        if not self._workspace.lecture:
+        workspace = self._workspace
+        if workspace.store.fault or (workspace.lecture and not workspace.lecture.page.has_figure):
             return False
-        page = self._workspace.lecture.page
-        words = (page.title, page.text, page.formulas, page.prediction, page.task, page.ending)
-        return not self._presenter.active or any(words)
+        return workspace.guide is None or workspace.guide.page.shows(part)
 
     def _follow_scene(self) -> None:
         if _timeline_of(self._workspace.store.solution) is not self._timeline:
@@ -202,7 +235,7 @@ class WindowStage(QWidget):
         console = self._console if self._presenter.active else None
         zoom = max(self.height() / _SLIDE_HEIGHT, 1.0) if console else 1.0
         side = sidebar.WIDTH if self._side.isVisibleTo(self) else 0
-        pane = self._size_pane(side, zoom)
+        pane = self._size_pane(side)
         across = self.width() - pane - side
         timeline = self.width() - _CONSOLE_BUTTONS if console else across
         for transport in self.findChildren(Transport):
@@ -214,6 +247,8 @@ class WindowStage(QWidget):
             self.status.setFixedHeight(foot)
             console.setGeometry(0, self.height() - foot, self.width(), foot)
             console.raise_()
+            if self._lecture:
+                self._lecture.task.set_type_size(size)
             head = self._bar.sizeHint().height() if side else 0
             zoom = max(min(zoom, self._room(QRect(0, 0, across, self.height() - head - foot - 2 * size))), 1.0)
         else:
@@ -222,21 +257,17 @@ class WindowStage(QWidget):
             is_narrow = pane and side and across < _WORDY
             self.status.setFixedHeight(2 * self._status_height if is_narrow else self._status_height)
         self.sidebar.setContentsMargins(0, 0, 0, foot)
-        if self._pane:
-            self._pane.setContentsMargins(0, 0, 0, foot)
         self._brief_readouts.refresh()
-        if (self._board.theme, self._board.zoom) != (self._theme, zoom):
+        if not self._is_on_slide and (self._board.theme, self._board.zoom) != (self._theme, zoom):
             self._board.set_look(self._theme, zoom)
 
-    def _size_pane(self, side: int, zoom: float) -> int:
+    def _size_pane(self, side: int) -> int:
         """Give the pane its width and the size of its type, and return the width."""
-        if not (self._pane and self._has_pane):
+        if not self._lecture or self._lecture.pane.isHidden():
             return 0
-        hall = self._presenter.active
-        wanted = self.width() * 0.33 if hall else min(max(self.width() * 0.24, _PANE), 1.25 * _PANE)
-        width = max(min(round(wanted), self.width() - side - self._board.minimumWidth()), _LEAST_PANE)
-        type_zoom = min(1.25 * zoom, width / 260) if hall else (width / _PANE) ** 0.7
-        self._pane.set_size(width, max(type_zoom, 1.0))
+        wanted = min(max(self.width() * 0.24, _PANE), 1.25 * _PANE)
+        width = max(min(round(wanted), self.width() - side - _LEAST_BOARD[0]), _LEAST_PANE)
+        self._lecture.pane.set_size(width, max((width / _PANE) ** 0.7, 1.0))
         return width
 
     def _set_text_size(self, size: int) -> None:

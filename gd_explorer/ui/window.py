@@ -49,7 +49,7 @@ class MainWindow(QMainWindow):
         self.saver.reload_wanted.connect(self.opener.reload)
         self._outside_changes = OutsideChanges(self.workspace, self.opener, self.saver, self)
         self.board_view = BoardView(self.store, self.player, self.theme)
-        self.presenter = Presenter(self.workspace, self, self.board_view)
+        self.presenter = Presenter(self.workspace, self.tour, self, self.board_view)
         self.docks = Docks(self.store, self.player, self)
         self._menus = self._describe_menus()
         self._build(welcoming=False)

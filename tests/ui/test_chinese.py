@@ -131,7 +131,7 @@ def test_a_lesson_its_editor_and_presenting(chinese):
         chinese.menu(command)
         texts.update(texts_in(chinese.window))
     assert {"揭晓", "讲义标题"} <= texts
-    assert english_in(texts, but="loss step last") == []  # what the editor's hints say to type
+    assert english_in(texts, but="rate last") == []  # as placeholders and stops are typed in the editor
 
 
 def test_qts_own_words_follow_the_language_both_ways(chinese):

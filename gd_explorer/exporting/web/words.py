@@ -8,7 +8,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.web import paths
 from gd_explorer.figures.readouts import numbers_at
 from gd_explorer.plotting import formula
-from gd_explorer.plotting.prose_column import _typeset
+from gd_explorer.plotting.prose_column import typeset_with_words
 from gd_explorer.teaching.lectures.prose import ProseBlock
 from gd_explorer.teaching.worked_step.one_line import OneLine
 
@@ -37,7 +37,7 @@ def spans(block: ProseBlock) -> list[Record]:
 
 def _maths(latex: str, inline: bool) -> Record:
     try:
-        shape = _typeset(latex, inline)
+        shape = typeset_with_words(latex, inline)
     except Exception:  # the typesetter has no error of its own; what it cannot parse is shown as typed
         return {"text": f"${latex}$" if inline else latex}
     box = (0, -shape.ascent, shape.width, shape.height)

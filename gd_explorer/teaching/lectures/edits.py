@@ -7,9 +7,17 @@ from msgspec.structs import replace
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, language
+from gd_explorer.base.progress import Progress
 from gd_explorer.scene.fields import Section
 from gd_explorer.teaching.lectures.lecture import MOST_PAGES, Lecture, Page, Text, Translated
-from gd_explorer.teaching.lectures.placeholders import with_pages_renumbered
+from gd_explorer.teaching.lectures.placeholders import (
+    LectureNumbers,
+    Placeholder,
+    Value,
+    placeholder,
+    with_pages_renumbered,
+    with_quotes_written_out,
+)
 
 
 def rewritten(text: Text, words: str) -> Text:
@@ -21,11 +29,35 @@ def with_page(lecture: Lecture, index: int, page: Page) -> Lecture:
     return replace(lecture, pages=(*lecture.pages[:index], page, *lecture.pages[index + 1 :]))
 
 
-def appended(lecture: Lecture, pages: Sequence[Page]) -> Lecture:
-    """The lecture with the pages of another after its own."""
+def extended(lecture: Lecture, pages: Sequence[Page]) -> Lecture:
     if len(lecture.pages) + len(pages) > MOST_PAGES:
         raise InputError(_("A lecture may have at most {limit} pages.").format(limit=MOST_PAGES))
-    return replace(lecture, pages=(*lecture.pages, *_renumbered(tuple(pages), lambda old: old + len(lecture.pages))))
+    return replace(lecture, pages=(*lecture.pages, *pages))
+
+
+def appended(lecture: Lecture, pages: Sequence[Page]) -> Lecture:
+    """The lecture with all the pages of another after its own."""
+    return extended(lecture, _renumbered(tuple(pages), lambda old: old + len(lecture.pages)))
+
+
+def standing_alone(page: Page, numbers: LectureNumbers, progress: Progress) -> Page:
+    """The page as another lecture can take it: what it quotes from its neighbours is written out."""
+
+    def quoted(asked: Placeholder) -> Value:
+        return numbers.value(asked, numbers.of_page(page, progress), progress)
+
+    def bound(side: float | str | None) -> Value | None:
+        asked = placeholder(side) if isinstance(side, str) else None
+        return quoted(asked) if asked and asked.options.page else side
+
+    if page.task:
+        conditions = tuple(
+            replace(each, equals=bound(each.equals), at_least=bound(each.at_least), at_most=bound(each.at_most))
+            for each in page.task.conditions
+        )
+        page = replace(page, task=replace(page.task, conditions=conditions))
+    alone: Page = _reworded(page, lambda text: with_quotes_written_out(text, quoted))
+    return alone
 
 
 def reordered(lecture: Lecture, order: Sequence[int]) -> Lecture:
@@ -41,12 +73,17 @@ def reordered(lecture: Lecture, order: Sequence[int]) -> Lecture:
     return replace(lecture, pages=pages, cover=numbers.get(lecture.cover, 1))
 
 
-def _renumbered(value: Any, renumber: Callable[[int], int]) -> Any:
+def _renumbered(pages: tuple[Page, ...], renumber: Callable[[int], int]) -> tuple[Page, ...]:
+    return tuple(_reworded(page, lambda text: with_pages_renumbered(text, renumber)) for page in pages)
+
+
+def _reworded(value: Any, reword: Callable[[str], str]) -> Any:
+    """A page or a part of one, with `reword` applied to all that may hold a placeholder."""
     if isinstance(value, str):
-        return with_pages_renumbered(value, renumber)
+        return reword(value)
     if isinstance(value, tuple):
-        return tuple(_renumbered(item, renumber) for item in value)
+        return tuple(_reworded(item, reword) for item in value)
     if isinstance(value, Section):
         names = (name for name in value.__struct_fields__ if name not in ("scene", "formulas", "image", "folder"))
-        return replace(value, **{name: _renumbered(getattr(value, name), renumber) for name in names})
+        return replace(value, **{name: _reworded(getattr(value, name), reword) for name in names})
     return value

@@ -5,19 +5,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, json
 from msgspec.structs import replace
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, language
 from gd_explorer.engine.solution import Solution
-from gd_explorer.scene.conversion import convert
+from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.fields import Name, Real, Section, Steps
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import File, Run, Scene
 
 MOST_PAGES = 500
+CHOICE_LETTERS = "ABCDEF"
 UNSET = "unset"  # TOML has no null
 
 Words = Annotated[str, Meta(max_length=10_000)]
@@ -45,7 +46,7 @@ def in_language(text: Text) -> str:
 
 class Prediction(Section, frozen=True):
     question: Text
-    choices: Annotated[tuple[Text, ...], Meta(min_length=2, max_length=6)]
+    choices: Annotated[tuple[Text, ...], Meta(min_length=2, max_length=len(CHOICE_LETTERS))]
     answer: Ordinal
     explanation: Text = ""
     before: Changes = {}  # noqa: RUF012 (msgspec copies it)
@@ -157,6 +158,7 @@ class Lecture(Section, frozen=True):
     part: Text = ""  # the heading that the gallery lists it under
     cover: Ordinal = 1
     layout: SlideStyle = "talk"
+    sources: Annotated[tuple[File, ...], Meta(max_length=MOST_PAGES)] = ()  # of rows that were copied into the file
     pages: Annotated[tuple[Page, ...], Meta(max_length=MOST_PAGES)] = ()
 
     @property
@@ -200,11 +202,24 @@ def changed(scene: Scene, changes: Mapping[str, Any], folder: str = "") -> Scene
     return edit(scene, {key: getattr(typed, key) for key in whole} | flat)
 
 
+def with_changes(written: Mapping[str, Any], more: Mapping[str, Any]) -> Changes:
+    """Changes as a file writes them, with more of them, which are given as for `edit`."""
+    changes: Changes = {}
+    for key, value in (dict(_flattened(written)) | dict(more)).items():
+        *tables, last = key.split(".")
+        table = changes
+        for name in tables:
+            table = table.setdefault(name, {})
+        table[last] = UNSET if value is None else json.decode(json.encode(plain(value)))  # with lists for tuples
+    return changes
+
+
 def _path_from(folder: str, path: str) -> str:
     return str(Path(folder, path)) if folder else path
 
 
 def _flattened(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each change by its dotted key."""
     for key, value in changes.items():
         if isinstance(value, dict) and "kind" not in value and prefix.count(".") < 3:
             yield from _flattened(value, f"{prefix}{key}.")

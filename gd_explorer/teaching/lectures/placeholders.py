@@ -81,11 +81,11 @@ def placeholder(text: str) -> Placeholder | None:
         raise InputError(f"{text[:80]}: {error}", key=error.key) from None
 
 
-def _replaced(text: str, new: Callable[[re.Match[str]], str], in_maths: Callable[[str], str] = str) -> str:
-    """The text with something `new` for each placeholder and doubled brace. In maths that passes through `in_maths`."""
+def _replaced(text: str, new: Callable[[re.Match[str]], str]) -> str:
+    """The text with something `new` for each placeholder, and for each letter and doubled brace outside maths."""
 
     def new_in_maths(found: re.Match[str]) -> str:
-        return in_maths(new(found)) if found[1] in QUANTITIES else found[0]
+        return new(found) if found[1] in QUANTITIES else found[0]
 
     pieces = re.split(MATHS, text)
     pieces[::2] = [_BRACES.sub(new, words) for words in pieces[::2]]
@@ -136,10 +136,27 @@ def with_pages_renumbered(text: str, renumber: Callable[[int], int]) -> str:
     return _replaced(text, renumbered)
 
 
+def with_quotes_written_out(text: str, value_of: Callable[[Placeholder], Value]) -> str:
+    """The text with a plain number for each placeholder that asks of another page."""
+
+    def written_out(found: re.Match[str]) -> str:
+        asked = placeholder(found[0])
+        if not (asked and asked.options.page):
+            return found[0]
+        shown = asked.shown(value_of(asked))
+        return _upright(shown) if found.re is _NUMBER_IN_MATHS else shown
+
+    return _replaced(text, written_out)
+
+
+def _upright(words: str) -> str:
+    return "\\text{" + words + "}"
+
+
 def without_numbers(page: Page) -> Page:
     """The page as `LectureNumbers.filled` gives it, but with "…" for each number, so that nothing is solved."""
     symbols = page.scene.view.symbols
-    return _with_texts(page, lambda text: _filled(text, symbols, lambda asked: "…"))
+    return with_texts(page, lambda text: _filled(text, symbols, lambda asked: "…"))
 
 
 def _filled(text: Text, symbols: Symbols, answer: Callable[[Placeholder], str]) -> str:
@@ -151,9 +168,9 @@ def _filled(text: Text, symbols: Symbols, answer: Callable[[Placeholder], str]) 
         asked = placeholder(found[0])
         if asked is None:  # a doubled brace
             return found[0][0]
-        return answer(asked)
+        return _upright(answer(asked)) if found.re is _NUMBER_IN_MATHS else answer(asked)
 
-    numbered = _replaced(in_language(text), filled, in_maths=lambda value: "\\text{" + value + "}")
+    numbered = _replaced(in_language(text), filled)
     return re.sub(MATHS, lambda maths: formula_with_letters(maths[0], symbols), numbered)
 
 
@@ -162,7 +179,7 @@ def formulas_of(page: Page) -> tuple[str, ...]:
     return tuple(formula_with_letters(in_language(formula), page.scene.view.symbols) for formula in page.formulas)
 
 
-def _with_texts(page: Page, fill: Callable[[Text], str]) -> Page:
+def with_texts(page: Page, fill: Callable[[Text], str]) -> Page:
     """The page with `fill` applied to each text that is about its own scene, and letters in its formulas."""
     prediction = page.prediction
     if prediction:
@@ -254,7 +271,7 @@ class LectureNumbers:
         def answer(asked: Placeholder) -> str:
             return asked.shown(self.value(asked, self.of_page(page, progress), progress))
 
-        return _with_texts(page, lambda text: _filled(text, page.scene.view.symbols, answer))
+        return with_texts(page, lambda text: _filled(text, page.scene.view.symbols, answer))
 
     def _note_table(self, scene: Scene) -> None:
         if isinstance(scene.data, File):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from gd_explorer.teaching.lectures.lecture import Page, Prediction, Text, in_language
+from gd_explorer.teaching.lectures.lecture import CHOICE_LETTERS, Page, Prediction, Text, in_language
 
 Kind = Literal["text", "title", "label", "formula"]
 Tone = Literal["ink", "muted", "accent", "right", "wrong"]
@@ -62,7 +62,7 @@ def choices_of(prediction: Prediction, revealed: bool, chosen: int | None = None
     blocks = []
     for number, choice in enumerate(prediction.choices, 1):
         tone: Tone = "muted" if revealed else "ink"
-        marker = "ABCDEF"[number - 1]
+        marker = CHOICE_LETTERS[number - 1]
         if revealed and number == prediction.answer:
             tone = "right"
             marker = "✓"

@@ -27,10 +27,12 @@ class Console(QFrame):
         self._grid = QGridLayout()
         self._grid.setContentsMargins(10, 0, 10, 0)
         self._grid.setHorizontalSpacing(24)
+        self._pages = commands.menu_button("go-to", "", _("Go to any page"))
         buttons = row_of(
             None,
             commands.button("previous", _("Back")),
             commands.button("next", _("Next")),
+            self._pages,
             commands.button("pen"),
             commands.button("restore-page", _("Restore the page")),
             commands.button("all-controls", _("All controls")),
@@ -55,7 +57,11 @@ class Console(QFrame):
             self._grid.removeWidget(form)
             form.hide()
             form.deleteLater()
-        keys = list(workspace.lecture.page.controls) if workspace.lecture else []
+        lecture = workspace.lecture
+        self._pages.setVisible(lecture is not None)
+        if lecture:
+            self._pages.setText(f"{lecture.index + 1} / {len(lecture.content.pages)}")
+        keys = list(lecture.page.controls) if lecture and lecture.page.has_figure else []
         if timeline:
             keys.append(_RATE)
         self._forms = [ControlForm(ALL_CONTROLS, workspace.store, (key,)) for key in dict.fromkeys(keys)]

@@ -1,26 +1,21 @@
 """Beside the board while a lecture is open: the page, the controls that it needs, and the way through."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.files import lectures
 from gd_explorer.plotting.prose_column import BODY
 from gd_explorer.plotting.text import elided
 from gd_explorer.plotting.theme import TEXT, Theme
-from gd_explorer.teaching.lectures.lecture import Page, in_language
-from gd_explorer.teaching.lectures.placeholders import without_numbers
+from gd_explorer.teaching.lectures.lecture import in_language
 from gd_explorer.ui.controls.catalog import ALL_CONTROLS
 from gd_explorer.ui.controls.form import ControlForm
-from gd_explorer.ui.lectures.lecture_editor import LectureEditor
+from gd_explorer.ui.lectures.live_words import LiveWords
 from gd_explorer.ui.lectures.page_view import PageView
 from gd_explorer.ui.state.lecture_document import LectureDocument
-from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets.commands import Commands
 from gd_explorer.ui.widgets.fields import Button, row_of
@@ -28,6 +23,7 @@ from gd_explorer.ui.widgets.prose_view import zoom_all
 from gd_explorer.ui.widgets.style import plain_label
 
 _MARGIN = 14
+_BESIDE_HEADING = 112  # pixels, for the page's number and the closing button
 _UNNOTICED = 400  # milliseconds for which numbers may be worked out with no word of it
 
 
@@ -74,21 +70,23 @@ class _Reader(QScrollArea):
 class LessonPane(QWidget):
     answered = Signal(int)  # the page's question, with a choice counted from 1
 
-    def __init__(self, workspace: Workspace, commands: Commands, theme: Theme) -> None:
+    def __init__(self, workspace: Workspace, words: LiveWords, commands: Commands, theme: Theme) -> None:
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self._workspace = workspace
         self._commands = commands
         self._theme = theme
         self._zoom = 1.0
-        self._worker = Worker(self)
+        self._words = words
         self._reader = _Reader()
         self._form: ControlForm | None = None
         self._heading = plain_label(role="muted")
         self._heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._place = plain_label(role="muted")
-        self._place.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._place = commands.menu_button("go-to", "", _("Go to any page"))
+        self._place.setProperty("quiet", True)
         self._place.setObjectName("place")
+        self._place.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._place.setStyleSheet("QPushButton { padding-right: 18px }")
         button = commands.button
         self._close = button("close-lecture", "✕", hides=False)
         self._close.setFixedWidth(32)
@@ -99,7 +97,7 @@ class LessonPane(QWidget):
             button("all-controls", _("All controls")), button("restore-page", _("Restore the page")), None
         )
         self._way = row_of(self._edit, button("present", _("Present")), None, button("previous", _("Back")), self._next)
-        cancel = Button(_("Cancel"), _("Leave this page's numbers out"), self._stop_working)
+        cancel = Button(_("Cancel"), _("Leave this page's numbers out"), words.cancel)
         cancel.setObjectName("cancel-numbers")
         self._working = row_of(plain_label(_("Working out the numbers…"), "muted"), None, cancel)
         self._slow = QTimer(self, singleShot=True, interval=_UNNOTICED)
@@ -110,71 +108,64 @@ class LessonPane(QWidget):
         self._column.addWidget(self._reader, 1)
         for widget in (self._working, self._tools, self._way):
             self._column.addWidget(widget)
+        words.changed.connect(self._follow_words)
         workspace.changed.connect(self._follow_editor)
         workspace.player.moved.connect(self._follow_step)
         workspace.store.solved.connect(self._follow_step)
 
-    def show_page(self, presenting: bool) -> None:
+    def show_page(self) -> None:
         lecture = self._workspace.lecture
-        editing = self._workspace.editing and not presenting
-        self._stop_working()
-        self._discard(self._form)
-        self._form = None
-        old = self._reader.widget()
-        if not lecture:
-            self._show_content(None)
-            return
-        is_usable = not (presenting or lecture.asking or lecture.store.fault)
+        editing = self._workspace.editing
+        assert lecture
+        is_usable = lecture.page.has_figure and not (lecture.asking or lecture.store.fault)
         if lecture.page.controls and self._workspace.guide and is_usable:
             self._form = ControlForm(ALL_CONTROLS, self._workspace.store, lecture.page.controls)
             self._form.setContentsMargins(0, 4, 0, 6)
         if not editing:
-            self._fill_words(lecture, presenting)
-        elif isinstance(old, LectureEditor) and old.lecture is lecture:
-            old.refresh()
+            self._show_words(lecture)
         else:
-            self._show_content(LectureEditor(lecture, self._commands))
+            self._show_editor(lecture)
         self._next.setText(_("Reveal") if lecture.asking else _("Next"))
         self._edit.setText(_("Done") if editing else _("Edit"))
-        self._tools.setVisible(not (presenting or editing))
-        self._close.setVisible(not presenting)
-        self._way.setVisible(not presenting)
+        self._tools.setVisible(not editing)
+        self._follow_words()
         self._order_tabs()
         self._show_heading()
 
-    def _fill_words(self, lecture: LectureDocument, presenting: bool) -> None:
-        """Show the page at once, and again with its numbers if those take time."""
-        page = lecture.draft.shown_page
+    def retire(self, keeps_editor: bool) -> None:
+        """Take down the page that was on show."""
+        self._discard(self._form)
+        self._form = None
+        if not keeps_editor or isinstance(self._reader.widget(), PageView):
+            self._show_content(None)
 
-        def show(words: Page) -> PageView:
-            view = PageView(lecture, words, self._theme, with_notes=not presenting)
-            view.grown.connect(self._reader.fit)
-            view.answered.connect(self.answered)
-            if self._form:
-                view.place_controls(self._form)
-            self._show_content(view)
-            self._reader.fit(view.newest)
-            self._order_tabs()
-            return view
+    def _show_words(self, lecture: LectureDocument) -> None:
+        view = PageView(lecture, self._words, self._theme)
+        view.grown.connect(self._reader.fit)
+        view.answered.connect(self.answered)
+        if self._form:
+            view.place_controls(self._form)
+        self._show_content(view)
+        self._reader.fit(view.newest)
 
-        def filled(words: Page) -> None:
-            self._stop_working()
-            show(words).watch_task(self._worker)
+    def _show_editor(self, lecture: LectureDocument) -> None:
+        from gd_explorer.ui.lectures.editor.lecture_editor import LectureEditor  # a reader never needs it
 
-        def failed(error: InputError) -> None:
-            filled(without_numbers(page))
-            if not lecture.store.fault:  # which is on show already
-                self._workspace.store.refuse(error)
+        old = self._reader.widget()
+        if isinstance(old, LectureEditor) and old.lecture is lecture:
+            old.refresh()
+        else:
+            self._show_content(LectureEditor(lecture, self._words, self._commands))
 
-        self._worker.submit(partial(lecture.numbers.filled, page), filled, failed, patience=0.05)
-        if self._worker.busy:
-            show(without_numbers(page))
+    def _follow_words(self) -> None:
+        content = self._reader.widget()
+        if isinstance(content, PageView):
+            content.follow_words()
+        if not self._words.worker.busy:
+            self._slow.stop()
+            self._working.hide()
+        elif not self._slow.isActive():
             self._slow.start()
-
-    def _stop_working(self) -> None:
-        self._worker.cancel()
-        self._slow.stop()
-        self._working.hide()
 
     def _show_content(self, content: QWidget | None) -> None:
         self._discard(self._reader.takeWidget())
@@ -183,8 +174,6 @@ class LessonPane(QWidget):
         self._reader.fit()
 
     def _discard(self, widget: QWidget | None) -> None:
-        if isinstance(widget, PageView):
-            widget.retire()
         if widget:
             widget.setParent(self)  # so that Python does not destroy it in the middle of its own click
             widget.hide()
@@ -204,16 +193,14 @@ class LessonPane(QWidget):
             self._zoom = self._reader.largest = zoom
             self.setFixedWidth(width)
             self._column.setContentsMargins(*(round(side * zoom) for side in (_MARGIN, 7, _MARGIN, 8)))
-            for label in (self._heading, self._place):
-                label.setStyleSheet(f"font-size: {round(TEXT * zoom)}px")
-            self._reader.setStyleSheet(f"QPushButton {{ font-size: {round(9 * zoom)}px }}" if zoom > 1.4 else "")
+            self._heading.setStyleSheet(f"font-size: {round(TEXT * zoom)}px")
             self._reader.fit()
             self._show_heading()
 
     def _follow_step(self) -> None:
         content = self._reader.widget()
         if isinstance(content, PageView):
-            content.follow_step(self._workspace.player.step)
+            content.follow_step()
 
     def _follow_editor(self) -> None:
         if self._workspace.editing:
@@ -227,8 +214,7 @@ class LessonPane(QWidget):
         if lecture.lesson:
             title = _numbered(lecture.lesson, title)
         self._place.setText(f"{lecture.index + 1} / {len(lecture.content.pages)}")
-        beside = 82 if self._close.isVisibleTo(self) else 42
-        self._heading.setText(elided(title, self.maximumWidth() / self._zoom - 2 * _MARGIN - beside))
+        self._heading.setText(elided(title, self.maximumWidth() / self._zoom - 2 * _MARGIN - _BESIDE_HEADING))
 
 
 def _top_to_bottom(parent: QWidget) -> list[QWidget]:

@@ -1,63 +1,59 @@
 """One page, for reading: its words, its prediction, and its task, which is checked as the scene changes."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.base.progress import Progress
-from gd_explorer.engine.solution import Solution
 from gd_explorer.plotting.theme import Theme
-from gd_explorer.teaching.lectures.lecture import Page, Prediction, Task, changed, in_language
-from gd_explorer.teaching.lectures.placeholders import LectureNumbers
+from gd_explorer.teaching.lectures.lecture import Page, Task, in_language
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
-from gd_explorer.teaching.lectures.tasks import outcome
-from gd_explorer.ui.controls.catalog import ALL_CONTROLS
+from gd_explorer.ui.lectures.live_words import CONTROLS, LiveWords
 from gd_explorer.ui.state.lecture_document import LectureDocument
-from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.fields import Button, hide_in_place, row_of
 from gd_explorer.ui.widgets.prose_view import ProseView
 
-_CONTROLS = {control.key: control for control in ALL_CONTROLS}
+_Blocks = Callable[[Page], list[ProseBlock]]  # of one part, from the page with its numbers
 
 
 class PageView(QWidget):
+    """Its parts stay while their numbers change, so that a slider among them can be held."""
+
     grown = Signal(QWidget)  # a part that has just appeared, and should be seen
     answered = Signal(int)  # with a choice, counted from 1
 
-    def __init__(self, lecture: LectureDocument, words: Page, theme: Theme, with_notes: bool) -> None:
-        """`words` is the lecture's current page, in the current language and with its numbers."""
+    def __init__(self, lecture: LectureDocument, words: LiveWords, theme: Theme) -> None:
         super().__init__()
         self._lecture = lecture
-        self._page = lecture.page
+        self._words = words
         self._theme = theme
-        self._worker: Worker | None = None
+        self._parts: dict[ProseView, _Blocks] = {}
         self._feedback: ProseView | None = None
         self._ending: ProseView | None = None
         self.newest: QWidget | None = None
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 4)
         self._column.setSpacing(5)
-        title = [line(in_language(words.title), "title")] if in_language(words.title) else []
-        self._add("page-text", [*title, *body_of(words)])
-        if unknown := [key for key in words.controls if key not in _CONTROLS]:
-            self._add("page-fault", [line(_("There is no control {key}.").format(key=unknown[0]), tone="wrong")])
-        if words.prediction:
-            self._add_prediction(words.prediction)
-        if in_language(words.ending) and not lecture.asking:
-            self._ending = self._add("ending", blocks_of(words.ending))
-            self.follow_step(lecture.step)
+        page = lecture.page
+        self._add("page-text", _opening_of)
+        if unknown := [key for key in page.controls if key not in CONTROLS]:
+            fault = line(_("There is no control {key}.").format(key=unknown[0]), tone="wrong")
+            self._add("page-fault", lambda page: [fault])
+        if page.prediction:
+            self._add_prediction(len(page.prediction.choices))
+        if _ending_of(page) and not lecture.asking:
+            self._ending = self._add("ending", _ending_of)
+            self.follow_step()
         self._controls_place = self._column.count()
-        if words.task and not lecture.asking:
-            self._add_task(words.task)
-        if in_language(words.notes) and with_notes and not lecture.asking:
-            notes = [line(_("Notes"), "label", "muted"), *blocks_of(words.notes, "muted")]
+        if page.task and not lecture.asking:
+            self._add_task(page.task)
+        if _notes_of(page) and not lecture.asking:
             button = Button(_("Notes"), _("Show the speaker's notes"))
             button.setObjectName("show-notes")
             self._column.addWidget(row_of(button, None))
-            self._unfold_with(button, "page-notes", notes)
+            self._unfold_with(button, "page-notes", lambda page: [line(_("Notes"), "label", "muted"), *_notes_of(page)])
         self._column.addStretch()
 
     def place_controls(self, controls: QWidget) -> None:
@@ -65,106 +61,109 @@ class PageView(QWidget):
         self._column.insertWidget(self._controls_place, controls)
         controls.show()
 
-    def follow_step(self, step: int) -> None:
+    def follow_step(self) -> None:
         """Show the ending from the last stop on. Until then its room is kept, so that nothing moves when it comes."""
         if self._ending:
-            store = self._lecture.store
-            has_ended = not store.is_opening and step >= self._page.stops(store.solution)[-1]
-            hide_in_place(self._ending, belongs=True, hidden=not has_ended)
+            hide_in_place(self._ending, belongs=True, hidden=not self._words.has_ended)
 
-    def _add(self, name: str, blocks: list[ProseBlock], framed: bool = False) -> ProseView:
-        prose = ProseView(name, blocks, self._theme, framed)
+    def follow_words(self) -> None:
+        reading = self._words.reading
+        for prose, blocks_in in self._parts.items():
+            blocks = blocks_in(reading.page)
+            if blocks != prose.blocks:
+                prose.set_blocks(blocks)
+        if self._feedback and list(reading.feedback) != self._feedback.blocks:
+            self._feedback.set_blocks(reading.feedback)
+            self.grown.emit(self._feedback)
+
+    def _add(self, name: str, blocks_in: _Blocks, framed: bool = False) -> ProseView:
+        prose = ProseView(name, blocks_in(self._words.reading.page), self._theme, framed)
+        self._parts[prose] = blocks_in
         self._column.addWidget(prose)
         return prose
 
-    def _unfold_with(self, button: Button, name: str, blocks: list[ProseBlock]) -> None:
-        prose = self._add(name, blocks)
+    def _unfold_with(self, button: Button, name: str, blocks_in: _Blocks) -> None:
+        prose = self._add(name, blocks_in)
         prose.hide()
         button.setCheckable(True)
         button.toggled.connect(prose.setVisible)
         button.toggled.connect(lambda: self.grown.emit(prose))
 
-    def _add_prediction(self, prediction: Prediction) -> None:
+    def _add_prediction(self, count: int) -> None:
         asking = self._lecture.asking
+        answer = self._lecture.answer
+
+        def choice_in(index: int, page: Page) -> list[ProseBlock]:
+            return choices_of(page.prediction, not asking, answer)[index : index + 1] if page.prediction else []
+
         self._column.addSpacing(6)
-        self._add("question", [line(_("Predict"), "label", "accent"), *blocks_of(prediction.question)])
-        for number, block in enumerate(choices_of(prediction, not asking, self._lecture.answer), 1):
+        self._add("question", _question_of)
+        for index in range(count):
+            (block,) = choice_in(index, self._lecture.page)
             if block.tone != "muted":  # once it is answered, the others make room for the explanation
-                self.newest = choice = self._add(f"choice-{number}", [block], framed=True)
+                self.newest = choice = self._add(f"choice-{index + 1}", partial(choice_in, index), framed=True)
                 if asking:
                     choice.offer(_("Choose this answer, and see what happens"))
-                    choice.clicked.connect(partial(self._choose, number))
+                    choice.clicked.connect(partial(self._choose, index + 1))
         if not asking:
-            self.newest = self._add("explanation", blocks_of(prediction.explanation))
+            self.newest = self._add("explanation", _explanation_of)
 
     def _choose(self, number: int, _checked: bool = False) -> None:
         self.answered.emit(number)
 
     def _add_task(self, task: Task) -> None:
         self._column.addSpacing(6)
-        self._add("task", [line(_("Try it"), "label", "accent"), *blocks_of(task.text)])
+        self._add("task", _task_of)
         self._controls_place = self._column.count()
-        hint = Button(_("Hint"), _("Show a hint"))
-        answer = Button(_("Show me"), _("Do the task for me; Undo takes it back"), self._show_answer)
-        hint.setObjectName("show-hint")
-        answer.setObjectName("show-answer")
+        hint, answer = task_buttons(self._words)
         self._column.addWidget(row_of(hint, answer, None))
         hint.setVisible(bool(in_language(task.hint)))
         answer.setVisible(bool(task.answer))
-        self._unfold_with(hint, "hint", blocks_of(task.hint, "muted"))
-        self._feedback = self._add("feedback", [], framed=True)
-
-    def watch_task(self, worker: Worker) -> None:
-        """From now on, check the task at each change. The worker is the one thread that uses the lecture's numbers."""
-        if self._feedback:
-            self._worker = worker
-            # Not at once: the store speaks before the page has turned, and the scene may be another page's.
-            soon = QTimer(self, singleShot=True, interval=0, timerType=Qt.TimerType.PreciseTimer)
-            soon.timeout.connect(self._check)
-            self._lecture.store.solved.connect(soon.start)
-            soon.start()
-
-    def retire(self) -> None:
-        self._worker = None
-
-    def _show_answer(self) -> None:
-        assert self._page.task
-        scene = changed(self._page.scene, self._page.task.answer, self._page.folder)
-        self._lecture.store.edit({"data": scene.data, "model": scene.model, "runs": scene.runs, "view": scene.view})
-
-    def _check(self) -> None:
-        store = self._lecture.store
-        if self._worker and not (store.is_opening or store.fault):
-            job = partial(_feedback_on, self._page, store.solution, self._lecture.numbers)
-            self._worker.submit(job, self._tell, self._refuse, patience=0.005)
-
-    def _refuse(self, error: InputError) -> None:
-        self._tell([line(str(error), tone="wrong")])
-
-    def _tell(self, blocks: list[ProseBlock]) -> None:
-        assert self._feedback
-        if blocks != self._feedback.blocks:
-            self._feedback.set_blocks(blocks)
-            self.grown.emit(self._feedback)
+        self._unfold_with(hint, "hint", hint_of)
+        self._feedback = ProseView("feedback", self._words.reading.feedback, self._theme, framed=True)
+        self._column.addWidget(self._feedback)
 
 
-def _feedback_on(page: Page, solution: Solution, numbers: LectureNumbers, progress: Progress) -> list[ProseBlock]:
-    assert page.task
-    found = outcome(page, solution, numbers, progress)
-    if found.done:
-        praise = numbers.fill(page.task.success, solution, progress)
-        return [line("✓ " + _("Done"), "label", "right"), *blocks_of(praise)]
-    if found.unmet:
-        reason = numbers.fill(found.unmet.otherwise, solution, progress)
-        return [line(_("Not yet"), "label", "muted"), *blocks_of(reason)]
-    if not found.strayed:
-        return []
-    key = found.strayed[0]
-    if key in _CONTROLS:
-        setting = _CONTROLS[key].label_in(solution.scene.view.symbols)
-        text = _('This task keeps "{setting}" as it was. Restore the page to go on.').format(setting=setting)
-    elif key.startswith("data"):
-        text = _("This task keeps the data as it was. Restore the page to go on.")
-    else:
-        text = _("This task keeps the other settings as they were. Restore the page to go on.")
-    return [line(text, tone="muted")]
+def task_buttons(words: LiveWords) -> tuple[Button, Button]:
+    """The one that shows a task's hint, and the one that does the task."""
+    hint = Button(_("Hint"), _("Show a hint"))
+    hint.setObjectName("show-hint")
+    answer = Button(_("Show me"), _("Do the task for me; Undo takes it back"), words.show_answer)
+    answer.setObjectName("show-answer")
+    return hint, answer
+
+
+def _body_of(page: Page) -> list[ProseBlock]:
+    """The text and the formulas. A page that was written for a talk may have only its line."""
+    return body_of(page) if in_language(page.text) else [*blocks_of(page.line), *body_of(page)]
+
+
+def _opening_of(page: Page) -> list[ProseBlock]:
+    """The title, and the words that belong beside a picture. Those of a page without one stand in its place."""
+    title = [line(in_language(page.title), "title")] if in_language(page.title) else []
+    return [*title, *_body_of(page)] if page.show == "both" else title
+
+
+def _ending_of(page: Page) -> list[ProseBlock]:
+    return blocks_of(page.ending) or blocks_of(page.ending_line) if page.show == "both" else []
+
+
+def _notes_of(page: Page) -> list[ProseBlock]:
+    left_out = [] if page.has_words else [*_body_of(page), *blocks_of(page.ending)]
+    return [*left_out, *blocks_of(page.notes, "muted")]
+
+
+def _question_of(page: Page) -> list[ProseBlock]:
+    return [line(_("Predict"), "label", "accent"), *blocks_of(page.prediction.question)] if page.prediction else []
+
+
+def _explanation_of(page: Page) -> list[ProseBlock]:
+    return blocks_of(page.prediction.explanation) if page.prediction else []
+
+
+def _task_of(page: Page) -> list[ProseBlock]:
+    return [line(_("Try it"), "label", "accent"), *blocks_of(page.task.text)] if page.task else []
+
+
+def hint_of(page: Page) -> list[ProseBlock]:
+    return blocks_of(page.task.hint, "muted") if page.task else []

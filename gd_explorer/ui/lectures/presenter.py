@@ -1,11 +1,12 @@
 """Presenting: the whole screen, type for a hall, and controls that come when they are reached for."""
 
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QByteArray, QEvent, QObject, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QMouseEvent, QScreen
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gd_explorer.ui.board.view import BoardView
 from gd_explorer.ui.lectures.pen import PenLayer
+from gd_explorer.ui.state.tour import Tour
 from gd_explorer.ui.state.workspace import Workspace
 
 _LINGER = 2500  # milliseconds for which the controls stay after the pointer rests
@@ -28,13 +29,19 @@ class _Curtain(QWidget):
 
 class Presenter(QObject):
     toggled = Signal()  # presenting has begun or ended
+    speaker_moved = Signal()  # the speaker's window is to open, close or change screens
 
-    def __init__(self, workspace: Workspace, frame: QWidget, board: BoardView) -> None:
+    def __init__(self, workspace: Workspace, tour: Tour, frame: QWidget, board: BoardView) -> None:
         """`frame` is the widget that fills the screen, and `board` the one that keeps the keyboard."""
         super().__init__(frame)
         self.active = False
         self.console: QWidget | None = None  # the controls, once the stage has made them
+        self.tour = tour
+        self.speaker: QWidget | None = None  # the speaker's own window, while the stage has one open
+        self.wants_speaker = False
         self._workspace = workspace
+        self._hall: QScreen | None = None  # the screen that the slides are on
+        self._geometry_before: QByteArray | None = None  # if the window has moved to another screen
         self._frame = frame
         self._board = board
         self._pinned = False
@@ -54,14 +61,42 @@ class Presenter(QObject):
             return
         self.active = True
         self._state_before = self._frame.windowState()
+        self._geometry_before = None
         self._pointer = None
         self._leave_editor()
+        self.tour.clock.start()
+        self._hall = self._frame.screen()
+        self.wants_speaker = self._workspace.lecture is not None and self.desk is not None
+        if self.wants_speaker and self._hall is QGuiApplication.primaryScreen():  # which is the laptop's own
+            self._exchange_screens()
         self._frame.setWindowState(self._state_before | Qt.WindowState.WindowFullScreen)
         self._frame.installEventFilter(self)
         self._frame.windowHandle().installEventFilter(self)  # it sees the pointer whichever widget is under it
         self._board.set_presenting(True)
         self._board.setFocus()
         self.toggled.emit()
+
+    @property
+    def desk(self) -> QScreen | None:
+        """The speaker's screen, if there is one besides the hall's."""
+        return next((screen for screen in QGuiApplication.screens() if screen is not self._hall), None)
+
+    def toggle_speaker(self) -> None:
+        self.wants_speaker = self.speaker is None
+        self.speaker_moved.emit()
+
+    def swap_screens(self) -> None:
+        self._exchange_screens()
+        self._frame.setWindowState(self._state_before | Qt.WindowState.WindowFullScreen)
+        self.speaker_moved.emit()
+
+    def _exchange_screens(self) -> None:
+        self._hall = self.desk
+        assert self._hall
+        self._frame.setWindowState(Qt.WindowState.WindowNoState)
+        self._geometry_before = self._geometry_before or self._frame.saveGeometry()
+        self._frame.setScreen(self._hall)
+        self._frame.setGeometry(self._hall.availableGeometry().adjusted(40, 40, -40, -40))
 
     def _leave_editor(self) -> None:
         """What is tried in front of a room is no edit of the lecture."""
@@ -72,6 +107,9 @@ class Presenter(QObject):
     def leave(self) -> None:
         if self.active:
             self._end()
+            if self._geometry_before:
+                self._frame.setWindowState(Qt.WindowState.WindowNoState)
+                self._frame.restoreGeometry(self._geometry_before)
             self._frame.setWindowState(self._state_before)
 
     def _follow_system(self) -> None:
@@ -81,6 +119,7 @@ class Presenter(QObject):
 
     def _end(self) -> None:
         self.active = False
+        self.wants_speaker = False
         self._pinned = False
         self._rest.stop()
         self._curtain.hide()

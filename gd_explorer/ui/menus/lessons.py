@@ -35,6 +35,9 @@ def lessons_menu(
         Command("previous", N_("Previous stop or page"), partial(walk, -1), ("PgUp",)),
         Command("next-page", N_("Next page"), partial(tour.turn, 1), ("Ctrl+PgDown",), applies=has_lecture),
         Command("previous-page", N_("Previous page"), partial(tour.turn, -1), ("Ctrl+PgUp",), applies=has_lecture),
+        Menu("go-to", N_("Go to a page"), entries=partial(pages.entries, tour)),
+        Command("jump", N_("Choose a page from the list…"), partial(pages.offer, tour), ("Ctrl+G",),
+                applies=has_lecture),
         Command("all-controls", N_("Show all the controls"), workspace.toggle_all_controls,
                 applies=lambda: (has_lecture() or presenter.active) and pages.has_figure(),
                 checked=lambda: workspace.all_controls),
@@ -45,10 +48,16 @@ def lessons_menu(
         None,
         Command("present", N_("Present"), presenter.start, ("F5", "Shift+F5"),
                 tip=N_("Fill the screen, with type for a hall")),
-        _while_presenting(presenter),
+        _while_presenting(presenter, workspace),
         None,
         Command("add-page", N_("Add this view as a page"), pages.add, ("Ctrl+M",),
-                tip=N_("Add this view to your lecture, after the current page"), applies=pages.has_figure),
+                tip=N_("Add this view to your lecture, after the current page")),
+        Menu("add-other", N_("Add other pages"), (
+            Command("add-words", N_("A page of only words"), pages.add_words, applies=has_lecture),
+            Command("add-picture", N_("A picture from a file…"), pages.add_picture, applies=has_lecture),
+            Command("duplicate-page", N_("A copy of this page"), pages.duplicate, applies=has_lecture),
+            Command("take-pages", N_("Pages from a lesson or a lecture…"), pages.take_from_lessons),
+        )),
         _your_lecture(workspace, opener, pages),
         Menu("decks", N_("Export as slides"), (
             Command("deck-pptx", N_("This lesson or lecture, for PowerPoint…"),
@@ -61,7 +70,7 @@ def lessons_menu(
     ))  # fmt: skip
 
 
-def _while_presenting(presenter: Presenter) -> Menu:
+def _while_presenting(presenter: Presenter, workspace: Workspace) -> Menu:
     in_hall = partial(Command, applies=lambda: presenter.active, yields_keys=True)
     return Menu("presenting", N_("While presenting"), (
         in_hall("blank", N_("Blank the screen"), presenter.toggle_blank, ("B", ".")),
@@ -69,6 +78,11 @@ def _while_presenting(presenter: Presenter) -> Menu:
                 checked=lambda: presenter.pen_is_down),
         in_hall("erase-pen", N_("Erase what the pen drew"), presenter.erase_pen, ("X",)),
         in_hall("hall-controls", N_("Show or hide the controls"), presenter.toggle_controls, ("C",)),
+        in_hall("speaker-view", N_("Speaker's view"), presenter.toggle_speaker, ("V",),
+                tip=N_("Notes, the next stop and a clock, in a window of their own"),
+                applies=lambda: presenter.active and workspace.lecture, checked=lambda: presenter.speaker),
+        in_hall("swap-screens", N_("Swap the screens"), presenter.swap_screens, ("W",),
+                applies=lambda: presenter.active and presenter.desk),
         in_hall("leave-presenting", N_("Leave presenting"), presenter.escape, ("Esc",)),
     ))  # fmt: skip
 

@@ -2,17 +2,24 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.teaching.lectures.lecture import Lecture
+from gd_explorer.teaching.lectures.edits import extended
+from gd_explorer.teaching.lectures.lecture import Lecture, Page
 from gd_explorer.ui.filing.saver import Saver
+from gd_explorer.ui.lectures.page_list import page_names
+from gd_explorer.ui.lectures.pictures import choose_picture
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.lecture_draft import LectureDraft, new_page
+from gd_explorer.ui.state.tour import Tour
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets import prompts
+from gd_explorer.ui.widgets.commands import Act
 
 
 class PageCommands:
@@ -33,6 +40,23 @@ class PageCommands:
         lecture = self._workspace.lecture
         return lecture is not None and 0 <= lecture.index + way < len(lecture.content.pages)
 
+    def entries(self, tour: Tour) -> list[tuple[str, Act]]:
+        """Each page's name, and what goes there."""
+        lecture = self._workspace.lecture
+        names = page_names(lecture.content) if lecture else []
+        return [(name, partial(tour.jump, index)) for index, name in enumerate(names)]
+
+    def offer(self, tour: Tour) -> None:
+        """List the pages over the window that has the keyboard, which may be the speaker's own."""
+        assert self._workspace.lecture
+        window = QApplication.activeWindow() or self._parent
+        menu = QMenu(window)
+        for name, go in self.entries(tour):
+            menu.addAction(name.replace("&", "&&"), go)
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(window.mapToGlobal(window.rect().center()) - QRect(QPoint(), menu.sizeHint()).center())
+        menu.setActiveAction(menu.actions()[self._workspace.lecture.index])
+
     def restore(self) -> None:
         self._apply(lambda lecture: lecture.change(lecture.draft.without_trial()))
 
@@ -45,7 +69,7 @@ class PageCommands:
     def move(self, way: int) -> None:
         def move(lecture: LectureDocument) -> None:
             if self.has_beyond(way):
-                lecture.change(lecture.draft.with_page_moved(way))
+                lecture.change(lecture.draft.with_page_moved(lecture.index + way))
 
         self._apply(move)
 
@@ -57,6 +81,41 @@ class PageCommands:
                 self._notify_when_shown(news)
 
         self._apply(delete)
+
+    def duplicate(self) -> None:
+        self._insert(lambda lecture: [lecture.page])
+
+    def add_words(self) -> None:
+        self._insert(lambda lecture: [Page(show="words", scene=lecture.page.scene)])
+
+    def add_picture(self) -> None:
+        def add(path: Path) -> None:
+            self._insert(lambda lecture: [Page(image=str(path), scene=lecture.page.scene)])
+
+        choose_picture(self._parent, add)
+
+    def take_from_lessons(self) -> None:
+        """With no lecture open, the pages begin one."""
+        from gd_explorer.ui.lectures.lender import PageLender
+
+        workspace = self._workspace
+        style = workspace.lecture.content.layout if workspace.lecture else Lecture().layout
+
+        def take(pages: list[Page]) -> None:
+            if workspace.lecture:
+                self._insert(lambda lecture: pages)
+            else:
+                self._begin(pages)
+
+        PageLender(self._parent, workspace.store.scene.view.notation, style, take).open()
+
+    def _insert(self, pages_for: Callable[[LectureDocument], list[Page]]) -> None:
+        def insert(lecture: LectureDocument) -> None:
+            lecture.insert_pages(pages_for(lecture))
+            if not lecture.editing:
+                self._enter_editor(lecture)
+
+        self._apply(insert)
 
     def toggle_editing(self) -> None:
         if self._workspace.editing:
@@ -70,23 +129,28 @@ class PageCommands:
 
     def _add(self) -> None:
         workspace = self._workspace
-        if not self.has_figure():
-            return
-        if workspace.lecture:
+        if workspace.store.fault:
+            workspace.notify(_("No page was added, because this figure cannot be shown."))
+        elif workspace.lecture:
             self._apply(self._add_to)
-            return
-        first = new_page(workspace.scene.still.scene)
-        lecture = workspace.new_lecture(LectureDraft(Lecture(pages=(first,)), editing=True))
+        else:
+            self._begin([new_page(workspace.scene.still.scene)])
+
+    def _begin(self, pages: list[Page]) -> None:
+        workspace = self._workspace
+        lecture = workspace.new_lecture(LectureDraft(extended(Lecture(), pages), editing=True))
         lecture.trust_as(workspace.scene)
         lecture.mark_unsaved()
         workspace.open_lecture(lecture)
+        self._notify_when_shown(_("This is page 1 of a new lecture."))
 
     def _add_to(self, lecture: LectureDocument) -> None:
+        news = _("Added this view as page {new}.")
         if lecture.add_page():
             news = _("The changed figure is page {new}'s, and page {old} has its own again. Undo gives it to both.")
-            self._notify_when_shown(news.format(new=lecture.index + 1, old=lecture.index))
         if not lecture.editing:
             self._enter_editor(lecture)
+        self._notify_when_shown(news.format(new=lecture.index + 1, old=lecture.index))
 
     def _enter_editor(self, lecture: LectureDocument) -> None:
         self._saver.settle_trials(lecture, partial(lecture.set_editing, True))

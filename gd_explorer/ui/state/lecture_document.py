@@ -1,6 +1,6 @@
 """A lecture as an open document: the page that is on screen, and every change to its pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,13 +13,14 @@ from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import lectures, sources
 from gd_explorer.files.disk import FileVersion
+from gd_explorer.files.lecture_sources import with_tables_rejoined
 from gd_explorer.files.merging import Clash, WordedLecture
 from gd_explorer.files.wording import Wording
 from gd_explorer.scene.schema import Data, File, Points, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, in_language
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 from gd_explorer.ui.state.document import Document
-from gd_explorer.ui.state.lecture_draft import LectureDraft
+from gd_explorer.ui.state.lecture_draft import LectureDraft, new_page
 from gd_explorer.ui.state.store import at_step
 from gd_explorer.ui.state.worker import Then
 
@@ -35,6 +36,8 @@ class LectureDocument(Document):
         super().__init__(stand_in, version, parent)
         if version and not draft.wording:
             draft = replace(draft, wording=Wording.of(version.text))
+        self._with_rows: dict[Data, Solution] = {}
+        draft = replace(draft, lecture=self._rejoined(draft.lecture, version))
         self.draft = draft
         self.origin = ""  # the name of the built-in lesson that it was opened as
         self.asking = False  # the page's prediction is still open
@@ -42,8 +45,15 @@ class LectureDocument(Document):
         self.saved_as_scenes: list[Scene] = []  # trials that have a file of their own
         self.numbers = LectureNumbers(draft.lecture, sources.solve)
         self._saved = draft.lecture
-        self._with_rows: dict[Data, Solution] = {}
         self.store.solved.connect(self._keep_rows)
+
+    def _rejoined(self, lecture: Lecture, version: FileVersion | None) -> Lecture:
+        """The lecture as it was before saving copied its tables' rows in, which the next save does again."""
+        lecture, solutions = with_tables_rejoined(lecture, version.path.parent if version else Path())
+        for solution in solutions:
+            self.chosen_tables.update(sources.tables_in(solution.scene))
+            self._with_rows[solution.scene.data] = solution
+        return lecture
 
     @property
     def content(self) -> Lecture:
@@ -177,10 +187,14 @@ class LectureDocument(Document):
         old_index = self.index
         earlier = self.draft.earlier_figure
         is_restored = earlier is not None and earlier != self.page.scene
-        self.change(self.draft.with_page_added(at_step(self.draft.figure, self.step)))
+        self.change(self.draft.without_trial().with_pages_inserted([new_page(at_step(self.draft.figure, self.step))]))
         if is_restored:
             self._enter(self.draft.at(old_index).with_page(scene=earlier).at(self.index), None)
         return is_restored
+
+    def insert_pages(self, pages: Sequence[Page]) -> None:
+        """Put pages after this one, and show the first of them."""
+        self.change(self.draft.with_pages_inserted(pages))
 
     def update_page(self) -> None:
         """Make the figure on screen, at this step, the page's."""
@@ -188,6 +202,7 @@ class LectureDocument(Document):
 
     def reload(self, lecture: Lecture, version: FileVersion) -> None:
         """Take what its file now holds. Undo brings back what the window had."""
+        lecture = self._rejoined(lecture, version)
         index = min(self.index, len(lecture.pages) - 1)
         draft = LectureDraft(lecture, index, self.editing, wording=Wording.of(version.text))
         self._take_reading(version, lecture, draft)

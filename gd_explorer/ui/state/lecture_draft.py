@@ -13,7 +13,7 @@ from gd_explorer.files.sources import tables_in
 from gd_explorer.files.wording import Wording
 from gd_explorer.scene.edits import in_notation
 from gd_explorer.scene.schema import Points, Scene
-from gd_explorer.teaching.lectures.edits import appended, reordered, with_page
+from gd_explorer.teaching.lectures.edits import extended, reordered, with_page
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, on_page
 from gd_explorer.teaching.lectures.letters import page_in_notation
 from gd_explorer.teaching.lectures.tasks import strays
@@ -97,17 +97,21 @@ class LectureDraft:
                 draft = draft.at(index).with_figure(scene)
         return draft.at(self.index)
 
-    def with_page_added(self, scene: Scene) -> "LectureDraft":
-        """The draft with a page for this scene after the current one, which it takes over from."""
+    def with_lecture(self, **changes: Any) -> "LectureDraft":
+        """The draft with another title, or whatever else is named, for the whole lecture."""
+        return replace(self, lecture=structs.replace(self.lecture, **changes))
+
+    def with_pages_inserted(self, pages: Sequence[Page]) -> "LectureDraft":
+        """The draft at the first of these, which follow the current page. Any pages that they quote are its own."""
         count = len(self.lecture.pages)
-        longer = replace(self.without_trial(), lecture=appended(self.lecture, [new_page(scene)]))
-        order = list(range(count))
-        order.insert(self.index + 1, count)
+        longer = replace(self, lecture=extended(self.lecture, pages))
+        after = self.index + 1
+        order = [*range(after), *range(count, count + len(pages)), *range(after, count)]
         return longer._in_order(order, current=count)
 
-    def with_page_moved(self, way: int) -> "LectureDraft":
+    def with_page_moved(self, place: int) -> "LectureDraft":
         order = list(range(len(self.lecture.pages)))
-        order.insert(self.index + way, order.pop(self.index))
+        order.insert(place, order.pop(self.index))
         return self._in_order(order, current=self.index)
 
     def without_page(self) -> "LectureDraft":

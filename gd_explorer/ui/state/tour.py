@@ -1,14 +1,33 @@
 """Going through a lecture as a clicker does: stop by stop, page by page, and on through the course."""
 
+from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QElapsedTimer, QObject
 
 from gd_explorer.base.i18n import _
 from gd_explorer.files import lectures
+from gd_explorer.scene.schema import Scene
+from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.state.glide import Glide
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A place that a clicker comes to."""
+
+    lecture: Lecture
+    index: int  # of the page
+    figure: Scene
+    place: int = 0  # among the page's stops. A page with fewer rests at its last.
+    asking: bool = False
+
+    @classmethod
+    def entering(cls, lecture: Lecture, index: int, trial: Scene | None = None) -> "Stop":
+        page = lecture.pages[index]
+        return cls(lecture, index, trial or page.scene, asking=page.prediction is not None and trial is None)
 
 
 class Tour(QObject):
@@ -19,6 +38,7 @@ class Tour(QObject):
         self._workspace = workspace
         self._player = workspace.player
         self.glide = Glide(workspace.player, self)
+        self.clock = QElapsedTimer()  # of the talk
         workspace.store.step_wanted.connect(self.glide.stop)
         workspace.store.solved.connect(self._stop_if_elsewhere)
         self._gliding_in: LectureDocument | None = None
@@ -44,8 +64,30 @@ class Tour(QObject):
         else:
             self.turn(way)
 
-    def _stops_beyond(self, lecture: LectureDocument, way: int) -> list[int]:
+    def next_stop(self) -> Stop | None:
+        """Where `walk(1)` leads, if anywhere."""
+        lecture = self._workspace.lecture
+        if not lecture:
+            return None
+        here = partial(Stop, lecture.content, lecture.index, lecture.draft.figure)
         if lecture.asking:
+            return here(place=1)
+        if not (lecture.store.is_opening or lecture.store.fault) and (stops := self._stops_beyond(lecture, 1)):
+            return here(place=lecture.page.stops(lecture.store.solution).index(stops[0]))
+        onward = lecture.index + 1
+        if onward < len(lecture.content.pages):
+            return Stop.entering(lecture.content, onward, lecture.draft.trials.get(onward))
+        name = _lesson_beside(lecture.lesson, 1)
+        return Stop.entering(lectures.lesson(name, self._workspace.notation), 0) if name else None
+
+    def jump(self, index: int) -> None:
+        """Go to the beginning of any page."""
+        if self._workspace.lecture:
+            self.glide.stop()
+            self._workspace.lecture.turn_to(index)
+
+    def _stops_beyond(self, lecture: LectureDocument, way: int) -> list[int]:
+        if lecture.asking or not lecture.page.has_figure:
             return []
         return [stop for stop in lecture.page.stops(lecture.store.solution) if way * (stop - self._player.step) > 0]
 

@@ -150,6 +150,7 @@ def test_writing_a_lecture(user, window, tmp_path):
     user.click("add-page")
     user.write("page-title", "Two")
     user.write("page-notes", "Say this")
+    user.widget("sheets").setCurrentIndex(1)
     user.write("page-steps", "0, 2, last")
     user.type("run.learning_rate", "0.2")
     user.click("update-page")
@@ -354,10 +355,12 @@ def test_the_presenters_controls_cover_no_plot_and_move_none(user, window):
     open_lesson(user, 2)
     user.press("F5")
     QTest.qWait(50)  # for the window to take the screen's size
-    before = area(window.board_view)
-    user.press("C", "PgDown")
-    assert user.sees("run.learning_rate") and area(window.board_view) == before
-    assert not area(user.widget("console")).intersects(before)
+    slide = area(user.widget("slide"))
+    user.press("PgDown")
+    plots = area(window.board_view)
+    user.press("C")
+    assert user.sees("run.learning_rate") and (area(user.widget("slide")), area(window.board_view)) == (slide, plots)
+    assert slide.contains(plots) and not area(user.widget("console")).intersects(slide)
 
 
 def test_arrow_keys_follow_the_gallerys_grid(user, tmp_path):
