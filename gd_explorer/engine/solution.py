@@ -209,9 +209,9 @@ class Solution:
         if cure is None:
             return None
         changes: Changes = {} if index == self.scene.view.run else {"view.run": index}
-        if "run.optimizer" in cure.changes and isinstance(self.scene.data, File):
-            # A table's untouched run would otherwise take the settings that suit its new optimizer, untried.
-            for key in ("learning_rate", "schedule", "max_steps"):
+        if cure.changes.keys() & {"run.optimizer", "model.l2"} and isinstance(self.scene.data, File):
+            # A table's untouched run would otherwise take the settings that suit its new optimizer or model, untried.
+            for key in ("learning_rate", "scaling", "schedule", "max_steps"):
                 changes[f"run.{key}"] = getattr(self.scene.runs[index], key)
         return changes | cure.changes
 

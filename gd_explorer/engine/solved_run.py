@@ -10,6 +10,7 @@ from gd_explorer.engine.runs.work_limits import allowed_steps
 from gd_explorer.engine.verdicts.causes import Judgement, judge
 from gd_explorer.engine.verdicts.cures import Cure, find_cure
 from gd_explorer.engine.verdicts.milestones import exploded_at, level_at
+from gd_explorer.engine.verdicts.penalty_cure import find_penalty_cure
 from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.scene.notation import USUAL, Symbols
 
@@ -43,12 +44,14 @@ class SolvedRun(Trajectory):
     @property
     def is_cure_known(self) -> bool:
         """Whether `cure` answers at once."""
-        return bool(self._cures) or self.is_given or self.has_converged or not self.objective.has_minimum
+        is_hopeless = not (self.objective.has_minimum or self.objective.classifies)
+        return bool(self._cures) or self.is_given or self.has_converged or is_hopeless
 
     def cure(self, progress: Progress = unwatched) -> Cure | None:
         """The first call may search for up to a second or so. None if it needs none, or none is found."""
         if not self.is_cure_known:
-            self._cures.append(find_cure(self, self.steps_allowed, progress))
+            find = find_cure if self.objective.has_minimum else find_penalty_cure
+            self._cures.append(find(self, self.steps_allowed, progress))
         return self._cures[0] if self._cures else None
 
     @property

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number, round_down
 from gd_explorer.base.i18n import N_, _
+from gd_explorer.engine.objectives.classifier import Classifier, with_classes
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
 from gd_explorer.engine.runs.walker import rates_of
 from gd_explorer.engine.verdicts.on_typed import typed_template
@@ -93,7 +94,20 @@ def _converged(run: Trajectory) -> str:
     return N_("Converged to a global minimum in {needed}.")
 
 
+def _parted_classes(classifier: Classifier) -> str:
+    if not classifier.y_variance:
+        return N_("No minimum: every point is of one class, so more certainty always lowers the loss.")
+    if classifier.parted(classifier.model).all():
+        return N_("No minimum: a boundary separates the two classes, so larger weights always lower the loss.")
+    return N_(
+        "No minimum: a boundary separates the two classes but for the points that lie on it, "
+        "so larger weights always lower the loss."
+    )
+
+
 def _no_minimum(run: Trajectory) -> str:
+    if classifier := with_classes(run.objective):
+        return _parted_classes(classifier)
     return N_("There is no minimum to reach: the loss can always fall further.")
 
 

@@ -58,7 +58,9 @@ class Cure:
     @property
     def changes(self) -> Changes:
         """The changes as `edit` takes them for the chosen run, in plain values."""
-        changes = {f"run.{each.key}": plain(each.value) for each in self.remedies if not self._is_later(each)}
+        changes = {
+            f"{each.section}.{each.key}": plain(each.value) for each in self.remedies if not self._is_later(each)
+        }
         if self.later:
             changes["run.later"] = list(plain(self.later))
         return changes

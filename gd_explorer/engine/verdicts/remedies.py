@@ -20,7 +20,7 @@ from gd_explorer.scene.schema import Run, Start
 
 @dataclass(frozen=True)
 class Remedy:
-    """A new value for one key of a run."""
+    """A new value for one key of a run, or of the model."""
 
     key: str
     value: Any
@@ -28,6 +28,7 @@ class Remedy:
     numbers: dict[str, str] = field(default_factory=dict, compare=False)
     title: str = ""  # of the value, if that is a name; marked with N_
     size: int = 1  # how many changes it counts as
+    section: str = "run"
 
     @property
     def ends_hops(self) -> bool:

@@ -43,8 +43,9 @@ class WordTally:
         codes = self._codes[: len(counted)]
         uses = np.bincount(codes[counted], minlength=len(self._spellings) + 1)[1:]
         words = [spelling.decode(errors="replace").strip() for spelling in self._spellings]
-        # Each word is called by its most common spelling.
-        by_folded = {words[index].casefold(): words[index] for index in np.argsort(uses) if uses[index]}
+        # Each word is called by its most common spelling, or the earliest of those.
+        rarest_first = np.argsort(-uses, kind="stable")[::-1]
+        by_folded = {words[index].casefold(): words[index] for index in rarest_first if uses[index]}
         if len(by_folded) != 2 or uses.sum() <= 2:
             return None
         first, second = in_class_order(by_folded.values())
