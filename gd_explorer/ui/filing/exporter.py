@@ -40,7 +40,7 @@ class Exporter:
         workspace = self._workspace
         copy_picture(self._parent, workspace.current.still, self._board.theme, self._board.studies, workspace.notify)
 
-    def export_lecture(self, kind: str = "") -> None:
+    def export_lecture(self) -> None:
         lecture = self._workspace.lecture
         assert lecture
 
@@ -49,7 +49,7 @@ class Exporter:
 
         lecture.store.when_edited(show)
 
-    def export_course(self, kind: str = "") -> None:
+    def export_course(self) -> None:
         self._show_deck(COURSE, COURSE, ())
 
     def _show_deck(self, source: Lecture | str, name: str, solutions: Iterable[Solution]) -> None:

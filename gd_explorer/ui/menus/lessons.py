@@ -60,12 +60,8 @@ def lessons_menu(
         )),
         _your_lecture(workspace, opener, pages),
         Menu("decks", N_("Export as slides"), (
-            Command("deck-pptx", N_("This lesson or lecture, for PowerPoint…"),
-                    partial(exporter.export_lecture, "pptx"), applies=has_lecture),
-            Command("deck-pdf", N_("This lesson or lecture, as PDF…"),
-                    partial(exporter.export_lecture, "pdf"), applies=has_lecture),
-            Command("course-pptx", N_("The whole course, for PowerPoint…"), partial(exporter.export_course, "pptx")),
-            Command("course-pdf", N_("The whole course, as PDF…"), partial(exporter.export_course, "pdf")),
+            Command("deck", N_("This lesson or lecture…"), exporter.export_lecture, applies=has_lecture),
+            Command("course-deck", N_("The whole course…"), exporter.export_course),
         )),
     ))  # fmt: skip
 

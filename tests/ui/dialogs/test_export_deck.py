@@ -16,7 +16,7 @@ SAMPLE = Path(__file__).parents[2] / "lecture.toml"
 def dialog(user, qtbot):
     user.window.opener.open(SAMPLE)
     qtbot.waitUntil(lambda: user.window.workspace.lecture is not None)
-    user.menu("deck-pdf")
+    user.menu("deck")
     qtbot.waitUntil(user.dialog().export_button.isEnabled, timeout=30_000)
     return user.dialog()
 

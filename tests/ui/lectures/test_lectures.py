@@ -390,7 +390,7 @@ def test_editing_a_lesson_makes_a_copy_and_keeps_the_other_language(user, window
 def test_an_unsaved_lecture_is_exported_from_the_window(user, qtbot, tmp_path):
     user.press("Ctrl+M")
     user.write("page-title", "Not saved yet")
-    user.menu("deck-pdf")
+    user.menu("deck")
     user.choose("deck.format", "PDF vector pages")
     qtbot.waitUntil(user.dialog().export_button.isEnabled, timeout=60_000)
     user.answer("Export…")

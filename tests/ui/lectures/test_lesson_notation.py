@@ -60,7 +60,7 @@ def test_a_choice_on_a_page_holds_for_the_course_and_is_no_change(user, window, 
 def test_a_lessons_slides_are_in_its_notation(user, qtbot, tmp_path):
     open_lesson(user, "learning-rate")
     choose_on_page(user, qtbot, NG)
-    user.menu("deck-pdf")
+    user.menu("deck")
     user.choose("deck.format", "PDF vector pages")
     qtbot.waitUntil(user.dialog().export_button.isEnabled, timeout=60_000)
     user.answer("Export…")
