@@ -25,7 +25,7 @@ def with_formula(scene: Scene, text: str) -> Changes:
 def _following(run: Run, old: Objective | None, new: Objective) -> Run:
     assert new.formula
     is_same_kind = old is not None and old.parameters == new.parameters
-    if not (is_same_kind and _is_in_frame(run.start, new)):
+    if not (is_same_kind and run.start.w and _is_in_frame(run.start, new)):
         run = replace(run, start=Start())
     if not is_same_kind:
         run = replace(run, path=None)
@@ -38,7 +38,7 @@ def _following(run: Run, old: Objective | None, new: Objective) -> Run:
 def _is_in_frame(start: Start, objective: Objective) -> bool:
     """Whether the formula has a value there, in or near the range worth seeing."""
     assert objective.formula
-    point = objective.point(start)
+    point = np.resize(start.w, objective.parameters)
     box = np.array(objective.formula.box)
     is_near = (np.abs(point - box.mean(axis=1)) <= np.ptp(box, axis=1)).all()
     return bool(is_near and np.isfinite(objective.surface("none").excess(point)))

@@ -5,6 +5,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
 from gd_explorer.engine.compiled import formula as loops
 from gd_explorer.engine.compiled.kernel import EVALUATE, HESSIAN, Kernel, compiled
 from gd_explorer.engine.objectives.formula_code import FormulaCode
@@ -43,7 +45,11 @@ class FormulaObjective(Objective):
         return None, _LEVEL * self._span**2
 
     def point(self, start: Start) -> Array:
-        return super().point(start) if start.w else np.array(self.formula.start)
+        """Raises InputError for a start at which the formula has no value."""
+        point = super().point(start) if start.w else np.array(self.formula.start)
+        if self.is_typed and np.isnan(self._surface.excess(point)):
+            raise InputError(_("The formula is undefined at this start."), key="run.start")
+        return point
 
     def parameter_names(self, notation: str = "w") -> tuple[str, ...]:
         return NOTATIONS[notation].for_letters(self.formula.letters)

@@ -16,10 +16,10 @@ from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main.overlays import basin_colour, basin_study, draw_minimum
 from gd_explorer.figures.main.step_pictures import draw_fitted_parabola
 from gd_explorer.plotting.axes import Axes, Axis
-from gd_explorer.plotting.broken_curve import BrokenCurve, broken_curve
+from gd_explorer.analysis.broken_curve import BrokenCurve, broken_curve
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import DASHED, DOTTED, text_width, translucent
-from gd_explorer.plotting.undefined import draw_undefined, name_undefined
+from gd_explorer.plotting.undefined import draw_undefined, fill_beneath, name_undefined
 from gd_explorer.scene.edits import Changes
 
 _TANGENT = 62.0  # pixels to each side
@@ -154,7 +154,7 @@ class LossCurve(Profile):
         if self.shows("contours"):
             curve = self.curve(canvas, self.run.z[0])
             if not self.result:
-                _fill_beneath(canvas, curve)
+                fill_beneath(canvas, curve, canvas.theme.band(0.3))
             if self.objective.is_typed:
                 _draw_breaks(canvas, self._broken_curve(canvas, self.run.z[0]))
             canvas.curve(curve, canvas.theme.data, 1.8)
@@ -215,15 +215,6 @@ def _far_beyond(axis: Axis) -> tuple[float, float]:
     """Values so far out of view that a line to them looks like one to infinity."""
     reach = 1e3 * (axis.high - axis.low)
     return axis.low - reach, axis.high + reach
-
-
-def _fill_beneath(canvas: Canvas, curve: Array) -> None:
-    """Shade the ground under each unbroken part of a curve of pixels."""
-    for part in np.split(curve, np.flatnonzero(np.isnan(curve[:, 1]))):
-        drawn = part[~np.isnan(part[:, 1])]
-        if len(drawn) > 1:
-            feet = (drawn[-1, 0], canvas.bottom), (drawn[0, 0], canvas.bottom)
-            canvas.polygon(np.vstack([drawn, *feet]), canvas.theme.band(0.3))
 
 
 def _draw_breaks(canvas: Canvas, curve: BrokenCurve) -> None:

@@ -204,7 +204,7 @@ class TypesetLoss(QWidget):
                 left = _INDENT
             scale = min((room - left) / width, 1.0)
             rows[-1].append((latex, left, scale))
-            left += scale * width + _GAP / 2
+            left += scale * width + (_GAP if latex.endswith("=") else _GAP / 3)
         return rows
 
     def sizeHint(self) -> QSize:
