@@ -11,7 +11,7 @@ from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.scene.schema import Run, Start
 
-NOWHERE = -1  # diverged, or not yet near any minimum
+NOWHERE = -1  # undefined, diverged, or not yet near any minimum
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,11 @@ def basins(objective: Objective, run: Run, progress: Progress) -> Basins:
         cells = np.argwhere(doubtful)
         for done, cell in enumerate(cells):
             progress((level + done / len(cells)) / len(sizes))
-            start = objective.start_at(low + (cell + 0.5) / size * (high - low))
+            point = low + (cell + 0.5) / size * (high - low)
+            if not np.isfinite(objective.surface("none").excess(point)):
+                ends[tuple(cell)] = NOWHERE
+                continue
+            start = objective.start_at(point)
             end = descend(objective, replace(run, start=start)).z[-1]
             distances = np.abs(minima - end).max(axis=1)
             ends[tuple(cell)] = distances.argmin() if distances.min(initial=np.inf) < beside else NOWHERE

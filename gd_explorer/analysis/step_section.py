@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from gd_explorer.analysis.broken_curve import broken_curve
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.runs.trajectory import Trajectory
 
@@ -15,6 +16,7 @@ _PROBES = 2.0 ** np.arange(-12, 22)  # in steps, at which the far wall is looked
 _NO_WALL = 3.0  # steps that are shown of a slope which never rises again
 _MARGIN = 0.14
 _SAMPLES = 61
+_TYPED_SAMPLES = 300
 _SAME = 0.02  # of the valley's depth
 _ROUNDING = 1e-13
 
@@ -50,16 +52,19 @@ def section_of(run: Trajectory, step: int) -> StepSection | None:
         across = np.linspace(low - margin, high + margin, _SAMPLES)
         places = np.unique(np.concatenate([across, [0.0, 1.0], wall * np.linspace(0, 1, 9)]))
         rises = rises_at(places)
+        if run.objective.is_typed:  # it may wiggle, have poles, or be undefined on the way
+            closely = np.union1d(places, np.linspace(places[0], places[-1], _TYPED_SAMPLES))
+            places, rises, _poles, _gaps = broken_curve(rises_at, closely, abs(float(rises_at(np.ones(1))[0])))
 
     rise = float(rises[places == 1][0])
     valley = (min(wall, 0) <= places) & (places <= max(wall, 0))
-    depth = -float(rises[valley].min())
+    depth = -float(np.nanmin(rises[valley]))
     noise = _ROUNDING * (abs(height) if surface.bowl else abs(height) + abs(surface.best_loss))
     has_moved = (np.abs(move) > _ROUNDING * np.abs(here)).any()
     if not (has_moved and np.isfinite(rise + depth) and max(depth, abs(rise)) > noise):
         return None
 
-    bottom = float(places[valley][rises[valley].argmin()])
+    bottom = float(places[valley][np.nanargmin(rises[valley])])
     reach: Reach = "beyond" if bottom < 1 else "short"
     if is_uphill:
         reach = "uphill"
@@ -78,4 +83,6 @@ def _far_wall(probes: Array, rises: Array) -> float:
     if not len(back):
         return float(np.sign(probes[0]) * _NO_WALL if has_fallen.any() else probes[0])
     pair = slice(back[0] - 1, back[0] + 1)
+    if not np.isfinite(rises[pair]).all():
+        return float(probes[back[0]])
     return float(np.interp(0, rises[pair] / np.abs(probes[pair]), probes[pair]))

@@ -30,7 +30,7 @@ class SweepResults:
     rates: Array
     betas: Array
     steps: Array  # to converge; for a run that does not, those that it took
-    excess: Array  # the loss above the best at the end
+    excess: Array  # the loss above the best at the end; NaN if there is no best to measure from
     verdicts: Array  # strings
 
     @property
@@ -43,7 +43,7 @@ class SweepResults:
         """What to minimize; NaN for a run that does not count."""
         if self.by_steps:
             return np.where(self.verdicts == "converged", self.steps, np.nan)
-        return np.where(self.verdicts == "diverged", np.nan, self.excess)
+        return np.where(np.isin(self.verdicts, ("diverged", "undefined")), np.nan, self.excess)
 
     @property
     def best(self) -> tuple[int, ...] | None:
@@ -83,7 +83,8 @@ def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progre
         progress(index / len(runs))
         walked = descend(objective, run, part_of(progress, index, len(runs)))
         steps = walked.steps if walked.converged_at is None else walked.converged_at
-        ending = steps, walked.excess[-1], verdict_of(walked)
+        is_aimless = objective.is_typed and not objective.has_minimum
+        ending = steps, np.nan if is_aimless else walked.excess[-1], verdict_of(walked)
         spec = last_settings(run)
         rows.append((spec.learning_rate, spec.settings.get("beta", 0.0), *ending))
     return SweepResults(*(np.reshape(column, shape) for column in zip(*rows, strict=True)))

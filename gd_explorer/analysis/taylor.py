@@ -40,8 +40,8 @@ def change(surface: Surface, z: Array, pair: list[int], radius: float, angles: f
         there = surface.excess(z + moves)
         measured = there - here - predicted
         # A difference of two large losses is all rounding, and then the curvature is the better witness.
-        rounding = 1e-13 * (abs(surface.best_loss) + here + there)
-        return Change(predicted, np.where(np.abs(measured - by_curvature) > rounding, measured, by_curvature)[()])
+        rounding = 1e-13 * (abs(surface.best_loss) + abs(here) + abs(there))
+        return Change(predicted, np.where(np.abs(measured - by_curvature) <= rounding, by_curvature, measured)[()])
 
 
 class Slope(NamedTuple):

@@ -115,7 +115,7 @@ class Solution:
         ends = [0]
         for index in self.shown:
             run = self.runs[index]
-            steps = run.telling_steps if run.verdict == "diverged" else run.steps
+            steps = run.telling_steps if run.runs_away else run.steps
             ends.append(self.timeline_step(index, steps))
         return max(ends)
 

@@ -9,7 +9,7 @@ from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.runs.work_limits import allowed_steps
 from gd_explorer.engine.verdicts.causes import Judgement, judge
 from gd_explorer.engine.verdicts.cures import Cure, find_cure
-from gd_explorer.engine.verdicts.milestones import exploded_at, level_at
+from gd_explorer.engine.verdicts.milestones import exploded_at, fallen_at, level_at
 from gd_explorer.engine.verdicts.penalty_cure import find_penalty_cure
 from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.scene.notation import USUAL, Symbols
@@ -39,7 +39,12 @@ class SolvedRun(Trajectory):
     @cached_property
     def telling_steps(self) -> int:
         """How many steps it takes to level out or, if it diverges, to explode."""
-        return exploded_at(self) if self.verdict == "diverged" else level_at(self)
+        return exploded_at(self) if self.verdict == "diverged" else fallen_at(self) or level_at(self)
+
+    @cached_property
+    def runs_away(self) -> bool:
+        """Whether it leaves for good, upwards or down, so that its later steps show nothing."""
+        return self.verdict == "diverged" or (self.verdict == "no-minimum" and fallen_at(self) is not None)
 
     @property
     def is_cure_known(self) -> bool:

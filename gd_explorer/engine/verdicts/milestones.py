@@ -7,6 +7,7 @@ from gd_explorer.engine.runs.trajectory import Trajectory
 _EXPLODED = 100.0  # times the starting loss, which in a bowl is ten times as far from the minimum
 _FEWEST_HOPS = 3  # that show a swing from side to side
 _ABSURD = 1e12  # times the starting loss: a hop that goes further adds nothing to the picture
+_FALLEN = 3.0  # times the range of the loss in a formula's frame
 _LEVEL = 0.03  # of the loss's whole fall
 
 
@@ -22,6 +23,15 @@ def exploded_at(run: Trajectory) -> int:
     while step < run.clamp(first + _FEWEST_HOPS) and sizes[step + 1] / _ABSURD <= height:
         step += 1
     return step
+
+
+def fallen_at(run: Trajectory) -> int | None:
+    """The step at which a run on a formula with no bottom has left the frame far above it, if it does."""
+    formula = run.objective.formula
+    if formula is None or formula.floor is None or formula.ceiling is None:
+        return None
+    below = np.flatnonzero(run.excess < -_FALLEN * (formula.ceiling - formula.floor))
+    return int(below[0]) if len(below) else None
 
 
 def level_at(run: Trajectory) -> int:

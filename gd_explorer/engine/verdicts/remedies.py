@@ -145,14 +145,17 @@ def _other_starts(run: Trajectory) -> Iterator[Remedy]:
     """Starting nearer makes any run look good, so it is offered only where the start decides what is found."""
     objective = run.objective
     start = run.theta[0]
+    points = []
     if not objective.is_convex:
-        yield _start_at(run, start + 0.1)  # off a ridge
+        points.append(start + 0.1)  # off a ridge
     elif start.any():
         yield Remedy("start", Start(), N_("start from zero"))
     needs_bowl = run.optimizer.without_step and not objective.is_quadratic and not objective.rests_on_corner
     if not objective.is_convex or needs_bowl:
-        for share_left in (0.5, 0.1, 0.01):
-            yield _start_at(run, objective.optimum + share_left * (start - objective.optimum))
+        points += [objective.optimum + share_left * (start - objective.optimum) for share_left in (0.5, 0.1, 0.01)]
+    for point in points:
+        if np.isfinite(objective.surface("none").excess(point)):  # a formula may be undefined there
+            yield _start_at(run, point)
 
 
 def _start_at(run: Trajectory, point: Array) -> Remedy:

@@ -46,6 +46,8 @@ class RateFigure(Figure):
         """The run's stability limit, where it holds: for full batches at a constant rate."""
         if self.run.batches or self.run.spec.schedule != "constant":
             return None
+        if self.objective.is_typed and not len(self.run.surface.minima):
+            return None
         limit = self.run.settling_limit
         return limit if limit is not None and np.isfinite(limit) else None
 
@@ -56,6 +58,10 @@ class RateFigure(Figure):
         return None if (costs == costs.flat[0]).all() else self.result.best
 
     def why_none_is_best(self) -> str:
+        if np.isnan(self.result.excess).all():
+            return _("no lowest point was found, so no rate is best")
+        if self.result.best is None and (self.result.verdicts == "undefined").any():
+            return _("no rate tried stays where the formula is defined")
         if self.result.best is None:
             return _("every rate tried diverges")
         return _("every rate tried ends alike: {outcome}").format(outcome=self.outcome(self.result.best))
@@ -66,7 +72,7 @@ class RateFigure(Figure):
         verdict = str(result.verdicts[at])
         if verdict == "converged" and result.by_steps:
             return count_steps(int(result.steps[at]))
-        if verdict == "diverged":
+        if verdict in ("diverged", "undefined") or np.isnan(result.excess[at]):
             return _(VERDICTS[verdict])
         text = _("{verdict}, {gap} above the best")
         return text.format(verdict=_(VERDICTS[verdict]), gap=number(result.excess[at], 3))
@@ -198,7 +204,8 @@ class RateSweep(RateFigure):
         run = self.run
         if self.result.by_steps:
             return None if run.converged_at is None else max(run.converged_at, 1)
-        return None if run.verdict == "diverged" else float(run.excess[-1])
+        is_counted = run.verdict not in ("diverged", "undefined") and not np.isnan(self.result.excess).all()
+        return float(run.excess[-1]) if is_counted else None
 
     def _best_spot(self, canvas: Canvas, best: tuple[int, ...]) -> Array:
         return canvas.px(self.result.rates[best], self._heights[best])

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from gd_explorer.analysis.basins import NOWHERE, Basins
+from gd_explorer.analysis.broken_curve import BrokenCurve, broken_curve
 from gd_explorer.analysis.taylor import loss_along, slope
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
@@ -16,7 +17,6 @@ from gd_explorer.figures.handles import Handle, PointHandle
 from gd_explorer.figures.main.overlays import basin_colour, basin_study, draw_minimum
 from gd_explorer.figures.main.step_pictures import draw_fitted_parabola
 from gd_explorer.plotting.axes import Axes, Axis
-from gd_explorer.analysis.broken_curve import BrokenCurve, broken_curve
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import DASHED, DOTTED, text_width, translucent
 from gd_explorer.plotting.undefined import draw_undefined, fill_beneath, name_undefined

@@ -60,6 +60,8 @@ def _tidy_top(expression: Apply) -> Expression:
             return ONE
         case Apply("power", (base, Number(1))):
             return base
+        case Apply("power", (Apply("power", (base, Number(inner))), Number(outer))) if inner % 1 == outer % 1 == 0:
+            return apply("power", base, Number(inner * outer))
         case Apply("where", (_, then, otherwise)) if then == otherwise:
             return then
     return expression

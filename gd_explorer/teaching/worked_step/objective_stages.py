@@ -8,7 +8,7 @@ from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.rules.expression.parsing import parse
 from gd_explorer.rules.expression.pieces import latex_terms
 from gd_explorer.rules.expression.symbols import Spelling, spelling
-from gd_explorer.rules.expression.tree import Apply, Expression, apply, nodes_of
+from gd_explorer.rules.expression.tree import Apply, Expression, apply, size_of
 from gd_explorer.rules.expression.writing import as_latex
 from gd_explorer.rules.landscapes import LossFormula
 from gd_explorer.rules.losses import Loss
@@ -26,23 +26,28 @@ def landscape_stages(formula: LossFormula, notation: Notation, names_gradient: b
     formulas: list[str] = []
     lines = []
     for index, slope in enumerate(formula.gradient):
-        first, *others = latex_terms(slope, symbols) if formula.is_typed else _terms(slope, symbols)
+        first, *others = _typed_terms(slope, symbols) if formula.is_typed else _terms(slope, symbols)
         formulas += [f"{notation.partial(notation.raw[index].latex)} = {first}", *others]
         lines.append(Line(notation.slope(index), slope, "g", index))
     if names_gradient:
         formulas.append(f"g = {notation.partial(notation.weight)}")
     loss = Line(Spelling(notation.loss, notation.loss), formula.loss, "loss")
-    first, *others = latex_terms(formula.loss, symbols) if formula.is_typed else [as_latex(formula.loss, symbols)]
+    first, *others = _typed_terms(formula.loss, symbols) if formula.is_typed else [as_latex(formula.loss, symbols)]
     return [
         WorkedStage("loss", _("Loss"), (f"{notation.loss} = {first}", *others), (loss,)),
         WorkedStage("gradient", _("Gradient"), tuple(formulas), tuple(lines)),
     ]
 
 
+def _typed_terms(expression: Expression, symbols: dict[str, str]) -> list[str]:
+    terms = latex_terms(expression, symbols)
+    return terms if size_of(expression) > _LONG_FORMULA else [" ".join(terms)]
+
+
 def _terms(expression: Expression, symbols: dict[str, str]) -> list[str]:
     """Its LaTeX; for a long sum, a piece for each term."""
     terms: list[str] = []
-    is_long = len(list(nodes_of(expression))) > _LONG_FORMULA
+    is_long = size_of(expression) > _LONG_FORMULA
     while is_long and isinstance(expression, Apply) and expression.operation == "add":
         expression, last = expression.arguments
         terms.insert(0, "+ " + as_latex(last, symbols))

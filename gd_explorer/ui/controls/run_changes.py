@@ -59,7 +59,9 @@ def random_start(objective: Objective, random: np.random.Generator) -> Changes:
     """Every run starts there, so that a race stays fair."""
     if objective.formula:
         lows, highs = np.transpose(objective.formula.box)
-        theta = _rounded(random.uniform(lows, highs, size=len(lows)))
+        tried = (_rounded(random.uniform(lows, highs, size=len(lows))) for _attempt in range(200))
+        defined = (point for point in tried if np.isfinite(objective.surface("none").excess(point)))
+        theta = next(defined, np.array(objective.formula.start))
     elif objective.classifies:
         theta = _random_boundary(objective, random)
     else:

@@ -47,7 +47,8 @@ class Store(QObject):
         self.worker = Worker(self)
         self._work = _Work.EDIT
         self._wanted: Scene | None = None
-        self._held: Changes = {}  # edits made while an earlier state is being solved
+        self._held: Changes = {}  # edits made while an earlier state, or something typed, is being solved
+        self._is_typing = False  # whether the work in hand is that, which a later edit must not cancel
         self._waiting: deque[Then] = deque()
 
     @property
@@ -72,7 +73,7 @@ class Store(QObject):
         """Consecutive edits with equal gestures are undone as one."""
         if self.is_opening or self.fault:  # it was meant for a figure that is no longer the document's
             return
-        if self._is_at(_Work.REVISIT):
+        if self._is_at(_Work.REVISIT) or (self._is_at(_Work.EDIT) and self._is_typing):
             self._held.update(changes)
             return
         changes = dict(changes)
@@ -88,7 +89,7 @@ class Store(QObject):
             self.step_wanted.emit(step)
 
     def work_out(self, changes: SlowEdit, gesture: object = None) -> None:
-        """Make an edit that takes time to find."""
+        """Make an edit that takes time to find. With a gesture it is part of a bout of typing."""
 
         def begin() -> None:
             old = self.solution
@@ -97,7 +98,7 @@ class Store(QObject):
                 return edit(old.scene, on_last_stretch(old.scene, changes(old, progress)))
 
             if not self.fault:
-                self._solve(_Work.EDIT, find, partial(self._take_edit, gesture))
+                self._solve(_Work.EDIT, find, partial(self._take_edit, gesture), is_typing=gesture is not None)
 
         self.when_solved(begin)
 
@@ -142,8 +143,11 @@ class Store(QObject):
         else:
             then()
 
-    def _solve(self, work: _Work, source: Scene | Job[Scene], done: Callable[[Solution], object]) -> None:
+    def _solve(
+        self, work: _Work, source: Scene | Job[Scene], done: Callable[[Solution], object], is_typing: bool = False
+    ) -> None:
         previous = self.solution
+        self._is_typing = is_typing
         self._work = work
         self._wanted = source if isinstance(source, Scene) else None
 
