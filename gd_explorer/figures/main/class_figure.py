@@ -125,7 +125,7 @@ class ClassFigure(Figure):
         """Draw the rows at these pixels. Test rows are small and pale, so that they never bury the others."""
         opacity = 0.92 if len(training) <= 300 else 0.7
         layers = (
-            (test, self.test.y, 0.55 * self.point_size, 0.4),
+            (test, self.test.y, 0.5 * self.point_size, 0.45 if len(test) <= 300 else 0.27),
             (training, self.training.y, self.point_size, opacity),
         )
         for points, y, size, strength in layers:

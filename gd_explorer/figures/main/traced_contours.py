@@ -16,6 +16,7 @@ from gd_explorer.plotting.levels import Level, Relief, levels
 QUICK_WORK = 12_000  # for each point; up to this, contours are traced while the window waits
 
 _SIDE = 500.0  # of a window, in the tracer's units, which are then about a pixel
+_CORNERS = _SIDE * np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 _NARROWEST = 8.0  # the half width of the innermost contour; a narrower one would only blacken the floor
 _WORK_AT_ONCE = 20_000_000  # between chances to cancel
 _DESCENT_STEPS = 8
@@ -121,6 +122,9 @@ def trace_contours(window: PlaneWindow, progress: Progress) -> TracedContours:
         centre = plane.spot_of(window.surface.optimum)
         if window.held is not None:
             centre = plane.lowest_from(centre)
+        elif not len(window.surface.minima):  # the loss goes on falling, so it is least somewhere on the edge
+            edge = _border(100).reshape(-1, 2)
+            centre = edge[plane.height(edge).argmin()]
         floor = float(plane.height(centre))
         found = levels(*_heights_in_view(floor, plane, centre, window.margin), best)
         view = _SIDE * np.array([[-window.margin] * 2, [1 + window.margin] * 2])
@@ -129,15 +133,18 @@ def trace_contours(window: PlaneWindow, progress: Progress) -> TracedContours:
         return TracedContours([plane.values(ring) for ring in rings], found, floor, field, plane.values(view))
 
 
+def _border(count: int) -> Array:
+    """(count, 4, 2) spots along the window's sides."""
+    return np.linspace(_CORNERS, np.roll(_CORNERS, 1, axis=0), count)
+
+
 def _heights_in_view(floor: float, plane: _Plane, centre: Array, margin: float) -> tuple[float, float]:
     """The excess loss of the lowest and of the highest contour that the window has room for."""
-    corners = _SIDE * np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
-    highest = plane.height(corners + (corners - _SIDE / 2) * margin).max()  # convex, so it peaks at a corner
+    highest = plane.height(_CORNERS + (_CORNERS - _SIDE / 2) * margin).max()  # convex, so it peaks at a corner
     angles = np.linspace(0, 2 * np.pi, 8, endpoint=False)
     lowest = plane.height(centre + _NARROWEST * np.column_stack([np.cos(angles), np.sin(angles)])).max()
     if not ((centre >= 0) & (centre <= _SIDE)).all():
-        border = np.linspace(corners, np.roll(corners, 1, axis=0), 40)
-        lowest = max(lowest, plane.height(border).min())
+        lowest = max(lowest, plane.height(_border(40)).min())
     first, last = float(lowest) - floor, float(highest) - floor
     if first < 1e-9 * last:  # a flat bottom, which is no higher round the centre than at it
         first = 2e-3 * last
