@@ -97,7 +97,7 @@ class Boundary(EditableClasses):
             for index in self.solution.shown:
                 self._draw_boundary(canvas, index, step)
         colours = (*reversed(tints(theme, 0)), *tints(theme, 1))
-        names = () if fit is None else (_("probability") + " 0", "p = 0")
+        names = () if fit is None else (_("probability") + " 0", "ŷ = 0")
         self.draw_key(canvas, [(RampSwatch(colours, name), "1") for name in names])
 
     def _draw_boundary(self, canvas: Canvas, index: int, step: int) -> None:

@@ -1,5 +1,6 @@
 """The pictures of two classes, against arithmetic done apart from the engine."""
 
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -168,7 +169,7 @@ SCENES = {
 }
 
 
-@pytest.mark.parametrize(("index", "name"), enumerate(SCENES))
+@pytest.mark.parametrize(("index", "name"), list(enumerate(SCENES)))
 def test_every_panel_that_is_offered_draws_without_squares_or_nan(texts, index, name):
     scene = gd.edit(SCENES[name], {"view.layers": (*gd.View().layers, "best-fit", "mistakes", "residuals")})
     solution = gd.solve(scene)
@@ -176,4 +177,4 @@ def test_every_panel_that_is_offered_draws_without_squares_or_nan(texts, index, 
     for panel in PANELS:
         if figure_for(panel, solution) and panel not in ("sweep", "by-degree"):  # those take long
             painted(scene, panel, 400, theme)
-    assert not [text for text in texts if any(word in text for word in ("nan", "R²", "MSE", "squared error"))]
+    assert not [text for text in texts if re.search(r"\bnan\b|R²|MSE|squared error", text)]

@@ -17,10 +17,10 @@ def newton(x, y, l2=0.0):
     design = np.column_stack([x, np.ones(len(y))])
     penalty = 2 * l2 * np.diag([1.0] * (design.shape[1] - 1) + [0.0])
     theta = np.zeros(design.shape[1])
-    for _ in range(60):
+    for _ in range(150):
         p = np.exp(-np.logaddexp(0, -design @ theta))
         hessian = design.T * (p * (1 - p)) @ design / len(y) + penalty
-        theta -= np.linalg.solve(hessian, design.T @ (p - y) / len(y) + penalty @ theta)
+        theta -= 0.3 * np.linalg.solve(hessian, design.T @ (p - y) / len(y) + penalty @ theta)
     return theta
 
 
