@@ -16,7 +16,6 @@ from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.runs.batch_stability import batch_limit
 from gd_explorer.engine.runs.batches import Batches
 from gd_explorer.engine.runs.walker import Updates, intercept_factor_of, rates_of
-from gd_explorer.rules.expression.tree import names_in
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.update_rule import Optimizer
 from gd_explorer.scene.schema import Run
@@ -218,7 +217,8 @@ class Trajectory:
             return max(few, self.steps // (50 if self._is_noise_dying() else 4))
         if self.hops_on_corner and self.ending != Ending.ARRIVED:
             return max(few, min(self.steps // (50 if self._is_noise_dying() else 4), 200))
-        return few if self.optimizer.coasts and self.ending == Ending.OUT_OF_STEPS else 1
+        may_swing = self.optimizer.coasts or self.objective.is_typed  # at a kink, any rule does
+        return few if may_swing and self.ending == Ending.OUT_OF_STEPS else 1
 
     @property
     def hops_on_corner(self) -> bool:
@@ -314,7 +314,7 @@ class Trajectory:
     def _is_curvature_bounded(self) -> bool:
         """Whether the limit at the minimum holds everywhere. A rule that divides by curvature needs it constant."""
         if formula := self.objective.formula:
-            return not any(names_in(entry) for entry in formula.hessian)
+            return formula.has_constant_curvature and self.objective.has_minimum
         return self.objective.is_quadratic or not self.optimizer.own_limit
 
     @property

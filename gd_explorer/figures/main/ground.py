@@ -104,4 +104,6 @@ class MapFigure(PlaneFigure):
             if self.is_bowl:
                 factor, centre, _floor = self.section(held)
                 return spots, 2 * (spots - centre) @ factor.T @ factor
+            if self.objective.is_typed:  # the slope of log(x) can be worked out where log(x) cannot
+                spots = spots[~np.isnan(self.excess_at(spots))]
             return spots, self.surface.gradient(self.completed(spots, held))[:, self.pair]

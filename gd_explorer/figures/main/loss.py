@@ -1,12 +1,14 @@
 """The loss by step."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.objectives.notes import best_in_words
 from gd_explorer.figures.figure import Path
 from gd_explorer.figures.main.fit_parts import accuracy_at
 from gd_explorer.figures.main.notices import divergence_notice, has_risen
@@ -43,14 +45,23 @@ class LossByStep(TimelineFigure):
     def steps_worth_showing(self, index: int) -> int:
         """The steps before a long level tail, which on linear axes would squeeze the elbow into the corner."""
         whole = super().steps_worth_showing(index)
-        if self.view.log_loss or self.solution.log_steps or self.view.log_steps is False:
+        if self._is_log or self.solution.log_steps or self.view.log_steps is False:
             return whole
         return min(whole, max(self.solution.runs[index].telling_steps, _USUAL_STEPS))
 
     @property
     def _above_best(self) -> bool:
         """Whether the excess is drawn. A log axis could not show a landscape's negative loss."""
+        if self.objective.is_typed and not self.objective.has_minimum:  # there is no best to measure from
+            return False
         return self.view.above_best or (self.view.log_loss and self.objective.best_loss < 0)
+
+    @cached_property
+    def _is_log(self) -> bool:
+        """Whether the loss axis is logarithmic. It cannot be where a typed formula's runs fall below its zero."""
+        if not (self.view.log_loss and self.objective.is_typed):
+            return self.view.log_loss
+        return all(self._values(index).min() >= -self.run.near_enough for index in self.solution.shown)
 
     def _values(self, index: int) -> Array:
         run = self.solution.runs[index]
@@ -59,8 +70,13 @@ class LossByStep(TimelineFigure):
     def axes(self) -> Axes:
         curves = [self._values(index) for index in self.solution.shown or (self.chosen,)]
         best = 0.0 if self._above_best else self.objective.best_loss
+        if (
+            self.objective.is_typed and not self.objective.has_minimum
+        ):  # follow the fall, as far as the start still shows
+            deepest = best - 3 * max(abs(curve[0] - best) for curve in curves)
+            best = max(min(curve.min() for curve in curves), deepest)
         label = _("loss above the best") if self._above_best else _("loss")
-        axis = _log_axis if self.view.log_loss else _linear_axis
+        axis = _log_axis if self._is_log else _linear_axis
         loss = axis(curves, best, label).padded(0.05)
         return Axes(self.time_axis(), replace(loss, foot=LINE + 3) if self._shows_best else loss)
 
@@ -75,7 +91,7 @@ class LossByStep(TimelineFigure):
         if self._shows_best:
             self._draw_best(canvas)
         # A curve that only ends on the floor needs no note, but one that runs along it would look like a plateau.
-        if self.view.log_loss and any((self._values(index) < self._floor).sum() > 2 for index in self.solution.shown):
+        if self._is_log and any((self._values(index) < self._floor).sum() > 2 for index in self.solution.shown):
             text = _("below {floor} is drawn at {floor}").format(floor=number(self._floor, 2))
             canvas.label(text, [(canvas.right - 4, canvas.top + 2)], canvas.theme.muted, (1, 0))
 
@@ -92,7 +108,7 @@ class LossByStep(TimelineFigure):
         if canvas.top <= y <= canvas.bottom:
             line = np.array([(canvas.left, y), (canvas.right, y)])
             canvas.curve(line, canvas.theme.best, 1.0, DASHED)
-            text = _("best possible {loss}").format(loss=number(best, 4))
+            text = best_in_words(self.objective, 4)
             # Under its line, where no loss can be, unless a zoom has left no room there.
             if not canvas.label(text, [(canvas.left + 2, y + 2)], canvas.theme.muted, (0, 0)):
                 canvas.label_along(text, line, canvas.theme.muted, 0.0)
@@ -100,7 +116,7 @@ class LossByStep(TimelineFigure):
     @property
     def _floor(self) -> float:
         """The least loss that is drawn as it is."""
-        if not self.view.log_loss:
+        if not self._is_log:
             return -np.inf
         start = max((float(self._values(index)[0]) for index in self.solution.shown), default=0.0)
         return (start or 1.0) * _DEEPEST

@@ -45,6 +45,8 @@ def tidied(expression: Expression) -> Expression:
 def _tidy_top(expression: Apply) -> Expression:
     """The arguments are tidy already."""
     match expression:
+        case Apply("multiply", (factor, Apply("divide", (top, bottom)))) if factor == bottom:
+            return top
         case Apply("multiply" | "negate"):
             return _product(*_factors(expression))
         case Apply("add", (left, right)):
