@@ -33,6 +33,16 @@ SCENES = {
     "adagrad": (gd.Scene(runs=(gd.Run(optimizer="adagrad", learning_rate=1.0),)), "pile contour"),
     "explosion": (gd.Scene(runs=(gd.Run(learning_rate=0.6),)), "fit contour loss"),
     "huber": (gd.Scene(model=gd.Model(loss="huber"), runs=(gd.Run(learning_rate=0.5),)), "contour step"),
+    "absolute": (gd.Scene(model=gd.Model(loss="mae"), runs=(gd.Run(learning_rate=0.5),)), "contour row-loss"),
+    "lasso": (
+        gd.Scene(
+            gd.Generated(w=(2.6, 0.7), b=0.0, n=30, x_range=(-2.0, 2.0)),
+            gd.Model(l1=3.0, fixed_b=0.0),
+            (gd.Run(optimizer="proximal", learning_rate=0.05),),
+            gd.View(layers=(*USUAL, "penalty")),
+        ),
+        "contour step weight-paths",
+    ),
     "batches": (
         gd.Scene(runs=(gd.Run(optimizer="momentum", batch_size=10, scaling="standardize", max_steps=60),)),
         "contour raw-contour step momentum-map",

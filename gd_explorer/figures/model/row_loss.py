@@ -51,7 +51,8 @@ class _RowsOnLoss(Figure):
 
     def residuals_of(self, fit: Array) -> Array:
         with np.errstate(all="ignore"):
-            return np.asarray(self._design @ fit + self.objective.fixed_b - self.y)
+            residuals = self._design @ fit + self.objective.fixed_b - self.y
+        return np.where(np.abs(residuals) <= 1e-13 * np.abs(self.y), 0.0, residuals)  # rounding has no side
 
     def residuals_at(self, step: int) -> Array:
         return self.residuals_of(self.objective.best_fit if self.is_of_exact_fit else self.run.fit(self.own_step(step)))
@@ -159,7 +160,7 @@ class ResidualLoss(_RowsOnLoss):
         if slope and canvas.holds(points[farthest]):
             inward = -np.sign(residuals[farthest])
             x, y = points[farthest]
-            places = [(x + inward * across, y + down) for across in (12, 30) for down in (-12, 0, -28)]
+            places = [(x + inward * across, y + down) for across in (12, 30) for down in (-12, 0, -28, 24, 48)]
             text = _("slope {value}").format(value=number(slope, 3))
             canvas.label(text, places, canvas.theme.ink, (0 if inward > 0 else 1, 0.5))
 

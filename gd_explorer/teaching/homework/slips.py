@@ -77,7 +77,8 @@ def _half_sum(program: StudentProgram) -> StudentProgram | None:
     if not program.is_squared_error or not program.follows_gradient:
         return None
     halved = program.with_run(learning_rate=program.run.learning_rate / 2)
-    return replace(halved, model=structs.replace(program.model, loss="sse", l2=2 * program.model.l2))
+    model = program.model
+    return replace(halved, model=structs.replace(model, loss="sse", l1=2 * model.l1, l2=2 * model.l2))
 
 
 def _intercept_lacks(program: StudentProgram, *, two: bool, count: bool) -> StudentProgram | None:
@@ -99,6 +100,8 @@ def _intercept_lacks(program: StudentProgram, *, two: bool, count: bool) -> Stud
 
 def _in_turn(turns: str, program: StudentProgram) -> StudentProgram | None:
     is_plain = program.run.optimizer == "gd" and not program.run.batch_size and program.is_squared_error
+    if program.model.l1:  # the replay needs a gradient that is linear
+        return None
     if turns == "one-by-one" and program.objective.weights < 2:  # it would be one of the other two
         return None
     if turns != "one-by-one" and not program.objective.has_intercept:

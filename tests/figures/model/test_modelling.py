@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from gd_explorer import load
 from gd_explorer.engine.solving import solve
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.catalog import figure_classes, figure_for
@@ -16,7 +17,7 @@ from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.scene.schema import SCALINGS, Generated, Landscape, Model, Points, Run, Scene, View
+from gd_explorer.scene.schema import SCALINGS, Generated, Landscape, Model, Points, Run, Scene, Start, View
 
 pytestmark = [pytest.mark.usefixtures("qapp"), pytest.mark.filterwarnings("error")]
 
@@ -232,3 +233,60 @@ def test_odd_data_and_diverging_runs_write_no_nan(texts, seed):
         texts.append(panel.figure.hover(panel.canvas, Pointer(np.array([150.0, 120]), last)))
     assert texts
     assert not [text for text in texts if "nan" in text or "inf" in text]
+
+
+# Corners: the loss of one row, the diamond, and weight paths under L1
+
+STRAY = Points((0.0, 1.0, 2.0, 3.0), (1.0, 1.0, 1.0, 7.0))
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """The values, on the axes, of the points that each of some methods was given."""
+    calls = {"scatter": [], "polygon": []}
+    for name, found in calls.items():
+        method = getattr(Canvas, name)
+
+        def spy(canvas, points, *rest, method=method, found=found, **named):
+            found.append(np.column_stack(canvas.value(points)))
+            method(canvas, points, *rest, **named)
+
+        monkeypatch.setattr(Canvas, name, spy)
+    return calls
+
+
+@pytest.mark.parametrize(
+    ("loss", "heights", "share"), [("mse", [1, 49], 70), ("mae", [1, 7], 25), ("huber", [0.5, 6.5], 25)]
+)
+def test_each_row_sits_on_its_loss(drawn, texts, loss, heights, share):
+    picture(panel_of(Scene(STRAY, Model(loss=loss), (Run(max_steps=0),)), "row-loss"))
+    assert drawn["scatter"][-1][2:] == pytest.approx(np.column_stack([[-1, -7], heights]))
+    assert f"the farthest point has {share}% of the pull" in texts
+    assert {"Huber", "|r|"} <= set(texts)
+
+
+def test_each_class_has_its_own_log_loss(drawn):
+    run = Run(start=Start((0.0,), float(np.log(3))), max_steps=0)
+    scene = Scene(Points((0.0, 1.0, 2.0), (0.0, 1.0, 0.0)), Model(loss="logistic"), (run,))
+    picture(panel_of(scene, "row-loss"))
+    assert drawn["scatter"][1][0] == pytest.approx([0.75, -np.log(0.25)])
+    assert drawn["scatter"][3][0] == pytest.approx([0.75, -np.log(0.75)])
+
+
+def test_the_diamond_has_the_optimum_on_a_true_corner(drawn, texts):
+    scene = load("lasso", page=2)
+    picture(panel_of(scene, "contour"))
+    size = solve(scene).objective.optimum[0]
+    outline = max(drawn["polygon"], key=len)
+    assert np.abs(outline).sum(axis=1) == pytest.approx(size, rel=1e-4)
+    assert outline.max(axis=0) == pytest.approx([size, size], rel=1e-4)
+    assert {"L1 penalty", "L2, for the same error"} <= set(texts)
+
+
+def test_l1_paths_reach_zero_and_a_click_sets_that_penalty(texts):
+    panel = panel_of(load("lasso", page=1), "weight-paths")
+    picture(panel)
+    assert panel.figure.weights[0].all()
+    assert not panel.figure.weights[-1].any()
+    assert any("exactly zero: 3 of 6" in text for text in texts)
+    assert panel.figure.choosing(panel.canvas, panel.canvas.px(0.5, 0.0)) == {"model.l1": 0.5}

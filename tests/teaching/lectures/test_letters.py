@@ -21,7 +21,7 @@ STRAY = {"w": "αJp", "ng": "ηLn", "theta": "ηLnwb"}
 def strays(text, notation):
     text = text.replace(r"\eta", "η").replace(r"\alpha", "α")
     text = re.sub(r"\\frac\{d(.+?)\}\{d", r"\1 ", text)
-    text = re.sub(r"\\[A-Za-z]+|L2", " ", text)
+    text = re.sub(r"\\[A-Za-z]+|L[12]", " ", text)
     return re.findall(rf"\{{s\.\w+|(?<![A-Za-z])[{STRAY[notation]}](?![A-Za-z])", text)
 
 
