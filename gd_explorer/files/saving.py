@@ -204,7 +204,8 @@ class _TablePacker:
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow((*points.x_names, points.y_name))
-        writer.writerows(np.column_stack((points.x, points.y)).tolist())
+        features = np.reshape(points.x, (len(points.y), -1)).tolist()
+        writer.writerows((*x, y) for x, y in zip(features, points.y, strict=True))
         fingerprint = hashlib.sha256(text.getvalue().encode()).hexdigest()
         name = f"{self._stem}-{fingerprint[:8]}.csv"
         self.beside[self._folder / name] = text.getvalue()

@@ -28,6 +28,17 @@ def huber_loop(x, y, rate, steps):
     return history
 
 
+def logistic_loop(x, y, rate, steps):
+    design = np.column_stack([x, np.ones(len(x))])
+    theta = np.zeros(2)
+    history = []
+    for _ in range(steps):
+        chances = 1 / (1 + np.exp(-design @ theta))
+        history.append((theta, -np.mean(y * np.log(chances) + (1 - y) * np.log(1 - chances))))
+        theta = theta - rate * (chances - y) @ design / len(y)
+    return history
+
+
 def sgd_regressor(x, y, epochs, seed):
     from sklearn.linear_model import SGDRegressor
 

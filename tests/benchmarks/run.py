@@ -1,6 +1,6 @@
 """Time every feature through Python, the window and the command line, with the peers beside it in the same run.
 
-    python tests/benchmarks/run.py [engine] [window] [start] [commands] [--orange PYTHON]
+    python tests/benchmarks/run.py [engine] [logistic] [window] [start] [commands] [--orange PYTHON] [--jax PYTHON]
 
 Run it on a display, such as Xvfb's. It prints Markdown tables. Start and memory are measured on Linux only.
 """
@@ -23,7 +23,7 @@ sys.path.insert(0, str(HERE.parents[1]))
 
 import numpy as np  # noqa: E402
 import peers  # noqa: E402
-from timing import child, median_ms, rows  # noqa: E402
+from timing import child, class_rows, median_ms, rows  # noqa: E402
 
 import gd_explorer as gd  # noqa: E402
 from gd_explorer.engine.dataset import split  # noqa: E402
@@ -104,6 +104,30 @@ def engine(options):
         line(f"`LinearRegression.fit`, {count:,} × {features}", ours, "scikit-learn", theirs)
 
 
+def logistic(options):
+    heading("Logistic descent")
+    model = gd.Model(loss="logistic")
+    for count, steps in ((100, 10_000), (5000, 1000), (100_000, 100)):
+        x, y = class_rows(count)
+        run = gd.Run(learning_rate=0.1, max_steps=steps, tolerance=0.0)
+
+        def objective_of_rows():
+            return regression_of(split(x[:, None], y, (), "y", 0, 0), model)
+
+        objective = objective_of_rows()
+        ours = median_ms(lambda _: descend(objective, run).loss)
+        whole = median_ms(lambda _: descend(objective_of_rows(), run).loss)
+        theirs = median_ms(lambda _: peers.logistic_loop(x, y, run.learning_rate, steps), 3)
+        jax = {}
+        if options.jax:
+            command = [options.jax, HERE / "jax_loop.py", *map(str, (count, steps, run.learning_rate))]
+            jax = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+            assert abs(jax["loss"] - descend(objective, run).loss[-2]) < 1e-12, "JAX took another path"
+        line(f"{count:,} rows, {steps:,} steps", ours, "`jax.jit`", jax.get("ms"))
+        line("The same", ours, "numpy loop", theirs)
+        line("With the test for separation and the exact optimum", whole, "`jax.jit`, descent alone", jax.get("ms"))
+
+
 def window(options):
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
@@ -166,6 +190,11 @@ def window(options):
     line("A new rate, 100,000 noisy steps", editing(scene_of(100, 100_000, batch_size=1), "run.learning_rate", rates))
     huber = gd.edit(scene_of(100, 10_000), {"model.loss": "huber"})
     line("A new rate under Huber, 10,000 steps", editing(huber, "run.learning_rate", rates))
+    classes = gd.edit(scene_of(100, 10_000), {"model.loss": "logistic"})
+    squares = editing(scene_of(100, 10_000), "run.learning_rate", rates)
+    for features in (1, 2):
+        ours = editing(gd.edit(classes, {"data.features": features}), "run.learning_rate", rates)
+        line(f"A new rate for classes in {features}D, 10,000 steps", ours, "least squares", squares)
     for steps in (10_000, 100_000):
         race = editing(scene_of(100, steps, 12), "every_run.start.b", lambda index: index / 100, 15)
         line(f"A new start for twelve runs of {steps:,} steps", race)
@@ -245,10 +274,11 @@ def commands(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, window, start, commands)}
+    parts = {part.__name__: part for part in (engine, logistic, window, start, commands)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--orange", metavar="PYTHON", help="a Python that has Orange3 and Orange3-Educational")
+    parser.add_argument("--jax", metavar="PYTHON", help="a Python that has JAX")
     options = parser.parse_args()
     compileall.compile_dir(HERE.parents[1] / "gd_explorer", quiet=1)  # as an installation does
     for name in options.parts or parts:

@@ -26,6 +26,12 @@ def rows(count, seed=0):
     return x, 1.7 * x - 2.2 + 0.6 * random.normal(size=count)
 
 
+def class_rows(count):
+    random = np.random.RandomState(1000)
+    x = random.normal(size=count)
+    return x, (random.rand(count) < 1 / (1 + np.exp(-2 * x - 1))).astype(float)
+
+
 def report(**figures):
     """A child's last words: when it had painted, how much memory it took, and what it timed."""
     with open("/proc/self/status") as status:  # getrusage would count the parent's memory too

@@ -22,9 +22,9 @@ from gd_explorer.rules.expression.operations import sigmoid
 from gd_explorer.scene.schema import Model
 
 _TETHERS = np.logspace(-4, -24, 11)  # weights on Σz² that keep a fit finite where the loss alone would not
-_NEARLY_FLAT = 1e-5  # the root of a curvature that a Hessian still holds to six digits
-_FLAT = 1e-14
-_MOST_ROUNDS = 6
+_FLAT = 1e-14  # the root of the least curvature that is reckoned with
+_STEPS_A_ROUND = 12  # of Newton's method
+_MOST_ROUNDS = 12
 _CELLS = 1_000_000  # predictions at a time
 
 
@@ -163,16 +163,17 @@ def _deep_minimum(problem: ConvexProblem, progress: Progress) -> Array:
 
     The search then goes on in coordinates that make the bowl round where it stands.
     """
-    u = minimum_of(problem, progress)
-    for _round in range(0 if problem.l1 else _MOST_ROUNDS):
+    if problem.l1:  # its corners lie on the axes, so no other coordinates will do
+        return minimum_of(problem, progress)
+    u = minimum_of(problem, progress, _STEPS_A_ROUND)
+    for _round in range(_MOST_ROUNDS if len(u) else 0):
         assert problem.curvatures
         here = problem.moved(u)
         bent = triangle_of(problem.design * np.sqrt(problem.curvatures(here.residuals))[:, None])
         factor = np.vstack([bent, problem.root, _FLAT * np.eye(len(u))])
-        if np.linalg.svd(factor, compute_uv=False).min(initial=1) > _NEARLY_FLAT:
-            break
         from_round = rounding_of(factor)
-        rest = minimum_of(replace(here, design=here.design @ from_round, root=here.root @ from_round), progress)
+        rounder = replace(here, design=here.design @ from_round, root=here.root @ from_round)
+        rest = minimum_of(rounder, progress, _STEPS_A_ROUND)
         u += from_round @ rest
         if np.abs(rest).max() < 1e-4:
             break

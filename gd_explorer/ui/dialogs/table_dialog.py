@@ -37,7 +37,7 @@ from gd_explorer.ui.widgets.style import plain_label, set_role
 # Messages name the command line's options in brackets, which would only distract here.
 _FLAGS = re.compile(r" ?[(（]--[a-z-]+(?:[= ][^()（）]*)?[)）]|(?<=[(（])--[a-z-]+[;；] ?")
 
-Chosen = Callable[[Data], object]  # takes the data and the name of a loss
+Chosen = Callable[[Data, str], object]  # takes the data and the name of a loss
 
 
 def choose_columns(parent: QWidget, data: File, theme: Theme, chosen: Chosen) -> None:
@@ -169,4 +169,4 @@ class TableDialog(QDialog):
         assert self.scatter.solution
         scene = self.scatter.solution.scene
         self.accept()
-        self._chosen(scene.data)
+        self._chosen(scene.data, scene.model.loss)

@@ -18,6 +18,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.wording import Wording
+from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.edits import edit, in_notation
 from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
 from gd_explorer.scene.schema import SCALINGS, Data, File, Scene
@@ -80,8 +81,8 @@ class Opener:
         workspace = self._workspace
         return in_notation(scene, workspace.store.scene.view.notation if workspace.editing else workspace.notation)
 
-    def _scene_for(self, data: Data) -> Scene:
-        return self._in_own_notation(edit(scene_for_table(data), {"view.panels": USUAL_PANELS}))
+    def _scene_for(self, data: Data, loss: str) -> Scene:
+        return self._in_own_notation(edit(scene_for_table(data, loss), {"view.panels": USUAL_PANELS}))
 
     def begin_from(self, scene: Scene, title: str, has_source: bool = True, chosen: bool = False) -> None:
         """Take a scene that has no file. With `has_source` it can be had again; with `chosen` its table was picked."""
@@ -147,9 +148,11 @@ class Opener:
             document.replace_figure(solution)
             self._say_what_suits(document)
 
-        def take(data: Data) -> None:
-            if isinstance(data, File) and len(data.x) > 1 and len(old.x) == 1:  # which needs another scaling
-                self._solve(self._scene_for(data), replace_figure, is_table=True)
+        def take(data: Data, loss: str) -> None:
+            gains_features = isinstance(data, File) and len(data.x) > 1 and len(old.x) == 1
+            is_other_task = LOSSES[loss].classifies != LOSSES[document.store.scene.model.loss].classifies
+            if gains_features or is_other_task:  # which need another scaling or rate
+                self._solve(self._scene_for(data, loss), replace_figure, is_table=True)
             else:
                 document.store.edit(following("data", document.store.solution, data))
 
@@ -245,10 +248,10 @@ class Opener:
         else:
             self.begin_from(found, "", has_source=False)
 
-    def _begin_from_table(self, title: str, data: Data) -> None:
+    def _begin_from_table(self, title: str, data: Data, loss: str) -> None:
         if isinstance(data, File):
             remember_file(Path(data.path))
-        self.begin_from(self._scene_for(data), title, has_source=isinstance(data, File), chosen=True)
+        self.begin_from(self._scene_for(data, loss), title, has_source=isinstance(data, File), chosen=True)
 
     def _give_to_page(self, solution: Solution, chosen: bool) -> None:
         """What the editor shows is the page, so a scene that is opened there becomes its figure."""
