@@ -12,7 +12,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Change, Run, Scene
-from gd_explorer.scene.stretches import CHANGEABLE, ending_with, stretches_of, with_fitting_changes
+from gd_explorer.scene.stretches import CHANGEABLE, ending_with, is_branched, stretches_of, with_fitting_changes
 
 
 def can_branch(solution: Solution) -> bool:
@@ -60,7 +60,7 @@ def _course(run: Run) -> Run:
 def on_last_stretch(scene: Scene, changes: Mapping[str, Any]) -> Changes:
     """Changes as the window means them: a branched run's settings are those of its last stretch."""
     settings = {key: changes[f"run.{key}"] for key in CHANGEABLE if f"run.{key}" in changes}
-    if not settings or changes.keys() & {"runs", "run", "run.later", "view.run"} or len(stretches_of(scene.run)) == 1:
+    if not settings or changes.keys() & {"runs", "run", "run.later", "view.run"} or not is_branched(scene.run):
         return dict(changes)
     others = {key: value for key, value in changes.items() if key.removeprefix("run.") not in settings}
     return others | {"run.later": ending_with(scene.run, **settings).later}

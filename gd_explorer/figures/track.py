@@ -44,7 +44,9 @@ def with_history(path: Path, solution: Solution, beside: Sequence[Path] = ()) ->
         changes = [(step, "") for step, _words in changes]
     elders = [other for other in beside if other.run < path.run]
     fork = max((step for step, _words in changes if any(_agree(path, other, step) for other in elders)), default=0)
-    return replace(path, fork=fork, changes=tuple(change for change in changes if change[0] >= fork))
+    is_told = fork and path.label == solution.names[path.run] and not solution.scene.runs[path.run].name
+    label = "" if is_told else path.label  # its mark says all that its name would
+    return replace(path, label=label, fork=fork, changes=tuple(change for change in changes if change[0] >= fork))
 
 
 def _agree(path: Path, other: Path, step: int) -> bool:

@@ -16,7 +16,7 @@ _SETTINGS = OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS
 def changes_in_words(run: Run, symbols: Symbols) -> list[tuple[int, str]]:
     """The step of each change, and what is new from there on."""
     return [
-        (step, listed(_differences(before, after, symbols) or [_("no change")]))
+        (step, listed(_differences(before, after, symbols) or [_("same settings")]))
         for (_step, before), (step, after) in pairwise(stretches_of(run))
     ]
 

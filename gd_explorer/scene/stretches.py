@@ -42,6 +42,11 @@ def stretches_of(run: Run) -> list[tuple[int, Run]]:
     return [first, *((step, spec) for step, spec in others if step < run.max_steps)]
 
 
+def is_branched(run: Run) -> bool:
+    """Whether its settings change before it has used up its steps."""
+    return bool(run.later) and run.later[0].step < run.max_steps
+
+
 def last_settings(run: Run) -> Run:
     """The settings that it ends with, as a run with no changes."""
     return stretches_of(run)[-1][1] if run.later else run

@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         menus = [
             file_menu(workspace, self.opener, self.saver, exporter, self.close),
             edit_menu(workspace, self.opener, self.saver, exporter, self.board_view, self.docks),
-            run_menu(self.store, self.player, workspace.notify),
+            run_menu(workspace),
             view_menu(self.store, self.board_view, self.docks, self.rebuild),
             lessons_menu(workspace, self.tour, self.presenter, self.opener, exporter, pages, self._show_gallery),
         ]

@@ -29,4 +29,6 @@ def is_telling(control: Control, solution: Solution) -> bool:
     """Whether a folded control shapes the picture, or is the subject of a panel, and so should be in sight."""
     if any(control.key in PANELS[name].subjects for name in solution.scene.view.panels):
         return True
+    if control.key == "run.batch_size" and solution.scene.run.later:  # it is among the first things to try at a branch
+        return True
     return control.key in _NEUTRAL and control.value(solution) != _NEUTRAL[control.key]

@@ -13,7 +13,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.change_words import from_last_change
 from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import SCALINGS, Run
-from gd_explorer.scene.stretches import last_settings
+from gd_explorer.scene.stretches import is_branched, last_settings
 from gd_explorer.ui.controls.catalog import is_telling
 from gd_explorer.ui.controls.control import Control
 from gd_explorer.ui.state.shown_store import ShownStore
@@ -85,7 +85,8 @@ class BoundControl(QWidget):
         if solution.scene.view.symbols is not self._symbols:
             self._write_in(solution.scene.view.symbols)
         if self.control.key == "run.learning_rate":  # the one that is always in sight speaks for all
-            label = self.control.label_in(solution.scene.view.symbols)
+            symbols = solution.scene.view.symbols
+            label = symbols.rate if is_branched(solution.scene.run) else self.control.label_in(symbols)
             self.label.setText(from_last_change(label, solution.scene.run))
         value = self.control.value(solution)
         for widget in self.inputs:

@@ -11,7 +11,7 @@ from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.scene.mismatches import lacks_curvature
 from gd_explorer.scene.schema import SCALINGS
-from gd_explorer.scene.stretches import last_settings
+from gd_explorer.scene.stretches import is_branched
 from gd_explorer.ui.controls.control import (
     Control,
     choice,
@@ -58,6 +58,11 @@ def _has_rule(solution: Solution) -> bool:
     return solution.scene.run.path is None
 
 
+def _edits_from_start(solution: Solution) -> bool:
+    """Whether the controls edit the run from step 0. In a branch, another start or scaling would not keep the path."""
+    return _has_rule(solution) and not is_branched(solution.scene.run)
+
+
 def _steps_through_rows(solution: Solution) -> bool:
     return _has_rule(solution) and has_rows(solution)
 
@@ -77,7 +82,7 @@ def _is_offered(solution: Solution, name: str) -> bool:
     """Without an L1 penalty, the proximal step is only plain descent."""
     scene = solution.scene
     if OPTIMIZERS[name].is_proximal:
-        return bool(scene.model.l1) or last_settings(scene.run).optimizer == name
+        return bool(scene.model.l1) or edited_settings(solution).optimizer == name
     return not lacks_curvature(scene.model, name)
 
 
@@ -102,7 +107,7 @@ SCALING = Control(
     N_("Scaling"),
     N_("Changes the path, never the answer"),
     field=choice(SCALINGS),
-    applies=_steps_through_rows,
+    applies=lambda solution: _edits_from_start(solution) and has_rows(solution),
 )
 
 # The rest of a run's controls.
@@ -162,7 +167,7 @@ RUN = (
         N_("Start {s.weight}"),
         N_("The weights at step 0, in the data's units"),
         field=numbers_field,
-        applies=lambda solution: _has_rule(solution) and solution.objective.weights,
+        applies=lambda solution: _edits_from_start(solution) and solution.objective.weights,
         slider=lambda: LinearSlider(partial(_start_span, index=0)),
         more=True,
         get=_start_w,
@@ -171,7 +176,7 @@ RUN = (
         "run.start.b",
         N_("Start {s.intercept}"),
         N_("The intercept at step 0"),
-        applies=_has_intercept,
+        applies=lambda solution: _edits_from_start(solution) and _has_intercept(solution),
         slider=lambda: LinearSlider(partial(_start_span, index=-1)),
         more=True,
     ),

@@ -14,9 +14,8 @@ from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import Changes
 from gd_explorer.ui.controls.run_changes import random_start
-from gd_explorer.ui.menus.comparisons import Say, compare_menu
-from gd_explorer.ui.state.player import Player
-from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.menus.comparisons import compare_menu
+from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets.commands import Command, Menu
 
 _BRANCHED = N_(
@@ -24,7 +23,11 @@ _BRANCHED = N_(
 )
 
 
-def run_menu(store: ShownStore, player: Player, say: Say) -> Menu:
+def run_menu(workspace: Workspace) -> Menu:
+    store = workspace.store
+    player = workspace.player
+    say = workspace.notify
+
     def continue_run() -> None:
         if changes := run_edits.continued(store.solution):
             player.resume()
@@ -40,7 +43,11 @@ def run_menu(store: ShownStore, player: Player, say: Say) -> Menu:
             return
         player.stay()
         store.edit(changes)
-        store.when_solved(lambda: say(_(_BRANCHED).format(step=own)) if store.scene.runs == changes["runs"] else None)
+        store.when_solved(partial(announce, changes["runs"], own))
+
+    def announce(runs: object, step: int) -> None:
+        if store.scene.runs == runs:  # and not refused or cancelled
+            say(_(_BRANCHED).format(step=step))
 
     def remove_change() -> None:
         player.stay()
@@ -67,10 +74,10 @@ def run_menu(store: ShownStore, player: Player, say: Say) -> Menu:
                 applies=lambda: run_edits.continued(store.solution)),
         Command("branch", N_("Branch from this step"), partial(store.when_solved, branch), ("K",),
                 tip=N_("Keep the path so far, and go on from here with other settings"),
-                applies=lambda: branching.can_branch(store.solution)),
+                applies=lambda: branching.can_branch(store.solution) and not workspace.asking),
         Command("remove-change", N_("Remove the last change"), remove_change, ("Shift+K",),
                 tip=N_("Let this run go on as it would have without its last change"),
-                applies=lambda: store.scene.run.later),
+                applies=lambda: store.scene.run.later and not workspace.asking),
         None,
         Command("random-start", N_("Random start"), start_anywhere, ("S",),
                 tip=N_("Start from somewhere else. You can also drag the start on the contours"),
