@@ -88,6 +88,8 @@ def lay_out(slide: Slide, number: int | None, medium: Medium) -> SlideLayout:
     figure = None
     if slide.frame and layout.figure_box:
         figure = _placed_frame(replace(slide.frame, title=""), layout.figure_box, medium)
+    if slide.arrangement == "figure":  # it is made to be pasted into another talk
+        number = None
     choices = _choice_boxes(layout.words, slide)
     return replace(layout, figure=figure, image=slide.image, footer=slide.footer, number=number, choice_boxes=choices)
 

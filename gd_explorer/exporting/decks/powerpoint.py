@@ -73,7 +73,7 @@ def write_pptx(slides: Iterable[Slide], path: Path, ground: Ground, title: str, 
             media.add_plots(layout.figure, tells_numbers=not slide.asking)
         elif layout.image and layout.figure_box:
             media.add_image(layout.image, layout.figure_box, slide.title)
-        if slide.arrangement != "figure":
+        if layout.number:
             _add_footers(added, layout)
         if notes:
             _add_notes(added, _notes(slide))

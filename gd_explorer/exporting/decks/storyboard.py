@@ -108,9 +108,8 @@ def _frames(page: Page, solution: Solution, filming: ExportOptions | None) -> li
 
 def _stop_label(slide: Slide) -> str:
     assert slide.frame
-    if slide.frame.movie:
-        return f"{slide.frame.step:,} → {round(slide.frame.movie.steps[-1]):,}"
-    return _("step {step:,}").format(step=slide.frame.step)
+    label = _("step {step:,}").format(step=slide.frame.step)
+    return f"{label} →" if slide.frame.movie else label
 
 
 def _task_notes(page: Page, filled: Page, numbers: LectureNumbers) -> list[ProseBlock]:

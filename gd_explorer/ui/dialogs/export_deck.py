@@ -88,6 +88,8 @@ class DeckDialog(PreviewDialog):
             return list(lecture_slides(self._parts, title, options, progress))
 
         def keep(slides: list[Slide]) -> None:
+            if self._story is None:  # past the title, to a slide that shows the layout
+                self.preview.start_at(next((index for index, slide in enumerate(slides) if slide.page), 0))
             self._story = story
             self._slides = slides
             self._show_slides(slides)

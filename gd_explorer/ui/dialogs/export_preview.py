@@ -48,7 +48,7 @@ class ExportPreview(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.view)
         self._stack.addWidget(self.text)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
         self.slider.setAccessibleName(_("Page"))
         self.slider.valueChanged.connect(self._turn_to)
         self.place = plain_label(role="muted")
@@ -81,6 +81,11 @@ class ExportPreview(QWidget):
             return SlidePicture(lay_out(slide, index + 1, medium), medium), plays
 
         self._show_pictures(turn, len(slides))
+
+    def start_at(self, index: int) -> None:
+        """Choose the picture that is shown first."""
+        self.slider.setMaximum(index)
+        self.slider.setValue(index)
 
     def _show_pictures(self, turn: Turn, count: int) -> None:
         self._turn = turn

@@ -29,7 +29,7 @@ def export(user, qtbot, path):
 
 
 def test_the_preview_follows_each_choice(user, qtbot, dialog):
-    assert dialog.preview.place.text() == "1 of 7"
+    assert dialog.preview.place.text() == "2 of 7"
     seen = [dialog.preview.view.grab().toImage()]
     for change in (
         lambda: QTest.keyClick(dialog.preview.slider, Qt.Key.Key_Right),
