@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 from gd_explorer.engine.solution import Solution
 from gd_explorer.plotting.axes import nice_step
 
-ONE_BY_ONE = 10  # the first steps, which every page has
+_ONE_BY_ONE = 10  # the first steps, which every page has
 _FINENESSES = (4, 10, 20, 50, 100, 200, 500, 1000)  # every step up to this is kept, and later ones ever more sparsely
 
 
 def needed_steps(solution: Solution, named: Iterable[int]) -> set[int]:
-    """The first steps, the ends, those that are named, and a few on the way."""
+    """The first steps, the ends, the branches, those that are named, and a few on the way."""
     last = solution.last_step
     steps = {0, solution.resting_step, last, *named}
     if not solution.morphs:
-        steps.update(range(ONE_BY_ONE + 1))
+        steps.update(change.step for run in solution.scene.runs for change in run.later)
+        steps.update(range(_ONE_BY_ONE + 1))
     steps.update(_round_steps(solution, solution.resting_step, fineness=2))
     return {step for step in steps if step <= last}
 

@@ -19,23 +19,28 @@ from gd_explorer.teaching.lectures.lecture import Page, Prediction, Text, in_lan
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 from gd_explorer.teaching.lectures.prose import blocks_of, body_of, choices_of, line
 
-_WHOLE_SIZE = 12_000_000  # bytes, which the pages share
-_PAGE_SIZE = 300_000
+# In bytes. Most pages need little, which leaves room for those whose ground moves.
+_WHOLE_SIZE = 13_000_000
+_MOST_FOR_A_PAGE = 1_500_000
+_KEPT_FOR_A_PAGE = 50_000
 _PAGE_STEPS = 300
 
 
 def lecture_page(parts: Sequence[LectureNumbers], options: ExportOptions, progress: Progress) -> str:
     """A whole HTML file. Each of several lectures is packed apart, and unpacked only when it is opened."""
-    page_count = sum(len(numbers.lecture.pages) for numbers in parts)
-    allowance = Allowance(min(_PAGE_SIZE, _WHOLE_SIZE // max(page_count, 1)), _PAGE_STEPS)
+    pages_left = sum(len(numbers.lecture.pages) for numbers in parts)
     studies = Look.of(options).studies
-    contents = []
-    packed_parts = []
+    contents: list[Record] = []
+    packed_parts: list[str] = []
     for index, numbers in enumerate(parts):
         lecture = numbers.lecture
         studio = Studio(Archive(), document.themes_for(options.theme), studies)
         pages = []
         for number, page in enumerate(watched(lecture.pages, part_of(progress, index, len(parts))), 1):
+            pages_left -= 1
+            used = sum(map(len, packed_parts)) + studio.archive.weight()
+            spare = _WHOLE_SIZE - used - pages_left * _KEPT_FOR_A_PAGE
+            allowance = Allowance(min(max(spare, _KEPT_FOR_A_PAGE), _MOST_FOR_A_PAGE), _PAGE_STEPS)
             with on_page(number):
                 pages.append(_page(page, numbers, studio, allowance))
         packed_parts.append(packed({**studio.archive.tables(), "pages": pages}))

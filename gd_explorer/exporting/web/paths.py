@@ -20,7 +20,7 @@ def whole(pixels: float) -> int:
 
 def moves_through(points: Array, units: int = UNITS) -> Array:
     """(n, 2) whole moves to each point from the one before, the first from the origin."""
-    places = np.rint(points * units).astype(np.int64)
+    places: Array = np.rint(points * units).astype(np.int64)
     places[1:] -= places[:-1].copy()
     return places
 
@@ -31,7 +31,7 @@ def listed(moves: Array) -> str:
 
 def of_segments(segments: Array) -> str:
     """Rows (x₀, y₀, x₁, y₁). The path of the first rows is the beginning of the path of them all."""
-    pieces = []
+    pieces: list[str] = []
     for to_x, to_y, by_x, by_y in moves_through(segments.reshape(-1, 2)).reshape(-1, 4).tolist():
         is_joined = pieces and not to_x and not to_y
         pieces.append(f" {by_x} {by_y}" if is_joined else f"m{to_x} {to_y} {by_x} {by_y}")
@@ -78,14 +78,13 @@ def of_outline(outline: QPainterPath) -> str:
     pen_x = pen_y = 0
     for index in range(outline.elementCount()):
         element = outline.elementAt(index)
-        element_x, element_y = element.x, element.y  # type: ignore[attr-defined]
         if element.isMoveTo():
-            start_x, start_y = element_x, element_y
+            start_x, start_y = element.x, element.y
             pen_x = pen_y = 0
             pieces.append(f"M{round(start_x * OUTLINE_UNITS)} {round(start_y * OUTLINE_UNITS)}")
             continue
-        x = round((element_x - start_x) * OUTLINE_UNITS)
-        y = round((element_y - start_y) * OUTLINE_UNITS)
+        x = round((element.x - start_x) * OUTLINE_UNITS)
+        y = round((element.y - start_y) * OUTLINE_UNITS)
         if element.isLineTo():
             pieces.append(f"l{x - pen_x} {y - pen_y}")
         elif element.isCurveTo():  # a first control point; the second and the end follow

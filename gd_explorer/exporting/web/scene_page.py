@@ -21,8 +21,9 @@ from gd_explorer.scene.schema import Scene
 from gd_explorer.teaching.lectures.placeholders import Solve
 from gd_explorer.teaching.lectures.prose import line
 
-_ALONE = Allowance(size=700_000, steps=1100)
+_ALONE = Allowance(size=2_500_000, steps=1100)
 _EACH_VALUE = Allowance(size=120_000, steps=300)
+_USUAL_VALUES = 20  # fewer share the room of so many
 _QUICK = Allowance(size=150_000, steps=120)
 
 
@@ -34,7 +35,7 @@ def scene_page(
     allowance = _ALONE
     if options.vary:
         solutions = _varied(solution, options.vary, solve, between(progress, 0, 0.1))
-        allowance = Allowance(max(_EACH_VALUE.size * len(solutions), _ALONE.size), _EACH_VALUE.steps)
+        allowance = Allowance(_EACH_VALUE.size * max(len(solutions), _USUAL_VALUES), _EACH_VALUE.steps)
     body = _player(solutions, solution.scene, options, allowance, between(progress, 0.1, 1))
     return document.standalone(options.title, body)
 
