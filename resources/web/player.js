@@ -2,6 +2,7 @@
 
 const LEAST_WIDE = 740; // pixels; in less, the wide board's text would be too small
 const BESIDE = 1100; // the least width in which a lecture's words stand beside its figure
+const SLIDE_MARGIN = 16;
 const DARK_SYSTEM = matchMedia("(prefers-color-scheme: dark)");
 
 class Player extends HTMLElement {
@@ -99,7 +100,17 @@ class Player extends HTMLElement {
     return pixel.getImageData(0, 0, 1, 1).data[1] > 140 ? "dark" : "light";
   }
 
+  // The height to fill: the window's, or what is left of a reveal.js slide. Elsewhere it takes what it needs.
+  fitHeight() {
+    const slides = this.closest(".reveal .slides");
+    const height = slides ? `${slides.offsetHeight - this.offsetTop - SLIDE_MARGIN}px` : "100dvh";
+    this.root.classList.toggle("on-slide", Boolean(slides));
+    this.root.classList.toggle("fitted", this.isAlone || Boolean(slides));
+    this.root.style.setProperty("--height", height);
+  }
+
   showBoard() {
+    this.fitHeight();
     this.root.classList.toggle("beside", this.root.offsetWidth >= BESIDE);
     const shape = this.root.offsetWidth >= LEAST_WIDE ? "wide" : "narrow";
     this.root.dataset.shape = shape;
@@ -256,7 +267,7 @@ class Player extends HTMLElement {
   // The address, such as #lesson=5&page=2&step=10, or #value=0.4&step=10
 
   async openAddress() {
-    const asked = new URLSearchParams(this.isAlone ? location.hash.slice(1) : this.dataset.at);
+    const asked = new URLSearchParams(this.isAlone ? location.hash.slice(1) : "");
     const numberOf = (key, count) => Math.min(Math.max(parseInt(asked.get(key)) || 1, 1), count) - 1;
     const contents = this.index.contents;
     const partNumber = numberOf("lesson", contents.length || 1);
@@ -301,6 +312,7 @@ class Player extends HTMLElement {
 
   press(event) {
     const target = event.composedPath()[0];
+    if (this.closest('[aria-hidden="true"]')) return this.root.blur(); // its slide has been left
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const ownsKey = target.matches("select, .slider input") ? /^(Arrow|Home|End|Page)/ : /^$/;
     const isPressing = target.matches("button, summary, select") && [" ", "Enter"].includes(event.key);

@@ -170,6 +170,24 @@ def test_pages_pasted_into_another_and_in_a_frame_keep_to_themselves(visit):
     assert DARK.run(0) in first.locator(".board").inner_html()
 
 
+def test_on_a_slide_it_fits_and_gives_the_keys_back(visit):
+    Path("deck.html").write_text(
+        f"""<!doctype html><meta charset="utf-8">
+        <div class="reveal"><div class="slides" style="width: 1050px; height: 700px; position: relative">
+        <h2 style="height: 100px; margin: 0">Title</h2><section>{player_html(gd.solve(BY_HAND))}</section>
+        </div></div>""",
+        encoding="utf-8",
+    )
+    tab = visit("deck.html")
+    slide, controls = tab.locator(".slides").bounding_box(), tab.locator(".controls").bounding_box()
+    assert 650 < controls["y"] + controls["height"] - slide["y"] <= 700
+    tab.locator(".board").click()
+    tab.keyboard.press("ArrowRight")
+    tab.locator("section").evaluate("slide => slide.ariaHidden = true")
+    tab.keyboard.press("ArrowRight")
+    assert count_in(tab) == "step 1 of 12"
+
+
 def test_a_lecture_has_contents_and_asks_before_it_tells(visit):
     Image.new("RGB", (30, 20), "red").save("photo.png")
     Path("talk.toml").write_text(LECTURE, encoding="utf-8")
