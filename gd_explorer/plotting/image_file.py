@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QByteArray, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QImageReader, QPainter
-from PySide6.QtSvg import QSvgRenderer
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 
+if TYPE_CHECKING:
+    from PySide6.QtSvg import QSvgRenderer
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".bmp", ".webp")
 MOST_BYTES = 30_000_000
 _KEPT_AS_IS = (b"png", b"jpeg")
 _SVG = "image/svg+xml"
@@ -33,7 +37,7 @@ class ImageFile:
     def paint(self, painter: QPainter, box: QRectF) -> None:
         painter.save()
         if self.pixels is None:
-            QSvgRenderer(QByteArray(self.data)).render(painter, self.fitted(box))
+            _drawing(self.data).render(painter, self.fitted(box))
         else:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self.fitted(box), self.pixels)
@@ -57,7 +61,7 @@ def read_image(path: Path) -> ImageFile:
 def _decoded(path: Path, _modified: int) -> ImageFile:
     data = path.read_bytes()
     if path.suffix.lower() == ".svg":
-        drawing = QSvgRenderer(QByteArray(data))
+        drawing = _drawing(data)
         if drawing.isValid() and not drawing.defaultSize().isEmpty():
             return ImageFile(data, _SVG, QSizeF(drawing.defaultSize()))
     source = QBuffer()
@@ -74,6 +78,12 @@ def _decoded(path: Path, _modified: int) -> ImageFile:
         kind = kind if kind in _KEPT_AS_IS else b"png"
         data = _encoded(pixels, kind)
     return ImageFile(data, f"image/{kind.decode()}", QSizeF(pixels.size()), pixels)
+
+
+def _drawing(data: bytes) -> "QSvgRenderer":
+    from PySide6.QtSvg import QSvgRenderer  # the first screen does not need it
+
+    return QSvgRenderer(QByteArray(data))
 
 
 def _encoded(pixels: QImage, kind: bytes) -> bytes:

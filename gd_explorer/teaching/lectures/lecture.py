@@ -16,6 +16,7 @@ from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.fields import Name, Real, Section, Steps
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import File, Run, Scene
+from gd_explorer.scene.stretches import all_stretches, with_path_until
 
 MOST_PAGES = 500
 CHOICE_LETTERS = "ABCDEF"
@@ -147,7 +148,9 @@ class Page(Section, frozen=True):
 def _ended_at(run: Run, step: int | None) -> Run:
     if step is None:
         return run
-    if step > 0 and run.schedule == "cosine":  # its rates depend on max_steps
+    if run.path is not None:
+        return with_path_until(run, step)
+    if step > 0 and any(spec.schedule == "cosine" for _first, spec in all_stretches(run)):  # rates follow max_steps
         return run
     return replace(run, max_steps=min(run.max_steps, step))
 

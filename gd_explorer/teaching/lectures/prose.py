@@ -53,8 +53,10 @@ def _spans(text: str) -> tuple[str, ...]:
 
 
 def body_of(page: Page) -> list[ProseBlock]:
-    """The page's text, then its formulas."""
-    return [*blocks_of(page.text), *(ProseBlock((in_language(formula),), "formula") for formula in page.formulas)]
+    """The page's text, then its formulas. Its line leads where there is no text, or no picture to stand over."""
+    lead = blocks_of(page.line) if page.show == "words" or not in_language(page.text) else []
+    formulas = (ProseBlock((in_language(formula),), "formula") for formula in page.formulas)
+    return [*lead, *blocks_of(page.text), *formulas]
 
 
 def choices_of(prediction: Prediction, revealed: bool, chosen: int | None = None) -> list[ProseBlock]:

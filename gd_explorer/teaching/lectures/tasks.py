@@ -9,6 +9,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
 from gd_explorer.scene.fields import Section
 from gd_explorer.scene.schema import Scene
+from gd_explorer.scene.stretches import CHANGEABLE
 from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS
 from gd_explorer.teaching.lectures.lecture import Condition, Page
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, Value, placeholder
@@ -57,6 +58,8 @@ def strays(page: Page, scene: Scene) -> tuple[str, ...]:
     free = [*_ALWAYS_FREE, *allowed]
     for key in allowed:
         free += _FOLLOWERS.get(key, ())
+    if page.scene.run.later and any(f"run.{key}" in allowed for key in CHANGEABLE):
+        free.append("run.later")  # which is what the controls edit once a run has branched
     changed_keys = dict.fromkeys(_differences(page.scene, scene))
     return tuple(key for key in changed_keys if not any(f"{key}.".startswith(f"{prefix}.") for prefix in free))
 

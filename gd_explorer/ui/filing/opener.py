@@ -18,6 +18,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.wording import Wording
+from gd_explorer.plotting.image_file import IMAGE_SUFFIXES
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.edits import edit, in_notation
 from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
@@ -60,11 +61,25 @@ class Opener:
     def open(self, path: Path) -> None:
         if sources.is_scene(path):
             self._read(path, self._take_file)
+        elif self._workspace.editing and path.suffix.lower() in IMAGE_SUFFIXES:
+            self._add_picture(path)
         else:
             from gd_explorer.ui.dialogs.table_dialog import choose_columns
 
             table = File(str(path.absolute()))
             choose_columns(self._parent, table, current_theme(), partial(self._begin_from_table, path.name))
+
+    def _add_picture(self, path: Path) -> None:
+        lecture = self._workspace.lecture
+        assert lecture
+
+        def add() -> None:
+            try:
+                lecture.add_picture(path)
+            except InputError as error:
+                self._complain(error)
+
+        lecture.store.when_edited(add)
 
     def open_lesson(self, name: str, index: int = 0) -> None:
         workspace = self._workspace

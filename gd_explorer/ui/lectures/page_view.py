@@ -133,15 +133,10 @@ def task_buttons(words: LiveWords) -> tuple[Button, Button]:
     return hint, answer
 
 
-def _body_of(page: Page) -> list[ProseBlock]:
-    """The text and the formulas. A page that was written for a talk may have only its line."""
-    return body_of(page) if in_language(page.text) else [*blocks_of(page.line), *body_of(page)]
-
-
 def _opening_of(page: Page) -> list[ProseBlock]:
     """The title, and the words that belong beside a picture. Those of a page without one stand in its place."""
     title = [line(in_language(page.title), "title")] if in_language(page.title) else []
-    return [*title, *_body_of(page)] if page.show == "both" else title
+    return [*title, *body_of(page)] if page.show == "both" else title
 
 
 def _ending_of(page: Page) -> list[ProseBlock]:
@@ -149,7 +144,7 @@ def _ending_of(page: Page) -> list[ProseBlock]:
 
 
 def _notes_of(page: Page) -> list[ProseBlock]:
-    left_out = [] if page.has_words else [*_body_of(page), *blocks_of(page.ending)]
+    left_out = [] if page.has_words else [*body_of(page), *blocks_of(page.ending)]
     return [*left_out, *blocks_of(page.notes, "muted")]
 
 

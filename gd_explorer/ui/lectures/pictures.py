@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.plotting.image_file import read_image
+from gd_explorer.plotting.image_file import IMAGE_SUFFIXES, read_image
 from gd_explorer.ui.widgets import prompts
 
 
@@ -21,5 +21,6 @@ def choose_picture(parent: QWidget, then: prompts.PathChosen) -> None:
         else:
             then(path.absolute())
 
-    filters = [f"{_('Pictures')} (*.png *.jpg *.jpeg *.svg *.gif *.bmp *.webp)", f"{_('All files')} (*)"]
+    patterns = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
+    filters = [f"{_('Pictures')} ({patterns})", f"{_('All files')} (*)"]
     prompts.choose_file(parent, _("Choose a picture"), filters, chosen)

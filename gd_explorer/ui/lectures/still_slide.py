@@ -35,7 +35,7 @@ class StillSlide(QWidget):
 
         def studied(progress: Progress) -> tuple[Slide, dict[Study, object]]:
             slide = job(progress)
-            figures = figures_of(slide.frame.solution) if slide.frame else []
+            figures = figures_of(slide.frame.solution).values() if slide.frame else []
             studies = filter(None, (figure.study() for figure in figures))
             return slide, {study: study.run(progress) for study in studies}
 

@@ -89,10 +89,11 @@ class PageCommands:
         self._insert(lambda lecture: [Page(show="words", scene=lecture.page.scene)])
 
     def add_picture(self) -> None:
-        def add(path: Path) -> None:
-            self._insert(lambda lecture: [Page(image=str(path), scene=lecture.page.scene)])
+        choose_picture(self._parent, lambda path: self._apply(partial(self._add_picture_to, path)))
 
-        choose_picture(self._parent, add)
+    def _add_picture_to(self, path: Path, lecture: LectureDocument) -> None:
+        lecture.add_picture(path)
+        self._enter_editor(lecture)
 
     def take_from_lessons(self) -> None:
         """With no lecture open, the pages begin one."""
@@ -112,8 +113,7 @@ class PageCommands:
     def _insert(self, pages_for: Callable[[LectureDocument], list[Page]]) -> None:
         def insert(lecture: LectureDocument) -> None:
             lecture.insert_pages(pages_for(lecture))
-            if not lecture.editing:
-                self._enter_editor(lecture)
+            self._enter_editor(lecture)
 
         self._apply(insert)
 
@@ -148,12 +148,12 @@ class PageCommands:
         news = _("Added this view as page {new}.")
         if lecture.add_page():
             news = _("The changed figure is page {new}'s, and page {old} has its own again. Undo gives it to both.")
-        if not lecture.editing:
-            self._enter_editor(lecture)
+        self._enter_editor(lecture)
         self._notify_when_shown(news.format(new=lecture.index + 1, old=lecture.index))
 
     def _enter_editor(self, lecture: LectureDocument) -> None:
-        self._saver.settle_trials(lecture, partial(lecture.set_editing, True))
+        if not lecture.editing:
+            self._saver.settle_trials(lecture, partial(lecture.set_editing, True))
 
     def _notify_when_shown(self, news: str) -> None:
         self._workspace.store.when_solved(partial(self._workspace.notify, news))

@@ -16,6 +16,7 @@ from gd_explorer.files.disk import FileVersion
 from gd_explorer.files.lecture_sources import with_tables_rejoined
 from gd_explorer.files.merging import Clash, WordedLecture
 from gd_explorer.files.wording import Wording
+from gd_explorer.plotting.image_file import read_image
 from gd_explorer.scene.schema import Data, File, Points, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture, Page, in_language
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
@@ -195,6 +196,11 @@ class LectureDocument(Document):
     def insert_pages(self, pages: Sequence[Page]) -> None:
         """Put pages after this one, and show the first of them."""
         self.change(self.draft.with_pages_inserted(pages))
+
+    def add_picture(self, path: Path) -> None:
+        """Add a page that shows the picture in this file. Raises InputError if it holds none."""
+        read_image(path)
+        self.insert_pages([Page(image=str(path.absolute()), scene=self.page.scene)])
 
     def update_page(self) -> None:
         """Make the figure on screen, at this step, the page's."""

@@ -153,6 +153,6 @@ def _scrolling(sheet: FieldSheet) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setBackgroundRole(QPalette.ColorRole.Base)
-    sheet.setContentsMargins(0, 6, 0, 2)
+    sheet.setContentsMargins(0, 6, 2, 2)
     area.setWidget(sheet)
     return area

@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.teaching.lectures.lecture import in_language
 from gd_explorer.ui.lectures.editor.writer import PageWriter, Place, TypedField
 from gd_explorer.ui.lectures.live_words import CONTROLS, Preview
-from gd_explorer.ui.widgets.fields import Button, describe, row_of
+from gd_explorer.ui.widgets.fields import Button, Choice, describe, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
 Put = Callable[[str], str | None]  # puts a text into the lecture, and may say what is odd about it
@@ -99,15 +99,14 @@ class FieldSheet(QWidget):
 
     def choice(
         self, name: str, tip: str, texts: Mapping[Any, str], get: Callable[[], Any], put: Callable[[Any], object]
-    ) -> QComboBox:
-        box = QComboBox()
+    ) -> Choice:
+        box = Choice(lambda solution: texts)
         box.setObjectName(name)
         describe(box, tip, tip)
-        box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        values = list(texts)
-        box.addItems(list(texts.values()))
-        box.activated.connect(lambda index: put(values[index]))
-        self._showers.append(lambda: box.setCurrentIndex(values.index(get()) if get() in values else -1))
+        box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        box.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        box.changed.connect(put)
+        self._showers.append(lambda: box.show_value(get(), self.writer.lecture.store.solution))
         return box
 
     def ticks(
@@ -123,7 +122,7 @@ class FieldSheet(QWidget):
         button.setObjectName(name)
         button.setProperty("opens_menu", True)
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        button.setStyleSheet("QPushButton { text-align: left }")
+        button.setStyleSheet("QPushButton { text-align: left; padding-left: 7px }")
         menu = QMenu(button)
         button.setMenu(menu)
 
@@ -210,6 +209,8 @@ def _set_text(field: TypedField, text: str) -> None:
     with QSignalBlocker(field):
         if isinstance(field, QLineEdit):
             field.setText(text)
+            if not field.hasFocus():
+                field.setCursorPosition(0)
         else:
             field.setPlainText(text)
             field.moveCursor(QTextCursor.MoveOperation.End)

@@ -219,6 +219,8 @@ class _TaskFields(FieldSheet):
         field.setAccessibleName(label)
         field.changed.connect(lambda value: self.writer.attempt(partial(self._set_answer, control, value)))
         if isinstance(field, TextField):
+            field.setProperty("preview", self.preview)
+            field.installEventFilter(self.writer)
             field.refused.connect(lambda error: self.writer.told.emit(str(error)))
         row = row_of(plain_label(label), field)
         self._answers[control.key] = row, field
