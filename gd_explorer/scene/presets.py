@@ -2,6 +2,7 @@
 
 from gd_explorer.base.i18n import N_
 from gd_explorer.rules.landscapes import LANDSCAPES
+from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.example_names import (
     ADMITTED,
     FIRST_EXAM,
@@ -14,6 +15,7 @@ from gd_explorer.scene.example_names import (
     TUMOR_SIZE,
 )
 from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Points, Run, Scene, Start, View
+from gd_explorer.scene.validation import feature_count
 
 # Combat power before and after evolving, from Hung-yi Lee's machine-learning course.
 _POKEMON = Points(
@@ -66,6 +68,12 @@ RINGS = Scene(
 
 USUAL_PANELS = ("fit", "contour", "loss")
 FIRST_SCENE = Scene(view=View(panels=USUAL_PANELS))  # that the window opens with
+
+
+def panels_for(scene: Scene) -> tuple[str, ...]:
+    """The panels to begin with. A decision boundary gets the room that a folded map would take."""
+    has_boundary = LOSSES[scene.model.loss].classifies and feature_count(scene.data) > 1
+    return CLOUDS.view.panels if has_boundary else USUAL_PANELS
 
 
 def _layers(*extra: str) -> tuple[str, ...]:

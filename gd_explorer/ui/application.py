@@ -95,7 +95,7 @@ def _first_window(
 
     from gd_explorer.files import sources
     from gd_explorer.scene.edits import edit, in_notation
-    from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
+    from gd_explorer.scene.presets import FIRST_SCENE, panels_for
     from gd_explorer.teaching.lectures.lecture import Lecture
     from gd_explorer.ui.state.lecture_draft import LectureDraft
     from gd_explorer.ui.state.preferences import remember_file
@@ -117,7 +117,7 @@ def _first_window(
     if not own_file:
         has_own_view = source and (sources.is_scene(Path(source)) or sources.is_lesson(source))
         if not has_own_view and first.view.panels == Scene().view.panels:
-            first = edit(first, {"view.panels": USUAL_PANELS})
+            first = edit(first, {"view.panels": panels_for(first)})
         window = MainWindow(sources.solve(first))
         if source:
             window.workspace.scene.detach(Path(source).name)

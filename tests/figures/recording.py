@@ -22,6 +22,8 @@ import gd_explorer as gd
 SINE = gd.Generated(truth="sine", n=10, spacing="even", x_range=(-1.0, 1.0), noise=0.3, seed=0, n_test=50)
 USUAL = gd.View().layers
 RACE = (gd.Run(learning_rate=0.1), gd.Run(optimizer="adam", learning_rate=0.1), gd.Run(learning_rate=0.5))
+LOGISTIC = gd.Model(loss="logistic")
+BRISK = (gd.Run(learning_rate=1.0, max_steps=50),)
 
 # Each scene, with the panels that are recorded on it.
 SCENES = {
@@ -54,6 +56,9 @@ SCENES = {
     ),
     "two features": (gd.Scene(gd.Generated(w=(3.0, -1.0), n=30)), "fit"),
     "three features": (gd.Scene(gd.Generated(w=(3.0, -1.0, 2.0), n=30)), "fit"),
+    "one feature's classes": (gd.Scene(gd.Classes(features=1, n=20, n_test=20), LOGISTIC, BRISK), "fit errors"),
+    "separable classes": (gd.Scene(gd.Classes(features=1, n=20, overlap=0), LOGISTIC, BRISK), "contour"),
+    "rings": (gd.Scene(gd.Classes(shape="rings", n=40), gd.Model(degree=2, loss="logistic"), BRISK), "fit results"),
     "double well": (gd.Scene(gd.Landscape("double-well")), "contour step"),
     "saddle": (gd.Scene(gd.Landscape("saddle"), runs=(gd.Run(learning_rate=0.05),)), "contour surface"),
 }

@@ -8,8 +8,8 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.optimizers import OPTIMIZERS
-from gd_explorer.scene.edits import Changes, read
-from gd_explorer.scene.presets import CLOUDS, FIRST_SCENE, RINGS, USUAL_PANELS
+from gd_explorer.scene.edits import Changes, edit, read
+from gd_explorer.scene.presets import CLOUDS, FIRST_SCENE, RINGS, USUAL_PANELS, panels_for
 from gd_explorer.scene.schema import Classes, Generated, Scene, Start
 from gd_explorer.scene.validation import feature_count
 
@@ -46,9 +46,8 @@ def _begun_like(example: Scene, solution: Solution, data: Generated | Classes) -
         changes["run.scaling"] = example.run.scaling
         if not OPTIMIZERS[scene.run.optimizer].own_limit:
             changes["run.learning_rate"] = example.run.learning_rate
-    if scene.view.panels in (USUAL_PANELS, CLOUDS.view.panels):
-        has_plane = feature_count(data) == 1
-        changes["view.panels"] = USUAL_PANELS if has_plane else example.view.panels
+    if scene.view.panels in (USUAL_PANELS, panels_for(scene)):
+        changes["view.panels"] = example.view.panels
     return changes
 
 
@@ -67,7 +66,11 @@ def with_features(solution: Solution, count: int) -> Changes:
     if isinstance(solution.scene.data, Classes):
         if count not in (1, 2):
             raise InputError(_("Generated classes have 1 or 2 features."))
-        return {"data.features": count, "model.degree": solution.scene.model.degree}
+        scene = solution.scene
+        changes: Changes = {"data.features": count, "model.degree": scene.model.degree, "every_run.start": Start()}
+        if scene.view.panels == panels_for(scene):
+            changes["view.panels"] = panels_for(edit(scene, changes))
+        return changes
     if not 1 <= count <= limits.FEATURES:
         raise InputError(_("There may be 1 to {limit} features.").format(limit=limits.FEATURES))
     return with_weights(solution, _resized(read(solution.scene, "data.w"), count))

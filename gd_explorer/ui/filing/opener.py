@@ -21,7 +21,7 @@ from gd_explorer.files.wording import Wording
 from gd_explorer.plotting.image_file import IMAGE_SUFFIXES
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.edits import edit, in_notation
-from gd_explorer.scene.presets import FIRST_SCENE, USUAL_PANELS
+from gd_explorer.scene.presets import FIRST_SCENE, panels_for
 from gd_explorer.scene.schema import SCALINGS, Data, File, Scene
 from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.filing.saver import Saver
@@ -97,7 +97,8 @@ class Opener:
         return in_notation(scene, workspace.store.scene.view.notation if workspace.editing else workspace.notation)
 
     def _scene_for(self, data: Data, loss: str) -> Scene:
-        return self._in_own_notation(edit(scene_for_table(data, loss), {"view.panels": USUAL_PANELS}))
+        scene = scene_for_table(data, loss)
+        return self._in_own_notation(edit(scene, {"view.panels": panels_for(scene)}))
 
     def begin_from(self, scene: Scene, title: str, has_source: bool = True, chosen: bool = False) -> None:
         """Take a scene that has no file. With `has_source` it can be had again; with `chosen` its table was picked."""
