@@ -271,6 +271,15 @@ def commands(options):
     pages = len(re.findall(rb"/Type\s*/Page\b", (FOLDER / "course.pdf").read_bytes()))
     line(f"The whole course as PDF, {pages} pages", course)
     line("The same, per page", course / pages)
+    rates = ",".join(f"{rate:.3g}" for rate in np.geomspace(0.005, 0.8, 20))
+    web_pages = {
+        "A web page": (),
+        "The same with twenty rates": ("--vary", f"run.learning_rate={rates}"),
+        "The whole course as a web page": ("course",),
+    }
+    for what, arguments in web_pages.items():
+        line(what, ours("export", *arguments, "-o", "out.html", repeats=1))
+        line("Its size", (FOLDER / "out.html").stat().st_size / 1000, unit="KB")
 
 
 if __name__ == "__main__":
