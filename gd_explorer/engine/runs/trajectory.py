@@ -76,9 +76,8 @@ class Trajectory:
     @property
     def span(self) -> range:
         """The steps that its stretch's updates leave."""
-        first = self.stretch.first_step
-        following = (stretch.first_step for stretch in self.stretches if stretch.first_step > first)
-        return range(first, next(following, self.steps))
+        ends = [*(stretch.first_step for stretch in self.stretches[1:]), self.steps]
+        return range(self.stretch.first_step, ends[self._focus])
 
     @property
     def is_given(self) -> bool:

@@ -53,6 +53,14 @@ def test_the_worked_step_follows_the_settings_of_its_own_step(case):
         assert after == pytest.approx(solution.run.w[step + 1, 0], rel=1e-3)
 
 
+def test_a_change_at_the_start_replaces_the_runs_own_settings(capsys):
+    solution = solved(max_steps=30, batch_size=2, later=[{"step": 0, "batch_size": 7}])
+    assert solution.run.theta.tolist() == solved(max_steps=30, batch_size=7).run.theta.tolist()
+    with np.errstate():
+        exec(script_of(solution), {})
+    assert float(capsys.readouterr().out.split()[-1]) == pytest.approx(solution.run.b[-1])
+
+
 def test_the_worked_step_changes_its_rule_and_rate():
     solution = solved(learning_rate=0.1, later=[{"step": 3, "optimizer": "momentum", "learning_rate": 0.02}])
     assert "− 0.1 ·" in worked_text(solution, 2) and "Memory" not in worked_text(solution, 2)
