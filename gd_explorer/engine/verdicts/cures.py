@@ -107,7 +107,7 @@ def find_cure(run: Trajectory, steps_allowed: int, progress: Progress) -> Cure |
     if not found:
         return None
     shorter = search.with_fewer_steps(found)
-    if run.batches and shorter != found:  # the length sets a decay's pace, so another change may now be needless
+    if shorter != found:  # with another length, another change may now be needless
         shorter = search.pruned(shorter)
     if not run.plan.later:
         return Cure(shorter)

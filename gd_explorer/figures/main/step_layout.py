@@ -12,7 +12,7 @@ from gd_explorer.plotting.theme import TEXT, text_width
 from gd_explorer.rules.expression.tree import Apply, Expression
 from gd_explorer.rules.expression.writing import as_arithmetic
 from gd_explorer.teaching.worked_step.lines import Line, WorkedStage
-from gd_explorer.teaching.worked_step.objective_stages import RESIDUAL
+from gd_explorer.teaching.worked_step.objective_stages import RESIDUALS
 
 PITCH = 17.0  # from line to line
 GAP = 8.0  # between stages
@@ -246,7 +246,7 @@ def _block(stage: WorkedStage, detail: Detail, frame: StepLayout, outline: StepO
     else:
         # With the rows on show, the residual's formula is already there.
         is_repeat = stage.kind == "gradient" and frame.rows > 0
-        formulas = tuple(latex for latex in stage.formulas if not (is_repeat and latex == RESIDUAL))
+        formulas = tuple(latex for latex in stage.formulas if not (is_repeat and latex in RESIDUALS))
         for row in _flowed(formulas, frame.width):
             ascent = max(typeset(latex).ascent * scale for latex, _left, scale in row)
             descent = max(typeset(latex).descent * scale for latex, _left, scale in row)

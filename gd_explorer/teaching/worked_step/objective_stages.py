@@ -16,7 +16,9 @@ from gd_explorer.teaching.worked_step.lines import Line, WorkedStage
 from gd_explorer.teaching.worked_step.notation import Notation
 from gd_explorer.teaching.worked_step.penalty_terms import PenaltyTerms
 
-RESIDUAL = r"r_i = \hat{y}_i - y_i"
+_RESIDUAL = r"r_i = \hat{y}_i - y_i"
+_CLASS_RESIDUAL = r"r_i = \frac{1}{1 + e^{-z_i}} - y_i"  # for where ŷ has not been defined
+RESIDUALS = (_RESIDUAL, _CLASS_RESIDUAL)
 _LONG_FORMULA = 40  # nodes, beyond which a sum is set term by term so that it can wrap
 
 
@@ -104,7 +106,7 @@ class RowStages:
         formulas = [rf"\hat{{y}}_i = {linear}"]
         if self._objective.classifies:
             formulas = [f"z_i = {linear}", r"\hat{y}_i = 1 / (1 + e^{-z_i})"]
-        return WorkedStage("rows", _("Predict"), (*formulas, RESIDUAL, *self._definitions))
+        return WorkedStage("rows", _("Predict"), (*formulas, _RESIDUAL, *self._definitions))
 
     def _loss(self) -> WorkedStage:
         objective = self._objective
@@ -164,7 +166,8 @@ class RowStages:
             label = notation.of_parameter(spelling("g"), index) if is_partial else notation.slope(index)
             lines.append(Line(label, working, "g", index))
         caption = _("Batch gradient") if is_batched else _("Gradient")
-        return WorkedStage("gradient", caption, (*formulas, RESIDUAL), tuple(lines))
+        residual = _CLASS_RESIDUAL if objective.classifies else _RESIDUAL
+        return WorkedStage("gradient", caption, (*formulas, residual), tuple(lines))
 
     def after_update(self) -> list[WorkedStage]:
         """The new point in the data's units, if the run has others."""
