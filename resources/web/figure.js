@@ -54,8 +54,8 @@ class PanelView {
     const viewBox = `0 0 ${width * UNITS} ${height * UNITS}`;
     this.layers = Array.from({ length: panel.columns.length / 2 }, () => svg("svg", { viewBox }));
     this.shown = [];
-    this.element = html("div", panel.name ? { class: "panel", role: "img", "aria-label": panel.name } : { class: "key" });
-    this.element.append(...this.layers);
+    const attributes = panel.name ? { class: "panel", role: "img", "aria-label": panel.name } : { class: "key" };
+    this.element = html("div", attributes, ...this.layers);
     this.element.style.cssText = `--left: ${left / board.width}; --top: ${top / board.height};
       --share: ${width / board.width}; aspect-ratio: ${width} / ${height}`;
   }

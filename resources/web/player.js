@@ -1,4 +1,4 @@
-// The element: which page is open, in which theme and shape, and what the keys and the address do.
+// The element: which page is open, and in which theme and shape.
 
 const LEAST_WIDE = 740; // pixels; in less, the wide board's text would be too small
 const BESIDE = 1100; // the least width in which a lecture's words stand beside its figure
@@ -29,7 +29,7 @@ class Player extends HTMLElement {
     this.parts = [];
     this.answers = new Map(); // by page
     this.build();
-    await this.openAddress();
+    await openAddress(this);
     this.hasOpened = true;
   }
 
@@ -44,7 +44,8 @@ class Player extends HTMLElement {
     this.remarks = html("div", { class: "remarks" });
     this.notice = html("div", { class: "notice", role: "status" });
     this.slider = html("label", { class: "slider" });
-    this.controls = html("div", { class: "controls" }, this.notice, this.transport.line, this.slider, this.transport.element);
+    this.controls = html("div", { class: "controls" });
+    this.controls.append(this.notice, this.transport.line, this.slider, this.transport.element);
     this.stage = html("div", { class: "stage" }, room, this.remarks, this.controls);
     this.main = html("div", { class: "main" });
     this.place = html("span", { class: "place" });
@@ -56,7 +57,8 @@ class Player extends HTMLElement {
       const flip = () => this.showTheme((this.chosenTheme = this.theme === "dark" ? "light" : "dark"));
       (contents.length ? this.bar : this.transport.extras).append(iconButton("theme", texts.theme, flip));
     }
-    this.root = html("div", { class: "player", lang: language, tabindex: 0, role: "group", "aria-label": texts.player });
+    this.root = html("div", { class: "player", lang: language, tabindex: 0, role: "group" });
+    this.root.ariaLabel = texts.player;
     this.root.append(...(contents.length ? [this.bar] : []), this.heading, this.main);
     this.root.classList.toggle("alone", this.isAlone);
     this.root.style.setProperty("--fonts", fonts.map((name) => JSON.stringify(name)).join());
@@ -69,12 +71,12 @@ class Player extends HTMLElement {
     this.listening?.abort();
     this.listening = new AbortController();
     const { signal } = this.listening;
-    (this.isAlone ? document : this).addEventListener("keydown", (event) => this.press(event), { signal });
+    (this.isAlone ? document : this).addEventListener("keydown", (event) => press(this, event), { signal });
     DARK_SYSTEM.addEventListener("change", () => this.showTheme(), { signal });
     const resizes = new ResizeObserver(() => requestAnimationFrame(() => this.showBoard()));
     resizes.observe(this);
     const restyles = new MutationObserver(() => this.showTheme()); // a site's own switch for light and dark
-    if (this.isAlone) addEventListener("hashchange", () => this.openAddress(), { signal });
+    if (this.isAlone) addEventListener("hashchange", () => openAddress(this), { signal });
     else for (const each of [document.documentElement, document.body]) restyles.observe(each, { attributes: true });
     signal.onabort = () => [resizes, restyles].forEach((observer) => observer.disconnect());
   }
@@ -131,7 +133,7 @@ class Player extends HTMLElement {
     const tables = await this.parts[partNumber];
     const page = tables.pages[pageNumber];
     Object.assign(this, { tables, page, partNumber, pageNumber });
-    this.value = value ?? page.slider?.first ?? 0;
+    this.value = page.slider ? placeOn(page.slider, value) : 0;
     this.transport.pause();
     this.transport.position = page.opening;
     this.heading.replaceChildren(...page.title.map(spanOf));
@@ -168,7 +170,8 @@ class Player extends HTMLElement {
   showPage() {
     const { page, isAsking, index } = this;
     const choose = (choice) => this.answer(choice);
-    const prediction = page.prediction ? predictionOf(page.prediction, this.answers.get(page), index.texts, choose) : [];
+    const chosen = this.answers.get(page);
+    const prediction = page.prediction ? predictionOf(page.prediction, chosen, index.texts, choose) : [];
     const task = page.task ? taskOf(page.task, index.texts) : [];
     this.ending.replaceChildren(...(isAsking ? [] : [...paragraphs(page.ending), ...task]));
     this.ending.hidden = false;
@@ -264,83 +267,11 @@ class Player extends HTMLElement {
     else if (by < 0) this.openContents();
   }
 
-  // The address, such as #lesson=5&page=2&step=10, or #value=0.4&step=10
-
-  async openAddress() {
-    const asked = new URLSearchParams(this.isAlone ? location.hash.slice(1) : "");
-    const numberOf = (key, count) => Math.min(Math.max(parseInt(asked.get(key)) || 1, 1), count) - 1;
-    const contents = this.index.contents;
-    const partNumber = numberOf("lesson", contents.length || 1);
-    const pageCount = contents.length ? contents[partNumber].pages.length : 1;
-    if (!pageCount || (contents.length && !["lesson", "page", "step"].some((key) => asked.has(key)))) {
-      this.openContents();
-    } else {
-      await this.open(partNumber, numberOf("page", pageCount));
-      const value = this.page.slider?.values.indexOf(asked.get("value")?.replace(/^-/, "−")) ?? -1;
-      if (value >= 0) await this.open(partNumber, 0, value);
-      if (this.film && !this.isAsking && asked.has("step")) this.openStep(asked.get("step"));
-    }
-  }
-
-  openStep(text) {
-    const transport = this.transport;
-    const wanted = text === "last" ? transport.last : Math.max(parseInt(text) || 0, 0);
-    transport.goTo(wanted);
-    if (wanted !== transport.step && wanted < transport.last) {
-      const written = (step) => step.toLocaleString("en");
-      const notice = this.index.texts.notKept;
-      this.notice.textContent = notice.replace("{wanted}", written(wanted)).replace("{shown}", written(transport.step));
-    }
-  }
-
   // Keep the address true, so that it can be shared. Browsers ration such changes, so wait for a pause.
   rested() {
     if (!this.isAlone || !this.hasOpened || location.protocol === "about:") return;
     clearTimeout(this.addressTimer);
-    this.addressTimer = setTimeout(() => {
-      const address = new URLSearchParams();
-      const contents = this.index.contents;
-      if (this.page && contents.length > 1) address.set("lesson", this.partNumber + 1);
-      if (this.page && contents.length) address.set("page", this.pageNumber + 1);
-      if (this.page?.slider) address.set("value", this.page.slider.values[this.value]);
-      if (this.film && !this.isAsking && this.page.timeline) address.set("step", this.transport.step);
-      history.replaceState(null, "", `${location.href.split("#")[0]}#${address}`);
-    }, 300);
-  }
-
-  // Keys
-
-  press(event) {
-    const target = event.composedPath()[0];
-    if (this.closest('[aria-hidden="true"]')) return this.root.blur(); // its slide has been left
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const ownsKey = target.matches("select, .slider input") ? /^(Arrow|Home|End|Page)/ : /^$/;
-    const isPressing = target.matches("button, summary, select") && [" ", "Enter"].includes(event.key);
-    const action = this.actions(event.shiftKey ? 10 : 1)[event.key];
-    if (isPressing || ownsKey.test(event.key)) {
-      event.stopPropagation(); // or slides round it would turn as well
-    } else if (action) {
-      event.stopPropagation();
-      event.preventDefault();
-      action();
-    }
-  }
-
-  actions(frames) {
-    const transport = this.transport;
-    const actions = {};
-    if (this.index.contents.length) {
-      const onward = () => this.advance();
-      const back = () => this.turn(-1);
-      Object.assign(actions, { PageDown: onward, PageUp: back, ArrowRight: onward, ArrowLeft: back });
-    }
-    if (this.film && !transport.element.hidden) {
-      actions[" "] = () => transport.toggle();
-      actions.ArrowRight = () => transport.move(frames);
-      actions.ArrowLeft = () => transport.move(-frames);
-      actions.Home = () => transport.goTo(0);
-      actions.End = () => transport.goToEnd();
-    }
-    return actions;
+    const address = () => `${location.href.split("#")[0]}#${addressOf(this)}`;
+    this.addressTimer = setTimeout(() => history.replaceState(null, "", address()), 300);
   }
 }

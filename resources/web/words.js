@@ -27,7 +27,8 @@ function predictionOf(prediction, chosen, texts, choose) {
     if (!isOpen && index === prediction.answer) [tone, marker] = ["right", "✓"];
     else if (index === chosen) [tone, marker] = ["wrong", "✗"];
     const words = html("span", {}, ...choice.spans.map(spanOf));
-    const button = html("button", { class: `choice ${tone}`, onclick: () => choose(index) }, html("b", {}, marker), words);
+    const button = html("button", { class: `choice ${tone}`, onclick: () => choose(index) });
+    button.append(html("b", {}, marker), words);
     button.disabled = !isOpen;
     return button;
   });
@@ -50,7 +51,8 @@ function contentsOf(index, open) {
     }
     const links = part.pages.map((title, pageNumber) => {
       const onclick = () => open(partNumber, pageNumber);
-      return html("li", {}, html("button", { class: "link", onclick }, ...title.map(spanOf), title.length ? "" : "…"));
+      const words = title.length ? title.map(spanOf) : ["…"];
+      return html("li", {}, html("button", { class: "link", onclick }, ...words));
     });
     const heading = isCourse ? [html("h4", {}, `${partNumber + 1}. ${part.title}`)] : [];
     list.append(html("section", {}, ...heading, html("p", {}, part.summary), html("ol", {}, ...links)));

@@ -17,7 +17,7 @@ from gd_explorer.exporting.web.archive import packed
 from gd_explorer.exporting.web.words import Record
 from gd_explorer.plotting.theme import DARK, LIGHT, THEMES, Theme, families
 
-_SCRIPTS = ("elements.js", "figure.js", "words.js", "transport.js", "player.js")
+_SCRIPTS = ("elements.js", "figure.js", "words.js", "transport.js", "steering.js", "player.js")
 _COLOURS = ("paper", "ink", "muted", "rule", "grid", "data", "truth", "alarm")
 _LANGUAGE_TAGS = {"zh": "zh-Hans"}
 
