@@ -20,7 +20,7 @@ def calculated(text):
     text = re.sub(r"\|(.*?)\|", r"abs(\1)", text)
     return eval(
         text.translate(str.maketrans(SIGNS)),
-        {name: getattr(math, name) for name in ("sqrt", "sin", "cos", "exp", "log", "pi", "floor")} | {"sign": np.sign},
+        vars(math) | {"sign": np.sign, "σ": lambda a: 1 / (1 + math.exp(-a))},
     )
 
 

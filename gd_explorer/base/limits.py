@@ -11,6 +11,7 @@ PANELS = 6  # at a time
 ANNOTATIONS = 100  # in one scene
 CHARACTERS = 500  # in a name, a title or an annotation
 FORMULA_LENGTH = 300  # characters
+FORMULA_WORDS = 80  # numbers and names
 FORMULA_DEPTH = 10  # brackets, powers and functions inside each other
 FORMULA_PARTS = 800  # numbers, variables and operations, in a typed formula or in one of its slopes
 CELLS = 40_000_000  # rows × features

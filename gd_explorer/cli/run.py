@@ -12,6 +12,7 @@ from gd_explorer.scene.schema import SCALINGS
 
 if TYPE_CHECKING:
     from gd_explorer.engine.objectives.regression import Regression
+    from gd_explorer.engine.solution import Solution
 
 _DIGITS = 9
 
@@ -34,7 +35,6 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps(summary, allow_nan=False, indent=1))
         return
-    symbols = solution.scene.view.symbols
     if regression:
         heading = _("Fitting {y} against {x}. Training rows: {rows:,}.")
         print(heading.format(y=summary["y"], x=", ".join(summary["x"]), rows=summary["rows"]))
@@ -46,9 +46,9 @@ def run(options: argparse.Namespace) -> None:
         names = [name.text for name in regression.product_names]
         print(_("The weights multiply {terms}.").format(terms=", ".join(names)))
     if summary["optimum"]:
-        print(f"\n{name_of_optimum(solution.objective)}\n  {_figures(summary['optimum'], regression, symbols)}")
+        print(f"\n{name_of_optimum(solution.objective)}\n  {_figures(summary['optimum'], solution)}")
     for result in summary["runs"]:
-        print(f"\n{_title(result)}\n  {_figures(result, regression, symbols)}\n  {result['explanation']}")
+        print(f"\n{_title(result)}\n  {_figures(result, solution)}\n  {result['explanation']}")
 
 
 def _title(result: dict[str, Any]) -> str:
@@ -58,7 +58,7 @@ def _title(result: dict[str, Any]) -> str:
     return f"{result['name']} ({scaling})"
 
 
-def _figures(result: dict[str, Any], regression: "Regression | None", symbols: Symbols) -> str:
+def _figures(result: dict[str, Any], solution: "Solution") -> str:
     labels = {
         "loss": _("loss"),
         "r2": "R²",
@@ -68,7 +68,11 @@ def _figures(result: dict[str, Any], regression: "Regression | None", symbols: S
         "test_accuracy": _("test accuracy"),
     }
     others = [f"{label} = {_shown(result[key])}" for key, label in labels.items() if key in result]
-    return "   ".join([_parameters(result, regression, symbols), *others])
+    view = solution.scene.view
+    if solution.objective.is_typed:
+        pairs = zip(solution.objective.symbols(view.notation), result["w"], strict=True)
+        return "   ".join([*(f"{name} = {_shown(value)}" for name, value in pairs), *others])
+    return "   ".join([_parameters(result, solution.regression, view.symbols), *others])
 
 
 def _parameters(result: dict[str, Any], regression: "Regression | None", symbols: Symbols) -> str:

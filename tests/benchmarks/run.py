@@ -133,6 +133,7 @@ def window(options):
     from PySide6.QtWidgets import QApplication
 
     from gd_explorer.analysis.point_edits import with_point_moved
+    from gd_explorer.ui.widgets.formula_field import FormulaField
 
     main = gd.show(block=False)
     QTest.qWaitForWindowExposed(main)
@@ -204,6 +205,16 @@ def window(options):
             main.store.edit(with_point_moved(main.store.solution, 0, 0.5, index / 40 - 2), "drag")
 
         line(f"Moving a point of {count:,}", timed(scene_of(count, 10_000), move_point))
+
+    def type_formula(index):
+        """Each is new, so it is read, searched, compiled, solved, typeset and drawn."""
+        field = main.findChild(FormulaField)
+        field.setPlainText(f"x^2 + {10 + index}y^2 + sin(3x)")
+
+    line(
+        "A typed formula shows, with its gradient, contours and 3D surface",
+        timed(PRESETS["Your own formula"], type_formula, repeats=15),
+    )
     line("A new degree", editing(SINE, "model.degree", lambda index: index % 16))
     line("A new λ", editing(SINE, "model.l2", lambda index: 1e-6 * 1.4**index))
     for panel, what in (("sweep", "A sweep of 200 rates"), ("surface", "A new 3D surface")):

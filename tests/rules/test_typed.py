@@ -102,11 +102,19 @@ def test_the_limits_are_as_stated():
     depth = limits.FORMULA_DEPTH
     assert value("(" * depth + "x" + ")" * depth, 2, 0) == 2
     assert value("x".ljust(limits.FORMULA_LENGTH), 2, 0) == 2
+    longest = FormulaCode(typed_formula("max(" + ",".join("x" * (limits.FORMULA_WORDS - 60)) + ")" + "-x" * 59))
+    assert longest.gradient(np.ones(1)) == -58
+    assert longest.hessian(np.ones(1)) == 0
     too_deep = "(" * (depth + 1) + "x" + ")" * (depth + 1)
-    for text, words in ((too_deep, "nested"), ("x^" * 99 + "x", "nested"), ("x" * 10**6, "characters")):
+    for text, words in (
+        (too_deep, "nested"),
+        ("x^" * 50 + "x", "nested"),
+        ("x" * 300, "numbers and names"),
+        ("x" * 10**6, "characters"),
+    ):
         with pytest.raises(FormulaError, match=words):
             typed_formula(text)
-    for text in ("x" * 300, "sin(x)" * 50, "cosh(" * 9 + "x" + ")" * 9):
+    for text in ("x" * 80, "sin(x)" * 40, "cosh(" * 9 + "x" + ")" * 9):
         with pytest.raises(FormulaError, match="parts"):
             typed_formula(text)
 
@@ -179,7 +187,9 @@ def test_any_typing_gives_a_formula_or_a_message():
     assert read > 100
 
 
-@pytest.mark.parametrize("text", ["1/(1+" * 6 + "x" + ")" * 6, "√(1+" * 9 + "x" + ")" * 9, "x^" * 8 + "x", "x+" * 149 + "x"])
+@pytest.mark.parametrize(
+    "text", ["1/(1+" * 6 + "x" + ")" * 6, "√(1+" * 9 + "x" + ")" * 9, "x^" * 8 + "x", "x+" * 79 + "x"]
+)
 def test_what_is_deep_or_long_can_still_be_typeset(text):
     formula = typed_formula(text)
     for tree in (formula.loss, *formula.gradient):

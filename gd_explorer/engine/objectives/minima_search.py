@@ -137,9 +137,9 @@ def _sharpened(code: FormulaCode, points: Array) -> Array:
         points = np.where(is_better[:, None], stepped, points)
     for decimals in (12, 7, 3):
         rounded = points.round(decimals) + 0.0
-        is_same = np.abs(rounded - points).max(axis=1) < 10.0 ** (-decimals - 2)
-        is_better = _height(code, rounded) < _height(code, points)
-        is_level = _height(code, rounded) == _height(code, points)
+        is_same = np.abs(rounded - points).max(axis=1) < 10.0 ** (-decimals - 4)
+        is_better = _surely_below(code, rounded) < _height(code, points)
+        is_level = _height(code, rounded) <= _height(code, points)
         points = np.where((is_better | (is_same & is_level))[:, None], rounded, points)
     return points
 

@@ -64,6 +64,10 @@ def read_formula(text: str) -> TypedFormula:
     families = (declared,) if declared else _FAMILIES
     words = {*_FUNCTIONS, *CONSTANTS, *(letter for family in (*_FAMILIES, *families) for letter in family)}
     tokens = tokens_of(text, head.end() if head else 0, words)
+    operands = [token for token in tokens if token.kind in ("number", "name")]
+    if len(operands) > limits.FORMULA_WORDS:
+        reason = _("A formula may have at most {limit} numbers and names.").format(limit=limits.FORMULA_WORDS)
+        raise FormulaError(reason, text, operands[limits.FORMULA_WORDS].start, len(text))
     tree = _Parser(text, tokens).whole()
     used = [token for token in tokens if token.kind == "name" and token.text not in (*_FUNCTIONS, *CONSTANTS)]
     letters = _letters(text, used, families)
