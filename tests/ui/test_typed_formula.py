@@ -72,7 +72,7 @@ def test_a_bout_of_typing_is_undone_as_one(user):
 
 
 def test_an_edit_that_comes_during_the_search_loses_no_typing(user, monkeypatch):
-    worker = user.window.workspace.store.worker
+    worker = user.window.workspace.current.store.worker
     submit = worker.submit
 
     def submit_then_edit(job, done, failed):

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit, QVBoxLayou
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.engine.solution import Solution
-from gd_explorer.plotting.formula import typeset
+from gd_explorer.plotting.formula import STROKES, typeset
 from gd_explorer.rules.expression.pieces import latex_terms
 from gd_explorer.rules.expression.symbols import spelling
 from gd_explorer.rules.expression.tokens import FormulaError
@@ -166,6 +166,8 @@ class TypesetLoss(QWidget):
         super().__init__()
         self.equations: list[list[str]] = []  # the LaTeX of each one's pieces
         self._placed: list[tuple[str, float, float, float]] = []  # LaTeX, left, baseline, scale
+        self._next_piece = QTimer(self, singleShot=True, interval=0)
+        self._next_piece.timeout.connect(self._place)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_loss(self, solution: Solution) -> None:
@@ -179,9 +181,16 @@ class TypesetLoss(QWidget):
         equations = [[name + " =", *latex_terms(side, symbols)] for name, side in sides]
         if equations != self.equations:
             self.equations = equations
-            self._place()
+            self._next_piece.start()
 
     def _place(self) -> None:
+        """Typeset one new piece at a time, between keystrokes and frames, and then show them all."""
+        new = [latex for pieces in self.equations for latex in pieces if latex not in STROKES]
+        if new:
+            typeset(new[0])
+        if len(new) > 1:
+            self._next_piece.start()
+            return
         self._placed = []
         top = 0.0
         for pieces in self.equations:
