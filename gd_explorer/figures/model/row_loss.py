@@ -187,7 +187,7 @@ class LogLoss(_RowsOnLoss):
     def axes(self) -> Axes:
         worst = float(np.nanmax(self.losses(self.first_and_best_residuals(), self.y), initial=0))
         top = min(max(1.1 * worst, _LEAST_TOP), _MOST_TOP)
-        label = _("predicted probability p of {name}").format(name=self._names[1])
+        label = _("predicted probability ŷ of {name}").format(name=self._names[1])
         return Axes(Axis(-0.02, 1.02, label), Axis(-0.03 * top, top, _("loss of one point")))
 
     @property
@@ -199,7 +199,7 @@ class LogLoss(_RowsOnLoss):
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         scores = np.linspace(-2 * _MOST_TOP, 2 * _MOST_TOP, _SAMPLES)
-        for label, formula in enumerate(("−log(1 − p)", "−log p")):
+        for label, formula in enumerate(("−log(1 − ŷ)", "−log ŷ")):
             colour = canvas.theme.classes[label]
             curve = canvas.px(sigmoid(scores), self.losses(scores - label, label))
             canvas.curve(curve, colour, 2.2)
@@ -214,5 +214,5 @@ class LogLoss(_RowsOnLoss):
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         chance = float(np.clip(canvas.value(pointer.position)[0], 0.001, 0.999))
-        values = {"p": chance, "−log p": -np.log(chance), "−log(1 − p)": -np.log1p(-chance)}
+        values = {"ŷ": chance, "−log ŷ": -np.log(chance), "−log(1 − ŷ)": -np.log1p(-chance)}
         return ",  ".join(f"{name} = {number(value, 3)}" for name, value in values.items())
