@@ -104,7 +104,7 @@ def test_the_starting_sigmoid_passes_through_its_dragged_handle(user_of):
 def test_pointing_reads_the_probability(user_of):
     user = user_of(gd.edit(PETS, {"view.step": 0}))
     user.hover(user.spot("fit", 3, 1) + QPointF(2, 2))
-    assert user.window.board_view.remarks()["fit"] == f"(3, 1) · y = dog · P(y = dog) = {1 / (1 + np.exp(-1)):.3f}"
+    assert user.window.board_view.remarks()["fit"] == f"P(y = dog) = {1 / (1 + np.exp(-1)):.3f} · (3, 1)"
 
 
 def test_the_table_of_points_takes_either_word_and_no_other(user_of):

@@ -90,7 +90,7 @@ class ClassFigure(Figure):
             return self.fit_at(self.chosen, step)
         return self.objective.best_fit if self.shows_exact_fit else None
 
-    def fit_in_words(self, fit: Array, step: int) -> list[str]:
+    def fit_in_words(self, step: int) -> list[str]:
         degree = self.scene.model.degree
         return [] if degree == 1 else [_("degree {degree}").format(degree=degree)]
 
@@ -110,7 +110,7 @@ class ClassFigure(Figure):
         if fit is not None:
             if self.shows("line") and not self.alone:
                 parts.append(self.solution.name)
-            parts += [*self.fit_in_words(fit, step), *self.accuracy_in_words(fit)]
+            parts += [*self.fit_in_words(step), *self.accuracy_in_words(fit)]
         elif self.shows("best-fit"):
             parts.append(_("no exact fit: the classes can be separated"))
         return " · ".join([*parts, *note_on_sample(self.objective.rows)])

@@ -15,6 +15,7 @@ from gd_explorer.figures.main.fit_parts import (
     earlier_steps,
     exact_name,
     faded,
+    line_in_words,
 )
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import DASHED, PATH_WIDTH, translucent
@@ -32,6 +33,13 @@ class EditableClasses(ClassFigure):
     def row_at(self, across: float, up: float, label: float) -> tuple[tuple[float, ...], float]:
         """The features and the class of a point of this class that is put at a spot."""
         raise NotImplementedError
+
+    def fit_in_words(self, step: int) -> list[str]:
+        if self.scene.model.degree != 1 or not self.alone:
+            return super().fit_in_words(step)
+        theta = self.run.theta[self.own_step(step)] if self.shows("line") else self.objective.optimum
+        name = "z" if self.objective.classifies else "ŷ"
+        return [f"{name} = {line_in_words(self.objective, theta, digits=3)}"]
 
     def line_of(self, canvas: Canvas, fit: Array) -> Array:
         """The pixels of the line that stands for a fit."""
@@ -125,12 +133,8 @@ class EditableClasses(ClassFigure):
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         drawn = self._points(canvas).index_near(canvas, pointer.position)
-        if drawn is None:
-            x = np.array(self.row_at(*canvas.value(pointer.position), 0)[0])
-            name = ""
-        else:
-            x = self.training.x[drawn]
-            name = self.class_in_words(int(self.training.y[drawn]))
+        x = np.array(self.row_at(*canvas.value(pointer.position), 0)[0]) if drawn is None else self.training.x[drawn]
         fit = self.subject(pointer.step)
+        chance = "" if fit is None else self.chance_in_words(x, fit)
         place = ", ".join(number(value, 4) for value in x)
-        return " · ".join(filter(None, (f"({place})", name, "" if fit is None else self.chance_in_words(x, fit))))
+        return f"{chance} · ({place})" if chance else f"({place})"

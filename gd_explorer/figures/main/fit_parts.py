@@ -3,7 +3,7 @@
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import number
+from gd_explorer.base.formatting import number, subscript
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
@@ -57,18 +57,20 @@ def exact_name(solution: Solution) -> str:
     return _("least squares") if solution.objective.is_squared_error else _("exact fit")
 
 
-def line_in_words(objective: Regression, theta: Array) -> str:
-    """A line of one feature, such as "3.000 x − 4.000"."""
+def line_in_words(objective: Regression, theta: Array, digits: int = 4) -> str:
+    """A fit of degree 1, such as "3.000 x − 4.000"."""
     weights, intercept = objective.w_and_b(theta)
-    w = float(weights[0])
-    b = float(intercept)
-    x_size, y_size = (max(map(abs, ends)) for ends in objective.dataset.extent)
-    if x_size and abs(w) * x_size <= _ROUNDING * y_size:
-        w = 0.0
-    if abs(b) <= _ROUNDING * y_size:
-        b = 0.0
-    sign = "−" if b < 0 else "+"
-    return f"{number(w, 4, zeros=True)} x {sign} {number(abs(b), 4, zeros=True)}"
+    *x_sizes, y_size = (max(map(abs, ends)) for ends in objective.dataset.extent)
+    names = [" x"] if len(weights) == 1 else [f" x{subscript(index + 1)}" for index in range(len(weights))]
+    text = ""
+    for value, size, name in zip([*weights.tolist(), float(intercept)], [*x_sizes, 1.0], [*names, ""], strict=True):
+        if size and abs(value) * size <= _ROUNDING * y_size:
+            value = 0.0
+        if text:
+            text += " − " if value < 0 else " + "
+            value = abs(value)
+        text += number(value, digits, zeros=True) + name
+    return text
 
 
 def earlier_steps(own: int) -> Array:

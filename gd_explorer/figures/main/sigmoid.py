@@ -12,7 +12,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.handles import PointHandle
 from gd_explorer.figures.main.editable_classes import EditableClasses
 from gd_explorer.figures.main.fit_handles import StartingLine, sigmoid_handles
-from gd_explorer.figures.main.fit_parts import accuracy_text, line_in_words, shows_classes
+from gd_explorer.figures.main.fit_parts import accuracy_text, shows_classes
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE
@@ -55,12 +55,6 @@ class Sigmoid(EditableClasses):
             return super().accuracy_in_words(fit)
         right = (self.scores(self.objective.design(self.dataset.x), fit) >= 0) == self.dataset.y
         return [accuracy_text(float(right.mean()))]
-
-    def fit_in_words(self, fit: Array, step: int) -> list[str]:
-        if self.scene.model.degree != 1 or not self.alone:
-            return super().fit_in_words(fit, step)
-        theta = self.run.theta[self.own_step(step)] if self.shows("line") else self.objective.optimum
-        return [f"{'z' if self._is_logistic else 'ŷ'} = {line_in_words(self.objective, theta)}"]
 
     def chance_in_words(self, x: Array, fit: Array) -> str:
         return super().chance_in_words(x, fit) if self._is_logistic else ""

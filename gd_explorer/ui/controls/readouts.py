@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.main.fit_parts import accuracy_at, accuracy_text
 from gd_explorer.figures.readouts import count_at, numbers_at
 from gd_explorer.plotting.theme import Theme, font, text_width
 from gd_explorer.ui.state.player import Player
@@ -17,11 +16,9 @@ _GAP = 14  # pixels between the count and R²
 
 
 def _fit_at(solution: Solution, step: int) -> str:
-    """The accuracy, or R² once the fit is better than a flat line. Until then it is no share of anything."""
-    if not solution.regression or len(solution.runs) > 1 or solution.morphs:
+    """R², once the fit is better than a flat line. Until then it is no share of anything."""
+    if not solution.regression or solution.classifier or len(solution.runs) > 1 or solution.morphs:
         return ""
-    if solution.classifier:
-        return "".join(accuracy_at(solution, step))
     r2 = float(solution.regression.r2(solution.run.fit(solution.own_step(step))))
     return f"R² {r2:.3f}" if r2 >= 0.001 else ""
 
@@ -46,8 +43,7 @@ class StepCounter(QWidget):
         usual = _("step {step:,} of {last:,}").format(step=10_000, last=10_000)
         width = max(text_width(usual, _SIZE), text_width(count_at(solution, solution.last_step), _SIZE))
         self._count_width = round(width)
-        widest_fit = accuracy_text(1.0) if solution.classifier else "R² 0.000"
-        self.setMaximumWidth(self._count_width + _GAP + round(text_width(widest_fit, _SIZE)))
+        self.setMaximumWidth(self._count_width + _GAP + round(text_width("R² 0.000", _SIZE)))
         self.update()
 
     def sizeHint(self) -> QSize:
