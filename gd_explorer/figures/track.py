@@ -119,7 +119,7 @@ class Track:
         first = self.points[steps]
         with np.errstate(all="ignore"):
             apart = np.abs(np.diff(first, axis=0)).max(axis=1) >= 7
-        return steps[1:][apart & self.canvas.holds(first[1:])].astype(float)
+        return np.asarray(steps[1:][apart & self.canvas.holds(first[1:])], float)
 
     @cached_property
     def _badges(self) -> Array:

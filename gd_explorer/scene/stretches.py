@@ -74,7 +74,8 @@ def change_between(before: Run, after: Run, step: int) -> Change:
     settings = {key: getattr(after, key) for key in CHANGEABLE if key not in RULE_KEYS}
     settings = {key: value for key, value in settings.items() if value != getattr(before, key)}
     inherited = updated(before, settings).settings
-    return Change(step, **settings, **{key: value for key, value in after.settings.items() if value != inherited[key]})
+    settings |= {key: value for key, value in after.settings.items() if value != inherited[key]}
+    return Change(step, **settings)
 
 
 def with_fitting_changes(run: Run) -> Run:

@@ -57,11 +57,13 @@ def test_format_1_with_every_key_opens_whole(tmp_path):
     values["model"] |= tomllib.loads((HERE / "every-later-key.toml").read_text(encoding="utf-8"))["model"]
     values["view"] |= tomllib.loads((HERE / "every-later-key.toml").read_text(encoding="utf-8"))["view"]
     later = gd.load(HERE / "every-later-key.toml")
-    assert later.model == gd.Model(loss="huber", delta=0.5)
+    assert later.model == gd.Model(loss="huber", delta=0.5, l1=0.1)
     assert (later.view.annotations[0].other_end, later.view.titles[0].x) == ((1.0, 2.0), "")
     for kind, keys in ((gd.Generated, values["data"]), (gd.Model, values["model"]), (gd.View, values["view"])):
         assert set(kind.__struct_fields__) <= set(keys)
-    assert set(gd.Run.__struct_fields__) == {key for run in values["runs"] for key in run}
+    later_runs = tomllib.loads((HERE / "every-later-key.toml").read_text(encoding="utf-8"))["runs"]
+    assert set(gd.Run.__struct_fields__) == {key for run in (*values["runs"], *later_runs) for key in run}
+    assert [run.steps for run in gd.solve(later).runs] == [9, 100]
     gd.save(scene, tmp_path / "again.toml")
     assert gd.load(tmp_path / "again.toml") == scene
     data = gd.solve(scene).regression.dataset

@@ -47,16 +47,16 @@ class Scrubber(Slider):
     def _show_solution(self) -> None:
         solution = self._store.solution
         pins = []
-        tips = {}
+        tips = []
         for index in () if solution.morphs else solution.shown:
             run = solution.runs[index]
             for step, words in changes_in_words(run.plan, solution.scene.view.symbols)[: len(run.stretches) - 1]:
                 pins.append((index, solution.timeline_step(index, step), words))
-                tips[change_label(step, words)] = None
+                tips.append(change_label(step, words))
         if pins or self.pins:
             self.pins = pins
             self.setFixedHeight(self._plain_height + _WORDS_HEIGHT if pins else self._plain_height)
-            self.setToolTip("\n".join([self._plain_tip, *tips]))
+            self.setToolTip("\n".join([self._plain_tip, *dict.fromkeys(tips)]))
             self.update()
         self._show_step()
 

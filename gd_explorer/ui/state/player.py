@@ -79,7 +79,7 @@ class Player(QObject):
         if recorded is None or len(solution.shown) > 1 or solution.morphs:
             self.go_to(self.step + steps)
             return
-        row = recorded.searchsorted(solution.own_step(self.step)) + steps  # between two, nothing would move
+        row = int(recorded.searchsorted(solution.own_step(self.step))) + steps  # between two, nothing would move
         self.go_to(int(recorded[min(max(row, 0), len(recorded) - 1)]))
 
     def play(self) -> None:
