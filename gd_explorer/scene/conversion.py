@@ -93,7 +93,8 @@ def _narrowed(kind: inspect.Type, value: object) -> inspect.Type:
     members = [member for member in kind.types if not isinstance(member, inspect.NoneType)]
     if isinstance(members[0], inspect.StructType) and isinstance(value, dict):
         return next((member for member in members if getattr(member, "tag", None) == value.get("kind")), kind)
-    return members[-1] if isinstance(value, list | tuple) else members[0]
+    is_list = isinstance(value, list | tuple) and isinstance(members[-1], inspect.VarTupleType | inspect.TupleType)
+    return members[-1] if is_list else members[0]
 
 
 def _wanted(kind: inspect.Type) -> str:

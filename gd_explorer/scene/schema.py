@@ -95,7 +95,7 @@ class Points(Section, frozen=True, tag_field="kind", tag="points"):
     """Rows that the scene holds itself."""
 
     x: Annotated[tuple[Real | tuple[Real, ...], ...], Meta(max_length=limits.ROWS)] = ()
-    y: Annotated[tuple[Real | Name, ...], Meta(max_length=limits.ROWS)] = ()  # numbers, or two words
+    y: Annotated[tuple[Real | Name | bool, ...], Meta(max_length=limits.ROWS)] = ()  # words only for two classes
     x_names: tuple[Name, ...] = ()
     y_name: Name = "y"
     test_fraction: Fraction = 0.0

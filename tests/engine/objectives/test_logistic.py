@@ -154,6 +154,11 @@ def test_any_two_values_are_classes_in_sorted_order(low, high):
     assert solution.classifier.class_names == (str(low), str(high))
 
 
+def test_true_and_false_are_one_and_zero():
+    x, y = exam_marks(0, 40)
+    assert classified(x, y == 1).objective.optimum.tolist() == classified(x, y).objective.optimum.tolist()
+
+
 def test_another_loss_gets_the_values_of_y_back():
     first = classified([1, 2, 3, 4], [2, 4, 2, 4])
     line = solving.solve(edited(first.scene, model__loss="mse"), first)
