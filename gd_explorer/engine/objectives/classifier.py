@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, unwatched
@@ -45,9 +45,10 @@ class Classifier(RowByRow):
         first, second = map(label_text, self.dataset.labels)
         return first, second
 
-    def probability(self, fit: Array, x: Array) -> Array:
+    def probability(self, fit: Array, x: ArrayLike) -> Array:
         """The chance of class 1 as (..., rows), for fits (..., parameters)."""
-        return np.asarray(sigmoid(self.predict(fit, x)))
+        rows = np.asarray(x, float).reshape(-1, self.dataset.x.shape[1])
+        return np.asarray(sigmoid(self.predict(fit, rows)))
 
     def accuracy(self, fit: Array) -> Array:
         """The share of training rows that each fit gets right. A probability of exactly ½ counts as class 1."""

@@ -9,6 +9,7 @@ import numpy as np
 from gd_explorer.analysis import taylor
 from gd_explorer.analysis.bias_variance import Drawing, affordable, ensemble_of
 from gd_explorer.analysis.generalization import errors_by_degree
+from gd_explorer.base import limits
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.objectives.classifier import Classifier
@@ -154,9 +155,8 @@ def _standard_error(at: Where) -> float:
 def _best_degree(at: Where) -> int:
     """The degree whose exact fit has the least test error, from degree 0 to 9 or the scene's own."""
     objective = _tested(at.regression)
-    if objective.dataset.x.shape[1] > 1:
-        raise LookupError
-    degrees = tuple(range(max(objective.model.degree, 9) + 1))
+    wanted = range(max(objective.model.degree, 9) + 1)
+    degrees = tuple(degree for degree in wanted if objective.weights_at(degree) <= limits.WEIGHTS)
     if not objective.has_intercept:
         degrees = degrees[1:]
     best = errors_by_degree(objective.dataset, objective.model, degrees, unwatched).best

@@ -103,7 +103,9 @@ class TableDialog(QDialog):
         self.y_box = QComboBox()
         self.y_box.activated.connect(self._choose_columns)
         describe(self.y_box, "y", _("The column to predict"))
-        self.classes = QCheckBox(_("Fit as two classes"), checked=True, visible=False)
+        self.classes = QCheckBox(_("Fit as two classes"))
+        self.classes.setChecked(True)
+        self.classes.hide()
         self.classes.clicked.connect(self._read)
         describe(self.classes, self.classes.text(), _("Logistic regression: predict the chance of the second value"))
         for name, chooser in (("x", self.x_list), ("y", self.y_box)):
