@@ -93,7 +93,7 @@ def test_format_1_with_other_data_opens_whole(name, optimum):
         ("[data]\nn = 'many'", "data.n"),
         ("[data]\nkind = 'cloud'", "data.kind"),
         ("[data]\nx_range = [2, 1]", "data.x_range"),
-        ("[data]\nw = [1, 2]\n[model]\ndegree = 2", "model.degree"),
+        ("[data]\nw = [1, 2, 3]\n[model]\ndegree = 9", "model.degree"),
         ("[data]\nn = 2000000\nw = [" + "1," * 50 + "]", "40,000,000"),
         ("[data]\nkind = 'points'\nx = [1, 2]\ny = [1]", "data.x"),
         ("[data]\nkind = 'points'\nx = [[1, 2], [1]]\ny = [1, 2]", "data.x"),
