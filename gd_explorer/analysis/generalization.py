@@ -140,7 +140,7 @@ def penalties_for(objective: Regression) -> tuple[float, ...]:
 
 def errors_by_degree(dataset: Dataset, model: Model, degrees: tuple[int, ...], progress: Progress) -> Errors:
     """The errors of the exact fit at each of these degrees, under any loss."""
-    family = regression_of(dataset, replace(model, degree=max(degrees)), part_of(progress, 0, 2))
+    family = regression_of(dataset, replace(model, degree=max(degrees), l1=0.0), part_of(progress, 0, 2))
     errors = errors_of(family, fits_by_degree(family, model, degrees, part_of(progress, 1, 2)))
     if classifier := with_classes(family):
         separable = [classifier.parted(replace(model, degree=degree)).any() for degree in degrees]
@@ -152,7 +152,7 @@ def fits_at_penalties(
     dataset: Dataset, model: Model, penalties: tuple[float, ...], progress: Progress
 ) -> tuple[Array, Array]:
     """The exact fit at each of these λ: its coefficients as (penalties, parameters), and its weights."""
-    objective = regression_of(dataset, model, part_of(progress, 0, len(penalties)))
+    objective = regression_of(dataset, replace(model, l1=0.0), part_of(progress, 0, len(penalties)))
     if model.l1:
         return lasso_fits(objective, [model.with_penalty("l1", each) for each in penalties], progress)
     return objective.exact(model, np.array(penalties), progress)

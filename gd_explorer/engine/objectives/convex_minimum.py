@@ -57,6 +57,8 @@ def minimum_of(problem: ConvexProblem, progress: Progress, most_steps: int = _MO
         return _least_absolute(problem, progress)
     u = np.zeros(problem.design.shape[1])
     step_from = _lasso_newton_step if problem.l1 else _newton_step
+    if problem.l1:  # beyond a few steps for each unknown, it only stirs rounding errors
+        most_steps = min(most_steps, 100 + 10 * len(u))
     for step in range(most_steps if len(u) else 0):
         progress(step / (step + 8))
         here = problem.moved(u)

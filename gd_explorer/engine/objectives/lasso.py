@@ -6,12 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.objectives.convex_minimum import L1Term
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.rules.penalties import sizes_for
 from gd_explorer.scene.schema import Model
 
+_MOST_CANCELLING = 1e7  # the sizes of a fit's terms, over that of their sum
 _TOKEN = 1e-30  # the strength on a constant feature that goes free, so that only one of several is used
 
 
@@ -22,12 +25,13 @@ def lasso_fits(objective: Regression, models: Sequence[Model], progress: Progres
     to_fit[: objective.weights, :weights] = objective.basis.from_raw[:, :weights]
     to_fit[objective.weights :, weights:] = 1.0
     unknowns = np.zeros((len(models), to_fit.shape[1]))  # weights, then the intercept above the level
-    last = np.zeros(to_fit.shape[1])
+    start = np.zeros(to_fit.shape[1])
     if objective.has_intercept:
-        last[-1] = objective.flat_prediction() - objective.factored.y_offset
-    for done, index in enumerate(reversed(range(len(models)))):  # each starts from its sparser neighbour
-        last = _best(objective, models[index], to_fit, last, part_of(progress, done, len(models)))
-        unknowns[index] = last
+        start[-1] = objective.flat_prediction() - objective.factored.y_offset
+    for done, index in enumerate(reversed(range(len(models)))):
+        unknowns[index] = _best(objective, models[index], to_fit, start, part_of(progress, done, len(models)))
+        if not objective.has_corner_loss:  # whose search takes its scale from the first residuals
+            start = unknowns[index]
     return unknowns @ to_fit.T + objective.level, unknowns[:, :weights]
 
 
@@ -35,8 +39,21 @@ def exact_with_l1(objective: Regression, model: Model, l2: Array | None, progres
     """`Regression.exact` for a model with an L1 penalty."""
     if l2 is None:
         fits, w = lasso_fits(objective, [model], progress)
+        if model is objective.model:
+            _check_digits(objective, fits[0], w[0])
         return fits[0], w[0]
     return lasso_fits(objective, [model.with_penalty("l2", each) for each in l2.tolist()], progress)
+
+
+def _check_digits(objective: Regression, fit: Array, w: Array) -> None:
+    """Refuse a fit whose terms cancel so much that its weights could not be right to seven digits."""
+    terms = np.linalg.norm(objective.basis.from_raw * w, axis=0).sum()
+    if terms > _MOST_CANCELLING * np.linalg.norm(fit[: objective.weights]):
+        message = _(
+            "These features are so alike that their weights cancel, and the minimum under L1 cannot be found exactly. "
+            "Lower the degree, or raise the penalty."
+        )
+        raise InputError(message, key="model.l1")
 
 
 def _best(objective: Regression, model: Model, to_fit: Array, start: Array, progress: Progress) -> Array:

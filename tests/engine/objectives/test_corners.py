@@ -119,3 +119,11 @@ def test_the_proximal_step_takes_a_whitened_run_to_standardized_weights():
     assert scene.run.scaling == "standardize"
     with pytest.raises(InputError, match="whitening"):
         gd.edit(scene, {"run.scaling": "whiten"})
+
+
+def test_weights_that_cancel_beyond_seven_digits_are_refused():
+    years = gd.Scene(gd.Generated(n=25, w=(0.1,), x_range=(1990.0, 2020.0)), gd.Model(degree=9, l1=0.01))
+    with pytest.raises(InputError, match="cancel") as refusal:
+        gd.solve(years)
+    assert refusal.value.key == "model.l1"
+    assert gd.solve(gd.edit(years, {"model.degree": 3})).objective.best_loss < 1
