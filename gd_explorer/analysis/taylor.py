@@ -8,7 +8,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.engine.objectives.surface import Surface
 
 
-class Change(NamedTuple):
+class TaylorChange(NamedTuple):
     predicted: Array  # by the tangent plane
     error: Array  # what the curvature adds
 
@@ -29,7 +29,7 @@ def towards(angles: float | Array) -> Array:
     return np.stack([np.cos(np.radians(angles)), np.sin(np.radians(angles))], axis=-1)
 
 
-def change(surface: Surface, z: Array, pair: list[int], radius: float, angles: float | Array) -> Change:
+def change(surface: Surface, z: Array, pair: list[int], radius: float, angles: float | Array) -> TaylorChange:
     """The change in the loss on moving so far at each angle while the other parameters stay."""
     moves = np.zeros((*np.shape(angles), len(z)))
     moves[..., pair] = radius * towards(angles)
@@ -41,7 +41,9 @@ def change(surface: Surface, z: Array, pair: list[int], radius: float, angles: f
         measured = there - here - predicted
         # A difference of two large losses is all rounding, and then the curvature is the better witness.
         rounding = 1e-13 * (abs(surface.best_loss) + abs(here) + abs(there))
-        return Change(predicted, np.where(np.abs(measured - by_curvature) <= rounding, by_curvature, measured)[()])
+        return TaylorChange(
+            predicted, np.where(np.abs(measured - by_curvature) <= rounding, by_curvature, measured)[()]
+        )
 
 
 class Slope(NamedTuple):

@@ -164,7 +164,7 @@ def _best_degree(at: Where) -> int:
     return degrees[best]
 
 
-def _taylor(at: Where) -> taylor.Change:
+def _taylor(at: Where) -> taylor.TaylorChange:
     """The change in the loss that the tangent plane promises at the edge of the view's circle, and the true change."""
     view = at.solution.scene.view
     surface = at.run.surface
