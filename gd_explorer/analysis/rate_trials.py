@@ -10,6 +10,7 @@ from gd_explorer.base.progress import Progress, part_of, watched
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
+from gd_explorer.engine.verdicts.remedies import highest_rate
 from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.scene.schema import Run
 from gd_explorer.scene.stretches import ending_with, last_settings, stretches_of
@@ -42,13 +43,14 @@ def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
     kept_steps = stretches_of(run)[-1][0]
     trial = replace(run, max_steps=min(run.max_steps, kept_steps + _TRIAL_STEPS), tolerance=None)
     at_start = descend(objective, replace(spec, max_steps=0))
-    top = min(at_start.settling_limit or 100 * round_down(max(at_start.adaptive_rate, 1e-300)), 1e99)
+    limit = highest_rate(at_start, at_start.settling_limit)
+    top = min(limit or 100 * round_down(max(at_start.adaptive_rate, 1e-300)), 1e99)
     bottom = max(min(top / 1e4, at_start.stable_below / 2), 1e-290)
     if at_start.optimizer.own_limit:  # the rate is a share of a whole step, whatever the units
         rates = [top / 200, top / 20, top / 4, top / 2]
     else:
         tried = np.geomspace(max(0.999 * top, bottom), bottom, 20).tolist()
-        if at_start.settling_limit:  # in a round bowl, half the limit gets there in one step
+        if limit:  # in a round bowl, half the limit gets there in one step
             tried.append(max(top / 2, bottom))
         rates = sorted(set(map(round_down, tried)))
     scores = [
@@ -63,7 +65,7 @@ def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
 def diverging_rate(objective: Objective, run: Run, right: float) -> float:
     """A multiple of a good rate at which the run diverges. It is found by trial, as it differs from place to place."""
     for factor in (2, 3, 5, 10, 30, 100):
-        if verdict_of(descend(objective, replace(run, learning_rate=right * factor))) == "diverged":
+        if verdict_of(descend(objective, replace(run, learning_rate=right * factor))) in ("diverged", "undefined"):
             return right * factor
     return right * 1000
 

@@ -63,6 +63,7 @@ class FormulaSurface(Surface):
 
     def __init__(self, code: FormulaCode, formula: LossFormula) -> None:
         self._code = code
+        self._rate = formula.rate
         minima = np.reshape(formula.minima, (-1, code.size))
         if formula.floor is None:
             optimum = minima[0]
@@ -95,7 +96,9 @@ class FormulaSurface(Surface):
 
     @cached_property
     def _steepest_at_minima(self) -> list[float]:
-        return [max(float(self.curvatures(minimum)[0][0]), 0.0) for minimum in self.minima]
+        """0 at a kink, a cusp or a flat bottom, whose curvature says nothing about the rates that work."""
+        steepest = [float(self.curvatures(minimum)[0][0]) for minimum in self.minima]
+        return [each if 1e-5 < each * self._rate < 1e5 else 0.0 for each in steepest]
 
     def kernel(self, batched: bool = False) -> Kernel:
         return self._kernel

@@ -45,7 +45,7 @@ def typed_template(run: Trajectory, verdict: str) -> str | None:
             return N_("Stuck in a local minimum after {steps}, {gap} above the lowest found.")
         case "local-minimum":
             return N_("Resting in a local minimum after {steps}. Elsewhere the loss is lower, with no bottom found.")
-        case "no-minimum" if run.ending == Ending.OVERFLOW:
+        case "no-minimum" if run.ending == Ending.OVERFLOW and run.loss[-1] < -1e30:
             return N_("No lowest point was found: the loss fell until the numbers overflowed, after {steps}.")
         case "no-minimum":
             return N_("No lowest point was found. After {steps} the loss is {loss}.")
@@ -53,6 +53,8 @@ def typed_template(run: Trajectory, verdict: str) -> str | None:
             return N_("Stalled on flat ground after {steps}, {gap} above the lowest found: it finds no slope.")
         case "unfinished" if _hops_across_a_kink(run):
             return N_("Unfinished after {steps}, {gap} above the lowest found: it hops to and fro across a kink.")
+        case "unfinished" if run.stable_below == np.inf and (np.diff(run.excess[-9:]) <= 0).all():
+            return N_("Unfinished after {steps}, {gap} above the best.")  # with no limit, no rate counts as small
     return None
 
 
@@ -77,7 +79,7 @@ def _steps_outside(run: Trajectory) -> bool:
     assert formula
     there = dict(zip(formula.variables, run.updates(run.steps).after[0], strict=True))
     parts = np.array([evaluate(part, there) for part in nodes_of(formula.loss)], float)
-    return bool(np.isnan(parts[0]) and not np.isinf(parts).any())
+    return bool(np.isnan(parts[0]) and not np.isinf(parts).any() and np.isfinite(list(there.values())).all())
 
 
 def _is_beside_local_minimum(run: Trajectory) -> bool:

@@ -173,9 +173,15 @@ def _start_at(run: Trajectory, point: Array) -> Remedy:
     return _StartAt("start", start, N_("start at {point}"), has_intercept=run.objective.has_intercept, letters=letters)
 
 
+def highest_rate(run: Trajectory, limit: float | None) -> float | None:
+    """The limit, or else a generous rate for a formula whose minimum has no curvature to set one."""
+    formula = run.objective.formula
+    return 30 * formula.rate if formula and limit == np.inf else limit
+
+
 def rates_to_try(at_start: Trajectory) -> list[float]:
     """Round rates for a run's other settings, falling from the largest that could work."""
-    limit = at_start.rate_limit or at_start.settling_limit
+    limit = highest_rate(at_start, at_start.rate_limit or at_start.settling_limit)
     if at_start.optimizer.own_limit:
         top = (limit or 2.0) / 2  # a whole step
     elif limit:

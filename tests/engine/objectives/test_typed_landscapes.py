@@ -96,6 +96,16 @@ def test_verdicts_and_their_cures(text, start, rate, verdict, words):
         assert gd.solve(gd.edit(solution.scene, cure)).run.verdict == "converged"
 
 
+def test_a_kink_sets_no_limit_and_so_invites_no_absurd_rate():
+    solution = typed("|x| + |y|", optimizer="newton")
+    assert solution.summary()["runs"][0]["stable_below"] is None
+    assert solution.cure(0).get("run.learning_rate", 0) < 10
+
+
+def test_a_ray_with_no_bottom_is_not_called_undefined():
+    assert typed("x^2 - y^2", optimizer="line-search").run.verdict == "no-minimum"
+
+
 def test_a_loss_far_below_its_frame_is_exact_and_the_run_goes_on():
     run = typed("3x", start=(0.0,), learning_rate=1.0, max_steps=1000, tolerance=0.0).run
     assert run.loss == pytest.approx(-9.0 * np.arange(1001))
