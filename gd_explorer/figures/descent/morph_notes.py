@@ -136,6 +136,8 @@ class MorphNotes:
 
     def comparison(self, stage: ScalingStage) -> str:
         if stage.condition < 1.005:
+            if not self.objective.is_quadratic:
+                return _("Where the loss curves most, one rate suits both directions.")
             return _("One rate suits both directions.")
         ratio = number(round_to(stage.condition, 3))
         if self.objective.is_quadratic:

@@ -119,7 +119,7 @@ class ClassFigure(Figure):
 
     @cached_property
     def point_size(self) -> float:
-        return float(np.interp(np.log10(len(self.training.y)), (1, 2, 3.3), (4.8, 3.5, 1.9)))
+        return float(np.interp(np.log10(len(self.training.y)), (1, 2, 3.3), (5.0, 3.9, 1.9)))
 
     def draw_points(self, canvas: Canvas, training: Array, test: Array) -> None:
         """Draw the rows at these pixels. Test rows are small and pale, so that they never bury the others."""

@@ -62,7 +62,7 @@ class Sigmoid(EditableClasses):
     def axes(self) -> Axes:
         x = around(self.dataset.extent[0], shown_name(self.dataset.x_names[0]))
         if self._is_logistic:
-            return Axes(x, Axis(-0.12, 1.12, f"P({self.class_in_words(1)})"), grid=False)
+            return Axes(x, Axis(-0.095, 1.095, f"P({self.class_in_words(1)})"), grid=False)
         return Axes(x, Axis(-0.4, 1.4, shown_name(self.dataset.y_name)), grid=False)
 
     def spots(self, x: Array, y: Array) -> tuple[Array, Array]:
