@@ -74,6 +74,11 @@ def _rates(solution: Solution, progress: Progress) -> Changes:
     return {"runs": runs, "view.run": 1, "view.panels": ("loss", maps, "along-step")}
 
 
+def _can_be_too_fast(solution: Solution) -> bool:
+    """Separable classes have no minimum to overshoot: the longer the step, the lower it lands."""
+    return solution.objective.has_minimum or not solution.objective.classifies
+
+
 def _remark_on_rates(before: Scene, after: Solution) -> str:
     if after.regression and CANYON < after.run.surface.condition < np.inf:
         return _("This is a canyon: even the right rate only reaches its floor, and then crawls.")
@@ -219,7 +224,7 @@ class Race:
 
 
 RACES = {
-    "rates": Race(N_("Slow, right and too fast"), _rates, remark=_remark_on_rates),
+    "rates": Race(N_("Slow, right and too fast"), _rates, _can_be_too_fast, _remark_on_rates),
     "scalings": Race(
         N_("Raw against standardized"), _scalings, lambda solution: solution.regression is not None, _remark_on_scalings
     ),

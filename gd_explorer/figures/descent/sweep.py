@@ -102,6 +102,8 @@ class RateSweep(RateFigure):
             text = _("best {s.rate} = {rate}: {steps}")
             return text.format(s=self.view.symbols, rate=rate, steps=self.outcome(best))
         text = _("none arrives before {steps}; {s.rate} = {rate} comes nearest")
+        if not self.objective.has_minimum:
+            text = _("no minimum to arrive at; {s.rate} = {rate} gets lowest in {steps}")
         return text.format(s=self.view.symbols, rate=rate, steps=count_steps(self.run.spec.max_steps))
 
     @property

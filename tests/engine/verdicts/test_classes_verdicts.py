@@ -56,3 +56,16 @@ def test_every_cure_for_classes_converges(seed):
     solution = gd.solve(gd.Scene(data, gd.Model(choose([1, 2]), "logistic"), (run,)))
     if solution.run.verdict != "converged":
         assert_cured(solution)
+
+
+def test_a_lecture_can_name_the_accuracy_but_no_optimum_that_is_not_there(tmp_path):
+    path = tmp_path / "talk.toml"
+    text = "{accuracy} {threshold} {best_threshold} {best_accuracy} {r2} {best_threshold model.l2=0.1}"
+    path.write_text(
+        f'format = 1\ntitle = "T"\n[[pages]]\ntitle = "P"\ntext = "{text}"\n'
+        '[pages.scene]\nmodel = { loss = "logistic" }\ndata = { kind = "points", x = [1, 2, 4, 5], y = [0, 0, 1, 1] }\n'
+        "runs = [{ max_steps = 0, start = { w = [2], b = -3 } }]\n"
+    )
+    accuracy, threshold, *missing, penalized = gd.load_lecture(path).pages[0].text.split()
+    assert [float(accuracy), float(threshold), float(penalized)] == [75, 1.5, 3]
+    assert missing == ["—", "—", "—"]
