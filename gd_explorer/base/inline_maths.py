@@ -3,7 +3,9 @@
 import re
 
 # The dollars hug the maths. One that follows a word or leads a number is money, as is one that stands for a unit: ($).
-MATHS = r"(?<![\\$A-Za-z0-9])\$(?![\s$),.;/])(?P<maths>(?:\\.|[^$\\\n]|\n(?![ \t]*\n)){1,1000}?)(?<![\s(])\$(?![0-9{])"
+_OPENING = r"(?<![\\$A-Za-z0-9])\$(?![\s$),.;/])"
+_CLOSING = r"(?<![\s(])\$(?!−?[0-9]|\{)"
+MATHS = _OPENING + r"((?:\\.|[^$\\\n]|\n(?![ \t]*\n)){1,1000}?)" + _CLOSING  # within one paragraph
 
 _MATHS = re.compile(MATHS)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, cast
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QTextLayout, QTextOption
@@ -87,7 +87,7 @@ class SetText:
         self.layout.draw(painter, QPointF(self.indent, self.top))
         for maths in self.maths:
             line = self.layout.lineForTextPosition(maths.position)
-            left, _position = line.cursorToX(maths.position)  # type: ignore[misc]
+            left, _position = cast("tuple[float, int]", line.cursorToX(maths.position))
             baseline = self.top + line.y() + line.ascent()
             maths.shape.draw(painter, self.indent + left, baseline, colour, maths.scale)
         if self.block.marker:

@@ -35,7 +35,9 @@ class PageLender(QDialog):
         self._then = then
         self._offers: list[tuple[QTreeWidgetItem, _Offer]] = []
         self._worker = Worker(self)
-        self._tree = QTreeWidget(objectName="lent-pages", headerHidden=True)
+        self._tree = QTreeWidget()
+        self._tree.setObjectName("lent-pages")
+        self._tree.setHeaderHidden(True)
         self._tree.setAccessibleName(_("Pages"))
         self._preview = StillSlide(current_theme())
         self._preview.say(_("Tick the pages that you want. They become your own copies."))
@@ -83,7 +85,7 @@ class PageLender(QDialog):
         group = self._add(found if isinstance(found, Lecture) else Lecture(pages=(Page(scene=found),)), path.name)
         self._problem.clear()
         group.setExpanded(True)
-        self._tree.setCurrentItem(group.child(0))
+        self._tree.setCurrentItem(group)
 
     def _ticked(self) -> list[_Offer]:
         return [offer for item, offer in self._offers if item.checkState(0) == Qt.CheckState.Checked]

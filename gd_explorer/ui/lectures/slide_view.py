@@ -82,7 +82,7 @@ class SlideView(QWidget):
         self.refresh()
 
     def _follow_step(self) -> None:
-        if self._in_use and self._words.has_ended != self._has_ended:
+        if self._in_use and (self._words.has_ended != self._has_ended or not self._in_hall):
             self.refresh()
 
     def _follow_lecture(self) -> None:
@@ -120,9 +120,13 @@ class SlideView(QWidget):
                 return replace(slide, arrangement="words", words=words, image=None)
         if not page.has_figure:
             return slide
+        solution = self._workspace.store.solution
+        if len(page.steps) > 1 and not (solution.morphs or self._in_hall):  # a hall has the step among its readouts
+            step = page.stops(solution)[0] if slide.asking else self._workspace.player.step
+            slide = replace(slide, stop=_("step {step:,}").format(step=step))
         if previews_question and reading.asked:  # the board holds the page's own figure, which is being edited
             return replace(slide, frame=Frame(reading.asked, page.stops(reading.asked)[0]))
-        return replace(slide, panels=len(figures_of(self._workspace.store.solution)))
+        return replace(slide, panels=len(figures_of(solution)))
 
     def _medium(self) -> Medium:
         """In a hall, type is as large as on a slide that fills the screen, and the body ends above the foot."""

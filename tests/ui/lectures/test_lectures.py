@@ -14,14 +14,7 @@ from gd_explorer.files import lectures
 from gd_explorer.ui.state.preferences import recent_files
 
 SAMPLE = Path(__file__).parents[2] / "lecture.toml"
-
-
-@pytest.fixture(autouse=True)
-def two_lessons(tmp_path, monkeypatch):
-    (tmp_path / "lessons").mkdir()
-    for name in ("1-first", "2-second"):
-        shutil.copy(SAMPLE, tmp_path / "lessons" / f"{name}.toml")
-    monkeypatch.setattr(lectures, "RESOURCES", tmp_path)
+pytestmark = pytest.mark.usefixtures("two_lessons")
 
 
 def open_lesson(user, page=1):

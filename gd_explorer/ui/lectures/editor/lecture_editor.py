@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QKeySequence, QPalette
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QFrame,
@@ -39,7 +39,9 @@ class LectureEditor(FieldSheet):
         self.writer.setParent(self)
         self.lecture = lecture
         self._add_heading()
-        self._pages = QListWidget(objectName="pages", dragDropMode=QAbstractItemView.DragDropMode.InternalMove)
+        self._pages = QListWidget()
+        self._pages.setObjectName("pages")
+        self._pages.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self._pages.setMinimumHeight(60)
         self._pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -59,7 +61,8 @@ class LectureEditor(FieldSheet):
             _("Prediction"): prediction_sheet(self.writer),
             _("Task"): task_sheet(self.writer),
         }
-        self._tabs = QTabWidget(objectName="sheets", documentMode=True)
+        self._tabs = QTabWidget(documentMode=True)
+        self._tabs.setObjectName("sheets")
         self._tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._tabs.setMinimumHeight(160)
         for title, sheet in self._sheets.items():
@@ -72,6 +75,8 @@ class LectureEditor(FieldSheet):
         self.column.addWidget(self._problem)
         insert = Button(_("Insert a number…"), _("One that the figure works out, where you were typing"), self._pick)
         insert.setObjectName("insert-number")
+        insert.setShortcut("Ctrl+I")
+        insert.setToolTip(f"{insert.toolTip()} ({insert.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
         self.column.addWidget(row_of(insert, None, button("update-page", _("Update view")), button("save", _("Save"))))
         self.writer.told.connect(self._tell)
         self.refresh()
@@ -127,10 +132,10 @@ class LectureEditor(FieldSheet):
 
     def _pick(self) -> None:
         """Insert where the user last typed, or else in the sheet's first field."""
-        fields = [*self._sheet.findChildren(QLineEdit), *self._sheet.findChildren(QPlainTextEdit)]
+        fields: list[TypedField] = [*self._sheet.findChildren(QLineEdit), *self._sheet.findChildren(QPlainTextEdit)]
         usable = [field for field in fields if field.isVisible() and field.property("takes_numbers")]
-        last = self.writer.numbered_field
-        field = last if last in usable else next(iter(usable), None)
+        last = [field for field in usable if field is self._sheet.focusWidget()]
+        field = next(iter(last or usable), None)
         if field is None:
             self._tell(_("First click in the words that the number should go into."))
         else:
@@ -149,7 +154,8 @@ def _insert(field: TypedField, text: str) -> None:
 
 
 def _scrolling(sheet: FieldSheet) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setBackgroundRole(QPalette.ColorRole.Base)

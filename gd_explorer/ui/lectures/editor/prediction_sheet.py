@@ -39,6 +39,7 @@ class _ChoiceRow(FieldSheet):
         describe(self.is_right, letter, _("Mark this as the right answer"))
         self.remove = remove
         field = self.words_line(f"choice-text-{index + 1}", letter, _("A choice"), ("prediction", "choices", index))
+        self.setFocusProxy(field)
         self.column.addWidget(row_of(self.is_right, field, remove))
 
 
@@ -86,6 +87,7 @@ class _PredictionFields(FieldSheet):
         self.writer.change({("prediction", "choices"): (*self._prediction.choices, "")})
 
     def _remove_choice(self, index: int) -> None:
+        self._rows[max(index - 1, 0)].setFocus()  # the last row is about to go, and may have the keyboard
         old = self._prediction
         choices = (*old.choices[:index], *old.choices[index + 1 :])
         answer = max(old.answer - 1, 1) if index < old.answer else old.answer

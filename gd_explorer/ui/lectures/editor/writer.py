@@ -29,7 +29,6 @@ class PageWriter(QObject):
         super().__init__()
         self.lecture = lecture
         self.words = words
-        self.numbered_field: TypedField | None = None  # the last to have had the keyboard, of those that take numbers
 
     @property
     def page(self) -> Page:
@@ -74,8 +73,6 @@ class PageWriter(QObject):
         if not isinstance(watched, TypedField):
             return False
         if event.type() == QEvent.Type.FocusIn:
-            if watched.property("takes_numbers"):
-                self.numbered_field = watched
             self.words.set_preview(watched.property("preview") or "step")
         if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
             return False
