@@ -33,17 +33,18 @@ _PREAMBLE = r"""\documentclass[aspectratio=<shape>,t]{beamer}
 \setbeamerfont{frametitle}{series=\bfseries,size=\Large}
 \setbeamersize{text margin left=4mm,text margin right=4mm}
 \setbeamertemplate{navigation symbols}{}
-\setbeamertemplate{frametitle}{\vbox to8.2mm{\vss\hbox to\textwidth{\strut\insertframetitle\hss}}\vskip-3mm}
+\setbeamertemplate{frametitle}{\vbox to8.2mm{\vss\parbox[b]{\textwidth}{\strut\insertframetitle\strut}}\vskip-3mm}
 \setbeamertemplate{footline}{\hbox to\paperwidth{\color{muted}\hskip4mm\insertsection\hfill\insertframenumber\hskip4mm}
   \vskip1.5mm}
 
 % Lengths are in units, of which a slide is 540 high. Make the unit smaller if a theme leaves less room.
 \newcommand{\slideunit}{\dimexpr\textheight/520\relax}
+\DeclareRobustCommand{\typesize}[1]{\fontsize{\dimexpr#1\slideunit\relax}{1.35\dimexpr#1\slideunit\relax}\selectfont}
 % \drawn{width}{page}
 \newcommand{\drawn}[2]{\includegraphics[page=#2,width=#1\slideunit]{<figures>}}
 % \begin{words}{share of the width}{height}{size of type}
 \newenvironment{words}[3]{\ifvmode\nointerlineskip\fi\begin{minipage}[t][#2\slideunit]{#1\linewidth}\vspace{0pt}
-  \raggedright\fontsize{\dimexpr#3\slideunit\relax}{1.35\dimexpr#3\slideunit\relax}\selectfont\parskip=0.3em}{\end{minipage}}
+  \raggedright\typesize{#3}\parskip=0.3em}{\end{minipage}}
 % \begin{plots}{share of the width}
 \newenvironment{plots}[1]{\begin{minipage}[t]{#1\linewidth}\vspace{0pt}\hbox to\linewidth\bgroup\hss\ignorespaces}
   {\unskip\hss\egroup\end{minipage}}
@@ -97,6 +98,8 @@ class _FrameWriter:
         title = self._passages(passages_of(layout.title)) if layout.title else ""
         if slide.arrangement == "opening":
             return self._opening(slide, layout, title)
+        if layout.title and (size := passages_of(layout.title)[0].size) < self._medium.master.title.size - 1:
+            title = rf"\typesize{{{size:.1f}}}{title}"
         if title and layout.stop:
             stop = self._passages(passages_of(placed([line(slide.stop)], layout.stop.box, BODY)))
             title += rf"\hfill{{\scriptsize\mdseries {stop}}}"

@@ -41,7 +41,8 @@ _MOST_FOR_WORDS = 0.45  # of the body's height, above a figure
 _WIDEST_PANEL = 1.8  # its width over its height
 _NARROWEST_PANEL = 0.95
 _LEAST_NARROWED = 560  # points, which a key and a heading need
-_ROOM_FOR_THREE = 820
+_ROOM_FOR_THREE = 820  # side by side
+_ROOM_FOR_A_STACK = 440  # of two, which are flat in less
 _THREE_IN_A_ROW = 2.62  # the shape from which a board sets them so
 _STOP_SIZE = 14
 _BLEED = 12  # a figure's own margin, by which it may stand out of the body
@@ -102,8 +103,7 @@ def _choice_boxes(words: Sequence[PlacedWords], slide: Slide) -> list[QRectF]:
 
 def _figure(slide: Slide, medium: Medium) -> SlideLayout:
     """A scene under its title. A size that is narrower than the slide, such as half of one, stays so."""
-    box = _figure_box(medium.master.body.box, slide)
-    box = _narrowed(box, medium.widest_scene)
+    box = _figure_box(_narrowed(medium.master.body.box, medium.widest_scene - 2 * _BLEED), slide)
     return SlideLayout(_title(slide, medium.master.title), figure_box=box)
 
 
@@ -240,7 +240,7 @@ def _figure_box(room: QRectF, slide: Slide) -> QRectF:
     if not slide.panels:
         return room.adjusted(0, 6, 0, -4)
     box = room.adjusted(-_BLEED, 0, _BLEED, 0)
-    if slide.panels == 3 and box.width() >= _ROOM_FOR_THREE:  # in one row, as two of them would else be flat
+    if slide.panels == 3 and box.width() >= _ROOM_FOR_THREE and box.height() < _ROOM_FOR_A_STACK:
         box.setHeight(min(box.height(), box.width() / _THREE_IN_A_ROW))
         return box.translated(0, (room.height() - box.height()) / 3)
     cells = _cells(slide.panels, box)

@@ -33,6 +33,10 @@ def plain_template(width: float, theme: Theme) -> Template:
     for shape, place in zip(deck.slide_layouts[0].placeholders, (places.opening_title, places.subtitle), strict=False):
         move(shape, place.box, Pt(1))
         _set_style(_first_level(shape), place.size)
+    for holder in (deck.slide_master, deck.slide_layouts[0]):  # the footers' and the subtitle's grey is too pale
+        for tint in holder.element.xpath(".//p:sp//a:schemeClr/a:tint"):
+            tint.getparent().set("val", "tx2")
+            tint.getparent().remove(tint)
     return Template(deck, {"accent": "accent1", "right": "accent2"})
 
 

@@ -5,10 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
+from pptx.parts.image import ImagePart
 from pptx.shapes.base import BaseShape
 from pptx.slide import Slide as PptxSlide
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -114,12 +116,18 @@ class SlideMedia:
 
     def _add_vector(self, svg: bytes, fallback: QImage, box: QRectF) -> BaseShape:
         """A viewer that knows no SVG shows the fallback."""
-        shape = self._slide.shapes.add_picture(_png(_bled(fallback, self._theme.muted)), *lengths(box, self._unit))
-        slide_part = self._slide.part
-        name = slide_part.package.next_partname("/ppt/media/vector%d.svg")
-        relation = slide_part.relate_to(Part(name, "image/svg+xml", slide_part.package, svg), RELATIONSHIP_TYPE.IMAGE)
-        shape.element.xpath(".//a:blip")[0].append(parse_xml(_VECTOR.format(relation=relation)))
-        return shape
+        # The parts are named here, as python-pptx would search the whole deck for each free name.
+        shapes = self._slide.shapes
+        part = self._slide.part
+        stem = f"/ppt/media/{Path(part.partname).stem}-{len(part.rels)}"
+        pixels = png_bytes(_bled(fallback, self._theme.muted))
+        png = ImagePart(PackURI(f"{stem}.png"), CONTENT_TYPE.PNG, part.package, pixels)
+        vector = Part(PackURI(f"{stem}.svg"), "image/svg+xml", part.package, svg)
+        place = lengths(box, self._unit)
+        picture = shapes._add_pic_from_image_part(png, part.relate_to(png, RELATIONSHIP_TYPE.IMAGE), *place)
+        extension = _VECTOR.format(relation=part.relate_to(vector, RELATIONSHIP_TYPE.IMAGE))
+        picture.xpath(".//a:blip")[0].append(parse_xml(extension))
+        return shapes[-1]
 
 
 def _describe(shape: BaseShape, name: str, alt_text: str) -> None:

@@ -125,6 +125,8 @@ def test_simple_maths_stays_text_and_stacked_maths_is_drawn():
     assert slide.shapes.title.text == "Row x(i)"
     assert len(slide.shapes.title.element.xpath(".//a:rPr[@baseline > 0]")) == 3
     assert "Formula" in [shape.name for shape in slide.shapes]
+    names = [part.partname for part in slide.part.package.iter_parts()]
+    assert sum(name.endswith(".svg") for name in set(names)) == 2
 
 
 @pytest.mark.parametrize(
@@ -138,3 +140,11 @@ def test_runs_spell_the_maths(latex, text):
 def test_what_stacks_has_no_runs(latex):
     with pytest.raises(NeedsDrawing):
         runs_of(latex)
+
+
+def test_a_4k_movie_keeps_its_length_within_the_level_that_windows_plays():
+    gd.export(gd.Scene(), "a.mp4", size="4k", frames=5, seconds=0.1, hold=0, panels="loss")
+    with av.open("a.mp4") as film:
+        stream = film.streams.video[0]
+        assert stream.codec_context.extradata[3] <= 51  # the level, in tenths
+        assert float(stream.frames / stream.average_rate) == pytest.approx(0.1)
