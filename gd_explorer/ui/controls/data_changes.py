@@ -10,7 +10,7 @@ from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import Changes, edit, read
 from gd_explorer.scene.presets import CLOUDS, FIRST_SCENE, RINGS, USUAL_PANELS, panels_for
-from gd_explorer.scene.schema import Classes, Generated, Scene, Start
+from gd_explorer.scene.schema import Classes, Data, Generated, Scene, Start
 from gd_explorer.scene.validation import feature_count
 
 
@@ -38,7 +38,7 @@ def truth_of(solution: Solution) -> str:
     return data.shape if isinstance(data, Classes) else str(read(solution.scene, "data.truth"))
 
 
-def _begun_like(example: Scene, solution: Solution, data: Generated | Classes) -> Changes:
+def _begun_like(example: Scene, solution: Solution, data: Data) -> Changes:
     """Other data, with the model and the run that an example has for them. A race keeps its runs."""
     scene = solution.scene
     changes: Changes = {"data": data, "model": example.model, "every_run.start": example.run.start}
