@@ -1,4 +1,4 @@
-"""Lecture files, and the lessons that come with the program. docs/lessons.md describes the format."""
+"""Lecture files, and the lessons that come with the program. docs/lecture-files.md describes the format."""
 
 import re
 from collections.abc import Iterator

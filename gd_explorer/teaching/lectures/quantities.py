@@ -1,4 +1,4 @@
-"""The numbers that a lecture's words and tasks can name. docs/lessons.md lists them."""
+"""The numbers that a lecture's words and tasks can name. docs/lecture-files.md lists them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
