@@ -18,6 +18,7 @@ from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE, elided, wrapped
 from gd_explorer.plotting.theme import DASHED, PATH_WIDTH, text_width
+from gd_explorer.plotting.undefined import fill_beneath
 
 _MOST_RUNS = 4
 _MOST_WORK = 8 * QUICK_WORK  # per point; a section takes an eighth as many points as a contour map
@@ -160,7 +161,7 @@ def _draw_section(canvas: Canvas, section: StepSection, index: int) -> None:
     curve = canvas.px(section.places, section.rises)
     here = canvas.px(0, 0)
     there = canvas.px(1, section.rise)
-    canvas.polygon(np.vstack([curve, (curve[-1, 0], canvas.bottom), (curve[0, 0], canvas.bottom)]), theme.band(0.4))
+    fill_beneath(canvas, curve, theme.band(0.4))
     canvas.curve(curve, theme.data, 2.0)
     level = np.array([(canvas.left, here[1]), (canvas.right, here[1])])
     canvas.curve(level, theme.muted, 1.2, DASHED)

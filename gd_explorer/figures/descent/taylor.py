@@ -91,7 +91,7 @@ class Taylor(Contour):
 
     def draw_step(self, canvas: Canvas, step: int) -> None:
         theme = canvas.theme
-        if self.shows("optimum") and len(self.surface.minima):
+        if self.shows("optimum") and self.objective.has_minimum:
             canvas.marker(canvas.px(*self.surface.optimum[self.pair]), theme.best, 8, "star")
         z = self._point(step)
         here = canvas.px(*z[self.pair])

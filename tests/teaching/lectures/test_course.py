@@ -109,6 +109,9 @@ def test_a_task_is_open_at_first_and_its_answer_does_it_with_the_pages_controls(
 
 # By lesson and page, quantities and their values to the last digit written.
 FIGURES = {
+    ("matrix-form", 3): {"residual row=0": "0.500", "residual row=1": "-1.000", "residual row=2": "0.500"},
+    ("newton", 2): {"w step=1": "4.285714", "w step=1 index=1": "-0.714286", "converged_at": "27"},
+    ("newton", 4): {"loss step=0": "55.3376", "loss": "67.719"},
     ("lines", 3): {"loss step=0": "215182", "best_loss": "101936.73", "best_w": "2.669455", "best_b": "-188.433197"},
     ("loss", 3): {"x row=9": "606.0", "best_share row=9": "25.7"},
     ("loss", 4): {"best_w": "2.052", "best_b": "-75.84", "w step=0": "2.669455", "b step=0": "-188.433197"},
