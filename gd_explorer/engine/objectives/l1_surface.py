@@ -23,7 +23,8 @@ class L1Surface(Surface):
     def excess(self, z: Array) -> Array:
         with np.errstate(all="ignore"):
             loss = self._smooth.loss(z) + np.abs(z @ self.l1_costs.T).sum(axis=-1)
-            return np.maximum(loss - self.best_loss, 0.0)
+            excess: Array = np.maximum(loss - self.best_loss, 0.0)
+        return excess
 
     def gradient(self, z: Array) -> Array:
         with np.errstate(all="ignore"):

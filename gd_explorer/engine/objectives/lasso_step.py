@@ -46,4 +46,6 @@ def lasso_step(factor: Array, gradient: Array, point: Array, strengths: Array, n
 def lengths_to_zero(point: Array, move: Array, sides: Array) -> Array:
     """The multiple of a move that takes each unknown to zero from its side. Infinite where none does."""
     is_closing = np.sign(sides) * move < 0
-    return np.divide(np.abs(point), np.abs(move), out=np.full(len(point), np.inf), where=is_closing)
+    lengths = np.full(len(point), np.inf)
+    np.divide(np.abs(point), np.abs(move), out=lengths, where=is_closing)
+    return lengths

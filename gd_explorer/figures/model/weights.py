@@ -123,7 +123,8 @@ class Weights(Figure):
             canvas.text(elided(self.names[row], table.left - canvas.left - 9), (canvas.left, y), theme.ink)
             canvas.line((table.left, y), (table.right, y), theme.grid)
             if table.lists_exact:
-                canvas.text(number(self.exact[row], 4, zeros=True), (canvas.right, y), theme.muted, (1, 0.5))
+                text = number(self.exact[row], 4, zeros=bool(self.exact[row]))
+                canvas.text(text, (canvas.right, y), theme.muted, (1, 0.5))
         zero = float(self._x(table, 0.0))
         canvas.line((zero, canvas.top + LINE), (zero, table.rows[-1] + table.pitch / 2), theme.rule)
         self._draw_heads(canvas, table, zero)
