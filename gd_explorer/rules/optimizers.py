@@ -269,7 +269,7 @@ def line_search(theta: Array, g: Array, objective: SeenObjective, memory: Number
     return eta, g
 
 
-@optimizer(N_("Proximal descent"), stability=lambda s: 1.0, is_proximal=True)
+@optimizer(N_("Proximal descent"), common=True, stability=lambda s: 1.0, is_proximal=True)
 def proximal(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     return 1.0, g  # a plain step on all but the L1 penalty, which then shrinks the weight
 
