@@ -99,7 +99,8 @@ def _objective_of(program: StudentProgram, solution: Solution, progress: Progres
         model = structs.replace(model, degree=1, penalize="weights", fixed_b=0.0)
     elif not own.weights:
         x = own.dataset.x
-    return regression_of(replace(own.dataset, x=x, test_x=x[:0], test_y=own.dataset.y[:0]), model, progress)
+    rows = replace(own.dataset, x=x, test_x=x[:0], test_y=own.dataset.y[:0], uncoded=None)
+    return regression_of(rows, model, progress)
 
 
 def _scaled_features(program: StudentProgram, objective: Regression) -> Array:
