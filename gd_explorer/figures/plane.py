@@ -136,6 +136,11 @@ class PlaneFigure(Figure):
             return BowlSection(factor, centre, float(self.surface.loss(self.completed(centre, held))))
 
     @property
+    def falls_for_ever(self) -> bool:
+        """Whether the loss is that of separable classes, which goes on falling as the weights grow."""
+        return self.objective.classifies and not self.objective.has_minimum
+
+    @property
     def _framed_runs(self) -> list[int]:
         return list(self.solution.shown or (self.chosen,))
 
@@ -153,20 +158,22 @@ class PlaneFigure(Figure):
             low, high = spots.min(axis=0), spots.max(axis=0)
         else:
             low, high = kept(("frame", *self.plane_key, points.tobytes()), lambda: self._corners_round(points))
-        if self.objective.classifies and not self.objective.has_minimum:
-            low, high = self._widened_to_ends(low, high)
+        if self.falls_for_ever:  # there is nothing to frame but the paths
+            low, high = self._corners_round_paths() or (low, high)
         names = self._axis_names()
         x, y = (Axis(0, 1, name).spanning(*ends) for name, *ends in zip(names, low, high, strict=True))
         return Axes(x, y, equal=self.solution.equal_axes(self.surface.scaling), grid=False)
 
-    def _widened_to_ends(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """A box that also holds where the runs end, which with no minimum may be any distance away."""
-        runs = self.solution.runs
-        ends = [self.spot(index, runs[index].steps) for index in self._framed_runs if runs[index].verdict != "diverged"]
-        spots = np.array([low, high, *ends])
-        room = 2 * _MARGIN * np.ptp(spots, axis=0)
-        spots = np.array([low, high, *(end + side * room for end in ends for side in (-1, 1))])
-        return spots.min(axis=0), spots.max(axis=0)
+    def _corners_round_paths(self) -> tuple[Array, Array] | None:
+        """The corners of a box round the runs that do not diverge, with room to go on. None if they stand still."""
+        kept_runs = [index for index in self._framed_runs if self.solution.runs[index].verdict != "diverged"]
+        spots = np.vstack([self.spot(self.chosen, 0), *map(self.spots, kept_runs)])
+        size = np.ptp(spots, axis=0)
+        if not size.any():
+            return None
+        least = 1.0 if self.solution.equal_axes(self.surface.scaling) else 1e-6  # of the longer side
+        room = 2 * _MARGIN * np.maximum(size, least * size.max())
+        return spots.min(axis=0) - room, spots.max(axis=0) + room
 
     def _axis_names(self) -> list[str]:
         if not self.fold:
@@ -179,7 +186,8 @@ class PlaneFigure(Figure):
         return names
 
     def is_framed(self, canvas: Canvas) -> bool:
-        spots = np.array([self.centre, *(self.spot(index, 0) for index in self.solution.shown)])
+        goal = self.spot(self.chosen, self.run.steps) if self.falls_for_ever else self.centre
+        spots = np.array([goal, *(self.spot(index, 0) for index in self.solution.shown)])
         return bool(canvas.holds(canvas.px(*spots.T)).all())
 
     def _corners_round(self, points: Array) -> tuple[Array, Array]:

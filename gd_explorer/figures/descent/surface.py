@@ -78,7 +78,7 @@ class LossSurface(TurningFigure, MapFigure):
     def _floor(self) -> Axes:
         """The map's frame, widened to put the optimum of a bowl in its middle."""
         axes = super().axes()
-        if self.objective.formula:
+        if self.objective.formula or self.falls_for_ever:
             return axes
         reach = 1.15 * np.abs(np.array([axes.x.span, axes.y.span]) - self.centre[:, None]).max(axis=1)
         if axes.equal:

@@ -79,22 +79,17 @@ class Contour(MapFigure):
             notes.append(_("Scaling: {scaling}").format(scaling=_(SCALINGS[self.surface.scaling])))
         if self._basins:
             notes.append(_("colored by the minimum that a start leads to; plain if it reaches none"))
-        if self._falls_for_ever:
+        if self.falls_for_ever:
             notes.append(_("no minimum"))
         if self.sliced:
             notes.append(self._note_on_slice())
         elif self.fold and not self.surface.bowl:
             notes.append(_("true losses, rough distances"))
-        elif not (self.objective.formula or self._falls_for_ever):
+        elif not (self.objective.formula or self.falls_for_ever):
             notes += self._notes_on_shape()
         elif self.objective.is_typed and self.shows("optimum") and not self._basins:
             notes.append(what_was_found(self.objective))
         return " · ".join(notes)
-
-    @property
-    def _falls_for_ever(self) -> bool:
-        """Whether the loss of separable classes does, as the weights grow."""
-        return self.objective.classifies and not self.objective.has_minimum
 
     def _note_on_slice(self) -> str:
         if self.is_slow:
@@ -121,7 +116,7 @@ class Contour(MapFigure):
     def sliced(self) -> bool:
         """Whether the view asks for two of many parameters, so that the ground changes with the step."""
         names_a_pair = self.pair != [0, 1] or (self.shows("penalty") and bool(self.scene.model.penalties))
-        return bool(self.rest) and (self.view.others == "current" or names_a_pair or self._falls_for_ever)
+        return bool(self.rest) and (self.view.others == "current" or names_a_pair or self.falls_for_ever)
 
     def axes(self) -> Axes:
         return holding_diamond(self, super().axes()) if self.shows("penalty") else super().axes()
@@ -191,7 +186,7 @@ class Contour(MapFigure):
         self._divergence = divergence_notice(self, canvas)
         if self.shows("optimum") and self.solution.regression and len(self.minima):
             _name_mark(canvas, _("minimum"), canvas.px(*self.centre))
-        if self.shows("optimum") and self._falls_for_ever and not self.sliced:
+        if self.shows("optimum") and self.falls_for_ever and not self.sliced:
             self._point_downhill(canvas)
         if starts:
             _name_mark(canvas, _("start"), starts[self.drawn_runs[-1]])

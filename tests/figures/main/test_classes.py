@@ -178,3 +178,11 @@ def test_every_panel_that_is_offered_draws_without_squares_or_nan(texts, index, 
         if figure_for(panel, solution) and panel not in ("sweep", "by-degree"):  # those take long
             painted(scene, panel, 400, theme)
     assert not [text for text in texts if re.search(r"\bnan\b|R²|MSE|squared error", text)]
+
+
+def test_with_no_minimum_the_map_frames_the_path_however_narrow_the_gap():
+    narrow = gd.edit(SEPARABLE, {"data.x": (*TUMORS.data.x[:7], 2.101, *TUMORS.data.x[8:])})
+    panel, _image = painted(narrow, "contour", 0)
+    pixels = panel.canvas.px(*panel.figure.run.theta.T)
+    assert panel.canvas.holds(pixels).all()
+    assert np.ptp(pixels[:, 1]) > panel.canvas.rect.height() / 2
