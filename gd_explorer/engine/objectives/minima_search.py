@@ -82,7 +82,7 @@ def _dips(grid: Array, heights: Array) -> tuple[Array, Array]:
 
 def _unit(ways: Array) -> Array:
     scaled = ways / np.abs(ways).max(axis=-1, keepdims=True)
-    return np.nan_to_num(scaled / np.linalg.norm(scaled, axis=-1, keepdims=True))
+    return np.asarray(np.nan_to_num(scaled / np.linalg.norm(scaled, axis=-1, keepdims=True)))
 
 
 def _newton_steps(code: FormulaCode, points: Array) -> Array:

@@ -12,7 +12,7 @@ _DOTS = r"\cdots"
 
 def latex_terms(expression: Expression, symbols: Mapping[str, str]) -> list[str]:
     """Each term with its sign. Dots stand for what would take too long to typeset."""
-    pieces = []
+    pieces: list[str] = []
     work_left = _MOST_WORK
     for operation, term in _terms(expression):
         work_left -= _work(term)
