@@ -5,8 +5,11 @@ from msgspec.structs import replace
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
+from gd_explorer.engine.verdicts.verdict import VERDICTS
 from gd_explorer.teaching.lectures.lecture import Page, Text, in_language
-from gd_explorer.teaching.lectures.placeholders import LectureNumbers, with_texts
+from gd_explorer.teaching.lectures.placeholders import LectureNumbers, placeholders_in, with_texts
+
+_CLAIMS = ("line", "ending_line", "text", "ending")
 
 
 def following(page: Page, shown: Solution, numbers: LectureNumbers, progress: Progress) -> Page:
@@ -15,6 +18,8 @@ def following(page: Page, shown: Solution, numbers: LectureNumbers, progress: Pr
     A question and a task were set for the page's own figure, so they keep its numbers, and say so if those differ.
     """
     now = with_texts(page, lambda text: numbers.fill(text, shown, progress))
+    if any(placeholders_in(in_language(getattr(page, key))) for key in _CLAIMS):
+        now = _with_new_verdict(page, now, shown, numbers, progress)
     if not (page.prediction or page.task):
         return now
     was = numbers.filled(replace(page, title="", text="", ending="", line="", ending_line="", notes=""), progress)
@@ -31,6 +36,18 @@ def following(page: Page, shown: Solution, numbers: LectureNumbers, progress: Pr
         text = _dated(task.text, task.text == now.task.text)
         task = replace(task, text=text, hint=_dated(task.hint, task.hint == now.task.hint))
     return replace(now, prediction=prediction, task=task)
+
+
+def _with_new_verdict(page: Page, now: Page, shown: Solution, numbers: LectureNumbers, progress: Progress) -> Page:
+    """Words that were written round one outcome would mislead with the numbers of another, so they name it."""
+    if (shown.scene.data, shown.scene.model, shown.scene.runs) == (page.scene.data, page.scene.model, page.scene.runs):
+        return now
+    own = numbers.of_page(page, progress)
+    if own.run.verdict == shown.run.verdict:
+        return now
+    remark = _("(After the change: {verdict}.)").format(verdict=_(VERDICTS[shown.run.verdict]))
+    changed = (key for key in _CLAIMS if getattr(now, key) != numbers.fill(getattr(page, key), own, progress))
+    return replace(now, **{key: sentences(getattr(now, key).rstrip(), remark) for key in changed})
 
 
 def _dated(text: Text, is_current: bool) -> Text:

@@ -87,6 +87,16 @@ def test_the_list_has_every_quantity_and_hides_those_that_the_page_lacks(user, e
     assert by_name["test_mse"].isHidden() and not by_name["gradient_norm"].isHidden()
 
 
+def test_a_number_can_be_kept_while_the_figure_is_changed(user):
+    user.press("Ctrl+M")
+    user.click("insert-number")
+    user.click("number-kept")
+    pick(user, "rate")
+    user.press("F5", "C")
+    user.type("run.learning_rate", "0.2")
+    assert on_slide(user) == "0.01"
+
+
 def test_the_preview_is_the_decks_slide(user):
     user.window.opener.open_lesson("first")
     user.wait()

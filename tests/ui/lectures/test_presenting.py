@@ -53,6 +53,11 @@ def test_numbers_follow_the_rate_and_come_back_with_the_page(reader, keys, part)
     assert words(reader, part) == "Rate 0.01\nOne step leads to 48.76."
 
 
+def test_words_name_the_new_verdict_when_their_numbers_are_of_another_outcome(reader):
+    reader.type("run.learning_rate", "0.6")
+    assert words(reader, "page-text").endswith(f"{loss_after_one_step(reader.scene)}. (After the change: Diverged.)")
+
+
 def test_the_start_is_dragged_on_the_slide_and_a_run_is_branched(reader):
     reader.press("F5")
     start = reader.spot("contour", 0, 0)

@@ -23,7 +23,7 @@ from gd_explorer.teaching.lectures.placeholders import LectureNumbers, placehold
 from gd_explorer.teaching.lectures.quantity_titles import QuantityTitle, titled_quantities
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.worker import Worker
-from gd_explorer.ui.widgets.fields import Button, describe, row_of
+from gd_explorer.ui.widgets.fields import Button, Switch, describe, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
 _USUAL_DIGITS = 4
@@ -74,6 +74,10 @@ class NumberPicker(QDialog):
         self._run = QComboBox()
         self._run.addItems([_("the chosen one"), *self._solution.names])
         self._digits = QSpinBox(minimum=1, maximum=15, value=_USUAL_DIGITS)
+        self._page_number = lecture.index + 1
+        self._kept = Switch(_("Keep this value when the figure is changed in front of a room"))
+        self._kept.setObjectName("number-kept")
+        self._kept.changed.connect(self._work_out)
         self._options = {
             "step": self._option("step", _("Step"), self._step),
             "index": self._option("index", _("Parameter"), self._index),
@@ -87,6 +91,7 @@ class NumberPicker(QDialog):
         column.addWidget(self._search)
         column.addWidget(self._list, 1)
         column.addWidget(row_of(*self._options.values(), None))
+        column.addWidget(self._kept)
         digits = self._option("digits", _("Digits"), self._digits)
         column.addWidget(row_of(digits, run, None, Button(_("Cancel"), _("Cancel"), self.reject), insert))
         run.setVisible(len(self._solution.runs) > 1)
@@ -129,6 +134,8 @@ class NumberPicker(QDialog):
         options = {key: chosen[key] for key in quantity.options if chosen[key] is not None}
         if self._run.currentIndex() > 0:
             options["run"] = self._run.currentIndex() - 1
+        if self._kept.isChecked():
+            options["page"] = self._page_number
         if self._digits.value() != _USUAL_DIGITS and quantity.name != "verdict":
             options["digits"] = self._digits.value()
         return "{" + " ".join([quantity.name, *(f"{key}={value}" for key, value in options.items())]) + "}"
