@@ -28,11 +28,10 @@ def surveyed(formula: LossFormula, code: FormulaCode) -> LossFormula:
     with np.errstate(all="ignore"):
         found = find_minima(code, np.tile([-_NEAR, _NEAR], (code.size, 1)))
         box = _frame(code, found.points, found.has_lowest)
-        if len(found.points) > _FRAMED_MINIMA[code.size]:  # so many that some of those in the frame were passed over
-            more = find_minima(code, box).points
-            found = replace(found, points=np.vstack([found.points, more]))
-        floor, ceiling, has_poles = _heights(code, box)
         minima = _worth_marking(found.points, box)
+        if len(found.points) > _FRAMED_MINIMA[code.size]:
+            minima, box = _closed_in(code, minima, box, found.has_lowest)
+        floor, ceiling, has_poles = _heights(code, box)
         if found.has_lowest:
             floor = float(code.loss(minima[0]))
         start, rate = _start_and_rate(code, box, _starts(code, box, floor, ceiling), minima)
@@ -46,6 +45,17 @@ def surveyed(formula: LossFormula, code: FormulaCode) -> LossFormula:
             ceiling=ceiling,
             has_poles=has_poles,
         )
+
+
+def _closed_in(code: FormulaCode, minima: Array, box: Array, has_lowest: bool) -> tuple[Array, Array]:
+    """The minima and the frame, where minima are so many that the first search passed over some in its frame."""
+    for _search in range(3):
+        minima = _worth_marking(np.vstack([minima, find_minima(code, box).points]), box)
+        closer = _frame(code, minima, has_lowest)
+        if np.ptp(closer[0]) > np.ptp(box[0]) / 2:
+            break
+        box = closer
+    return _worth_marking(minima, box), box
 
 
 def _worth_marking(minima: Array, box: Array) -> Array:

@@ -165,8 +165,9 @@ class _Parser:
         return total
 
     def _product(self) -> Expression:
+        is_negative = self._minus()  # of the whole product, so that -2x is not written (−2)·x
         first = self._next
-        product = self._signed()
+        product = self._power()
         while True:
             if self._take("/"):
                 product = apply("divide", product, self._denominator())
@@ -175,7 +176,7 @@ class _Parser:
             elif self._factor_follows():
                 product = apply("multiply", product, self._power())
             else:
-                return product
+                return apply("negate", product) if is_negative else product
             self._checked(product, first)
 
     def _denominator(self) -> Expression:
@@ -200,10 +201,15 @@ class _Parser:
             return self._open[-1:] != ["|"]
         return self._next.kind == "name" or self._next.text in _CLOSING
 
-    def _signed(self) -> Expression:
+    def _minus(self) -> bool:
+        """Take any signs, and say whether they come to a minus."""
         is_negative = False
         while self._take("+", "-"):
             is_negative ^= self._last.text == "-"
+        return is_negative
+
+    def _signed(self) -> Expression:
+        is_negative = self._minus()
         power = self._power()
         return apply("negate", power) if is_negative else power
 

@@ -169,3 +169,8 @@ def test_a_curve_breaks_at_its_poles_and_gaps_and_nowhere_else():
     assert curve.poles == pytest.approx([-np.pi / 2, np.pi / 2], abs=1e-6)
     assert curve.gaps == pytest.approx(np.array([[-3, -2]]), abs=1e-6)
     assert not np.isnan(broken_curve(lambda x: np.tanh(500 * x), x, 2).y).any()
+
+
+def test_the_frame_closes_in_on_a_few_of_many_minima():
+    box = np.array(typed("sin(99x) sin(99y)").objective.formula.box)
+    assert 1 < np.ptp(box[0]) / (2 * np.pi / 99) < 6
