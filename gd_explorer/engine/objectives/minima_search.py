@@ -20,7 +20,7 @@ _MOST_APART = 4  # more minima than this on one flat floor are a line of them
 
 @dataclass(frozen=True)
 class FoundMinima:
-    points: Array  # (minima, variables), the lowest first and then by distance from the origin
+    points: Array  # (minima, variables), the lowest first; of equals, a broad one near the origin
     has_lowest: bool  # whether the loss was nowhere seen below the first
 
 
@@ -48,7 +48,9 @@ def find_minima(code: FormulaCode, box: Array) -> FoundMinima:
     losses = code.loss(minima)
     slack = 1e4 * tiny + code.rounding(minima) + 1e-12 * np.abs(losses)
     is_lowest = losses - slack <= (losses + slack).min()
-    minima = minima[np.argsort(np.where(is_lowest, -np.inf, losses), kind="stable")]
+    steepness = np.nan_to_num(np.abs(code.hessian(minima)).max(axis=(1, 2)), nan=np.inf)
+    is_narrow = steepness > 10 * steepness[is_lowest].min()  # as are all but a few of the wells of sin(1/x)
+    minima = minima[np.lexsort((is_narrow, np.where(is_lowest, -np.inf, losses)))]
     minima = minima[[index == 0 or not _is_on_a_crease(code, point, tiny) for index, point in enumerate(minima)]]
     least_seen = min(each.min() for each in (*heights, _surely_below(code, ends)))
     return FoundMinima(minima, has_lowest=bool(least_seen >= (losses - slack).min()))
