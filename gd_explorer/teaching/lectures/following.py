@@ -6,10 +6,18 @@ from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdicts.verdict import VERDICTS
+from gd_explorer.scene.schema import Scene
 from gd_explorer.teaching.lectures.lecture import Page, Text, in_language
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, placeholders_in, with_texts
+from gd_explorer.teaching.lectures.tasks import is_tried
 
 _CLAIMS = ("line", "ending_line", "text", "ending")
+
+
+def has_new_numbers(page: Page, scene: Scene) -> bool:
+    """Whether the page's words take numbers from a scene that is not the one they were written for."""
+    texts = (in_language(getattr(page, key)) for key in _CLAIMS)
+    return any(not asked.options.page for text in texts for asked in placeholders_in(text)) and is_tried(page, scene)
 
 
 def following(page: Page, shown: Solution, numbers: LectureNumbers, progress: Progress) -> Page:
@@ -18,7 +26,7 @@ def following(page: Page, shown: Solution, numbers: LectureNumbers, progress: Pr
     A question and a task were set for the page's own figure, so they keep its numbers, and say so if those differ.
     """
     now = with_texts(page, lambda text: numbers.fill(text, shown, progress))
-    if any(placeholders_in(in_language(getattr(page, key))) for key in _CLAIMS):
+    if has_new_numbers(page, shown.scene):
         now = _with_new_verdict(page, now, shown, numbers, progress)
     if not (page.prediction or page.task):
         return now
@@ -40,8 +48,6 @@ def following(page: Page, shown: Solution, numbers: LectureNumbers, progress: Pr
 
 def _with_new_verdict(page: Page, now: Page, shown: Solution, numbers: LectureNumbers, progress: Progress) -> Page:
     """Words that were written round one outcome would mislead with the numbers of another, so they name it."""
-    if (shown.scene.data, shown.scene.model, shown.scene.runs) == (page.scene.data, page.scene.model, page.scene.runs):
-        return now
     own = numbers.of_page(page, progress)
     if own.run.verdict == shown.run.verdict:
         return now

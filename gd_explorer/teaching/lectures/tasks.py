@@ -40,11 +40,11 @@ def outcome(page: Page, solution: Solution, numbers: LectureNumbers, progress: P
         return Outcome(done=False, strayed=strayed)
     for condition in page.task.conditions:
         if not _holds(condition, solution, numbers, progress):
-            return Outcome(done=False, unmet=condition if _is_tried(page, solution.scene) else None)
+            return Outcome(done=False, unmet=condition if is_tried(page, solution.scene) else None)
     return Outcome(done=True)
 
 
-def _is_tried(page: Page, scene: Scene) -> bool:
+def is_tried(page: Page, scene: Scene) -> bool:
     """Whether the student has made an attempt. Looking around is none, unless it is with the page's own controls."""
     views = (key for key in _different_keys("view", page.scene.view, scene.view) if key in page.controls)
     return any(_differences(page.scene, scene)) or any(views)

@@ -10,7 +10,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
-from gd_explorer.teaching.lectures.following import following
+from gd_explorer.teaching.lectures.following import following, has_new_numbers
 from gd_explorer.teaching.lectures.lecture import Page, changed
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, without_numbers
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, line
@@ -35,6 +35,7 @@ class PageReading:
     answered: Solution | None = None  # in the editor: the figure after its task's answer
     answer_passes: bool = False
     is_done: bool = False
+    has_new_numbers: bool = False  # its words were written for another figure than the one on screen
 
 
 class LiveWords(QObject):
@@ -115,7 +116,7 @@ def _read(
 ) -> PageReading:
     if shown is None:
         return PageReading(numbers.filled(page, progress))
-    reading = PageReading(following(page, shown, numbers, progress))
+    reading = PageReading(following(page, shown, numbers, progress), has_new_numbers=has_new_numbers(page, shown.scene))
     if page.task:
         is_done, feedback = _feedback_on(page, shown, numbers, progress)
         reading = replace(reading, feedback=tuple(feedback), is_done=is_done)

@@ -10,7 +10,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.teaching.lectures.lecture import Page, Task, in_language
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
-from gd_explorer.ui.lectures.live_words import CONTROLS, LiveWords
+from gd_explorer.ui.lectures.live_words import CONTROLS, LiveWords, PageReading
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.widgets.fields import Button, hide_in_place, row_of
 from gd_explorer.ui.widgets.prose_view import ProseView
@@ -49,6 +49,7 @@ class PageView(QWidget):
         self._controls_place = self._column.count()
         if page.task and not lecture.asking:
             self._add_task(page.task)
+        self._add("page-changed", lambda page: _caution_on(words.reading))
         if _notes_of(page) and not lecture.asking:
             button = Button(_("Notes"), _("Show the speaker's notes"))
             button.setObjectName("show-notes")
@@ -131,6 +132,11 @@ def task_buttons(words: LiveWords) -> tuple[Button, Button]:
     answer = Button(_("Show me"), _("Do the task for me; Undo takes it back"), words.show_answer)
     answer.setObjectName("show-answer")
     return hint, answer
+
+
+def _caution_on(reading: PageReading) -> list[ProseBlock]:
+    caution = _("The numbers follow your changes, but the words were written for the page's own figure.")
+    return [line(caution, tone="muted")] if reading.has_new_numbers else []
 
 
 def _opening_of(page: Page) -> list[ProseBlock]:

@@ -124,6 +124,8 @@ class SlideView(QWidget):
         if len(page.steps) > 1 and not (solution.morphs or self._in_hall):  # a hall has the step among its readouts
             step = page.stops(solution)[0] if slide.asking else self._workspace.player.step
             slide = replace(slide, stop=_("step {step:,}").format(step=step))
+        if reading.has_new_numbers and self._in_hall:
+            slide = replace(slide, stop=_("figure changed"))
         if previews_question and reading.asked:  # the board holds the page's own figure, which is being edited
             return replace(slide, frame=Frame(reading.asked, page.stops(reading.asked)[0]))
         return replace(slide, panels=len(figures_of(solution)))
@@ -140,7 +142,7 @@ class SlideView(QWidget):
         master = medium.master
         body = QRectF(master.body.box)
         body.setBottom(HEIGHT * self._place.height() / height)
-        if self.slide and not self.slide.title:
+        if self.slide and not (self.slide.title or self.slide.stop):
             body.setTop(master.title.box.top())
         return replace(medium, template=replace(master, body=replace(master.body, box=body)))
 

@@ -53,6 +53,14 @@ def test_numbers_follow_the_rate_and_come_back_with_the_page(reader, keys, part)
     assert words(reader, part) == "Rate 0.01\nOne step leads to 48.76."
 
 
+def test_words_with_new_numbers_say_that_the_figure_has_changed(reader):
+    assert words(reader, "page-changed") == ""
+    reader.type("run.learning_rate", "0.2")
+    assert "follow your changes" in words(reader, "page-changed")
+    reader.press("F5")
+    assert reader.widget("slide").slide.stop == "figure changed"
+
+
 def test_words_name_the_new_verdict_when_their_numbers_are_of_another_outcome(reader):
     reader.type("run.learning_rate", "0.6")
     assert words(reader, "page-text").endswith(f"{loss_after_one_step(reader.scene)}. (After the change: Diverged.)")
