@@ -10,6 +10,7 @@ from gd_explorer.ui.lectures.live_words import LiveWords
 from gd_explorer.ui.lectures.page_view import hint_of, task_buttons
 from gd_explorer.ui.widgets.prose_view import ProseView
 
+_LARGEST = 1.3  # times the type of the readouts, for words that fit on one line
 _SHRINKING = 0.92
 
 
@@ -34,7 +35,7 @@ class TaskStrip(QWidget):
         self._refresh()
 
     def set_type_size(self, size: int) -> None:
-        self._zoom = size / BODY
+        self._zoom = _LARGEST * size / BODY
         self.setFixedHeight(round(1.6 * LEADING * size))
         self._refresh()
 
