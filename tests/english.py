@@ -5,7 +5,7 @@ import re
 from gd_explorer.rules.optimizers import OPTIMIZERS
 
 _NAMES = """gd-explorer Python PyTorch PowerPoint LaTeX Beamer Qt PySide MIT LGPL PNG SVG PDF GIF CSV PPTX JSON MSE
-Rosenbrock Himmelblau Beale Huber English Language"""
+Rosenbrock Himmelblau Beale Huber Lasso numpy English Language"""
 _KEYS = "Ctrl Shift Alt Esc PgUp PgDown PageDown Home End"
 _SYMBOLS = "sin cos max min log"
 _KEPT = {*f"{_NAMES} {_KEYS} {_SYMBOLS}".split(), *(rule.title for rule in OPTIMIZERS.values())} - {"Momentum"}

@@ -137,7 +137,9 @@ def test_help(capsys, command):
         in_chinese(*command, "--help")
     printed = capsys.readouterr().out
     assert printed.startswith("用法：")
-    prose = re.sub(r"-[-\w]+|[A-Z]{3,}[.\w]*|[-\w]+(,\s*[-\w]+)+", "", printed, flags=re.ASCII)  # what is typed
+    prose = re.sub(
+        r"run\.\w+|-[-\w]+|[A-Z]{3,}[.\w]*|[-\w]+(,\s*[-\w]+)+", "", printed, flags=re.ASCII
+    )  # what is typed
     assert (
         english_in(prose.splitlines(), but="run export lessons tab space slide half square talk reading potx pptx")
         == []

@@ -170,7 +170,7 @@ def _check_model(model: Model, data: Data) -> None:
             raise _not_for(f"model.{key}", model.loss)
     weights = term_count(feature_count(data), model.degree)
     if weights > limits.WEIGHTS:
-        message = _("{features} features at degree {degree} need {weights:,} weights, and the limit is {limit}.")
+        message = _("model.degree {degree} on {features} features needs {weights:,} weights; the limit is {limit}.")
         facts = {"features": feature_count(data), "degree": model.degree, "weights": weights}
         raise InputError(message.format(**facts, limit=limits.WEIGHTS), key="model.degree")
     if model.degree == 0 and model.fixed_b is not None:

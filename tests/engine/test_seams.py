@@ -149,6 +149,5 @@ def test_given_points_are_a_run_like_any_other():
 def test_no_other_file_names_the_new_loss_or_rule():
     sources = {path.name: path.read_text(encoding="utf-8") for path in Path(gd.__file__).parent.rglob("*.py")}
     assert [name for name, text in sources.items() if "huber" in text.lower()] == ["losses.py"]
-    assert [name for name, text in sources.items() if re.search(r"""["']newton["']|def newton""", text)] == [
-        "optimizers.py"
-    ]
+    naming = {name for name, text in sources.items() if re.search(r"""["']newton["']|def newton\(""", text)}
+    assert naming == {"optimizers.py", "presets.py"}  # an example uses it

@@ -30,6 +30,14 @@ SCENES = (
     gd.Scene(gd.Landscape("double-well"), runs=(gd.Run(max_steps=12),), view=VIEW),
     gd.Scene(runs=(*RUNS, gd.Run(optimizer="adagrad", max_steps=12)), view=VIEW),
     gd.Scene(runs=RUNS, view=gd.View(matrix_form=True)),
+    *(gd.Scene(gd.Classes(features=count, n=12), gd.Model(loss="logistic"), RUNS, VIEW) for count in (1, 2)),
+    gd.Scene(
+        gd.Points(((0, 1, 2), (1, 0, 2), (2, 2, 0), (1, 1, 1)), (0, 1, 1, 0)),
+        gd.Model(loss="logistic", l2=0.1),
+        RUNS,
+        VIEW,
+    ),
+    gd.Scene(runs=(gd.Run(path=[(step, step) for step in range(5)]),), view=VIEW),
 )
 
 

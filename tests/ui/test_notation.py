@@ -49,9 +49,9 @@ SCENES = {
 
 
 def strays(texts, notation):
-    """The texts with η, or with one of the other letters standing alone."""
+    """The texts with η, or with one of the other letters standing alone. L1 and L2 are names."""
     letter = re.compile(rf"η|\\eta|(?<![A-Za-z\\])[{STRAY[notation]}](?![A-Za-z])")
-    return sorted({text for text in texts if letter.search(re.sub(r"(Ctrl|Alt|Shift)\+\w", "", text))})
+    return sorted({text for text in texts if letter.search(re.sub(r"(Ctrl|Alt|Shift)\+\w|L[12]", "", text))})
 
 
 @pytest.fixture

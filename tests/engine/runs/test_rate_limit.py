@@ -48,7 +48,7 @@ def test_real_batches_hold_under_the_limit_and_blow_up_well_above_it(optimizer, 
 def test_no_random_run_blows_up_under_its_limit():
     chance = random.Random(1)
     limited = 0
-    for _scene in range(600):
+    for _scene in range(800):
         scene = random_scene(chance)
         limit = run_of(scene, max_steps=0).rate_limit
         if limit:

@@ -62,8 +62,8 @@ def words_of(page):
     return words + ([page.task.text, page.task.hint, page.task.success] if page.task else [])
 
 
-def test_there_are_twenty_lessons():
-    assert len(NAMES) == 20
+def test_there_are_twenty_nine_lessons():
+    assert len(NAMES) == 29
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -4,7 +4,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-MARKS = "mark\tresult\n" + "".join(f"{mark}\t{'pass' if mark + 5 * (mark % 2) > 61 else 'fail'}\n" for mark in range(50, 70))
+MARKS = "mark\tresult\n" + "".join(
+    f"{mark}\t{'pass' if mark + 5 * (mark % 2) > 61 else 'fail'}\n" for mark in range(50, 70)
+)
 
 
 def pasted(user, text):
