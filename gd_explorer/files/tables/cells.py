@@ -8,3 +8,12 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 WIDEST = 64  # bytes; a cell that long is text
+
+
+def hashes_of(cells: Cells) -> NDArray[np.uint64]:
+    """A number for each cell that tells it from the others, and sorts faster than text."""
+    keys = np.zeros(len(cells), np.uint64)
+    for word in cells.view(np.uint64).T:
+        keys = (keys ^ word) * np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(32)
+    return keys

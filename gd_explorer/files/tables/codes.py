@@ -22,7 +22,8 @@ def split_codes(codes: Sequence[float | str]) -> tuple[list[float], list[str]]:
         try:
             numbers.append(float(str(code).replace("−", "-").replace(",", ".")))
         except ValueError:
-            words.append(str(code).strip())
+            if code != "none":  # which says that there is no code
+                words.append(str(code).strip())
     return numbers, words
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_
-from gd_explorer.files.tables.cells import Cells, Indices, Mask
+from gd_explorer.files.tables.cells import Cells, Indices, Mask, hashes_of
 from gd_explorer.files.tables.dates import DOTTED, SHORT, disguised_dates, with_centuries
 from gd_explorer.files.tables.forms import DATE, NINES, NUMBER, SUMMARY, TEXT, form_of_shape
 from gd_explorer.files.tables.numbers import FLAG, is_currency
@@ -127,14 +127,16 @@ class ColumnReader:
         for shape, rows in _by_shape(cells, thorough=self._rows == 0):
             form = form_of_shape(shape)
             self._kinds[block][rows] = form.kind
-            if form.kind in (TEXT, SUMMARY):
-                self._words.add(cells, rows, block.start)
             if form.read:
                 self._notes[form.kind].setdefault(form.note, block.start + int(rows[0]))
                 if form.kind == DATE and SHORT in form.note:
                     self._short_years[block][rows] = True
                 for convention, values in form.read(cells.take(rows, axis=0)).items():
                     self._values[form.kind, convention][block][rows] = values
+        kinds = self._kinds[block]
+        has_letters = any(note.isalpha() for note in self._notes[NUMBER])  # 1st, 2nd, 3rd
+        if has_letters or 2 * np.count_nonzero(kinds >= NUMBER) <= len(kinds):
+            self._words.add(cells, kinds, block.start)
         self._rows = block.stop
 
     def column(self, heading: str, reading: Reading) -> TableColumn:
@@ -194,10 +196,7 @@ def _by_shape(cells: Cells, thorough: bool) -> Iterator[tuple[bytes, Indices]]:
     """Each shape and its rows. Of free text, which has a shape for every row, only enough to find summary labels."""
     shaped = cells.tobytes().translate(NINES)
     shapes = np.frombuffer(shaped, f"S{cells.shape[1]}")
-    keys = np.zeros(len(cells), np.uint64)
-    for word in np.frombuffer(shaped, np.uint64).reshape(len(cells), -1).T:  # a hash sorts faster than text
-        keys = (keys ^ word) * np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(32)
+    keys = hashes_of(np.frombuffer(shaped, np.uint8).reshape(cells.shape))
     distinct, counts = np.unique(keys, return_counts=True)
     if len(distinct) > (2_000 if thorough else 64):
         probes = [form_of_shape(bytes(shape)).kind for shape in shapes[:: 1 + len(shapes) // 32]]

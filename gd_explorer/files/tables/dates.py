@@ -113,6 +113,10 @@ def _midnights(year: Indices, month: Indices, day: Indices) -> Array:
     return np.where(exists, days * DAY, np.nan)
 
 
+def iso_date(seconds: float) -> str:
+    return str(np.datetime64(int(seconds // 1), "s")).replace("T", " ").removesuffix(" 00:00:00")
+
+
 def with_centuries(seconds: Array, is_short: Mask, first_year: int | None) -> Array | None:
     """The dates, with two-digit years in the century from `first_year` or kept together. None if nothing shows how."""
     known = ~np.isnan(seconds)

@@ -17,7 +17,8 @@ from gd_explorer.scene.reading import key_of
 _WORDS = "words"
 _REMARK = re.compile(r"(?:#+(?!N/A|\w+[!?]| of )|%+$|//|```)\s*")
 _PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
-_THOUSANDS = re.compile(r"[-$€£¥]*[1-9][0-9]{0,2},[0-9]{3}(?:\.[0-9]+)?")
+THOUSANDS = re.compile(r"[-$€£¥]*[1-9][0-9]{0,2},[0-9]{3}(?:\.[0-9]+)?")
+_LETTER = re.compile(r"[A-Ea-eАБВ甲乙丙丁]")  # Latin and Cyrillic
 _RULE = re.compile(r"[-=:+_ ]*")
 _UNIT = re.compile(
     r"|[(\[（].*[)\]）]|in .+|\W+|units?|text|(?:°|deg ?)[CF]?|K|h|min|sec|pp[mb]|(?:sq ?)?ft|in|mph|pcs|"
@@ -56,6 +57,24 @@ def _are_unlike_counting(rows: list[list[str]]) -> bool:
     return len(start) < 2 or not math.isclose(start[1], 2 * start[0], rel_tol=0.02)
 
 
+def _lettered_rows(rows: list[list[str]]) -> list[int]:
+    """The rows like A, 1, 2 that stand next to the names, where no row of data has a letter for its label."""
+    found = []
+    for at, row in enumerate(rows[:20]):
+        cells = [cell.strip("()（）") for cell in row if cell]
+        letters = [cell for cell in cells if _LETTER.fullmatch(cell)]
+        numbers = _integers(cells[len(letters) :])
+        counts = len(numbers) == len(cells) - len(letters) > 1 and numbers == list(range(1, len(numbers) + 1))
+        if not (counts and letters and cells[0] in "AaА甲"):
+            continue
+        neighbours = [rows[each] for each in (at - 1, at + 1) if 0 <= each < len(rows)]
+        is_by_names = any(len(each) == len(row) and _sort(each[len(cells) - 1]) == _WORDS for each in neighbours)
+        labels = [each[0] for each in rows[at + 2 :] if len(each) == len(row)]
+        if is_by_names and len(labels) > 1 and all(len(label) > 1 for label in labels):
+            found.append(at)
+    return found
+
+
 class FileHead:
     """The first rows of a file. `at` is always an index into them."""
 
@@ -67,6 +86,9 @@ class FileHead:
         self.rows = rows = [cells for _span, cells in found]
         check_size(name, columns=len(rows[len(rows) // 2]))
         self.sorts = [[] if is_comment(row) else [_sort(cell) for cell in row] for row in rows]
+        self._lettered = _lettered_rows(rows)
+        for at in self._lettered:
+            self.sorts[at] = []
         body = [at for at in range(1 if starts_with_header else 0, len(rows)) if set(self.sorts[at]) - {"", _WORDS}]
         body = body or [at for at, sorts in enumerate(self.sorts) if any(sorts)]
         # Later rows win a tie, since what is not the table mostly stands above it.
@@ -170,7 +192,7 @@ class FileHead:
             return
         for column in range(1, self.width - 1):
             joined = [",".join(self.rows[at][column : column + 2]) for at in below]
-            if all(map(_THOUSANDS.fullmatch, joined)):
+            if all(map(THOUSANDS.fullmatch, joined)):
                 message = _(
                     "Line {line} of {name} has one cell more than there are names. If {number} is one number, put "
                     "such numbers in quotes. If the first column labels the rows, give it a name."
@@ -250,6 +272,8 @@ class FileHead:
 
     def _numbers_the_columns(self, at: int) -> bool:
         """Whether the row is the 1, 2, 3 or (1), (2), (3) that yearbooks print below the names."""
+        if at in self._lettered:
+            return True
         row = self.rows[at]
         columns = [index for index, sort in enumerate(self.sorts[at]) if sort == str(NUMBER)]
         numbers = _integers([row[index].strip("()") for index in columns])

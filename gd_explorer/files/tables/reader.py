@@ -17,15 +17,18 @@ from gd_explorer.files.tables.forms import DATE, EMPTY, MISSING, NUMBER, SUMMARY
 from gd_explorer.files.tables.header import find_header
 from gd_explorer.files.tables.rows import TableRows, read_rows
 from gd_explorer.files.tables.separators import find_separator
-from gd_explorer.files.tables.sizes import check_bytes, check_size
+from gd_explorer.files.tables.sizes import check_bytes
 from gd_explorer.files.tables.splitting import BLANKS, UNIT_SEPARATOR
-from gd_explorer.files.tables.summaries import summary_rows
+from gd_explorer.files.tables.formats import JSON_SUFFIXES, refuse_other_formats, values_in
+from gd_explorer.files.tables.split_numbers import mark_split_numbers
+from gd_explorer.files.tables.typed_columns import NamedValues, read_values, values_of_frame
 from gd_explorer.files.tables.table import Table, blamed_on, name_of
 from gd_explorer.files.tables.text import Text, decode, detect_encoding
 from gd_explorer.files.tables.workbook import Workbook, is_workbook
 from gd_explorer.scene.reading import Reading, key_of
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".prn", ".xlsx", ".xlsm", ".xls", ".ods")
+_ROW_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".prn", ".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (*_ROW_SUFFIXES, *JSON_SUFFIXES, ".arff", ".npy", ".npz")
 _AS_FOUND = Reading()
 
 
@@ -38,6 +41,9 @@ def read_table(
         check_bytes(name, len(content))
         if not content:
             raise InputError(_("{name} is empty.").format(name=name))
+        refuse_other_formats(content, name)
+        if (values := values_in(content, name, reading.encoding)) is not None:
+            return _read_values(values, source, reading)
         if is_workbook(content) or name.lower().endswith((".xlsx", ".xlsm", ".ods")):
             return _read_workbook(content, source, reading, progress)
         separator = reading.separator
@@ -49,11 +55,27 @@ def read_table(
         if not any(mark in text for mark in b",;\t"):
             text = text.replace("，".encode(), b",")  # as a Chinese keyboard types it
         separator = separator or find_separator(text)
+        asked = reading
         reading = replace(reading, sheet=None, separator=separator, encoding=encoding)
         if separator == BLANKS and (cut := cut_at_gaps(text, between(progress, 0.1, 0.2))):
             text = cut
             separator = "\t"
-        return _read_text(text, source, separator, reading, between(progress, 0.2, 1))
+        may_split = separator == "," and not asked.separator
+        return _read_text(text, source, separator, reading, between(progress, 0.2, 1), may_split)
+
+
+def read_frame(frame: object, reading: Reading = _AS_FOUND) -> Table:
+    """A pandas or polars DataFrame, a dictionary of columns or an array, read as a file with those cells would be."""
+    return _read_values(values_of_frame(frame), _("the table"), reading)
+
+
+def _read_values(values: NamedValues, source: str | Path, reading: Reading) -> Table:
+    rows, columns = read_values(values, name_of(source), split_codes(reading.missing or ())[1], reading)
+    shown = np.ones(len(rows.lines), bool)
+    used = _settled(columns, reading, _usual_decimal(columns, ","))
+    table = Table(source, columns, rows, shown=shown, points=shown, asked=reading, reading=used)
+    table.has_layout = False
+    return table
 
 
 def _read_workbook(content: bytes, source: str | Path, reading: Reading, progress: Progress) -> Table:
@@ -90,10 +112,13 @@ def _read_workbook(content: bytes, source: str | Path, reading: Reading, progres
     return max(tables, key=lambda table: len(table.usable))
 
 
-def _read_text(text: Text, source: str | Path, separator: str, reading: Reading, progress: Progress) -> Table:
+def _read_text(
+    text: Text, source: str | Path, separator: str, reading: Reading, progress: Progress, may_split: bool = False
+) -> Table:
+    """`may_split` says that commas were taken for the separator, though some may stand between thousands."""
     name = name_of(source)
     header = find_header(text, name, separator, reading.header_row)
-    missing_numbers, missing_words = split_codes(reading.missing or ())
+    missing_words = split_codes(reading.missing or ())[1]
     rows, readers = read_rows(text, name, separator, header, missing_words, between(progress, 0, 0.9))
     columns = []
     shown = rows.ragged.copy()
@@ -103,23 +128,28 @@ def _read_text(text: Text, source: str | Path, separator: str, reading: Reading,
         progress(0.9 + 0.1 * len(columns) / len(header.names))
     if not shown.any():
         raise InputError(_("{name} has no rows of data.").format(name=name))
-    decimal = _settle(columns, NUMBER, _usual_decimal(columns, reading.separator))
+    used = replace(_settled(columns, reading, _usual_decimal(columns, reading.separator)), header_row=header.line)
+    points = shown & ~rows.ragged
+    points[_second_table(columns, rows, shown) :] = False
+    if may_split:
+        mark_split_numbers(columns, rows, points)
+    return Table(source, columns, rows, shown=shown, points=points, asked=reading, reading=used)
+
+
+def _settled(columns: list[TableColumn], reading: Reading, usual_decimal: str | None) -> Reading:
+    """Give each column its final values. Returns the reading with what that has shown filled in."""
+    decimal = _settle(columns, NUMBER, usual_decimal)
     date_order = _settle(columns, DATE, first_year=reading.first_year)
+    missing_numbers = split_codes(reading.missing or ())[0]
     for column in columns:
         if column.kind == NUMBER and missing_numbers:
             coded = np.isin(column.values, missing_numbers)
             column.values[coded] = np.nan
             column.kinds[coded] = MISSING
-    points = shown & ~rows.ragged
-    points[_second_table(columns, rows, shown) :] = False
-    points[summary_rows(columns, points, rows.cells)] = False
-    check_size(name, int(np.count_nonzero(points)))
-    used = replace(
-        reading, header_row=header.line, decimal=reading.decimal or decimal, date_order=reading.date_order or date_order
-    )
+    used = replace(reading, decimal=reading.decimal or decimal, date_order=reading.date_order or date_order)
     if reading.compact_dates is None and any(column.kind == DATE for column in columns):
         used = replace(used, compact_dates=True)
-    return Table(source, columns, rows, shown=shown, points=points, asked=reading, reading=used)
+    return used
 
 
 def _settle(
@@ -158,7 +188,7 @@ def _second_table(columns: list[TableColumn], rows: TableRows, shown: Mask) -> i
         above = max(row - 2, 0)  # the table may have a title
         spacing = np.diff(rows.lines[: row + 1]).min(initial=2)  # some programs leave every other line empty
         is_apart = rows.lines[row] - rows.lines[above] > spacing * shown[above:row].sum()
-        names = [" ".join(cell.split()) for cell in rows.cells(row)]
-        if above and is_apart and names != rows.header.names and len({names[index] for index in usable}) > 1:
+        names = [" ".join(cell.split()) for cell in rows.cells(row)[: len(columns)]]
+        if above and is_apart and names != rows.names and len({names[index] for index in usable}) > 1:
             return int(row)
     return len(shown)

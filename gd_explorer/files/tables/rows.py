@@ -1,7 +1,8 @@
 """The rows below the header: read into columns, and found again for previews and messages."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
@@ -15,29 +16,37 @@ from gd_explorer.files.tables.splitting import BLANKS, split_block, split_rows
 from gd_explorer.files.tables.text import Text, after_lines, count_lines, line_end
 
 _BYTES_PER_COLUMN = 4_000  # in a block at least, because each column of each block takes time
+_NEAR = 100  # lines, within which a row is found without an index of all lines
 _BLOCK_CELLS = 2_000_000  # at most, since short lines are filled up
 
 
 @dataclass(frozen=True)
 class TableRows:
-    text: Text
-    separator: str
-    header: TableHeader
+    names: list[str]  # one per column, as the header has them; "" where there is none
+    full_names: list[str]  # completed from the lines above it
     lines: Indices  # where each row begins, from 1
     ragged: Mask  # whether a row's cells cannot be matched to the columns
-    skipped: list[int]  # the lines of titles, units and comments
-    continued: list[int]  # the lines on which a cell with digits goes on from above
+    cells: Callable[[int], list[str]]  # of a row, as they are written; at least one for each column
+    skipped: Sequence[int] = ()  # the lines of titles, units and comments
+    continued: Sequence[int] = ()  # the lines on which a cell with digits goes on from above
 
-    @cached_property
-    def _line_starts(self) -> Indices:
-        return np.append(0, np.flatnonzero(np.frombuffer(self.text, np.uint8) == ord("\n")) + 1)
 
-    def cells(self, row: int) -> list[str]:
-        start = self._line_starts[self.lines[row] - 1]
-        end = self._line_starts[self.lines[row + 1] - 1] if row + 1 < len(self.lines) else len(self.text)
-        _span, cells = next(split_rows(self.text[start:end], self.separator))
-        width = len(self.header.names)
-        return [cell.strip() for cell in cells[:width]] + [""] * (width - len(cells))
+def _cell_finder(text: Text, separator: str, lines: Indices, width: int) -> Callable[[int], list[str]]:
+    @cache
+    def line_starts() -> Indices:
+        return np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1)
+
+    def start_of(row: int) -> int:
+        if row == len(lines):
+            return len(text)
+        line = int(lines[row])
+        return after_lines(text, line - 1) if line < _NEAR else int(line_starts()[line - 1])
+
+    def cells(row: int) -> list[str]:
+        _span, found = next(split_rows(text[start_of(row) : start_of(row + 1)], separator))
+        return [cell.strip() for cell in found] + [""] * (width - len(found))
+
+    return cells
 
 
 def read_rows(
@@ -78,4 +87,6 @@ def read_rows(
             if len(cells):
                 reader.add(cells)
             progress(start / len(text))
-    return TableRows(text, separator, header, lines[:count], ragged[:count], skipped, continued), readers
+    finder = _cell_finder(text, separator, lines[:count], width)
+    rows = TableRows(header.names, header.full_names, lines[:count], ragged[:count], finder, skipped, continued)
+    return rows, readers

@@ -8,6 +8,7 @@ import numpy as np
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
+from gd_explorer.files.tables.numbers import TYPED
 from gd_explorer.files.tables.sizes import CHUNK, HEAD_BYTES, HEAD_ROWS, MAX_LINE, MAX_LINES, check_size
 from gd_explorer.scene.reading import key_of
 
@@ -81,6 +82,15 @@ def decode(content: bytes, name: str, encoding: str, progress: Progress) -> byte
     if not text.endswith(b"\n"):
         text += b"\n"
     return text
+
+
+def as_cell(value: object) -> str:
+    """A value that has a type, as the text of a cell."""
+    if type(value) in (float, int):
+        return repr(value).removesuffix(".0") + TYPED
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    return "" if value is None else plain(str(value)).replace("\n", " ").replace("\r", " ")
 
 
 def plain(chunk: str) -> str:

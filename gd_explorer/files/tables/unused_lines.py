@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gd_explorer.base.i18n import ngettext
+from gd_explorer.base.i18n import _, ngettext
 
 
 def spans_of(lines: Sequence[int]) -> str:
@@ -14,6 +14,11 @@ def spans_of(lines: Sequence[int]) -> str:
     ends = zip(runs[np.append(0, breaks + 1)][:10], runs[np.append(breaks, -1)], strict=False)
     spans = ", ".join(str(first) if first == last else f"{first}–{last}" for first, last in ends)
     return f"{spans}, …" if len(breaks) >= 10 else spans
+
+
+def group_sentence(conditions: Sequence[str], count: int, total: int) -> str:
+    message = _("Only the rows with {conditions} are used: {count:,} of {total:,}.")
+    return message.format(conditions=", ".join(conditions), count=count, total=total) if conditions else ""
 
 
 def left_out_sentence(lines: Sequence[int], total: int) -> str:

@@ -1,54 +1,79 @@
-"""Columns of text that hold just two words, such as yes and no, and so can stand for 0 and 1."""
+"""Columns of text as words that recur: yes and no, species, countries."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.dataset import in_class_order
-from gd_explorer.files.tables.cells import WIDEST, Cells, Indices, Mask
+from gd_explorer.files.tables.cells import WIDEST, Cells, Indices, Mask, hashes_of
+from gd_explorer.files.tables.forms import MISSING
 
-_MOST_SPELLINGS = 12  # of two words in several cases, with a few strays such as a total's label
+_MOST_SPELLINGS = 10_000
+_NONE = {"none", "无"}  # missing among numbers, but a category beside “low” and “high”
+_ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"是", "否"})
 
 
-class TwoWords(NamedTuple):
-    labels: tuple[str, str]  # of 0 and of 1
-    values: Array  # per row; NaN where it has neither
+class ColumnWords(NamedTuple):
+    labels: tuple[str, ...]  # in sorted order
+    codes: Indices  # per row: the place of its word among them, or -1
+
+    def place_of(self, word: str) -> int | None:
+        folded = [label.casefold() for label in self.labels]
+        wanted = word.strip().casefold()
+        return folded.index(wanted) if wanted in folded else None
+
+    def indicator(self, place: int) -> Array:
+        """1 in the rows with that word, 0 in those with another, and NaN in the rest."""
+        return np.where(self.codes < 0, np.nan, self.codes == place)
 
 
 class WordTally:
-    """Which word each row of a column has. It gives up, at no further cost, once there are many."""
+    """Which word each row of a column has. It gives up, at no further cost, on free text."""
 
     def __init__(self, capacity: int) -> None:
-        self._spellings: list[bytes] = []
-        self._codes = np.zeros(capacity, np.uint8)  # per row: 0, or the number of its spelling from 1
+        self._spellings = {b"": 0}  # and the code of each
+        self._codes = np.zeros(capacity, np.uint16)  # per row
         self._has_given_up = False
 
-    def add(self, cells: Cells, rows: Indices, first_row: int) -> None:
-        """Take these rows of a block that begins at `first_row`."""
-        written = cells.view(f"S{cells.shape[1]}")[:, 0]
-        while len(rows) and not self._has_given_up:
-            spelling = bytes(written[rows[0]])
-            if spelling not in self._spellings:
-                self._spellings.append(spelling)
-            is_same = written[rows] == spelling
-            self._codes[first_row + rows[is_same]] = self._spellings.index(spelling) + 1
-            rows = rows[~is_same]
-            self._has_given_up = len(self._spellings) > _MOST_SPELLINGS or len(spelling) >= WIDEST
+    def add(self, cells: Cells, kinds: NDArray[np.uint8], first_row: int) -> None:
+        """Take a block that begins at `first_row`."""
+        if self._has_given_up:
+            return
+        _hashes, examples, places = np.unique(hashes_of(cells), return_index=True, return_inverse=True)
+        spellings = cells.view(f"S{cells.shape[1]}")[examples, 0].tolist()
+        is_too_long = max(map(len, spellings)) >= WIDEST
+        if is_too_long or len(self._spellings.keys() | spellings) > _MOST_SPELLINGS:
+            self._has_given_up = True
+            return
+        codes = []
+        for spelling, kind in zip(spellings, kinds[examples].tolist(), strict=True):
+            is_word = kind > MISSING or _word(spelling).casefold() in _NONE
+            codes.append(self._spellings.setdefault(spelling.strip() if is_word else b"", len(self._spellings)))
+        self._codes[first_row : first_row + len(cells)] = np.array(codes)[places]
 
-    def two_words(self, counted: Mask) -> TwoWords | None:
-        """The column as 0 and 1, if the counted rows have two words between them, whatever their case."""
-        if self._has_given_up or len(self._spellings) < 2:
+    def words(self, counted: Mask) -> ColumnWords | None:
+        """The words of the counted rows, whatever their case. None for free text."""
+        if self._has_given_up:
             return None
         codes = self._codes[: len(counted)]
-        uses = np.bincount(codes[counted], minlength=len(self._spellings) + 1)[1:]
-        words = [spelling.decode(errors="replace").strip() for spelling in self._spellings]
+        words = list(map(_word, self._spellings))
+        uses: Counter[str] = Counter()
+        for word, count in zip(words, np.bincount(codes[counted]).tolist(), strict=False):
+            if word and count:
+                uses[word] += count
         # Each word is called by its most common spelling, or the earliest of those.
-        rarest_first = np.argsort(-uses, kind="stable")[::-1]
-        by_folded = {words[index].casefold(): words[index] for index in rarest_first if uses[index]}
-        if len(by_folded) != 2 or uses.sum() <= 2:
-            return None
-        first, second = in_class_order(by_folded.values())
-        value_of = {first.casefold(): 0.0, second.casefold(): 1.0}
-        values = np.array([np.nan, *(value_of.get(word.casefold(), np.nan) for word in words)])
-        return TwoWords((first, second), values[codes])
+        by_folded = {word.casefold(): word for word, _count in reversed(uses.most_common())}
+        if by_folded.keys() - _NONE in _ANSWERS:  # there it is Python's None
+            by_folded = {folded: word for folded, word in by_folded.items() if folded not in _NONE}
+        labels = sorted(by_folded.values(), key=str.casefold)
+        if len(labels) == 2:
+            labels = in_class_order(labels)
+        places = {label.casefold(): place for place, label in enumerate(labels)}
+        return ColumnWords(tuple(labels), np.array([places.get(word.casefold(), -1) for word in words])[codes])
+
+
+def _word(spelling: bytes) -> str:
+    return spelling.decode(errors="replace").strip()

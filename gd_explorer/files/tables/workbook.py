@@ -10,10 +10,9 @@ from typing import IO
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Cancelled, Progress
-from gd_explorer.files.tables.numbers import TYPED
 from gd_explorer.files.tables.sizes import CHUNK, MAX_LINE, MAX_SHEET_CELLS, check_bytes, check_size
 from gd_explorer.files.tables.splitting import UNIT_SEPARATOR
-from gd_explorer.files.tables.text import plain
+from gd_explorer.files.tables.text import as_cell
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND = b"\xd0\xcf\x11\xe0"
@@ -49,7 +48,7 @@ class Workbook:
             check_size(self._name, sheet.end[0], sheet.width, MAX_SHEET_CELLS)
             text = bytearray()
             for index, row in enumerate(sheet.iter_rows()):
-                text += f"{UNIT_SEPARATOR.join(map(_written, row))}\n".encode(errors="replace")
+                text += f"{UNIT_SEPARATOR.join(map(as_cell, row))}\n".encode(errors="replace")
                 if index % (1 + 5000 // len(row)) == 0:
                     check_bytes(self._name, len(text))
                     progress(index / (sheet.end[0] + 1))
@@ -66,12 +65,6 @@ class Workbook:
                 "{name} cannot be opened as a workbook. It may be damaged or protected by a password ({cause})."
             )
             raise InputError(message.format(name=self._name, cause=str(error)[:200])) from error
-
-
-def _written(cell: object) -> str:
-    if type(cell) in (float, int):
-        return repr(cell).removesuffix(".0") + TYPED
-    return plain(str(cell)).replace("\n", " ").replace("\r", " ")
 
 
 def _check_archive(content: bytes, name: str, progress: Progress) -> None:
