@@ -1,6 +1,7 @@
 """The Python interface. Qt loads only for `show` and for pictures."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,15 +27,34 @@ _last: Solution | None = None
 
 
 def load(
-    source: str | Path,
-    x: Column | Sequence[Column] = (),
+    source: object,
+    x: Column | Iterable[Column] = (),
     y: Column | None = None,
     page: int | None = None,
+    where: str | Sequence[str] | Mapping[str, object] | None = None,
     **reading: Any,
 ) -> Scene:
-    """A scene file, a table, or a `page` of a lesson. `x`, `y` and the keys of `Reading` say how to read a table."""
-    columns = (x,) if isinstance(x, str | int) else x
-    return sources.load(source, columns, y, convert(reading, Reading), page=page)
+    """A scene file, a table, a DataFrame, or a `page` of a lesson.
+
+    `x`, `y`, `where` and the other keys of `Reading` say how to read a table: `where={"kind": ["ash", "oak"]}`.
+    """
+    columns = [x] if isinstance(x, str | int) else list(x)
+    how = convert({**reading, "where": _conditions(where)}, Reading)
+    if isinstance(source, str | os.PathLike):
+        return sources.load(os.fspath(source), columns, y, how, page=page)
+    from gd_explorer.files.frames import scene_of_frame
+
+    return scene_of_frame(source, columns, y, how)
+
+
+def _conditions(where: str | Sequence[str] | Mapping[str, object] | None) -> Sequence[str] | None:
+    if not isinstance(where, Mapping):
+        return [where] if isinstance(where, str) else where
+    conditions = []
+    for column, wanted in where.items():
+        values = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+        conditions += [f"{column}={value}" for value in values]
+    return conditions
 
 
 def load_lecture(source: str | Path) -> FilledLecture:

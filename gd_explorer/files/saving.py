@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from gd_explorer.analysis.point_edits import as_points
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
+from gd_explorer.engine.dataset import dataset_of
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
 from gd_explorer.files.disk import FileChanged, FileVersion, check_writable, is_file, write_text
@@ -25,6 +26,7 @@ from gd_explorer.files.toml_text import MAX_BYTES, parse_toml, read_text
 from gd_explorer.files.wording import Wording
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import Data, File, Points, Run, Scene
+from gd_explorer.scene.validation import feature_count
 from gd_explorer.teaching.lectures.lecture import Lecture
 
 MOST_COPIED = 50_000  # numbers. A larger table is pointed to, for as long as it is there.
@@ -139,7 +141,7 @@ class _TablePacker:
         return lecture
 
     def with_rows_beside(self, content: Solution | Lecture, stem: str) -> Scene | Lecture:
-        """The document with no rows copied in. Those of a table that has gone make a new table."""
+        """The document with no rows copied in. Those of a table that has gone make a new table, as many points do."""
         self._stop_copying()
         self._stem = stem
         return self.packed(content)
@@ -169,6 +171,12 @@ class _TablePacker:
         return table_paths.way_to(File(path), self._folder) or Path(path).name
 
     def _scene(self, scene: Scene) -> Scene:
+        if (
+            self._stem
+            and isinstance(scene.data, Points)
+            and len(scene.data.y) * feature_count(scene.data) > MOST_COPIED
+        ):
+            return with_table_accepted(replace(scene, data=self._new_table(scene.data)))
         if not isinstance(scene.data, File):
             return scene
         if scene.data not in self._packed:
@@ -203,7 +211,8 @@ class _TablePacker:
         assert self._folder
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerow((*points.x_names, points.y_name))
+        x_names = points.x_names or dataset_of(points).x_names
+        writer.writerow((*x_names, points.y_name))
         features = np.reshape(points.x, (len(points.y), -1)).tolist()
         writer.writerows((*x, y) for x, y in zip(features, points.y, strict=True))
         fingerprint = hashlib.sha256(text.getvalue().encode()).hexdigest()
@@ -211,7 +220,7 @@ class _TablePacker:
         self.beside[self._folder / name] = text.getvalue()
         return File(
             name,
-            x=points.x_names,
+            x=x_names,
             y=points.y_name,
             reading=Reading(separator=",", decimal=".", header_row=1, encoding="utf-8"),
             sha256=fingerprint,

@@ -1,6 +1,5 @@
 """From what the user names (a scene, a table or a lesson) to a Scene, and from a Scene to its Solution."""
 
-import dataclasses
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
@@ -16,7 +15,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine import solving
-from gd_explorer.engine.dataset import Dataset, split
+from gd_explorer.engine.dataset import Dataset, dataset_of
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import lectures
 from gd_explorer.files.disk import FileVersion, is_file, read_bytes
@@ -26,7 +25,8 @@ from gd_explorer.files.toml_text import parse_toml, read_text
 from gd_explorer.scene.conversion import plain, suggestion
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.reading import Reading
-from gd_explorer.scene.schema import Data, File, Scene
+from gd_explorer.scene.schema import Data, File, Points, Scene
+from gd_explorer.scene.validation import check
 from gd_explorer.teaching.lectures.lecture import Lecture
 
 if TYPE_CHECKING:
@@ -141,7 +141,11 @@ def load(
         changes["data.y"] = y
     if changes and not isinstance(scene.data, File):
         raise InputError(_("Columns and reading options apply only to a table, and this scene has none."))
-    return edit(scene, changes) if changes else scene
+    if not changes:
+        return scene
+    if x and isinstance(scene.data, File):
+        changes["data.x"] = _features_after(scene.data, changes, progress)
+    return edit(scene, changes)
 
 
 def edited(scene: Scene, changes: Mapping[str, Any], progress: Progress = unwatched) -> Scene:
@@ -149,18 +153,21 @@ def edited(scene: Scene, changes: Mapping[str, Any], progress: Progress = unwatc
     if isinstance(changes.get("data.formula"), str):
         others = {key: value for key, value in changes.items() if key != "data.formula"}
         return edit(edit(scene, with_formula(scene, changes["data.formula"])), others)
-    if isinstance(scene.data, File):
+    if isinstance(scene.data, File) and "data.x" in changes:
+        changes = {**changes, "data.x": _features_after(scene.data, changes, progress)}
+    has_same_points = isinstance(scene.data, Points) and not any(key.startswith("data") for key in changes)
+    if isinstance(scene.data, File) or has_same_points:
         changes = _table_runs(progress).followed(scene, changes)
     return edit(scene, changes)
 
 
 def _table_runs(progress: Progress) -> TableRuns:
     @cache
-    def dataset_of(data: Data) -> Dataset:
-        assert isinstance(data, File)
-        return _dataset(data, progress)
+    def rows_of(data: Data) -> Dataset:
+        assert isinstance(data, File | Points)
+        return _dataset(data, progress) if isinstance(data, File) else dataset_of(data)
 
-    return TableRuns(dataset_of, progress=progress)
+    return TableRuns(rows_of, progress=progress)
 
 
 def pinned(data: File, progress: Progress = unwatched) -> File:
@@ -227,14 +234,26 @@ def _content_of(data: File) -> tuple[bytes, str]:
 
 
 def _dataset(data: File, progress: Progress) -> Dataset:
+    return table_of(data, progress)[0].select(data.x, data.y).dataset(data.test_fraction, data.seed)
+
+
+def _features(data: File, progress: Progress) -> tuple[Column, ...]:
+    """The data's x, with a category's features in its place. A scene's weights are counted by these entries."""
     table = table_of(data, progress)[0]
-    chosen = table.select(data.x, data.y)
-    dataset = split(chosen.x, chosen.y, chosen.x_names, chosen.y_name, data.test_fraction, data.seed)
-    return dataclasses.replace(
-        dataset, report=chosen.report, columns=chosen.columns, offered=table.offered, labels=chosen.labels
-    )
+    if set(table.suggest(data.x, data.y)[0]).isdisjoint(table.variables.categories):
+        return data.x
+    return table.select(data.x, data.y).columns[0]
+
+
+def _features_after(data: File, changes: Mapping[str, Any], progress: Progress) -> tuple[Column, ...]:
+    changed = edit(Scene(data), {key: value for key, value in changes.items() if key.startswith("data.")}).data
+    return _features(changed, progress) if isinstance(changed, File) else changes["data.x"]
 
 
 def solve(scene: Scene, previous: Solution | None = None, progress: Progress = unwatched) -> Solution:
     """The engine's `solve`, for a scene that may point to a table."""
+    if isinstance(scene.data, File) and not (previous and previous.scene.data == scene.data):
+        features = _features(scene.data, progress)
+        if features != scene.data.x:
+            scene = check(replace(scene, data=replace(scene.data, x=features)))
     return solving.solve(scene, previous, progress, _dataset)

@@ -22,6 +22,8 @@ class Reading(Section, frozen=True):
     compact_dates: bool | None = None
     encoding: Name | None = None
     missing: Annotated[tuple[Real | Name, ...], Meta(max_length=50)] | None = None  # codes that count as empty cells
+    # Conditions such as "kind=oak". A row is kept if it meets one of those on each column.
+    where: Annotated[tuple[Name, ...], Meta(max_length=500)] | None = None
 
     def without_questions(self) -> "Reading":
         """The reading of a saved scene, whose values were accepted as they are unless it says otherwise."""

@@ -25,11 +25,13 @@ _EXPORT = N_("Export the table as CSV from the program that made it.")
 _UNPACK = N_("Unpack it, and open the table that is inside.")
 _COPY = N_("Copy the table from it and paste that, or save the table as CSV.")
 _DOWNLOAD = N_("Download the raw file, which holds the table itself.")
-_MATLAB = N_("Save it as CSV, in MATLAB or Octave: {code}")
+_REPACK = N_("Save its variables as .npz, for instance in Python: {code}")
+_SCIPY = 'm = scipy.io.loadmat("FILE"); numpy.savez("table.npz", X=m["X"], y=m["y"])'
 _PANDAS = 'pandas.{}("FILE").to_csv("table.csv")'
 # How the content starts, what that is called, what to do, and the code for it.
 _UNREAD = (
-    (rb"MATLAB \d|# Created by Octave|Octave-1-", "MATLAB", _MATLAB, 'load FILE; dlmwrite("table.csv", [X y], "precision", 17)'),
+    (rb"MATLAB 5\.0 MAT", "MATLAB", _REPACK, _SCIPY),
+    (rb"MATLAB 7\.3 MAT|Octave-1-", "MATLAB", _EXPORT, ""),
     (rb"PAR1\x15", "Parquet", _CONVERT, _PANDAS.format("read_parquet")),
     (rb"ARROW1\0|FEA1\0", "Feather", _CONVERT, _PANDAS.format("read_feather")),
     (rb"<stata_dta>|[\x6e-\x73][\x01\x02]\x01\0", "Stata", _CONVERT, _PANDAS.format("read_stata")),
@@ -45,7 +47,7 @@ _UNREAD = (
     (rb"(?i:\s*<(?:!doctype html|html))", "HTML", _DOWNLOAD, ""),
     (rb"<\?xml", "XML", _EXPORT, ""),
     (rb"version https://git-lfs", "Git LFS", _DOWNLOAD, ""),
-)  # fmt: skip
+)
 # These are packed like other things, so only the suffix tells.
 _BY_SUFFIX = {
     **dict.fromkeys((".rds", ".rda", ".rdata"), ("R", _EXPORT)),
@@ -66,6 +68,8 @@ def refuse_other_formats(content: bytes, name: str) -> None:
         if re.match(start, content[:1000].removeprefix(b"\xef\xbb\xbf")):
             advice = _(advice).format(code=code.replace("FILE", name))
             raise InputError(sentences(message.format(name=name, format=title), advice))
+    if name.lower().endswith(".mat") and b"\0" in content[:20]:  # version 4 has no mark, and Octave's text is read
+        raise InputError(sentences(message.format(name=name, format="MATLAB"), _(_EXPORT)))
 
 
 def values_in(content: bytes, name: str, encoding: str | None) -> NamedValues | None:
@@ -144,7 +148,9 @@ def _json_values(found: Any, name: str) -> NamedValues:
         if len(tables) == len(lists) == 1:
             return _json_values(tables[0], name)
         if lists and not any(isinstance(value[0], dict) for value in tables):
-            return spread((key, np.array(value) if isinstance(value[0], list) else value) for key, value in lists.items())
+            return spread(
+                (key, np.array(value) if isinstance(value[0], list) else value) for key, value in lists.items()
+            )
         if not lists and all(isinstance(value, dict) for value in found.values()):
             if all(key.isdigit() for key in found):  # pandas's “index”
                 return _json_values(list(found.values()), name)

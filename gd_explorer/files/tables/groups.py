@@ -31,7 +31,9 @@ def rows_where(conditions: Sequence[str], names: ColumnNames, columns: dict[str,
         by_column[name] |= _rows_with(value, name, columns[name], among)
     rows: Mask = np.logical_and.reduce([among, *by_column.values()])
     if not rows.any():
-        raise InputError(_("No row has {conditions} together.").format(conditions=listed(conditions)), key=key_of("where"))
+        raise InputError(
+            _("No row has {conditions} together.").format(conditions=listed(conditions)), key=key_of("where")
+        )
     return rows
 
 

@@ -13,17 +13,17 @@ from gd_explorer.files.tables.aligned import cut_at_gaps
 from gd_explorer.files.tables.cells import Mask
 from gd_explorer.files.tables.codes import split_codes
 from gd_explorer.files.tables.columns import TableColumn
+from gd_explorer.files.tables.formats import JSON_SUFFIXES, refuse_other_formats, values_in
 from gd_explorer.files.tables.forms import DATE, EMPTY, MISSING, NUMBER, SUMMARY, TEXT
 from gd_explorer.files.tables.header import find_header
 from gd_explorer.files.tables.rows import TableRows, read_rows
 from gd_explorer.files.tables.separators import find_separator
 from gd_explorer.files.tables.sizes import check_bytes
-from gd_explorer.files.tables.splitting import BLANKS, UNIT_SEPARATOR
-from gd_explorer.files.tables.formats import JSON_SUFFIXES, refuse_other_formats, values_in
 from gd_explorer.files.tables.split_numbers import mark_split_numbers
-from gd_explorer.files.tables.typed_columns import NamedValues, read_values, values_of_frame
+from gd_explorer.files.tables.splitting import BLANKS, UNIT_SEPARATOR
 from gd_explorer.files.tables.table import Table, blamed_on, name_of
 from gd_explorer.files.tables.text import Text, decode, detect_encoding
+from gd_explorer.files.tables.typed_columns import NamedValues, read_values, values_of_frame
 from gd_explorer.files.tables.workbook import Workbook, is_workbook
 from gd_explorer.scene.reading import Reading, key_of
 

@@ -127,7 +127,9 @@ class Suggester:
         is_flag = _TEST_FLAG.fullmatch(words) and self._distinct(name) == 2
         if counts or has_letters or is_flag or name in self._unnamed or is_code(name):
             return Dullness.CODE
-        is_cyclic = _PART_OF_DATE.fullmatch(words) and column.kind != DATE and 2 * self._distinct(name) < len(self._rows)
+        is_cyclic = (
+            _PART_OF_DATE.fullmatch(words) and column.kind != DATE and 2 * self._distinct(name) < len(self._rows)
+        )
         return Dullness.COARSE if is_cyclic or _PLACE.fullmatch(words) else Dullness.MEASURED
 
 

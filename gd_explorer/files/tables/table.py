@@ -1,9 +1,9 @@
 """A table that has been read, and the columns that a fit takes from it."""
 
-from functools import cached_property
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,20 +12,26 @@ from gd_explorer.base import limits
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, ngettext, sentences
-from gd_explorer.engine.dataset import coding_sentence
+from gd_explorer.engine.dataset import Dataset, coding_sentence, split
 from gd_explorer.files.tables.cells import Mask
 from gd_explorer.files.tables.codes import spelled, suspected_codes
 from gd_explorer.files.tables.columns import TableColumn
 from gd_explorer.files.tables.dates import DAY, iso_date
 from gd_explorer.files.tables.forms import DATE, MISSING, NUMBER
-from gd_explorer.files.tables.numbers import is_currency
-from gd_explorer.files.tables.rows import TableRows
-from gd_explorer.files.tables.unused_lines import group_sentence, continued_sentence, left_out_sentence, skipped_sentence, spans_of
 from gd_explorer.files.tables.groups import group_values, rows_where
 from gd_explorer.files.tables.names import ColumnNames, folded, listed
+from gd_explorer.files.tables.numbers import is_currency
+from gd_explorer.files.tables.rows import TableRows
 from gd_explorer.files.tables.sizes import check_size
 from gd_explorer.files.tables.suggestions import Suggester, is_code
 from gd_explorer.files.tables.summaries import summary_rows
+from gd_explorer.files.tables.unused_lines import (
+    continued_sentence,
+    group_sentence,
+    left_out_sentence,
+    skipped_sentence,
+    spans_of,
+)
 from gd_explorer.files.tables.variables import TableVariables
 from gd_explorer.scene.reading import Reading, key_of
 
@@ -40,8 +46,13 @@ class TableSelection:
     y_name: str
     labels: tuple[str, str] | None  # the words that y = 0 and y = 1 stand for
     columns: tuple[tuple[str, ...], str]  # the names of x and y in the table
+    offered: tuple[str, ...]  # those, and of the other columns that make one feature
     left_out: tuple[int, ...]  # the lines of rows that give no point
     report: str  # accounts for every line but the header, the points and empty lines; "" if there is none
+
+    def dataset(self, test_fraction: float = 0.0, seed: int = 0) -> Dataset:
+        dataset = split(self.x, self.y, self.x_names, self.y_name, test_fraction, seed)
+        return replace(dataset, report=self.report, columns=self.columns, offered=self.offered, labels=self.labels)
 
 
 class SuspectedCodes(InputError):
@@ -123,7 +134,7 @@ class Table:
         """The last column, but for these, that has exactly two values. A flag for the training set comes after all."""
         with blamed_on(self._source):
             taken = tuple(map(self.variables.find, x))
-        for name in sorted(reversed(self.variables.single), key=is_code):
+        for name in sorted(self.variables.single[::-1], key=is_code):
             values = self.variables.column(name).values[self._points]
             if name not in taken and len(np.unique(values[~np.isnan(values)])) == 2:
                 return name
@@ -173,6 +184,7 @@ class Table:
             y_name=labels[-1],
             labels=self._two_words(y_name),
             columns=(x_names, y_name),
+            offered=tuple(dict.fromkeys((*self.variables.single, *names))),
             left_out=left_out,
             report=sentences(*report),
         )

@@ -61,6 +61,17 @@ class TableVariables:
             raise self._not_numbers(name)
         return name
 
+    def has(self, wanted: str | int) -> bool:
+        try:
+            self.find(wanted)
+        except InputError:
+            return False
+        return True
+
+    def nearest(self, wanted: str | int) -> str | int | None:
+        """The variable or, if the kept rows lack its word, its column. None if neither can be fitted."""
+        return next((each for each in (wanted, self.column_of(str(wanted))) if self.has(each)), None)
+
     def column_of(self, name: str) -> str:
         """The name of the column that a variable is made from."""
         found = None if name in self._columns else self._names.split(name)
@@ -90,14 +101,14 @@ class TableVariables:
         if len(features) > limits.FEATURES:
             message = _("These columns make {count} features, and a fit takes at most {limit}.")
             raise InputError(message.format(count=len(features), limit=limits.FEATURES), key="data.x")
-        return tuple(features)
+        return tuple(dict.fromkeys(features)) if set(x) & set(self.categories) else tuple(x)
 
     def check_target(self, name: str) -> None:
         if name in self.categories:
             labels = self.words[name].labels
             message = _(
                 "Column “{column}” has {count} words, and y must hold numbers or two classes. "
-                "Set one word against the rest, as “{column}={first}”, or keep the rows of two (--where {column}={first})."
+                "Choose “{column}={first}” to set one word against the rest, or keep only the rows of two (--where)."
             )
             raise InputError(message.format(column=name, count=len(labels), first=labels[0]), key="data.y")
 
@@ -120,9 +131,10 @@ class TableVariables:
         found = {}
         for name, tally in tallies.items():
             words = tally.words(counted)
-            if words and 2 <= len(words.labels) <= limits.FEATURES + 1:
-                if len(words.labels) <= 0.75 * np.count_nonzero(counted & (words.codes >= 0)):
-                    found[name] = words
+            if not words or not 2 <= len(words.labels) <= limits.FEATURES + 1:
+                continue
+            if len(words.labels) <= 0.75 * np.count_nonzero(counted & (words.codes >= 0)):
+                found[name] = words
         return found
 
     def _row_numbers(self) -> TableColumn:
@@ -147,7 +159,9 @@ class TableVariables:
         return f"{name}={words.labels[place]}"
 
     def _not_numbers(self, name: str) -> InputError:
-        cause = _("Column “{column}” of {name} does not hold numbers or dates.").format(name=self._table_name, column=name)
+        cause = _("Column “{column}” of {name} does not hold numbers or dates.").format(
+            name=self._table_name, column=name
+        )
         is_text = self._counted & (self._columns[name].kinds == TEXT)
         if is_text.any():
             example = self._about(_("Line {line} has “{value}” in column “{column}”."), name, int(is_text.argmax()))

@@ -46,6 +46,7 @@ class TableCells(QTableWidget):
         self.setHorizontalHeaderLabels(names)
         self.setVerticalHeaderLabels([str(line) for line in rows])
         theme = self._theme
+        chosen = preview.columns_of(*preview.x, preview.y)
         for row, (line, cells) in enumerate(rows.items()):
             for column, name in enumerate(names):
                 item = QTableWidgetItem(cells[column][:200])
@@ -54,7 +55,7 @@ class TableCells(QTableWidget):
                 elif line in lost:
                     item.setForeground(QColor(theme.faint(theme.muted, 0.75)))
                     item.setBackground(QColor(theme.grid))
-                elif name in (*preview.x, preview.y):
+                elif name in chosen:
                     item.setBackground(QColor(theme.faint(theme.run(1), 0.16)))
                 self.setItem(row, column, item)
         self.resizeColumnsToContents()

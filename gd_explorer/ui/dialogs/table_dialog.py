@@ -29,6 +29,7 @@ from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.schema import Data, File
 from gd_explorer.ui.dialogs.table_cells import TableCells
 from gd_explorer.ui.dialogs.table_options import FIELD_WIDTH, ReadingFields
+from gd_explorer.ui.dialogs.table_pairs import Pair, TablePairs
 from gd_explorer.ui.dialogs.table_preview import TablePreview, TableScatter, preview_of
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.fields import Button, describe
@@ -60,6 +61,7 @@ class TableDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.cells = TableCells(theme)
         self.scatter = TableScatter(theme)
+        self.pairs = TablePairs(theme, self._choose_pair)
         self.message = plain_label(wrap=True)
         self._progress = QProgressBar(maximum=100, textVisible=False)
         self.fit = Button(_("Fit these columns"), _("Open the table with settings that converge"), self._fit)
@@ -67,21 +69,22 @@ class TableDialog(QDialog):
         self.fit.setDefault(True)
         grid = QGridLayout(self)
         form = self._column_form()
-        grid.addLayout(form, 0, 0, 2, 1)
+        grid.addLayout(form, 0, 0, 3, 1)
         self._fields = ReadingFields(form, data.reading, is_pasted=pasted is not None, changed=self._read)
         buttons = QHBoxLayout()
         buttons.addWidget(self._progress)
         buttons.addStretch()
         buttons.addWidget(Button(_("Cancel"), _("Keep the scene as it was"), self.reject))
         buttons.addWidget(self.fit)
-        grid.addWidget(self.scatter, 0, 1)
-        grid.addWidget(self.cells, 1, 1)
-        grid.addWidget(self.message, 2, 0, 1, 2)
-        grid.addLayout(buttons, 3, 0, 1, 2)
+        grid.addWidget(self.pairs, 0, 1)
+        grid.addWidget(self.scatter, 1, 1)
+        grid.addWidget(self.cells, 2, 1)
+        grid.addWidget(self.message, 3, 0, 1, 2)
+        grid.addLayout(buttons, 4, 0, 1, 2)
         grid.setColumnStretch(1, 1)
-        grid.setRowStretch(0, 3)
-        grid.setRowStretch(1, 2)
-        self.resize(900, 600)
+        grid.setRowStretch(1, 3)
+        grid.setRowStretch(2, 2)
+        self.resize(1000, 640)
         self.worker = Worker(self)
         self.worker.progressed.connect(lambda fraction: self._progress.setValue(round(100 * fraction)))
         self.finished.connect(self.worker.stop)
@@ -124,6 +127,11 @@ class TableDialog(QDialog):
         self._asked = replace(self._asked, x=x, y=self.y_box.currentText())
         self._read()
 
+    def _choose_pair(self, pair: Pair) -> None:
+        x, y = pair
+        self._asked = replace(self._asked, x=(x,), y=y)
+        self._read()
+
     def _read(self) -> None:
         self.fit.setEnabled(False)
         self._progress.show()
@@ -143,7 +151,7 @@ class TableDialog(QDialog):
     def _show(self, preview: TablePreview) -> None:
         self._progress.hide()
         self.scatter.show_solution(preview.solution)
-        self._fields.show_found(preview.table, preview.error)
+        self._fields.show_found(preview)
         self._show_columns(preview)
         self.classes.setVisible(preview.classes is not None)
         self.cells.show_preview(preview)
@@ -157,14 +165,21 @@ class TableDialog(QDialog):
             self._say(_FLAGS.sub("", str(preview.error)), "alarm")
 
     def _show_columns(self, preview: TablePreview) -> None:
-        usable = preview.table.offered if preview.table else ()
+        for_x = preview.table.variables.for_x if preview.table else ()
+        for_y = preview.table.variables.for_y if preview.table else ()
+        if preview.y and preview.y not in for_y:
+            for_y = (*for_y, preview.y)
         with QSignalBlocker(self.x_list):
-            if tuple(map(self.y_box.itemText, range(self.y_box.count()))) != usable:
-                for chooser in (self.x_list, self.y_box):
-                    chooser.clear()
-                    chooser.addItems(usable)
-            for index, name in enumerate(usable):
-                self.x_list.item(index).setSelected(name in preview.x)
+            if tuple(self.x_list.item(index).text() for index in range(self.x_list.count())) != for_x:
+                self.x_list.clear()
+                self.x_list.addItems(for_x)
+            chosen = preview.columns_of(*preview.x)
+            for index, name in enumerate(for_x):
+                self.x_list.item(index).setSelected(name in chosen)
+        if tuple(map(self.y_box.itemText, range(self.y_box.count()))) != for_y:
+            self.y_box.clear()
+            self.y_box.addItems(for_y)
+        self.pairs.show_pairs(preview.scatters, (preview.x[0], preview.y) if len(preview.x) == 1 else None)
         self.y_box.setCurrentIndex(self.y_box.findText(preview.y))
 
     def _fit(self) -> None:

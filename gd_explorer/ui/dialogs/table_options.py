@@ -6,10 +6,11 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QSpinBox, QWidget
 
-from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _
-from gd_explorer.files.tables import SuspectedCodes, Table, spelled
+from gd_explorer.files.tables import SuspectedCodes, spelled
 from gd_explorer.scene.reading import Reading, key_of
+from gd_explorer.ui.dialogs.table_groups import GroupButton
+from gd_explorer.ui.dialogs.table_preview import TablePreview
 from gd_explorer.ui.widgets.fields import describe
 from gd_explorer.ui.widgets.style import plain_label, set_role
 
@@ -45,6 +46,8 @@ class ReadingFields:
         self._has_shown = False
         self._offered_codes = ""
         self._fields: dict[str, tuple[QLabel, QWidget]] = {}
+        self._groups = GroupButton(partial(self._set, "where"))
+        self._add("where", _("Rows"), self._groups, _("Keep only the rows that have some values in a column"))
         self._boxes = {key: QComboBox() for key in _CHOICES}
         for key, box in self._boxes.items():
             box.activated.connect(partial(self._choose, key))
@@ -60,12 +63,18 @@ class ReadingFields:
             editor.editingFinished.connect(self._choose_codes)
         tip = _("Values such as -999 that count as empty. Type several with spaces between them")
         self._add("missing", _("Missing code"), self._missing, tip)
-        self.show_found(None, None)
+        self.show_found(TablePreview())
 
-    def show_found(self, table: Table | None, error: InputError | None) -> None:
+    def show_found(self, preview: TablePreview) -> None:
         """Show what was worked out, and point at the field that settles the error."""
+        table = preview.table
+        error = preview.error
         used = table.reading if table else Reading()
         is_workbook = bool(table and table.sheets)
+        has_layout = table is None or table.has_layout
+        self._groups.show_groups(preview.groups, self.reading.where or ())
+        self._form.setRowVisible(self._groups, bool(preview.groups or self.reading.where))
+        self._form.setRowVisible(self._header, has_layout)
         for key, box in self._boxes.items():
             texts: dict[object, str] = {value: _(text) for value, text in _CHOICES[key][1].items()}
             if table and key == "sheet":
@@ -81,8 +90,8 @@ class ReadingFields:
             box.setCurrentIndex(box.findData(chosen) if chosen else 0)
         self._form.setRowVisible(self._boxes["sheet"], is_workbook or bool(self.reading.sheet))
         self._form.setRowVisible(self._boxes["first_year"], bool(table and table.has_short_years))
-        self._form.setRowVisible(self._boxes["separator"], not is_workbook)
-        self._form.setRowVisible(self._boxes["encoding"], not is_workbook and not self._is_pasted)
+        self._form.setRowVisible(self._boxes["separator"], has_layout and not is_workbook)
+        self._form.setRowVisible(self._boxes["encoding"], has_layout and not is_workbook and not self._is_pasted)
         self._header.setSpecialValueText(_automatic(used.header_row if self.reading.header_row is None else None))
         self._show_codes(error.codes if isinstance(error, SuspectedCodes) else ())
         for key, (label, field) in self._fields.items():

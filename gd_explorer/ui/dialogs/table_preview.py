@@ -1,6 +1,7 @@
 """What a table gives with some columns and a way of reading it, and the scatter that shows it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -14,10 +15,11 @@ from gd_explorer.engine.dataset import Label
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.board import Board, LayerCaches
 from gd_explorer.files import sources
-from gd_explorer.files.tables import Table, read_table
+from gd_explorer.files.tables import ROW, Table, read_table
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.schema import Data, File, Model, Run, Scene, View
 from gd_explorer.scene.validation import check
+from gd_explorer.ui.dialogs.table_pairs import Scatters
 
 
 @dataclass
@@ -27,11 +29,17 @@ class TablePreview:
     table: Table | None = None
     x: tuple[str, ...] = ()
     y: str = ""
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    scatters: Scatters = field(default_factory=dict)
     report: str = ""
     left_out: tuple[int, ...] = ()
     classes: tuple[Label, Label] | None = None  # the values of y, if it has two
     solution: Solution | None = None  # of the data alone
     error: InputError | None = None
+
+    def columns_of(self, *variables: str) -> set[str]:
+        """The table's columns that these are made from: “kind” for “kind=oak”."""
+        return set(map(self.table.variables.column_of, variables)) if self.table else set()
 
 
 def preview_of(asked: File, pasted: str | None, as_classes: bool, progress: Progress) -> TablePreview:
@@ -47,16 +55,20 @@ def preview_of(asked: File, pasted: str | None, as_classes: bool, progress: Prog
             reading = replace(asked.reading, encoding="utf-8")
             table = read_table(pasted.encode("utf-8", "replace"), _("the pasted text"), reading, progress)
         preview.table = table
+        preview.groups = table.groups
+        preview.scatters = table.scatters
         # Columns that another way of reading has renamed give way to the suggestion.
-        x = [name for name in asked.x if isinstance(name, int) or name in table.offered]
-        y = asked.y if isinstance(asked.y, int) or asked.y in table.offered else None
+        x = list(dict.fromkeys(filter(None, map(table.variables.nearest, asked.x))))
+        y = asked.y if asked.y and table.variables.has(asked.y) else None
+        if not x and len(table.usable) == 1 and y in (None, *table.usable) and not table.variables.two_words:
+            x = [ROW]
         preview.x, preview.y = table.suggest(x, y)
         chosen = table.select(preview.x, preview.y)
         preview.report = chosen.report
         preview.left_out = chosen.left_out
         data: Data
         if pasted is None:
-            data = replace(asked, x=preview.x, y=preview.y, sha256=fingerprint)
+            data = replace(asked, x=chosen.columns[0], y=preview.y, sha256=fingerprint)
         else:
             data = points_of(chosen.x, chosen.y, chosen.x_names, chosen.y_name, chosen.labels)
         scene = Scene(data, runs=(Run(max_steps=0),), view=View(panels=("fit",), layers=("data", "best-fit")))
