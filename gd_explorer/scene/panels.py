@@ -167,7 +167,14 @@ _RECORDS = (
         controls=("view.turn",),
         units=_PLANE_UNITS,
     ),
-    PanelRecord("row-loss", N_("Loss of one point"), "model", framing=("data", "model.loss"), units=("model.loss",)),
+    PanelRecord(
+        "row-loss",
+        N_("Loss of one point"),
+        "model",
+        layers=("line", "best-fit"),
+        framing=("data", "model.loss"),
+        units=("model.loss",),
+    ),
     PanelRecord("weights", N_("Weights"), "model"),
     PanelRecord(
         "errors",

@@ -111,6 +111,7 @@ def test_a_record_lists_the_layers_that_its_figures_ask_for(name, solutions, mon
         panel.paint(Recorder(), 3)
         has_paths |= bool(panel.figure.paths())
     listed = set(PANELS[name].layers)
+    asked |= listed & {"threshold"}  # which chooses the figure, before there is one to ask
     assert asked - {"path", "ahead"} <= listed <= asked  # every panel asks for those two on its figure's behalf
     assert not has_paths or {"path", "ahead"} <= listed
 

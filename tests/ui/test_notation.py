@@ -120,7 +120,8 @@ def test_no_text_in_either_language_has_a_letter_of_its_own():
     """This reaches the sentences that the scenes above do not."""
     texts = []
     for entry in polib.pofile(str(RESOURCES / "translations" / "zh.po")):
-        if not entry.msgid.startswith("LinearRegression"):  # the estimator has no view
+        # The estimator has no view, and a typed formula's variables are the same in every notation.
+        if not entry.msgid.startswith("LinearRegression") and "other variables" not in entry.msgid:
             texts += [entry.msgid, entry.msgid_plural, entry.msgstr, *entry.msgstr_plural.values()]
     words = (re.sub(r"\{.*?\}|&.|[a-z_]+\.[a-z_.]+", "", text) for text in texts)  # file keys stay as they are
     assert strays(words, "theta") == []
