@@ -8,9 +8,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gd_explorer.base.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from gd_explorer.api import edit, export, load, load_lecture, save, show, solve
     from gd_explorer.base.errors import InputError
+    from gd_explorer.engine.solution import Solution
+    from gd_explorer.engine.solved_run import SolvedRun
     from gd_explorer.estimator import ConvergenceWarning, LinearRegression
     from gd_explorer.scene.reading import Reading
     from gd_explorer.scene.schema import (
@@ -41,6 +45,8 @@ __all__ = [
     "Reading",
     "Run",
     "Scene",
+    "Solution",
+    "SolvedRun",
     "Start",
     "View",
     "edit",
@@ -52,7 +58,7 @@ __all__ = [
     "solve",
 ]
 
-_HOMES = ("base.errors", "scene.schema", "api", "estimator")
+_HOMES = ("base.errors", "scene.schema", "api", "estimator", "engine.solution")
 
 
 def __getattr__(name: str) -> Any:
@@ -66,4 +72,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

@@ -9,7 +9,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import sources, table_paths
-from gd_explorer.files.scenes import checked_scene
+from gd_explorer.files.scenes import SceneLike, checked_scene, solution_in
 from gd_explorer.files.sources import Column
 from gd_explorer.scene.conversion import convert
 from gd_explorer.scene.reading import Reading
@@ -66,14 +66,16 @@ def load_lecture(source: str | Path) -> FilledLecture:
     return filled_lecture(found, sources.solve, checked_scene)
 
 
-def edit(scene: Scene, changes: Mapping[str, Any]) -> Scene:
+def edit(scene: SceneLike, changes: Mapping[str, Any]) -> Scene:
     """A changed copy, such as `edit(scene, {"run.learning_rate": 0.1, "data.n": 20})`."""
     return sources.edited(checked_scene(scene), changes)
 
 
-def solve(scene: Scene | None = None) -> Solution:
+def solve(scene: SceneLike | None = None) -> Solution:
     """The scene's data, its exact optimum and the whole path of every run."""
     global _last
+    if solved := solution_in(scene):
+        return solved
     solution = sources.solve(checked_scene(scene), _last)
     # A script that tries many rates on one data set reads its rows once. A table may change on disk, so it is not kept.
     regression = solution.regression
@@ -85,7 +87,7 @@ def solve(scene: Scene | None = None) -> Solution:
     return solution
 
 
-def save(scene: Scene, path: str | Path, copy_table: bool = False) -> None:
+def save(scene: SceneLike, path: str | Path, copy_table: bool = False) -> None:
     """Write a scene file. The rows of a table that a loaded file named are copied in only with `copy_table`."""
     from gd_explorer.files import saving
 
@@ -107,7 +109,7 @@ def export(scene: "Exportable", path: str | Path, **options: Any) -> list[Path]:
     return export_from_python(scene, Path(path), options)
 
 
-def show(scene: Scene | None = None, block: bool = True) -> "MainWindow":
+def show(scene: SceneLike | None = None, block: bool = True) -> "MainWindow":
     """Open the main window. With `block`, return once it is closed."""
     from gd_explorer.ui.application import application
 

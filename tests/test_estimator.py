@@ -11,6 +11,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
+from sklearn.utils.estimator_checks import check_estimator
 
 import gd_explorer as gd
 
@@ -39,7 +40,7 @@ def test_defaults_reach_least_squares_in_any_units(seed, intercept):
 
 def test_timestamps():
     seconds = np.arange(50.0)
-    model = gd.LinearRegression().fit(1.7e9 + seconds, 0.25 * seconds + 3)
+    model = gd.LinearRegression().fit(1.7e9 + seconds[:, None], 0.25 * seconds + 3)
     assert (model.coef_[0], model.intercept_) == pytest.approx((0.25, 3 - 0.25 * 1.7e9), rel=1e-12)
 
 
@@ -146,7 +147,7 @@ def test_data_frames_keep_their_names():
         ([[1], [np.nan]], [1, 2], "X has NaN or infinity, first in row 1"),
         ([[1], [2]], [np.inf, 2], "y has NaN or infinity, first in row 0"),
         ([[1], [2]], [1, 2, 3], "2 rows but y has 3"),
-        ([[1], [2]], [[1, 2], [3, 4]], "flat or one column"),
+        (np.array([1, 2]), [1, 2], r"X.reshape\(-1, 1\) is one feature"),
         ([[1], [2, 3]], [1, 2], "equal length"),
         ([["a"], ["b"]], [1, 2], "real numbers"),
         (np.array([[1j], [2]]), [1, 2], "real numbers"),
@@ -186,6 +187,63 @@ def test_works_inside_scikit_learn():
     search = GridSearchCV(gd.LinearRegression(), {"l2": np.array([0.0, 100.0])}).fit(x, y)
     assert search.best_params_ == {"l2": 0.0}
     assert pickle.loads(pickle.dumps(search.best_estimator_)).predict(x) == pytest.approx(search.predict(x))
+
+
+def test_passes_the_checks_of_scikit_learn():
+    with pytest.warns(UserWarning, match="does not inherit"):  # so that it needs no scikit-learn
+        results = check_estimator(gd.LinearRegression(), on_fail=None, on_skip=None)
+    assert len(results) > 50
+    assert [(each["check_name"], each["exception"]) for each in results if each["status"] == "failed"] == []
+
+
+def test_several_targets_are_each_fitted():
+    x, y = sample()
+    both = pd.DataFrame({"rent": y, "tax": x[:, 0] ** 2})
+    ours = gd.LinearRegression().fit(x, both)
+    theirs = linear_model.LinearRegression().fit(x, both)
+    np.testing.assert_allclose(ours.predict(x), theirs.predict(x), strict=True)
+    assert ours.score(x, both) == pytest.approx(theirs.score(x, both))
+    assert ours.verdict_ == ["converged", "converged"]
+    assert ours.solution(1).scene.data.y_name == "tax"
+    assert ours.solution(1).run.w[-1] == pytest.approx(theirs.coef_[1])
+    with pytest.raises(gd.InputError, match="1 columns"):
+        ours.score(x, y)
+
+
+@pytest.mark.parametrize("flat", [list, tuple, pd.Series])
+def test_a_flat_list_or_series_is_one_feature(flat):
+    model = gd.LinearRegression().fit(flat([1, 2, 3]), [5, 7, 9])
+    assert model.predict(np.array([10, 20])) == pytest.approx([23, 43])
+
+
+def test_the_settings_of_the_textbook_loop():
+    rows = gd.solve().regression.dataset
+    model = gd.LinearRegression(learning_rate=0.01, scaling="none", tolerance=1e-8, max_steps=1e4).fit(rows.x, rows.y)
+    assert (model.n_iter_, model.coef_[0], model.intercept_) == pytest.approx((1751, 3.00706277, 4.02145786))
+
+
+def test_a_fitted_model_is_a_scene_of_the_rows_and_settings_that_it_was_fitted_with(tmp_path):
+    x, y = sample()
+    frame = pd.DataFrame(x, columns=["a", "b", "c"])
+    model = gd.LinearRegression(l2=0.1, optimizer="momentum").fit(frame, pd.Series(y, name="rent"))
+    frame.iloc[:] = 0.0
+    model.set_params(l2=5.0)
+    gd.save(pickle.loads(pickle.dumps(model)), tmp_path / "model.toml")
+    solution = gd.solve(gd.load(tmp_path / "model.toml"))
+    assert (solution.summary()["x"], solution.summary()["y"]) == (("a", "b", "c"), "rent")
+    assert solution.run.w[:100] == pytest.approx(model.coef_path_[:100])
+    [table] = gd.export(model, tmp_path / "steps.csv")
+    assert pd.read_csv(table)["b"].iloc[-1] == pytest.approx(model.intercept_)
+    with pytest.raises(gd.InputError, match="not fitted"):
+        gd.export(gd.LinearRegression(), tmp_path / "steps.csv")
+
+
+def test_a_model_of_many_rows_does_not_keep_them():
+    x = np.random.RandomState(0).normal(size=(700_000, 3))
+    model = gd.LinearRegression().fit(x, x[:, 0])
+    assert len(pickle.dumps(model)) < 20_000
+    with pytest.raises(gd.InputError, match="Points"):
+        model.solution()
 
 
 def test_needs_neither_scikit_learn_nor_qt():

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.base.showing import ShowsItself
 from gd_explorer.engine.objectives.classifier import Classifier, with_classes
 from gd_explorer.engine.objectives.notes import notes_on
 from gd_explorer.engine.objectives.objective import Objective
@@ -27,8 +28,10 @@ _OTHER_PACE = 30  # times as many steps
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
-    """Time is a `step` on one timeline for all runs. When the view's clock is epochs, it counts the steps of the run
+class Solution(ShowsItself):
+    """A solved scene, with a path for each of its `runs`. It goes wherever a scene does, and pickles with its rows.
+
+    Time is a `step` on one timeline for all runs. When the view's clock is epochs, it counts the steps of the run
     with the smallest batches, and `step_of` gives each other run's step after as many epochs.
 
     While the view `morphs`, it counts the stages of scaling instead, and every run stands at its end.
@@ -37,6 +40,14 @@ class Solution:
     scene: Scene
     objective: Objective
     runs: tuple[SolvedRun, ...]
+
+    def __repr__(self) -> str:
+        lines = [f"{name}: {run.outcome}" for name, run in zip(self.names, self.runs, strict=False)]
+        return "<Solution: " + "\n           ".join(lines) + ">"
+
+    def solution(self) -> "Solution":
+        """Itself, so that it answers as a fitted model does."""
+        return self
 
     @property
     def run(self) -> SolvedRun:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.dataset import Dataset, dataset_of
 from gd_explorer.engine.objectives.choosing import regression_of
-from gd_explorer.engine.objectives.formula_objective import objective_of
+from gd_explorer.engine.objectives.formula_objective import objective_on as objective_on
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.runs.work_limits import allowed_steps, check_row_work, check_work
@@ -57,10 +57,6 @@ def _objective(
     if known and known.model == scene.model:
         return known
     return regression_of(dataset, scene.model, progress, known)
-
-
-def objective_on(landscape: Landscape) -> Objective:
-    return objective_of(landscape.loss)
 
 
 def _essence(run: Run) -> Run:

@@ -19,12 +19,6 @@ from gd_explorer.exporting.subjects import ExportReport
 _REQUEST = "request.pickle"
 _OUTCOME = "outcome.pickle"
 
-# It first prepares itself as the command line does, and only then imports anything heavy.
-_PROGRAM = (
-    "import sys; from gd_explorer.base.startup import trim_process; trim_process(); "
-    "from gd_explorer.exporting.process import serve; serve(*sys.argv[1:])"
-)
-
 
 class ExportCrashed(InputError):
     """The process ended with no outcome."""
@@ -38,7 +32,17 @@ def prepare(request: ExportRequest, folder: Path) -> list[str]:
     except OSError as error:
         message = _("Cannot write {path}: {cause}.")
         raise InputError(message.format(path=folder, cause=error.strerror), path=folder) from None
-    return [sys.executable, "-P", "-c", _PROGRAM, str(folder), i18n.language()]
+    return [*command_for(__name__), str(folder), i18n.language()]
+
+
+def command_for(module: str) -> list[str]:
+    """The command that calls a module's `serve` with any further arguments."""
+    # It first prepares itself as the command line does, and only then imports anything heavy.
+    program = (
+        "import sys; from gd_explorer.base.startup import trim_process; trim_process(); "
+        f"from {module} import serve; serve(*sys.argv[1:])"
+    )
+    return [sys.executable, "-P", "-c", program]
 
 
 def environment() -> dict[str, str]:

@@ -10,15 +10,14 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.delivery import ExportRequest, export
 from gd_explorer.exporting.options import DECKS, MOST_PAGES, NUMBERS, format_of, options_from, suffixes
-from gd_explorer.exporting.subjects import ListedScene, OneScene, SceneList, Subject, deck_of
+from gd_explorer.exporting.subjects import ListedScene, OneScene, SceneList, SolvedScene, Subject, deck_of
 from gd_explorer.files import sources
-from gd_explorer.files.scenes import checked_scene
+from gd_explorer.files.scenes import SceneLike, checked_scene, solution_in
 from gd_explorer.plotting.qt import start_qt
-from gd_explorer.scene.schema import Scene
 from gd_explorer.teaching.lectures.lecture import on_page
 
-Entry: TypeAlias = Scene | Mapping[str, object]  # "scene", and any of "notes" and the options
-Exportable: TypeAlias = Scene | str | Path | Sequence[Entry]
+Entry: TypeAlias = SceneLike | Mapping[str, object]  # "scene", and any of "notes" and the options
+Exportable: TypeAlias = SceneLike | str | Path | Sequence[Entry]
 
 _OF_THE_WHOLE_DECK = ("size", "theme", "force", "template", "layout")
 
@@ -32,6 +31,8 @@ def export_from_python(exported: Exportable, path: Path, values: Mapping[str, ob
         subject = deck_of(exported, path, options) or OneScene(sources.load(exported))
     elif isinstance(exported, (list, tuple)):
         subject = _scene_list(exported, path, values)
+    elif solution := solution_in(exported):
+        subject = SolvedScene(solution)
     else:
         subject = OneScene(checked_scene(exported))
     request = ExportRequest(subject, path, options)
@@ -66,7 +67,9 @@ def _listed_scene(entry: Entry, path: Path, shared: Mapping[str, object]) -> Lis
     own = dict(entry) if isinstance(entry, Mapping) else {"scene": entry}
     if own.get("scene") is None:
         raise InputError(_("This entry has no scene."), key="scene")
-    scene = checked_scene(own.pop("scene"))
+    given = own.pop("scene")
+    solution = solution_in(given)
+    scene = checked_scene(solution or given)
     notes = own.pop("notes", "")
     if not isinstance(notes, str):
         raise InputError(_("notes must be text."), key="notes")
@@ -77,4 +80,4 @@ def _listed_scene(entry: Entry, path: Path, shared: Mapping[str, object]) -> Lis
     format_of(path, options)  # which refuses a movie in a PDF
     if options.beamer and format_of(path, options) != "tex":
         raise InputError(_("beamer applies to one scene, not to a list."), key="beamer")
-    return ListedScene(scene, options, notes)
+    return ListedScene(scene, options, notes, solution)

@@ -109,6 +109,7 @@ class ListedScene:
     scene: Scene
     options: ExportOptions
     notes: str = ""
+    solution: Solution | None = None  # if it was given solved
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ class SceneList:
         solution = None
         for number, entry in enumerate(watched(self.entries, progress), 1):
             with on_page(number):
-                solution = sources.solve(entry.scene, solution)
+                solution = entry.solution or sources.solve(entry.scene, solution)
                 frames = frames_of(solution, entry.options)
             yield from scene_slides(frames, entry.notes, number)
 

@@ -1,7 +1,7 @@
 """Scene files. docs/scenes.md describes the format."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 from msgspec.structs import replace
 
@@ -12,8 +12,21 @@ from gd_explorer.files.toml_edits import TomlText
 from gd_explorer.files.toml_text import Values, toml_text
 from gd_explorer.scene.conversion import plain
 from gd_explorer.scene.fields import Section
-from gd_explorer.scene.schema import File, Points, Scene
+from gd_explorer.scene.schema import File, Points, Run, Scene
 from gd_explorer.scene.validation import scene_from, values_of
+
+if TYPE_CHECKING:
+    from gd_explorer.engine.solution import Solution  # which loads numba
+
+
+@runtime_checkable
+class Solved(Protocol):
+    """A solution, or a fitted `LinearRegression`."""
+
+    def solution(self) -> "Solution": ...
+
+
+SceneLike: TypeAlias = Scene | Run | Solved  # a lone run is on the default data
 
 
 def scene_in(values: Values, folder: Path | None) -> Scene:
@@ -31,12 +44,26 @@ def with_table_accepted(scene: Scene) -> Scene:
     return scene
 
 
+def solution_in(given: object) -> "Solution | None":
+    """The solution that a script gave in place of a scene, itself or as a fitted model."""
+    return given.solution() if isinstance(given, Solved) else None
+
+
 def checked_scene(scene: object) -> Scene:
-    """A script's scene, checked as a file's is, since its constructor checks nothing. None is the default scene."""
+    """The scene of anything SceneLike, checked as a file's is, since its constructor checks nothing.
+
+    None is the default scene.
+    """
     if scene is None:
         return Scene()
+    if solution := solution_in(scene):
+        return solution.scene
+    if isinstance(scene, Run):
+        scene = Scene(runs=(scene,))
     if not isinstance(scene, Scene):
         raise InputError(_("Expected a Scene, not {kind}. Use load() for a file.").format(kind=type(scene).__name__))
+    if isinstance(scene.model, Run):
+        raise InputError(_("A Scene's second part is its model. Give a Run as runs=."), key="model")
     return scene_from(plain(scene, keep_paths=True))
 
 

@@ -27,6 +27,30 @@ def plain(value: object, keep_paths: bool = False) -> Any:
 
 def convert(values: object, kind: type[T]) -> T:
     try:
+        return _converted(values, kind)
+    except InputError:  # only then, as this is slow on long lists
+        return _converted(_with_whole_numbers(values, inspect.type_info(kind)), kind)
+
+
+def _with_whole_numbers(value: Any, kind: inspect.Type) -> Any:
+    """The same values, with such as 1e4 as an integer wherever one is wanted."""
+    match _narrowed(kind, value), value:
+        case inspect.IntType(), float() if value.is_integer() and abs(value) < 2**53:
+            return int(value)
+        case inspect.StructType(fields=fields), dict():
+            types = {field.name: field.type for field in fields}
+            return {key: _with_whole_numbers(each, types.get(key, inspect.AnyType())) for key, each in value.items()}
+        case inspect.VarTupleType(item_type=item), list() | tuple() if _may_hold_integers(item):
+            return [_with_whole_numbers(each, item) for each in value]
+    return value
+
+
+def _may_hold_integers(kind: inspect.Type) -> bool:
+    return isinstance(_narrowed(kind, 0), inspect.IntType | inspect.StructType)
+
+
+def _converted(values: object, kind: type[T]) -> T:
+    try:
         return msgspec.convert(values, kind, dec_hook=lambda own_kind, value: own_kind(value))
     except msgspec.ValidationError as error:
         if isinstance(error.__cause__, InputError):

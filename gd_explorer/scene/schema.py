@@ -7,11 +7,13 @@ from msgspec.structs import force_setattr, replace
 
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import N_
+from gd_explorer.base.showing import ShowsItself
 from gd_explorer.rules.expression.symbols import Spelling, spelling
 from gd_explorer.rules.landscapes import LANDSCAPES, LossFormula, typed_formula
 from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
+from gd_explorer.scene.array_likes import as_tuple, frozen_rows, is_frozen, names_of
 from gd_explorer.scene.fields import (
     Bound,
     Fraction,
@@ -79,6 +81,9 @@ class Generated(Section, frozen=True, tag_field="kind", tag="generated"):
     scales: tuple[Positive, ...] = ()  # one factor per feature
     correlation: Annotated[float, Meta(ge=0, le=1)] = 0.0  # between any two features
 
+    def __post_init__(self) -> None:
+        force_setattr(self, "w", as_tuple(self.w))
+
 
 class Classes(Section, frozen=True, tag_field="kind", tag="classes"):
     """Points of two classes, drawn as two clouds or as one ring inside another."""
@@ -92,7 +97,7 @@ class Classes(Section, frozen=True, tag_field="kind", tag="classes"):
 
 
 class Points(Section, frozen=True, tag_field="kind", tag="points"):
-    """Rows that the scene holds itself."""
+    """Rows that the scene holds itself. x and y may be lists, arrays, data frames or series, whose names are kept."""
 
     x: Annotated[tuple[Real | tuple[Real, ...], ...], Meta(max_length=limits.ROWS)] = ()
     y: Annotated[tuple[Real | Name | bool, ...], Meta(max_length=limits.ROWS)] = ()  # words only for two classes
@@ -100,6 +105,15 @@ class Points(Section, frozen=True, tag_field="kind", tag="points"):
     y_name: Name = "y"
     test_fraction: Fraction = 0.0
     seed: Seed = 0  # of the split
+
+    def __post_init__(self) -> None:
+        if not is_frozen(self.x):
+            force_setattr(self, "x_names", as_tuple(self.x_names) or names_of(self.x))
+            force_setattr(self, "x", frozen_rows(self.x, "x"))
+        if not is_frozen(self.y):
+            if self.y_name == "y" and names_of(self.y):
+                force_setattr(self, "y_name", names_of(self.y)[0])
+            force_setattr(self, "y", frozen_rows(self.y, "y"))
 
 
 class File(Section, frozen=True, tag_field="kind", tag="file"):
@@ -170,6 +184,9 @@ class Start(Section, frozen=True):
     w: tuple[Real, ...] = ()  # empty: zeros, or a landscape's own start
     b: Real = 0.0
 
+    def __post_init__(self) -> None:
+        force_setattr(self, "w", as_tuple(self.w))
+
 
 @with_rule_keys(OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS)
 class Change(Section, frozen=True):
@@ -209,6 +226,7 @@ class Run(Section, frozen=True):
     path_steps: Annotated[int, Meta(ge=1, le=limits.STEPS)] | tuple[Steps, ...] = 1  # between its rows, or of each
 
     def __post_init__(self) -> None:
+        force_setattr(self, "later", as_tuple(self.later))
         if self.path is not None and not isinstance(self.path, OwnPath):
             force_setattr(self, "path", OwnPath(self.path))
 
@@ -306,13 +324,16 @@ class View(Section, frozen=True):
         return NOTATIONS[self.notation]
 
 
-class Scene(Section, frozen=True):
-    """All that the user chose."""
+class Scene(Section, ShowsItself, frozen=True):
+    """All that the user chose: data, a model, one run or several, and a view. In a notebook it plays."""
 
     data: Data = Generated()
     model: Model = Model()
     runs: Annotated[tuple[Run, ...], Meta(max_length=limits.RUNS)] = (Run(),)
     view: View = View()
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "runs", as_tuple(self.runs))
 
     @property
     def run(self) -> Run:

@@ -33,7 +33,7 @@ class Classifier(RowByRow):
 
     classifies = True
 
-    def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows, progress: Progress) -> None:
+    def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows, progress: Progress = unwatched) -> None:
         self._signs = 2 * dataset.y - 1
         self._parted: dict[int, NDArray[np.bool_]] = {}  # by degree
         super().__init__(dataset, model, factored, progress)

@@ -1,6 +1,7 @@
 """A landscape as an objective. It has no scalings, so it has one surface."""
 
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +14,9 @@ from gd_explorer.engine.objectives.formula_code import FormulaCode
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.surface import Coordinates, Surface
 from gd_explorer.engine.objectives.survey import surveyed
-from gd_explorer.rules.landscapes import LossFormula
+from gd_explorer.rules.landscapes import LANDSCAPES, LossFormula
 from gd_explorer.scene.notation import NOTATIONS
-from gd_explorer.scene.schema import Start
+from gd_explorer.scene.schema import Landscape, Start
 
 # For a loss that spans at least 1 in its frame:
 _LEVEL = 1e-14  # a squared gradient at which a run has come to rest
@@ -34,6 +35,13 @@ class FormulaObjective(Objective):
         self.optimum = self._surface.optimum
         self.best_loss = self._surface.best_loss
         self._span = 1.0 if self.formula.ceiling is None else min(self.formula.ceiling - self.best_loss, 1.0)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle only names the landscape, as addresses of compiled code mean nothing elsewhere."""
+        if self.is_typed:
+            return objective_on, (Landscape(formula=self.formula.text),)
+        [name] = (name for name, formula in LANDSCAPES.items() if formula == self.formula)
+        return objective_on, (Landscape(name),)
 
     def surface(self, scaling: str) -> Surface:
         return self._surface
@@ -56,6 +64,10 @@ class FormulaObjective(Objective):
 
 
 objective_of = lru_cache(32)(FormulaObjective)  # so that undoing, or a new rate, neither searches nor compiles
+
+
+def objective_on(landscape: Landscape) -> Objective:
+    return objective_of(landscape.loss)
 
 
 class FormulaSurface(Surface):

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +54,10 @@ class Regression(Objective):
         self.penalty = Penalty(model.l1 if self.weights else 0.0, model.l2, self.penalized)
         self.has_corner_loss = self.loss.has_corner
         self._surfaces: dict[str, Surface] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the rows and makes the rest anew, as addresses of compiled code mean nothing elsewhere."""
+        return type(self), (self.dataset, self.model, self.factored)
 
     @abstractmethod
     def exact(self, model: Model, l2: Array | None = None, progress: Progress = unwatched) -> tuple[Array, Array]:

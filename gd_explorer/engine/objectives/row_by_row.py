@@ -26,7 +26,7 @@ from gd_explorer.scene.schema import Model
 
 
 class RowByRow(Regression):
-    def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows, progress: Progress) -> None:
+    def __init__(self, dataset: Dataset, model: Model, factored: FactoredRows, progress: Progress = unwatched) -> None:
         super().__init__(dataset, model, factored)
         zero = np.zeros(1)
         self.steepest_weight = self.share * self.loss.on_rows(self.loss.curvature, zero, zero, model.settings)[0] / 2

@@ -21,6 +21,7 @@ class Batches:
     def __init__(self, rows: int, size: int, seed: int | None) -> None:
         self.rows = rows
         self.size = size
+        self._seed = seed
         self.are_shuffled = seed is not None
         self.per_epoch = -(-rows // size)
         self._epochs = -(-_BLOCK_ROWS // max(rows, 16))
@@ -32,6 +33,9 @@ class Batches:
         self._next_block = 0  # the one that the bits stand before
         self._lock = Lock()  # the window and its workers share the bits
         self.block = lru_cache(max(2, _KEPT_ROWS // (rows * self._epochs)))(self._block)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return batches, (self.rows, self.size, self._seed)
 
     def _block(self, index: int) -> NDArray[np.int32]:
         """The block's permutations, end to end."""

@@ -21,6 +21,9 @@ class ResumedBatches(Batches):
         self._first_step = first_step
         self._drawn = drawn
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._whole, self._first_step, self._drawn)
+
     def place_of(self, step: int) -> tuple[int, int]:
         if step >= self._next_epoch:
             return self._whole.place_of(step + self.lead)

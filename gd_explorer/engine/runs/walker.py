@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -96,6 +97,15 @@ class Walker:
         self._last_memory: Array = self._first_memory
         self._spacing = checkpoint_spacing(objective, spec)
         self._checkpoints = _NO_MATRIX
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out what holds compiled code."""
+        return {name: value for name, value in vars(self).items() if name not in ("_surface", "_optimizer")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._surface = self._objective.surface(self.spec.scaling)
+        self._optimizer = OPTIMIZERS[self.spec.optimizer]
 
     @property
     def batches(self) -> Batches | None:

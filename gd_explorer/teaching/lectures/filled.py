@@ -81,6 +81,8 @@ class FilledPage:
 
 @dataclass(frozen=True)
 class FilledLecture:
+    """A lesson or a lecture, as `load_lecture` gives it."""
+
     title: str
     summary: str
     pages: tuple[FilledPage, ...]

@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Iterable, Sequence
-from importlib import metadata
 
 from PySide6.QtCore import Qt, qVersion
 from PySide6.QtWidgets import (
@@ -17,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from gd_explorer.base.i18n import _
+from gd_explorer.base.version import __version__
 from gd_explorer.files.glossary import glossary
 from gd_explorer.ui.widgets import prompts
 from gd_explorer.ui.widgets.commands import Command
@@ -71,12 +71,8 @@ def show_glossary(parent: QWidget) -> None:
 
 
 def show_about(parent: QWidget) -> None:
-    try:
-        version = metadata.version("gd-explorer")
-    except metadata.PackageNotFoundError:  # run from a checkout
-        version = ""
     paragraphs = (
-        f"gd-explorer {version}",
+        f"gd-explorer {__version__}",
         _("See gradient descent: a desktop app for teaching, learning and making slides."),
         _("The lessons follow the order of Hung-yi Lee's machine-learning course."),
         _("MIT license. It uses Qt through PySide6, under the LGPL."),
