@@ -15,7 +15,7 @@ from gd_explorer.files.tables.forms import DATE
 
 # These match a name's words, in lower case and with blanks between them.
 _IDENTIFIER = re.compile(
-    r"|no|nr|idx|index|row|rownames|unnamed 0|obs|序号|.*(?:编号|代码|邮编)|(?:.+ )?(?:id|code|fips|phone)|"
+    r"|no|nr|idx|index|row|rownames|unnamed 0|obs|identifier|序号|.*(?:编号|代码|邮编)|(?:.+ )?(?:id|code|fips|phone)|"
     r"(?:.+ )?(?:zip|zipcode|postcode|postal|plz)(?: .+)?|(?:is )?(?:train|training|split|fold|kfold)(?: set| flag)?"
 )
 _TEST_FLAG = re.compile(r"(?:is )?(?:test|valid|validation|set)")
@@ -27,7 +27,7 @@ _TARGET = re.compile(
     r"median house value|房价|价格"
 )
 _SAMPLE = 2_000  # rows
-_ENOUGH = 30  # rows, for a correlation to mean something
+_ENOUGH = 20  # rows, for a correlation to mean something
 _WEAK = 0.1  # r²
 _SAME = 0.9999  # r² of one quantity in two units
 _COMPARED = 40  # columns, of which each pair is tried
@@ -60,19 +60,18 @@ class Suggester:
         return across[known], up[known]
 
     def y_among(self, free: list[str], needs_x: bool) -> str:
-        """The column that is named like a target, or else the last measurement."""
+        """The column that is named like a target, or else the last measurement that another says something about."""
         needed = 2 if needs_x else 1
         if len(free) == needed:
             return min(reversed(free), key=self._is_time)
         worst = sorted(map(self._dullness, free))[needed - 1]
         good = [name for name in free if self._dullness(name) <= worst]
 
-        def demerit(name: str) -> tuple[int, ...]:
-            is_target = bool(_TARGET.fullmatch(_words_in(name)))
-            is_flag = self._distinct(name) == 2 and name != free[-1] and len(self._rows) >= _ENOUGH
-            return self._is_time(name), self._dullness(name), not is_target, is_flag, self._is_sparse(name)
-
-        return min(reversed(good), key=demerit)
+        demerits = {name: self._demerit_as_y(name, is_last=name == free[-1]) for name in reversed(good)}
+        best = [name for name in demerits if demerits[name] == min(demerits.values())][:_COMPARED]
+        if not needs_x or len(self._rows) < _ENOUGH:
+            return best[0]
+        return next((name for name in best if self._is_explained(name, good)), best[0])
 
     def x_among(self, free: list[str], y: str) -> str:
         """The first measurement, unless it says next to nothing about y and another says much more."""
@@ -94,6 +93,15 @@ class Suggester:
         for pairs in (with_y, others):
             pairs.sort(key=lambda pair: -self._strength(*pair))
         return [(x, y), *with_y[: count // 2], *others][:count]
+
+    def _demerit_as_y(self, name: str, is_last: bool) -> tuple[int, ...]:
+        is_target = bool(_TARGET.fullmatch(_words_in(name)))
+        is_flag = self._distinct(name) == 2 and not is_last and len(self._rows) >= _ENOUGH
+        return self._is_time(name), self._dullness(name), not is_target, is_flag, self._is_sparse(name)
+
+    def _is_explained(self, y: str, good: list[str]) -> bool:
+        x = self.x_among([name for name in good[:_COMPARED] if name != y], y)
+        return self._strength(x, y) >= _WEAK
 
     def _strength(self, x: str, y: str) -> float:
         """r², or 0 where that would flatter the pair."""
@@ -122,7 +130,7 @@ class Suggester:
         if not len(values) or (len(values) > 1 and values.min() == values.max()):
             return Dullness.CONSTANT
         words = _words_in(name)
-        counts = name == self._first and len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
+        counts = len(values) > (2 if name == self._first else 15) and values[0] in (0, 1) and (np.diff(values) == 1).all()
         has_letters = column.fault is not None and column.fault.message == MIXED_UNITS  # 136A
         is_flag = _TEST_FLAG.fullmatch(words) and self._distinct(name) == 2
         if counts or has_letters or is_flag or name in self._unnamed or is_code(name):

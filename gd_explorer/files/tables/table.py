@@ -134,7 +134,8 @@ class Table:
         """The last column, but for these, that has exactly two values. A flag for the training set comes after all."""
         with blamed_on(self._source):
             taken = tuple(map(self.variables.find, x))
-        for name in sorted(self.variables.single[::-1], key=is_code):
+        last_first = reversed(self.variables.single)
+        for name in sorted(last_first, key=is_code):
             values = self.variables.column(name).values[self._points]
             if name not in taken and len(np.unique(values[~np.isnan(values)])) == 2:
                 return name
