@@ -46,7 +46,7 @@ def points_of(
     x: Array, y: Array, x_names: tuple[str, ...] = (), y_name: str = "y", labels: tuple[Label, Label] | None = None
 ) -> Points:
     """`labels` are written in place of y = 0 and y = 1."""
-    rows = tuple(x[:, 0].tolist()) if x.shape[1] == 1 else tuple(map(tuple, x.tolist()))
+    rows = tuple(x[:, 0].tolist()) if x.shape[1] == 1 else tuple(zip(*x.T.tolist(), strict=True))
     values = tuple(labels[int(value)] for value in y.tolist()) if labels else tuple(y.tolist())
     return Points(rows, values, x_names, y_name)
 

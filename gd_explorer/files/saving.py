@@ -218,10 +218,13 @@ class _TablePacker:
         fingerprint = hashlib.sha256(text.getvalue().encode()).hexdigest()
         name = f"{self._stem}-{fingerprint[:8]}.csv"
         self.beside[self._folder / name] = text.getvalue()
+        columns: tuple[str | int, ...] = (*x_names, points.y_name)
+        if len(set(columns)) < len(columns):  # a name that comes twice would find the first column both times
+            columns = tuple(range(1, len(columns) + 1))
         return File(
             name,
-            x=x_names,
-            y=points.y_name,
+            x=columns[:-1],
+            y=columns[-1],
             reading=Reading(separator=",", decimal=".", header_row=1, encoding="utf-8"),
             sha256=fingerprint,
             test_fraction=points.test_fraction,

@@ -44,7 +44,7 @@ def group_values(column: TableColumn, among: Mask) -> Sequence[str]:
         if column.fault or (head % 1 > 0).any() or len(np.unique(head)) > _MOST_OFFERED:
             return ()
     values = _values_of(column, among)
-    return values if 1 < len(values) <= min(_MOST_OFFERED, np.count_nonzero(among) // 2) else ()
+    return values if 1 < len(values) <= min(_MOST_OFFERED, int(np.count_nonzero(among)) // 2) else ()
 
 
 def _values_of(column: TableColumn, among: Mask) -> Sequence[str]:

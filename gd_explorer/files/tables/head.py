@@ -65,12 +65,16 @@ def _lettered_rows(rows: list[list[str]]) -> list[int]:
         letters = [cell for cell in cells if _LETTER.fullmatch(cell)]
         numbers = _integers(cells[len(letters) :])
         counts = len(numbers) == len(cells) - len(letters) > 1 and numbers == list(range(1, len(numbers) + 1))
-        if not (counts and letters and cells[0] in "AaА甲"):
+        if not (counts and (cells[0] in "AaА甲" if letters else not row[0])):
             continue
         neighbours = [rows[each] for each in (at - 1, at + 1) if 0 <= each < len(rows)]
-        is_by_names = any(len(each) == len(row) and _sort(each[len(cells) - 1]) == _WORDS for each in neighbours)
+        is_by_names = any(len(each) == len(row) and set(map(_sort, each)) - {""} == {_WORDS} for each in neighbours)
         labels = [each[0] for each in rows[at + 2 :] if len(each) == len(row)]
-        if is_by_names and len(labels) > 1 and all(len(label) > 1 for label in labels):
+        if (
+            is_by_names
+            and len(labels) > 1
+            and all(len(label) > 1 and (letters or _sort(label) == _WORDS) for label in labels)
+        ):
             found.append(at)
     return found
 

@@ -15,6 +15,7 @@ from gd_explorer.scene.reading import key_of
 class TableHeader:
     line: int  # from 1; 0 for none
     names: list[str]  # one per column, as that line has them; "" where there is none
+    width: int  # how many cells that line has
     full_names: list[str]  # completed from the lines above, where they do not tell the columns apart
     start: int  # the byte at which the rows begin,
     start_line: int  # and its line
@@ -42,6 +43,7 @@ def find_header(text: Text, name: str, separator: str, header_row: int | None) -
     if header_row and head.lacks_name_for_row_labels(0):
         names.insert(0, "")
     width = head.width if header_row or separator == BLANKS else head.widest
+    own_width = len(names)
     names += [""] * (width - len(names))
     passed = head.lines[first]
     rows_start = after_lines(text, passed, start)
@@ -51,7 +53,7 @@ def find_header(text: Text, name: str, separator: str, header_row: int | None) -
     upper_rows = [cells for _span, cells in split_rows(text[after_lines(text, above - 3) : start], separator)]
     full_names = _stacked(names, upper_rows)
     continued = range(header_row + 1, own.stop + 1) if may_hide_rows(head.rows[0]) else range(0)
-    return TableHeader(header_row, names, full_names, rows_start, above + passed + 1, continued, skipped)
+    return TableHeader(header_row, names, own_width, full_names, rows_start, above + passed + 1, continued, skipped)
 
 
 def _stacked(names: list[str], upper_rows: list[list[str]]) -> list[str]:

@@ -132,7 +132,7 @@ def _read_text(
     points = shown & ~rows.ragged
     points[_second_table(columns, rows, shown) :] = False
     if may_split:
-        mark_split_numbers(columns, rows, points)
+        mark_split_numbers(columns, rows, points, header.width)
     return Table(source, columns, rows, shown=shown, points=points, asked=reading, reading=used)
 
 

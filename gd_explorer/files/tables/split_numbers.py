@@ -16,16 +16,18 @@ _SPLIT = N_(
 )
 
 
-def mark_split_numbers(columns: list[TableColumn], rows: TableRows, points: Mask) -> None:
+def mark_split_numbers(columns: list[TableColumn], rows: TableRows, points: Mask, header_width: int) -> None:
     """Fault the columns from a split number on, where the cell too many has found room in an empty last column."""
+    while len(columns) > max(header_width, 1) and not columns[-1].kinds.any():
+        columns = columns[:-1]
     last = columns[-1].kinds
     filled = np.flatnonzero(points & (last == NUMBER))
     whole = points & (last != NUMBER)
     if not len(filled):
         return
-    is_unnamed = any(rows.names) and not rows.names[-1]
+    is_unnamed = any(rows.names) and not rows.names[len(columns) - 1]
     cells = [rows.cells(row) for row in filled[:_LOOKED_AT]]
-    is_too_long = all(len(row) > len(columns) for row in cells)
+    is_too_long = all(len(row) > header_width > 0 for row in cells) and not is_unnamed
     for index, column in enumerate(columns[:-1]):
         pairs = [row[index : index + 2] for row in cells]
         if column.kind != NUMBER or not all(THOUSANDS.fullmatch(",".join(pair)) for pair in pairs):

@@ -21,7 +21,7 @@ _IDENTIFIER = re.compile(
 _TEST_FLAG = re.compile(r"(?:is )?(?:test|valid|validation|set)")
 _PLACE = re.compile(r"(?:.+ )?(?:lat|latitude|lon|long|lng|longitude)|经度|纬度")
 _TIME = re.compile(r"year|yr|jahr|年|年份|time|timestamp")
-_PART_OF_DATE = re.compile(r"month|day|weekday|quarter|hour|minute|月|月份")
+_PART_OF_DATE = re.compile(r"decade|month|day|weekday|quarter|hour|minute|月|月份")
 _TARGET = re.compile(
     r"target|label|outcome|response|class|survived|(?:.+ )?(?:price|sales|salary|wage)|mpg|miles per gallon|"
     r"median house value|房价|价格"
@@ -71,7 +71,7 @@ class Suggester:
         best = [name for name in demerits if demerits[name] == min(demerits.values())][:_COMPARED]
         if not needs_x or len(self._rows) < _ENOUGH:
             return best[0]
-        return next((name for name in best if self._is_explained(name, good)), best[0])
+        return max(best, key=lambda name: min(self._explained(name, good), _WEAK))
 
     def x_among(self, free: list[str], y: str) -> str:
         """The first measurement, unless it says next to nothing about y and another says much more."""
@@ -99,9 +99,9 @@ class Suggester:
         is_flag = self._distinct(name) == 2 and not is_last and len(self._rows) >= _ENOUGH
         return self._is_time(name), self._dullness(name), not is_target, is_flag, self._is_sparse(name)
 
-    def _is_explained(self, y: str, good: list[str]) -> bool:
+    def _explained(self, y: str, good: list[str]) -> float:
         x = self.x_among([name for name in good[:_COMPARED] if name != y], y)
-        return self._strength(x, y) >= _WEAK
+        return self._strength(x, y)
 
     def _strength(self, x: str, y: str) -> float:
         """r², or 0 where that would flatter the pair."""
@@ -130,7 +130,9 @@ class Suggester:
         if not len(values) or (len(values) > 1 and values.min() == values.max()):
             return Dullness.CONSTANT
         words = _words_in(name)
-        counts = len(values) > (2 if name == self._first else 15) and values[0] in (0, 1) and (np.diff(values) == 1).all()
+        counts = (
+            len(values) > (2 if name == self._first else 15) and values[0] in (0, 1) and (np.diff(values) == 1).all()
+        )
         has_letters = column.fault is not None and column.fault.message == MIXED_UNITS  # 136A
         is_flag = _TEST_FLAG.fullmatch(words) and self._distinct(name) == 2
         if counts or has_letters or is_flag or name in self._unnamed or is_code(name):

@@ -173,6 +173,7 @@ class Table:
             group_sentence(self.reading.where or (), self.rows, self._all_rows),
             left_out_sentence(left_out, self.rows),
             self._cause(names, lost),
+            _("Line 1 is the first row of data.") if left_out and not self.has_layout else "",
             skipped_sentence(self._rows.skipped),
             continued_sentence(self._rows.continued),
             *remarks,

@@ -1,6 +1,7 @@
 """From a file's bytes to UTF-8 in which every line ends with a line feed."""
 
 import io
+import math
 import re
 
 import numpy as np
@@ -86,6 +87,8 @@ def decode(content: bytes, name: str, encoding: str, progress: Progress) -> byte
 
 def as_cell(value: object) -> str:
     """A value that has a type, as the text of a cell."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return ""
     if type(value) in (float, int):
         return repr(value).removesuffix(".0") + TYPED
     if isinstance(value, bytes):

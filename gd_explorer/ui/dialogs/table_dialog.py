@@ -70,7 +70,7 @@ class TableDialog(QDialog):
         grid = QGridLayout(self)
         form = self._column_form()
         grid.addLayout(form, 0, 0, 3, 1)
-        self._fields = ReadingFields(form, data.reading, is_pasted=pasted is not None, changed=self._read)
+        self._fields = ReadingFields(form, data.reading, is_pasted=pasted is not None, changed=self._reread)
         buttons = QHBoxLayout()
         buttons.addWidget(self._progress)
         buttons.addStretch()
@@ -132,13 +132,21 @@ class TableDialog(QDialog):
         self._asked = replace(self._asked, x=(x,), y=y)
         self._read()
 
+    def _reread(self) -> None:
+        """The columns on show stay for another group of rows, though it might suggest others."""
+        is_other_group = self._fields.reading.where != self._asked.reading.where
+        self._asked = replace(self._asked, reading=self._fields.reading)
+        if is_other_group and self.x_list.selectedItems():
+            self._choose_columns()
+        else:
+            self._read()
+
     def _read(self) -> None:
         self.fit.setEnabled(False)
         self._progress.show()
         self._say(_("Reading…"))
-        asked = replace(self._asked, reading=self._fields.reading)
         self.worker.submit(
-            partial(preview_of, asked, self._pasted, self.classes.isChecked()), self._show, self._show_failure
+            partial(preview_of, self._asked, self._pasted, self.classes.isChecked()), self._show, self._show_failure
         )
 
     def _say(self, text: str, role: str = "") -> None:

@@ -31,7 +31,7 @@ def test_case_spaces_quotes_and_a_repeated_header_make_no_third_word():
 
 
 def test_a_third_word_is_refused():
-    with pytest.raises(gd.InputError, match="has 3 words.*“result=maybe”"):
+    with pytest.raises(gd.InputError, match=r"has 3 words.*“result=maybe”"):
         read_table(table_of(["no", "no", "yes", "maybe", "yes", "yes"]), "t.csv").select(y="result")
 
 

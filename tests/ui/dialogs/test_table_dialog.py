@@ -63,3 +63,45 @@ def test_two_digit_years_are_settled_by_their_range(user):
     user.choose("first_year", "1900–1999")
     user.answer("Fit these columns")
     assert user.solution.regression.dataset.x_names == ("born (days from 1900-12-31)",)
+
+
+TREES = "age,kind,girth,height\n" + "".join(
+    f"{n},{('ash', 'elm', 'oak')[n % 3]},{n % 5},{n * n}\n" for n in range(2, 14)
+)
+
+
+def click_item(view, row):
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.visualItemRect(view.item(row)).center())
+
+
+def test_a_small_scatter_chooses_its_columns(user):
+    dialog = pasted(user, TREES)
+    click_item(dialog.pairs, 1)
+    user.wait()
+    user.answer("Fit these columns")
+    assert user.solution.regression.dataset.x_names == ("girth",)
+
+
+def test_a_category_as_x_and_two_of_its_groups(user):
+    dialog = pasted(user, TREES)
+    click_item(dialog.x_list, 1)
+    user.wait()
+    assert dialog.scatter.solution.regression.dataset.x_names == ("kind=elm", "kind=oak")
+    menu = user.widget("where").menu()
+    for word in ("elm", "oak"):
+        menu.popup(dialog.pos())
+        for text in ("kind", word):
+            shown = QApplication.activePopupWidget()
+            shown.setActiveAction(next(action for action in shown.actions() if action.text() == text))
+            if QApplication.activePopupWidget() is shown:
+                QTest.keyClick(shown, Qt.Key.Key_Return)
+        user.wait()
+    assert "8 of 12" in dialog.message.text()
+    user.answer("Fit these columns")
+    assert user.solution.regression.dataset.x[:, 0].tolist() == [1, 0] * 4
+
+
+def test_a_lone_column_is_shown_by_row(user):
+    pasted(user, "week,sold\nfirst,5\nsecond,7\nthird,12\n")
+    user.answer("Fit these columns")
+    assert user.solution.regression.dataset.x[:, 0].tolist() == [1, 2, 3]
