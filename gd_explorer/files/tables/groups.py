@@ -39,12 +39,15 @@ def rows_where(conditions: Sequence[str], names: ColumnNames, columns: dict[str,
 
 def group_values(column: TableColumn, among: Mask) -> Sequence[str]:
     """The values by which this column divides the rows into groups. Empty if it does not."""
+    rows = int(np.count_nonzero(among))
+    most = min(_MOST_OFFERED, rows // 2)
     if column.kind != TEXT:
+        most = min(most, max(12, rows // 10))  # measurements repeat too, by chance
         head = column.values[:2000]
-        if column.fault or (head % 1 > 0).any() or len(np.unique(head)) > _MOST_OFFERED:
+        if column.fault or (head % 1 > 0).any() or len(np.unique(head)) > most + 1:
             return ()
     values = _values_of(column, among)
-    return values if 1 < len(values) <= min(_MOST_OFFERED, int(np.count_nonzero(among)) // 2) else ()
+    return values if 1 < len(values) <= most else ()
 
 
 def _values_of(column: TableColumn, among: Mask) -> Sequence[str]:

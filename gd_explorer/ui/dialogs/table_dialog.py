@@ -121,10 +121,12 @@ class TableDialog(QDialog):
         form.addRow("", self.classes)
         return form
 
-    def _choose_columns(self) -> None:
+    def _selected_x(self) -> tuple[str, ...]:
         items = map(self.x_list.item, range(self.x_list.count()))
-        x = tuple(item.text() for item in items if item.isSelected())
-        self._asked = replace(self._asked, x=x, y=self.y_box.currentText())
+        return tuple(item.text() for item in items if item.isSelected())
+
+    def _choose_columns(self) -> None:
+        self._asked = replace(self._asked, x=self._selected_x(), y=self.y_box.currentText())
         self._read()
 
     def _choose_pair(self, pair: Pair) -> None:
@@ -134,12 +136,12 @@ class TableDialog(QDialog):
 
     def _reread(self) -> None:
         """The columns on show stay for another group of rows, though it might suggest others."""
-        is_other_group = self._fields.reading.where != self._asked.reading.where
-        self._asked = replace(self._asked, reading=self._fields.reading)
-        if is_other_group and self.x_list.selectedItems():
-            self._choose_columns()
-        else:
-            self._read()
+        reading = self._fields.reading
+        if reading.where != self._asked.reading.where:
+            x = self._asked.x or self._selected_x()
+            self._asked = replace(self._asked, x=x, y=self._asked.y or self.y_box.currentText())
+        self._asked = replace(self._asked, reading=reading)
+        self._read()
 
     def _read(self) -> None:
         self.fit.setEnabled(False)
