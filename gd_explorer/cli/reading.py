@@ -8,7 +8,7 @@ from gd_explorer.base.i18n import _
 def add_reading(parser: argparse.ArgumentParser) -> None:
     table = parser.add_argument_group(_("reading a table"))
     table.add_argument(
-        "--x", action="append", default=[], metavar="COLUMN", help=_("a name, a number from 1, or row; repeatable")
+        "--x", action="append", default=[], metavar="COLUMN", help=_('a name, a number from 1, or "row"; repeatable')
     )
     table.add_argument("--y", metavar="COLUMN")
     table.add_argument("--where", action="append", metavar="COLUMN=VALUE", help=_("keep only these rows; repeatable"))

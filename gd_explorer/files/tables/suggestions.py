@@ -53,6 +53,8 @@ class Suggester:
             rows = rows[np.random.default_rng(0).integers(len(rows), size=_SAMPLE)]
         self._rows = rows
         self._dullness = cache(self._judge)
+        self._distinct = cache(self._count_distinct)
+        self._strength = cache(self._correlate)
 
     def sample(self, x: str, y: str) -> tuple[Array, Array]:
         across, up = (self._columns[name].values[self._rows] for name in (x, y))
@@ -68,7 +70,8 @@ class Suggester:
         good = [name for name in free if self._dullness(name) <= worst]
 
         demerits = {name: self._demerit_as_y(name, is_last=name == free[-1]) for name in reversed(good)}
-        best = [name for name in demerits if demerits[name] == min(demerits.values())][:_COMPARED]
+        least = min(demerits.values())
+        best = [name for name in demerits if demerits[name] == least][:_COMPARED]
         if not needs_x or len(self._rows) < _ENOUGH:
             return best[0]
         return max(best, key=lambda name: min(self._explained(name, good), _WEAK))
@@ -103,7 +106,7 @@ class Suggester:
         x = self.x_among([name for name in good[:_COMPARED] if name != y], y)
         return self._strength(x, y)
 
-    def _strength(self, x: str, y: str) -> float:
+    def _correlate(self, x: str, y: str) -> float:
         """r², or 0 where that would flatter the pair."""
         across, up = self.sample(x, y)
         if len(across) < 3 or self._columns[x].fault:
@@ -112,7 +115,7 @@ class Suggester:
             strength = float(np.corrcoef(across, up)[0, 1] ** 2)
         return strength if strength < _SAME else 0.0
 
-    def _distinct(self, name: str) -> int:
+    def _count_distinct(self, name: str) -> int:
         return len(np.unique(self.sample(name, name)[0]))
 
     def _is_sparse(self, name: str) -> bool:

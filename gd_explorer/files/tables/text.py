@@ -87,6 +87,8 @@ def decode(content: bytes, name: str, encoding: str, progress: Progress) -> byte
 
 def as_cell(value: object) -> str:
     """A value that has a type, as the text of a cell."""
+    if isinstance(value, np.number):
+        value = value.item()
     if isinstance(value, float) and not math.isfinite(value):
         return ""
     if type(value) in (float, int):
