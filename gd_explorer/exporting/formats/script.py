@@ -29,14 +29,23 @@ Blanks = dict[str, object]  # what the template's $names and #if conditions stan
 
 def script_of(solution: Solution, most_rows: int | None = None) -> str:
     """`most_rows` cuts a table short, for a preview."""
-    blanks = _about_runs(solution)
-    if solution.regression:
-        blanks |= _about_rows(solution.regression, solution)
-        data = solution.scene.data
-        blanks |= _recipe(data) if isinstance(data, Generated) else _table(solution.regression, most_rows)
-    elif solution.objective.formula:
-        blanks |= _about_landscape(solution.objective.formula)
-    template = Path(__file__).with_suffix(".template").read_text(encoding="utf-8")
+    return filled("script", _about_runs(solution) | about_objective(solution, most_rows))
+
+
+def about_objective(solution: Solution, most_rows: int | None = None) -> Blanks:
+    """The blanks about a landscape, or about a model and its rows. `data` is the code that makes those rows."""
+    if solution.objective.formula:
+        return _about_landscape(solution.objective.formula)
+    assert solution.regression
+    blanks = _about_rows(solution.regression, solution)
+    data = solution.scene.data
+    source = _recipe(data) if isinstance(data, Generated) else _table(solution.regression, most_rows)
+    return blanks | {"data": filled("rows", blanks | source).rstrip()}
+
+
+def filled(name: str, blanks: Blanks) -> str:
+    """One of the templates beside this file, filled in."""
+    template = Path(__file__).with_name(f"{name}.template").read_text(encoding="utf-8")
     return Template(_chosen_lines(template, blanks)).substitute(blanks)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QApplication
 
 from gd_explorer.analysis.point_edits import can_edit_points
+from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.main.fit_parts import shows_classes
@@ -35,6 +36,20 @@ def edit_menu(
     def copy_step(written: Callable[[Solution, int], str]) -> None:
         QApplication.clipboard().setText(written(store.solution, workspace.player.step))
 
+    def copy_numpy() -> None:
+        from gd_explorer.exporting.formats.short_loop import has_short_loop, numpy_code
+
+        solution = store.solution
+        try:
+            QApplication.clipboard().setText(numpy_code(solution))
+        except InputError as error:
+            workspace.notify(str(error))
+            return
+        if has_short_loop(solution.run):
+            workspace.notify(_("Copied the numpy loop of “{name}”").format(name=solution.name))
+        else:
+            workspace.notify(_("Copied the full script, as this run does not fit a short loop"))
+
     def toggle_point_editing() -> None:
         regression = store.solution.regression
         most_features = 2 if store.solution.classifier else 1  # that can be pointed at
@@ -56,6 +71,8 @@ def edit_menu(
                 applies=has_figure),
         Command("copy-step", N_("Copy this step as text"), partial(copy_step, worked_text), applies=has_figure),
         Command("copy-latex", N_("Copy this step as LaTeX"), partial(copy_step, worked_latex), applies=has_figure),
+        Command("copy-numpy", N_("Copy as numpy"), lambda: store.when_solved(copy_numpy),
+                tip=N_("A short loop that gives this run's numbers"), applies=has_figure),
         Command("paste", N_("Paste a table or a scene"), lambda: opener.take(QApplication.clipboard().mimeData()),
                 ("Ctrl+V",)),
         None,
