@@ -49,7 +49,7 @@ def launch(
     app = application()
     from PySide6.QtCore import QLocale
 
-    from gd_explorer.ui import warm_start
+    from gd_explorer.engine import precompile
     from gd_explorer.ui.state.language import speak
     from gd_explorer.ui.state.preferences import settings
     from gd_explorer.ui.widgets.prompts import complain
@@ -57,9 +57,10 @@ def launch(
     system = "zh" if QLocale.system().language() == QLocale.Language.Chinese else "en"
     remembered = str(settings().value("language"))
     font_problem = speak(language or (remembered if remembered in i18n.LANGUAGES else system))
-    splash = None if warm_start.is_compiled() else _splash()
+    splash = None if precompile.is_compiled() else _splash()  # installing compiles, so it seldom shows
 
     from gd_explorer.files import sources
+    from gd_explorer.ui import warm_start
     from gd_explorer.ui.filing.recovery import Recovery
 
     if notation and not (source and sources.is_lesson(source)):  # a lesson is itself in any notation
@@ -68,7 +69,7 @@ def launch(
     window = _first_window(scene, source, as_saved, own_file, page)
     window.closed.connect(warm_start.keep_formulas(window))
     if splash:
-        warm_start.compile_everything()
+        precompile.compile_everything()
         splash.close()
     window.store.finish()
     window.resize(window.size().boundedTo(window.screen().availableSize()))

@@ -1,9 +1,8 @@
-"""Work saved from one launch for the next: compiled code, and typeset formulas."""
+"""Formulas that one launch typesets for the next."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QObject, QTimer
@@ -17,27 +16,6 @@ from gd_explorer.ui.state.preferences import home
 
 _KEPT_FORMULAS = 300
 _ROOMY = (600, 400)  # pixels
-
-
-def is_compiled() -> bool:
-    return _stamp().exists()
-
-
-def _stamp() -> Path:
-    """Numba compiles again whenever the source has a new time, as after an upgrade."""
-    loop = Path(__file__).parents[1] / "engine" / "runs" / "loop.py"
-    return home() / f"compiled-{loop.stat().st_mtime_ns}"
-
-
-def compile_everything() -> None:
-    """Now rather than in the middle of a lecture."""
-    from gd_explorer.engine import precompile
-
-    precompile.compile_everything()
-    _typeset_losses()
-    with suppress(OSError):
-        home().mkdir(parents=True, exist_ok=True)
-        _stamp().touch()
 
 
 def _typeset_losses() -> None:
@@ -62,6 +40,8 @@ def keep_formulas(parent: QObject) -> Callable[[], None]:
     path = home() / "formulas.json"
     with suppress(OSError, msgspec.DecodeError):
         STROKES.update(msgspec.json.decode(path.read_bytes(), type=dict[str, str]))
+    if not STROKES:
+        _typeset_losses()
 
     def save() -> None:
         with suppress(InputError), replacing(path) as (draft,):

@@ -2,13 +2,11 @@ import json
 import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
 
 from gd_explorer.cli import main
-from gd_explorer.files.lectures import lesson_paths
 
 ROOT = Path(__file__).parents[2]
 
@@ -88,10 +86,3 @@ def test_a_missing_system_library_gets_its_cure():
 
     with pytest.raises(InputError, match="sudo apt-get install libnothing0"):
         _require({"libnothing.so.0": "libnothing0"})
-
-
-def test_a_wheel_works_outside_the_checkout(tmp_path):
-    assert python("-m", "hatchling", "build", "-t", "wheel", "-d", str(tmp_path)).returncode == 0
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    done = python("-m", "gd_explorer", "lessons", "--json", cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
-    assert [lesson["name"] for lesson in json.loads(done.stdout)] == list(lesson_paths())

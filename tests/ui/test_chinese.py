@@ -174,12 +174,12 @@ def test_without_a_font_the_window_stays_in_english_and_says_why(user, monkeypat
 _START = """
 from PySide6.QtWidgets import QApplication, QMessageBox
 from gd_explorer.cli import main
-from gd_explorer.ui import warm_start
+from gd_explorer.engine import precompile
 
 def look(app):
     print([(box.text(), box.parent().windowTitle()) for box in app.allWidgets() if isinstance(box, QMessageBox)])
 
-QApplication.exec, warm_start.is_compiled = look, lambda: True
+QApplication.exec, precompile.is_compiled = look, lambda: True
 main(["--language", "zh"])
 """
 

@@ -3,20 +3,22 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Meta, json
 from msgspec.structs import replace
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, language
-from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.fields import Name, Real, Section, Steps
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import File, Run, Scene
 from gd_explorer.scene.stretches import all_stretches, with_path_until
+
+if TYPE_CHECKING:  # the engine is slow to import, and `export --help` comes through here
+    from gd_explorer.engine.solution import Solution
 
 MOST_PAGES = 500
 CHOICE_LETTERS = "ABCDEF"
@@ -122,7 +124,7 @@ class Page(Section, frozen=True):
             wanted.append(None)
         return wanted or [self.scene.view.step]
 
-    def stops(self, solution: Solution) -> list[int]:
+    def stops(self, solution: "Solution") -> list[int]:
         """The steps to pause at, in order."""
         last = solution.last_step
         stops = sorted({solution.resting_step if step is None else min(step, last) for step in self._wanted_stops})
