@@ -20,6 +20,8 @@ from gd_explorer.plotting.theme import PATH_WIDTH, text_width
 from gd_explorer.scene.change_words import changes_in_words
 
 _DOTTED_STEPS = 150  # only the first steps get dots, and only where they stand apart
+_DOT_GAP = 7.0  # pixels
+_NO_STEPS = np.zeros(0, int)
 _BADGE_GAP = 110  # pixels along a path between the markers that name it where colour cannot
 _MOST_BADGES = 5
 _ARROWHEAD = 14
@@ -80,7 +82,7 @@ class Track:
         if diverges and len(self._exits) and not canvas.holds(self.points[-1]):
             self._strong = int(self._ends.searchsorted(self._exits[-1] + 1)) + 1
         self._shows_ahead = False  # then marks that are yet to be reached show too
-        self._specks = np.zeros(0, int)  # the steps that are only specks
+        self._specks = _NO_STEPS  # the steps that are only specks
         if path.tangles:
             self._untangle()
 
@@ -112,21 +114,22 @@ class Track:
     @cached_property
     def _dots(self) -> Array:
         """The steps that get a dot."""
-        count = _DOTTED_STEPS if self.path.dots and not self.dense else 1
-        steps = np.arange(self.path.fork, min(self.path.fork + count, len(self.points)))
+        if self.dense or not self.path.dots:
+            return _NO_STEPS
         if self.path.recorded is not None:
-            steps = self.path.recorded[:count]
-        first = self.points[steps]
-        with np.errstate(all="ignore"):
-            apart = np.abs(np.diff(first, axis=0)).max(axis=1) >= 7
-        return np.asarray(steps[1:][apart & self.canvas.holds(first[1:])], float)
+            steps = self.path.recorded[:_DOTTED_STEPS]
+            steps = steps[thinning.hops(self.points[steps], _DOT_GAP)]
+        else:
+            fork = self.path.fork
+            steps = fork + thinning.hops(self.points[fork : fork + _DOTTED_STEPS], _DOT_GAP)
+        return np.asarray(steps[self.canvas.holds(self.points[steps])])
 
     @cached_property
     def _badges(self) -> Array:
         """The steps that get a large marker, staggered between runs. The first run, which may be alone, stays plain."""
+        if not (self.canvas.theme.dashed_runs and self.path.run and self.path.dots and len(self.segments)):
+            return _NO_STEPS
         x0, y0, x1, y1, ends = self.segments[: self._strong].T
-        if not (self.canvas.theme.dashed_runs and self.path.run and self.path.dots and len(ends)):
-            return np.zeros(0, int)
         travelled = np.hypot(x1 - x0, y1 - y0).cumsum()
         gap = max(_BADGE_GAP, travelled[-1] / _MOST_BADGES)
         marks = np.arange(gap * (0.3 + self.path.run * 0.382 % 1), travelled[-1], gap)
@@ -138,7 +141,7 @@ class Track:
         faint = self.canvas.theme.ahead(self.colour)
         crowded = self.dense or len(self.segments) > DENSE / 4
         self.canvas.stroke(self.segments[: self._strong], faint, 1.6, self.dash, crowded)
-        self.canvas.scatter(self.points[self._dots.astype(int)], faint, 2.0, self.shape)
+        self.canvas.scatter(self.points[self._dots], faint, 2.0, self.shape)
 
     def draw_behind(self, since: int, step: int) -> None:
         """Draw what the steps after `since`, up to `step`, add."""
@@ -147,15 +150,16 @@ class Track:
         self.canvas.stroke(strong, self.colour, PATH_WIDTH, self.dash, self.dense)
         first, last = self._dots.searchsorted((since, step), side="right")
         if first < last:
-            self.canvas.scatter(self.points[self._dots[first:last].astype(int)], self.colour, 3.2, self.shape)
+            self.canvas.scatter(self.points[self._dots[first:last]], self.colour, 3.2, self.shape)
         first, last = self._specks.searchsorted((since, step), side="right")
         if first < last:
             self.canvas.scatter(self.points[self._specks[first:last]], self.colour, 1.5, opacity=0.6)
 
     def draw_head(self, step: int) -> None:
         canvas = self.canvas
-        for point in self.points[self._badges[self._badges < step]]:
-            canvas.marker(point, canvas.theme.paper, 3.6, self.shape, self.colour)
+        for badge in self._badges.tolist():
+            if badge < step:
+                canvas.marker(self.points[badge], canvas.theme.paper, 3.6, self.shape, self.colour)
         if step and not self.dense:
             self._draw_part_segment(step)
         if len(self._specks):
@@ -185,8 +189,8 @@ class Track:
         index = self._ends.searchsorted(step, side="right")
         if index == len(self._ends) or (index and self._ends[index - 1] == step):
             return
-        x0, y0, x1, y1 = self.segments[index, :4]
-        x, y = self.points[step]
+        x0, y0, x1, y1 = self.segments[index, :4].tolist()
+        x, y = self.points[step].tolist()
         if min(x0, x1) - 1 <= x <= max(x0, x1) + 1 and min(y0, y1) - 1 <= y <= max(y0, y1) + 1:
             with self.canvas.as_ground():  # or it would count as another curve beside this one
                 self.canvas.line((x0, y0), (x, y), self.colour, PATH_WIDTH, self.dash)

@@ -41,6 +41,7 @@ class Canvas:
         self.left, self.right = rect.left(), rect.right()
         self.top, self.bottom = rect.top(), rect.bottom()
         self.box = (self.left - _MARGIN, self.top - _MARGIN, self.right + _MARGIN, self.bottom + _MARGIN)
+        self._plot = (self.left - 1, self.top - 1, self.right + 1, self.bottom + 1)
         self.taken: list[QRectF] = []  # by labels
         self.inked: list[Array] = []  # segments that `label` keeps off
         self.ink = Ink()  # all that is drawn, which `label_along` keeps off
@@ -49,9 +50,10 @@ class Canvas:
             self.x, self.y = axes.x, axes.y
             x_low, x_high = axes.x.span
             y_low, y_high = axes.y.span
-            self._low = np.array([x_low, y_low])
-            self._corner = np.array([self.left, self.bottom])
-            self.pixels_per_unit = np.array([rect.width() / (x_high - x_low), -rect.height() / (y_high - y_low)])
+            across = rect.width() / (x_high - x_low)
+            up = -rect.height() / (y_high - y_low)
+            self._placing = np.array([(x_low, y_low), (across, up), (self.left, self.bottom)], dtype=float)
+            self.pixels_per_unit: Array = self._placing[1]
 
     def inset(self, rect: QRectF, axes: Axes | None) -> "Canvas":
         """Another plot area, drawn on the same device."""
@@ -64,23 +66,23 @@ class Canvas:
     def px(self, x: Array | float, y: Array | float) -> Array:
         """(..., 2) pixels, for numbers or arrays that broadcast together."""
         points = np.empty((*np.broadcast(x, y).shape, 2))
-        with np.errstate(all="ignore"):
-            for k, warped in enumerate((self.x.warp(x), self.y.warp(y))):
-                along = points[..., k]  # worked on in place, as there may be millions
-                np.subtract(warped, self._low[k], out=along)
-                along *= self.pixels_per_unit[k]
-                along += self._corner[k]
+        points[..., 0] = self.x.warp(x)
+        points[..., 1] = self.y.warp(y)
+        thinning.place(points.reshape(-1, 2), self._placing)
         return points
 
     def value(self, point: Point) -> tuple[Any, Any]:
         """The x and y at (..., 2) pixels: numbers for one point, and arrays for several."""
-        warped = (np.asarray(point) - self._corner) / self.pixels_per_unit + self._low
-        return self.x.unwarp(warped[..., 0]), self.y.unwarp(warped[..., 1])
+        pixels = np.asarray(point)
+        (x_low, y_low), (across, up), (left, bottom) = self._placing
+        x = (pixels[..., 0] - left) / across + x_low
+        y = (pixels[..., 1] - bottom) / up + y_low
+        return self.x.unwarp(x), self.y.unwarp(y)
 
     def holds(self, points: Array) -> Array:
         """Which of (..., 2) pixels lie in the plot area."""
-        x, y = points[..., 0], points[..., 1]
-        return (self.left - 1 <= x) & (x <= self.right + 1) & (self.top - 1 <= y) & (y <= self.bottom + 1)
+        inside: Array = thinning.inside(points.reshape(-1, 2).astype(float, copy=False), self._plot)
+        return inside.reshape(points.shape[:-1])[()]
 
     def moved(self, origin: Point, scale: float = 1.0, turn: float = 0.0) -> AbstractContextManager[None]:
         """Draw from a new origin, enlarged by `scale` and turned clockwise by `turn` degrees."""
@@ -188,7 +190,7 @@ class Canvas:
         self, point: Point, fill: str | None, size: float = 5, shape: str = "circle", edge: str | None = None
     ) -> None:
         """`size` is a radius. Nothing is drawn far outside the plot."""
-        x, y = point
+        x, y = float(point[0]), float(point[1])
         left, top, right, bottom = self.box
         if left <= x <= right and top <= y <= bottom:
             self.ink.dots.append(np.array([(x, y)]))
@@ -259,8 +261,9 @@ class Canvas:
     def is_clear(self, room: QRectF) -> bool:
         """Whether no label, leader or path is in this room."""
         box = (room.left(), room.top(), room.right(), room.bottom())
-        crossed = any(len(thinning.clip(lines[:, :2], lines[:, 2:4], box)) for lines in self.inked + self.ink.leaders)
-        return not crossed and not any(map(room.intersects, self.taken))
+        if any(map(room.intersects, self.taken)):
+            return False
+        return not any(thinning.crosses(lines, box) for lines in self.inked + self.ink.leaders)
 
     def reserve(self, point: Point, radius: float) -> None:
         """Keep later labels off a mark."""

@@ -97,7 +97,7 @@ class Device:
 
     def rule(self, rect: QRectF, colour: str) -> None:
         """A plain filled box."""
-        self._painter.fillRect(rect, colour)
+        self._painter.fillRect(rect, brush_of(colour))
 
     def tiles(self, xs: Sequence[float], ys: Sequence[float], fills: Sequence[Sequence[str]]) -> None:
         """A grid of boxes between these edges, with `fills[row][column]` in each."""

@@ -17,6 +17,26 @@ _Points = types.Array(float64, 2, "A", readonly=True)
 _Box = types.UniTuple(float64, 4)
 
 
+@njit((float64[:, ::1], float64[:, ::1]), cache=True, nogil=True)
+def place(points: Array, placing: Array) -> None:
+    """Turn (n, 2) values into pixels where they are. The rows of `placing` are a value, the scale, and its pixel."""
+    x_low, y_low = placing[0]
+    across, up = placing[1]
+    left, bottom = placing[2]
+    for i in range(len(points)):
+        points[i, 0] = (points[i, 0] - x_low) * across + left
+        points[i, 1] = (points[i, 1] - y_low) * up + bottom
+
+
+@njit((_Points, _Box), cache=True, nogil=True)
+def inside(points: Array, box: Box) -> Array:
+    """Which of (n, 2) points lie in the box."""
+    found = np.empty(len(points), np.bool_)
+    for i in range(len(points)):
+        found[i] = box[0] <= points[i, 0] <= box[2] and box[1] <= points[i, 1] <= box[3]
+    return found
+
+
 @njit(cache=True, nogil=True, error_model="numpy", inline="always")
 def _clipped(ax: float, ay: float, bx: float, by: float, box: Box) -> tuple[bool, float, float, float, float]:
     left, top, right, bottom = box
@@ -114,6 +134,26 @@ def clip(starts: Array, ends: Array, box: Box) -> Array:
         segments[count, 0], segments[count, 1], segments[count, 2], segments[count, 3] = x0, y0, x1, y1
         count += shows
     return segments[:count]
+
+
+@njit((_Points, _Box), cache=True, nogil=True, error_model="numpy")
+def crosses(segments: Array, box: Box) -> bool:
+    """Whether any of the rows (x₀, y₀, x₁, y₁, …) passes through the box."""
+    for row in segments:  # noqa: SIM110
+        if _clipped(row[0], row[1], row[2], row[3], box)[0]:
+            return True
+    return False
+
+
+@njit((_Points, float64), cache=True, nogil=True)
+def hops(points: Array, least: float) -> Array:
+    """The indices of the points that lie at least so far from the one before, across or down."""
+    found = np.empty(len(points), np.intp)
+    count = 0
+    for i in range(1, len(points)):
+        found[count] = i
+        count += abs(points[i, 0] - points[i - 1, 0]) >= least or abs(points[i, 1] - points[i - 1, 1]) >= least
+    return found[:count]
 
 
 @njit(cache=True, nogil=True, inline="always")

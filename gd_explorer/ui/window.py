@@ -30,6 +30,7 @@ from gd_explorer.ui.widgets import style
 from gd_explorer.ui.widgets.commands import Commands, Menu
 from gd_explorer.ui.widgets.fields import commit_typing
 
+_NESTING = 6  # of the deepest layouts
 _open_windows: set["MainWindow"] = set()  # a window stays alive until it is closed, whoever holds it
 
 
@@ -157,6 +158,13 @@ class MainWindow(QMainWindow):
         gallery = Gallery(self, self.theme, self.workspace.notation)
         gallery.chosen.connect(self.opener.open_lesson)
         gallery.open()
+
+    def event(self, event: QEvent) -> bool:
+        """Qt lays out one level of nested widgets between two paints, and would show every stage on the way."""
+        if event.type() == QEvent.Type.UpdateRequest:
+            for _level in range(_NESTING):
+                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        return super().event(event)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

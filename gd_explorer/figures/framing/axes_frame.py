@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.plotting.axes import Axes, Axis, Ticks
@@ -27,15 +28,15 @@ class AxesFrame:
         def rule(x: float, y: float, width: float, height: float, colour: str) -> None:
             canvas.rule(round(x), round(y), round(width), round(height), colour)
 
-        for value, text in self.y_ticks:
-            y = canvas.px(axes.x.low, value)[1] - 0.5
+        heights = canvas.px(axes.x.low, np.array([value for value, _text in self.y_ticks]))[:, 1] - 0.5
+        for y, (_value, text) in zip(heights.tolist(), self.y_ticks, strict=True):
             if axes.grid and not theme.transparent:
                 rule(canvas.left, y, canvas.rect.width(), 1, theme.grid)
             rule(canvas.left - 4, y, 4, 1, theme.rule)
             canvas.text(text, (canvas.left - 7, y), theme.muted, (1, 0.5))
         panel_width = self.room.right() + self.room.left()
-        for value, text in self.x_ticks:
-            x = canvas.px(value, axes.y.low)[0] - 0.5
+        places = canvas.px(np.array([value for value, _text in self.x_ticks]), axes.y.low)[:, 0] - 0.5
+        for x, (_value, text) in zip(places.tolist(), self.x_ticks, strict=True):
             rule(x, canvas.bottom, 1, 5, theme.rule)
             half = text_width(text) / 2
             centre = min(max(x, half + 2), panel_width - half - 2)

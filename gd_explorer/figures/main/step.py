@@ -20,6 +20,7 @@ from gd_explorer.teaching.worked_step.lines import Line, Values, change_of, loss
 from gd_explorer.teaching.worked_step.matrix_form import shows_matrices
 from gd_explorer.teaching.worked_step.one_line import parameters_by_interest
 from gd_explorer.teaching.worked_step.rule_stages import short_names
+from gd_explorer.teaching.worked_step.replays import Replays
 from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked
 
 _SIGN = 16.0  # pixels for = or ←
@@ -86,7 +87,9 @@ class WorkedFigure(Figure):
         raise NotImplementedError
 
     def subtitle(self, step: int) -> str:
-        caption = self._part_at(step).worked.replays.caption(self.own_step(step))
+        own = self.own_step(step)
+        run = self.run.during(own)
+        caption = Replays(run, run.span).caption(own)
         return f"{caption} · {self._name}" if self._name else caption
 
     @cached_property

@@ -52,6 +52,7 @@ class HandleItem(pg.GraphicsObject, Generic[HandleKind]):  # type: ignore[misc]
     carried = Signal(object, bool)  # the changes, and whether it has been let go
 
     is_drawn: ClassVar[bool] = True
+    waits_for_pointer: ClassVar[bool] = True  # whether it is hidden while the pointer is off the panel
     holds_frames: ClassVar[bool] = True  # whether its drag could change how the panels are framed
 
     handle: HandleKind
@@ -122,6 +123,8 @@ class _Halo(HandleItem[HandleKind], pg.TargetItem):  # type: ignore[misc]
 
 
 class PointItem(_Halo[PointHandle]):
+    waits_for_pointer = False
+
     def settle(self) -> None:
         self._show_at(self.canvas.px(*self.handle.at), self.handle.colour)
 

@@ -39,7 +39,9 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
         self.cell = QRect()  # the panel's place on the board
         self._magnification = 1.0
         self._drag_gesture: object = None
-        self._items: list[HandleItem[Any]] = []
+        self._handles: list[BoardHandle] = []
+        self._are_drawn = True
+        self._items: list[HandleItem[Any]] = []  # for those of the handles that could be seen or taken
         self._made: dict[type[BoardHandle], list[HandleItem[Any]]] = defaultdict(list)
         self._plot_area = QGraphicsRectItem(self.childGroup)  # keeps the handles off the axes and the heading
         self._plot_area.setFlags(_FLAG.ItemClipsChildrenToShape | _FLAG.ItemHasNoContents)
@@ -97,10 +99,14 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
 
     def offer(self, handles: list[BoardHandle], drawn: bool = True) -> None:
         """Offer these handles. Items are used again in order, so that a dragged one outlives each panel."""
+        self._handles = handles
+        self._are_drawn = drawn
         used: Counter[type[BoardHandle]] = Counter()
         items = []
         for order, handle in enumerate(handles):
             kind = type(handle)
+            if self.pointer is None and ITEM_FOR[kind].waits_for_pointer:
+                continue
             if used[kind] == len(self._made[kind]):
                 self._made[kind].append(self._new_item(kind))
             item = self._made[kind][used[kind]]
@@ -125,9 +131,12 @@ class PanelBox(pg.ViewBox):  # type: ignore[misc]
 
     def follow(self, position: QPointF | None) -> None:
         """Take note that the pointer has moved on the board with no button down, or has left it."""
+        was_away = self.pointer is None
         self.pointer = None
         if position is not None and self.cell.contains(position.toPoint()):
             self.pointer = self.pixel_at(position)
+            if was_away:
+                self.offer(self._handles, self._are_drawn)
         for item in self._items:
             item.follow(self.pointer)
 

@@ -58,11 +58,14 @@ class StepLine(QAbstractButton):
             self._known_line = OneLine(self._store.solution)
         return self._known_line
 
+    @property
+    def _hint(self) -> str:
+        return _("Click to close the worked step") if self.isChecked() else _("Click to see the whole step")
+
     def _follow_scene(self) -> None:
         self._widths.clear()
         self.setChecked(_PANEL in self._store.scene.view.panels)
-        hint = _("Click to close the worked step") if self.isChecked() else _("Click to see the whole step")
-        self.setToolTip(f"{self._line.rule()}\n{hint}".strip())
+        self.setToolTip(self._hint)
         self._follow_step()
 
     def _follow_step(self) -> None:
@@ -72,6 +75,8 @@ class StepLine(QAbstractButton):
             self.update()
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:  # written only now, as the rule takes as long as a frame's numbers
+            self.setToolTip(f"{self._line.rule()}\n{self._hint}".strip())
         return claims(event, Qt.Key.Key_Space) or super().event(event)
 
     def nextCheckState(self) -> None:

@@ -1,13 +1,14 @@
 """The few numbers of the current step that stand under the board."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.readouts import count_at, numbers_at
-from gd_explorer.plotting.theme import Theme, font, text_width
+from gd_explorer.plotting.device import Device
+from gd_explorer.plotting.theme import Theme, metrics, text_width
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 
@@ -61,14 +62,12 @@ class StepCounter(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         count, fit = self.texts()
-        room = QRectF(self.rect())
+        baseline = (self.height() + metrics(_SIZE).ascent() - metrics(_SIZE).descent()) / 2
         with QPainter(self) as painter:
-            painter.setFont(font(_SIZE))
-            painter.setPen(self._theme.ink)
-            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, count)
-            if self.width() == self.maximumWidth():
-                painter.setPen(self._theme.muted)
-                painter.drawText(room, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, fit)
+            device = Device(painter)
+            device.text(count, 0, baseline, self._theme.ink, _SIZE, bold=False)
+            if fit and self.width() == self.maximumWidth():
+                device.text(fit, self.width() - text_width(fit, _SIZE), baseline, self._theme.muted, _SIZE, bold=False)
 
 
 class BriefReadouts(QLabel):

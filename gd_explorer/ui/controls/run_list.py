@@ -17,6 +17,7 @@ class RunList(QListWidget):
         super().__init__()
         self._store = store
         self._theme = theme
+        self._listed: object = None  # what the rows show, unless the user has changed them since
         describe(self, _("Runs"), _("Choose the run to edit; untick one to hide it"))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -27,6 +28,12 @@ class RunList(QListWidget):
 
     def refresh(self) -> None:
         solution = self._store.solution
+        scene = solution.scene
+        self.setHidden(len(scene.runs) < 2 and not scene.run.hidden)
+        listed = (solution.names, [run.hidden for run in scene.runs], scene.view.run)
+        if self.isHidden() or listed == self._listed:
+            return
+        self._listed = listed
         self.blockSignals(True)
         while self.count() > len(solution.runs):
             self.takeItem(self.count() - 1)
@@ -38,13 +45,14 @@ class RunList(QListWidget):
         self.setCurrentRow(solution.scene.view.run)
         self.blockSignals(False)
         self.setFixedHeight(self.sizeHintForRow(0) * min(self.count(), 5) + 4)
-        self.setHidden(self.count() < 2 and not solution.scene.run.hidden)
 
     def _choose(self, row: int) -> None:
+        self._listed = None
         if row >= 0:
             self._store.edit({"view.run": row}, "choose a run")
 
     def _show_or_hide(self, item: QListWidgetItem) -> None:
+        self._listed = None
         runs = list(self._store.scene.runs)
         row = self.row(item)
         runs[row] = replace(runs[row], hidden=item.checkState() == Qt.CheckState.Unchecked)

@@ -1,8 +1,8 @@
 """The line under the board: how the run ends and what would cure it, or news, or work in progress."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QEnterEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QLabel, QProgressBar, QWidget
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, labeled, sentences
@@ -18,6 +18,27 @@ _REST = 200  # milliseconds without an edit, before a cure is looked for
 _WIDEST_CURE = 0.4  # of the line: a longer cure is told in the text, and the button only applies it
 
 
+class _Holder(QWidget):
+    """A widget that a label fills. With no layout between them, a new text does not lay the whole window out again."""
+
+    def __init__(self, label: QLabel) -> None:
+        super().__init__()
+        self._label = label
+        label.setParent(self)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._label.resize(event.size())
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        """The words can be selected only under the pointer, as such a label paints each new text twice, and slowly."""
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self._label.hasSelectedText() and QApplication.activePopupWidget() is None:
+            self._label.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+
+
 class StatusLine(QWidget):
     def __init__(self, store: ShownStore, player: Player, commands: Commands) -> None:
         super().__init__()
@@ -25,9 +46,6 @@ class StatusLine(QWidget):
         self._player = player
         self.label = plain_label(wrap=True)
         self.label.setObjectName("status")
-        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._cure = Button("", "", self._apply_cure)
         self._cure.setMinimumWidth(1)  # its words must not hold the window open
         self._cure.setObjectName("cure")
@@ -38,7 +56,7 @@ class StatusLine(QWidget):
         self._cancel.setObjectName("cancel-work")
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 0, 10, 3)
-        row.addWidget(self.label, 1)
+        row.addWidget(_Holder(self.label), 1)
         for widget in (self._cure, self._continue, self._progress, self._cancel):
             row.addWidget(widget)
         two_lines = self.fontMetrics().size(0, "\n".join([_("Verdict")] * 2))  # Chinese lines are taller

@@ -42,12 +42,17 @@ class _Courier(QObject):
         super().__init__()
         self._lock = threading.Lock()
         self._running = 0
+        self.idle_threads: list[ThreadPoolExecutor] = []
         self.sent.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def _deliver(self, worker: QObject, call: Then) -> None:
         self.resume_collection()
         if isValid(worker):
             call()
+
+    def lend_thread(self) -> ThreadPoolExecutor:
+        """The one that worked last, if any is idle. A new thread is slow at first, as all its memory is new."""
+        return self.idle_threads.pop() if self.idle_threads else ThreadPoolExecutor(1)
 
     def run(self, job: Job[T], progress: Progress) -> T:
         """A collection on a job's thread could destroy widgets there, which aborts. So none runs while jobs do."""
@@ -80,7 +85,7 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._pool = ThreadPoolExecutor(1)
+        self._thread: ThreadPoolExecutor | None = None  # kept until its last job is over, so that jobs never overlap
         self._ticket: _Ticket | None = None  # of the job whose result is still wanted
         self._future: Future[Any] | None = None  # of the last job, wanted or not
         self._is_slow = False
@@ -95,7 +100,8 @@ class Worker(QObject):
         courier = _courier()
         self._ticket = ticket = _Ticket(done, failed)
         gc.disable()
-        self._future = future = self._pool.submit(courier.run, job, partial(self._report, ticket))
+        self._thread = self._thread or courier.lend_thread()
+        self._future = future = self._thread.submit(courier.run, job, partial(self._report, ticket))
         if wait([future], patience).done:
             self._collect()
         else:
@@ -145,6 +151,9 @@ class Worker(QObject):
         if not future or not future.done():
             return
         _courier().resume_collection()
+        assert self._thread
+        _courier().idle_threads.append(self._thread)
+        self._thread = None
         self._ticket = None
         self._future = None
         if self._is_slow:

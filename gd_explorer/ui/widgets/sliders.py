@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSlider
 from gd_explorer.base.formatting import number, power_of_ten, round_down, round_to
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.plotting.theme import DARK, LIGHT, Theme, font, text_width
+from gd_explorer.plotting.theme import DARK, LIGHT, Theme, font, metrics, text_width
 from gd_explorer.ui.widgets.fields import claims
 from gd_explorer.ui.widgets.style import accent
 
@@ -218,6 +218,7 @@ class LogSlider(Slider):
         theme = self.theme
         taken: list[QRectF] = []
         size = self._size
+        ascent = metrics(size.text).ascent()
         painter.setFont(font(size.text))
 
         def mark(position: float, text: str, colour: str, height: float, thickness: int = 1) -> None:
@@ -229,7 +230,7 @@ class LogSlider(Slider):
             if not any(room.intersects(other) for other in taken):
                 taken.append(room)
                 painter.setPen(colour)
-                painter.drawText(room, text)
+                painter.drawText(QPointF(room.left(), room.top() + ascent), text)
 
         position = self.position_of(self._limit or 0)
         super().paint_scale(painter)
