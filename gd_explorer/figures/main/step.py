@@ -19,8 +19,8 @@ from gd_explorer.scene.schema import View
 from gd_explorer.teaching.worked_step.lines import Line, Values, change_of, losses_of, result_of, working_of
 from gd_explorer.teaching.worked_step.matrix_form import shows_matrices
 from gd_explorer.teaching.worked_step.one_line import parameters_by_interest
-from gd_explorer.teaching.worked_step.rule_stages import short_names
 from gd_explorer.teaching.worked_step.replays import Replays
+from gd_explorer.teaching.worked_step.rule_stages import short_names
 from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked
 
 _SIGN = 16.0  # pixels for = or ←
