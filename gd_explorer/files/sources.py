@@ -26,7 +26,7 @@ from gd_explorer.scene.conversion import plain, suggestion
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import Data, File, Points, Scene
-from gd_explorer.scene.validation import check
+from gd_explorer.scene.validation import check, feature_count
 from gd_explorer.teaching.lectures.lecture import Lecture
 
 if TYPE_CHECKING:
@@ -240,7 +240,8 @@ def _dataset(data: File, progress: Progress) -> Dataset:
 def _features(data: File, progress: Progress) -> tuple[Column, ...]:
     """The data's x, with a category's features in its place. A scene's weights are counted by these entries."""
     table = table_of(data, progress)[0]
-    if set(table.suggest(data.x, data.y)[0]).isdisjoint(table.variables.categories):
+    x = table.suggest(data.x, data.y)[0]
+    if len(x) == feature_count(data) and set(x).isdisjoint(table.variables.categories):
         return data.x
     return table.select(data.x, data.y).columns[0]
 

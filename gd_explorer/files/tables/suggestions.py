@@ -88,6 +88,16 @@ class Suggester:
             return good[0]
         return best if self._strength(good[0], y) < min(_WEAK, self._strength(best, y) / 2) else good[0]
 
+    def plane_among(self, free: list[str]) -> tuple[str, ...]:
+        """The measurements, if there are just two, which show two classes with the boundary between them."""
+        if len(self._rows) < _ENOUGH:
+            return ()
+        measured = [name for name in free if self._dullness(name) == Dullness.MEASURED and not self._is_time(name)]
+        return tuple(measured) if len(measured) == 2 else ()
+
+    def is_unexplained(self, y: str, free: list[str]) -> bool:
+        return len(self._rows) >= _ENOUGH and self._explained(y, free) < _WEAK
+
     def pairs(self, x: str, y: str, count: int) -> list[tuple[str, str]]:
         """This pair, then the columns that say most about its y, then the closest of the other pairs."""
         names = [name for name in self._columns if self._dullness(name) < Dullness.CODE and name != y][:_COMPARED]

@@ -123,7 +123,11 @@ class Table:
         """Pairs of columns that are worth a look, the suggested one first, with some points of each."""
         if len(self.usable) < 3:
             return {}
-        (x,), y = self._completed((), None)
+        free = list(self.usable)
+        suggested_x, y = self._completed((), None)
+        x = suggested_x[0]
+        if y not in free:  # words make no scatter
+            y = self._suggester.y_among([name for name in free if name != x], needs_x=False)
         return {pair: self._suggester.sample(*pair) for pair in self._suggester.pairs(x, y, _SCATTERS)}
 
     @cached_property
@@ -136,8 +140,7 @@ class Table:
             taken = tuple(map(self.variables.find, x))
         last_first = reversed(self.variables.single)
         for name in sorted(last_first, key=is_code):
-            values = self.variables.column(name).values[self._points]
-            if name not in taken and len(np.unique(values[~np.isnan(values)])) == 2:
+            if name not in taken and self._has_two_values(name):
                 return name
         return None
 
@@ -270,8 +273,22 @@ class Table:
             cause = _("A fit needs two columns of numbers or dates from {name}.").format(name=self._name)
             advice = _("The row's number can stand for x (--x row).") if self.usable and not x else ""
             raise self.variables.refusal(sentences(cause, advice))
-        y = y or self._suggester.y_among(free, needs_x=not x)
-        return x or (self._suggester.x_among([name for name in free if name != y], y),), y
+        y = y or self._suggested_y(free, needs_x=not x)
+        free = [name for name in free if name != y]
+        if not x and (plane := self._suggester.plane_among(free)) and self._has_two_values(y):
+            return plane, y
+        return x or (self._suggester.x_among(free, y),), y
+
+    def _suggested_y(self, free: list[str], needs_x: bool) -> str:
+        """A last column of two words is the one to predict, if the numbers say little about each other."""
+        y = self._suggester.y_among(free, needs_x)
+        last = self.names[-1]
+        ends_in_classes = last in self.variables.two_words and not is_code(last)
+        return last if needs_x and ends_in_classes and self._suggester.is_unexplained(y, free) else y
+
+    def _has_two_values(self, name: str) -> bool:
+        values = self.variables.column(name).values[self._points]
+        return name not in self.variables.categories and len(np.unique(values[~np.isnan(values)])) == 2
 
     def _axis(self, name: str, kept: Mask) -> tuple[Array, str]:
         column = self.variables.column(name)

@@ -57,6 +57,7 @@ class TableDialog(QDialog):
         self._chosen = chosen
         self._asked = data
         self._pasted = pasted
+        self._for_x: tuple[str, ...] = ()  # what the entries of `x_list` stand for
         self.setWindowTitle(Path(data.path).name if pasted is None else _("Pasted table"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.cells = TableCells(theme)
@@ -122,8 +123,7 @@ class TableDialog(QDialog):
         return form
 
     def _selected_x(self) -> tuple[str, ...]:
-        items = map(self.x_list.item, range(self.x_list.count()))
-        return tuple(item.text() for item in items if item.isSelected())
+        return tuple(name for index, name in enumerate(self._for_x) if self.x_list.item(index).isSelected())
 
     def _choose_columns(self) -> None:
         self._asked = replace(self._asked, x=self._selected_x(), y=self.y_box.currentText())
@@ -180,9 +180,11 @@ class TableDialog(QDialog):
         if preview.y and preview.y not in for_y:
             for_y = (*for_y, preview.y)
         with QSignalBlocker(self.x_list):
-            if tuple(self.x_list.item(index).text() for index in range(self.x_list.count())) != for_x:
+            if for_x != self._for_x:
+                self._for_x = for_x
+                own = preview.table.names if preview.table else ()
                 self.x_list.clear()
-                self.x_list.addItems(for_x)
+                self.x_list.addItems([name if name in own else _("Row number") for name in for_x])
             chosen = preview.columns_of(*preview.x)
             for index, name in enumerate(for_x):
                 self.x_list.item(index).setSelected(name in chosen)

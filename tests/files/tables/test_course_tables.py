@@ -144,3 +144,13 @@ def test_a_number_that_spills_into_an_empty_column_is_asked_about(text):
 @pytest.mark.parametrize("text", ["x,y,area\n1,3,120\n2,2,\n3,4,150.5\n", "x,y,area,\n1,3,120,\n2,2,100,\n3,4,150,\n"])
 def test_a_count_beside_an_area_is_two_cells(text):
     assert table(text).select(["x"], "y").y.tolist() == [3, 2, 4]
+
+
+@pytest.mark.parametrize("labels", [("no", "yes"), (0, 1)])
+def test_two_measurements_and_a_class_open_as_a_plane(tmp_path, labels):
+    first, second = np.random.default_rng(0).uniform(30, 100, (2, 100))
+    admitted = np.array(labels)[(first + second > 130).astype(int)]
+    pd.DataFrame({"Exam 1": first, "Exam 2": second, "Admitted": admitted}).to_csv(tmp_path / "t.csv", index=False)
+    data = gd.solve(gd.Scene(gd.File(str(tmp_path / "t.csv")))).scene.data
+    assert data.x == ("Exam 1", "Exam 2")
+    assert gd.load(tmp_path / "t.csv").data.y == "Admitted"
