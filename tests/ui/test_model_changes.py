@@ -77,3 +77,53 @@ def test_a_scaling_that_still_converges_is_kept(open_window):
     user = User(open_window(PRESETS["A sine, regularized"]))
     converges_throughout(user, [("model.l2", "0.1")])
     assert user.scene.run.scaling == "standardize"
+
+
+@pytest.fixture
+def exams(tmp_path):
+    random = np.random.default_rng(3)
+    marks = random.uniform(30, 100, (100, 2)).round(1)
+    admitted = marks.sum(axis=1) + random.normal(0, 10, 100) > 125
+    table = np.column_stack([marks, admitted])
+    np.savetxt(tmp_path / "exams.csv", table, delimiter=",", header="first,second,admitted", comments="")
+    return gd.edit(gd.load(tmp_path / "exams.csv", x=["first", "second"], y="admitted"), {"model.loss": "logistic"})
+
+
+def test_a_penalty_smooths_a_boundary_through_raw_marks(exams, open_window):
+    user = User(open_window(gd.edit(exams, {"view.notation": "ng"})))
+    user.unfold()
+    user.type("model.degree", "6")
+    assert user.solution.run.verdict == "no-minimum"
+    user.type("model.l2", "0.01")
+    assert user.status.startswith("This λ is Andrew Ng's λ / 2m.")
+    assert user.solution.run.verdict == "converged"
+    assert user.solution.objective.best_loss > 0.15  # on the raw weights it is below 0.001
+
+
+def test_a_penalized_line_that_becomes_a_polynomial_says_what_is_penalized(exams, open_window):
+    user = User(open_window(gd.edit(exams, {"model.l2": 0.01})))
+    user.type("model.degree", "3")
+    assert user.status.startswith("The penalty is now on the standardized weights.")
+
+
+def test_a_polynomial_under_l1_reaches_zeros_and_comes_back(exams, open_window):
+    user = User(open_window(exams))
+    user.unfold()
+    user.type("model.degree", "2")
+    user.type("model.l1", "0.03")
+    assert user.status.startswith("The optimizer is now ")
+    assert user.solution.run.verdict == "converged"
+    assert (user.solution.run.w[-1] == 0).any()
+    user.type("model.degree", "7")
+    assert np.diff(user.solution.run.loss).max() < 1e-12
+    user.type("model.degree", "2")
+    user.type("model.l1", "0")
+    assert (user.scene.run.optimizer, user.scene.run.scaling, user.scene.run.learning_rate) == ("gd", "whiten", 1)
+
+
+@pytest.mark.parametrize("preset", ["A sine, to overfit", "Two rings, to overfit"])
+def test_an_example_to_overfit_takes_an_l1_penalty(preset, open_window):
+    user = User(open_window(PRESETS[preset]))
+    user.unfold()
+    user.type("model.l1", "0.03")
+    assert user.solution.run.excess[-1] < 0.01 * user.solution.objective.best_loss

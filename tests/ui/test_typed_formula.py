@@ -102,3 +102,12 @@ def test_a_built_in_landscape_fills_the_field_and_can_be_edited(open_window):
 
 def test_the_first_screen_has_no_such_field(window):
     assert not User(window).sees("data.formula")
+
+
+def test_the_example_takes_the_next_keys_as_its_formula(open_window):
+    user = User(open_window(gd.Scene()))
+    user.window.opener.begin_example(EXAMPLE, "Your own formula")
+    user.wait()
+    QTest.keyClicks(user.window.focusWidget(), "sin(3x) + x^2")
+    user.wait()
+    assert user.scene.data.formula == "sin(3x) + x^2"

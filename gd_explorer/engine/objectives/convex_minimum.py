@@ -84,7 +84,10 @@ def _newton_step(problem: ConvexProblem, curvatures: Array) -> Array:
     if np.abs(gradient).max() <= noise:
         return np.zeros(len(gradient))
     hessian = (problem.design.T * curvatures) @ problem.design + 2 * problem.root.T @ problem.root
-    bends, axes = np.linalg.eigh(hessian)
+    try:
+        bends, axes = np.linalg.eigh(hessian)
+    except np.linalg.LinAlgError:  # LAPACK can fail on many equal eigenvalues, which a penalty in a round bowl gives
+        axes, bends, _same_axes = np.linalg.svd(hessian)
     direction = -axes @ (gradient @ axes / np.maximum(bends, _FLATTEST))
     return np.asarray(direction * _best_length(problem, direction))
 

@@ -107,6 +107,8 @@ def _parted_classes(classifier: Classifier) -> str:
 
 def _no_minimum(run: Trajectory) -> str:
     if classifier := with_classes(run.objective):
+        if classifier.y_variance and run.excess[-1] > run.excess[0]:
+            return N_("No minimum, as a boundary separates the classes. This run overshot: its loss rose to {loss}.")
         return _parted_classes(classifier)
     return N_("There is no minimum to reach: the loss can always fall further.")
 
@@ -156,6 +158,8 @@ def _unfinished(run: Trajectory) -> str:
         return N_("Unfinished after {steps}, {gap} above the best: it blew up before {s.rate} had decayed.")
     if _is_kept_off_by_corner(run) and run.objective.has_corner_loss:
         return N_("Unfinished after {steps}, {gap} above the best: it hops round a corner, which never flattens.")
+    if _is_kept_off_by_corner(run) and _usual_excess(run) > starting_height(run):
+        return N_("Unfinished after {steps}, {gap} above the best: the L1 penalty flings the weights to and fro.")
     if _is_kept_off_by_corner(run):
         return N_("Unfinished after {steps}, {gap} above the best: a weight jitters round zero, and never lands.")
     if run.excess[-1] <= run.near_enough and not (run.batches and _hops_about(run)):

@@ -16,7 +16,7 @@ _INSET = 4
 
 
 class CornerNotice:
-    """Lines of text with their room set aside, in the first corner that is clear or else in the first."""
+    """Lines of text with their room set aside, in the first corner that is clear or else hides the least."""
 
     def __init__(self, canvas: Canvas, lines: Sequence[str]) -> None:
         width = max(text_width(line, TITLE, bold=True) for line in lines) + 2 * _INSET
@@ -25,7 +25,8 @@ class CornerNotice:
         tops = (canvas.top + _INSET, canvas.bottom - _INSET - height)
         corners = [QRectF(left, top, width, height) for top in tops for left in lefts]
         self._lines = lines
-        self._room = next(filter(canvas.is_clear, corners), corners[0])
+        clear = next(filter(canvas.is_clear, corners), None)
+        self._room = clear or min(corners, key=lambda corner: _area_taken(canvas, corner))
         canvas.taken.append(self._room)
 
     def write(self, canvas: Canvas, colour: str) -> None:
@@ -33,6 +34,11 @@ class CornerNotice:
         for row, line in enumerate(self._lines):
             at = (self._room.left() + _INSET, self._room.top() + 2 + _PITCH * row)
             canvas.text(line, at, colour, (0, 0), TITLE, bold=True)
+
+
+def _area_taken(canvas: Canvas, room: QRectF) -> float:
+    shared = map(room.intersected, canvas.taken)
+    return sum(each.width() * each.height() for each in shared)
 
 
 def divergence_notice(figure: Figure, canvas: Canvas) -> CornerNotice | None:

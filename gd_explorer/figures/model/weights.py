@@ -22,6 +22,7 @@ from gd_explorer.plotting.theme import TEXT, text_width
 from gd_explorer.scene.terms import term_name, terms
 
 _LABELLED = 12  # paths
+_CERTAIN = 10.0  # log-odds for one standard deviation of a feature
 
 
 def _feature_names(objective: Regression, variable: str = "x") -> tuple[str, ...]:
@@ -64,6 +65,10 @@ class Weights(Figure):
         self.exact = self.reported.optimum[: self.objective.weights]
         self.features = _feature_names(self.objective, self.reported.variable)
         self.names = [f"{self.reported.symbols[index]}  {name}" for index, name in enumerate(self.features)]
+        # Raw powers have weights of such unlike sizes that only the first would have a bar.
+        model = self.scene.model
+        self.is_standardized = model.degree > 1 and model.penalize != "weights" and not self.reported.definition
+        self.stretch = self.objective.basis.std if self.is_standardized else 1.0
 
     def _weights(self, index: int, step: int) -> Array:
         """A run's weights at a step of the timeline."""
@@ -85,6 +90,8 @@ class Weights(Figure):
             notes.append(self._said(-1, number(reported.at(self.run, self.own_step(step))[-1], 4, zeros=True)))
         if self.objective.penalty.l1 and not reported.definition:
             notes.insert(0, _zeros_among(self._weights(self.chosen, step)))
+        if self.is_standardized:
+            notes.append(_("bars are standardized"))
         return " · ".join(notes)
 
     @cached_property
@@ -92,7 +99,7 @@ class Weights(Figure):
         """Zero, the starts and the exact weights, with room to overshoot. It stays put while the rate is dragged."""
         starts = [self._weights(index, 0) for index in self.solution.shown]
         ends = self.exact if self.objective.has_minimum else self._weights(self.chosen, self.solution.resting_step)
-        axis = around(np.concatenate([[0.0], ends, *starts]), pad=0.1)
+        axis = around(np.append(np.array([ends, *starts]) * self.stretch, 0.0), pad=0.1)
         return axis.low, axis.high
 
     def _table(self, canvas: Canvas) -> _BarLayout:
@@ -145,7 +152,7 @@ class Weights(Figure):
         canvas.text(_("exact"), (right, y), theme.muted, (1, 0.5))
         canvas.marker((right - width - 9, y), theme.best, 3.5, "diamond")
         if not table.column:  # with no numbers beside the bars, the largest weight gives the scale
-            largest = self.exact[np.abs(self.exact).argmax()]
+            largest = max(self.exact * self.stretch, key=abs)
             text = _("largest {value}").format(value=number(largest, 3))
             fits_before_zero = zero > canvas.left + text_width(text) + 16
             canvas.text(text, (canvas.left if fits_before_zero else zero + 16, y), theme.muted)
@@ -166,14 +173,14 @@ class Weights(Figure):
         if not self.objective.has_minimum:
             return
         size = min(4.5, max(table.pitch / 2.6, 2.5))
-        for point in zip(self._x(table, self.exact), table.rows, strict=True):
+        for point in zip(self._x(table, self.exact * self.stretch), table.rows, strict=True):
             canvas.marker(point, theme.best, size, "diamond", theme.paper)
 
     def _draw_bars(
         self, canvas: Canvas, table: _BarLayout, w: Array, middles: Array, thickness: float, colour: str
     ) -> None:
         zero = float(self._x(table, 0.0))
-        ends = np.nan_to_num(self._x(table, w), nan=zero)
+        ends = np.nan_to_num(self._x(table, w * self.stretch), nan=zero)
         for end, y in zip(ends.tolist(), middles.tolist(), strict=True):
             top, bottom = y - thickness / 2, y + thickness / 2
             if not table.left <= end <= table.right:  # off the scale, so it ends in a point
@@ -196,6 +203,15 @@ class WeightPaths(PenalizedFits):
         """(settings, weights), in the units that the penalty sees."""
         return np.multiply(self.fits_and_weights[1], self.objective.penalized)
 
+    @cached_property
+    def _framed(self) -> Array:
+        """The weights that the axis holds. Those of classes grow without end as λ falls, and would flatten the rest."""
+        if not self.objective.classifies:
+            return self.weights
+        sizes = np.abs(self.fits_and_weights[1] * self.objective.basis.std).max(axis=1)
+        is_held = (sizes <= max(_CERTAIN, sizes.min())) | (self.settings >= (self.strength or np.inf) / 2)
+        return np.asarray(self.weights[is_held])
+
     def subtitle(self, step: int) -> str:
         if self.key != "l1":
             return self.named(self.strength)
@@ -203,7 +219,7 @@ class WeightPaths(PenalizedFits):
 
     def axes(self) -> Axes:
         label = _("weight") if self.scene.model.penalize == "weights" else _("standardized weight")
-        return Axes(self.setting_axis(), around(np.append(self.weights, 0), label, pad=0.1))
+        return Axes(self.setting_axis(), around(np.append(self._framed, 0), label, pad=0.1))
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         theme = canvas.theme
@@ -235,9 +251,10 @@ class WeightPaths(PenalizedFits):
         several_features = len(self.objective.dataset.x_names) > 1
         names = _feature_names(self.objective) if several_features else self.symbols
         sizes = np.abs(self.weights.T)
-        for index in np.argsort(-sizes.max(axis=1))[:_LABELLED]:
+        largest = np.abs(self._framed).max(axis=0)
+        for index in np.argsort(-largest)[:_LABELLED]:
             segments = thinning.thin(curves[index], canvas.box)
-            apart = sizes[index, segments[:, 4].astype(int)] >= sizes[index].max() / 3
+            apart = sizes[index, segments[:, 4].astype(int)] >= largest[index] / 3
             name = elided(names[index], canvas.rect.width() / 3)
             canvas.name_curve(CurveName(name, segments, canvas.theme.run(index + 1), 0.1, apart))
 

@@ -10,9 +10,10 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, labeled, sentences
 from gd_explorer.engine.solution import Solution
+from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.change_words import from_last_change
 from gd_explorer.scene.notation import Symbols
-from gd_explorer.scene.schema import SCALINGS, Run
+from gd_explorer.scene.schema import SCALINGS, Scene
 from gd_explorer.scene.stretches import is_branched, last_settings
 from gd_explorer.ui.controls.catalog import is_telling
 from gd_explorer.ui.controls.control import Control
@@ -29,14 +30,22 @@ _LABEL_WIDTH = 76
 _FIELD_WIDTH = 76  # beside a slider
 
 
-def _remark_on(followers: Collection[str], before: Run, store: ShownStore) -> None:
-    """Say so if the rate or the scaling has changed along with another setting."""
+def _remark_on(followers: Collection[str], earlier: Scene, store: ShownStore) -> None:
+    """Say what has changed along with another setting."""
+    before = last_settings(earlier.run)
     run = last_settings(store.scene.run)
+    model = store.scene.model
     remarks = []
+    if "model.penalize" in followers and model.penalties and model.penalize != earlier.model.penalize:
+        remarks.append(_("The penalty is now on the standardized weights."))
+    if "run.optimizer" in followers and run.optimizer != before.optimizer:
+        remarks.append(_("The optimizer is now {optimizer}.").format(optimizer=_(OPTIMIZERS[run.optimizer].title)))
     if "run.scaling" in followers and run.scaling != before.scaling:
         remarks.append(_("The scaling is now {scaling}.").format(scaling=_(SCALINGS[run.scaling])))
     if "run.learning_rate" in followers and run.learning_rate != before.learning_rate:
         remarks.append(_("The learning rate is now {rate}.").format(rate=number(run.learning_rate)))
+    if model.l2 and not earlier.model.l2 and store.scene.view.symbols.loss == "J":
+        remarks.append(_("This λ is Andrew Ng's λ / 2m."))
     if remarks:
         store.remarked.emit(sentences(*remarks))
 
@@ -107,9 +116,10 @@ class BoundControl(QWidget):
         except InputError as error:
             self._refuse(error)
             return
-        before = last_settings(self._store.scene.run)
+        before = self._store.scene
         self._store.edit(changes, self.slider.gesture if self.slider else None)
-        if followers := changes.keys() - {self.control.key}:
+        followers = changes.keys() - {self.control.key}
+        if followers or "model.l2" in changes:
             self._store.when_solved(partial(_remark_on, followers, before, self._store))
         if "view.notation" in changes:
             self._store.when_solved(partial(_remark_on_cost, self._store))

@@ -33,6 +33,7 @@ from gd_explorer.ui.state.scene_document import SceneDocument
 from gd_explorer.ui.state.store import solved_fully
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets import prompts
+from gd_explorer.ui.widgets.formula_field import FormulaField
 from gd_explorer.ui.widgets.style import current_theme
 
 _SCENE_TEXT = re.compile(r"^\s*(format\s*=|runs\s*=|\[(data|model|view)\]|\[\[(runs|pages)\]\])", re.MULTILINE)
@@ -120,8 +121,17 @@ class Opener:
                 workspace.scene.mark_unsaved()
             if chosen:
                 self._say_what_suits(workspace.scene)
+            if has_source and solution.objective.is_typed:
+                workspace.scene.store.when_solved(self._invite_typing)
 
         self._solve(scene, take, is_table=chosen)
+
+    def _invite_typing(self) -> None:
+        """Send the keys to the formula. Anywhere else, its letters and signs would be shortcuts."""
+        for field in self._parent.findChildren(FormulaField):
+            if field.isVisible():
+                field.setFocus()
+                field.selectAll()
 
     def _say_what_suits(self, document: Document) -> None:
         """Name the rate and the scaling that a table was given."""
