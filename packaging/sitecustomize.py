@@ -1,0 +1,6 @@
+"""Run by the download's Python as it starts. numba keys compiled code by processor, so it is told which was built for."""
+
+import os
+
+os.environ["NUMBA_CPU_NAME"] = "generic"
+os.environ.pop("NUMBA_CACHE_DIR", None)
