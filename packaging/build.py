@@ -4,9 +4,9 @@ python run.py dev python packaging/build.py
 """
 
 import os
+import runpy
 import shutil
 import sys
-import tomllib
 from pathlib import Path
 
 import licenses
@@ -14,7 +14,7 @@ import wine
 from PIL import Image
 from wine import COMPILER, ROOT, WORK, call
 
-VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+VERSION = runpy.run_path(str(ROOT / "gd_explorer" / "base" / "version.py"))["__version__"]
 INSTALLER = ROOT / "dist" / f"gd-explorer-{VERSION}-setup.exe"
 PORTABLE = ROOT / "dist" / f"gd-explorer-{VERSION}-portable.zip"
 BUNDLE = WORK / "gd-explorer"

@@ -1,4 +1,4 @@
-"""Run by the download's Python as it starts. numba keys compiled code by processor, so it is told which was built for."""
+"""Run by the download's Python as it starts. numba keys compiled code by processor, so it is told which."""
 
 import os
 
