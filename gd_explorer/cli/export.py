@@ -1,6 +1,7 @@
 """`gd-explorer export`."""
 
 import argparse
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.cli.parsing import Parser, add_source, is_untouched, scene_of
 from gd_explorer.exporting.options import FORMATS, SIZES, USUAL_REVEAL, ExportOptions, format_of, options_from
+from gd_explorer.plotting.qt import NO_DOCK_ICON
 
 
 def add_arguments(parser: Parser) -> None:
@@ -51,6 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     options = options_from({key: getattr(arguments, key) for key in ExportOptions.__struct_fields__})
     target = arguments.output
     format_of(target, options)  # before anything slow
+    os.environ.update(NO_DOCK_ICON)
     with _cancelled_by_signals(), _shown_progress(arguments.progress) as progress:
         from gd_explorer.exporting.delivery import ExportRequest, export, leftovers_note, tables_note
         from gd_explorer.exporting.subjects import OneScene, deck_of

@@ -15,6 +15,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.exporting.delivery import ExportRequest, check_ahead, deliver, make, scratch_folder
 from gd_explorer.exporting.subjects import ExportReport
+from gd_explorer.plotting.qt import NO_DOCK_ICON
 
 _REQUEST = "request.pickle"
 _OUTCOME = "outcome.pickle"
@@ -48,7 +49,7 @@ def command_for(module: str) -> list[str]:
 def environment() -> dict[str, str]:
     package_home = str(Path(__file__).parents[2])  # a checkout need not be installed
     search_path = os.pathsep.join(filter(None, (package_home, os.environ.get("PYTHONPATH"))))
-    return {**os.environ, "PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8"}
+    return {**os.environ, **NO_DOCK_ICON, "PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8"}
 
 
 def outcome_in(folder: Path) -> ExportReport:

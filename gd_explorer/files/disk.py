@@ -3,9 +3,11 @@
 import errno
 import hashlib
 import os
+import re
 import secrets
 import shutil
 import stat
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -18,6 +20,8 @@ _CAUSES: dict[int | None, str] = {
     errno.ENAMETOOLONG: N_("the name is too long"),
     errno.ELOOP: N_("its symbolic links go round in a loop"),
 }
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]|conin\$|conout\$) *(\..*)?", re.IGNORECASE)
+_NOT_IN_WINDOWS_NAMES = re.compile(r'[<>:"|?*]')  # with a colon, the data would go into a hidden part of another file
 
 
 class FileChanged(InputError):
@@ -156,6 +160,8 @@ def _put_in_place(replacements: Sequence[_Replacement]) -> None:
 
 def _status(path: Path) -> os.stat_result | None:
     """A plain file's status, or None if nothing is there."""
+    if sys.platform == "win32":
+        _check_windows_name(path)
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):
@@ -163,6 +169,15 @@ def _status(path: Path) -> os.stat_result | None:
     if not stat.S_ISREG(status.st_mode):
         raise InputError(_("{path} is not a file.").format(path=path), path=path)
     return status
+
+
+def _check_windows_name(path: Path) -> None:
+    if device := _WINDOWS_DEVICE.fullmatch(path.name):
+        message = _("Windows keeps the name {name} for a device, so {path} cannot be a file. Choose another name.")
+        raise InputError(message.format(name=device[1], path=path), path=path)
+    if character := _NOT_IN_WINDOWS_NAMES.search(path.name):
+        message = _("On Windows a file's name cannot hold {character}, as {path} does.")
+        raise InputError(message.format(character=character[0], path=path), path=path)
 
 
 @contextmanager

@@ -38,6 +38,9 @@ _FOR_X11 = {
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
 
+# For a process that only draws, to which macOS would give an icon in the Dock, and the keyboard.
+NO_DOCK_ICON = {"QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM": "1"}
+
 _started: list["QApplication"] = []  # it must outlive every font and picture
 _display_problem = ""  # why Qt was started with no display, if it was
 

@@ -1,18 +1,23 @@
 """Colours and type. Sizes are logical pixels, which a slide or a hall multiplies by one factor."""
 
+import os
+import sys
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QTextLayout
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QTextLayout
+
+from gd_explorer.base.resources import RESOURCES
 
 TEXT = 12  # nothing is smaller, so that slides can promise a size
 TITLE = 14
 PATH_WIDTH = 2.6
 LINE_CONTRAST = 3.2  # of a contour with the ground on either side; 3 is the least that WCAG allows
 
+_FAMILY = "DejaVu Sans"
 # The first that is installed is used. Named, because the default for Han characters may be a Japanese face.
 CHINESE_FAMILIES = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei UI", "Microsoft YaHei", "Source Han Sans SC")
 _ARITHMETIC = frozenset("0123456789.,+−·/=×() ⁻⁰¹²³⁴⁵⁶⁷⁸⁹→")
@@ -172,14 +177,18 @@ THEMES = {
 
 @cache
 def families() -> list[str]:
-    """The names of the fonts that text is set in, in order of preference."""
-    # The real name and not an alias, because it is written into SVG.
-    general = QFontInfo(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)).family()
-    package = None if general else find_spec("ziafont")  # a bare server has no font but the typesetter's
-    if package and package.origin:
-        QFontDatabase.addApplicationFont(str(Path(package.origin).parent / "fonts" / "DejaVuSans.ttf"))
-        general = "DejaVu Sans"
-    return [general, *(name for name in CHINESE_FAMILIES if QFontDatabase.hasFamily(name))]
+    """The names of the fonts that text is set in, in order of preference.
+
+    The first comes with the app, so that a picture is the same on every computer.
+    """
+    if "Bold" not in QFontDatabase.styles(_FAMILY):
+        [typesetter] = find_spec("ziafont").submodule_search_locations  # type: ignore[union-attr, misc]
+        QFontDatabase.addApplicationFont(str(Path(typesetter, "fonts", "DejaVuSans.ttf")))
+        QFontDatabase.addApplicationFont(str(RESOURCES / "fonts" / "DejaVuSans-Bold.ttf"))
+    if sys.platform == "win32" and not any(map(QFontDatabase.hasFamily, CHINESE_FAMILIES)):
+        # Qt's offscreen platform sees none of Windows's fonts.
+        QFontDatabase.addApplicationFont(str(Path(os.environ["WINDIR"], "Fonts", "msyh.ttc")))
+    return [_FAMILY, *(name for name in CHINESE_FAMILIES if QFontDatabase.hasFamily(name))]
 
 
 @cache

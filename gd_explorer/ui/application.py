@@ -81,6 +81,10 @@ def launch(
     window.closed.connect(recovery.forget)
     if own_file or (as_saved and not source):
         recovery.restore(own_file)
+    if sys.platform == "darwin":
+        from gd_explorer.ui.filing.system_open import SystemOpen
+
+        SystemOpen(app, window.opener.open, window)
     sys.excepthook = report_unexpected
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal; the scene comes back next time
     gc.freeze()  # so that no collection, in the middle of a drag, walks through everything that was imported

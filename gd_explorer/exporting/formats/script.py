@@ -95,6 +95,7 @@ def _about_runs(solution: Solution) -> Blanks:
         "asks_slope": "slope" in asked,
         "asks_hessian": "hessian" in asked,
         "abilities": ", ".join(f"{name}={answers.get(name, name)}" for name in sorted({"gradient", *asked})),
+        "prints_unicode": not "".join(solution.names).isascii(),
         "warms_up": warms_up,
         "has_later": any(len(run.stretches) > 1 for run in runs),
         "resumes_batches": any(run.has_batches and len(run.stretches) > 1 for run in runs),

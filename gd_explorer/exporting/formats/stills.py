@@ -58,8 +58,8 @@ def svg_of(paint: Callable[[QPainter], None], size: QSize, title: str = "", desc
     text = xml_safe(bytes(buffer.data().data()).decode())
     in_pixels = f'<svg width="{size.width()}" height="{size.height()}"'
     text = re.sub(r'<svg width="\S+" height="\S+"', in_pixels, text, count=1)
-    # SVG embeds no fonts, and a viewer that lacks ours would turn to a serif.
-    return re.sub(r'( font-family="[^"]*)"', r'\1,Arial,sans-serif"', text)
+    # SVG embeds no fonts, and a viewer that lacks ours would turn to a serif. Verdana has nearly its widths.
+    return re.sub(r'( font-family="[^"]*)"', r'\1,Verdana,Arial,sans-serif"', text)
 
 
 def memory_file() -> QBuffer:

@@ -1,5 +1,6 @@
 """Commands as rows in one table, which feeds the menus, the buttons, the shortcuts and the help."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +14,16 @@ from gd_explorer.base.i18n import _
 from gd_explorer.ui.widgets.fields import Button, commit_typing
 
 Act = Callable[[], object]
+
+# Qt reads Ctrl as ⌘. Beyond that, ⌘M minimizes, and a Mac's F keys need fn, though a clicker's do not.
+_KEYS_ON_MAC = {
+    "Ctrl+M": ("Ctrl+Shift+M",),
+    "Ctrl+Y": (),
+    "F1": ("Ctrl+/", "F1"),
+    "F5": ("Ctrl+Shift+Return", "F5"),
+}
+# What macOS moves to the application's menu. Left alone, Qt would guess from each command's English words.
+_ROLES = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
 
 
 @dataclass(frozen=True)
@@ -32,8 +43,14 @@ class Command:
         return self.applies is None or bool(self.applies())
 
     @property
+    def shortcuts(self) -> list[QKeySequence]:
+        """Its keys, as this system has them."""
+        own_keys = _KEYS_ON_MAC if sys.platform == "darwin" else {}
+        return [QKeySequence(key) for usual in self.keys for key in own_keys.get(usual, (usual,))]
+
+    @property
     def keys_text(self) -> str:
-        return ", ".join(QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in self.keys)
+        return ", ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in self.shortcuts)
 
 
 @dataclass(frozen=True)
@@ -82,7 +99,8 @@ class Commands(QObject):
 
     def _action_for(self, command: Command) -> QAction:
         action = QAction(_(command.text), self, checkable=command.checked is not None)
-        action.setShortcuts([QKeySequence(key) for key in command.keys])
+        action.setShortcuts(command.shortcuts)
+        action.setMenuRole(_ROLES.get(command.name, QAction.MenuRole.NoRole))
         action.triggered.connect(lambda: self.run(command.name))
         if command.keys:  # so that they work with the menu bar hidden
             self._window.addAction(action)
