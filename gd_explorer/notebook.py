@@ -1,6 +1,5 @@
 """A scene or a solution as a notebook's output: the player, a picture for viewers that run no scripts, and text."""
 
-import base64
 import html
 
 from gd_explorer import api
@@ -18,4 +17,4 @@ def bundle_of(shown: SceneLike) -> dict[str, str]:
     except InputError as error:
         text += "\n" + sentences(_("There is no picture."), str(error))
         return {"text/plain": text, "text/html": f'<pre style="white-space: pre-wrap">{html.escape(text)}</pre>'}
-    return {"text/plain": text, "text/html": output.player, "image/png": base64.b64encode(output.png).decode()}
+    return {"text/plain": text, "text/html": output.player, "image/png": output.png}

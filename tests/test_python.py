@@ -80,7 +80,7 @@ def test_one_entry_needs_no_list():
 
 def test_a_run_prints_one_line():
     solution = gd.solve(gd.Run(tolerance=1e-8))
-    line = "converged, 1,751 steps, w = [3.00706], b = 4.02146, loss = 1.09887"
+    line = f"converged at step {solution.run.converged_at:,} of 1,751, w = [3.00706], b = 4.02146, loss = 1.09887"
     assert repr(solution.run) == f"<Run: {line}>"
     assert repr(solution) == f"<Solution: Gradient descent: {line}>"
     assert "diverged" in repr(gd.solve(gd.Run(learning_rate=50.0)).run)

@@ -16,7 +16,7 @@ from gd_explorer.engine.verdicts.causes import Judgement, judge
 from gd_explorer.engine.verdicts.cures import Cure, find_cure
 from gd_explorer.engine.verdicts.milestones import exploded_at, fallen_at, level_at
 from gd_explorer.engine.verdicts.penalty_cure import find_penalty_cure
-from gd_explorer.engine.verdicts.verdict import count_steps, verdict_of
+from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.scene.notation import USUAL, Symbols
 
 _MOST_PRINTED = 6  # weights
@@ -50,7 +50,10 @@ class SolvedRun(Trajectory):
         weights = [f"{weight:.6g}" for weight in w[:_MOST_PRINTED]]
         if len(w) > _MOST_PRINTED:
             weights.append("…")
-        facts = [self.verdict, count_steps(self.steps), f"w = [{', '.join(weights)}]"]
+        ending = f"{self.verdict} after {self.steps:,} steps"
+        if self.converged_at is not None:
+            ending = f"{self.verdict} at step {self.converged_at:,} of {self.steps:,}"
+        facts = [ending, f"w = [{', '.join(weights)}]"]
         if self.objective.rows:
             facts.append(f"b = {b:.6g}")
         return ", ".join([*facts, f"loss = {self.surface.best_loss + self.excess[-1]:.6g}"])

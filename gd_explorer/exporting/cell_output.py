@@ -5,6 +5,8 @@ Requests and outcomes are pickled over the process's pipes. It ends when they cl
 """
 
 import atexit
+import base64
+import html
 import os
 import pickle
 import subprocess
@@ -20,6 +22,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.options import ExportOptions
 from gd_explorer.exporting.process import ExportCrashed, command_for, environment
 from gd_explorer.exporting.scripting import player_html
+from gd_explorer.plotting.qt import start_qt
 
 _PICTURE = ExportOptions(size="1100x620")
 
@@ -27,7 +30,7 @@ _PICTURE = ExportOptions(size="1100x620")
 @dataclass(frozen=True)
 class CellOutput:
     player: str  # HTML
-    png: bytes
+    png: str  # in base64
 
 
 class _DrawingProcess:
@@ -90,17 +93,22 @@ def serve() -> None:
             i18n.set_language(language)
             outcome: CellOutput | InputError
             try:
-                outcome = CellOutput(player_html(solution), _png_of(solution))
+                outcome = _output_of(solution)
             except InputError as error:
                 outcome = InputError(str(error))
             pickle.dump(outcome, answers)
             answers.flush()
 
 
-def _png_of(solution: Solution) -> bytes:
+def _output_of(solution: Solution) -> CellOutput:
+    start_qt(window=False)  # before Qt is imported, because it explains a missing system library
     from gd_explorer.exporting.formats.stills import png_bytes
     from gd_explorer.exporting.frames import frames_of
     from gd_explorer.exporting.picture import Look, Picture
 
     [frame] = frames_of(solution, _PICTURE)
-    return png_bytes(Picture(frame, Look.of(_PICTURE)).image())
+    picture = Picture(frame, Look.of(_PICTURE))
+    png = base64.b64encode(png_bytes(picture.image())).decode()
+    # A notebook that is not trusted still prefers the HTML, and only strips its scripts.
+    still = f'<img src="data:image/png;base64,{png}" alt="{html.escape(picture.alt_text)}" style="max-width: 100%">'
+    return CellOutput(player_html(solution, still), png)

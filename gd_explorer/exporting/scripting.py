@@ -43,12 +43,12 @@ def export_from_python(exported: Exportable, path: Path, values: Mapping[str, ob
     return export_in_process(request).files
 
 
-def player_html(solution: Solution) -> str:
-    """The web page's player, as HTML to put inside another page, such as a notebook."""
+def player_html(solution: Solution, still: str = "") -> str:
+    """The web page's player, as HTML to put inside another page, such as a notebook. `still` shows without scripts."""
     start_qt(window=False)
     from gd_explorer.exporting.web.scene_page import scene_player
 
-    return scene_player(solution)
+    return scene_player(solution, still)
 
 
 def _scene_list(entries: Sequence[Entry], path: Path, shared: Mapping[str, object]) -> SceneList:

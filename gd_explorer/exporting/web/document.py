@@ -27,8 +27,11 @@ def themes_for(name: ThemeName) -> dict[str, Theme]:
     return {"light": LIGHT, "dark": DARK} if name in ("light", "dark") else {name: THEMES[name]}
 
 
-def embedded(title: str, theme: ThemeName, contents: Sequence[Record], parts: Sequence[str]) -> str:
-    """The HTML to put inside another page. `parts` are packed, and `contents` lists them for a lecture or a course."""
+def embedded(title: str, theme: ThemeName, contents: Sequence[Record], parts: Sequence[str], still: str = "") -> str:
+    """The HTML to put inside another page. `parts` are packed, and `contents` lists them for a lecture or a course.
+
+    `still` is HTML that stands in for the player where scripts do not run.
+    """
     index = {
         "title": title,
         "language": _language_tag(),
@@ -43,7 +46,7 @@ def embedded(title: str, theme: ThemeName, contents: Sequence[Record], parts: Se
     return Template(_source("embedded.html")).substitute(
         element="gd-player-" + hashlib.sha256(script.encode()).hexdigest()[:8],
         packed=" ".join([packed(index), *parts]),
-        fallback=html.escape(_("This figure needs JavaScript, and a browser from 2023 or later.")),
+        fallback=still or html.escape(_("This figure needs JavaScript, and a browser from 2023 or later.")),
         script=script,
     )
 

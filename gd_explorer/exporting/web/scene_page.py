@@ -40,13 +40,18 @@ def scene_page(
     return document.standalone(options.title, body)
 
 
-def scene_player(solution: Solution) -> str:
+def scene_player(solution: Solution, still: str = "") -> str:
     """HTML to put inside another page, such as a notebook. It keeps fewer steps, so as to be made quickly."""
-    return _player([solution], solution.scene, ExportOptions(), _QUICK, unwatched)
+    return _player([solution], solution.scene, ExportOptions(), _QUICK, unwatched, still)
 
 
 def _player(
-    solutions: Sequence[Solution], scene: Scene, options: ExportOptions, allowance: Allowance, progress: Progress
+    solutions: Sequence[Solution],
+    scene: Scene,
+    options: ExportOptions,
+    allowance: Allowance,
+    progress: Progress,
+    still: str = "",
 ) -> str:
     studio = Studio(Archive(), document.themes_for(options.theme), Look.of(options).studies)
     named = chosen_steps(options, max(solution.last_step for solution in solutions))
@@ -65,7 +70,7 @@ def _player(
         "slider": _slider(scene, options.vary) if options.vary else None,
     }
     part = packed({**studio.archive.tables(), "pages": [page]})
-    return document.embedded(options.title, options.theme, contents=(), parts=[part])
+    return document.embedded(options.title, options.theme, contents=(), parts=[part], still=still)
 
 
 def _with_words(film: Film, with_caption: bool) -> words.Record:
