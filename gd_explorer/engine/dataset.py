@@ -1,5 +1,6 @@
 """The rows that a scene fits."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -123,8 +124,22 @@ def _listed(data: Points) -> Dataset:
     return replace(split(x, y, data.x_names, data.y_name, data.test_fraction, data.seed), labels=labels)
 
 
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.random = np.random.RandomState()
+
+
+_PER_THREAD = _PerThread()
+
+
+def seeded(seed: int) -> np.random.RandomState:
+    """RandomState(seed), until this thread's next call. Making a new one would take a tenth of a small solve."""
+    _PER_THREAD.random.seed(seed)
+    return _PER_THREAD.random
+
+
 def _generate_classes(data: Classes) -> Dataset:
-    random = np.random.RandomState(data.seed)
+    random = seeded(data.seed)
     x, y = _draw_classes(data, random, data.n)
     test_x, test_y = _draw_classes(data, random, data.n_test)
     return Dataset(x, y, test_x, test_y, _default_names(data.features), "y")
@@ -153,7 +168,7 @@ def _half_gap(overlap: float) -> float:
 
 
 def generate(data: Generated) -> Dataset:
-    random = np.random.RandomState(data.seed)
+    random = seeded(data.seed)
     x = draw_x(data, random, data.n, even=data.spacing == "even")
     y = random.normal(0, data.noise, data.n)
     y += truth(data, x)
@@ -187,7 +202,9 @@ def truth(data: Generated, x: Array) -> Array:
             return np.asarray(np.sin(np.pi * x[:, 0]))
         if data.truth == "polynomial":
             return np.polyval([*data.w[::-1], data.b], x[:, 0])
-        return np.asarray(np.dot(x, data.w) + data.b)
+        y: Array = np.dot(x, data.w)
+        y += data.b
+        return y
 
 
 def split(x: Array, y: Array, x_names: tuple[str, ...], y_name: str, test_fraction: float, seed: int) -> Dataset:

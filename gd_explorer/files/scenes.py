@@ -46,6 +46,8 @@ def with_table_accepted(scene: Scene) -> Scene:
 
 def solution_in(given: object) -> "Solution | None":
     """The solution that a script gave in place of a scene, itself or as a fitted model."""
+    if isinstance(given, Scene):  # the usual case, and asking a protocol is slow
+        return None
     return given.solution() if isinstance(given, Solved) else None
 
 

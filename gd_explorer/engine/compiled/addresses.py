@@ -38,6 +38,16 @@ def _pointer_to(typing_context: Any, array: Any, index: Any) -> Any:
     return types.CPointer(array.dtype)(array, types.intp), generate
 
 
+def _prefetch(typing_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, into the nearest cache, as data
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *(flag.type for flag in flags)])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", (), kind)
+        builder.call(function, [builder.inttoptr(values[0], cgutils.voidptr_t), *flags])
+
+    return types.void(types.intp), generate
+
+
 _intrinsic: Any = intrinsic
 
 # call(address, (arguments, …)): the float that the function there returns.
@@ -47,3 +57,5 @@ floats_at = _intrinsic(_floats_at)
 # pointer_to(array, index): a pointer to an entry of a contiguous array, counted as if it were flat. It does not
 # keep the array alive: numba frees an array after the last line that names it.
 pointer_to = _intrinsic(_pointer_to)
+# prefetch(address): a hint that it will soon be read. Any address is harmless.
+prefetch = _intrinsic(_prefetch)

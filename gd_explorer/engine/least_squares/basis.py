@@ -82,7 +82,8 @@ class Basis:
 
     def design(self, x: Array) -> Array:
         """(rows, parameters): the basis, then ones for an intercept."""
-        columns = np.ones((len(self.std) + self.centered, len(x)))
+        columns = np.empty((len(self.std) + self.centered, len(x)))
+        columns[len(self.std) :] = 1.0
         with np.errstate(all="ignore"):
             columns[: len(self.std)] = self(x).T
         return columns.T

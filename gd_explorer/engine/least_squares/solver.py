@@ -5,8 +5,10 @@ a hundred orders of magnitude. So the unknowns v are a third set of coordinates,
 """
 
 from decimal import localcontext
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.least_squares.basis import DIGITS, Basis
@@ -90,7 +92,14 @@ class Solver:
 
 def triangle_of(matrix: Array) -> Array:
     """R of a QR."""
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
+    reflected = np.linalg.qr(matrix, mode="raw")[0].swapaxes(-1, -2)  # mode "r" makes its mask anew each time
+    square = reflected[..., : matrix.shape[-1], :]
+    return np.where(_below_diagonal(*square.shape[-2:]), 0.0, square)
+
+
+@lru_cache(16)
+def _below_diagonal(rows: int, columns: int) -> NDArray[np.bool_]:
+    return np.tri(rows, columns, -1, dtype=bool)
 
 
 def _without_zeros(sizes: Array, basis: Basis) -> Array:

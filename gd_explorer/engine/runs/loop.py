@@ -7,7 +7,7 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.compiling import njit
-from gd_explorer.engine.compiled.addresses import call, pointer_to
+from gd_explorer.engine.compiled.addresses import call, pointer_to, prefetch
 
 JOB_TYPE = np.dtype(
     [
@@ -23,6 +23,7 @@ JOB_TYPE = np.dtype(
     align=True,
 )
 RUNNING, ARRIVED, SMALL_CHANGE, OVERFLOW = range(4)
+_LOOK_AHEAD = 32  # rows
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -70,6 +71,8 @@ def walk(
             break
 
         cursor += count
+        if cursor + _LOOK_AHEAD < len(order):  # a step is over sooner than a shuffled row comes from memory
+            prefetch(kernel.samples + 8 * (p + 1) * order[cursor + _LOOK_AHEAD])
         if cursor == epoch_end:
             epoch_end += kernel.rows
         if len(checkpoints) and earlier + t == checkpoint * job.spacing:
