@@ -17,7 +17,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.showing import ShowsItself
 from gd_explorer.engine import solving
-from gd_explorer.engine.dataset import split
+from gd_explorer.engine.dataset import Dataset, check_magnitude
 from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.descent import descend
@@ -177,12 +177,14 @@ class LinearRegression(ShowsItself):
         return model, spec
 
     def _descend(self, x: Array, y: Array, model: Model, spec: Run) -> SolvedRun:
-        objective = regression_of(split(x, y, (), "y", 0.0, 0), model)
+        check_magnitude(y)  # the basis checks x
+        objective = regression_of(Dataset(x, y, x[:0], y[:0], x_names=(), y_name="y"), model)
         if self.learning_rate is None:
             spec = replace(spec, learning_rate=_suitable_rate(objective, spec))
         if self.tolerance is None:  # the engine's own test stops at six digits, which is enough only for a picture
             spec = replace(spec, tolerance=1e-30 * objective.spread or 1e-300)
-        return SolvedRun.of(descend(objective, spec))
+        run = descend(objective, spec)
+        return SolvedRun.of(run, run.steps if run.has_converged else None)  # only a cure asks how many are allowed
 
     # What scikit-learn's clone, pipelines and searches ask of an estimator
 

@@ -70,6 +70,9 @@ class LeastSquares(Regression):
             return exact_with_l1(self, model, l2, progress)
         strength = model.l2 if l2 is None else l2
         degree = None if model.degree == self.model.degree else model.degree
+        if l2 is None and not strength and degree is None and len(self.factored.seen) == self.weights:
+            fit = np.linalg.solve(self.triangle[:-1, :-1], self.triangle[:-1, -1])  # the triangle is all that it takes
+            return fit + self.level, self.basis.to_raw @ fit[: self.weights]
         solver = self.factored.solver(model.penalize if np.any(strength) else "", degree)
         fit, w = solver.solve(self.triangle[:, :-1], self.triangle[:, -1:], strength / squares_weight(model, self.rows))
         return fit[..., 0, :] + self.level, w[..., 0, :]
