@@ -31,7 +31,7 @@ class Errors:
 
     training: Array
     test: Array | None  # None when there are no test rows
-    negligible: float  # differences below this are rounding, or less than one row
+    negligible: float  # differences below this are rounding, or a single row
     are_shares: bool = False
     stand_ins: tuple[int, ...] = ()  # the fits that only stand in for a minimum, as their model has none
 
@@ -58,7 +58,7 @@ def errors_of(objective: Regression, fits: Array) -> Errors:
     if classifier := with_classes(objective):
         missed = np.asarray(1 - classifier.test_accuracy(fits)) if classifier.has_test else None
         one_row = 1 / max(len(classifier.dataset.test_y), 1)
-        return Errors(np.asarray(1 - classifier.accuracy(fits)), missed, one_row / 2, are_shares=True)
+        return Errors(np.asarray(1 - classifier.accuracy(fits)), missed, 1.5 * one_row, are_shares=True)
     factored = objective.factored
     magnitude = factored.y_variance + factored.y_mean**2 + objective.fixed_b**2
     spread = float(objective.mse(objective.level))

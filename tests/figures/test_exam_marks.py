@@ -1,10 +1,13 @@
 """A curved boundary through marks from 30 to 100, whose powers are of very unlike sizes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
 
 import gd_explorer as gd
+from gd_explorer.analysis.generalization import errors_of
 from gd_explorer.base.progress import unwatched
 from gd_explorer.figures.main.notices import CornerNotice
 from gd_explorer.figures.model.weights import WeightPaths, Weights
@@ -35,6 +38,14 @@ def test_the_paths_are_framed_on_weights_that_leave_some_doubt():
     figure = weight_paths(exams({"model.l2": 0.01, "model.penalize": "standardized-weights", "run.max_steps": 1}))
     assert np.abs(figure.weights).max() > 1000
     assert 1 < figure.axes().y.high < 15
+    assert 1e-8 < figure.axes().x.low < 0.01
+
+
+def test_one_test_row_is_no_overfitting():
+    objective = exams({"model.degree": 1, "run.max_steps": 1}).objective
+    best = errors_of(objective, objective.best_fit[None])
+    assert best.reading(replace(best, training=best.training[0], test=best.test[0] + 1 / 30)) == "about-right"
+    assert best.reading(replace(best, training=best.training[0], test=best.test[0] + 3 / 30)) == "overfit"
 
 
 def test_the_bars_of_high_powers_can_be_seen():

@@ -289,6 +289,8 @@ class ErrorsByPenalty(PenalizedFits, _ErrorSweep):
 
     def best_named(self, index: int) -> str:
         ends = {0: _("no penalty"), len(self.settings) - 1: _("the largest λ")}
+        if self.errors.are_shares and not self.errors.training[0]:  # with no penalty there is then no fit to name
+            del ends[0]
         return ends.get(index) or self.named(self.settings[index])
 
     def draw_backdrop(self, canvas: Canvas) -> None:

@@ -1,5 +1,6 @@
 """The weights: as bars that follow the step, and as the exact fit's paths against λ."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -204,13 +205,13 @@ class WeightPaths(PenalizedFits):
         return np.multiply(self.fits_and_weights[1], self.objective.penalized)
 
     @cached_property
-    def _framed(self) -> Array:
-        """The weights that the axis holds. Those of classes grow without end as λ falls, and would flatten the rest."""
+    def _first(self) -> int:
+        """The first setting on the axis. The weights of classes can grow without end as λ falls."""
         if not self.objective.classifies:
-            return self.weights
+            return 0
         sizes = np.abs(self.fits_and_weights[1] * self.objective.basis.std).max(axis=1)
-        is_held = (sizes <= max(_CERTAIN, sizes.min())) | (self.settings >= (self.strength or np.inf) / 2)
-        return np.asarray(self.weights[is_held])
+        is_held = (sizes <= max(_CERTAIN, sizes.min())) | (self.settings >= (self.strength or np.inf) / 3)
+        return min(int(is_held.argmax()), len(self.settings) - 2)
 
     def subtitle(self, step: int) -> str:
         if self.key != "l1":
@@ -219,7 +220,8 @@ class WeightPaths(PenalizedFits):
 
     def axes(self) -> Axes:
         label = _("weight") if self.scene.model.penalize == "weights" else _("standardized weight")
-        return Axes(self.setting_axis(), around(np.append(self._framed, 0), label, pad=0.1))
+        across = replace(self.setting_axis(), low=self.settings[self._first])
+        return Axes(across, around(np.append(self.weights[self._first :], 0), label, pad=0.1))
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         theme = canvas.theme
@@ -242,7 +244,7 @@ class WeightPaths(PenalizedFits):
     def _mark_arrivals(self, canvas: Canvas) -> None:
         """Ring the spot from which each weight stays at zero."""
         for index, path in enumerate(self.weights.T):
-            if path.any() and not path[-1]:
+            if path[self._first :].any() and not path[-1]:
                 spot = canvas.px(self.settings[np.flatnonzero(path)[-1] + 1], 0.0)
                 canvas.marker(spot, canvas.theme.paper, 4, edge=canvas.theme.run(index + 1))
 
@@ -251,7 +253,7 @@ class WeightPaths(PenalizedFits):
         several_features = len(self.objective.dataset.x_names) > 1
         names = _feature_names(self.objective) if several_features else self.symbols
         sizes = np.abs(self.weights.T)
-        largest = np.abs(self._framed).max(axis=0)
+        largest = sizes[:, self._first :].max(axis=1)
         for index in np.argsort(-largest)[:_LABELLED]:
             segments = thinning.thin(curves[index], canvas.box)
             apart = sizes[index, segments[:, 4].astype(int)] >= largest[index] / 3
