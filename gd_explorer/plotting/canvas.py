@@ -255,7 +255,7 @@ class Canvas:
     def take(self, room: QRectF, paper: str = "") -> None:
         """Take this room for a label, and fade what lies under it."""
         self.taken.append(room)
-        if paper or not self.theme.transparent:
+        if paper or not self.theme.bare_labels:
             self.device.rectangle(room, paper or translucent(self.theme.paper, 0.8), radius=3)
 
     def is_clear(self, room: QRectF) -> bool:

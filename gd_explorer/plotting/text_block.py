@@ -37,7 +37,7 @@ class TextBlock:
         return int(inside.all(axis=1).sum())
 
     def draw(self, canvas: Canvas, colour: str) -> None:
-        if not canvas.theme.transparent:
+        if not canvas.theme.bare_labels:
             canvas.device.rectangle(self.rect, translucent(canvas.theme.paper, 0.85), radius=3)
         for index, line in enumerate(self.lines):
             middle = self.rect.top() + 1 + _LEADING * self.size * (index + 0.5)

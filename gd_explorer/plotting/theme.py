@@ -54,6 +54,7 @@ class Theme:
     runs: tuple[str, ...]
     dashed_runs: bool = False
     transparent: bool = False
+    bare_labels: bool = False  # with no paper under them, as its colour is not known
 
     def run(self, index: int) -> str:
         return self.runs[index % len(self.runs)]
@@ -169,8 +170,8 @@ GREYSCALE = Theme(
 THEMES = {
     "light": LIGHT,
     "dark": DARK,
-    "transparent": replace(LIGHT, transparent=True),
-    "transparent-dark": replace(DARK, transparent=True),
+    "transparent": replace(LIGHT, transparent=True, bare_labels=True),
+    "transparent-dark": replace(DARK, transparent=True, bare_labels=True),
     "greyscale": GREYSCALE,
 }
 

@@ -130,11 +130,14 @@ class _FrameWriter:
         is_beside = figure is not None and any(words.box.top() >= figure.top() for words in layout.words)
         depth = figure.top() - body.top() if figure and not is_beside else body.height() - 12
         lines = []
+        if layout.words and not figure:
+            lines.append(r"  \vspace*{12\slideunit}")
+            depth -= 12
         used = 0.0
         for column in layout.columns:
             share = column[0].room.width() / body.width()
             used += share
-            lines += self._words(column, share, depth)
+            lines += self._words(column, share, depth, in_rows=bool(layout.row_width))
         if not lines and layout.title and figure and depth > 1:  # another stop of the page has words here
             lines.append(rf"  \vspace*{{{depth:.0f}\slideunit}}")
         if figure:
@@ -144,9 +147,14 @@ class _FrameWriter:
             lines += [rf"  \begin{{plots}}{{{share:.2f}}}", f"    {self._picture(layout, figure)}", r"  \end{plots}"]
         return lines
 
-    def _words(self, passages: Sequence[Passage], share: float, depth: float) -> list[str]:
+    def _words(self, passages: Sequence[Passage], share: float, depth: float, in_rows: bool = False) -> list[str]:
         size = max(passage.size for passage in passages)
-        paragraphs = [rf"    {self._passages([passage])}\par" for passage in passages]
+        paragraphs = []
+        for passage in passages:
+            source = self._passage(passage)
+            if passage.blocks[0].kind == "formula" and not in_rows:
+                source = rf"\centerline{{{source}}}"
+            paragraphs.append(rf"    {source}\par")
         return [rf"  \begin{{words}}{{{share:.2f}}}{{{depth:.0f}}}{{{size:.1f}}}", *paragraphs, r"  \end{words}\hfill%"]
 
     def _picture(self, layout: SlideLayout, box: QRectF) -> str:

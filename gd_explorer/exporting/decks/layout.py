@@ -103,7 +103,8 @@ def _choice_boxes(words: Sequence[PlacedWords], slide: Slide) -> list[QRectF]:
 
 def _figure(slide: Slide, medium: Medium) -> SlideLayout:
     """A scene under its title. A size that is narrower than the slide, such as half of one, stays so."""
-    box = _figure_box(_narrowed(medium.master.body.box, medium.widest_scene - 2 * _BLEED), slide)
+    room = medium.master.stage or medium.master.body.box
+    box = _figure_box(_narrowed(room, medium.widest_scene - 2 * _BLEED), slide)
     return SlideLayout(_title(slide, medium.master.title), figure_box=box)
 
 
@@ -207,7 +208,7 @@ _ARRANGEMENTS: dict[Arrangement, Callable[[Slide, Medium], SlideLayout]] = {
 def _body(slide: Slide, medium: Medium) -> QRectF:
     """The room for the words and the figure, which on our own slides takes in that of a missing title."""
     master = medium.master
-    box = QRectF(master.body.box)
+    box = QRectF(master.stage if master.stage and (slide.panels or slide.image) else master.body.box)
     if not (slide.title or slide.stop or medium.template):
         box.setTop(master.title.box.top())
     if slide.stop and box.intersects(master.stop):

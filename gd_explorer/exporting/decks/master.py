@@ -31,6 +31,7 @@ class Master:
     stop: QRectF  # for the name of the step, at its bottom right
     footer: QRectF
     number: QRectF
+    stage: QRectF | None = None  # in place of the body's box, on a slide with a picture
 
     @classmethod
     def plain(cls, width: float) -> "Master":

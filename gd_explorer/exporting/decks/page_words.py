@@ -79,9 +79,17 @@ def _rows(page: Page, moment: _Moment, live: bool) -> list[list[ProseBlock]]:
             rows = [[*said, *question], choices_of(page.prediction, revealed=False)]
         else:
             rows = [[*question, *_verdict_on(page, moment)], said]
-    if live and page.task and not moment.asking:
-        rows.append([line(_("Try it"), "label", "accent"), *blocks_of(page.task.text)])
+    if (live and not moment.asking) or moment.ended:
+        rows.append(_task(page, live))
     return rows
+
+
+def _task(page: Page, live: bool) -> list[ProseBlock]:
+    """The task under its label, unless nothing of it can be done on paper."""
+    asked = blocks_of(page.task.text) if page.task else []
+    if not page.task or not (live or without_dragging(asked)):
+        return []
+    return [line(_("Try it"), "label", "accent"), *asked]
 
 
 def _key_line(page: Page, ended: bool) -> list[ProseBlock]:
@@ -126,8 +134,8 @@ def _columns(page: Page, moment: _Moment) -> list[list[ProseBlock]]:
     if moment.ended and page.has_words:
         is_told_in_full = in_language(page.ending) or in_language(page.text)
         rest += blocks_of(page.ending if is_told_in_full else page.ending_line)
-    if moment.ended and page.task and without_dragging(blocks_of(page.task.text)):
-        rest += [line(_("Try it"), "label", "accent"), *blocks_of(page.task.text)]
+    if moment.ended:
+        rest += _task(page, live=False)
     return [body, rest]
 
 

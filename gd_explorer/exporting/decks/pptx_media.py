@@ -21,6 +21,7 @@ from gd_explorer.base.progress import Progress
 from gd_explorer.exporting.decks.layout import PlacedFrame
 from gd_explorer.exporting.decks.painting import Cutting
 from gd_explorer.exporting.decks.template import lengths
+from gd_explorer.exporting.formats.palette import small_png
 from gd_explorer.exporting.formats.stills import picture_svg, png_bytes, svg_of, xml_safe
 from gd_explorer.exporting.picture import Picture
 from gd_explorer.plotting.image_file import read_image
@@ -120,7 +121,7 @@ class SlideMedia:
         shapes = self._slide.shapes
         part = self._slide.part
         stem = f"/ppt/media/{Path(part.partname).stem}-{len(part.rels)}"
-        pixels = png_bytes(_bled(fallback, self._theme.muted))
+        pixels = png_bytes(_bled(fallback, self._theme.muted)) if fallback.hasAlphaChannel() else small_png(fallback)
         png = ImagePart(PackURI(f"{stem}.png"), CONTENT_TYPE.PNG, part.package, pixels)
         vector = Part(PackURI(f"{stem}.svg"), "image/svg+xml", part.package, svg)
         place = lengths(box, self._unit)
@@ -137,8 +138,6 @@ def _describe(shape: BaseShape, name: str, alt_text: str) -> None:
 
 def _bled(image: QImage, colour: str) -> QImage:
     """The image with a colour under its clear pixels, for viewers that shrink it and would smear black into it."""
-    if not image.hasAlphaChannel():
-        return image
     image = image.convertToFormat(QImage.Format.Format_ARGB32)
     pixels = np.frombuffer(image.bits(), np.uint32)
     pixels[pixels >> 24 == 0] = QColor(colour).rgb() & 0xFFFFFF

@@ -12,9 +12,11 @@ import pptx
 from lxml import etree
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.exc import PythonPptxError
-from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
 from pptx.oxml import parse_xml
-from pptx.oxml.ns import qn
+from pptx.oxml.ns import nsdecls, qn
 from pptx.presentation import Presentation
 from pptx.shapes.autoshape import Shape
 from pptx.shapes.base import BaseShape
@@ -37,6 +39,8 @@ _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
 _CONTENTS = (PP_PLACEHOLDER.OBJECT, PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.SUBTITLE)
 _FURNITURE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
 _LEAST_BODY = 0.35  # of the slide's area, for a placeholder that is to hold a figure
+_ROOMY_BODY = 0.5  # in less, plots take the free room round the placeholder too
+_CLEARANCE = 6
 _STOP_HEIGHT = 20
 _INSETS = {"lIns": 91440, "tIns": 45720, "rIns": 91440, "bIns": 45720}  # where a file names none
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, etree.LxmlError, PythonPptxError)
@@ -77,12 +81,14 @@ class Template:
         title = self._place(self.content.layout, self.content.title) or plain.title
         opening_title = self._place(self.opening.layout, self.opening.title) or plain.opening_title
         body = self._place(self.content.layout, self.content.body) or self._under(title, plain.body)
-        stop = QRectF(body.box.left(), body.box.bottom(), body.box.width(), _STOP_HEIGHT)
-        stop.moveBottom(min(stop.bottom(), max(self._floor, body.box.bottom())))
+        stage = self._stage(title.box, body.box)
+        stop = QRectF(stage.left(), stage.bottom(), stage.width(), _STOP_HEIGHT)
+        stop.moveBottom(min(stop.bottom(), max(self._floor, stage.bottom())))
         return replace(
             plain,
             title=title,
             body=body,
+            stage=stage,
             stop=stop,  # as a logo may stand beside the title
             opening_title=opening_title,
             subtitle=self._place(self.opening.layout, self.opening.body) or self._under(opening_title, plain.subtitle),
@@ -100,6 +106,35 @@ class Template:
         """Where the footers begin."""
         footers = [shape.top / self.unit for shape in _placeholders(self.content.layout, _FURNITURE)]
         return min((top for top in footers if top > 0.75 * HEIGHT), default=HEIGHT - 30)
+
+    def _stage(self, title: QRectF, body: QRectF) -> QRectF:
+        """A small body, grown to the title's sides and foot and to the footers, wherever nothing stands in the way."""
+        layout = self.content.layout
+        holders = (layout, layout.slide_master)
+        is_small = body.width() * body.height() < _ROOMY_BODY * self._width * HEIGHT
+        if not is_small or any(holder.element.xpath("p:cSld/p:bg//a:blip") for holder in holders):
+            return body  # a background's picture may have a logo anywhere
+        artwork = [shape for holder in holders for shape in holder.shapes if not shape.is_placeholder]
+        shapes = [*artwork, *_placeholders(layout, _FURNITURE)]
+        taken = [title, *(self._box(shape) for shape in shapes if shape.width is not None)]
+        taken = [box.adjusted(-1, -1, 1, 1) for box in taken]  # a rule has no height
+        sides = (
+            (QRectF.setLeft, title.left()),
+            (QRectF.setRight, title.right()),
+            (QRectF.setTop, title.bottom() + _CLEARANCE),
+            (QRectF.setBottom, self._floor - _STOP_HEIGHT - _CLEARANCE),
+        )
+        stage = body
+        for move_side, place in sides:
+            grown = QRectF(stage)
+            move_side(grown, place)
+            is_larger = grown.width() + grown.height() > stage.width() + stage.height()
+            if is_larger and all(grown.intersected(box) == stage.intersected(box) for box in taken):
+                stage = grown
+        return stage
+
+    def _box(self, shape: BaseShape) -> QRectF:
+        return QRectF(*(length / self.unit for length in (shape.left, shape.top, shape.width, shape.height)))
 
     def _fitness(self, layout: PptxLayout) -> tuple[bool, bool, bool, int]:
         """How well a layout suits a headline over a figure."""
@@ -150,9 +185,10 @@ class Template:
         theme = DARK if is_dark else LIGHT
         if asked.dashed_runs and not is_dark:  # greyscale
             theme = asked
-        if (paper.lightnessF() < 0.5) == is_dark:  # or else a picture or a shape lies between it and the words
+        is_seen = (paper.lightnessF() < 0.5) == is_dark  # or else a picture or a shape lies between it and the words
+        if is_seen:
             theme = replace(theme, paper=paper.name(), grid=mix(paper.name(), ink.name(), 0.09))
-        return replace(theme, ink=ink.name(), transparent=True)
+        return replace(theme, ink=ink.name(), transparent=True, bare_labels=not is_seen)
 
 
 def placeholders_of(holder: PptxLayout | SlideMaster) -> list[Shape]:
@@ -209,6 +245,10 @@ def _drop_slides(deck: Presentation) -> None:
     for key, relation in list(deck.part.rels.items()):
         if relation.reltype in (RELATIONSHIP_TYPE.SLIDE, RELATIONSHIP_TYPE.VIEW_PROPS):
             deck.part.rels.pop(key)
+    # PowerPoint is said to ask for a repair where this part is missing.
+    views = f"<p:viewPr {nsdecls('p')}/>".encode()
+    part = Part(PackURI("/ppt/viewProps.xml"), CONTENT_TYPE.PML_VIEW_PROPS, deck.part.package, views)
+    deck.part.relate_to(part, RELATIONSHIP_TYPE.VIEW_PROPS)
 
 
 def _is_opening(layout: PptxLayout) -> bool:

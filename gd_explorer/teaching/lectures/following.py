@@ -1,5 +1,7 @@
 """A page's words once its figure has been changed, as in front of a room: no number in them is stale."""
 
+import re
+
 from msgspec.structs import replace
 
 from gd_explorer.base.i18n import _, sentences
@@ -12,6 +14,7 @@ from gd_explorer.teaching.lectures.placeholders import LectureNumbers, placehold
 from gd_explorer.teaching.lectures.tasks import is_tried
 
 _CLAIMS = ("line", "ending_line", "text", "ending")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 
 def has_new_numbers(page: Page, scene: Scene) -> bool:
@@ -47,13 +50,32 @@ def following(page: Page, shown: Solution, numbers: LectureNumbers, progress: Pr
 
 
 def _with_new_verdict(page: Page, now: Page, shown: Solution, numbers: LectureNumbers, progress: Progress) -> Page:
-    """Words that were written round one outcome would mislead with the numbers of another, so they name it."""
+    """Words that were written round one outcome would be false with the numbers of another.
+
+    They give way to the new verdict. Where the run's end is not the page's subject, they stay and name it.
+    """
     own = numbers.of_page(page, progress)
     if own.run.verdict == shown.run.verdict:
         return now
+    verdict = shown.run.judgement.sentence(shown.scene.view.symbols)
     remark = _("(After the change: {verdict}.)").format(verdict=_(VERDICTS[shown.run.verdict]))
-    changed = (key for key in _CLAIMS if getattr(now, key) != numbers.fill(getattr(page, key), own, progress))
-    return replace(now, **{key: sentences(getattr(now, key).rstrip(), remark) for key in changed})
+    texts = {}
+    for key in _CLAIMS:
+        written = numbers.fill(getattr(page, key), own, progress)
+        text = getattr(now, key)
+        if text != written:
+            texts[key] = (
+                _withdrawn(written, text, verdict) if page.shows("verdict") else sentences(text.rstrip(), remark)
+            )
+    if "text" in texts and "ending" in texts:  # they stand together, and the verdict is told once
+        texts["ending"] = texts["ending"].removesuffix(verdict)
+    return replace(now, **texts)
+
+
+def _withdrawn(written: str, now: str, verdict: str) -> str:
+    """The paragraphs whose numbers are as they were written, and then the verdict."""
+    same = set(_PARAGRAPH_BREAK.split(written))
+    return "\n\n".join([*(paragraph for paragraph in _PARAGRAPH_BREAK.split(now) if paragraph in same), verdict])
 
 
 def _dated(text: Text, is_current: bool) -> Text:

@@ -11,6 +11,8 @@ import pytest
 from lxml import etree
 from PIL import Image
 from pptx import Presentation
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.util import Inches
 
 import gd_explorer as gd
 from gd_explorer.exporting.formats.latex import NeedsDrawing
@@ -37,6 +39,32 @@ def test_the_notes_master_is_listed_where_keynote_looks():
     ]
     (key,) = deck.element.xpath("p:notesMasterIdLst/p:notesMasterId/@r:id")
     assert "notesMaster" in deck.part.related_part(key).partname
+
+
+def test_the_fallback_has_a_palette_in_which_the_paper_is_exact():
+    fallback = Image.open(io.BytesIO(plots_of(exported().slides[2]).image.blob))
+    assert fallback.mode == "P"
+    assert fallback.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
+
+
+@pytest.mark.parametrize("has_logo", [False, True])
+def test_plots_outgrow_a_small_placeholder_but_keep_off_the_artwork(has_logo):
+    template = Presentation()
+    body = template.slide_master.placeholders[1]
+    body.left, body.top, body.width, body.height = map(Inches, (1.5, 2, 7, 4))
+    if has_logo:
+        logo = template.slides.add_slide(template.slide_layouts[6]).shapes.add_shape(1, *map(Inches, (0.3, 3, 0.9, 1)))
+        template.slide_master.element.cSld.spTree.insert(2, logo.element)
+    template.save("small.pptx")
+    (slide,) = exported(gd.Scene(), template="small.pptx").slides
+    plots = plots_of(slide)
+    assert plots.left + plots.width > Inches(9.2) and plots.height > Inches(4.5)
+    assert (plots.left > Inches(1.2)) == has_logo
+
+
+@TEMPLATES
+def test_a_deck_on_a_template_has_its_view_properties(template):
+    assert exported(gd.Scene(), template=template).part.part_related_by(RELATIONSHIP_TYPE.VIEW_PROPS).blob
 
 
 def test_plots_are_svg_and_their_fallback_is_the_same_picture():

@@ -65,6 +65,15 @@ def test_a_handout_holds_nothing_private(layout, name):
     assert all(secret in text("--notes") for secret in PRIVATE[:3])
 
 
+@pytest.mark.parametrize(("task", "row"), [("Double it.", "Try it Double it."), ("Drag the start.", None)])
+def test_the_last_stop_sets_the_task_if_paper_can(task, row):
+    conditions = '[{ value = "{rate}", at_least = 1 }]'
+    source = written(f'[[pages]]\nsteps = [0, 5]\ntask = {{ text = "{task}", conditions = {conditions} }}')
+    first, last = pages_of(*gd.export(source, "a.pdf", size="640x360"))
+    assert "Try it" not in first
+    assert row in last if row else "Try it" not in last
+
+
 def test_a_question_is_asked_on_a_slide_that_does_not_answer_it():
     asking, answered = pages_of(*gd.export(SAMPLE, "a.pdf"))[4:6]
     assert all(choice in asking for choice in ("Fall faster", "Grow without end", "Stay put"))

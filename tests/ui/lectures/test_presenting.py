@@ -6,6 +6,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 import gd_explorer as gd
+from gd_explorer.teaching.lectures.lecture import Lecture, Page
+from gd_explorer.ui.lectures.page_list import page_names
 
 LECTURE = """
 [[pages]]
@@ -61,9 +63,17 @@ def test_words_with_new_numbers_say_that_the_figure_has_changed(reader):
     assert reader.widget("slide").slide.stop == "figure changed"
 
 
-def test_words_name_the_new_verdict_when_their_numbers_are_of_another_outcome(reader):
+def test_words_give_way_to_the_verdict_when_their_numbers_are_of_another_outcome(reader):
     reader.type("run.learning_rate", "0.6")
-    assert words(reader, "page-text").endswith(f"{loss_after_one_step(reader.scene)}. (After the change: Diverged.)")
+    assert "One step leads" not in words(reader, "page-text")
+    assert "Diverged: η = 0.6 is above the stable limit" in words(reader, "page-text")
+    reader.type("run.learning_rate", "0.2")
+    assert words(reader, "page-text").endswith(f"One step leads to {loss_after_one_step(reader.scene)}.")
+
+
+def test_a_list_of_pages_spells_simple_maths():
+    pages = (Page(title=r"The rate $\eta$, at $5"), Page(title="Row $x^{(i)}$"))
+    assert page_names(Lecture(pages=pages)) == ["1. The rate η, at $5", "2. Row x^{(i)}"]
 
 
 def test_the_start_is_dragged_on_the_slide_and_a_run_is_branched(reader):

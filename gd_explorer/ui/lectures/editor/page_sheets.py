@@ -25,9 +25,8 @@ class WordsSheet(FieldSheet):
         tip = _("For readers, and in a talk's notes. Use **bold**, lists with -, and maths such as $x^2$")
         self.add_words_box("page-words", _("Text"), tip, ("text",), stretch=5)
         formulas = text_box()
-        self.bind(
-            formulas, "page-formulas", _("Formulas"), _("LaTeX, one on each line"), self._formulas, self._set_formulas
-        )
+        tip = _("LaTeX, one on each line. A talk's slide shows them if it has no key line")
+        self.bind(formulas, "page-formulas", _("Formulas"), tip, self._formulas, self._set_formulas)
         self.add_box(_("Formulas"), formulas, stretch=2)
         self.add_words_box("page-notes", _("Notes"), _("For the speaker"), ("notes",), stretch=3)
 
