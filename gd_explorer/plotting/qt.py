@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
+from gd_explorer.base.startup import trim_qt
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -67,8 +68,9 @@ def start_qt(window: bool) -> "QApplication":
                 raise
             platform = "offscreen"
             _display_problem = str(error)
-    from PySide6 import QtWidgets
+    from PySide6 import QtCore, QtGui, QtWidgets
 
+    trim_qt(QtCore, QtGui, QtWidgets)
     arguments = ["gd-explorer", "-platform", platform] if platform else ["gd-explorer"]
     _started.append(QtWidgets.QApplication(arguments))
     return _started[0]

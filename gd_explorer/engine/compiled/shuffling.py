@@ -33,7 +33,7 @@ def shuffle_each(orders: NDArray[np.int32], bits: Bits) -> None:
             if used == _WORDS:
                 _twist(bits)
                 used = np.intp(0)
-            drawn = _tempered(np.int64(bits[np.uintp(used)])) & mask
+            drawn = int(_tempered(np.int64(bits[np.uintp(used)])) & mask)
             used += 1
             # A draw beyond the place is rejected. It swaps the place with itself, as a branch would be mispredicted.
             here = np.uintp(place)  # unsigned, so that numba need not look for negative indices
