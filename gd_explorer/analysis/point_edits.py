@@ -24,7 +24,7 @@ def can_edit_points(objective: Regression) -> bool:
 
 
 def as_points(solution: Solution) -> Points:
-    """The same rows, and the same split. Generated test points are not rows of the data, and are dropped."""
+    """The same training and test rows."""
     data = solution.scene.data
     if isinstance(data, Points):
         return data
@@ -39,7 +39,8 @@ def as_points(solution: Solution) -> Points:
     if isinstance(data, File):
         points = points_of(x, y, dataset.x_names, dataset.y_name, dataset.labels)
         return replace(points, test_fraction=data.test_fraction, seed=data.seed)
-    return points_of(x, y)
+    tests = points_of(dataset.test_x, dataset.test_y)
+    return replace(points_of(x, y), test_x=tests.x, test_y=tuple(dataset.test_y.tolist()))
 
 
 def points_of(

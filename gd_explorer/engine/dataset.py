@@ -121,7 +121,13 @@ def _listed(data: Points) -> Dataset:
         y = np.array([word == second for word in data.y], dtype=float)
     else:
         y = np.array(data.y, dtype=float)
-    return replace(split(x, y, data.x_names, data.y_name, data.test_fraction, data.seed), labels=labels)
+    dataset = replace(split(x, y, data.x_names, data.y_name, data.test_fraction, data.seed), labels=labels)
+    if not data.test_y:
+        return dataset
+    test_x = np.array(data.test_x, dtype=float).reshape(len(data.test_x), -1)
+    test_y = np.array(data.test_y, dtype=float)
+    check_magnitude(test_x, test_y)
+    return replace(dataset, test_x=test_x, test_y=test_y)
 
 
 class _PerThread(threading.local):

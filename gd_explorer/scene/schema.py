@@ -105,8 +105,13 @@ class Points(Section, frozen=True, tag_field="kind", tag="points"):
     y_name: Name = "y"
     test_fraction: Fraction = 0.0
     seed: Seed = 0  # of the split
+    test_x: Annotated[tuple[Real | tuple[Real, ...], ...], Meta(max_length=limits.ROWS)] = ()  # in place of a split
+    test_y: Annotated[tuple[Real, ...], Meta(max_length=limits.ROWS)] = ()
 
     def __post_init__(self) -> None:
+        for name in ("test_x", "test_y"):
+            if not is_frozen(getattr(self, name)):
+                force_setattr(self, name, frozen_rows(getattr(self, name), name))
         if not is_frozen(self.x):
             force_setattr(self, "x_names", as_tuple(self.x_names) or names_of(self.x))
             force_setattr(self, "x", frozen_rows(self.x, "x"))

@@ -158,6 +158,18 @@ def _check_points(data: Points) -> None:
         values = set(data.y)
         if len(values) != 2 or not all(isinstance(value, str) for value in values):
             raise InputError(_("data.y must hold numbers, or else two words, one for each class."), key="data.y")
+    if data.test_x or data.test_y:
+        _check_test_points(data, features)
+
+
+def _check_test_points(data: Points, features: int) -> None:
+    shapes = {np.shape(row) for row in data.test_x}
+    if len(data.test_x) != len(data.test_y) or len(shapes) > 1 or np.size(data.test_x[0]) != features:
+        raise InputError(_("data.test_x needs a row like those of data.x for each of data.test_y."), key="data.test_x")
+    if isinstance(data.y[0], str) and not set(data.test_y) <= {0, 1}:
+        raise InputError(_("Where data.y holds words, data.test_y gives each class as 0 or 1."), key="data.test_y")
+    if data.test_fraction:
+        raise InputError(_("These points have their own test rows, so none are held back."), key="data.test_fraction")
 
 
 def _check_model(model: Model, data: Data) -> None:

@@ -237,7 +237,7 @@ DATA = (
         "data.test_fraction",
         N_("Test share"),
         N_("The share of rows held back for testing, from 0 to below 1"),
-        applies=data_is(Points, File),
+        applies=lambda solution: data_is(Points, File)(solution) and not getattr(solution.scene.data, "test_y", ()),
         slider=between(0, 0.5),
         more=True,
     ),
