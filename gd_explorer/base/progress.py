@@ -7,6 +7,8 @@ T = TypeVar("T")
 
 # Long work calls this now and then with the fraction done.
 Progress = Callable[[float], None]
+# Work that arrives in parts calls this now and then with a way to make what there is so far, good during that call.
+Onlooker = Callable[[Callable[[], T]], None]
 
 
 class Cancelled(Exception):
@@ -15,6 +17,10 @@ class Cancelled(Exception):
 
 def unwatched(fraction: float) -> None:
     """The `Progress` of work that nobody watches."""
+
+
+def unseen(so_far: Callable[[], object]) -> None:
+    """The `Onlooker` of work whose parts nobody wants."""
 
 
 def part_of(progress: Progress, index: int, count: int) -> Progress:

@@ -1,15 +1,17 @@
 """From a scene to its solution, doing again only what an edit has outdated."""
 
 from collections.abc import Callable
+from functools import cache, partial
 
 from msgspec.structs import replace
 
-from gd_explorer.base.progress import Progress, part_of, unwatched
+from gd_explorer.base.progress import Onlooker, Progress, part_of, unseen, unwatched
 from gd_explorer.engine.dataset import Dataset, dataset_of
 from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.formula_objective import objective_on as objective_on
 from gd_explorer.engine.objectives.objective import Objective
-from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.descent import at_its_start, descend
+from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.runs.work_limits import allowed_steps, check_row_work, check_work
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.solved_run import SolvedRun
@@ -23,15 +25,26 @@ def solve(
     previous: Solution | None = None,
     progress: Progress = unwatched,
     read_table: TableReader | None = None,
+    onlooker: Onlooker[Solution] = unseen,
 ) -> Solution:
     """Solve a checked scene, reusing whatever `previous` has that is still right."""
     objective = _objective(scene, previous, progress, read_table)
     check_work(objective, scene.runs)
     known = {run.plan: run for run in previous.runs} if previous and previous.objective is objective else {}
     specs = [_essence(spec) for spec in scene.runs]
+    start_of = cache(partial(at_its_start, objective))
+
+    def with_growing(growing: Trajectory) -> Solution:
+        begun = {**known, growing.plan: SolvedRun.of(growing, 0)}
+        return Solution(scene, objective, tuple(begun.get(spec) or SolvedRun.of(start_of(spec), 0) for spec in specs))
+
+    def show(so_far: Callable[[], Trajectory]) -> None:
+        onlooker(lambda: with_growing(so_far()))
+
     for index, (spec, allowed) in enumerate(zip(specs, allowed_steps(objective, specs), strict=True)):
         if spec not in known:
-            known[spec] = SolvedRun.of(descend(objective, spec, part_of(progress, index, len(specs))), allowed)
+            walked = descend(objective, spec, part_of(progress, index, len(specs)), show)
+            known[spec] = SolvedRun.of(walked, allowed)
         elif known[spec].steps_allowed != allowed:
             known[spec] = SolvedRun.of(known[spec], allowed)
     return Solution(scene, objective, tuple(known[spec] for spec in specs))

@@ -52,6 +52,8 @@ class TimelineFigure(Figure):
     def steps_worth_showing(self, index: int) -> int:
         """How many of a run's steps the axis holds. One that blows up has nothing more to show once it has."""
         run = self.solution.runs[index]
+        if run.is_growing:  # so that the axis holds still
+            return run.plan.max_steps
         return run.telling_steps if run.verdict == "diverged" else run.steps
 
     def click(self, canvas: Canvas, pointer: Pointer) -> Changes | None:

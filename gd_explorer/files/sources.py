@@ -13,7 +13,7 @@ from gd_explorer.analysis.new_formula import with_formula
 from gd_explorer.analysis.table_runs import TableRuns, scene_for_table
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
-from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.base.progress import Onlooker, Progress, unseen, unwatched
 from gd_explorer.engine import solving
 from gd_explorer.engine.dataset import Dataset, dataset_of
 from gd_explorer.engine.solution import Solution
@@ -251,10 +251,15 @@ def _features_after(data: File, changes: Mapping[str, Any], progress: Progress) 
     return _features(changed, progress) if isinstance(changed, File) else changes["data.x"]
 
 
-def solve(scene: Scene, previous: Solution | None = None, progress: Progress = unwatched) -> Solution:
+def solve(
+    scene: Scene,
+    previous: Solution | None = None,
+    progress: Progress = unwatched,
+    onlooker: Onlooker[Solution] = unseen,
+) -> Solution:
     """The engine's `solve`, for a scene that may point to a table."""
     if isinstance(scene.data, File) and not (previous and previous.scene.data == scene.data):
         features = _features(scene.data, progress)
         if features != scene.data.x:
             scene = check(replace(scene, data=replace(scene.data, x=features)))
-    return solving.solve(scene, previous, progress, _dataset)
+    return solving.solve(scene, previous, progress, _dataset, onlooker)

@@ -1,18 +1,19 @@
 """The two ways to a trajectory: walking a run's settings to their end, and taking points as they are given."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.base.progress import Progress, part_of, unwatched
+from gd_explorer.base.progress import Onlooker, Progress, unseen, unwatched
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs import loop
 from gd_explorer.engine.runs.trajectory import Ending, Stretch, Trajectory
 from gd_explorer.engine.runs.walker import Walker
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.schema import Run
-from gd_explorer.scene.stretches import stretches_of
+from gd_explorer.scene.stretches import stretches_of, with_path_until
 
 _ENDINGS = {
     loop.RUNNING: Ending.OUT_OF_STEPS,
@@ -28,7 +29,9 @@ _BLOCK_WORK = 20_000_000  # multiplications between two looks at `progress`
 np.empty(1_000_000)
 
 
-def descend(objective: Objective, spec: Run, progress: Progress = unwatched) -> Trajectory:
+def descend(
+    objective: Objective, spec: Run, progress: Progress = unwatched, onlooker: Onlooker[Trajectory] = unseen
+) -> Trajectory:
     """Walk a run to its end. Only its last stretch may stop early, so that every change is seen."""
     if spec.path is not None:
         return _through(objective, spec, progress)
@@ -39,12 +42,20 @@ def descend(objective: Objective, spec: Run, progress: Progress = unwatched) -> 
     ends = [*(stretch.first_step for stretch in planned[1:]), spec.max_steps]
     walked: list[Stretch] = []
     walker = None
+
+    def report(share: float) -> None:
+        """Tell of the share of the latest stretch that is walked."""
+        progress((len(walked) - 1 + share) / len(planned))
+        first_step = walked[-1].first_step
+        known = first_step + round(share * (ends[len(walked) - 1] - first_step)) + 1
+        onlooker(lambda: Trajectory(objective, z[:known], excess[:known], Ending.NOT_YET, tuple(walked), spec))
+
     for index, (stretch, end) in enumerate(zip(planned, ends, strict=True)):
         walker = Walker(objective, stretch.spec, stretch.first_step, before=walker)
         rows = slice(stretch.first_step, end + 1)
         is_last = index == len(planned) - 1
-        last, reason = walker.walk(z[rows], excess[rows], is_last, part_of(progress, index, len(planned)))
         walked.append(Stretch(stretch.first_step, stretch.spec, walker.replay, walker.batches))
+        last, reason = walker.walk(z[rows], excess[rows], is_last, report)
         steps = stretch.first_step + last
         if reason != loop.RUNNING:
             break
@@ -58,6 +69,13 @@ def descend(objective: Objective, spec: Run, progress: Progress = unwatched) -> 
         z = z[: steps + 1].copy()
         excess = excess[: steps + 1].copy()
     return Trajectory(objective, z, excess, ending, tuple(walked), spec)
+
+
+def at_its_start(objective: Objective, spec: Run) -> Trajectory:
+    """A run that is yet to be walked."""
+    unwalked = replace(spec, max_steps=0) if spec.path is None else with_path_until(spec, 0)
+    start = descend(objective, unwalked)
+    return Trajectory(objective, start.z, start.excess, Ending.NOT_YET, start.stretches, unwalked)
 
 
 def _lacks_step(stretch: Stretch, path: Array) -> bool:

@@ -32,6 +32,7 @@ class Ending(Enum):
     SMALL_CHANGE = auto()  # the tolerance fired
     OVERFLOW = auto()
     NO_STEP = auto()  # the rule has none from there
+    NOT_YET = auto()  # it is still being walked
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,11 @@ class Trajectory:
     def is_given(self) -> bool:
         """Whether its points are the user's own, so that nothing is known of its rule."""
         return self.plan.path is not None
+
+    @property
+    def is_growing(self) -> bool:
+        """Whether it is only the beginning of a run that is still being walked, so that nothing can be judged."""
+        return self.ending == Ending.NOT_YET
 
     def during(self, step: int) -> "Trajectory":
         """The same path, with the settings of the update that leaves a step: at its end, of the one that led there."""
@@ -196,7 +202,7 @@ class Trajectory:
     @property
     def has_converged(self) -> bool:
         """Whether it ends near enough, and has been there too long for that to be luck."""
-        if self.ending == Ending.OVERFLOW or not self.objective.has_minimum:
+        if self.ending in (Ending.OVERFLOW, Ending.NOT_YET) or not self.objective.has_minimum:
             return False
         return bool(self.excess[-1] <= self.near_enough and self.lasting_excess <= self.near_enough)
 

@@ -27,6 +27,8 @@ def count_steps(steps: int) -> str:
 
 def verdict_of(run: Trajectory) -> str:
     """A key of VERDICTS."""
+    if run.is_growing:
+        return "unfinished"
     if run.objective.is_typed and (verdict := typed_verdict(run)):
         return verdict
     if run.ending == Ending.OVERFLOW:

@@ -99,6 +99,8 @@ class AlongStep(Figure):
 
     def _why_none(self, index: int, own: int) -> str:
         run = self.solution.runs[index]
+        if own >= run.steps and run.is_growing:
+            return _("Working…")
         if own >= run.steps and run.verdict == "diverged":
             return _("It has blown up.")
         if own >= run.steps:

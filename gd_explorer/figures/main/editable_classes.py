@@ -65,7 +65,7 @@ class EditableClasses(ClassFigure):
         if self.shows("ahead") and self.run.verdict != "diverged" and own < self.run.steps:
             end = self.line_of(canvas, self.run.fit(-1))
             canvas.curve(end, translucent(colour, 0.45), 1.3)
-            if own == 0:
+            if own == 0 and not self.run.is_growing:
                 canvas.label_along(_("where it ends"), end, colour, 0.7)
         if self.shows("earlier") and own:
             steps = earlier_steps(own)

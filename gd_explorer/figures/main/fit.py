@@ -197,6 +197,8 @@ class Fit(Figure):
             self._label_handle_at_edge(canvas)
 
     def _label_end(self, canvas: Canvas) -> None:
+        if self.run.is_growing:
+            return
         if len(self.dataset.y) > _MOST_TO_AVOID:  # the line runs through a cloud, with no room beside it
             return
         end = self._curves(canvas, self.run.fit(-1))

@@ -45,9 +45,10 @@ class LossByStep(TimelineFigure):
     def steps_worth_showing(self, index: int) -> int:
         """The steps before a long level tail, which on linear axes would squeeze the elbow into the corner."""
         whole = super().steps_worth_showing(index)
-        if self._is_log or self.solution.log_steps or self.view.log_steps is False:
+        run = self.solution.runs[index]
+        if self._is_log or self.solution.log_steps or self.view.log_steps is False or run.is_growing:
             return whole
-        return min(whole, max(self.solution.runs[index].telling_steps, _USUAL_STEPS))
+        return min(whole, max(run.telling_steps, _USUAL_STEPS))
 
     @property
     def _above_best(self) -> bool:

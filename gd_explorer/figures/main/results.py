@@ -73,7 +73,7 @@ class Results(Figure):
         def column(*cells: str) -> _ResultColumn:
             return _ResultColumn(cells, max(text_width(cell, size) for cell in cells) + 14)
 
-        verdicts = column(_("Verdict"), *(_(VERDICTS[run.verdict]) for run in runs))
+        verdicts = column(_("Verdict"), *("…" if run.is_growing else _(VERDICTS[run.verdict]) for run in runs))
         steps = column(_("Steps"), *(f"{_steps_of(run):,}" for run in runs))
         epochs = column(_("Epochs"), *("–" if run.is_given else number(run.epochs(_steps_of(run)), 4) for run in runs))
         losses = column(_("Loss"), *(number(run.loss[-1], 2 if run.verdict == "diverged" else 6) for run in runs))

@@ -25,7 +25,7 @@ class Replays:
         return self._run.next_step(self.leaving(step))
 
     def is_last(self, step: int) -> bool:
-        return 0 < self._run.steps <= step
+        return 0 < self._run.steps <= step and not self._run.is_growing
 
     def caption(self, step: int) -> str:
         if not self.has_step:

@@ -40,6 +40,7 @@ class BoardLayouts(QObject):
         self._missing: list[Study] = []
         self._waiting = QElapsedTimer()
         store.solved.connect(self.refresh)
+        store.grew.connect(self.refresh)
         self._layout_worker.settled.connect(self.changed)
         self.study_worker.progressed.connect(self._show_progress)
 
@@ -48,7 +49,7 @@ class BoardLayouts(QObject):
         """Laid out when first needed, so that several edits between two frames cost one layout."""
         while self._stale and not self._layout_worker.busy:
             self._stale = False
-            solution = self._store.solution
+            solution = self._store.growing or self._store.solution
             board_with = partial(
                 Board, solution, self.rect, self.theme, self.zoom, on_screen=True, shows_handles=not self.presenting
             )

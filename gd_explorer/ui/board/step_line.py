@@ -45,6 +45,7 @@ class StepLine(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         store.solved.connect(self._follow_scene)
+        store.grew.connect(self._follow_step)
         player.moved.connect(self._follow_step)
         player.playing_changed.connect(self._follow_step)
         self._follow_scene()
@@ -121,9 +122,10 @@ class StepLine(QAbstractButton):
             device = Device(painter)
             device.rule(QRectF(self.rect()), theme.paper)
             device.rule(QRectF(0, 0, self.width(), 1), theme.grid)
-            caption = _("Worked step") if self.isChecked() else self._line.caption(self._player.step)
+            is_bare = self.isChecked() or self._store.growing  # its numbers would be of the scene before
+            caption = _("Worked step") if is_bare else self._line.caption(self._player.step)
             device.text(caption, _MARGIN, _BASELINE, theme.muted, _SIZE, bold=False)
-            if not self.isChecked():
+            if not is_bare:
                 self._paint_moves(device)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             middle = self.width() - _ARROW / 2, _HEIGHT / 2

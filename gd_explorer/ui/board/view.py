@@ -68,6 +68,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
         player.reframed.connect(self._redraw_step)
         store.progressed.connect(self._watch_solve)
         store.settled.connect(self._fade_if_outdated)
+        store.grew.connect(self._fade_if_outdated)
         self._fading.timeout.connect(self._fade_if_outdated)
         self.marking.chosen_changed.connect(self.redraw)
         self._corners.menu_wanted.connect(self._ask_for_menu)
@@ -191,7 +192,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
             QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
 
     def _step_on(self, board: Board) -> int:
-        return min(self._player.step, board.solution.last_step)
+        return self._player.step_in(board.solution)
 
     def _watch_solve(self) -> None:
         if not (self._picture.outdated or self._fading.isActive()):
@@ -199,7 +200,7 @@ class BoardView(pg.GraphicsView):  # type: ignore[misc]
 
     def _fade_if_outdated(self) -> None:
         self._fading.stop()
-        self._picture.outdated = self._store.busy
+        self._picture.outdated = self._store.is_picture_outdated
         self.redraw()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

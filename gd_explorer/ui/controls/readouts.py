@@ -35,6 +35,7 @@ class StepCounter(QWidget):
         self.setObjectName("counter")
         self.setAccessibleName(_("Step"))
         store.solved.connect(self._make_room)
+        store.grew.connect(self._redraw)
         player.moved.connect(self._redraw)
         self._make_room()
 
@@ -57,6 +58,8 @@ class StepCounter(QWidget):
         self.update()
 
     def texts(self) -> tuple[str, str]:
+        if growing := self._store.growing:
+            return _("step {step:,}").format(step=self._player.step_in(growing)), ""
         solution = self._store.solution
         return count_at(solution, self._player.step), _fit_at(solution, self._player.step)
 
@@ -83,6 +86,7 @@ class BriefReadouts(QLabel):
         self.setContentsMargins(12, 2, 0, 0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         store.solved.connect(self.refresh)
+        store.grew.connect(self.refresh)
         player.moved.connect(self.refresh)
 
     def set_use(self, in_use: bool, with_step: bool) -> None:
@@ -91,6 +95,9 @@ class BriefReadouts(QLabel):
 
     def refresh(self) -> None:
         if not self._in_use:
+            return
+        if self._store.growing:  # the numbers are of the scene before
+            self.setText("")
             return
         solution = self._store.solution
         found = [] if solution.morphs else numbers_at(solution, self._player.step)

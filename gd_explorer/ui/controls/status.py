@@ -80,6 +80,7 @@ class StatusLine(QWidget):
         self._store.remarked.connect(self._take_remark)
         self._store.progressed.connect(self._show_progress)
         self._store.settled.connect(self.refresh)
+        self._store.grew.connect(self.refresh)
         self._store.failed.connect(self._alarm)
         self._player.moved.connect(self._on_step)
         self.refresh()
@@ -133,7 +134,7 @@ class StatusLine(QWidget):
         if tells_verdict:
             self._show_verdict()
         else:
-            self.label.setText(_("Working…") if busy else self._message or self._remark)
+            self.label.setText(self._work_in_words() if busy else self._message or self._remark)
             set_role(self.label, "alarm" if self._message and self._alarming else "")
         self._show_cure(self._known_cure() if offers_cure else None)
         if not offers_cure or self._store.solution.run.is_cure_known:
@@ -144,6 +145,17 @@ class StatusLine(QWidget):
         self._continue.setVisible(offers_cure and self._finished and self._continue.isEnabled())
         self._progress.setVisible(busy)
         self._cancel.setVisible(busy)
+
+    def _work_in_words(self) -> str:
+        growing = self._store.growing
+        if growing is None or self._store.is_picture_outdated:
+            return _("Working…")
+        index = next(index for index, run in enumerate(growing.runs) if run.is_growing)
+        run = growing.runs[index]
+        text = _("Working… {steps:,} of at most {most:,} steps so far.").format(
+            steps=run.steps, most=run.plan.max_steps
+        )
+        return labeled(growing.names[index], text) if len(growing.runs) > 1 else text
 
     def _show_verdict(self) -> None:
         solution = self._store.solution

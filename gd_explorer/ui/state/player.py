@@ -4,6 +4,7 @@ import math
 
 from PySide6.QtCore import QEasingCurve, QElapsedTimer, QObject, Qt, QTimer, QVariantAnimation, Signal
 
+from gd_explorer.engine.solution import Solution
 from gd_explorer.ui.state.shown_store import ShownStore
 
 # Three steps a second at first, then ever faster, so that 100,000 steps take about fifteen seconds.
@@ -58,6 +59,12 @@ class Player(QObject):
     @property
     def playing(self) -> bool:
         return self._timer.isActive()
+
+    def step_in(self, solution: Solution) -> int:
+        """The step to draw of a solution, which may be behind the store's, or still be growing."""
+        if solution.morphs or not any(run.is_growing for run in solution.runs):
+            return min(self.step, solution.last_step)
+        return int(min(self._position, max(solution.last_step - 1, 0)))
 
     def go_to(self, step: float) -> None:
         """Infinity is the resting step or, from there, the very last."""

@@ -22,6 +22,7 @@ class ShownStore(QObject):
     step_wanted = Signal(int)
     progressed = Signal(float)
     settled = Signal()
+    grew = Signal()  # `growing` has changed
     remarked = Signal(str)  # on what an edit changed besides what was asked
 
     def __init__(self, store: Store, parent: QObject) -> None:
@@ -41,6 +42,7 @@ class ShownStore(QObject):
             store.failed.connect(self.failed),
             store.fault_changed.connect(self.fault_changed),
             store.step_wanted.connect(self.step_wanted),
+            store.growth.changed.connect(self.grew),
             store.worker.progressed.connect(self.progressed),
             store.worker.settled.connect(self.settled),
         ]
@@ -55,6 +57,16 @@ class ShownStore(QObject):
     def scene(self) -> Scene:
         """The newest scene, which the solution may not have caught up with."""
         return self._store.scene
+
+    @property
+    def growing(self) -> Solution | None:
+        """The runs of a long solve, as far as they have got. They are for drawing, and for nothing else."""
+        return self._store.growth.solution
+
+    @property
+    def is_picture_outdated(self) -> bool:
+        """Whether there is nothing to draw yet of what is being loaded or solved."""
+        return self._loader.busy or (self._store.worker.busy and not self._store.growth.is_current)
 
     @property
     def newest(self) -> Solution:

@@ -12,11 +12,12 @@ from PySide6.QtCore import QObject, Signal
 from gd_explorer.analysis.branching import on_last_stretch
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.base.progress import Progress
+from gd_explorer.base.progress import Onlooker, Progress, unseen
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files.sources import solve
 from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.schema import Scene
+from gd_explorer.ui.state.growth import Growth
 from gd_explorer.ui.state.worker import Job, Then, Worker, nothing
 
 SlowEdit = Callable[[Solution, Progress], Mapping[str, Any]]
@@ -45,6 +46,7 @@ class Store(QObject):
         self.solution = solution.with_view(step=None)
         self.fault: InputError | None = None  # why the scene has no solution; `solution` is then an earlier one's
         self.worker = Worker(self)
+        self.growth = Growth(self.worker)
         self._work = _Work.EDIT
         self._wanted: Scene | None = None
         self._held: Changes = {}  # edits made while an earlier state, or something typed, is being solved
@@ -83,10 +85,18 @@ class Store(QObject):
         except InputError as error:
             self.failed.emit(error)
             return
-        if scene != self.scene:
+        if self._is_only_another_view(scene):
+            self._wanted = scene
+            self.growth.look_with(scene.view)
+        elif scene != self.scene:
             self._solve(_Work.EDIT, scene, partial(self._take_edit, gesture))
         if step is not None:
             self.step_wanted.emit(step)
+
+    def _is_only_another_view(self, scene: Scene) -> bool:
+        """Whether runs are growing that serve this scene too, so that they need not begin again."""
+        is_growing = self.is_solving_edit and self.growth.is_current and self._wanted is not None
+        return is_growing and replace(scene, view=self.scene.view) == self.scene
 
     def work_out(self, changes: SlowEdit, gesture: object = None) -> None:
         """Make an edit that takes time to find. With a gesture it is part of a bout of typing."""
@@ -119,6 +129,7 @@ class Store(QObject):
     def adopt(self, solution: Solution) -> None:
         """Show a figure that is already solved, at its saved step or at 0."""
         self.worker.cancel()
+        self.growth.end()
         self._held = {}
         self._show(solution.with_view(step=None))
         self.step_wanted.emit(solution.scene.view.step or 0)
@@ -150,12 +161,17 @@ class Store(QObject):
         self._is_typing = is_typing
         self._work = work
         self._wanted = source if isinstance(source, Scene) else None
+        onlooker = self.growth.onlooker()
+        if work is _Work.OPEN:  # its step is not known yet, and a page may not give its ending away
+            self.growth.end()
 
         def job(progress: Progress) -> Solution:
             scene = source if isinstance(source, Scene) else source(progress)
-            return solved_fully(scene, previous, progress)
+            return solved_fully(scene, previous, progress, onlooker)
 
         def finished(solution: Solution) -> None:
+            solution = self.growth.in_view(solution)
+            self.growth.end()
             done(solution)
             self._release()
 
@@ -177,6 +193,7 @@ class Store(QObject):
             self.fault_changed.emit()
 
     def _fail(self, error: InputError) -> None:
+        self.growth.end()
         if self._work is _Work.EDIT:
             self.failed.emit(error)
         else:
@@ -194,9 +211,11 @@ class Store(QObject):
             self._waiting.popleft()()
 
 
-def solved_fully(scene: Scene, previous: Solution | None, progress: Progress) -> Solution:
+def solved_fully(
+    scene: Scene, previous: Solution | None, progress: Progress, onlooker: Onlooker[Solution] = unseen
+) -> Solution:
     """The solution, with all that looks at every row or step worked out, so the window's thread need not."""
-    solution = solve(scene, previous, progress)
+    solution = solve(scene, previous, progress, onlooker)
     _ahead = solution.notes, solution.run.judgement, solution.run.rate_limit
     return solution
 

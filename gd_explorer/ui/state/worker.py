@@ -113,6 +113,10 @@ class Worker(QObject):
         """Submit work whose result nobody waits for, and whose InputError nobody needs to hear of."""
         self.submit(job, lambda result: None, lambda error: None, patience=0)
 
+    def post(self, call: Then) -> None:
+        """Have something called on the window's thread. This is for a job to use."""
+        _courier().sent.emit(self, call)
+
     def cancel(self) -> None:
         if self._ticket:
             self._ticket.cancelled = True
@@ -139,7 +143,7 @@ class Worker(QObject):
         if percent != ticket.percent:
             ticket.percent = percent
             if self._is_slow:
-                _courier().sent.emit(self, partial(self._announce, ticket))
+                self.post(partial(self._announce, ticket))
 
     def _announce(self, ticket: _Ticket) -> None:
         if ticket is self._ticket:

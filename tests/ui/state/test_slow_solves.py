@@ -17,10 +17,10 @@ def gate(monkeypatch):
     """Solves wait until it is set."""
     gate, solve = threading.Event(), store.solve
 
-    def held(scene, previous, progress):
+    def held(scene, previous, progress, onlooker):
         while not gate.wait(0.005):
             progress(0.0)
-        return solve(scene, previous, progress)
+        return solve(scene, previous, progress, onlooker)
 
     monkeypatch.setattr(store, "solve", held)
     yield gate
