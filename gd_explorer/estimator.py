@@ -28,6 +28,7 @@ from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.schema import Model, Points, Run, Scene
 from gd_explorer.scene.validation import scene_from
 
+_BLOCK = 2048  # rows that stay in the processor's cache
 _KEPT_CELLS = 2_000_000  # of X. A model that was fitted on more is not made heavy by keeping them
 
 
@@ -86,7 +87,7 @@ class LinearRegression(ShowsItself):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Descend on X, which is (rows, features). Warns with ConvergenceWarning if that ends away from the minimum."""
         x = _rows(X, may_be_flat=not isinstance(X, np.ndarray))  # scikit-learn's checks demand that refusal
-        x = np.array(x, order="F")  # the engine reads column by column, and the caller may go on to change X
+        x = _copy_by_columns(x)  # as the engine reads it. The caller may go on to change X
         target = _target(y, len(x))
         targets = target.reshape(len(x), -1).T.copy()
         model, spec = self._settings(features=x.shape[1])
@@ -277,6 +278,13 @@ def _rows(values: ArrayLike, may_be_flat: bool) -> Array:
         message = _("X is flat. Reshape your data: X.reshape(-1, 1) is one feature, and X.reshape(1, -1) is one row.")
         raise InputError(message)
     return x.reshape(len(x), -1)
+
+
+def _copy_by_columns(x: Array) -> Array:
+    copy = np.empty(x.shape, order="F")
+    for first in range(0, len(x), _BLOCK):
+        copy[first : first + _BLOCK] = x[first : first + _BLOCK]
+    return copy
 
 
 def _target(values: ArrayLike | None, rows: int) -> Array:

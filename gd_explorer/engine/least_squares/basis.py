@@ -53,7 +53,7 @@ class Basis:
             message = _("x, or a power of it, stays within ±{limit:g}. Use smaller units or a lower degree.")
             raise InputError(message.format(limit=1 / limits.MAGNITUDE))
         self.constant = self.low == self.high
-        self.mean: Array = np.where(self.constant, self.low, raw.mean(axis=1))
+        self.mean: Array = np.where(self.constant, self.low, raw.sum(axis=1) / len(x))
         deviations = (feature - mean for feature, mean in zip(raw, self.mean, strict=True))
         self.std: Array = np.sqrt([each @ each / len(each) for each in deviations])
         self.shift: Array = self.mean if centered else np.zeros(len(raw))
@@ -66,10 +66,14 @@ class Basis:
         self.resolution: float = min(1e-14 * max(len(raw), 1) * offset, 1e-6)
 
     def __call__(self, x: Array) -> Array:
-        return np.asarray((x - self.shift) / self._size)
+        columns: Array = x - self.shift
+        columns /= self._size
+        return columns
 
     def seen(self, triangle: Array) -> Array:
         """Orthonormal rows that span the directions which the data can tell apart, from R of the basis's QR."""
+        if len(triangle) == 1 and triangle[0, 0]:  # the usual line, which needs no SVD
+            return np.ones((1, 1))
         _, singular, axes = np.linalg.svd(triangle)
         kept = singular > self.resolution * singular.max(initial=0)
         if kept.all():
@@ -80,9 +84,9 @@ class Basis:
         """What the seen directions make of the first weights, each multiplied by its size."""
         return np.asarray(seen @ self.from_raw[: len(sizes), : len(sizes)] / sizes)
 
-    def design(self, x: Array) -> Array:
+    def design(self, x: Array, out: Array | None = None) -> Array:
         """(rows, parameters): the basis, then ones for an intercept."""
-        columns = np.empty((len(self.std) + self.centered, len(x)))
+        columns = np.empty((len(self.std) + self.centered, len(x))) if out is None else out.T
         columns[len(self.std) :] = 1.0
         with np.errstate(all="ignore"):
             columns[: len(self.std)] = self(x).T

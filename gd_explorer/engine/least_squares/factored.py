@@ -16,7 +16,7 @@ from gd_explorer.rules.penalties import sizes_for
 from gd_explorer.scene.terms import term_count
 from gd_explorer.scene.validation import check_cells
 
-_BLOCK = 8192  # rows at a time: they stay in the processor's cache
+_BLOCK = 2048  # rows at a time: they stay in the processor's cache
 
 
 class FactoredRows:
@@ -25,7 +25,7 @@ class FactoredRows:
         self.weights = term_count(dataset.x.shape[1], degree)
         check_cells(len(dataset.y) + len(dataset.test_y), self.weights)
         self.basis = basis_for(dataset.x, degree, centered=fixed_b is None)
-        self.y_mean = float(dataset.y[0] if np.ptp(dataset.y) == 0 else dataset.y.mean())
+        self.y_mean = float(dataset.y[0] if (dataset.y == dataset.y[0]).all() else dataset.y.sum() / len(dataset.y))
         deviations = dataset.y - self.y_mean
         self.y_variance = float(deviations @ deviations) / len(dataset.y)
         # y is factored less its mean, so that a large offset costs no digits. `level` is the c that adds it back.
@@ -45,7 +45,7 @@ class FactoredRows:
             rows = slice(first, first + _BLOCK)
             stacked = np.empty((size + len(y[rows]), size), order="F")
             stacked[:size] = triangle
-            stacked[size:, :-1] = self.basis.design(x[rows])
+            self.basis.design(x[rows], out=stacked[size:, :-1])
             np.subtract(y[rows], self.y_offset, out=stacked[size:, -1])
             triangle = triangle_of(stacked)
         return triangle
