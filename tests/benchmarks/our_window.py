@@ -1,16 +1,19 @@
-"""The app as its command starts it, doing what orange_widget.py does: our_window.py ROWS, or a table's path."""
+"""The app as its command starts it, doing what orange_widget.py does: our_window.py ROWS, or a table's path.
+
+With `choices` in their place, it chooses each optimizer and each loss instead.
+"""
 
 import os
 import sys
 import time
 
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
-
 from gd_explorer.cli import program
+from gd_explorer.ui import application
 
 
 def rest(milliseconds):
+    from PySide6.QtCore import QEventLoop, QTimer
+
     idle = QEventLoop()
     QTimer.singleShot(milliseconds, idle.quit)
     idle.exec()
@@ -18,23 +21,48 @@ def rest(milliseconds):
 
 def measure(app):
     from PySide6.QtTest import QTest
-    from timing import median_ms, report, rows
 
-    import gd_explorer as gd
     from gd_explorer.ui.window import MainWindow
 
     window = next(widget for widget in app.topLevelWidgets() if isinstance(widget, MainWindow))
     QTest.qWaitForWindowExposed(window)
     app.processEvents()
     painted = time.time()
-    window.workspace.open_scene(gd.solve(gd.Scene()))  # all four panels, so that the data is all that will be new
-    rest(1000)
+
+    from timing import report
 
     def settle():
         window.store.finish()
         app.processEvents()
         app.processEvents()
 
+    report(painted=painted, **(choices if SOURCE == "choices" else data_and_steps)(window, settle))
+    window.close_without_asking()
+    os._exit(0)
+
+
+def choices(window, settle):
+    from gd_explorer.rules.losses import LOSSES
+    from gd_explorer.rules.optimizers import OPTIMIZERS
+
+    rest(1000)
+    times = []
+    for key, names in (("run.optimizer", [*OPTIMIZERS, "gd"]), ("model.loss", LOSSES)):
+        for name in names:
+            began = time.perf_counter()
+            window.store.edit({key: name})
+            settle()
+            times.append(time.perf_counter() - began)
+    return {"choice": 1e3 * max(times)}
+
+
+def data_and_steps(window, settle):
+    from timing import median_ms, rows
+
+    import gd_explorer as gd
+
+    window.workspace.open_scene(gd.solve(gd.Scene()))  # all four panels, so that the data is all that will be new
+    rest(1000)
     scene = None
     if SOURCE.isdigit():
         scene = gd.Scene(gd.Points(*(tuple(column.tolist()) for column in rows(int(SOURCE)))))
@@ -47,10 +75,16 @@ def measure(app):
     rest(1500)
     busy = time.process_time()
     rest(1000)
-    report(painted=painted, data=data, step=step, idle=1e3 * (time.process_time() - busy))
-    window.close_without_asking()
-    os._exit(0)
+    return {"data": data, "step": step, "idle": 1e3 * (time.process_time() - busy)}
 
 
-QApplication.exec, SOURCE = measure, sys.argv.pop()
+def measured_application(usual=application.application):
+    """Qt is imported only when the app does so, since the order of imports bears on the start."""
+    app = usual()
+    type(app).exec = measure
+    return app
+
+
+SOURCE = sys.argv.pop()
+application.application = measured_application
 program()

@@ -1,6 +1,7 @@
 """Time every feature through Python, the window and the command line, with the peers beside it in the same run.
 
-    python tests/benchmarks/run.py [engine] [logistic] [window] [start] [commands] [--orange PYTHON] [--jax PYTHON]
+    python tests/benchmarks/run.py [engine] [logistic] [window] [start] [first] [commands]
+                                   [--orange PYTHON] [--jax PYTHON]
 
 Run it on a display, such as Xvfb's. It prints Markdown tables. Start and memory are measured on Linux only.
 """
@@ -10,6 +11,7 @@ import compileall
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,7 +25,7 @@ sys.path.insert(0, str(HERE.parents[1]))
 
 import numpy as np  # noqa: E402
 import peers  # noqa: E402
-from timing import child, class_rows, median_ms, rows  # noqa: E402
+from timing import child, class_rows, launched, median_ms, medians, rows  # noqa: E402
 
 import gd_explorer as gd  # noqa: E402
 from gd_explorer.engine.dataset import split  # noqa: E402
@@ -259,6 +261,25 @@ def start(options):
     line(f"The next longest ({freezes[1][0]})", freezes[1][1])
 
 
+def first(options):
+    """pip installs the checkout. Each launch then gets a copy that has never run, and an empty home."""
+    heading("After `pip install`")
+    installed = FOLDER / "installed"
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", installed, HERE.parents[1]], check=True)
+
+    def twice(name, left_out=None):
+        site = shutil.copytree(installed, FOLDER / name, ignore=left_out)
+        own = {"PYTHONPATH": str(site), "GD_EXPLORER_HOME": str(site / "home"), "NUMBA_CACHE_DIR": ""}
+        return [launched(sys.executable, HERE / "our_window.py", "choices", **own) for _launch in range(2)]
+
+    firsts, seconds = map(medians, zip(*(twice(f"site{index}") for index in range(3)), strict=True))
+    line("The first launch, to a painted window", firsts["start"], "the second", seconds["start"])
+    line("The slowest first choice of an optimizer or a loss", firsts["choice"], "the second launch", seconds["choice"])
+    bare = twice("bare", shutil.ignore_patterns("*.nb[ic]"))
+    line("A launch that finds no compiled code", bare[0]["start"])
+
+
 def commands(options):
     def whole(*arguments, repeats=3):
         command = [sys.executable, *map(str, arguments)]
@@ -294,7 +315,7 @@ def commands(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, logistic, window, start, commands)}
+    parts = {part.__name__: part for part in (engine, logistic, window, start, first, commands)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--orange", metavar="PYTHON", help="a Python that has Orange3 and Orange3-Educational")

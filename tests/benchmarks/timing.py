@@ -1,6 +1,7 @@
 """Clocks and scales shared by the benchmark's parts. It runs under Orange's Python too, so it needs only numpy."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -39,14 +40,21 @@ def report(**figures):
     print(json.dumps({"memory": peak / 1024, **figures}), flush=True)
 
 
+def launched(python, *arguments, **environment):
+    """The figures that a fresh process reports, with `start` measured from before it existed."""
+    began = time.time()
+    done = subprocess.run([python, *map(str, arguments)], capture_output=True, text=True, env=os.environ | environment)
+    if "{" not in done.stdout:
+        sys.exit(done.stderr)
+    figures = json.loads(done.stdout.splitlines()[-1])
+    return figures | {"start": 1e3 * (figures["painted"] - began)}
+
+
+def medians(reports):
+    return {key: statistics.median(each[key] for each in reports) for key in reports[0]}
+
+
 def child(python, *arguments, repeats=3):
-    """The median of each figure that a fresh process reports, with `start` measured from before it existed."""
-    reports = []
-    for _ in range(repeats + 1):  # the first warms the caches
-        began = time.time()
-        done = subprocess.run([python, *map(str, arguments)], capture_output=True, text=True)
-        if "{" not in done.stdout:
-            sys.exit(done.stderr)
-        figures = json.loads(done.stdout.splitlines()[-1])
-        reports.append(figures | {"start": 1e3 * (figures["painted"] - began)})
-    return {key: statistics.median(each[key] for each in reports[1:]) for key in reports[0]}
+    """The median of each figure, after one launch that warms the caches."""
+    launched(python, *arguments)
+    return medians([launched(python, *arguments) for _ in range(repeats)])
