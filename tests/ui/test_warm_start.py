@@ -1,19 +1,20 @@
 import pytest
 from PySide6.QtCore import QObject
 
-from gd_explorer.plotting import formula
 from gd_explorer.ui import warm_start
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"x": 1}'])
-def test_formulas_are_typeset_once_and_again_if_their_file_is_damaged(tmp_path, monkeypatch, qapp, damage):
+def test_formulas_outlast_a_launch_that_found_their_file_damaged(tmp_path, monkeypatch, qapp, damage):
     monkeypatch.setenv("GD_EXPLORER_HOME", str(tmp_path))
-    monkeypatch.setattr(formula, "STROKES", {})
+    strokes = {}
+    monkeypatch.setattr(warm_start, "STROKES", strokes)
     (tmp_path / "formulas.json").write_bytes(damage)
-    monkeypatch.setattr(warm_start, "_typeset_losses", lambda: formula.STROKES.update(x="M0 0"))
-    warm_start.keep_formulas(QObject())()
+    save = warm_start.keep_formulas(QObject())
+    assert not strokes
+    strokes["x"] = "M0 0"
+    save()
 
-    formula.STROKES.clear()
-    monkeypatch.setattr(warm_start, "_typeset_losses", pytest.fail)
+    strokes.clear()
     warm_start.keep_formulas(QObject())
-    assert formula.STROKES == {"x": "M0 0"}
+    assert strokes == {"x": "M0 0"}
