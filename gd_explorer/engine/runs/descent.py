@@ -9,7 +9,8 @@ from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Onlooker, Progress, unseen, unwatched
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs import loop
-from gd_explorer.engine.runs.trajectory import Ending, Stretch, Trajectory
+from gd_explorer.engine.runs.stretch import Stretch
+from gd_explorer.engine.runs.trajectory import Ending, Trajectory
 from gd_explorer.engine.runs.walker import Walker
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.schema import Run

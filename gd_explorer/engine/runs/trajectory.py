@@ -1,6 +1,5 @@
 """A run as data: its points, their losses, the settings along it, and a way to replay it if it has one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -15,13 +14,13 @@ from gd_explorer.engine.objectives.regression import Regression, with_rows
 from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.runs.batch_stability import batch_limit
 from gd_explorer.engine.runs.batches import Batches
-from gd_explorer.engine.runs.walker import Updates, intercept_factor_of, rates_of
+from gd_explorer.engine.runs.stretch import Stretch, epochs_along, joined, pieces_of, rates_along
+from gd_explorer.engine.runs.walker import Updates, intercept_factor_of
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.update_rule import Optimizer
 from gd_explorer.scene.schema import Run
 
 Steps = int | slice | Array
-Replay = Callable[[Array, int, int], Updates]  # from the whole path, a first step and a count
 
 _LEAST_STAY = 5  # steps
 
@@ -33,16 +32,6 @@ class Ending(Enum):
     OVERFLOW = auto()
     NO_STEP = auto()  # the rule has none from there
     NOT_YET = auto()  # it is still being walked
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """The settings that hold from the update that leaves a step, until the next stretch."""
-
-    first_step: int
-    spec: Run
-    replay: Replay | None = None  # None for points that no rule of ours made
-    batches: Batches | None = None  # None when every step uses all rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,14 +172,7 @@ class Trajectory:
         """The passes over the data after a number of steps, or after each of an array of them."""
         if len(self.stretches) == 1 or not self.has_batches:
             return self.batches.epochs(steps) if self.batches else steps
-        ends = [*(stretch.first_step for stretch in self.stretches[1:]), None]
-        passes = 0.0
-        for stretch, end in zip(self.stretches, ends, strict=True):
-            first = stretch.first_step
-            reached = np.clip(steps, first, end)
-            batches = stretch.batches
-            passes = passes + (batches.epochs(reached) - batches.epochs(first) if batches else reached - first)
-        return passes
+        return epochs_along(self.stretches, steps)
 
     # The one meaning of "converged"
 
@@ -246,24 +228,9 @@ class Trajectory:
 
     # The updates between them
 
-    def _pieces(self, first: int, count: int) -> list[tuple[Stretch, int, int]]:
-        """A span of updates, cut where the settings change: each piece's stretch, first step and count."""
-        ends = [*(stretch.first_step for stretch in self.stretches[1:]), first + count]
-        pieces = []
-        for stretch, end in zip(self.stretches, ends, strict=True):
-            begin = max(first, stretch.first_step)
-            length = min(end, first + count) - begin
-            if length > 0:
-                pieces.append((stretch, begin, length))
-        return pieces
-
     def rates(self, first: int, count: int) -> Array:
         """The scheduled rates of the updates that leave steps first, first + 1, …; NaN where none is known."""
-        pieces = [
-            rates_of(stretch.spec, begin, length) if stretch.replay else np.full(length, np.nan)
-            for stretch, begin, length in self._pieces(first, count)
-        ]
-        return np.concatenate([*pieces, []])
+        return rates_along(self.stretches, first, count)
 
     def updates(self, first: int, count: int = 1) -> Updates:
         """The updates that leave steps first, first + 1, …, up to and including the last step.
@@ -272,9 +239,9 @@ class Trajectory:
         """
         pieces = [
             stretch.replay(self.z, begin, length) if stretch.replay else self._observed(begin, length)
-            for stretch, begin, length in self._pieces(first, min(count, self.steps + 1 - first))
+            for stretch, begin, length in pieces_of(self.stretches, first, min(count, self.steps + 1 - first))
         ]
-        return pieces[0] if len(pieces) == 1 else _joined(pieces)
+        return pieces[0] if len(pieces) == 1 else joined(pieces)
 
     def _observed(self, first: int, count: int) -> Updates:
         """What the points alone tell: the moves and the gradients, but no rate."""
@@ -326,23 +293,3 @@ class Trajectory:
     def adaptive_rate(self) -> float:
         """A rate that suits a rule which moves each parameter by about η a step: the distance to go sets it."""
         return self.optimizer.stride * float(np.abs(self.z[0] - self.surface.optimum).max())
-
-
-def _joined(pieces: list[Updates]) -> Updates:
-    def end_to_end(name: str) -> Array:
-        return np.concatenate([getattr(piece, name) for piece in pieces])
-
-    def memory(memories: list[dict[str, Array]]) -> dict[str, Array]:
-        if any(each.keys() != memories[0].keys() for each in memories):
-            return {}
-        return {name: np.concatenate([each[name] for each in memories]) for name in memories[0]}
-
-    return Updates(
-        rate=end_to_end("rate"),
-        gradient=end_to_end("gradient"),
-        effective_rate=end_to_end("effective_rate"),
-        direction=end_to_end("direction"),
-        after=end_to_end("after"),
-        memory_before=memory([piece.memory_before for piece in pieces]),
-        memory_after=memory([piece.memory_after for piece in pieces]),
-    )
