@@ -17,10 +17,11 @@ from gd_explorer.scene.schema import Generated
 
 _MOST_CELLS = 200_000  # of a table that is written into the code
 
-# Each scaling that two lines can say: what is taken from the features, and what they are divided by.
+# For each scaling, what is taken from the features, and what they are divided by.
 _SCALINGS = {
     "center": ("features.mean(axis=0)", "1.0"),
     "standardize": ("features.mean(axis=0)", "features.std(axis=0)"),
+    "whiten": ("features.mean(axis=0)", "features.std(axis=0)"),  # of one feature
     "min-max": ("(features.min(axis=0) + features.max(axis=0)) / 2", "np.ptp(features, axis=0) / 2"),
 }
 
@@ -54,7 +55,7 @@ def has_short_loop(run: Trajectory) -> bool:
     if run.spec.scaling == "none":
         return not rows.model.penalties or rows.model.penalize == "weights"
     is_plain = rows.has_intercept and not rows.model.penalties and not rows.basis.constant.any()
-    return is_plain and run.spec.scaling in _SCALINGS
+    return is_plain and (run.spec.scaling != "whiten" or rows.weights == 1)
 
 
 def _about_run(run: Trajectory) -> Blanks:

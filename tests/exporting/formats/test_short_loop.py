@@ -45,6 +45,12 @@ def test_each_rule_gives_the_same_numbers_on_each_kind_of_scene(optimizer):
         assert_same_end(solution)
 
 
+def test_a_fitted_line_is_a_short_loop():
+    solution = gd.LinearRegression().fit([50, 60, 80], [150, 190, 230]).solution()
+    assert has_short_loop(solution.run)
+    assert_same_end(solution)
+
+
 def test_random_scenes_give_the_same_numbers():
     scenes = (gd.edit(random_scene(random.Random(seed)), {"run.max_steps": 8}) for seed in range(200))
     solutions = [solution for solution in map(gd.solve, scenes) if has_short_loop(solution.run)]
@@ -55,7 +61,7 @@ def test_random_scenes_give_the_same_numbers():
 
 @pytest.mark.parametrize(
     "run",
-    [gd.Run(optimizer="newton"), gd.Run(scaling="whiten"), gd.Run(later=gd.Change(5, "adam")), gd.Run(path=[[0, 0]])],
+    [gd.Run(optimizer="newton"), gd.Run(optimizer="radam"), gd.Run(later=gd.Change(5, "adam")), gd.Run(path=[[0, 0]])],
 )
 def test_an_elaborate_run_gives_the_full_script(run):
     solution = gd.solve(run)
