@@ -35,10 +35,13 @@ _LONGEST_PRODUCT = 16  # a whole power up to this is multiplied out
 
 
 class MachineCode:
-    """A module's function f, compiled for this processor. It has an `address` for as long as this lives."""
+    """A module's function f, compiled for this processor. It has an `address` for as long as this lives.
 
-    def __init__(self, module: Any) -> None:
-        machine = _target_machine()
+    Code that `is_hasty` takes half as long to compile, and runs a little more slowly.
+    """
+
+    def __init__(self, module: Any, is_hasty: bool = False) -> None:
+        machine = _target_machine(effort=0 if is_hasty else 2)
         parsed = binding.parse_assembly(str(module))
         parsed.triple = machine.triple
         parsed.data_layout = str(machine.target_data)
@@ -60,21 +63,22 @@ class NativeFunction(MachineCode):
         written: Sequence[Expression],
         variables: Sequence[str],
         constants: Sequence[str] = (),
+        is_hasty: bool = False,
     ) -> None:
         module = ir.Module()
         _emit_loop(ir.Function(module, _SIGNATURE, "f"), summed, written, variables, constants)
-        super().__init__(module)
+        super().__init__(module, is_hasty)
 
 
 native = cache(NativeFunction)  # which also keeps the code alive
 
 
-def _target_machine() -> Any:
+def _target_machine(effort: int) -> Any:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     target = binding.Target.from_triple(binding.get_process_triple())
     features = binding.get_host_cpu_features().flatten()
-    return target.create_target_machine(cpu=binding.get_host_cpu_name(), features=features, jit=True)
+    return target.create_target_machine(cpu=binding.get_host_cpu_name(), features=features, opt=effort, jit=True)
 
 
 def _emit_loop(

@@ -1,6 +1,7 @@
 """The minima of a typed formula, found by sliding downhill from the dips of two grids. It proves nothing."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -42,7 +43,7 @@ def find_minima(code: FormulaCode, box: Array) -> FoundMinima:
     defined = heights[0][np.isfinite(heights[0])]
     tiny = 1e-13 * min(float(np.ptp(defined)), 1.0) if len(defined) else 1e-13
     minima = _distinct(code, ends[_are_bottoms(code, ends, tiny)], tiny)
-    minima = minima[[not _is_asymptote(code, point, tiny) for point in minima]]
+    minima = minima[~_are_asymptotes(code, minima, tiny)]
     if not len(minima):
         return FoundMinima(minima, has_lowest=False)
     losses = code.loss(minima)
@@ -84,7 +85,8 @@ def _dips(grid: Array, heights: Array) -> tuple[Array, Array]:
 
 def _unit(ways: Array) -> Array:
     scaled = ways / np.abs(ways).max(axis=-1, keepdims=True)
-    return np.asarray(np.nan_to_num(scaled / np.linalg.norm(scaled, axis=-1, keepdims=True)))
+    units = scaled / np.sqrt((scaled * scaled).sum(axis=-1, keepdims=True))
+    return np.where(np.isnan(units), 0.0, units)
 
 
 def _newton_steps(code: FormulaCode, points: Array) -> Array:
@@ -146,6 +148,7 @@ def _sharpened(code: FormulaCode, points: Array) -> Array:
     return points
 
 
+@cache
 def _compass(size: int) -> Array:
     return _unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=size) if any(way)]))
 
@@ -179,10 +182,12 @@ def _distinct(code: FormulaCode, points: Array, tiny: float) -> Array:
     curvatures = np.abs(np.linalg.eigvalsh(np.nan_to_num(code.hessian(points), posinf=0, neginf=0)))
     is_flat = curvatures.min(axis=1) <= 1e-7 * curvatures.max(axis=1)
     is_level = np.abs(losses - losses[:, None]) <= slack
-    shares = np.array([0.13, 0.5, 0.71])[:, None, None, None]
-    between = _height(code, points + shares * (points[:, None] - points)).max(axis=0, initial=-np.inf)
+    shares = np.array([0.13, 0.5, 0.71])[:, None, None]
+    rows, columns = np.nonzero(is_level)
+    between = np.full(is_level.shape, np.inf)  # the height of the ground between two points that are level
+    between[rows, columns] = _height(code, points[columns] + shares * (points[rows] - points[columns])).max(axis=0)
     is_close = np.abs(points[:, None] - points).max(axis=-1) < 1e-4 * np.maximum(np.abs(points).max(axis=1), 1e-2)
-    is_same = is_close | (is_level & (between <= losses + slack))
+    is_same = is_close | (between <= losses + slack)
     kept: list[int] = []
     for index in range(len(points)):
         twins = [place for place, other in enumerate(kept) if is_same[index, other]]
@@ -195,13 +200,24 @@ def _distinct(code: FormulaCode, points: Array, tiny: float) -> Array:
     return np.asarray(points[kept][~is_spare])
 
 
-def _is_asymptote(code: FormulaCode, point: Array, tiny: float) -> bool:
-    """Whether the ground is level here only because a fall such as that of exp(−x) has run out of digits."""
-    level = float(code.loss(point) + tiny + 10 * code.rounding(point))
+def _are_asymptotes(code: FormulaCode, points: Array, tiny: float) -> Array:
+    """Where the ground is level only because a fall such as that of exp(−x) has run out of digits."""
+    levels = code.loss(points) + tiny + 10 * code.rounding(points)
+    compass = np.repeat(_compass(code.size)[:, None], len(points), axis=1)
+    ways = np.concatenate([compass, _unit(points)[None]])  # (ways, points, variables)
+    reaches = np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1.0)
+    outwards = _height(code, points + np.array([0.3, 1, 3])[:, None, None, None] * reaches * ways)
+    is_level = (outwards <= levels).all(axis=0)
+    found = np.zeros(len(points), bool)
+    for index in np.flatnonzero(is_level.any(axis=0)):
+        found[index] = _rises_gently(code, points[index], ways[is_level[:, index], index], float(levels[index]))
+    return found
+
+
+def _rises_gently(code: FormulaCode, point: Array, level_ways: Array, level: float) -> bool:
+    """Whether the ground leaves a level with no edge, against any of the ways along which it keeps to it."""
     size = float(np.linalg.norm(point)) or 1.0
-    ways = np.vstack([_compass(code.size), _unit(point[None])])
-    outwards = _height(code, point + np.array([0.3, 1, 3])[:, None, None] * max(size, 1.0) * ways)
-    for way in ways[(outwards <= level).all(axis=0)]:
+    for way in level_ways:
         inside, outside = point, point - 2 * size * way
         for _round in range(6):
             line = np.linspace(inside, outside, 129)

@@ -274,7 +274,8 @@ class LossSurface(TurningFigure, MapFigure):
         """Draw stars, which are hollow for minima that are only local."""
         theme = canvas.theme
         minima = self.surface.minima
-        heights = np.array([0.0 if self.is_lowest(i) else self.surface.excess(at) for i, at in enumerate(minima)])
+        is_lowest = [self.is_lowest(index) for index in range(len(minima))]
+        heights = np.zeros(len(minima)) if all(is_lowest) else np.where(is_lowest, 0.0, self.surface.excess(minima))
         stars = self._in_cube(self.minima, heights)
         spots = self.camera(canvas).project(stars)
         hidden = self._hidden(canvas, stars)
@@ -282,7 +283,7 @@ class LossSurface(TurningFigure, MapFigure):
             spot = spots[index]
             behind = hidden[index]
             ink = translucent(theme.best, _DIM) if behind else theme.best
-            if self.is_lowest(index):
+            if is_lowest[index]:
                 canvas.marker(spot, ink, 8, "star", None if behind else ink)
             else:
                 canvas.marker(spot, None if behind else theme.paper, 8, "star", ink)
