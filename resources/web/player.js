@@ -45,7 +45,8 @@ class Player extends HTMLElement {
     this.notice = html("div", { class: "notice", role: "status" });
     this.slider = html("label", { class: "slider" });
     this.controls = html("div", { class: "controls" });
-    this.controls.append(this.notice, this.transport.line, this.slider, this.transport.element);
+    this.feedback = html("div", { class: "feedback", role: "status" });
+    this.controls.append(this.notice, this.transport.line, this.feedback, this.slider, this.transport.element);
     this.stage = html("div", { class: "stage" }, room, this.remarks, this.controls);
     this.main = html("div", { class: "main" });
     this.place = html("span", { class: "place" });
@@ -135,8 +136,7 @@ class Player extends HTMLElement {
     Object.assign(this, { tables, page, partNumber, pageNumber });
     this.value = page.slider ? placeOn(page.slider, value) : 0;
     this.transport.pause();
-    this.transport.position = page.opening;
-    this.heading.replaceChildren(...page.title.map(spanOf));
+    this.transport.position = page.opensAtRest ? Infinity : page.opening;
     this.showSlider();
     this.showPage();
     const part = this.index.contents[partNumber];
@@ -167,15 +167,31 @@ class Player extends HTMLElement {
     return Boolean(this.page?.prediction) && !this.answers.has(this.page);
   }
 
-  showPage() {
-    const { page, isAsking, index } = this;
+  // The words follow the slider, once any question is answered.
+  showWords() {
+    const { page, isAsking } = this;
+    const texts = this.index.texts;
+    const wording = page.trials && !isAsking ? page.trials[this.value] : page;
     const choose = (choice) => this.answer(choice);
     const chosen = this.answers.get(page);
-    const prediction = page.prediction ? predictionOf(page.prediction, chosen, index.texts, choose) : [];
-    const task = page.task ? taskOf(page.task, index.texts) : [];
-    this.ending.replaceChildren(...(isAsking ? [] : [...paragraphs(page.ending), ...task]));
+    const prediction = wording.prediction ? predictionOf(wording.prediction, chosen, texts, choose) : [];
+    const heading = wording.feedback ? texts.taskHere : texts.task;
+    const task = wording.task && !isAsking ? taskOf(wording.task, heading, texts.hint) : [];
+    this.heading.replaceChildren(...wording.title.map(spanOf));
+    const caution = wording.caution ? [html("p", { class: "caution" }, wording.caution)] : [];
+    this.words.replaceChildren(...paragraphs(wording.text), ...caution, ...prediction);
+    this.ending.replaceChildren(...(isAsking ? [] : paragraphs(wording.ending)));
+    // A task that can be done here stands over the figure, where a phone shows it.
+    (wording.feedback ? this.words : this.ending).append(...task);
+    this.feedback.replaceChildren(...paragraphs(wording.feedback));
+    this.feedback.classList.toggle("done", Boolean(wording.isDone));
+  }
+
+  showPage() {
+    const { page, isAsking } = this;
+    this.showWords();
     this.ending.hidden = false;
-    this.words.replaceChildren(...paragraphs(page.text), ...prediction);
+    this.slider.hidden = isAsking;
     const hasWords = this.words.hasChildNodes() || this.ending.hasChildNodes();
     const hasPicture = page.image || page.films.length;
     const columns = hasPicture ? [this.words, this.stage, this.ending] : [this.words, this.ending];
@@ -192,7 +208,7 @@ class Player extends HTMLElement {
     this.controls.hidden = !this.film;
     this.remarks.replaceChildren(...(this.film?.remarks ?? []).map((text) => html("p", {}, text)));
     if (page.image) this.figure.replaceChildren(html("img", { src: page.image, alt: this.heading.textContent }));
-    if (this.film) this.transport.load(this.film, page.stops);
+    if (this.film) this.transport.load(this.film, this.film.stops);
     this.showBoard();
   }
 
@@ -200,9 +216,10 @@ class Player extends HTMLElement {
     this.board?.show(this.transport.frame);
     this.notice.textContent = "";
     // In a lecture, whatever tells the ending waits for it.
-    const isWaiting = Boolean(this.page.stops) && this.transport.nextStop !== undefined;
+    const isWaiting = this.transport.nextStop !== undefined;
+    const isTrying = this.value !== (this.page.slider?.first ?? 0);
     this.ending.hidden = isWaiting;
-    this.remarks.style.visibility = isWaiting ? "hidden" : "";
+    this.remarks.style.visibility = isWaiting && !isTrying ? "hidden" : "";
     this.showNext();
   }
 
@@ -217,6 +234,7 @@ class Player extends HTMLElement {
     input.addEventListener("input", () => {
       this.value = input.valueAsNumber;
       showValue();
+      if (this.page.trials) this.showWords();
       this.showFilm();
       this.rested();
     });

@@ -36,9 +36,9 @@ function predictionOf(prediction, chosen, texts, choose) {
   return [html("h3", {}, texts.predict), ...paragraphs(prediction.question), ...choices, ...explanation];
 }
 
-function taskOf(task, texts) {
-  const hint = html("details", {}, html("summary", {}, texts.hint), ...paragraphs(task.hint));
-  return [html("h3", {}, texts.task), ...paragraphs(task.text), ...(task.hint.length ? [hint] : [])];
+function taskOf(task, heading, hintLabel) {
+  const hint = html("details", {}, html("summary", {}, hintLabel), ...paragraphs(task.hint));
+  return [html("h3", {}, heading), ...paragraphs(task.text), ...(task.hint.length ? [hint] : [])];
 }
 
 // `open` is called with the numbers of a part and of a page in it.

@@ -34,7 +34,7 @@ class Palette:
             # |pixel − colour|², less the |pixel|² that all colours share.
             distances = (colours**2).sum(axis=1) - _channels(some) @ (2 * colours.T)
             self._known[some] = 1 + distances.argmin(axis=1)
-        return self._known[pixels]
+        return self._known.take(pixels)
 
 
 def pixels_of(image: QImage) -> Array:

@@ -87,6 +87,7 @@ def _texts() -> dict[str, str]:
         "next": _("Next"),
         "predict": _("Predict"),
         "task": _("Try it in gd-explorer"),
+        "taskHere": _("Try it"),
         "hint": _("Hint"),
         "notKept": _("This page does not hold step {wanted}. Step {shown} is the nearest before it."),
     }

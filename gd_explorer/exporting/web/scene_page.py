@@ -67,7 +67,7 @@ def _player(
         "films": [_with_words(film, options.caption) for film in films],
         "opening": opening,
         "timeline": any(solution.last_step for solution in solutions),
-        "slider": _slider(scene, options.vary) if options.vary else None,
+        "slider": slider_of(scene, options.vary) if options.vary else None,
     }
     part = packed({**studio.archive.tables(), "pages": [page]})
     return document.embedded(options.title, options.theme, contents=(), parts=[part], still=still)
@@ -103,12 +103,17 @@ def _present_value(scene: Scene, key: str) -> object:
         return None
 
 
-def _slider(scene: Scene, varied: VariedSetting) -> words.Record:
+def slider_of(scene: Scene, varied: VariedSetting) -> words.Record:
     """It starts at the scene's own value, if that is one of them."""
     present = _present_value(scene, varied.key)
-    name = varied.key.rpartition(".")[2]
+    labels = {
+        "learning_rate": f"{_('Learning rate')} {scene.view.symbols.rate}",
+        "degree": _("Degree"),
+        "l1": _("L1 penalty λ"),
+        "l2": _("L2 penalty λ"),
+    }
     return {
-        "label": f"{_('Learning rate')} {scene.view.symbols.rate}" if name == "learning_rate" else varied.key,
+        "label": labels.get(varied.key.rpartition(".")[2], varied.key),
         "values": [_shown(value) for value in varied.values],
         "first": varied.values.index(present) if present in varied.values else 0,
     }

@@ -51,8 +51,10 @@ class AxesFrame:
         x_label = elided(self.axes.x.label, self.plot.width())
         canvas.text(x_label, (centre.x(), canvas.bottom + LINE + 7), ink, (0.5, 0))
         turn = -90 if text_width(self.axes.y.label) > LINE + 4 else 0  # a lone symbol reads better upright
-        with canvas.moved((self.room.left() + TEXT / 2, centre.y()), turn=turn):
-            canvas.text(elided(self.axes.y.label, self.plot.height() + 2 * LINE), (0, 0), ink, (0.5, 0.5))
+        y_label = elided(self.axes.y.label, self.plot.height() + 2 * LINE)
+        middle = max(centre.y(), self.plot.top() + text_width(y_label) / 2)  # a long one keeps off the heading
+        with canvas.moved((self.room.left() + TEXT / 2, middle), turn=turn):
+            canvas.text(y_label, (0, 0), ink, (0.5, 0.5))
 
 
 @lru_cache(64)  # most edits leave most axes as they were

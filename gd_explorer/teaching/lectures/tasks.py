@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
@@ -13,6 +14,7 @@ from gd_explorer.scene.stretches import CHANGEABLE
 from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS
 from gd_explorer.teaching.lectures.lecture import Condition, Page
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, Value, placeholder
+from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, line
 
 # Keys that an edit of another key carries along.
 _FOLLOWERS = {
@@ -42,6 +44,20 @@ def outcome(page: Page, solution: Solution, numbers: LectureNumbers, progress: P
         if not _holds(condition, solution, numbers, progress):
             return Outcome(done=False, unmet=condition if is_tried(page, solution.scene) else None)
     return Outcome(done=True)
+
+
+def feedback_on(
+    page: Page, found: Outcome, solution: Solution, numbers: LectureNumbers, progress: Progress = unwatched
+) -> list[ProseBlock]:
+    """What a student is told of an attempt that kept to the task's controls."""
+    assert page.task
+    if found.done:
+        praise = numbers.fill(page.task.success, solution, progress)
+        return [line("✓ " + _("Done"), "label", "right"), *blocks_of(praise)]
+    if found.unmet:
+        reason = numbers.fill(found.unmet.otherwise, solution, progress)
+        return [line(_("Not yet"), "label", "muted"), *blocks_of(reason)]
+    return []
 
 
 def is_tried(page: Page, scene: Scene) -> bool:

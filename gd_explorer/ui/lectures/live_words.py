@@ -13,8 +13,8 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.teaching.lectures.following import following, has_new_numbers
 from gd_explorer.teaching.lectures.lecture import Page, changed
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, without_numbers
-from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, line
-from gd_explorer.teaching.lectures.tasks import outcome
+from gd_explorer.teaching.lectures.prose import ProseBlock, line
+from gd_explorer.teaching.lectures.tasks import feedback_on, outcome
 from gd_explorer.ui.controls.catalog import ALL_CONTROLS
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.worker import Worker
@@ -134,14 +134,8 @@ def _feedback_on(
     """Whether the task is done, and what the student is told."""
     assert page.task
     found = outcome(page, solution, numbers, progress)
-    if found.done:
-        praise = numbers.fill(page.task.success, solution, progress)
-        return True, [line("✓ " + _("Done"), "label", "right"), *blocks_of(praise)]
-    if found.unmet:
-        reason = numbers.fill(found.unmet.otherwise, solution, progress)
-        return False, [line(_("Not yet"), "label", "muted"), *blocks_of(reason)]
     if not found.strayed:
-        return False, []
+        return found.done, feedback_on(page, found, solution, numbers, progress)
     key = found.strayed[0]
     if key in CONTROLS:
         setting = CONTROLS[key].label_in(solution.scene.view.symbols)

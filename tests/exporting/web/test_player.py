@@ -188,6 +188,39 @@ def test_on_a_slide_it_fits_and_gives_the_keys_back(visit):
     assert count_in(tab) == "step 1 of 12"
 
 
+def test_a_lectures_rate_is_tried_and_its_task_done_on_a_phone(visit):
+    Path("talk.toml").write_text(
+        """[[pages]]
+        text = "At {rate} the slope goes to {w step=1}."
+        controls = ["run.learning_rate"]
+        steps = [0, 1]
+        scene.data = { kind = "points", x = [0, 1, 2], y = [2, 5, 5] }
+        scene.runs = [{ learning_rate = 0.1, max_steps = 3 }]
+        scene.view.panels = ["loss"]
+        prediction = { question = "Up?", choices = ["Yes", "No"], answer = 1 }
+        task.text = "Reach 1.3 in a step."
+        task.success = "With {rate}."
+        task.conditions = [{ value = "{w step=1}", equals = 1.3, otherwise = "It is {w step=1}." }]
+        task.answer.run.learning_rate = 0.13
+        """
+    )
+    gd.export("talk.toml", "a.html")
+    tab = visit("a.html", "#page=1", **PHONE)
+    slider = tab.locator(".slider input")
+    assert not slider.is_visible()
+    tab.get_by_role("button", name="Yes").tap()
+    tab.get_by_text("At 0.1 the slope goes to 1.").wait_for()
+    assert tab.get_by_text("Reach 1.3 in a step.").is_visible() and not tab.locator(".feedback").is_visible()
+    slider.press("ArrowRight")
+    tab.get_by_text("At 0.13 the slope goes to 1.3.").wait_for()
+    assert tab.locator(".feedback p").all_inner_texts() == ["✓ Done", "With 0.13."]
+    assert tab.get_by_text("The numbers follow your changes").is_visible()
+    assert results_in(tab) == ["1.3", "1.04"]
+    slider.press("End")
+    assert "Not yet" in tab.locator(".feedback").inner_text()
+    assert float(tab.locator(".slider b").inner_text()) > 1 / np.linalg.eigvalsh([[5 / 3, 1], [1, 1]]).max()
+
+
 def test_a_lecture_has_contents_and_asks_before_it_tells(visit):
     Image.new("RGB", (30, 20), "red").save("photo.png")
     Path("talk.toml").write_text(LECTURE, encoding="utf-8")
