@@ -1,5 +1,6 @@
 """A Wine prefix of the build's own, in which Windows programs run on Debian 12."""
 
+import getpass
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / "build" / "windows"
 PREFIX = WORK / "wine"
 DRIVE = PREFIX / "drive_c"
+PROFILE = DRIVE / "users" / getpass.getuser()
 COMPILER = "x86_64-w64-mingw32-gcc"
 
 _DEBIAN_PACKAGES = (
@@ -23,7 +25,9 @@ _ENVIRONMENT = {
     "WINEDEBUG": "-all,err+module",
     "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,wbemprox,winemenubuilder.exe=;ucrtbase,mscms=n,b",
     "LC_ALL": "C.UTF-8",  # in which Wine reads file names
+    "FONTCONFIG_FILE": str(PREFIX / "fonts.conf"),  # which hides this system's fonts
 }
+_CHINESE_FONT = "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc"
 _ICU = 78
 _COLOUR_FUNCTIONS = ("GetColorProfileFromHandle", "CloseColorProfile", "WcsCreateIccProfile", "OpenColorProfileW")
 
@@ -52,13 +56,13 @@ def start(*command: Argument, cwd: Path | None = None, **variables: str) -> subp
     """Start a Windows program. Its output comes through pipes, as Wine takes a Unix file for an invalid handle."""
     pipe = subprocess.PIPE
     settings = environment(**variables)
-    return subprocess.Popen(["wine", *command], cwd=cwd, env=settings, stdin=pipe, stdout=pipe, stderr=pipe)
+    return subprocess.Popen(["wine", *command], cwd=cwd, env=settings, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT)
 
 
 def run(*command: Argument, cwd: Path | None = None, status: int = 0, **variables: str) -> str:
     """All that a Windows program prints. It must end with that status."""
     process = start(*command, cwd=cwd, **variables)
-    printed = b"".join(process.communicate()).decode(errors="replace")
+    printed = process.communicate()[0].decode(errors="replace")
     if process.returncode != status:
         raise RuntimeError(f"{command} ended with {process.returncode}:\n{printed}")
     return printed
@@ -83,6 +87,22 @@ def running() -> Iterator[None]:
         _quietly("wineserver", "--kill")  # of this prefix alone
 
 
+@contextmanager
+def desktop() -> Iterator[None]:
+    """Wine running on an X display of its own, with a window manager."""
+    _install_tools()
+    screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-noreset"]
+    with subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout
+        os.environ["DISPLAY"] = ":" + server.stdout.readline().strip()
+        subprocess.Popen(["openbox"], stderr=subprocess.DEVNULL)  # which ends with its display
+        try:
+            with running():
+                yield
+        finally:
+            server.terminate()
+
+
 def _quietly(*command: str) -> None:
     nothing = subprocess.DEVNULL
     subprocess.run(command, env=environment(), stdin=nothing, stdout=nothing, stderr=nothing)
@@ -100,8 +120,15 @@ def _install_tools() -> None:
 
 def _make_prefix() -> None:
     """Wine 8 lacks parts of Windows 10. What stands in for them stays in the prefix, and is never shipped."""
-    PREFIX.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(PREFIX, ignore_errors=True)
+    PREFIX.mkdir(parents=True)
+    (PREFIX / "fonts.conf").write_text(f"<fontconfig><cachedir>{PREFIX}/font-cache</cachedir></fontconfig>")
     _quietly("wineboot", "--init")
+    shutil.copy(_CHINESE_FONT, DRIVE / "windows" / "Fonts" / "msyh.ttc")  # for Microsoft YaHei
+    for folder in list(PROFILE.iterdir()):
+        if folder.is_symlink():  # to the home folder of whoever builds
+            folder.unlink()
+            folder.mkdir()
     _quietly("wine", "winecfg", "-v", "win10")
     _quietly("wineserver", "--wait")
     libraries = WORK / "system"
