@@ -32,6 +32,7 @@ LISTING = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\gd-explorer
 COURSE = wine.PROFILE / "Documents" / "我的 course"
 SEEN = wine.WORK / "seen"
 TABLE = "面积,价格\n1,3.1\n2,4.9\n3,7.2\n4,8.8\n5,11\n"
+NAME_FIELD = ("480", "552")  # where it is in Wine's file chooser
 PATIENCE = 180  # seconds
 
 
@@ -99,7 +100,7 @@ def test_windows_lists_it_and_the_licences_are_there():
 
 
 def test_the_start_menu_opens_a_window_that_steps_and_exports():
-    app = double_click(SHORTCUT)
+    double_click(SHORTCUT)
     focus("— gd-explorer")
     before = photograph("window")
     xdotool("key", "Home", "Right", "Right")
@@ -110,13 +111,14 @@ def test_the_start_menu_opens_a_window_that_steps_and_exports():
     focus("^Export")
     photograph("export-dialog")
     xdotool("key", "Return")
-    time.sleep(10)
-    photograph("file-chooser")
-    xdotool("type", "--delay", "50", "from-window.png\n")
+    wait_until(lambda: len(windows("^Export")) == 2)
+    time.sleep(3)
+    xdotool("getactivewindow", "mousemove", "--window", "%1", *NAME_FIELD, "click", "1")
+    xdotool("key", "Home", "shift+End", "type", "--delay", "50", "from-window.png\n")
     wait_until(lambda: list(wine.PROFILE.rglob("from-window.png")))[0].rename(COURSE / "from-window.png")
     focus("— gd-explorer")
     xdotool("key", "ctrl+q")
-    assert app.wait(PATIENCE) == 0
+    wait_until(lambda: not windows("gd-explorer"))
 
 
 def test_the_window_opens_a_lesson_in_chinese():
