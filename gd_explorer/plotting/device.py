@@ -9,14 +9,13 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting import primitives
 from gd_explorer.plotting.formula import typeset
-from gd_explorer.plotting.primitives import brush_of, draw_marker, filled, pen_of, polygon_of
+from gd_explorer.plotting.primitives import brush_of, draw_marker, pen_of, polygon_of
 from gd_explorer.plotting.theme import Dash, font
 
 HAIRLINE = 0.0  # a width: one device pixel at any scale
@@ -68,7 +67,7 @@ class Device:
         if len(segments) == 1:
             self._painter.drawLine(QLineF(*segments[0].tolist()))
         else:
-            self._painter.drawLines(*filled(primitives.LINES, segments).drawargs())
+            primitives.draw_lines(self._painter, segments)
 
     def polylines(self, segments: Array, colour: str, width: float, dash: Dash) -> None:
         """Rows (x₀, y₀, x₁, y₁) with round ends, joined wherever one begins at the end of the one before."""
@@ -128,7 +127,8 @@ class Device:
 
     def image(self, rgba: Array, rect: QRectF) -> None:
         """(rows, columns, 4) bytes, top row first, stretched over `rect`."""
-        picture = pg.functions.ndarray_to_qimage(np.ascontiguousarray(rgba), QImage.Format.Format_RGBA8888)
+        pixels = np.ascontiguousarray(rgba)
+        picture = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888)
         self._painter.drawImage(rect, picture)
 
     # Points
@@ -149,7 +149,7 @@ class Device:
         stamps[:, :2] = points
         stamps[:, 2:6] = 0, 0, sprite.width(), sprite.height()  # the part of the sprite
         stamps[:, 6:] = 1 / scale, 1 / scale, 0, 1  # two scales, rotation and opacity
-        self._painter.drawPixmapFragments(*filled(primitives.STAMPS, stamps).drawargs(), sprite)  # type: ignore[call-arg]
+        primitives.draw_stamps(self._painter, stamps, sprite)
 
     # Text
 

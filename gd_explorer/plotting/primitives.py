@@ -2,31 +2,40 @@
 
 import math
 from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
-import pyqtgraph as pg
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap, QPolygonF
+from shiboken6 import Shiboken
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.theme import Dash
 
-# Kept between calls, as making Qt's objects costs more than drawing them.
-LINES = PrimitiveArray(QLineF, 4)
-STAMPS = PrimitiveArray(QPainter.PixmapFragment, 10)
+# pyqtgraph has the like of the next three, but importing it would be a tenth of an export's time.
 
 
-def filled(primitives: PrimitiveArray, rows: Array) -> PrimitiveArray:
-    """The same array of Qt's objects, now holding these rows."""
-    primitives.resize(len(rows))
-    primitives.ndarray()[:] = rows
-    return primitives
+def draw_lines(painter: QPainter, segments: Array) -> None:
+    """Rows of x, y, x, y, which Qt reads where they lie."""
+    rows = np.ascontiguousarray(segments, np.float64)
+    if len(rows):
+        painter.drawLines(cast(QLineF, Shiboken.wrapInstance(rows.ctypes.data, QLineF)), len(rows))
+
+
+def draw_stamps(painter: QPainter, stamps: Array, sprite: QPixmap) -> None:
+    """Rows of the ten fields of a `PixmapFragment`."""
+    rows = np.ascontiguousarray(stamps, np.float64)
+    if len(rows):
+        first = Shiboken.wrapInstance(rows.ctypes.data, QPainter.PixmapFragment)
+        painter.drawPixmapFragments(cast(QPainter.PixmapFragment, first), len(rows), sprite)
 
 
 def polygon_of(points: Array) -> QPolygonF:
-    polygon: QPolygonF = pg.functions.create_qpolygonf(len(points))
-    pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
+    polygon = QPolygonF()
+    if len(points):
+        polygon.resize(len(points))
+        memory: Any = Shiboken.VoidPtr(polygon.data(), 16 * len(points), True)  # type: ignore[arg-type, call-arg]
+        np.frombuffer(memory, np.float64).reshape(-1, 2)[:] = points
     return polygon
 
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage
 from gd_explorer.base.arrays import Array
 
 _RGB = 0xFFFFFF
+_AT_ONCE = 512  # pixels, whose distances then stay in the cache
 _EXACT = 95  # so many of the commonest colours are kept as they are: paper, bands, ink and the runs
 
 
@@ -28,13 +29,19 @@ class Palette:
         """The nearest entry of the palette for each pixel."""
         pixels = pixels & _RGB
         fresh = np.unique(pixels[self._known[pixels] == 0])
-        colours = self.colours[1:].astype(np.float32)
-        for first in range(0, len(fresh), 8192):
-            some = fresh[first : first + 8192]
-            # |pixel − colour|², less the |pixel|² that all colours share.
-            distances = (colours**2).sum(axis=1) - _channels(some) @ (2 * colours.T)
-            self._known[some] = 1 + distances.argmin(axis=1)
+        self._known[fresh] = self.nearest(fresh)
         return self._known.take(pixels)
+
+    def nearest(self, pixels: Array) -> Array:
+        """The same without remembering them, which is quicker for pixels that are asked about only once."""
+        colours = self.colours[1:].astype(np.float32)
+        entries = np.empty(len(pixels), np.uint8)
+        for first in range(0, len(pixels), _AT_ONCE):
+            some = slice(first, first + _AT_ONCE)
+            # |pixel − colour|², less the |pixel|² that all colours share.
+            distances = (colours**2).sum(axis=1) - _channels(pixels[some]) @ (2 * colours.T)
+            entries[some] = 1 + distances.argmin(axis=1)
+        return entries
 
 
 def pixels_of(image: QImage) -> Array:
@@ -47,7 +54,8 @@ def small_png(image: QImage) -> bytes:
     pixels = pixels_of(image)
     palette = Palette([pixels])
     colours, lengths = _stretches(pixels.ravel())
-    indexed = Image.fromarray(np.repeat(palette.indices(colours), lengths).reshape(pixels.shape))
+    found, which = np.unique(colours, return_inverse=True)
+    indexed = Image.fromarray(np.repeat(palette.nearest(found)[which], lengths).reshape(pixels.shape))
     indexed.putpalette(palette.colours.tobytes())
     file = io.BytesIO()
     indexed.save(file, "PNG", compress_level=3)

@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -206,3 +207,8 @@ def test_the_beamer_frame_includes_each_page_and_escapes_the_title():
     assert "5%" not in PdfReader("a.pdf").pages[0].extract_text()
     gd.export(gd.Scene(), "b.png", steps=[0, 1], beamer=True, size="160x90")
     assert re.findall(r"\{(b-.*)\}", Path("b.tex").read_text()) == ["b-1.png", "b-2.png"]
+
+
+def test_an_export_does_not_wait_for_pyqtgraph():
+    code = "import sys, gd_explorer as gd; gd.export(gd.Scene(), 'a.pptx'); sys.exit('pyqtgraph' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
