@@ -32,12 +32,12 @@ _UNUSED_IN_PYTHON = """
     Library Scripts Tools bin conda-meta etc include lib libs share *.pdb LICENSE_PYTHON.txt
     api-ms-* ucrtbase.dll concrt140.dll vcamp140.dll vccorlib140.dll vcomp140.dll
     DLLs/*test* DLLs/_tkinter.pyd DLLs/xx* DLLs/*.ico
-    Lib/test Lib/idlelib Lib/tkinter Lib/turtle* Lib/ensurepip Lib/venv Lib/pydoc_data **/__pycache__
+    Lib/test Lib/idlelib Lib/tkinter Lib/turtle* Lib/ensurepip Lib/pydoc_data **/__pycache__
 """
 _UNUSED_IN_PACKAGES = """
     bin pip pip-* .lock *.dist-info/licenses *.dist-info/sboms *.dist-info/direct_url.json *.dist-info/RECORD
     **/tests **/include **/*.pyi **/*.lib **/*.pyx **/*.pxd **/*.h **/*.c **/*.cpp
-    numpy/f2py pyqtgraph/examples PIL/_avif* PIL/_imagingtk* lxml/html lxml/includes lxml/isoschematron lxml/objectify*
+    pyqtgraph/examples PIL/_avif* PIL/_imagingtk* lxml/html lxml/includes lxml/isoschematron lxml/objectify*
     */concrt140.dll */vcamp140.dll */vccorlib140.dll */vcomp140.dll
     PySide6/*.exe PySide6/doc PySide6/glue PySide6/lib PySide6/metatypes PySide6/qml PySide6/resources PySide6/scripts
     PySide6/typesystems PySide6/opengl32sw.dll PySide6/pyside6qml*
