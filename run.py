@@ -34,7 +34,6 @@ PYTHONS = {
 }
 OLDEST_MACOS = 14
 OLDEST_GLIBC = {"x86_64": (2, 34), "aarch64": (2, 39)}
-ONLY_WHEELS = ("--only-binary", ":all:", "--no-binary", "liac-arff")  # which has none, and is plain Python
 
 
 def this_computer() -> tuple[str, str, str]:
@@ -77,7 +76,9 @@ def install(lock: Path) -> None:
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     except (OSError, subprocess.CalledProcessError, SystemExit) as error:
         sys.exit(f"Cannot make {ENVIRONMENT}: {error}\nOn Debian or Ubuntu, run: sudo apt-get install python3-venv")
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", *ONLY_WHEELS, "-r", str(lock)], stdout=sys.stderr):
+    if subprocess.call(
+        [PYTHON, "-m", "pip", "install", "--quiet", "--only-binary", ":all:", "-r", str(lock)], stdout=sys.stderr
+    ):
         sys.exit("The installation failed; pip says why above. Run this command again to retry.")
     if lock == APP_LOCK:  # if this fails, the app compiles as it opens
         subprocess.call([PYTHON, "-m", "compileall", "-q", "gd_explorer"], cwd=ROOT, stdout=sys.stderr)

@@ -1,4 +1,4 @@
-"""Install what build.py made under Wine, use it, and uninstall it. Arguments go to pytest.
+"""Install what make.py made under Wine, use it, and uninstall it. Arguments go to pytest.
 
 python run.py dev python packaging/check.py
 
@@ -15,7 +15,7 @@ import zipfile
 from xml.etree import ElementTree
 
 import av
-import build
+import make
 import numpy as np
 import pptx
 import pypdf
@@ -86,13 +86,13 @@ def as_installed():
         COURSE.mkdir(parents=True)
         SEEN.mkdir()
         (COURSE / "房价.csv").write_text(TABLE, encoding="gbk")
-        wine.run(build.INSTALLER, "/S")
+        wine.run(make.INSTALLER, "/S")
         yield files_in(INSTALLED)
         shutil.copytree(COURSE, SEEN, dirs_exist_ok=True, ignore=shutil.ignore_patterns("gd-explorer"))
 
 
 def test_windows_lists_it_and_the_licences_are_there():
-    assert build.VERSION in wine.run("reg", "query", LISTING, "/v", "DisplayVersion")
+    assert make.VERSION in wine.run("reg", "query", LISTING, "/v", "DisplayVersion")
     assert "GPL-2+" in (INSTALLED / "licenses/x264.txt").read_text()
     assert {"GPL-2.txt", "LGPL-3.txt", "Qt.txt", "numba.txt", "python"} <= {
         path.name for path in (INSTALLED / "licenses").iterdir()
@@ -105,7 +105,7 @@ def test_the_start_menu_opens_a_window_that_steps_and_exports():
     before = photograph("window")
     xdotool("key", "Home", "Right", "Right")
     wait_until(lambda: (photograph("stepped") != before).any(axis=2).sum() > 1000)
-    assert wine.run(build.INSTALLER, "/S", status=2) == ""  # it is not replaced while it runs
+    assert wine.run(make.INSTALLER, "/S", status=2) == ""  # it is not replaced while it runs
 
     xdotool("key", "ctrl+e")
     focus("^Export")
@@ -195,7 +195,7 @@ def test_a_picture_is_the_one_that_linux_draws(platform):
 
 
 def test_the_zip_runs_from_any_folder_and_compiles_nothing():
-    with zipfile.ZipFile(build.PORTABLE) as archive:
+    with zipfile.ZipFile(make.PORTABLE) as archive:
         archive.extractall(COURSE)
     folder = COURSE / "gd-explorer"
     unpacked = files_in(folder)
@@ -211,7 +211,7 @@ def test_nothing_had_to_be_compiled(as_installed):
 def test_an_upgrade_removes_old_files_and_uninstalling_leaves_only_the_users():
     (INSTALLED / "runtime/old.py").touch()
     (INSTALLED / "mine.toml").touch()
-    wine.run(build.INSTALLER, "/S")
+    wine.run(make.INSTALLER, "/S")
     assert not (INSTALLED / "runtime/old.py").exists()
 
     wine.run(INSTALLED / "uninstall-gd-explorer.exe", "/S")  # which hands over to a copy of itself

@@ -1,4 +1,4 @@
-"""Run the test suite under Wine, on the trimmed Python that build.py has left. Arguments go to pytest.
+"""Run the test suite under Wine, on the trimmed Python that make.py has left. Arguments go to pytest.
 
 python run.py dev python packaging/suite.py
 """
@@ -6,7 +6,7 @@ python run.py dev python packaging/suite.py
 import shutil
 import sys
 
-import build
+import make
 import wine
 
 _RUNTIME = wine.WORK / "suite"
@@ -16,11 +16,11 @@ _SITE = _RUNTIME / "Lib" / "site-packages"
 def main(arguments: list[str]) -> int:
     shutil.rmtree(_RUNTIME, ignore_errors=True)
     # Without the app and what isolates it, as the tests are of the checkout.
-    shutil.copytree(build.BUNDLE / "runtime", _RUNTIME, ignore=shutil.ignore_patterns("gd_explorer*", "*._pth"))
+    shutil.copytree(make.BUNDLE / "runtime", _RUNTIME, ignore=shutil.ignore_patterns("gd_explorer*", "*._pth"))
     locks = [(wine.ROOT / "requirements" / name).read_text().splitlines() for name in ("dev.txt", "app.txt")]
     only_for_tests = wine.WORK / "tests.txt"
     only_for_tests.write_text("\n".join(set(locks[0]) - set(locks[1])))
-    build.install(_SITE, "--no-deps", "--requirements", only_for_tests)
+    make.install(_SITE, "--no-deps", "--requirements", only_for_tests)
     with wine.running():
         command = (_RUNTIME / "python.exe", "-u", "-m", "pytest", "-p", "no:cacheprovider", *arguments)
         tests = wine.start(*command, cwd=wine.ROOT)

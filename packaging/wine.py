@@ -56,7 +56,9 @@ def start(*command: Argument, cwd: Path | None = None, **variables: str) -> subp
     """Start a Windows program. Its output comes through pipes, as Wine takes a Unix file for an invalid handle."""
     pipe = subprocess.PIPE
     settings = environment(**variables)
-    return subprocess.Popen(["wine", *command], cwd=cwd, env=settings, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT)
+    return subprocess.Popen(
+        ["wine", *command], cwd=cwd, env=settings, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
+    )
 
 
 def run(*command: Argument, cwd: Path | None = None, status: int = 0, **variables: str) -> str:

@@ -14,6 +14,7 @@ import numpy as np
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _, sentences
 from gd_explorer.base.progress import unwatched
+from gd_explorer.files.tables.arff import arff_values
 from gd_explorer.files.tables.sizes import check_bytes, check_size
 from gd_explorer.files.tables.text import decode, detect_encoding
 from gd_explorer.files.tables.typed_columns import NamedValues, spread
@@ -85,7 +86,7 @@ def values_in(content: bytes, name: str, encoding: str | None) -> NamedValues | 
     if suffix == ".arff" or re.search(rb"(?im)^@relation\s", content[:20_000]):
         utf8 = decode(content, name, encoding or detect_encoding(content, name), unwatched)
         with _explained(name, "ARFF"):
-            return _arff_values(utf8.decode())
+            return arff_values(utf8.decode(), name)
     return None
 
 
@@ -105,15 +106,6 @@ def _numpy_values(content: bytes, name: str) -> NamedValues:
         check_bytes(name, sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()))
         return spread(np.load(io.BytesIO(content), allow_pickle=False).items())
     return spread([("", np.lib.format.read_array(io.BytesIO(content), allow_pickle=False))])
-
-
-def _arff_values(text: str) -> NamedValues:
-    import arff
-
-    # The library has no dates, and the cells' own reader knows them.
-    found = arff.loads(re.sub(r"(?im)^(@attribute\s+(?:'.*?'|\".*?\"|\S+)\s+)date\b.*", r"\1string", text))
-    names = [name for name, _kind in found["attributes"]]
-    return spread(zip(names, zip(*found["data"], strict=True), strict=False))
 
 
 def _parsed(text: str) -> Any:

@@ -1,6 +1,6 @@
 """Build the Windows installer and the portable zip into dist/, on Debian 12.
 
-python run.py dev python packaging/build.py
+python run.py dev python packaging/make.py
 """
 
 import os
@@ -51,7 +51,7 @@ def main() -> None:
         shutil.rmtree(BUNDLE, ignore_errors=True)
         _say("Fetching Python and the locked packages")
         wine.conda(_RUNTIME, f"python={_PYTHON}")
-        install(_SITE, "--requirements", ROOT / "requirements" / "app.txt")
+        install(_SITE, "--only-binary", ":all:", "--requirements", ROOT / "requirements" / "app.txt")
         licenses.collect(_RUNTIME, BUNDLE / "licenses")
         os.environ["HATCH_BUILD_NO_HOOKS"] = "true"  # the hook would compile for this system
         install(_SITE, "--no-deps", "--refresh-package", "gd-explorer", ROOT)
