@@ -1,6 +1,7 @@
 """Bringing a table in: a preview of its cells and its scatter, its columns, and how it is read."""
 
 import re
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -49,6 +50,9 @@ def choose_columns(parent: QWidget, data: File, theme: Theme, chosen: Chosen) ->
 def choose_pasted_columns(parent: QWidget, text: str, theme: Theme, chosen: Chosen) -> None:
     """`chosen` gets the points, unless the user cancels."""
     TableDialog(parent, theme, chosen, File(), pasted=text).open()
+
+
+_SEVERAL = "⌘" if sys.platform == "darwin" else "Ctrl"  # the key that adds to a selection
 
 
 class TableDialog(QDialog):
@@ -103,7 +107,7 @@ class TableDialog(QDialog):
         self.x_list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.x_list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.x_list.itemSelectionChanged.connect(self._choose_columns)
-        describe(self.x_list, "x", _("The column to predict from. Hold Ctrl to choose several"))
+        describe(self.x_list, "x", _("The column to predict from. Hold {key} to choose several").format(key=_SEVERAL))
         self.y_box = QComboBox()
         self.y_box.activated.connect(self._choose_columns)
         describe(self.y_box, "y", _("The column to predict"))
@@ -117,7 +121,7 @@ class TableDialog(QDialog):
             chooser.setFixedWidth(FIELD_WIDTH)
         form = QFormLayout()
         form.addRow("x", self.x_list)
-        form.addRow("", plain_label(_("Hold Ctrl for several."), "muted"))
+        form.addRow("", plain_label(_("Hold {key} for several.").format(key=_SEVERAL), "muted"))
         form.addRow("y", self.y_box)
         form.addRow("", self.classes)
         return form
