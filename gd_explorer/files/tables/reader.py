@@ -9,22 +9,22 @@ from msgspec.structs import replace
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, between, unwatched
-from gd_explorer.files.tables.aligned import cut_at_gaps
-from gd_explorer.files.tables.cells import Mask
-from gd_explorer.files.tables.codes import split_codes
-from gd_explorer.files.tables.columns import TableColumn
-from gd_explorer.files.tables.formats import JSON_SUFFIXES, refuse_other_formats, values_in
-from gd_explorer.files.tables.forms import DATE, EMPTY, MISSING, NUMBER, SUMMARY, TEXT
-from gd_explorer.files.tables.header import find_header
-from gd_explorer.files.tables.rows import TableRows, read_rows
-from gd_explorer.files.tables.separators import find_separator
+from gd_explorer.files.tables.layout.aligned import cut_at_gaps
+from gd_explorer.files.tables.layout.formats import JSON_SUFFIXES, refuse_other_formats, values_in
+from gd_explorer.files.tables.layout.header import find_header
+from gd_explorer.files.tables.layout.rows import TableRows, read_rows
+from gd_explorer.files.tables.layout.separators import find_separator
+from gd_explorer.files.tables.layout.split_numbers import mark_split_numbers
+from gd_explorer.files.tables.layout.splitting import BLANKS, UNIT_SEPARATOR
+from gd_explorer.files.tables.layout.text import Text, decode, detect_encoding
+from gd_explorer.files.tables.layout.typed_columns import NamedValues, read_values, values_of_frame
+from gd_explorer.files.tables.layout.workbook import Workbook, is_workbook
 from gd_explorer.files.tables.sizes import check_bytes
-from gd_explorer.files.tables.split_numbers import mark_split_numbers
-from gd_explorer.files.tables.splitting import BLANKS, UNIT_SEPARATOR
 from gd_explorer.files.tables.table import Table, blamed_on, name_of
-from gd_explorer.files.tables.text import Text, decode, detect_encoding
-from gd_explorer.files.tables.typed_columns import NamedValues, read_values, values_of_frame
-from gd_explorer.files.tables.workbook import Workbook, is_workbook
+from gd_explorer.files.tables.values.cells import Mask
+from gd_explorer.files.tables.values.codes import split_codes
+from gd_explorer.files.tables.values.columns import TableColumn
+from gd_explorer.files.tables.values.forms import DATE, EMPTY, MISSING, NUMBER, SUMMARY, TEXT
 from gd_explorer.scene.reading import Reading, key_of
 
 _ROW_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".prn", ".xlsx", ".xlsm", ".xls", ".ods")

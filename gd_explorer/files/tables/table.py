@@ -13,26 +13,26 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, ngettext, sentences
 from gd_explorer.engine.dataset import Dataset, coding_sentence, split
-from gd_explorer.files.tables.cells import Mask
-from gd_explorer.files.tables.codes import spelled, suspected_codes
-from gd_explorer.files.tables.columns import TableColumn
-from gd_explorer.files.tables.dates import DAY, iso_date
-from gd_explorer.files.tables.forms import DATE, MISSING, NUMBER
-from gd_explorer.files.tables.groups import group_values, rows_where
-from gd_explorer.files.tables.names import ColumnNames, folded, listed
-from gd_explorer.files.tables.numbers import is_currency
-from gd_explorer.files.tables.rows import TableRows
-from gd_explorer.files.tables.sizes import check_size
-from gd_explorer.files.tables.suggestions import Suggester, is_code
-from gd_explorer.files.tables.summaries import summary_rows
-from gd_explorer.files.tables.unused_lines import (
+from gd_explorer.files.tables.layout.rows import TableRows
+from gd_explorer.files.tables.selection.groups import group_values, rows_where
+from gd_explorer.files.tables.selection.names import ColumnNames, folded, listed
+from gd_explorer.files.tables.selection.suggestions import Suggester, is_code
+from gd_explorer.files.tables.selection.summaries import summary_rows
+from gd_explorer.files.tables.selection.unused_lines import (
     continued_sentence,
     group_sentence,
     left_out_sentence,
     skipped_sentence,
     spans_of,
 )
-from gd_explorer.files.tables.variables import TableVariables
+from gd_explorer.files.tables.selection.variables import TableVariables
+from gd_explorer.files.tables.sizes import check_size
+from gd_explorer.files.tables.values.cells import Mask
+from gd_explorer.files.tables.values.codes import spelled, suspected_codes
+from gd_explorer.files.tables.values.columns import TableColumn
+from gd_explorer.files.tables.values.dates import DAY, iso_date
+from gd_explorer.files.tables.values.forms import DATE, MISSING, NUMBER
+from gd_explorer.files.tables.values.numbers import is_currency
 from gd_explorer.scene.reading import Reading, key_of
 
 _SCATTERS = 12

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gd_explorer.files.tables.arff import arff_values
+from gd_explorer.files.tables.layout.arff import arff_values
 
 HEAD = "@relation r\r\n@attribute 'floor, area' REAL\r\n@ATTRIBUTE town {'St. Ann\\'s', \"a, b\"}\r\n@data\r\n"
 

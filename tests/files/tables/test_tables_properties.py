@@ -161,5 +161,5 @@ def test_where_blocks_end_makes_no_difference(lines, size):
         return chosen.y.tolist(), chosen.report
 
     whole = result()
-    with mock.patch.multiple("gd_explorer.files.tables.rows", CHUNK=size, _BYTES_PER_COLUMN=0):
+    with mock.patch.multiple("gd_explorer.files.tables.layout.rows", CHUNK=size, _BYTES_PER_COLUMN=0):
         assert result() == whole

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from gd_explorer.files.tables.cells import WIDEST, Cells, Indices
-from gd_explorer.files.tables.forms import MISSING, form_of
+from gd_explorer.files.tables.layout.text import Text, after_lines, count_lines
 from gd_explorer.files.tables.sizes import MAX_LINE, MAX_ROW_LINES
-from gd_explorer.files.tables.text import Text, after_lines, count_lines
+from gd_explorer.files.tables.values.cells import WIDEST, Cells, Indices
+from gd_explorer.files.tables.values.forms import MISSING, form_of
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -10,9 +10,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from gd_explorer.files.tables.cells import WIDEST
-from gd_explorer.files.tables.dates import date_reader
-from gd_explorer.files.tables.numbers import Reader, is_currency, number_reader
+from gd_explorer.files.tables.values.cells import WIDEST
+from gd_explorer.files.tables.values.dates import date_reader
+from gd_explorer.files.tables.values.numbers import Reader, is_currency, number_reader
 
 EMPTY, MISSING, TEXT, SUMMARY, NUMBER, DATE = range(6)
 NINES = bytes.maketrans(b"012345678", b"999999999")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.files.tables.head import FileHead, is_comment
-from gd_explorer.files.tables.splitting import BLANKS, may_hide_rows, split_rows
-from gd_explorer.files.tables.text import Text, after_lines, head_of
+from gd_explorer.files.tables.layout.head import FileHead, is_comment
+from gd_explorer.files.tables.layout.splitting import BLANKS, may_hide_rows, split_rows
+from gd_explorer.files.tables.layout.text import Text, after_lines, head_of
 from gd_explorer.scene.reading import key_of
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from gd_explorer.base import limits
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
-from gd_explorer.files.tables.cells import Mask
-from gd_explorer.files.tables.columns import TableColumn
-from gd_explorer.files.tables.forms import NUMBER, SUMMARY, TEXT
-from gd_explorer.files.tables.names import ColumnNames, folded, listed
-from gd_explorer.files.tables.words import ColumnWords
+from gd_explorer.files.tables.selection.names import ColumnNames, folded, listed
+from gd_explorer.files.tables.values.cells import Mask
+from gd_explorer.files.tables.values.columns import TableColumn
+from gd_explorer.files.tables.values.forms import NUMBER, SUMMARY, TEXT
+from gd_explorer.files.tables.values.words import ColumnWords
 from gd_explorer.scene.reading import key_of
 
 ROW = "row"  # scenes save it: not translated

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from gd_explorer.base.i18n import _
+from gd_explorer.files.tables.layout.typed_columns import NamedValues, spread
 from gd_explorer.files.tables.sizes import check_size
-from gd_explorer.files.tables.typed_columns import NamedValues, spread
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)

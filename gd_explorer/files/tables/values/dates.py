@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.files.tables.cells import Cells, Indices, Mask
-from gd_explorer.files.tables.numbers import Reader
+from gd_explorer.files.tables.values.cells import Cells, Indices, Mask
+from gd_explorer.files.tables.values.numbers import Reader
 
 DAY = 86_400
 DOTTED = "dotted"  # written with points

@@ -8,9 +8,9 @@ from collections.abc import Callable
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.files.tables.cells import Mask
-from gd_explorer.files.tables.columns import TableColumn
-from gd_explorer.files.tables.forms import MISSING, NUMBER, SUMMARY, TEXT, form_of, label_of
+from gd_explorer.files.tables.values.cells import Mask
+from gd_explorer.files.tables.values.columns import TableColumn
+from gd_explorer.files.tables.values.forms import MISSING, NUMBER, SUMMARY, TEXT, form_of, label_of
 
 _MOST = 1_000  # with more such labels in a column, they are a category
 _FOOTER = 12  # rows

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.files.tables.cells import WIDEST, Cells
-from gd_explorer.files.tables.columns import ColumnReader, TableColumn
-from gd_explorer.files.tables.dates import disguised_dates
-from gd_explorer.files.tables.forms import DATE, EMPTY, NUMBER
-from gd_explorer.files.tables.numbers import TYPED
-from gd_explorer.files.tables.rows import TableRows
+from gd_explorer.files.tables.layout.rows import TableRows
+from gd_explorer.files.tables.layout.text import as_cell
 from gd_explorer.files.tables.sizes import check_size
-from gd_explorer.files.tables.text import as_cell
+from gd_explorer.files.tables.values.cells import WIDEST, Cells
+from gd_explorer.files.tables.values.columns import ColumnReader, TableColumn
+from gd_explorer.files.tables.values.dates import disguised_dates
+from gd_explorer.files.tables.values.forms import DATE, EMPTY, NUMBER
+from gd_explorer.files.tables.values.numbers import TYPED
 from gd_explorer.scene.reading import Reading
 
 Values = NDArray[Any]

@@ -3,11 +3,11 @@
 import numpy as np
 
 from gd_explorer.base.i18n import N_
-from gd_explorer.files.tables.cells import Mask
-from gd_explorer.files.tables.columns import ColumnFault, TableColumn
-from gd_explorer.files.tables.forms import EMPTY, NUMBER
-from gd_explorer.files.tables.head import THOUSANDS
-from gd_explorer.files.tables.rows import TableRows
+from gd_explorer.files.tables.layout.head import THOUSANDS
+from gd_explorer.files.tables.layout.rows import TableRows
+from gd_explorer.files.tables.values.cells import Mask
+from gd_explorer.files.tables.values.columns import ColumnFault, TableColumn
+from gd_explorer.files.tables.values.forms import EMPTY, NUMBER
 
 _LOOKED_AT = 50  # rows
 _SPLIT = N_(

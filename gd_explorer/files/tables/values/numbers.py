@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.files.tables.cells import WIDEST, Cells
+from gd_explorer.files.tables.values.cells import WIDEST, Cells
 
 # From cells of one shape to their values under each decimal mark or date order that fits, or under "" if that makes
 # no difference. NaN where a cell makes no sense.

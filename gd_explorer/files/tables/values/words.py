@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.engine.dataset import in_class_order
-from gd_explorer.files.tables.cells import WIDEST, Cells, Indices, Mask, hashes_of
-from gd_explorer.files.tables.forms import MISSING
+from gd_explorer.files.tables.values.cells import WIDEST, Cells, Indices, Mask, hashes_of
+from gd_explorer.files.tables.values.forms import MISSING
 
 _MOST_SPELLINGS = 10_000
 _NONE = {"none", "无"}  # missing among numbers, but a category beside “low” and “high”

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.files.tables.forms import MISSING, NUMBER, SUMMARY, form_of
-from gd_explorer.files.tables.numbers import TYPED, is_currency
+from gd_explorer.files.tables.layout.splitting import BLANKS, split_rows
+from gd_explorer.files.tables.layout.text import Text
 from gd_explorer.files.tables.sizes import check_size
-from gd_explorer.files.tables.splitting import BLANKS, split_rows
-from gd_explorer.files.tables.text import Text
+from gd_explorer.files.tables.values.forms import MISSING, NUMBER, SUMMARY, form_of
+from gd_explorer.files.tables.values.numbers import TYPED, is_currency
 from gd_explorer.scene.reading import key_of
 
 _WORDS = "words"

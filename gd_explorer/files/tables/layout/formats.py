@@ -14,10 +14,10 @@ import numpy as np
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _, sentences
 from gd_explorer.base.progress import unwatched
-from gd_explorer.files.tables.arff import arff_values
+from gd_explorer.files.tables.layout.arff import arff_values
+from gd_explorer.files.tables.layout.text import decode, detect_encoding
+from gd_explorer.files.tables.layout.typed_columns import NamedValues, spread
 from gd_explorer.files.tables.sizes import check_bytes, check_size
-from gd_explorer.files.tables.text import decode, detect_encoding
-from gd_explorer.files.tables.typed_columns import NamedValues, spread
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from gd_explorer.files.tables.forms import is_value
-from gd_explorer.files.tables.head import is_comment
-from gd_explorer.files.tables.splitting import BLANKS, split_rows
-from gd_explorer.files.tables.text import Text, head_of
+from gd_explorer.files.tables.layout.head import is_comment
+from gd_explorer.files.tables.layout.splitting import BLANKS, split_rows
+from gd_explorer.files.tables.layout.text import Text, head_of
+from gd_explorer.files.tables.values.forms import is_value
 
 _SEPARATORS = "\t;|, "  # the earlier wins a tie, being rarer inside a cell
 

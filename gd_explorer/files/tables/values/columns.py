@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import N_
-from gd_explorer.files.tables.cells import Cells, Indices, Mask, hashes_of
-from gd_explorer.files.tables.dates import DOTTED, SHORT, disguised_dates, with_centuries
-from gd_explorer.files.tables.forms import DATE, NINES, NUMBER, SUMMARY, TEXT, form_of_shape
-from gd_explorer.files.tables.numbers import FLAG, is_currency
-from gd_explorer.files.tables.words import WordTally
+from gd_explorer.files.tables.values.cells import Cells, Indices, Mask, hashes_of
+from gd_explorer.files.tables.values.dates import DOTTED, SHORT, disguised_dates, with_centuries
+from gd_explorer.files.tables.values.forms import DATE, NINES, NUMBER, SUMMARY, TEXT, form_of_shape
+from gd_explorer.files.tables.values.numbers import FLAG, is_currency
+from gd_explorer.files.tables.values.words import WordTally
 from gd_explorer.scene.reading import Reading
 
 _CONVENTIONS = {NUMBER: (".", ","), DATE: ("dmy", "mdy", "ymd")}

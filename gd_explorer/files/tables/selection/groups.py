@@ -7,12 +7,12 @@ import numpy as np
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, sentences
-from gd_explorer.files.tables.cells import Mask
-from gd_explorer.files.tables.codes import spelled, split_codes
-from gd_explorer.files.tables.columns import TableColumn
-from gd_explorer.files.tables.dates import iso_date
-from gd_explorer.files.tables.forms import DATE, TEXT
-from gd_explorer.files.tables.names import ColumnNames, listed
+from gd_explorer.files.tables.selection.names import ColumnNames, listed
+from gd_explorer.files.tables.values.cells import Mask
+from gd_explorer.files.tables.values.codes import spelled, split_codes
+from gd_explorer.files.tables.values.columns import TableColumn
+from gd_explorer.files.tables.values.dates import iso_date
+from gd_explorer.files.tables.values.forms import DATE, TEXT
 from gd_explorer.scene.conversion import suggestion
 from gd_explorer.scene.reading import key_of
 

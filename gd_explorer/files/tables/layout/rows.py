@@ -8,12 +8,12 @@ import numpy as np
 
 from gd_explorer.base import limits
 from gd_explorer.base.progress import Progress
-from gd_explorer.files.tables.cells import Indices, Mask
-from gd_explorer.files.tables.columns import ColumnReader
-from gd_explorer.files.tables.header import TableHeader
+from gd_explorer.files.tables.layout.header import TableHeader
+from gd_explorer.files.tables.layout.splitting import BLANKS, split_block, split_rows
+from gd_explorer.files.tables.layout.text import Text, after_lines, count_lines, line_end
 from gd_explorer.files.tables.sizes import CHUNK, MAX_CELLS, check_size
-from gd_explorer.files.tables.splitting import BLANKS, split_block, split_rows
-from gd_explorer.files.tables.text import Text, after_lines, count_lines, line_end
+from gd_explorer.files.tables.values.cells import Indices, Mask
+from gd_explorer.files.tables.values.columns import ColumnReader
 
 _BYTES_PER_COLUMN = 4_000  # in a block at least, because each column of each block takes time
 _NEAR = 100  # lines, within which a row is found without an index of all lines

@@ -9,9 +9,9 @@ from itertools import combinations
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.files.tables.cells import Mask
-from gd_explorer.files.tables.columns import MIXED_UNITS, TableColumn
-from gd_explorer.files.tables.forms import DATE
+from gd_explorer.files.tables.values.cells import Mask
+from gd_explorer.files.tables.values.columns import MIXED_UNITS, TableColumn
+from gd_explorer.files.tables.values.forms import DATE
 
 # These match a name's words, in lower case and with blanks between them.
 _IDENTIFIER = re.compile(

@@ -9,8 +9,8 @@ import numpy as np
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
-from gd_explorer.files.tables.numbers import TYPED
 from gd_explorer.files.tables.sizes import CHUNK, HEAD_BYTES, HEAD_ROWS, MAX_LINE, MAX_LINES, check_size
+from gd_explorer.files.tables.values.numbers import TYPED
 from gd_explorer.scene.reading import key_of
 
 Text = bytes | bytearray

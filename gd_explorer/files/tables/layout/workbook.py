@@ -10,9 +10,9 @@ from typing import IO
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Cancelled, Progress
+from gd_explorer.files.tables.layout.splitting import UNIT_SEPARATOR
+from gd_explorer.files.tables.layout.text import as_cell
 from gd_explorer.files.tables.sizes import CHUNK, MAX_LINE, MAX_SHEET_CELLS, check_bytes, check_size
-from gd_explorer.files.tables.splitting import UNIT_SEPARATOR
-from gd_explorer.files.tables.text import as_cell
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND = b"\xd0\xcf\x11\xe0"

@@ -5,9 +5,9 @@ import re
 from itertools import pairwise
 
 from gd_explorer.base.progress import Progress
-from gd_explorer.files.tables.forms import is_value
-from gd_explorer.files.tables.head import is_comment
-from gd_explorer.files.tables.text import Text, head_of
+from gd_explorer.files.tables.layout.head import is_comment
+from gd_explorer.files.tables.layout.text import Text, head_of
+from gd_explorer.files.tables.values.forms import is_value
 
 
 def cut_at_gaps(text: Text, progress: Progress) -> bytearray | None:

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from gd_explorer.files.tables.columns import TableColumn
-from gd_explorer.files.tables.rows import TableRows
+from gd_explorer.files.tables.layout.rows import TableRows
+from gd_explorer.files.tables.values.columns import TableColumn
 
 
 class ColumnNames:

@@ -1,0 +1,1 @@
+"""Where the cells are: from a file's bytes to named columns below a header."""

@@ -1,0 +1,1 @@
+"""Which columns and rows a fit takes from a table."""
