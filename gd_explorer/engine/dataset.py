@@ -176,7 +176,8 @@ def _half_gap(overlap: float) -> float:
 def generate(data: Generated) -> Dataset:
     random = seeded(data.seed)
     x = draw_x(data, random, data.n, even=data.spacing == "even")
-    y = random.normal(0, data.noise, data.n)
+    y = random.standard_normal(data.n)
+    y *= data.noise
     y += truth(data, x)
     test_x = draw_x(data, random, data.n_test)
     test_y = truth(data, test_x) + data.noise * random.normal(size=data.n_test)

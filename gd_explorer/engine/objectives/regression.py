@@ -229,13 +229,6 @@ class Regression(Objective):
             return np.asarray((self.basis.low + self.basis.high) / 2)
         return self.basis.mean
 
-    def inputs(self, surface: Surface) -> Array:
-        """(rows, parameters): the training rows' features as the optimizer sees them, with ones for an intercept."""
-        if surface.scaling == "none":  # exactly the data, so that a residual which is zero by hand is zero here
-            ones = np.ones((self.rows, int(self.has_intercept)))
-            return np.hstack([features(self.dataset.x, self.model.degree), ones])
-        return np.asarray(self.design(self.dataset.x) @ surface.fit_from_z)
-
     def penalty_root(self, surface: Surface) -> Array:
         """(weights, parameters), such that the penalty is ‖root·z‖²."""
         return np.asarray(self.penalty.root[:, None] * surface.data_from_z[: self.weights])
@@ -250,6 +243,15 @@ class Regression(Objective):
             return None
         root = self.penalty_root(surface)
         return np.asarray(2 * root.T @ root)
+
+
+def inputs_of(factored: FactoredRows, surface: Surface) -> Array:
+    """(rows, parameters): the training rows' features as the optimizer sees them, with ones for an intercept."""
+    dataset, degree, fixed_b = factored.source
+    if surface.scaling == "none":  # exactly the data, so that a residual which is zero by hand is zero here
+        ones = np.ones((len(dataset.y), int(fixed_b is None)))
+        return np.hstack([features(dataset.x, degree), ones])
+    return np.asarray(factored.basis.design(dataset.x) @ surface.fit_from_z)
 
 
 def with_rows(objective: Objective) -> Regression | None:

@@ -18,7 +18,7 @@ from gd_explorer.engine.least_squares.solver import Solver, triangle_of
 from gd_explorer.engine.least_squares.whitening import rounding_of
 from gd_explorer.engine.objectives.convex_minimum import ConvexProblem
 from gd_explorer.engine.objectives.lasso import exact_with_l1
-from gd_explorer.engine.objectives.regression import Regression, curvatures_of, steepest_of
+from gd_explorer.engine.objectives.regression import Regression, curvatures_of, inputs_of, steepest_of
 from gd_explorer.engine.objectives.surface import Coordinates, Surface
 from gd_explorer.rules.expression.parsing import parse
 from gd_explorer.rules.expression.tree import ZERO, Expression, Symbol, substituted
@@ -188,7 +188,7 @@ class _RowSurface(Surface):
             "fixed_b": objective.fixed_b,
         }
         arrays = {
-            "samples": tiled([*objective.inputs(self).T, objective.dataset.y]),
+            "samples": tiled([*inputs_of(objective.factored, self).T, objective.dataset.y]),
             "table": objective.penalty_root(self),
             "penalty": objective.penalty_hessian(self),
             "constants": np.array(list(settings.values())),

@@ -13,7 +13,7 @@ from gd_explorer.engine.least_squares.factored import FactoredRows, squares
 from gd_explorer.engine.least_squares.solver import triangle_of
 from gd_explorer.engine.objectives.convex_minimum import ConvexProblem
 from gd_explorer.engine.objectives.lasso import exact_with_l1
-from gd_explorer.engine.objectives.regression import Regression, curvatures_of, steepest_of
+from gd_explorer.engine.objectives.regression import Regression, curvatures_of, inputs_of, steepest_of
 from gd_explorer.engine.objectives.surface import Bowl, Coordinates, Surface
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.schema import Model
@@ -99,12 +99,19 @@ class LeastSquares(Regression):
 
 
 class _QuadraticSurface(Surface):
-    """best + ‖factor·z − target‖²."""
+    """best + ‖factor·z − target‖².
+
+    It does not keep its objective, which keeps it. In such a ring, old rows would wait long for the garbage collector.
+    """
 
     def __init__(self, objective: LeastSquares, coordinates: Coordinates, optimum: Array) -> None:
         best = objective.best_loss if objective.is_quadratic else objective.least_data_loss
         super().__init__(coordinates, best, optimum, optimum[None])
-        self._objective = objective
+        self._factored = objective.factored
+        self._rank = objective.rank
+        self._penalty_hessian = objective.penalty_hessian(self)
+        self._row_weight = squares_weight(objective.model, rows=1)
+        self._is_mean = objective.loss.is_mean
         self._factor = objective.factor @ self.fit_from_z
         self._target = objective.target
         if objective.model.l2:
@@ -135,7 +142,7 @@ class _QuadraticSurface(Surface):
 
     @cached_property
     def _curvatures(self) -> tuple[Array, Array]:
-        return curvatures_of(self._factor, self._objective.rank)
+        return curvatures_of(self._factor, self._rank)
 
     def steepest_curvature(self, start: Array, intercept_factor: float) -> float:
         if intercept_factor not in self._steepest:
@@ -148,18 +155,19 @@ class _QuadraticSurface(Surface):
         return self._kernels[batched]
 
     def _new_kernel(self, batched: bool) -> Kernel:
-        objective = self._objective
+        dataset, _degree, fixed_b = self._factored.source
+        parameters = len(self.optimum)
         numbers = {
-            "evaluate": compiled(code.evaluate_line if objective.parameters == 2 else code.evaluate, EVALUATE).address,
+            "evaluate": compiled(code.evaluate_line if parameters == 2 else code.evaluate, EVALUATE).address,
             "hessian": compiled(code.hessian, HESSIAN).address,
-            "parameters": objective.parameters,
+            "parameters": parameters,
             "best": self.best_loss,
-            "weight": squares_weight(objective.model, rows=1),
-            "is_mean": objective.loss.is_mean,
-            "rows": objective.rows,
+            "weight": self._row_weight,
+            "is_mean": self._is_mean,
+            "rows": len(dataset.y),
             "table_rows": len(self._table),
         }
         if not batched:
             return Kernel(numbers, {"table": self._table})
-        samples = np.column_stack([objective.inputs(self), objective.dataset.y - objective.fixed_b])
-        return Kernel(numbers, {"table": self._table, "samples": samples, "penalty": objective.penalty_hessian(self)})
+        samples = np.column_stack([inputs_of(self._factored, self), dataset.y - (fixed_b or 0.0)])
+        return Kernel(numbers, {"table": self._table, "samples": samples, "penalty": self._penalty_hessian})
