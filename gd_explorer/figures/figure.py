@@ -130,6 +130,9 @@ class Figure:
         """What the axes grow to hold, step by step, when the runs explode."""
         return self.paths() if self.zoomable else []
 
+    def prepare(self, canvas: Canvas) -> None:
+        """Do ahead, perhaps on another thread, whatever drawing needs that looks at every step."""
+
     def backdrop_key(self) -> object:
         """Whatever the backdrop depends on, besides the axes, the theme and the view's layers."""
         return self.solution

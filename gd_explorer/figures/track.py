@@ -73,14 +73,17 @@ class Track:
         self.colour = getattr(canvas.theme, path.tone) if path.tone else canvas.theme.run(path.run)
         self.shape = canvas.theme.marker(path.run)
         self.dash = path.dash or canvas.theme.dash(path.run)
+        last_exit = self._last_exit() if diverges else None
+        if last_exit is not None and len(self.points) > _BEGINNING:
+            self._line = self._line[: last_exit + 2]
         self.segments = self._thinned(path.tangles and not diverges)
         self._ends = np.ascontiguousarray(self.segments[:, 4])  # the step at which each segment ends
         self.dense = len(self.segments) > DENSE
         # A run that has left for good goes on hopping across the view. Those hops would bury the rest, so each
         # is shown only while it is the latest.
         self._strong = len(self.segments)  # how many stay
-        if diverges and len(self._exits) and not canvas.holds(self.points[-1]):
-            self._strong = int(self._ends.searchsorted(self._exits[-1] + 1)) + 1
+        if last_exit is not None:
+            self._strong = int(self._ends.searchsorted(last_exit + 1)) + 1
         self._shows_ahead = False  # then marks that are yet to be reached show too
         self._specks = _NO_STEPS  # the steps that are only specks
         if path.tangles:
@@ -210,11 +213,12 @@ class Track:
         with canvas.unclipped(_ARROWHEAD):
             canvas.arrowhead(tip, here - tip, self.colour, _ARROWHEAD)
 
-    @cached_property
-    def _exits(self) -> Array:
-        """The steps after which the run leaves the view."""
+    def _last_exit(self) -> int | None:
+        """The step after which the run leaves the view for good, if it does."""
         inside = self.canvas.holds(self.points)
-        return np.flatnonzero(inside[:-1] & ~inside[1:])
+        if inside[-1] or not inside.any():
+            return None
+        return len(inside) - 1 - int(inside[::-1].argmax())
 
     def name_changes(self, step: int | None = None) -> None:
         """Write what changes beside each mark, or beside those that have been reached by a step."""

@@ -28,9 +28,12 @@ class Axis:
         """Values as they are spaced along the axis. On a log axis, zero and below lie far beneath any view."""
         if self.scale == "linear":
             return values
+        warped = np.array(values, float)  # worked on in place, as there may be millions
         if self.scale == "log-count":
-            values = 1 + values / self.unit
-        return np.log10(np.maximum(values, 1e-320))
+            warped /= self.unit
+            warped += 1
+        np.maximum(warped, 1e-320, out=warped)
+        return np.log10(warped, out=warped)[()]
 
     def unwarp(self, values: Any) -> Any:
         if self.scale == "linear":

@@ -62,6 +62,19 @@ def _clipped(ax: float, ay: float, bx: float, by: float, box: Box) -> tuple[bool
     return enter < leave, ax + enter * dx, ay + enter * dy, ax + leave * dx, ay + leave * dy
 
 
+@njit(cache=True, nogil=True, inline="always")
+def _after_bounces(points: Array, one: int, other: int) -> int:
+    """The last point, from `other` on, up to which the line only goes to and fro between these two."""
+    last = other
+    while last + 2 < len(points):
+        there = abs(points[last + 1, 0] - points[one, 0]) + abs(points[last + 1, 1] - points[one, 1])
+        back = abs(points[last + 2, 0] - points[other, 0]) + abs(points[last + 2, 1] - points[other, 1])
+        if not (there <= _STRAY and back <= _STRAY):
+            break
+        last += 2
+    return last
+
+
 @njit((_Points, _Box), cache=True, nogil=True, error_model="numpy")
 def thin(points: Array, box: Box) -> Array:
     """A polyline cut to the box, as rows (x₀, y₀, x₁, y₁, index of the point at which the segment ends).
@@ -98,7 +111,7 @@ def thin(points: Array, box: Box) -> Array:
                     break
                 end = index
                 reach = max(reach, along)
-        anchor = end
+        anchor = _after_bounces(points, anchor, end) if count >= _SPARSE else end
         shows, x0, y0, x1, y1 = _clipped(ax, ay, points[end, 0], points[end, 1], box)
         if shows and count >= _SPARSE:
             if not len(inked):

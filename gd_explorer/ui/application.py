@@ -30,6 +30,7 @@ def application() -> "QApplication":
     from gd_explorer.plotting import theme
 
     app.setStyle("Fusion")
+    QIcon.setThemeSearchPaths([":/icons"])  # a search of Linux's icon folders holds a dialog up for a fifth of a second
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "gd-explorer.svg")))
     font = app.font()
     font.setFamilies(theme.families())

@@ -1,5 +1,7 @@
 """The main window: it puts the parts together and holds no logic of its own."""
 
+from functools import partial
+
 from PySide6.QtCore import QByteArray, QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
@@ -152,12 +154,17 @@ class MainWindow(QMainWindow):
         self.welcome()
 
     def _show_gallery(self) -> None:
-        from gd_explorer.ui.lectures.gallery import Gallery
+        from gd_explorer.ui.lectures.gallery import Gallery, read_lessons
+
+        notation = self.workspace.notation
+
+        def show(_read: None) -> None:
+            gallery = Gallery(self, self.theme, notation)
+            gallery.chosen.connect(self.opener.open_lesson)
+            gallery.open()
 
         self._dismiss_welcome()
-        gallery = Gallery(self, self.theme, self.workspace.notation)
-        gallery.chosen.connect(self.opener.open_lesson)
-        gallery.open()
+        self.store.load(partial(read_lessons, notation), show, self.store.refuse)
 
     def event(self, event: QEvent) -> bool:
         """Qt lays out one level of nested widgets between two paints, and would show every stage on the way."""

@@ -34,3 +34,14 @@ def test_thinning_makes_a_long_bounce_short():
 def test_a_line_to_a_huge_value_keeps_its_slope(far):
     segments = thin(np.array([(0, 0), (4 * far, far), (np.inf, np.inf), (np.nan, 0)]), BOX)
     np.testing.assert_allclose(segments[:, :4], [(0, 0, 200, 50)])
+
+
+def test_a_bounce_that_slowly_grows_is_drawn_to_its_tips():
+    steps = np.arange(400_000)
+    reach = 50 + steps / 2000
+    points = np.column_stack([300 + reach * (-1.0) ** steps, 100 + steps / 100_000])
+    segments = thinning.thin(points, (0.0, 0.0, 600.0, 400.0))
+    for step in (1000, 100_000, 250_000, 399_999):
+        so_far = segments[segments[:, 4] <= step]
+        assert abs(so_far[:, 2].max() - (300 + reach[step])) < 1.5
+        assert abs(so_far[:, 2].min() - (300 - reach[step])) < 1.5

@@ -123,6 +123,9 @@ class RaceMaps(MapFigure):
                 )
         return self._cells
 
+    def prepare(self, canvas: Canvas) -> None:
+        self.cells(canvas)
+
     def _cells_to_draw(self, canvas: Canvas) -> list[_Cell]:
         for cell in self.cells(canvas):
             cell.canvas.device = canvas.device

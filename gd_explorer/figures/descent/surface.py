@@ -208,12 +208,17 @@ class LossSurface(TurningFigure, MapFigure):
         x, y = ((np.where(inside, points[:, axis], 0) * (_SIGHTS - 1) + 0.5).astype(np.intp) for axis in (0, 1))
         return np.asarray(self._shadow[x, y] & inside)
 
-    def _trails(self, canvas: Canvas) -> list[_Trail]:
-        """Each shown run's trail, laid once on a canvas whose values are pixels."""
+    def prepare(self, canvas: Canvas) -> None:
+        """Lay each shown run's trail, once, on a canvas whose values are pixels."""
         if self._laid is None:
-            flat = canvas.inset(canvas.rect, Axes(Axis(canvas.left, canvas.right), Axis(canvas.bottom, canvas.top)))
+            pixels = Axes(Axis(canvas.left, canvas.right), Axis(canvas.bottom, canvas.top))
+            flat = Canvas(canvas.rect, pixels, canvas.theme, canvas.on_screen)
             shown = self.solution.shown if self.shows("path") else ()
             self._laid = flat, [self._trail(flat, index) for index in shown]
+
+    def _trails(self, canvas: Canvas) -> list[_Trail]:
+        self.prepare(canvas)
+        assert self._laid
         flat, trails = self._laid
         flat.device = canvas.device
         flat.ink = canvas.ink

@@ -91,8 +91,8 @@ class Panel:
         paths = figure.kept_in_view()
         if not paths:
             return None
-        on_timeline = [solution.steps_of(path.run) for path in paths]
-        spots = [(path.x[steps], path.y[steps]) for path, steps in zip(paths, on_timeline, strict=True)]
+        on_timeline = {index: solution.steps_of(index) for index in {path.run for path in paths}}
+        spots = [(path.x[on_timeline[path.run]], path.y[on_timeline[path.run]]) for path in paths]
         pull_back = PullBack(self.axes if self.axes.equal else self._home, spots)
         # The ticks grow longer on the way, and must not nudge the plot each time.
         self._least_left = fitted_frame(pull_back.axes_at(solution.resting_step), self._box).plot.left()
@@ -149,9 +149,10 @@ class Panel:
         """Whether `paint_runs` has anything to draw."""
         return bool(self.tracks) or self.figure.ground_moves or type(self.figure).draw_runs is not Figure.draw_runs
 
-    def prepare(self) -> int:
-        """Thin the paths now, perhaps on another thread, rather than when painting. Returns how many there are."""
-        return len(self.tracks)
+    def prepare(self) -> None:
+        """Go through the paths now, perhaps on another thread, rather than when painting."""
+        _ahead = self.tracks, self.figure.solution.explodes and self._pull_back
+        self.figure.prepare(self.canvas)
 
     @property
     def backdrop_key(self) -> object:

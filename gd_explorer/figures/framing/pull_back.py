@@ -37,7 +37,9 @@ class PullBack:
 def _growth(axis: Axis, paths: list[Array], steps: int) -> tuple[float, Array]:
     """The share of the axis about which it grows, and the logarithm of its growth at each step."""
     with np.errstate(all="ignore"):
-        shares = [np.clip(np.nan_to_num(axis.share(values), nan=0.5), -_FARTHEST, _FARTHEST) for values in paths]
+        shares = [np.clip(axis.share(values), -_FARTHEST, _FARTHEST) for values in paths]
+    for each in shares:
+        each[np.isnan(each)] = 0.5
     passes_low = any(each.min() < 0 for each in shares)
     passes_high = any(each.max() > 1 for each in shares)
     pivot = 0.5

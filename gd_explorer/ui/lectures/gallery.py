@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFrame, QGridLayout, QScrollArea, QVBoxLayout, QWidget
 
 from gd_explorer.base.i18n import _, language
-from gd_explorer.base.progress import Progress
+from gd_explorer.base.progress import Progress, watched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.catalog import figures_of
@@ -33,6 +33,12 @@ _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0
 Prepared = tuple[Solution, dict[Study, Any]]
 
 _thumbnails: dict[tuple[str, Theme, str, str], QImage] = {}
+
+
+def read_lessons(notation: str, progress: Progress) -> None:
+    """Read them all, on any thread, so that a gallery opens at once."""
+    for name in watched(list(lectures.lesson_paths()), progress):
+        lectures.lesson(name, notation)
 
 
 def _prepared(lesson: Lecture, progress: Progress) -> Prepared:
