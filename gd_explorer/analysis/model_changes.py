@@ -4,7 +4,7 @@ from gd_explorer.analysis.table_runs import TableRuns
 from gd_explorer.base.formatting import round_down, round_to
 from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.regression import Regression
-from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.descent import before_first_step
 from gd_explorer.engine.runs.walker import shrinks
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.losses import LOSSES
@@ -130,7 +130,7 @@ def _stable_below(regression: Regression, model: Model, scaling: str) -> float:
     steepness = regression.steepest_weight * regression.rows  # that of the mean of squares is 1
     bowl = Model(degree=model.degree, l2=model.l2 / steepness, penalize=model.penalize, fixed_b=model.fixed_b)
     objective = regression_of(regression.dataset, bowl)
-    return descend(objective, Run(scaling=scaling, max_steps=0)).stable_below / steepness
+    return before_first_step(objective, Run(scaling=scaling)).stable_below / steepness
 
 
 def _outgrows_rate(solution: Solution, l2: float) -> bool:

@@ -12,12 +12,13 @@ from gd_explorer.base.formatting import round_down
 from gd_explorer.base.i18n import N_, _, sentences
 from gd_explorer.base.progress import Progress, part_of
 from gd_explorer.engine.objectives.surface import CANYON
-from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.descent import before_first_step, descend
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.rates import tidy_rate
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.mismatches import mismatch
 from gd_explorer.scene.presets import PRESETS
@@ -61,7 +62,7 @@ def _rates(solution: Solution, progress: Progress) -> Changes:
         run = replace(run, max_steps=2 * max(descend(objective, replace(run, learning_rate=right)).steps, 25))
     else:
         run = replace(run, schedule="constant", max_steps=50, tolerance=0.0)
-        limit = min(descend(objective, replace(run, max_steps=0)).stable_below, 1e99)
+        limit = min(before_first_step(objective, run).stable_below, 1e99)
         right = round_down((0.1 if objective.has_corner_loss else 0.7) * limit)
         fast = round_down(1.1 * limit, 2)
         if fast <= 1.02 * limit:
@@ -145,7 +146,7 @@ def _batches(solution: Solution, progress: Progress) -> Changes:
         run = _plain(solution, "standardize")
     # Their steps are as long on average: as long as the noisiest can bear, and enough for its noise to show.
     noisiest = replace(run, batch_size=1, max_steps=min(10 * rows, 2000))
-    limit = descend(objective, replace(noisiest, max_steps=0)).rate_limit or 0.0
+    limit = before_first_step(objective, noisiest).rate_limit or 0.0
     rate = suitable_rate(objective, noisiest, progress)
     if objective.is_quadratic and rate < limit / 5 < np.inf:
         rate = round_down(limit / 5)
@@ -171,8 +172,8 @@ def _corner(solution: Solution, progress: Progress) -> Changes:
     """All begin at one rate, which is large enough for the hops to show."""
     objective = solution.objective
     run = replace(_plain(solution, "standardize"), schedule="constant", max_steps=1000, tolerance=0.0)
-    limit = descend(objective, replace(run, max_steps=0)).stable_below
-    run = replace(run, learning_rate=round_down(min(max(limit / 8, 1e-90), 1e90)))
+    limit = before_first_step(objective, run).stable_below
+    run = replace(run, learning_rate=tidy_rate(limit / 8))
     runs = [run, replace(run, schedule="exponential")]
     if not objective.has_corner_loss:
         runs.append(replace(run, optimizer="proximal"))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gd_explorer.base.formatting import round_down
 from gd_explorer.base.progress import Progress, part_of, watched
 from gd_explorer.engine.objectives.objective import Objective
-from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.descent import before_first_step, descend
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
 from gd_explorer.engine.verdicts.remedies import highest_rate
 from gd_explorer.engine.verdicts.verdict import verdict_of
@@ -42,7 +42,7 @@ def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
         return spec.learning_rate
     kept_steps = stretches_of(run)[-1][0]
     trial = replace(run, max_steps=min(run.max_steps, kept_steps + _TRIAL_STEPS), tolerance=None)
-    at_start = descend(objective, replace(spec, max_steps=0))
+    at_start = before_first_step(objective, spec)
     limit = highest_rate(at_start, at_start.settling_limit)
     top = min(limit or 100 * round_down(max(at_start.adaptive_rate, 1e-300)), 1e99)
     bottom = max(min(top / 1e4, at_start.stable_below / 2), 1e-290)

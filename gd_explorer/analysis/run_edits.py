@@ -30,7 +30,7 @@ def continued(solution: Solution) -> Changes | None:
     run = solution.run
     if run.ending in (Ending.OVERFLOW, Ending.NO_STEP) or run.steps >= limits.STEPS or run.is_given:
         return None
-    if any(stretch.spec.schedule == "cosine" for stretch in run.stretches):  # its rates depend on max_steps
+    if any(stretch.spec.rates_follow_max_steps for stretch in run.stretches):
         return None
     steps = min(max(2 * run.steps, run.steps + 10), limits.STEPS)
     if run.ending == Ending.OUT_OF_STEPS:

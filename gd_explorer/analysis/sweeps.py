@@ -6,13 +6,12 @@ Of a branched run, the last stretch is what varies.
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import round_to
 from gd_explorer.base.progress import Progress, between, part_of
 from gd_explorer.engine.objectives.objective import Objective
-from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.descent import before_first_step, descend
 from gd_explorer.engine.verdicts.verdict import verdict_of
 from gd_explorer.scene.schema import Run
 from gd_explorer.scene.stretches import ending_with, last_settings
@@ -61,12 +60,12 @@ def without_rate(run: Run) -> Run:
 def _range(objective: Objective, run: Run) -> tuple[float, float]:
     """The range of rates to try, from too small to too large."""
     run = last_settings(run)
-    still = descend(objective, replace(run, max_steps=0))
+    still = before_first_step(objective, run)
     limit = still.settling_limit
     if limit is not None and np.isfinite(limit):
         damping = 1 - run.settings.get("beta", 0.0)
         low = limit * 1e-3 * max(damping, 0.1)
-        is_sharp = run.schedule == "constant" and (objective.is_quadratic or not objective.rows)
+        is_sharp = not run.has_schedule and (objective.is_quadratic or not objective.rows)
         high = limit * (3 if is_sharp else 30)  # otherwise rates well beyond the limit may yet do
     else:  # an adaptive step is about as long as the rate
         distance = float(np.abs(still.z[0] - still.surface.optimum).max()) or 1.0

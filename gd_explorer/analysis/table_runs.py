@@ -12,10 +12,11 @@ from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.objectives.surface import CANYON
-from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.descent import before_first_step, descend
 from gd_explorer.engine.runs.trajectory import Ending
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.rates import is_usable_rate, tidy_rate
 from gd_explorer.scene.edits import Changes, edit
 from gd_explorer.scene.schema import Data, Model, Run, Scene
 from gd_explorer.scene.validation import feature_count, weight_count
@@ -79,34 +80,36 @@ class TableRuns:
         run = scene.run
         if run.scaling == "none":
             return run == Run(learning_rate=run.learning_rate) and run == self._in_own_units(scene)
-        if run.optimizer != Run().optimizer and not OPTIMIZERS[run.optimizer].own_limit:
+        optimizer = OPTIMIZERS[run.optimizer]
+        if not (optimizer.is_plain or optimizer.own_limit):
             return False
         return run == self._scaled(scene) or run == self._tried(scene)
 
     def _scaled(self, scene: Scene) -> Run:
         """A scaled run with the scene's optimizer, at a rate that is stable without a trial."""
         loss = LOSSES[scene.model.loss]
+        optimizer = OPTIMIZERS[scene.run.optimizer]
         run = Run(optimizer=scene.run.optimizer, learning_rate=_RATE, scaling=_rounding(scene.data, scene.model))
-        if OPTIMIZERS[run.optimizer].is_proximal and scene.model.l1:  # which whitening would not allow
+        if optimizer.is_proximal and scene.model.l1:  # which whitening would not allow
             run = replace(run, scaling="standardize")
-            limit = descend(self._objective(scene), replace(run, max_steps=0)).stable_below
-            run = replace(run, learning_rate=round_down(min(max(limit / 2, 1e-90), 1e90)))
-        elif loss.has_corner and run.optimizer == Run().optimizer:  # steps are as long as the rate, in y's units
+            limit = before_first_step(self._objective(scene), run).stable_below
+            run = replace(run, learning_rate=tidy_rate(limit / 2))
+        elif loss.has_corner and optimizer.is_plain:  # steps are as long as the rate, in y's units
             size = float(np.abs(self._dataset_of(scene.data).y - (scene.model.fixed_b or 0.0)).mean())
-            run = replace(run, learning_rate=round_down(min(max(size, 1e-90), 1e90)))
-        elif not loss.is_mean and not OPTIMIZERS[run.optimizer].adaptive:
+            run = replace(run, learning_rate=tidy_rate(size))
+        elif not loss.is_mean and not optimizer.adaptive:
             run = replace(run, learning_rate=round_down(_RATE / len(self._dataset_of(scene.data).y)))
-        elif not loss.squares and run.optimizer == Run().optimizer:
+        elif not loss.squares and optimizer.is_plain:
             run = replace(run, learning_rate=_BOUNDED_RATE)
-        has_l1_corner = scene.model.l1 and loss.squares and run.optimizer == Run().optimizer
-        if has_l1_corner or (loss.has_corner and OPTIMIZERS[run.optimizer].stability):
+        has_l1_corner = scene.model.l1 and loss.squares and optimizer.is_plain
+        if has_l1_corner or (loss.has_corner and optimizer.stability):
             run = replace(run, schedule="exponential", decay=_DECAY)  # at a constant rate it would hop for ever
         return _with_own_rate(run)
 
     def _tried(self, scene: Scene) -> Run:
         """The scaled run. A loss whose slope is bounded takes short steps, so it may need a far larger rate."""
         run = self._scaled(scene)
-        if LOSSES[scene.model.loss].squares or run.optimizer != Run().optimizer or not run.has_steady_rate:
+        if LOSSES[scene.model.loss].squares or not OPTIMIZERS[run.optimizer].is_plain or not run.has_steady_rate:
             return run
         steps = self._trial_steps(scene, run.max_steps)
         if not steps:
@@ -125,9 +128,9 @@ class TableRuns:
         objective = self._objective(scene)
         if not objective.has_minimum:
             return None
-        limit = descend(objective, Run(max_steps=0)).stable_below
+        limit = before_first_step(objective, Run()).stable_below
         # In a canyon, a run could come to rest with some weights still far out.
-        if not (1e-90 < limit < 1e90 and objective.surface("none").condition < CANYON):
+        if not (is_usable_rate(limit) and objective.surface("none").condition < CANYON):
             return None
         run = Run(learning_rate=round_down(limit / 2, 2))
         return run if self._comes_to_rest(objective, run, steps) else None

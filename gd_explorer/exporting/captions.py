@@ -61,7 +61,7 @@ def _run_traits(run: Run, symbols: Symbols) -> list[str]:
 
 def _rate_traits(run: Run, symbols: Symbols) -> list[str]:
     traits = [f"{symbols.rate} = {number(run.learning_rate)}"]
-    if run.schedule != "constant":
+    if run.has_schedule:
         traits.append(_("Schedule: {schedule}").format(schedule=_(SCHEDULES[run.schedule].title)))
     traits += _equations(run.settings)
     if run.warmup:

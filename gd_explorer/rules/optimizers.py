@@ -31,7 +31,7 @@ def _epsilon(default: float) -> Setting:
     return Setting("epsilon", default, POSITIVE, folded=True)
 
 
-@optimizer(N_("Gradient descent"), common=True, stability=lambda s: 1.0)
+@optimizer(N_("Gradient descent"), common=True, is_plain=True, stability=lambda s: 1.0)
 def gd(g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:
     return 1.0, g
 

@@ -49,6 +49,15 @@ class Schedule:
     factor: Callable[[Array, Numbers], Factor]  # `s` has its settings, and the run's max_steps and warmup
     settings: tuple[Setting, ...] = ()
 
+    @property
+    def varies(self) -> bool:
+        return self.factor is not constant
+
+    @property
+    def spans_run(self) -> bool:
+        """Whether its factors depend on max_steps, so that a run which is allowed more steps takes another path."""
+        return "max_steps" in self.factor.__code__.co_names
+
 
 def _decay(default: float) -> Setting:
     tip = N_("What the rate is multiplied by each time")

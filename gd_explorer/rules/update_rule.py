@@ -62,6 +62,7 @@ class Optimizer:
 
     # Traits
     common: bool = False  # most courses teach it, so it is listed before "More"
+    is_plain: bool = False  # its whole step is the rate times the gradient
     adaptive: bool = False  # each parameter gets a rate of its own, and moves by about η a step
     pile: Pile | None = None
     coasts: bool = False  # it can swing through the minimum and out again

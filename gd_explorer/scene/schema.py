@@ -253,8 +253,16 @@ class Run(Section, frozen=True):
         return self.path is None and OPTIMIZERS[self.optimizer].has_rate
 
     @property
+    def has_schedule(self) -> bool:
+        return SCHEDULES[self.schedule].varies
+
+    @property
+    def rates_follow_max_steps(self) -> bool:
+        return SCHEDULES[self.schedule].spans_run
+
+    @property
     def has_steady_rate(self) -> bool:
-        return not self.has_rate or (self.schedule == "constant" and not self.warmup)
+        return not (self.has_rate and (self.has_schedule or self.warmup))
 
 
 class Zoom(Section, frozen=True):

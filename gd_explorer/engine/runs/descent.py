@@ -72,6 +72,11 @@ def descend(
     return Trajectory(objective, z, excess, ending, tuple(walked), spec)
 
 
+def before_first_step(objective: Objective, run: Run) -> Trajectory:
+    """The run at its start, which already knows its stable limit and the rates that suit it."""
+    return descend(objective, replace(run, max_steps=0))
+
+
 def at_its_start(objective: Objective, spec: Run) -> Trajectory:
     """A run that is yet to be walked."""
     unwalked = replace(spec, max_steps=0) if spec.path is None else with_path_until(spec, 0)

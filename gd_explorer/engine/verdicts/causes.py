@@ -136,7 +136,7 @@ def _diverged(run: Trajectory) -> str:
         return N_("Diverged: at {s.rate} = {rate} it was flung far from the minimum, and ends {gap} above the best.")
     if run.batches:
         return N_("Diverged: {s.rate} = {rate} is above {limit}, the stable limit for batches of this size.")
-    if run.spec.schedule != "constant":
+    if run.spec.has_schedule:
         return N_("Diverged: {s.rate} = {rate} starts above the stable limit {limit}, and the decay comes too late.")
     return N_("Diverged: {s.rate} = {rate} is above the stable limit {limit}, so each step overshoots more.")
 
@@ -266,7 +266,7 @@ def _usual_share(run: Trajectory) -> float:
 
 def _is_back_from_blowing_up(run: Trajectory) -> bool:
     """Whether it soared while its rate was above the limit, and has not yet made up for that."""
-    if run.spec.schedule == "constant" or run.excess[-1] <= run.excess[0]:
+    if not run.spec.has_schedule or run.excess[-1] <= run.excess[0]:
         return False
     return bool(run.excess.max() / FAR > starting_height(run)) and _exceeds_limit(run)
 
@@ -288,7 +288,7 @@ def _is_held_by_decay(run: Trajectory) -> bool:
 
 def _finds_nothing_lower(run: Trajectory) -> bool:
     """A search along the whole gradient no longer moves, though the ground slopes steeply."""
-    if run.optimizer.picture != "ray" or run.batches or run.steps < 2:
+    if run.optimizer.has_rate or run.batches or run.steps < 2:
         return False
     has_stopped = np.allclose(run.z[-1], run.z[-2], rtol=1e-13, atol=1e-14)
     slopes = np.abs(run.surface.gradient(run.z[[0, -1]])).max(axis=1)
@@ -387,7 +387,7 @@ def _sets_off_gently(run: Trajectory) -> bool:
 
 def _has_decayed(run: Trajectory) -> bool:
     """The schedule has left a small rate, and has cost the run most of the way that it could have gone."""
-    if run.spec.schedule == "constant" or not run.spec.has_rate or run.steps <= run.spec.warmup:
+    if not run.spec.has_schedule or not run.spec.has_rate or run.steps <= run.spec.warmup:
         return False
     rate = last_rate(run)
     if rate > run.spec.learning_rate / 10 or not _is_small(run, rate):

@@ -294,7 +294,7 @@ class _Search:
         """A run too long to afford is tried in part. That counts only if it stops by itself, or is then run whole."""
         steps = min(spec.max_steps, self.affordable_steps(spec))
         trial = self._walk(replace(spec, max_steps=steps))
-        is_whole = steps == spec.max_steps or (trial.steps < steps and spec.schedule != "cosine")
+        is_whole = steps == spec.max_steps or (trial.steps < steps and not spec.rates_follow_max_steps)
         if trial.has_converged and not is_whole:
             if spec.max_steps > 6 * steps:
                 return _Outcome(True, trial.near_enough)

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from gd_explorer.base.arrays import Array
-from gd_explorer.base.formatting import number, round_down, round_to
+from gd_explorer.base.formatting import number, round_to
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.rules.expression.symbols import spelling
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
-from gd_explorer.rules.schedules import SCHEDULE_SETTINGS
+from gd_explorer.rules.rates import tidy_rate
+from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import Run, Start
 
@@ -35,7 +36,7 @@ class Remedy:
         """Whether it is a decay, or the step that lands on zero."""
         if self.key == "optimizer":
             return OPTIMIZERS[self.value].is_proximal
-        return self.key == "schedule" and self.value != "constant"
+        return self.key == "schedule" and SCHEDULES[self.value].varies
 
     def words(self, symbols: Symbols) -> str:
         return _(self.template).format(s=symbols, title=_(self.title), **self.numbers)
@@ -82,7 +83,7 @@ def for_a_long_walk(run: Trajectory) -> tuple[Remedy, ...]:
     remedies = (
         Remedy("optimizer", "adam", N_("switch the optimizer to {title}"), title=OPTIMIZERS["adam"].title),
         Remedy("beta2", 0.99, setting, {"name": OPTIMIZER_SETTINGS["beta2"].symbol.text, "value": "0.99"}),
-        new_rate(run, round_down(min(max(0.1 * distance, 1e-90), 1e90))),
+        new_rate(run, tidy_rate(0.1 * distance)),
         _EXPONENTIAL,
         Remedy("decay", 0.997, setting, {"name": SCHEDULE_SETTINGS["decay"].symbol.text, "value": "0.997"}),
     )
@@ -188,7 +189,7 @@ def rates_to_try(at_start: Trajectory) -> list[float]:
         top = 0.95 * limit
     else:
         top = 100 * at_start.adaptive_rate
-    top = round_down(min(max(top, 1e-90), 1e90))
+    top = tidy_rate(top)
     decade = int(np.floor(np.log10(top)))
     ladder = [float(f"{digit}e{power}") for power in range(decade, decade - 7, -1) for digit in (3, 1)]
     return [top, *(rate for rate in ladder if rate < top)]

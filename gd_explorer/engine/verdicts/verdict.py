@@ -69,7 +69,7 @@ def _rests_above_the_best(run: Trajectory) -> bool:
 
 def _must_grow(run: Trajectory) -> bool:
     """Whether it has full batches at a constant rate above a bowl's limit, which diverge however slowly."""
-    if not run.objective.is_quadratic or run.batches or run.spec.schedule != "constant" or not run.steps:
+    if not run.objective.is_quadratic or run.batches or run.spec.has_schedule or not run.steps:
         return False
     limit = run.settling_limit
     return limit is not None and last_rate(run) > limit * (1 + 1e-9)

@@ -220,7 +220,7 @@ def _settings(run: Trajectory, **others: int) -> list[str]:
     spec = run.spec
     schedule = _schedule_of(run)
     settings = {"learning_rate": spec.learning_rate if spec.has_rate else 1.0, **others, **spec.settings}
-    if "max_steps" in schedule.__code__.co_names:
+    if spec.rates_follow_max_steps and spec.has_rate:
         settings["max_steps"] = spec.max_steps
     if spec.warmup and spec.has_rate:
         settings["warmup"] = spec.warmup

@@ -60,9 +60,9 @@ def has_short_loop(run: Trajectory) -> bool:
 
 def _about_run(run: Trajectory) -> Blanks:
     spec = run.spec
-    factors = [] if spec.schedule == "constant" else [SCHEDULES[spec.schedule].factor]
+    factors = [SCHEDULES[spec.schedule].factor] if spec.has_schedule else []
     settings = {"learning_rate": spec.learning_rate, **spec.settings}
-    if any("max_steps" in factor.__code__.co_names for factor in factors):
+    if spec.rates_follow_max_steps:
         settings["max_steps"] = spec.max_steps
     if spec.warmup:
         factors.append(warm_up)

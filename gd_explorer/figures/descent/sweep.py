@@ -44,7 +44,7 @@ class RateFigure(Figure):
     @property
     def limit(self) -> float | None:
         """The run's stability limit, where it holds: for full batches at a constant rate."""
-        if self.run.batches or self.run.spec.schedule != "constant":
+        if self.run.batches or self.run.spec.has_schedule:
             return None
         if self.objective.is_typed and not len(self.run.surface.minima):
             return None

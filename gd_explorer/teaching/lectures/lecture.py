@@ -152,7 +152,7 @@ def _ended_at(run: Run, step: int | None) -> Run:
         return run
     if run.path is not None:
         return with_path_until(run, step)
-    if step > 0 and any(spec.schedule == "cosine" for _first, spec in all_stretches(run)):  # rates follow max_steps
+    if step > 0 and any(spec.rates_follow_max_steps for _first, spec in all_stretches(run)):
         return run
     return replace(run, max_steps=min(run.max_steps, step))
 

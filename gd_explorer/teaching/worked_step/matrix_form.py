@@ -59,7 +59,7 @@ class MatrixForm:
         self._order = [*range(objective.weights, objective.parameters), *range(objective.weights)]
         self._factor = Fraction(2 * objective.loss.squares if objective.loss.squares else 1)
         self._penalties = PenaltyTerms(run, notation)
-        self._is_plain = run.spec.optimizer == "gd" or run.optimizer.is_proximal
+        self._is_plain = run.optimizer.is_plain or run.optimizer.is_proximal
         self._has_one_rate = run.intercept_factor == 1 and all(stage.kind != "effective" for stage in worked.stages)
         batch = "_B" if run.batches else ""
         self._x = Spelling(f"X{notation.tick}{batch}", f"X{run.surface.prime}")

@@ -7,6 +7,7 @@ from gd_explorer.base.formatting import number, steady
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.runs.walker import shrinks
 from gd_explorer.engine.solution import Solution
+from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.teaching.worked_step.notation import Notation
 from gd_explorer.teaching.worked_step.replays import Replays
 
@@ -49,7 +50,7 @@ class OneLine:
             return _("A plain step without the L1 penalty, then one towards zero that never passes it")
         if self._run.is_given:
             return _("Your own points: each move is the difference between two of them")
-        if any(stretch.spec.optimizer != "gd" for stretch in self._run.stretches):
+        if not all(OPTIMIZERS[stretch.spec.optimizer].is_plain for stretch in self._run.stretches):
             return _("{name} ← {name} − its effective rate · the optimizer's direction").format(name=name)
         return f"{name} ← {name} − {self._notation.symbols.rate} · {self._notation.slope(0).text}"
 

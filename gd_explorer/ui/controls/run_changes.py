@@ -7,9 +7,10 @@ from gd_explorer.analysis.model_changes import following
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import round_down, round_to
 from gd_explorer.engine.objectives.objective import Objective
-from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.descent import before_first_step
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.rates import is_usable_rate
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.schema import Run
 from gd_explorer.scene.stretches import last_settings
@@ -45,14 +46,14 @@ def with_method(solution: Solution, method: str) -> Changes:
 
 def _safe_rate(objective: Objective, run: Run) -> float:
     """A rate that makes good progress, found without taking a step."""
-    at_start = descend(objective, replace(run, max_steps=0))
+    at_start = before_first_step(objective, run)
     if at_start.optimizer.adaptive:
         rate = at_start.adaptive_rate
     elif objective.formula:
         rate = objective.formula.rate
     else:
         rate = at_start.stable_below / 4
-    return round_down(rate) if 1e-90 < rate < 1e90 else Run().learning_rate
+    return round_down(rate) if is_usable_rate(rate) else Run().learning_rate
 
 
 def random_start(objective: Objective, random: np.random.Generator) -> Changes:
