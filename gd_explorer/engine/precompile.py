@@ -9,6 +9,7 @@ import numpy as np
 
 from gd_explorer.base.compiling import is_cached, njit
 from gd_explorer.engine.dataset import dataset_of
+from gd_explorer.engine.least_squares.absorbing import absorb
 from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.formula_objective import FormulaObjective
 from gd_explorer.engine.runs.descent import descend
@@ -21,6 +22,7 @@ _PACKAGE = Path(__file__).parents[1]
 _PLOTTING = ("thinning", "label_spots", "dashes")  # modules that compile as they are imported
 SOURCES = (  # of all compiled code
     "engine/compiled/*.py",
+    "engine/least_squares/absorbing.py",
     "engine/runs/loop.py",
     "rules/optimizers.py",
     "rules/ray_search.py",
@@ -37,6 +39,7 @@ def compile_everything() -> None:
     """Take a step with every kernel and every rule, so that numba's cache has them all."""
     for name in _PLOTTING:
         import_module(f"gd_explorer.plotting.{name}")
+    absorb(np.eye(1), np.ones((1, 1)))
     dataset = dataset_of(Classes(features=1, n=5))
     for loss in LOSSES:
         for degree in (1, 2):

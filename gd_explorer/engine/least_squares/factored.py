@@ -10,6 +10,7 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.dataset import Dataset
+from gd_explorer.engine.least_squares.absorbing import absorb
 from gd_explorer.engine.least_squares.basis import basis_for
 from gd_explorer.engine.least_squares.solver import Solver, triangle_of
 from gd_explorer.rules.penalties import sizes_for
@@ -43,11 +44,14 @@ class FactoredRows:
         for first in range(0, len(y), _BLOCK):
             progress(first / len(y))
             rows = slice(first, first + _BLOCK)
-            stacked = np.empty((size + len(y[rows]), size), order="F")
-            stacked[:size] = triangle
-            self.basis.design(x[rows], out=stacked[size:, :-1])
-            np.subtract(y[rows], self.y_offset, out=stacked[size:, -1])
-            triangle = triangle_of(stacked)
+            columns = np.empty((size, len(y[rows])))
+            self.basis.design(x[rows], out=columns[:-1].T)
+            np.subtract(y[rows], self.y_offset, out=columns[-1])
+            if first:
+                absorb(triangle, columns)
+            else:  # most data ends here, and then no compiled code need be loaded
+                begun = triangle_of(np.vstack([triangle, columns.T]))
+                triangle = np.ascontiguousarray(begun)
         return triangle
 
     @cached_property
