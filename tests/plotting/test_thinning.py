@@ -40,8 +40,8 @@ def test_a_bounce_that_slowly_grows_is_drawn_to_its_tips():
     steps = np.arange(400_000)
     reach = 50 + steps / 2000
     points = np.column_stack([300 + reach * (-1.0) ** steps, 100 + steps / 100_000])
-    segments = thinning.thin(points, (0.0, 0.0, 600.0, 400.0))
+    segments = thin(points, (0.0, 0.0, 600.0, 400.0))
     for step in (1000, 100_000, 250_000, 399_999):
-        so_far = segments[segments[:, 4] <= step]
-        assert abs(so_far[:, 2].max() - (300 + reach[step])) < 1.5
-        assert abs(so_far[:, 2].min() - (300 - reach[step])) < 1.5
+        tips = segments[segments[:, 4] <= step][:, [0, 2]]
+        assert abs(tips.max() - (300 + reach[step])) < 1.5
+        assert abs(tips.min() - (300 - reach[step])) < 1.5
