@@ -13,7 +13,8 @@ from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, 
 _LONGEST_LINE = 100  # letters
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？])")
 _ASKS_TO_DRAG = re.compile(
-    r"\s*((Now|Then) d|D)rag(?! (is|and|or|force|grows|slows)\b)\b|\s*(请|再|现在|慢慢|随意)?(拖|把[^，。]{1,12}拖)"
+    r"\s*((Now|Then|You can( also)?) d|D)rag(?! (is|and|or|force|grows|slows)\b)\b"
+    r"|\s*(请|再|现在|慢慢|随意|也?可以)?(拖|把[^，。]{1,12}拖)"
 )
 
 

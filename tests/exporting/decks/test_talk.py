@@ -65,7 +65,9 @@ def test_a_handout_holds_nothing_private(layout, name):
     assert all(secret in text("--notes") for secret in PRIVATE[:3])
 
 
-@pytest.mark.parametrize(("task", "row"), [("Double it.", "Try it Double it."), ("Drag the start.", None)])
+@pytest.mark.parametrize(
+    ("task", "row"), [("Double it.", "Try it Double it."), ("You can drag the start.", None), ("可以拖动起点。", None)]
+)
 def test_the_last_stop_sets_the_task_if_paper_can(task, row):
     conditions = '[{ value = "{rate}", at_least = 1 }]'
     source = written(f'[[pages]]\nsteps = [0, 5]\ntask = {{ text = "{task}", conditions = {conditions} }}')
