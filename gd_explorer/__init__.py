@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from gd_explorer.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from gd_explorer.api import edit, export, load, load_lecture, save, show, solve
+    from gd_explorer.api import check, edit, export, load, load_lecture, save, show, solve
     from gd_explorer.base.errors import InputError
     from gd_explorer.engine.solution import Solution
     from gd_explorer.engine.solved_run import SolvedRun
@@ -49,6 +49,7 @@ __all__ = [
     "SolvedRun",
     "Start",
     "View",
+    "check",
     "edit",
     "export",
     "load",

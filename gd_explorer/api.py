@@ -19,6 +19,7 @@ from gd_explorer.teaching.lectures.lecture import Lecture
 
 if TYPE_CHECKING:
     from gd_explorer.exporting.scripting import Exportable
+    from gd_explorer.teaching.homework.report import Check
     from gd_explorer.ui.window import MainWindow
 
 
@@ -85,6 +86,18 @@ def solve(scene: SceneLike | None = None) -> Solution:
     else:
         _last = None
     return solution
+
+
+def check(scene: SceneLike, history: object, every: int | None = None) -> "Check":
+    """Compare your own points with the chosen run: an array, a list, a DataFrame, a printed log or a file.
+
+    `every` is the number of steps between rows, or before a single point, where the history does not tell.
+    """
+    from gd_explorer.files.histories import checked_history
+
+    if isinstance(history, str) and (os.path.isfile(history) or Path(history).suffix[1:].isalpha()):
+        history = Path(history)
+    return checked_history(solve(scene), history, every)
 
 
 def save(scene: SceneLike, path: str | Path, copy_table: bool = False) -> None:

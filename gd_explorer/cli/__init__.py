@@ -36,7 +36,7 @@ def main(arguments: Sequence[str]) -> int:
         command.add_arguments(parser)
         options = parser.parse_args(arguments)
         options.language = language
-        command.run(options)
+        return int(command.run(options) or 0)
     except InputError as error:
         print(f"gd-explorer: {error}", file=sys.stderr)
         return 2

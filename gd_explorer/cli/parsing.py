@@ -1,7 +1,8 @@
 """The commands, and the arguments that they share. Each command is a module with `add_arguments` and `run`."""
 
 import argparse
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from msgspec.structs import replace
 
@@ -16,9 +17,14 @@ from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.scene.reading import Reading
 from gd_explorer.scene.schema import SCALINGS, Scene
 
+if TYPE_CHECKING:
+    from gd_explorer.engine.solution import Solution
+    from gd_explorer.teaching.homework.report import Check
+
 COMMANDS = {
     "run": N_("Solve a scene and print how each run ended."),
     "export": N_("Write a picture, a movie, slides or numbers."),
+    "check": N_("Compare your own loop's history with a run, and find its bug."),
     "lessons": N_("List the lessons."),
 }
 
@@ -96,6 +102,9 @@ def add_source(parser: Parser) -> None:
     parser.add_argument("source", nargs="?", metavar="SOURCE", help=_("a scene file, a table or a lesson's name"))
     parser.add_argument("--page", type=int, metavar="N", help=_("a page of a lesson or a lecture, counted from 1"))
     parser.add_argument("--notation", choices=tuple(NOTATIONS), help=_("The letters that your course uses"))
+    path_help = _("your own loop's history: a table, a log or a .npy; repeatable")
+    parser.add_argument("--path", action="append", default=[], type=Path, metavar="FILE", help=path_help)
+    parser.add_argument("--every", type=int, metavar="N", help=_("the steps between its rows, or before its only one"))
     add_reading(parser)
     overrides = parser.add_argument_group(_("overriding the scene, in every run"))
     for key, details in _OVERRIDES.items():
@@ -112,10 +121,26 @@ def overrides_of(options: argparse.Namespace) -> dict[str, Any]:
 
 def is_untouched(options: argparse.Namespace) -> bool:
     """Whether the scene is just what the source holds, but perhaps for its notation."""
-    return not (options.x or options.y or overrides_of(options))
+    return not (options.x or options.y or options.path or overrides_of(options))
 
 
 def scene_of(options: argparse.Namespace) -> Scene:
+    """The source's scene, with each history as one more run."""
+    from gd_explorer.files.sources import solve
+
+    scene = source_scene(options)
+    for path in options.path:
+        scene = checked_path(solve(scene), path, options.every).scene
+    return scene
+
+
+def checked_path(solution: "Solution", path: Path, every: int | None) -> "Check":
+    from gd_explorer.files.histories import checked_history
+
+    return checked_history(solution, path, every)
+
+
+def source_scene(options: argparse.Namespace) -> Scene:
     from gd_explorer.files import lectures, sources  # they bring the engine, which --help can do without
 
     reading = convert({key: getattr(options, key, None) for key in Reading.__struct_fields__}, Reading)

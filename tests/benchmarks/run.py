@@ -95,6 +95,11 @@ def engine(options):
         model = gd.Model(loss="huber")
         ours = median_ms(lambda seed: gd.solve(gd.edit(scene_of(count, steps, seed=seed), {"model": model})))
         line(f"`solve` with Huber, {count:,} rows, {steps:,} steps, and its optimum", ours, "numpy loop", theirs)
+    slow = gd.Scene(runs=(gd.Run(learning_rate=1e-5),))
+    for what, factor in (("right", 1), ("with a slip", 50), ("that no slip gives", 7)):
+        long = {"run.max_steps": 1_000_000, "run.tolerance": 0.0, "run.intercept_rate_factor": factor}
+        history = gd.solve(gd.edit(slow, long)).run.theta
+        line(f"`check`, a million-step history, {what}", median_ms(lambda _: gd.check(slow, history), 3))
     canyon = PRESETS["Lee's Pokémon canyon"]
     for what, scene, rate in (("a rate that diverges", gd.Scene(), 0.5), ("Lee's canyon", canyon, 5e-7)):
         runs = [gd.solve(gd.edit(scene, {"run.learning_rate": rate * (1 + index / 100)})).run for index in range(8)]

@@ -6,6 +6,7 @@ import numpy as np
 import polib
 import pytest
 from driver import User
+from pasting import diagnose
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QAction, QImage, QPainter
 from PySide6.QtWidgets import QComboBox, QWidget
@@ -23,8 +24,7 @@ from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.scene.panels import LAYERS, PANELS
-from gd_explorer.teaching.homework.diagnosis import diagnose
-from gd_explorer.teaching.homework.pasted import example_of
+from gd_explorer.teaching.homework.printed import example_of
 from gd_explorer.teaching.homework.wording import paragraphs
 from gd_explorer.teaching.worked_step.copying import worked_latex, worked_text
 from gd_explorer.ui.board.view import BoardView

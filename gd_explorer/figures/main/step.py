@@ -90,7 +90,22 @@ class WorkedFigure(Figure):
         own = self.own_step(step)
         run = self.run.during(own)
         caption = Replays(run, run.span).caption(own)
+        if yours := self._given_numbers(step):
+            return f"{caption} · {yours}"
         return f"{caption} · {self._name}" if self._name else caption
+
+    def _given_numbers(self, step: int) -> str:
+        """Where a user's own path is at the step that this one leads to."""
+        given = [index for index in self.solution.shown if self.solution.runs[index].is_given]
+        if not given:
+            return ""
+        path = self.solution.runs[given[-1]]
+        reached = self._part_at(step).worked.replays.reached(self.own_step(step))
+        if path.clamp(reached) != reached:
+            return ""
+        pairs = zip(self.objective.symbols(self.view.notation), path.theta[reached].tolist(), strict=True)
+        values = ", ".join(f"{name} = {steady(value, 6)}" for name, value in pairs)
+        return _("Yours has {values}.").format(values=values)
 
     @cached_property
     def _name(self) -> str:

@@ -1,7 +1,6 @@
-"""Why someone's own w and b differ from the chosen run's. Nothing is named that their digits do not single out."""
+"""Why someone's own numbers differ from the chosen run's, be they one point or a whole history."""
 
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec import structs
@@ -13,26 +12,17 @@ from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of, unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.edits import edit
-from gd_explorer.teaching.homework.pasted import Pasted, read_pasted
+from gd_explorer.scene.own_path import OwnPath
+from gd_explorer.scene.schema import Run
+from gd_explorer.teaching.homework.history import History
+from gd_explorer.teaching.homework.observations import observations
+from gd_explorer.teaching.homework.path_evidence import PathEvidence
+from gd_explorer.teaching.homework.placing import Placing
+from gd_explorer.teaching.homework.point_evidence import PointEvidence
+from gd_explorer.teaching.homework.programs import StudentProgram
 from gd_explorer.teaching.homework.replay import diverges
-from gd_explorer.teaching.homework.search import SlipFinding, SlipSearch
-from gd_explorer.teaching.homework.slips import CONVERGED, ORDER, StudentProgram
-
-# All programs begin at the start, most end at the minimum, and slight variants stay near the right numbers. A fit
-# near one of these is chance, so it must be this many last digits away, by the number of mistakes that it supposes.
-# There are some twenty single slips and several hundred pairs.
-_LEAST_DISTANCE = (300, 300, 10_000)
-_SINGLE_PRECISION = 1e-5  # what it loses over many steps, relative to the way gone
-
-
-class HomeworkOutcome(Enum):
-    MATCH = auto()
-    NEARLY = auto()  # as single precision would leave it
-    SLIP = auto()
-    MINIMUM = auto()  # where any program that converges ends
-    START = auto()
-    TOO_FEW_DIGITS = auto()
-    UNEXPLAINED = auto()
+from gd_explorer.teaching.homework.search import HomeworkOutcome, SlipFinding, SlipSearch
+from gd_explorer.teaching.homework.slips import CONVERGED, ORDER
 
 
 @dataclass(frozen=True)
@@ -47,30 +37,107 @@ class Divergence:
 class Diagnosis:
     outcome: HomeworkOutcome
     findings: tuple[SlipFinding, ...]  # for a slip; several only if they give the very same numbers
-    steps: int
+    steps: int  # where it first differs, or else the last step that was compared
     right_program: StudentProgram
-    expected: Array | None  # None if the run ends before that step
+    expected: Array | None  # at that step; None if the run ends before it
+    given: Array  # at that step
     fits_expected: bool
     divergence: Divergence | None  # if every program that was found diverges
+    history: History
+    placing: Placing | None = None  # how the rows were read, if there are several
+    observed: tuple[str, ...] = ()  # what their moves show, in words
 
     @property
     def matches(self) -> bool:
-        return self.outcome == HomeworkOutcome.MATCH
+        return self.outcome in (HomeworkOutcome.MATCH, HomeworkOutcome.NEARLY)
+
+    @property
+    def first_difference(self) -> int | None:
+        return None if self.fits_expected or self.matches else self.steps
+
+    @property
+    def slips(self) -> list[str]:
+        """The names of all that was found. A list without names may be in either order."""
+        slips = [slip for each in self.findings for slip in each.slips if slip is not ORDER or self.history.named]
+        return list(dict.fromkeys(slip.name for slip in slips))
+
+    def as_run(self, name: str = "") -> Run:
+        """The history as a run of its own, from step 0."""
+        points = self.given[None]
+        steps = np.array([self.steps])
+        if self.placing:
+            points = self.placing.ordered(self.history).values
+            steps = self.placing.steps_of(self.history)
+        if steps[0]:
+            start = self.right_program.objective.point(self.right_program.run.start)
+            points = np.vstack([start, points])
+            steps = np.append(0, steps)
+        gaps = np.diff(steps)
+        if len(gaps) and np.ptp(gaps):
+            return Run(name=name, path=OwnPath(points), path_steps=tuple(steps.tolist()))
+        return Run(name=name, path=OwnPath(points), path_steps=int(gaps[0]) if len(gaps) else 1)
 
 
-def diagnose(solution: Solution, text: str, steps: int, progress: Progress = unwatched) -> Diagnosis:
-    """Compare pasted parameters with the chosen run after so many steps. Raises InputError."""
-    if not 0 <= steps < limits.STEPS:
-        raise InputError(_("The number of steps must be from 0 to {limit:,}.").format(limit=limits.STEPS - 1))
+def with_rule_chosen(solution: Solution) -> Solution:
+    """The solution with a run chosen that can be right or wrong: the first such, if the chosen one is a given path."""
+    if not solution.run.is_given:
+        return solution
+    for index, run in enumerate(solution.runs):
+        if not run.is_given:
+            return solution.with_view(run=index)
+    raise InputError(_("There is no run with an optimizer to compare with."))
+
+
+def diagnose(solution: Solution, history: History, steps: int | None, progress: Progress = unwatched) -> Diagnosis:
+    """Compare with the chosen run. `steps` lie between rows, or before a single point, if known. Raises InputError."""
+    solution = with_rule_chosen(solution)
+    if steps is not None and not int(len(history) > 1) <= steps < limits.STEPS:
+        message = _("The number of steps must be from {least} to {limit:,}.")
+        raise InputError(message.format(least=int(len(history) > 1), limit=limits.STEPS - 1))
+    if len(history) > 1:
+        return _of_path(solution, history, steps, progress)
+    if steps is None:
+        steps = 1 if history.counts is None else int(history.counts[0])
     longest = structs.replace(solution.scene.run, max_steps=steps + 1)
-    edit(solution.scene, {"runs": (longest,)})  # which refuses a run beyond the limits
-    pasted = read_pasted(text, solution.objective, solution.scene.view.notation)
-    search = SlipSearch(solution, pasted, steps, part_of(progress, 0, 20))
+    edit(solution.scene, {"runs": (longest,), "view.run": 0})  # which refuses a run beyond the limits
+    search = SlipSearch(solution, history, steps, part_of(progress, 0, 20))
     expected = search.right.at(steps)
-    outcome, findings = _Evidence(search, pasted, steps).weighed(progress)
-    fits_expected = expected is not None and pasted.fits_in_some_order(expected)
-    divergence = _divergence(findings, search.right_program, solution, part_of(progress, 19, 20))
-    return Diagnosis(outcome, tuple(findings), steps, search.right_program, expected, fits_expected, divergence)
+    outcome, findings = PointEvidence(search, history, steps).weighed(progress)
+    return Diagnosis(
+        outcome=outcome,
+        findings=tuple(findings),
+        steps=steps,
+        right_program=search.right_program,
+        expected=expected,
+        given=history.values[0],
+        fits_expected=expected is not None and history.fits_in_some_order(expected),
+        divergence=_divergence(findings, search.right_program, solution, part_of(progress, 19, 20)),
+        history=history,
+    )
+
+
+def _of_path(solution: Solution, history: History, every: int | None, progress: Progress) -> Diagnosis:
+    evidence = PathEvidence(solution, history, every, progress)
+    outcome, findings, placing = evidence.weighed()
+    is_right = outcome in (HomeworkOutcome.MATCH, HomeworkOutcome.NEARLY)
+    ordered = placing.ordered(history)
+    steps = placing.steps_of(history)
+    row, expected = evidence.first_miss(placing, may_be_loose=outcome != HomeworkOutcome.MATCH and not findings)
+    is_silent = is_right or (findings and np.ptp(history.values, axis=0).any())
+    shown = len(history) - 1 if row is None else row
+    return Diagnosis(
+        outcome=outcome,
+        findings=tuple(findings),
+        steps=int(steps[shown]),
+        right_program=evidence.right_program,
+        expected=expected,
+        given=ordered.values[shown],
+        fits_expected=row is None,
+        divergence=_divergence(findings, evidence.right_program, solution, part_of(progress, 19, 20)),
+        history=history,
+        placing=placing,
+        observed=() if is_silent else tuple(observations(solution, ordered, steps, progress)),
+    )
 
 
 def _divergence(
@@ -88,74 +155,3 @@ def _divergence(
         if factor > 1 and not diverges(gentler, solution, progress):
             divisor = factor
     return Divergence(is_from_slip=not diverges(right, solution, progress), divisor=divisor)
-
-
-class _Evidence:
-    def __init__(self, search: SlipSearch, pasted: Pasted, steps: int) -> None:
-        self._search = search
-        self._pasted = pasted
-        self._steps = steps
-        self._start = search.right.points[0]
-        self._minimum = search.right.minimum
-        self._expected = search.right.at(steps)
-
-    def weighed(self, progress: Progress) -> tuple[HomeworkOutcome, list[SlipFinding]]:
-        """What can be said, and the slips that may be named."""
-        found = self._search.with_one_slip_at_most(part_of(progress, 0, 2))
-        exact = [each for each in found if each.mistakes <= 1 and self._pasted.is_exactly(each.theta)]
-        if exact:  # as a step worked by hand on round numbers is: it has no more digits to give
-            found = exact
-            self._pasted = self._pasted.taken_as_exact()
-        outcome = self._without_slips(found)
-        if outcome:
-            return outcome, []
-        if not any(each.mistakes <= 1 for each in found) and self._clearance(None) >= _LEAST_DISTANCE[2]:
-            found += self._search.with_two_slips(part_of(progress, 1, 2))
-        simplest = _simplest(found)
-        if not simplest:
-            return HomeworkOutcome.NEARLY if self._is_nearly_right() else HomeworkOutcome.UNEXPLAINED, []
-        best = simplest[0]
-        is_ambiguous = any(each.differs_from(best) for each in simplest)
-        if is_ambiguous or self._clearance(best) < _LEAST_DISTANCE[best.mistakes]:
-            return HomeworkOutcome.TOO_FEW_DIGITS, []
-        return HomeworkOutcome.SLIP, simplest
-
-    def _without_slips(self, found: list[SlipFinding]) -> HomeworkOutcome | None:
-        """The outcome, if the numbers are those of the start, the minimum or the run itself."""
-        pasted = self._pasted
-        if pasted.fits_in_some_order(self._start):
-            if self._steps:
-                return HomeworkOutcome.START
-            return HomeworkOutcome.MATCH if pasted.is_sharp else HomeworkOutcome.TOO_FEW_DIGITS
-        if self._minimum is not None and pasted.fits_in_some_order(self._minimum):
-            return HomeworkOutcome.MINIMUM if pasted.is_sharp else HomeworkOutcome.TOO_FEW_DIGITS
-        right = next((each for each in found if not each.mistakes), None)
-        if not right:
-            return None
-        # A slip that changes next to nothing, as the size of the loss under Adam, is no rival to being right.
-        has_rival = any(each.mistakes == 1 and each.differs_from(right) for each in found)
-        if has_rival or self._clearance(right) < _LEAST_DISTANCE[0]:
-            return HomeworkOutcome.TOO_FEW_DIGITS
-        return HomeworkOutcome.MATCH
-
-    def _is_nearly_right(self) -> bool:
-        if self._expected is None:
-            return False
-        allowed = _SINGLE_PRECISION * np.abs(self._expected - self._start).max()
-        return replace(self._pasted, units=self._pasted.units + 2 * allowed).fits_in_some_order(self._expected)
-
-    def _clearance(self, finding: SlipFinding | None) -> float:
-        """How many last digits the numbers are from the nearest place where they could be without this finding."""
-        pasted = self._pasted
-        if finding and ORDER in finding.slips and not pasted.named:
-            pasted = pasted.intercept_last()
-        places = [self._start, self._minimum]
-        if not finding or finding.mistakes:
-            places.append(self._expected)
-        return min(pasted.distance_to(place) for place in places if place is not None)
-
-
-def _simplest(found: list[SlipFinding]) -> list[SlipFinding]:
-    """Those with the fewest mistakes, which may be two at most."""
-    fewest = min((each.mistakes for each in found), default=0)
-    return [each for each in found if each.mistakes == fewest < len(_LEAST_DISTANCE)]

@@ -12,44 +12,38 @@ from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.descent import descend
-from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdicts.verdict import FAR, starting_height, verdict_of
 from gd_explorer.scene.schema import Run
-from gd_explorer.teaching.homework.slips import StudentProgram
+from gd_explorer.teaching.homework.own_loop import own_path
+from gd_explorer.teaching.homework.programs import StudentProgram
 
-_CELLS_AT_ONCE = 200_000
+PATIENCE = 20_000  # steps of a loop in Python that a mere guess may take
 
 
 @dataclass(frozen=True, eq=False)
 class Printout:
     """A program's parameters as it prints them."""
 
-    first_step: int
-    points: Array  # (steps, parameters), from `first_step` on
+    points: Array  # (steps + 1, parameters)
     minimum: Array | None  # where it ends if it converges, if that is one known place
 
     def at(self, step: int) -> Array | None:
-        index = step - self.first_step
-        return self.points[index] if 0 <= index < len(self.points) else None
+        return self.points[step] if step < len(self.points) else None
 
 
-def printout_of(program: StudentProgram, solution: Solution, steps: int, whole: bool, progress: Progress) -> Printout:
-    """A printout of `steps`, the step on either side and, with `whole`, the full run. Raises InputError."""
-    objective, run = _as_run(program, solution, progress)
-    if run.schedule == "cosine":  # its rates depend on max_steps
-        length = max(run.max_steps, steps)
+def printout_of(
+    program: StudentProgram, solution: Solution, steps: int, progress: Progress, patience: int = PATIENCE
+) -> Printout:
+    """A printout of so many steps, or of fewer if it overflows or outlasts the patience. Raises InputError."""
+    objective, run = as_run(program, solution, progress)
+    if program.needs_own_loop:
+        z = own_path(program, objective, run, steps, patience, progress)
     else:
-        length = max(run.max_steps, steps + 1) if whole else steps + 1
-    run = structs.replace(run, max_steps=length)
-
-    if program.turns:
-        unmoved = descend(objective, structs.replace(run, tolerance=np.inf))
-        first_step = max(steps - 1, 0)
-        z = _in_turn(unmoved, program.turns, first_step, progress)
-    else:
-        first_step = 0
-        z = descend(objective, run, progress).z
+        keeps_length = run.schedule == "cosine" and steps <= run.max_steps + 1  # its rates depend on max_steps
+        length = run.max_steps if keeps_length else steps
+        later = tuple(change for change in run.later if change.step < length)
+        z = descend(objective, structs.replace(run, max_steps=length, later=later), progress).z
 
     surface = objective.surface(run.scaling)
     minimum = surface.optimum
@@ -57,21 +51,21 @@ def printout_of(program: StudentProgram, solution: Solution, steps: int, whole: 
         printed = solution.objective.surface(program.run.scaling) if program.penalizes_b else surface
         z = printed.to_data(z)
         minimum = printed.to_data(minimum)
-    return Printout(first_step, z, minimum if objective.has_minimum else None)
+    return Printout(z, minimum if objective.has_minimum and not program.is_endless else None)
 
 
 def diverges(program: StudentProgram, solution: Solution, progress: Progress) -> bool:
     """Whether it does when it is left to run for the run's full length."""
-    objective, run = _as_run(program, solution, progress)
-    if not program.turns:
+    objective, run = as_run(program, solution, progress)
+    if not program.needs_own_loop:
         return verdict_of(descend(objective, run, progress)) == "diverged"
     unmoved = descend(objective, structs.replace(run, tolerance=np.inf))
-    end = _in_turn(unmoved, program.turns, run.max_steps, progress)[0]
+    end = own_path(program, objective, run, run.max_steps, PATIENCE // 10, progress)[-1]
     with np.errstate(all="ignore"):
         return not unmoved.surface.excess(end) / FAR <= starting_height(unmoved)  # NaN, once it overflows
 
 
-def _as_run(program: StudentProgram, solution: Solution, progress: Progress) -> tuple[Objective, Run]:
+def as_run(program: StudentProgram, solution: Solution, progress: Progress) -> tuple[Objective, Run]:
     """What the engine must descend, and how, to do as the program does."""
     objective = _objective_of(program, solution, progress)
     run = program.run
@@ -90,6 +84,9 @@ def _objective_of(program: StudentProgram, solution: Solution, progress: Progres
     own = solution.regression
     if not own:
         return solution.objective
+    if program.targets:
+        y = _targets(program.targets, own.dataset.y)
+        own = regression_of(replace(own.dataset, y=y, uncoded=None), own.model, progress)
     if not program.own_scaling and not program.penalizes_b:
         return own if program.model == own.model else regression_of(own.dataset, program.model, progress, own)
     x = _scaled_features(program, own)
@@ -119,35 +116,10 @@ def _scaled_features(program: StudentProgram, objective: Regression) -> Array:
     return np.asarray((x - shift) / np.where(basis.constant, 1, size))
 
 
-def _in_turn(run: Trajectory, turns: str, first: int, progress: Progress) -> Array:
-    """Steps first to first + 2 when each parameter's gradient already sees the moves before it.
-
-    The gradient of least squares is affine, so a step is a matrix on (z, 1), and many steps are a product.
-    """
-    size = run.objective.parameters
-    origin = np.zeros(size)
-    gradient = np.column_stack([run.surface.hessian(origin), run.surface.gradient(origin)])
-    gradient[-1] *= run.intercept_factor
-    w = list(range(size - 1))
-    b = [size - 1]
-    groups = {"w-then-b": [w, b], "b-then-w": [b, w], "one-by-one": [[j] for j in b + w]}[turns]
-
-    def advance(point: Array, step: int, count: int) -> Array:
-        rates = run.rates(step, count)[:, None, None]
-        maps = np.tile(np.eye(size + 1), (count, 1, 1))
-        for group in groups:
-            maps[:, group] -= rates * (gradient[group] @ maps)
-        while len(maps) > 1:
-            paired = len(maps) // 2 * 2
-            maps = np.concatenate([maps[1:paired:2] @ maps[:paired:2], maps[paired:]])
-        return np.asarray(maps[0] @ point)
-
-    point = np.append(run.z[0], 1.0)
-    chunk = max(1, _CELLS_AT_ONCE // (size + 1) ** 2)
-    with np.errstate(all="ignore"):
-        for step in range(0, first, chunk):
-            progress(step / first)
-            point = advance(point, step, min(chunk, first - step))
-        second = advance(point, first, 1)
-        third = advance(second, first + 1, 1)
-    return np.array([point, second, third])[:, :-1]
+def _targets(kind: str, y: Array) -> Array:
+    """Against a column of predictions, a row of y pulls each of them towards its mean."""
+    if kind == "mean":
+        return np.full(len(y), y.mean())
+    shift = y.min() if kind == "unit-range" else y.mean()
+    sizes = {"standardize": y.std(), "sample": y.std(ddof=min(len(y) - 1, 1)), "unit-range": np.ptp(y)}
+    return np.asarray((y - shift) / (sizes[kind] or 1))

@@ -1,70 +1,14 @@
-"""The slips that people make in their own gradient descent, each as a change to what the engine is asked to do."""
+"""The slips that people make in their own gradient descent, each as a change to what their program does."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from msgspec import structs
 
 from gd_explorer.base.i18n import N_
-from gd_explorer.engine.objectives.objective import Objective
-from gd_explorer.engine.objectives.squared_error import squares_weight
 from gd_explorer.rules.losses import LOSSES
-from gd_explorer.rules.optimizers import OPTIMIZERS
-from gd_explorer.scene.schema import Model, Run
-
-
-@dataclass(frozen=True)
-class StudentProgram:
-    """What someone's code computes."""
-
-    model: Model
-    run: Run
-    rows: int  # in one step's gradient; 0 on a landscape
-    objective: Objective  # the right one
-    turns: str = ""  # the order in which parameters move, if they do not move together
-    own_scaling: str = ""  # one that the engine does not offer
-    reports_scaled: bool = False
-    penalizes_b: bool = False
-
-    def with_run(self, **changes: Any) -> "StudentProgram":
-        return replace(self, run=structs.replace(self.run, **changes))
-
-    @property
-    def is_squared_error(self) -> bool:
-        return self.rows > 0 and LOSSES[self.model.loss].squares is not None
-
-    @property
-    def follows_gradient(self) -> bool:
-        """Whether a factor on the gradient is a factor on the rate. Adaptive rules and Newton's divide it out."""
-        return OPTIMIZERS[self.run.optimizer].stability is not None
-
-    def loss_over(self, other: "StudentProgram") -> float:
-        """How many times the other's squared error its own is."""
-        return squares_weight(self.model, self.rows) / squares_weight(other.model, other.rows)
-
-    def rate_with_loss_of(self, other: "StudentProgram") -> float:
-        """The rate at which the other's loss would give steps as long as its own."""
-        rate = abs(self.run.learning_rate)
-        return rate * self.loss_over(other) if self.follows_gradient else rate
-
-    def after(self, slips: Sequence["Slip"]) -> "StudentProgram | None":
-        """The program with these slips made, or None if one of them cannot be."""
-        program: StudentProgram | None = self
-        for slip in slips:
-            if program:
-                program = slip.made(program)
-        return program
-
-
-@dataclass(frozen=True)
-class Slip:
-    name: str
-    family: str  # nobody makes two slips of one family
-    cause: str
-    cure: str
-    made: Callable[[StudentProgram], StudentProgram | None] = lambda program: program  # None where it cannot be made
+from gd_explorer.teaching.homework.conventions import CONVENTIONS
+from gd_explorer.teaching.homework.programs import Slip, StudentProgram
 
 
 def _loss(name: str, program: StudentProgram) -> StudentProgram | None:
@@ -99,14 +43,11 @@ def _intercept_lacks(program: StudentProgram, *, two: bool, count: bool) -> Stud
 
 
 def _in_turn(turns: str, program: StudentProgram) -> StudentProgram | None:
-    is_plain = program.run.optimizer == "gd" and not program.run.batch_size and program.is_squared_error
-    if program.model.l1:  # the replay needs a gradient that is linear
-        return None
     if turns == "one-by-one" and program.objective.weights < 2:  # it would be one of the other two
         return None
     if turns != "one-by-one" and not program.objective.has_intercept:
         return None
-    return replace(program, turns=turns) if is_plain else None
+    return replace(program, turns=turns) if program.run.optimizer == "gd" and program.rows else None
 
 
 def _uphill(program: StudentProgram) -> StudentProgram:
@@ -131,6 +72,25 @@ def _penalized_intercept(program: StudentProgram) -> StudentProgram | None:
     return replace(program, penalizes_b=True) if possible else None
 
 
+def _not_reset(program: StudentProgram) -> StudentProgram:
+    if program.run.optimizer == "gd":  # momentum that forgets nothing
+        return replace(program.with_run(optimizer="momentum", beta=1.0), is_endless=True)
+    return replace(program, keeps_gradient=True, is_endless=True)
+
+
+def _without_x(program: StudentProgram) -> StudentProgram | None:
+    return replace(program, lacks_x=True, is_endless=True) if program.rows and program.objective.weights else None
+
+
+def _other_targets(targets: str, program: StudentProgram) -> StudentProgram | None:
+    if not program.rows or program.objective.classifies:
+        return None
+    if targets == "mean" and (program.run.batch_size or not program.is_squared_error):
+        return None
+    return replace(program, targets=targets)
+
+
+_UNSCALE_Y = N_("Leave y as it is, or convert {s.slope} and {s.intercept} back to its units.")
 _SAME_LOSS = N_("Use the same loss here and in your code.")
 _SAME_FACTOR = N_("Give the gradient for {s.intercept} the same factor as the gradient for {s.slope}.")
 _TOGETHER = N_("Work out every gradient first, and only then move the parameters.")
@@ -148,6 +108,7 @@ SLIPS = (
         N_("Your loss is the sum of the squares, with no division by {s.rows}."),
         _SAME_LOSS,
         partial(_loss, "sse"),
+        is_convention=True,
     ),
     Slip(
         "mean",
@@ -155,6 +116,7 @@ SLIPS = (
         N_("Your loss is the mean of the squares, so its gradient has the factor 2/{s.rows}."),
         _SAME_LOSS,
         partial(_loss, "mse"),
+        is_convention=True,
     ),
     Slip(
         "half-mean",
@@ -162,6 +124,7 @@ SLIPS = (
         N_("Your loss is half the mean of the squares, so its gradient has 1/{s.rows} and no 2."),
         _SAME_LOSS,
         partial(_loss, "half-mse"),
+        is_convention=True,
     ),
     Slip(
         "half-sum",
@@ -169,6 +132,7 @@ SLIPS = (
         N_("Your gradient is a bare sum, with no 2 and no division by {s.rows}."),
         _SAME_LOSS,
         _half_sum,
+        is_convention=True,
     ),
     Slip(
         "b-lacks-2/n",
@@ -275,6 +239,52 @@ SLIPS = (
         N_("Leave {s.intercept} out of the penalty: it shifts the curve and does not bend it."),
         _penalized_intercept,
     ),
+    Slip(
+        "broadcast",
+        "targets",
+        N_("You subtract a row from a column, ({s.rows}, 1) against ({s.rows},), so every prediction meets every y."),
+        N_("Give y and the predictions the same shape, for example with y.reshape(-1, 1)."),
+        partial(_other_targets, "mean"),
+    ),
+    Slip("scaled-y", "targets", N_("You standardize y."), _UNSCALE_Y, partial(_other_targets, "standardize")),
+    Slip(
+        "sample-scaled-y",
+        "targets",
+        N_("You standardize y, with {s.rows} − 1 as pandas and PyTorch do it."),
+        _UNSCALE_Y,
+        partial(_other_targets, "sample"),
+    ),
+    Slip("unit-range-y", "targets", N_("You scale y onto 0 to 1."), _UNSCALE_Y, partial(_other_targets, "unit-range")),
+    Slip(
+        "missing-x",
+        "gradient",
+        N_("Your gradient for {s.slope} lacks the factor x."),
+        N_("Multiply each residual by its x before you add them up."),
+        _without_x,
+    ),
+    Slip(
+        "integer-parameters",
+        "type",
+        N_("Your parameters are integers, so each update is cut to a whole number."),
+        N_("Start from floats: 0.0, not 0."),
+        lambda program: replace(program, truncates=True, is_endless=True),
+    ),
+    *CONVENTIONS,
+    Slip(
+        "gradient-not-reset",
+        "memory",
+        N_("Your gradient is never reset, so each step follows the sum of all gradients so far."),
+        N_("Set it to zero before each step. In PyTorch, call zero_grad() before backward()."),
+        _not_reset,
+    ),
+)
+
+OTHER_START = Slip(
+    "other-start",
+    "start",
+    N_("You start from another point."),
+    N_("Layers such as nn.Linear start at random. Use the same start here and in your code."),
+    is_convention=True,
 )
 
 # These change only how a run is read.

@@ -1,13 +1,60 @@
 """A diagnosis in words."""
 
+from gd_explorer.base.arrays import Array
 from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _, sentences
+from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.notation import USUAL, Symbols
-from gd_explorer.teaching.homework.diagnosis import Diagnosis, HomeworkOutcome
-from gd_explorer.teaching.homework.search import SlipFinding
-from gd_explorer.teaching.homework.slips import StudentProgram
+from gd_explorer.teaching.homework.diagnosis import Diagnosis
+from gd_explorer.teaching.homework.programs import StudentProgram
+from gd_explorer.teaching.homework.search import HomeworkOutcome, SlipFinding
 
 _MOST_ALTERNATIVES = 4
+_MOST_PARAMETERS = 6  # that are written out
+
+
+def answer(diagnosis: Diagnosis, solution: Solution) -> list[tuple[str, str]]:
+    """All that is said, each paragraph with its role: "heading", "muted" or none."""
+    body = [(paragraph, "") for paragraph in paragraphs(diagnosis, solution.scene.view.symbols)]
+    if not diagnosis.placing:
+        return [(headline(diagnosis), "heading"), *body, (_ours(diagnosis, solution), "muted")]
+    reading = (_reading(diagnosis, solution.scene.view.symbols), "muted")
+    if diagnosis.first_difference is None:
+        return [(headline(diagnosis), "heading"), *body, reading]
+    leaves = _("Your path leaves the right one at step {step:,}.").format(step=diagnosis.steps)
+    yours = _("Yours has {values}.").format(values=written(solution, diagnosis.given))
+    both = f"{_ours(diagnosis, solution)}\n{yours}"
+    return [(leaves, "heading"), (both, ""), (headline(diagnosis), "heading"), *body, reading]
+
+
+def written(solution: Solution, theta: Array, digits: int = 9) -> str:
+    """A point, with its parameters' names."""
+    symbols = solution.objective.symbols(solution.scene.view.notation)
+    pairs = zip(symbols, theta.tolist(), strict=True)
+    parts = [f"{symbol}\u00a0=\u00a0{number(value, digits)}" for symbol, value in pairs]
+    if len(parts) > _MOST_PARAMETERS:
+        parts = [*parts[: _MOST_PARAMETERS - 2], "…", parts[-1]]
+    return ", ".join(parts)
+
+
+def _ours(diagnosis: Diagnosis, solution: Solution) -> str:
+    if diagnosis.expected is None:
+        return _("This run cannot go on to step {step:,}.").format(step=diagnosis.steps)
+    values = written(solution, diagnosis.expected)
+    return _("At step {step:,} this run has {values}.").format(step=diagnosis.steps, values=values)
+
+
+def _reading(diagnosis: Diagnosis, symbols: Symbols) -> str:
+    """What was taken for granted about the rows."""
+    assert diagnosis.placing
+    steps = diagnosis.placing.steps_of(diagnosis.history).tolist()
+    listed = [str(step) for step in steps] if len(steps) <= 4 else [*map(str, steps[:3]), "…", str(steps[-1])]
+    said = [_("Your rows were taken as steps {steps}.").format(steps=", ".join(listed))]
+    if diagnosis.placing.is_intercept_first and not diagnosis.history.named:
+        said.append(_("Their first number was taken as {s.intercept}.").format(s=symbols))
+    if diagnosis.history.overflows:
+        said.append(_("After that they overflow."))
+    return sentences(*said)
 
 
 def headline(diagnosis: Diagnosis) -> str:
@@ -33,7 +80,16 @@ def headline(diagnosis: Diagnosis) -> str:
 
 
 def paragraphs(diagnosis: Diagnosis, symbols: Symbols = USUAL) -> list[str]:
-    """What goes under the headline: each slip with its cure, or what to try next."""
+    """What goes under the headline: each slip with its cure, what the moves show, or what to try next."""
+    said = _advice(diagnosis, symbols)
+    if not diagnosis.observed:
+        return said
+    observed = "\n".join("• " + line for line in diagnosis.observed)
+    shown = _("Beside the right move from the same point:") + "\n" + observed
+    return [shown] if diagnosis.outcome == HomeworkOutcome.UNEXPLAINED else [*said, shown]
+
+
+def _advice(diagnosis: Diagnosis, symbols: Symbols) -> list[str]:
     match diagnosis.outcome:
         case HomeworkOutcome.MATCH:
             return []
@@ -55,7 +111,9 @@ def paragraphs(diagnosis: Diagnosis, symbols: Symbols = USUAL) -> list[str]:
             advice = [_("Check that the data, the start and the learning rate are the same.")]
             if diagnosis.right_program.run.batch_size:
                 advice.append(_("Mini-batches match only if the rows are shuffled in the same order."))
-    if diagnosis.steps > 1:
+            if diagnosis.placing and diagnosis.history.counts is None:
+                advice.append(_("If you did not record every step, say how many lie between rows."))
+    if diagnosis.steps > 1 and not diagnosis.placing:
         advice.append(_("To check your steps, compare after the first."))
     return [sentences(*advice)]
 
@@ -69,8 +127,8 @@ def _explained(diagnosis: Diagnosis, symbols: Symbols) -> list[str]:
     lines = []
     for slip, cause in zip(finding.slips, _causes(finding, symbols), strict=True):
         cure = _(slip.cure).format(s=symbols)
-        if slip.family == "loss" and not diagnosis.divergence:
-            cure = sentences(_("That is no error."), cure)
+        if slip.is_convention and not diagnosis.divergence:
+            cure = sentences(_("That is a convention, not a mistake."), cure)
         elif slip.family == "loss" and diagnosis.divergence and diagnosis.divergence.divisor:
             cure = ""  # a plainer one follows
         lines.append(sentences(cause, cure))

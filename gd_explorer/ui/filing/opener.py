@@ -64,11 +64,24 @@ class Opener:
             self._read(path, self._take_file)
         elif self._workspace.editing and path.suffix.lower() in IMAGE_SUFFIXES:
             self._add_picture(path)
-        else:
+        elif not self._took_history(path):
             from gd_explorer.ui.dialogs.table_dialog import choose_columns
 
             table = File(str(path.absolute()))
             choose_columns(self._parent, table, current_theme(), partial(self._begin_from_table, path.name))
+
+    def _took_history(self, source: Path | str) -> bool:
+        """If it is the history of someone's own loop, check it."""
+        from gd_explorer.files.histories import is_history
+        from gd_explorer.ui.dialogs.diagnosis_dialog import DiagnosisDialog
+
+        store = self._workspace.store
+        if store.fault or not is_history(source, store.solution):
+            return False
+        dialog = DiagnosisDialog(self._parent, store, 1)
+        dialog.open()
+        dialog.take(source)
+        return True
 
     def _add_picture(self, path: Path) -> None:
         lecture = self._workspace.lecture
@@ -155,13 +168,13 @@ class Opener:
             self.open(files[0])
         elif _SCENE_TEXT.search(text[:10_000]):
             self._take_text(text)
-        elif text.strip():
+        elif not text.strip():
+            self._workspace.notify(_("There is no table or scene on the clipboard."))
+        elif not self._took_history(text):
             from gd_explorer.ui.dialogs.table_dialog import choose_pasted_columns
 
             begin = partial(self._begin_from_table, N_("Pasted table"))
             choose_pasted_columns(self._parent, text, current_theme(), begin)
-        else:
-            self._workspace.notify(_("There is no table or scene on the clipboard."))
 
     def choose_other_columns(self) -> None:
         from gd_explorer.ui.dialogs.table_dialog import choose_columns

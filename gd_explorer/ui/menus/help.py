@@ -15,7 +15,7 @@ def help_menu(workspace: Workspace, all_commands: Callable[[], Iterable[Command]
         from gd_explorer.ui.dialogs.diagnosis_dialog import DiagnosisDialog
 
         solution = workspace.store.solution
-        DiagnosisDialog(parent, solution, solution.own_step(workspace.player.step)).open()
+        DiagnosisDialog(parent, workspace.store, solution.own_step(workspace.player.step)).open()
 
     def shortcuts() -> None:
         from gd_explorer.ui.dialogs.help import show_shortcuts
@@ -36,7 +36,7 @@ def help_menu(workspace: Workspace, all_commands: Callable[[], Iterable[Command]
 
     return Menu("help", N_("&Help"), (
         Command("diagnosis", N_("Why don't my numbers match?"), diagnose,
-                applies=lambda: not (workspace.store.fault or workspace.store.solution.run.is_given)),
+                applies=lambda: not workspace.store.fault),
         None,
         Command("shortcuts", N_("Keyboard shortcuts"), shortcuts, ("F1",)),
         Command("glossary", N_("Glossary"), glossary),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pasting import diagnose
 from shorthand import solved
 from sklearn.linear_model import Ridge
 
@@ -14,9 +15,8 @@ from gd_explorer.engine.solving import solve
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import Scene
-from gd_explorer.teaching.homework.diagnosis import HomeworkOutcome, diagnose
-from gd_explorer.teaching.homework.pasted import read_pasted
-from gd_explorer.teaching.homework.slips import SLIPS
+from gd_explorer.teaching.homework.printed import read_printed
+from gd_explorer.teaching.homework.search import HomeworkOutcome
 from gd_explorer.teaching.homework.wording import headline, paragraphs
 
 _random = np.random.RandomState(666)
@@ -96,10 +96,6 @@ def test_each_slip_is_named_with_its_cure(names):
     assert len(paragraphs(diagnosis)) >= len(names.split())
 
 
-def test_every_slip_has_a_case():
-    assert {slip.name for slip in SLIPS} - set(CASES) == {"one-by-one"}
-
-
 def test_several_features_moved_one_by_one_and_listed_intercept_first():
     solution = solved(data__w=(3.0, -2.0))
     data = solution.regression.dataset
@@ -152,8 +148,8 @@ def test_ridge_is_the_minimum_or_else_has_a_sum_for_its_loss(steps):
         return diagnose(solved(model__l2=0.1), printed(ridge.coef_[0], ridge.intercept_), steps)
 
     assert said(0.1 * len(Y)).outcome == HomeworkOutcome.MINIMUM
-    assert named(said(0.1)) == [{"sum", "converged"}]
-    assert "λ = 0.001" in paragraphs(said(0.1))[-1]
+    assert named(said(0.1)) == [{"sum", "converged"}, {"penalty-over-n", "converged"}]
+    assert "Ridge" in paragraphs(said(0.1))[0]
 
 
 def test_single_precision_is_no_slip():
@@ -175,7 +171,7 @@ def five_points(rate):
 
 def test_a_sum_that_explodes_is_told_so_with_what_stops_it():
     said = " ".join(paragraphs(diagnose(five_points(0.05), "w=12.52, b=3.51", 1)))
-    assert "your loop diverges" in said and "no error" not in said
+    assert "your loop diverges" in said and "not a mistake" not in said
     assert "divide your gradient by 5, or lower η to 0.01 in your code" in said
     x = np.arange(1.0, 6)
     design = np.column_stack([x, np.ones(5)])
@@ -185,12 +181,12 @@ def test_a_sum_that_explodes_is_told_so_with_what_stops_it():
 
 def test_a_sum_that_converges_is_no_error():
     said = " ".join(paragraphs(diagnose(five_points(0.01), "w=2.504, b=0.702", 1)))
-    assert "no error" in said and "diverge" not in said
+    assert "not a mistake" in said and "diverge" not in said
 
 
 def test_a_slip_is_not_blamed_for_a_rate_that_diverges_anyway():
     said = " ".join(paragraphs(diagnose(five_points(0.5), "w=125.2, b=35.1", 1)))
-    assert "So does this run" in said and "no error" not in said
+    assert "So does this run" in said and "not a mistake" not in said
 
 
 @pytest.mark.parametrize(("names", "diverges"), [("sign", True), ("w-then-b", False), ("half-mean", False)])
@@ -280,8 +276,8 @@ def test_a_run_that_overflows_has_no_expected_numbers():
     ],
 )
 def test_the_forms_that_people_paste(text, has_names):
-    pasted = read_pasted(text, LINE.objective)
-    assert (pasted.values.tolist(), pasted.units.tolist(), pasted.named) == ([3.01, 4.02], [0.01, 0.01], has_names)
+    pasted = read_printed(text, LINE.objective)
+    assert (*pasted.values.tolist(), *pasted.units.tolist(), pasted.named) == ([3.01, 4.02], [0.01, 0.01], has_names)
 
 
 @pytest.mark.parametrize(
@@ -291,7 +287,7 @@ def test_the_forms_that_people_paste(text, has_names):
         ("1 2 3", 1, "found: 3"),
         ("[nan nan]", 1, "overflowed"),
         ("1e999 2", 1, "too large"),
-        ("1 " * 5000, 1, "too long"),
+        ("1 " * 5000, 1, "found: 5000"),
         ("1 2", -1, "steps"),
         ("1 2", 10**9, "steps"),
     ],
@@ -303,7 +299,7 @@ def test_bad_input_names_its_cause(text, steps, cause):
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=2, max_size=2), st.integers(0, 8), st.sampled_from("fe"))
 def test_rounded_numbers_fit_their_source_and_not_its_neighbors(theta, digits, style):
-    pasted = read_pasted(" ".join(format(value, f".{digits}{style}") for value in theta), LINE.objective)
+    pasted = read_printed(" ".join(format(value, f".{digits}{style}") for value in theta), LINE.objective)
     assert pasted.fits(np.array(theta))
     assert not pasted.fits(np.array(theta) + 2 * pasted.units + 1e-8 * np.abs(theta).max())
 
@@ -311,7 +307,7 @@ def test_rounded_numbers_fit_their_source_and_not_its_neighbors(theta, digits, s
 @given(st.text("wb=:[], .-e019θ×⁻", max_size=30))
 def test_any_text_is_read_or_refused(text):
     try:
-        assert np.isfinite(read_pasted(text, LINE.objective).values).all()
+        assert np.isfinite(read_printed(text, LINE.objective).values).all()
     except InputError as error:
         assert str(error)
 

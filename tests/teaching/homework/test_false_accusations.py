@@ -3,10 +3,11 @@
 from collections import Counter
 
 import numpy as np
+from pasting import diagnose
 from sklearn.linear_model import Ridge
 
 import gd_explorer as gd
-from gd_explorer.teaching.homework.diagnosis import HomeworkOutcome, diagnose
+from gd_explorer.teaching.homework.search import HomeworkOutcome
 
 SLIPPED = {
     "half-mean": {"factor": 0.5},

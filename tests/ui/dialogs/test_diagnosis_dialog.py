@@ -30,7 +30,7 @@ def test_its_own_example_matches_at_the_step_it_opens_with_and_at_another(user):
 def test_bad_input_is_explained_and_kept(user):
     user.menu("diagnosis")
     user.type("numbers", "<b>3</b>")
-    assert "Numbers found: 1" in said(user) and user.widget("numbers").text() == "<b>3</b>"
+    assert "Numbers found: 1" in said(user) and user.widget("numbers").toPlainText() == "<b>3</b>"
     user.type("steps", "many")
     assert '"many" is not a number' in said(user)
 
@@ -44,3 +44,14 @@ def test_a_long_search_leaves_the_window_free_and_ends_with_the_dialog(user):
     assert dialog.worker.busy
     QTest.keyClick(dialog.numbers, Qt.Key.Key_Escape)
     assert not dialog.worker.busy and user.dialog() is None
+
+
+def test_a_dropped_history_joins_the_runs_at_its_first_difference(user, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text("w,b\n0,0\n0.159537,0.139622\n0.3,0.2\n")
+    user.drop(path)
+    user.dialog().worker.finish()
+    user.wait()
+    assert "leaves the right one at step 2" in said(user)
+    assert user.solution.runs[1].w.tolist() == [[0], [0.159537], [0.3]]
+    assert user.window.workspace.player.step == 1

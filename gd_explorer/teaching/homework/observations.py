@@ -1,0 +1,226 @@
+"""What a history shows by itself, when each move is set beside the right move from the same point."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import structs
+
+from gd_explorer.base.arrays import Array
+from gd_explorer.base.errors import InputError
+from gd_explorer.base.formatting import number
+from gd_explorer.base.i18n import _
+from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.engine.objectives.regression import inputs_of
+from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.walker import work_per_step
+from gd_explorer.engine.solution import Solution
+from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.teaching.homework.history import History, Steps
+from gd_explorer.teaching.homework.own_loop import OwnLoop
+from gd_explorer.teaching.homework.search import right_program_of
+
+_MOST_MOVES = 300
+_MOST_WORK = 100_000_000  # multiplications
+_MOST_LINES = 4
+_LEAST_SIGNAL = 20  # times what rounding could do
+
+
+@dataclass(frozen=True, eq=False)
+class _Moves:
+    """All are (moves, parameters), in the run's own coordinates."""
+
+    before: Array
+    made: Array
+    right: Array
+    blur: Array  # (moves,): what rounding may leave in a move
+    steps: Steps  # (moves + 1,)
+
+    def factors(self, index: int, *causes: Array) -> list[float] | None:
+        """The factors on these series that add up to a parameter's moves, if there are any and they are sure."""
+        made = self.made[:, index]
+        design = np.column_stack(causes) / self.blur[:, None]
+        if len(made) <= 2 * (len(causes) - 1) + 1 or not np.isfinite(design).all():
+            return None
+        factors = np.linalg.lstsq(design, made / self.blur, rcond=None)[0]
+        missed = np.abs(design @ factors - made / self.blur).max()
+        # Each cause must do something that the others cannot.
+        strengths = np.abs(factors) / np.maximum(np.linalg.norm(np.linalg.pinv(design), axis=1), 1e-300)
+        is_sure = np.linalg.matrix_rank(design) == len(causes) and strengths.min() >= _LEAST_SIGNAL
+        return factors.tolist() if is_sure and missed <= 2 + 0.05 * np.abs(factors).max() else None
+
+    def is_right(self) -> Array:
+        return np.asarray(np.abs(self.made - self.right) <= 2 * self.blur[:, None])
+
+
+def observations(solution: Solution, history: History, steps: Steps, progress: Progress) -> list[str]:
+    """Sentences that hold for every move that was compared."""
+    if not np.ptp(history.values, axis=0).any():
+        if history.fits(solution.objective.point(solution.scene.run.start)):
+            return [_("It never moves. A loop that never stores its update does that too.")]
+        return [_("Every row is the same. If your loop changes an array in place, record a copy of it each time.")]
+    moves = _moves_of(solution, history, steps, progress)
+    if not moves:
+        return []
+    lines = _on_all(solution, moves) or _on_each(solution, moves)
+    if lines and moves.steps[-1] < steps[-1]:
+        lines.append(_("This was compared up to step {step:,}.").format(step=int(moves.steps[-1])))
+    return lines
+
+
+def steady_parameters(solution: Solution, history: History, steps: Steps) -> int:
+    """How many parameters always move by one multiple of their right move."""
+    moves = _moves_of(solution, history, steps, unwatched)
+    if not moves:
+        return 0
+    return sum(bool(moves.factors(index, right)) for index, right in enumerate(moves.right.T))
+
+
+def _moves_of(solution: Solution, history: History, steps: Steps, progress: Progress) -> _Moves | None:
+    """None if the right move depends on steps that the history leaves out."""
+    program = right_program_of(solution)
+    run = program.run
+    objective = solution.objective
+    surface = objective.surface(run.scaling)
+    history = history.head(_MOST_MOVES + 1)
+    steps = steps[: len(history)]
+    points = history.values
+    units = history.units + (2.0**-22 if history.may_be_single else 1e-12) * np.abs(points).max(axis=1)[:, None]
+    if steps[0] == 1:
+        points = np.vstack([objective.point(run.start), points])
+        units = np.vstack([units[0], units])
+        steps = np.append(0, steps)
+    count = max(int(np.searchsorted((steps - steps[0]) * work_per_step(objective, run), _MOST_WORK)), 2)
+    steps = steps[:count]
+    z = surface.from_data(points[:count])
+    gaps = np.diff(steps).tolist()
+    is_timeless = not (OPTIMIZERS[run.optimizer].memory or run.batch_size or run.later) and run.has_steady_rate
+    try:
+        if is_timeless:
+            starts = [objective.start_at(point) for point in points[: len(gaps)]]
+            runs = [structs.replace(run, start=start, max_steps=gap) for start, gap in zip(starts, gaps, strict=True)]
+            reached = [descend(objective, each, progress).z[-1] for each in runs]
+        elif program.suits_own_loop and steps[-1] == len(gaps):
+            loop = OwnLoop(program, objective, run, len(gaps))
+            reached = [loop.after(point, step) for step, point in enumerate(z[:-1])]
+        else:
+            return None
+    except (InputError, OverflowError):  # from points so far out that their loss overflows
+        return None
+    blur = (units[:count] @ np.abs(surface.z_from_data).T).max(axis=1)
+    blur = np.maximum(blur[1:] + blur[:-1], 1e-150)
+    return _Moves(z[:-1], np.diff(z, axis=0), np.array(reached) - z[:-1], blur, steps)
+
+
+def _on_all(solution: Solution, moves: _Moves) -> list[str]:
+    """What holds for all parameters together."""
+    is_right = moves.is_right().all(axis=1)
+    is_telling = np.abs(moves.right).max(axis=1) >= _LEAST_SIGNAL * moves.blur
+    if is_right.all():
+        return [_("From its first row on, every move is right.")] if is_telling.any() else []
+    symbols = solution.scene.view.symbols
+    factors = [moves.factors(index, right) for index, right in enumerate(moves.right.T)]
+    ratios = [each[0] for each in factors if each]
+    is_every_step = moves.steps[-1] - moves.steps[0] == len(moves.made)
+    if len(ratios) == len(factors) and np.ptp(ratios) <= 0.005 * min(ratios) and is_every_step:
+        text = _("Every move is {factor} times the right one, as if {s.rate} were {rate}.")
+        rate = number(ratios[0] * solution.scene.run.learning_rate, 3)
+        if solution.scene.run.has_rate:
+            return [text.format(s=symbols, factor=number(ratios[0], 3), rate=rate)]
+    if (~is_right).sum() == 1 and (is_right & is_telling).sum() >= 3:
+        text = _("Every move is right but the one to step {step:,}.")
+        return [text.format(step=int(moves.steps[is_right.argmin() + 1]))]
+    lines = []
+    if is_right[0] and is_telling[0] and not any(factors) and is_right[1]:
+        lines.append(_("Every move is right up to step {step:,}.").format(step=int(moves.steps[is_right.argmin()])))
+    if moves.right.shape[1] > 1 and is_telling.sum() >= 3 and not any(factors):
+        made = moves.made[is_telling]
+        right = moves.right[is_telling]
+        lengths = (made * right).sum(axis=1) / (right * right).sum(axis=1)
+        room = (2 + np.abs(lengths)) * moves.blur[is_telling]
+        if (np.abs(made - lengths[:, None] * right).max(axis=1) <= room).all() and (lengths > 0).all():
+            text = _(
+                "Each move points the right way, but it goes from {first} to {last} times the right length. "
+                "Look for something that changes {s.rate}, or rescales the gradient."
+            )
+            lines.append(text.format(s=symbols, first=number(lengths[0], 3), last=number(lengths[-1], 3)))
+    return lines
+
+
+def _on_each(solution: Solution, moves: _Moves) -> list[str]:
+    """A sentence for each group of parameters that do the same."""
+    prime = solution.run.surface.prime
+    names = [name + prime for name in solution.objective.symbols(solution.scene.view.notation)]
+    groups: dict[str, list[str]] = {}
+    for index, name in enumerate(names):
+        groups.setdefault(_habit(solution, moves, index, names), []).append(name)
+    lines = [habit.replace("{name}", ", ".join(group)) for habit, group in groups.items() if habit]
+    if len(lines) < len(groups):
+        lines.append(_("{name}: no simple pattern was found.").format(name=", ".join(groups[""])))
+    return lines[:_MOST_LINES] if any(groups) else []
+
+
+def _habit(solution: Solution, moves: _Moves, index: int, names: list[str]) -> str:
+    """What one parameter does, with {name} still to be filled in. Empty if nothing simple describes it."""
+    made = moves.made[:, index]
+    right = moves.right[:, index]
+    before = moves.before[:, index]
+
+    def filled(text: str, factor: float = 0.0, other: str = "") -> str:
+        return text.format(name="{name}", factor=number(factor, 3), other=other)
+
+    if not (np.maximum(np.abs(right), np.abs(made)) >= _LEAST_SIGNAL * moves.blur).any():
+        return ""
+    if moves.is_right()[:, index].all():
+        return filled(_("{name}: right throughout."))
+    if not made.any():
+        return filled(_("{name}: never moves."))
+    if found := moves.factors(index, right):
+        if found[0] < 0:
+            return filled(_("{name}: moves the wrong way, {factor} times as far as it should."), -found[0])
+        if found[0] > 1:
+            return filled(_("{name}: moves {factor} times too far."), found[0])
+        return filled(_("{name}: moves only {factor} times as far as it should."), found[0])
+    if moves.factors(index, np.ones(len(made))):
+        return filled(_("{name}: makes the same move every time, as if the gradient were never worked out again."))
+    if moves.factors(index, np.sign(right)):
+        return filled(_("{name}: moves equally far every time, following only the sign of the gradient."))
+    if moves.factors(index, np.cumsum(right)):
+        return filled(_("{name}: follows the sum of all gradients so far."))
+    for other, name in enumerate(names):
+        if other != index and moves.factors(index, moves.right[:, other]):
+            return filled(_("{name}: follows the gradient for {other}."), other=name)
+    if by_rows := _by_rows(solution, moves, index):
+        return by_rows
+    if found := moves.factors(index, right, np.append(0, made[:-1])):
+        text = _("{name}: each move keeps {factor} of the one before, as momentum or a sum that is not reset does.")
+        return filled(text, found[1])
+    if found := moves.factors(index, right, before):
+        if abs(found[1] + 1) < 0.005:
+            return filled(_("{name}: is set to its move, where the move should be added to it."))
+        if abs(found[1]) >= 1e-5:
+            text = _("{name}: is also multiplied by {factor} at each step.")
+            return text.format(name="{name}", factor=number(1 + found[1]))
+    return ""
+
+
+def _by_rows(solution: Solution, moves: _Moves, index: int) -> str:
+    """What a parameter does, if the first or the last row of the data has a part of its own in it."""
+    regression = solution.regression
+    if not regression or not right_program_of(solution).is_plain:
+        return ""
+    ends = [0, -1]
+    inputs = inputs_of(regression.factored, solution.run.surface)[ends]
+    y = regression.dataset.y[ends]
+    residuals = moves.before @ inputs.T + regression.fixed_b - y
+    slopes = regression.loss.on_rows(regression.loss.slope, residuals, y, regression.model.settings)
+    first, last = (-slopes * inputs[:, index]).T
+    right = moves.right[:, index]
+    if moves.factors(index, last):
+        return _("{name}: follows the last row of the data alone. Look for = where += belongs.")
+    one_row = solution.scene.run.learning_rate * regression.loss.share(regression.rows)
+    texts = (_("{name}: leaves out the first row of the data."), _("{name}: leaves out the last row of the data."))
+    for pull, text in zip((first, last), texts, strict=True):
+        found = moves.factors(index, right, pull)
+        if found and abs(found[1] / (found[0] * one_row) + 1) < 0.05:
+            return text
+    return ""
