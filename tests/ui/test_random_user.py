@@ -1,4 +1,4 @@
-"""A seeded random user. For a long run, set RANDOM_USER_ACTIONS=5000 and RANDOM_USER_SEEDS=4."""
+"""A seeded random user. For a long run, set RANDOM_USER_ACTIONS=5000 and RANDOM_USER_SEEDS=0:4."""
 
 import os
 import random
@@ -10,26 +10,52 @@ import numpy as np
 import pytest
 from driver import LEFT, RIGHT
 from marker import Marker
+from msgspec import to_builtins
+from msgspec.structs import replace
 from pyqtgraph.functions import ndarray_from_qimage
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QMessageBox,
+    QPlainTextEdit,
+    QTabBar,
+)
+from random_scenes import FORMULAS, NO_NUMBER, mixed_scene, random_table
 
 import gd_explorer as gd
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.framing.marks import marks_on
+from gd_explorer.files import saving
 from gd_explorer.files.lectures import read_lecture
 from gd_explorer.ui.board.marks.shapes import title_rooms
 from gd_explorer.ui.filing.recovery import Recovery
+from gd_explorer.ui.lectures.editor.lecture_editor import LectureEditor
 from gd_explorer.ui.state.preferences import home
 from gd_explorer.ui.widgets.fields import Choice, Switch, TextField
+from gd_explorer.ui.widgets.formula_field import FormulaField
 from gd_explorer.ui.widgets.sliders import Slider
 
-ACTIONS, SEEDS = int(os.environ.get("RANDOM_USER_ACTIONS", 150)), int(os.environ.get("RANDOM_USER_SEEDS", 2))
+ACTIONS = int(os.environ.get("RANDOM_USER_ACTIONS", 150))
+SEEDS = range(*map(int, os.environ.get("RANDOM_USER_SEEDS", "0:2").split(":")))
 TEXTS = ["0", "1", "2", "3", "7", "15", "50", "-4", "0.3", "0.99", "1e-12", "1e3", "1e12", "", "abc", "1, 2", "<b>&"]
 KEYS = ["Space", "Right", "Left", "PgDown", "PgDown", "PgUp", "Home", "End", "R", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Esc"]
+KEYS += ["K", "K", "Shift+K", "S", "M", "E", "Ctrl+D"]
+WORDS = ["{loss}", "{accuracy}", "{best_w} {b}", "{rate step=3}", "{converged_at}", "{stable_below}", "{s.rate}", "{"]
+WORDS += ["$x^2$", r"$\frac{1}{$", "**a** 100% & <b>_#", "- one", "0, 3, last", "1, 2, 4", "0.5", ""]
 MARK_KEYS = ["Left", "Up", "Shift+Right", "Shift+Down", "Delete", "Esc", "Ctrl+Z"]
+
+
+def opens_menu(button):
+    """A click on such a button would wait until its menu is closed."""
+    return button.property("opens_menu") or (hasattr(button, "menu") and button.menu())
 
 
 class RandomUser(Marker):
@@ -39,6 +65,8 @@ class RandomUser(Marker):
         (folder / "table.csv").write_text("a;b;c\n1;2,5;3\n2;;5\n3;4,5;6\n4;1,5;9\n")
         (folder / "broken.toml").write_text("[data]\nn = -1")
         gd.save(gd.Scene(gd.Generated(n=9)), folder / "scene.toml")
+        self.habits = [self.command] * 4 + [self.control] * 6 + [self.key] * 3 + [self.pointer] * 2 + [self.mark] * 3
+        self.habits += [self.rarity, self.open_mixed, self.type_formula, self.use_list]
 
     def pick(self, things):
         choice = self.random.choice(things)
@@ -55,10 +83,57 @@ class RandomUser(Marker):
             self.use_dialog(dialog)
         else:
             self.window.activateWindow()
-            self.pick(
-                [self.command] * 4 + [self.control] * 5 + [self.key] * 3 + [self.pointer] * 2 + [self.rarity]
-                + [self.mark] * 4
-            )()  # fmt: skip
+            self.pick(self.habits)()
+
+    def open_mixed(self):
+        """A table with categories, or a scene in which features meet."""
+        if self.random.random() < 0.25:
+            self.drop(random_table(self.random, self.folder))
+        else:
+            gd.save(mixed_scene(self.random, self.folder), path := self.folder / f"mixed-{len(self.done)}.toml")
+            self.drop(self.pick([path]))
+            self.unfold()
+
+    def type_formula(self):
+        for field in self.visible(FormulaField):
+            field.setFocus()
+            if self.random.random() < 0.7:
+                field.selectAll()
+            QTest.keyClicks(field, self.pick([*filter(str.isascii, FORMULAS), " + y", "^", "0", "("]))
+            self.press(self.pick(["Return", "Return", "Esc", "Tab"]))
+
+    def use_list(self, within=None):
+        """Click in a list of runs or pages, in a table or on a tab."""
+        if views := self.visible(QAbstractItemView, within) + self.visible(QTabBar, within):
+            view = self.pick(views)
+            area = view if isinstance(view, QTabBar) else view.viewport()
+            spot = self.somewhere(area)
+            spot.setY(spot.y() * self.random.random())  # a short list fills only the top
+            QTest.mouseClick(area, LEFT, pos=spot.toPoint())
+            self.wait()
+
+    def write_words(self, within=None):
+        if fields := self.visible(QLineEdit, within) + self.visible(QPlainTextEdit, within):
+            field = self.pick(fields)
+            field.setFocus()
+            if self.random.random() < 0.5:
+                field.selectAll()
+            QTest.keyClicks(field, self.pick(WORDS))
+            self.wait()
+
+    def choose_any(self, within=None):
+        if boxes := self.visible(QComboBox, within):
+            self.choose_in(self.pick(boxes))
+
+    def choose_in(self, box):
+        if box.count():
+            box.showPopup()
+            box.view().setCurrentIndex(box.model().index(self.pick(range(box.count())), 0))
+            QTest.keyClick(box.view(), Qt.Key.Key_Return)
+
+    def press_button(self, within=None):
+        if buttons := [each for each in self.visible(QAbstractButton, within) if not opens_menu(each)]:
+            QTest.mouseClick(self.pick(buttons), LEFT)
 
     def command(self):
         self.menu(self.pick([name for name in self.window.commands.table if name != "quit"]))
@@ -75,7 +150,7 @@ class RandomUser(Marker):
             QTest.keyClicks(field, self.pick(TEXTS))
             QTest.keyClick(field, Qt.Key.Key_Return)  # and no waiting: the next action may overtake this one
         elif isinstance(field, Choice):
-            QTest.keyClick(field, self.pick([Qt.Key.Key_Down, Qt.Key.Key_Up]))
+            self.choose_in(field)
         elif isinstance(field, Switch):
             QTest.keyClick(field, Qt.Key.Key_Space)
         elif field:
@@ -151,17 +226,17 @@ class RandomUser(Marker):
             self.unfold()
         elif what == "open":
             self.window.opener.open(self.folder / self.pick(["table.csv", "scene.toml", "broken.toml", "gone.csv"]))
-        elif buttons := [each for each in self.visible(QAbstractButton) if not each.property("opens_menu")]:
-            QTest.mouseClick(self.pick(buttons), LEFT)
+        else:
+            self.press_button()
 
     def use_dialog(self, dialog):
         if isinstance(dialog, QFileDialog):
-            saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
-            name = f"new-{len(self.done)}" if saving else self.pick(["table.csv", "scene.toml"])
+            is_saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
+            name = f"new-{len(self.done)}" if is_saving else self.pick(["table.csv", "scene.toml"])
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(self.folder / name))
             (dialog.accept if self.random.random() < 0.7 else dialog.reject)()
-        elif (buttons := self.visible(QAbstractButton, dialog)) and self.random.random() < 0.7:
-            QTest.mouseClick(self.pick(buttons), LEFT)
+        elif self.random.random() < 0.85:
+            self.pick([self.press_button, self.press_button, self.choose_any, self.use_list, self.write_words])(dialog)
         else:
             dialog.reject()
 
@@ -169,8 +244,11 @@ class RandomUser(Marker):
         """What is on screen equals a fresh solve of the scene, freshly drawn."""
         view = self.window.board_view
         self.wait()
+        assert not [label.text() for label in self.visible(QLabel) if NO_NUMBER.search(label.text())], self.done[-30:]
         if self.window.store.fault:
             assert self.sees("fault")
+            return
+        if not view.isVisible():  # on a page of only words
             return
         self.window.player.pause()
         self.hover(QPointF(-5, -5))
@@ -192,7 +270,7 @@ class RandomUser(Marker):
         assert (np.abs(seen - wanted).max(axis=-1) > 60).mean() < 2e-3, self.done[-30:]
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_user_breaks_nothing(window, seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     user = RandomUser(window, seed, tmp_path)
@@ -202,6 +280,57 @@ def test_a_random_user_breaks_nothing(window, seed, tmp_path, monkeypatch):
         if count % 25 == 0:
             user.check()
     window.store.edit({"run.max_steps": 2_000_000, "run.tolerance": 0.0})  # and close in mid-work
+
+
+class RandomLecturer(RandomUser):
+    """Makes pages of mixed scenes, fills in the editor's sheets, and presents them."""
+
+    def __init__(self, window, seed, folder):
+        super().__init__(window, seed, folder)
+        self.habits = [self.write] * 10 + [self.command] * 5 + [self.key, self.control] * 2
+        self.habits += [self.open_mixed, self.pointer, self.type_formula]
+
+    def write(self):
+        if editors := self.visible(LectureEditor):
+            acts = [self.write_words, self.press_button, self.use_list] * 2
+            self.pick([*acts, self.choose_any])(editors[0])
+        elif self.window.presenter.active:
+            self.press(self.pick(["PgDown"] * 5 + ["PgUp", "C", "V", "B", "1", "K", "Esc"]))
+        else:
+            self.menu(self.pick(["edit-lecture" if self.window.workspace.lecture else "add-page"]))
+
+    def open_mixed(self):
+        if self.window.workspace.editing:  # where it becomes the page's figure, and does not close the lecture
+            super().open_mixed()
+
+    def command(self):
+        pages = ["add-page", "add-page", "add-words", "duplicate-page", "take-pages", "update-page", "delete-page"]
+        self.menu(self.pick([*pages, "present", "edit-lecture", "previous-page", "undo", "redo", "branch"]))
+
+    def check_lecture(self):
+        """What has been written can be saved, opens the same, and gives a deck or a web page."""
+        if not self.window.workspace.lecture:
+            self.menu("add-page")
+        lecture = self.window.workspace.lecture
+        path = self.folder / f"lecture-{len(self.done)}.toml"
+        saving.save(lecture.content, path, chosen=list(self.folder.glob("flats-*")))
+        for kept, page in zip(read_lecture(path).pages, lecture.content.pages, strict=True):
+            assert replace(kept, scene=page.scene, folder=page.folder) == page
+            assert (kept.scene.model, kept.scene.runs) == (page.scene.model, page.scene.runs)
+        suffix = self.pick([".pdf", ".pptx", ".tex", ".html"])
+        assert gd.export(path, path.with_suffix(suffix))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_lecturer_can_hand_out_what_was_written(window, seed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lecturer = RandomLecturer(window, seed, tmp_path)
+    lecturer.menu("add-page")
+    for _action in range(ACTIONS // 2):
+        lecturer.act()
+        QApplication.processEvents()
+    lecturer.wait()
+    lecturer.check_lecture()
 
 
 TALK = """# handed out on Monday
@@ -222,6 +351,7 @@ WINDOW_ONLY = {"undo", "redo", "reload", "Reload", "Don't save", "Discard"}
 COMMANDS = ["add-page"] * 3 + ["edit-lecture", "save", "next-page", "previous-page"] * 2
 COMMANDS += ["next", "save-as", "save-view", "update-page", "page-up", "page-down", "delete-page", "restore-page"]
 COMMANDS += ["undo", "undo", "redo", "reload", "close-lecture", "new", "retry", "locate-table", "set_appearance-dark"]
+COMMANDS += ["add-words", "duplicate-page", "branch", "present", "leave-presenting", "leave-presenting"]
 
 
 class RandomAuthor(RandomUser):
@@ -256,9 +386,8 @@ class RandomAuthor(RandomUser):
 
     def held_by(self, documents):
         scene = self.window.workspace.scene
-        return self.found_in(
-            repr(each.store.scene if each is scene else (each.content, each.draft.trials)) for each in documents
-        )
+        held = [each.store.scene if each is scene else (each.content, each.draft.trials) for each in documents]
+        return self.found_in([repr(to_builtins(held, enc_hook=repr))])  # a scene's own repr leaves out most points
 
     def on_disk(self):
         return self.found_in(path.read_text() for path in self.folder.glob("*.toml"))
@@ -341,7 +470,7 @@ class RandomAuthor(RandomUser):
             self.type("run.learning_rate", self.pick(["0.02", "0.1", "0.9"]))
 
     def scribble(self):
-        if self.sees(name := self.pick(["lecture-title", "page-title", "page-words", "page-notes"])):
+        if self.sees(name := self.pick(["lecture-title", "page-title", "page-line", "page-words", "page-notes"])):
             field = self.widget(name)
             field.setFocus()
             QTest.keyClick(field, Qt.Key.Key_End)
@@ -420,7 +549,7 @@ class RandomAuthor(RandomUser):
                 self.answer(next(text for text in keeping if text in offered))
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_no_work_is_lost_unless_the_user_says_so(window, seed, tmp_path):
     author = RandomAuthor(window, seed, tmp_path)
     for count in range(1, ACTIONS + 1):
