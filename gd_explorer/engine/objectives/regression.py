@@ -251,7 +251,20 @@ def inputs_of(factored: FactoredRows, surface: Surface) -> Array:
     if surface.scaling == "none":  # exactly the data, so that a residual which is zero by hand is zero here
         ones = np.ones((len(dataset.y), int(fixed_b is None)))
         return np.hstack([features(dataset.x, degree), ones])
-    return np.asarray(factored.basis.design(dataset.x) @ surface.fit_from_z)
+    return on_z(factored.basis.design(dataset.x), factored, surface)
+
+
+def on_z(rows: Array, factored: FactoredRows, surface: Surface) -> Array:
+    """Training rows that multiply a fit, or a factor of them, as rows that multiply z.
+
+    The product of two words of one category is zero on every row, and must be so exactly: Newton's method and the
+    adaptive rules would divide by the rounding that is left.
+    """
+    columns: Array = rows @ surface.fit_from_z
+    basis = factored.basis
+    if basis.constant.any() and surface.scaling != "whiten":  # which mixes the features
+        columns[:, np.flatnonzero(basis.constant & (basis.low == surface.shift))] = 0.0
+    return columns
 
 
 def with_rows(objective: Objective) -> Regression | None:

@@ -13,7 +13,7 @@ from gd_explorer.engine.least_squares.factored import FactoredRows, squares
 from gd_explorer.engine.least_squares.solver import triangle_of
 from gd_explorer.engine.objectives.convex_minimum import ConvexProblem
 from gd_explorer.engine.objectives.lasso import exact_with_l1
-from gd_explorer.engine.objectives.regression import Regression, curvatures_of, inputs_of, steepest_of
+from gd_explorer.engine.objectives.regression import Regression, curvatures_of, inputs_of, on_z, steepest_of
 from gd_explorer.engine.objectives.surface import Bowl, Coordinates, Surface
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.schema import Model
@@ -112,7 +112,7 @@ class _QuadraticSurface(Surface):
         self._penalty_hessian = objective.penalty_hessian(self)
         self._row_weight = squares_weight(objective.model, rows=1)
         self._is_mean = objective.loss.is_mean
-        self._factor = objective.factor @ self.fit_from_z
+        self._factor = on_z(objective.factor, objective.factored, self)
         self._target = objective.target
         if objective.model.l2:
             self._factor = np.vstack([self._factor, objective.penalty_root(self)])

@@ -60,3 +60,15 @@ def test_its_solver_is_numpys_in_any_units(seed, size):
     units = 10.0 ** random.uniform(-20, 20, size)
     found = solve(matrix * np.outer(units, units), vector * units) * units
     assert found == pytest.approx(np.linalg.solve(matrix, vector), rel=1e-6)
+
+
+@pytest.mark.parametrize("scaling", ["none", "center", "standardize", "min-max"])
+@pytest.mark.parametrize("settings", [NEWTON, {**NEWTON, "batch_size": 7}, {"optimizer": "adam"}])
+def test_the_product_of_two_words_of_a_category_gets_no_weight(settings, scaling):
+    random = np.random.default_rng(1)
+    town = np.arange(40) % 3
+    x = np.column_stack([random.uniform(30, 140, 40), town == 1, town == 2])
+    run = gd.Run(scaling=scaling, max_steps=20, **settings)
+    fitted = gd.solve(gd.Scene(gd.Points(x, x @ [3, 40, 80] + random.normal(size=40)), gd.Model(degree=2), run))
+    product = [name.text for name in fitted.objective.product_names].index("x₂x₃")
+    assert fitted.run.steps and not fitted.run.w[:, product].any()
