@@ -27,3 +27,9 @@ def test_where_it_is_undefined_is_said(tmp_path, qapp):
         scene = gd.edit(gd.Scene(), {"data.formula": text, "view.panels": ("contour",)})
         (path,) = gd.export(scene, tmp_path / f"{index}.svg")
         assert (">undefined<" in path.read_text(encoding="utf-8")) == is_said
+
+
+def test_a_point_with_a_value_and_no_slope_has_no_tangent(tmp_path, qapp):
+    scene = gd.Scene(gd.Landscape(formula="sqrt(1 - x^2 - y^2)"), runs=gd.Run(start=gd.Start((1.0, 0.0))))
+    (path,) = gd.export(scene, tmp_path / "slices.svg", panels=["slices"])
+    assert "nan" not in path.read_text(encoding="utf-8")

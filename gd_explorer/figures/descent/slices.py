@@ -124,7 +124,9 @@ class Slices(PlaneFigure):
         wider = _doubled(1.0, min(2 * float(offsets.max()), 1e200))
         first_height = 1.35 * float(self.run.excess[0])
         excess = min(1.05 * float(self.run.excess[both_ends].max()), 1e300)
-        return wider, _doubled(first_height, excess) if first_height else excess
+        if first_height <= 0:  # a formula's start may lie below the lowest point that was found
+            return wider, max(first_height, excess)
+        return wider, _doubled(first_height, excess)
 
     def backdrop_key(self) -> object:
         return None

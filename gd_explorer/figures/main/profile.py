@@ -81,8 +81,9 @@ class Profile(Figure):
 
     def draw_tangent(self, canvas: Canvas, z: Array) -> None:
         here = self.on_curve(canvas, z, z[self.parameter])
-        if canvas.holds(here):
-            along = canvas.pixels_per_unit * (1, slope(self.run.surface, z, self.parameter).first)
+        rise = slope(self.run.surface, z, self.parameter).first
+        if canvas.holds(here) and np.isfinite(rise):  # a formula may have a value and no slope, as √x has at 0
+            along = canvas.pixels_per_unit * (1, rise)
             along *= max(_TANGENT, canvas.rect.width() / 9) / np.hypot(*along)
             canvas.line(here - along, here + along, canvas.theme.truth, 1.6)
 
