@@ -104,9 +104,11 @@ class Solution(ShowsItself):
 
     @property
     def can_morph(self) -> bool:
-        """Whether there are features to scale, and a plane with one lowest point to show it on."""
+        """Whether there are features to scale, and a plane with one smooth lowest point to show it on."""
         regression = self.regression
-        return regression is not None and regression.has_minimum and regression.rank == regression.parameters >= 2
+        if regression is None or regression.rests_on_corner:  # no rate suits a corner, and descent hops round it
+            return False
+        return regression.has_minimum and regression.rank == regression.parameters >= 2
 
     @cached_property
     def morphs(self) -> bool:

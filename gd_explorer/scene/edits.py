@@ -16,7 +16,7 @@ from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.mismatches import mixes_thresholds
 from gd_explorer.scene.panels import framing_keys
 from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Run, Scene, Start, View
-from gd_explorer.scene.stretches import with_fitting_changes
+from gd_explorer.scene.stretches import all_stretches, with_fitting_changes
 from gd_explorer.scene.units import tied_to_old_units
 from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS, PATH_KEYS, check, feature_count, weight_count
 
@@ -124,7 +124,8 @@ def _fitting_run(run: Run, old: Scene, new: Scene, asked: set[str]) -> Run:
     if run.later and "later" not in named:
         run = with_fitting_changes(run)
     weights = weight_count(new)
-    if mixes_thresholds(new.model, run, weights) and "scaling" not in named:
+    is_mixing = any(mixes_thresholds(new.model, spec, weights) for _step, spec in all_stretches(run))
+    if is_mixing and not named & {"scaling", "later"}:  # a branch must not alter the path before it
         run = replace(run, scaling="standardize")
     if weights != weight_count(old) and run.start.w and not named & {"start", "start.w"}:
         padded = run.start.w + (0.0,) * weights

@@ -67,3 +67,9 @@ def test_the_timeline_counts_stages_only_while_there_is_something_to_scale():
     assert gd.solve(gd.edit(CANYON, view)).last_step == 100
     landscape = gd.solve(gd.edit(PRESETS["Rosenbrock"], view))
     assert landscape.last_step == landscape.run.steps
+
+
+def test_no_rate_is_said_to_suit_a_corner():
+    assert gd.solve(gd.Scene(model=gd.Model(l1=0.01))).can_morph
+    assert not gd.solve(gd.Scene(model=gd.Model(l1=100.0))).can_morph
+    assert not gd.solve(gd.Scene(model=gd.Model(loss="mae"))).can_morph

@@ -292,4 +292,5 @@ class Trajectory:
     @property
     def adaptive_rate(self) -> float:
         """A rate that suits a rule which moves each parameter by about η a step: the distance to go sets it."""
-        return self.optimizer.stride * float(np.abs(self.z[0] - self.surface.optimum).max())
+        distance = float(np.abs(self.z[0] - self.surface.optimum).max())
+        return self.optimizer.stride * (distance or 1.0)  # a start at zero is the minimum of a strong lasso

@@ -31,7 +31,7 @@ from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.mismatches import mismatch
 from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.scene.schema import Change, Run
-from gd_explorer.scene.stretches import CHANGEABLE, with_stretch
+from gd_explorer.scene.stretches import CHANGEABLE, all_stretches, with_stretch
 
 Remedies = tuple[Remedy, ...]
 
@@ -252,7 +252,8 @@ class _Search:
         """The plan's remedies, and the rate if it takes another, provided that they converge."""
         spec = self._spec(plan.remedies)
         regression = self._run.regression
-        if regression and mismatch(regression.model, spec, regression.weights):
+        stretches = all_stretches(_whole(self._run, spec))  # a scaling holds for the earlier ones too
+        if regression and any(mismatch(regression.model, each, regression.weights) for _step, each in stretches):
             return None
         if not (plan.tunes_rate and spec.has_rate):
             return None if self._outcome(spec).has_failed else plan.remedies

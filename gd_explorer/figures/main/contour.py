@@ -150,7 +150,8 @@ class Contour(MapFigure):
 
     @property
     def _shows_bowl_axes(self) -> bool:
-        return self.solution.regression is not None and self.objective.has_minimum and self.shows("bowl-axes")
+        has_bowl = self.objective.has_minimum and not self.objective.rests_on_corner
+        return self.solution.regression is not None and has_bowl and self.shows("bowl-axes")
 
     def _draw_overlays(self, canvas: Canvas) -> None:
         if self._basins:

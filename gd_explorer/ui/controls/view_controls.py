@@ -134,6 +134,10 @@ def _has_ellipses(solution: Solution) -> bool:
     return _has_plane(solution) and (solution.regression is not None or solution.run.surface.bowl is not None)
 
 
+def _has_bowl_axes(solution: Solution) -> bool:
+    return _has_ellipses(solution) and not solution.objective.rests_on_corner
+
+
 def _has_penalized_ellipses(solution: Solution) -> bool:
     return _has_ellipses(solution) and bool(solution.scene.model.penalties)
 
@@ -218,7 +222,7 @@ _DESCRIBED = (
     _layer(
         "bowl-axes",
         N_("The steepest and gentlest directions, and the condition number"),
-        _drawn("bowl-axes", _has_ellipses),
+        _drawn("bowl-axes", _has_bowl_axes),
     ),
     _layer(
         "gradients",

@@ -5,6 +5,7 @@ import pytest
 
 import gd_explorer as gd
 from gd_explorer.analysis.races import RACES
+from gd_explorer.analysis.rate_trials import suitable_rate
 from gd_explorer.base.progress import unwatched
 from gd_explorer.scene.presets import PRESETS
 
@@ -60,3 +61,22 @@ def test_only_the_constant_rate_loses_the_race_to_a_corner(scene):
     hopping, *settling = gd.solve(gd.edit(scene, race.changes(gd.solve(scene), unwatched))).runs
     assert hopping.verdict == "unfinished"
     assert np.all([run.verdict == "converged" for run in settling])
+
+
+def test_a_start_at_the_minimum_is_not_cured_by_standing_still():
+    run = gd.solve(gd.edit(LASSO, {"model.l1": 100.0, "model.fixed_b": 0.0, "run.optimizer": "adam"})).run
+    assert not run.objective.optimum.any()
+    assert run.cure().changes.get("run.learning_rate", 1.0) > 1e-9
+    assert 1e-9 < suitable_rate(run.objective, run.spec, unwatched) < 1e3
+
+
+def test_a_penalty_can_be_given_to_a_whitened_run_that_later_takes_proximal_steps():
+    scene = gd.Scene(LASSO.data, runs=gd.Run(scaling="whiten", later=gd.Change(5, "proximal")))
+    assert gd.edit(scene, {"model.l1": 0.5}).run.scaling == "standardize"
+
+
+def test_a_cure_does_not_whiten_a_run_that_takes_proximal_steps_elsewhere():
+    canyon = gd.Generated(w=(3.0, -1.0), scales=(1.0, 30.0), correlation=0.999, n=30)
+    run = gd.Run(optimizer="proximal", learning_rate=1e-5, max_steps=100, later=gd.Change(5, "gd"))
+    scene = gd.Scene(canyon, gd.Model(l1=1e-6), run)
+    assert gd.solve(gd.edit(scene, gd.solve(scene).run.cure().changes)).run.verdict == "converged"
