@@ -10,7 +10,6 @@ from importlib import import_module
 from gd_explorer.base import i18n
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.startup import trim_process
-from gd_explorer.cli.parsing import COMMANDS, Parser, language_in
 
 
 def program() -> None:
@@ -27,6 +26,8 @@ def program() -> None:
 
 def main(arguments: Sequence[str]) -> int:
     """Run the command that the arguments name. Returns the exit status."""
+    from gd_explorer.cli.parsing import COMMANDS, Parser, language_in  # it loads numpy, so not before `trim_process`
+
     try:
         language, arguments = language_in(list(arguments))
         i18n.set_language(language or _system_language())

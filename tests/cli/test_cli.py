@@ -65,6 +65,7 @@ def test_bad_input_gets_one_message_and_status_2(arguments, named, capsys):
     [
         ("from gd_explorer.cli import main\ntry: main(['--help'])\nexcept SystemExit: pass", "PySide6 numba"),
         ("from gd_explorer.cli import main\ntry: main(['export', '--help'])\nexcept SystemExit: pass", "PySide6 numba"),
+        ("import gd_explorer.cli", "numpy"),  # which reads its settings as it loads
         ("import gd_explorer as gd; gd.solve(gd.Scene())", "PySide6 pyqtgraph"),
         ("import gd_explorer as gd; gd.show(block=False).grab()", "av pptx PIL"),
     ],
