@@ -44,7 +44,7 @@ def basins(objective: Objective, run: Run, progress: Progress) -> Basins:
         for done, cell in enumerate(cells):
             progress((level + done / len(cells)) / len(sizes))
             point = low + (cell + 0.5) / size * (high - low)
-            if not np.isfinite(objective.surface("none").excess(point)):
+            if not objective.is_defined_at(point):
                 ends[tuple(cell)] = NOWHERE
                 continue
             start = objective.start_at(point)

@@ -88,7 +88,7 @@ def errors_along(objective: Regression, runs: tuple[SolvedRun, ...], progress: P
 
 def work_per_fit(objective: Regression) -> int:
     """How many predictions one fit's errors cost. Squared errors need none."""
-    return objective.rows + len(objective.dataset.test_y) if objective.classifies else 1
+    return objective.dataset.all_rows if objective.classifies else 1
 
 
 def highest_degree(reach: float, rows: int) -> int:
@@ -130,7 +130,7 @@ def penalties_for(objective: Regression) -> tuple[float, ...]:
     """Penalties from a negligible one to one that flattens the fit, stretched to take in the current one."""
     if objective.model.l1:
         return _l1_penalties(objective)
-    design = np.sqrt(objective.steepest_weight) * objective.triangle[:, :-1]
+    design = objective.steepest_design
     telling = objective.factored.solver(objective.model.penalize).telling_range(design)
     powers = np.log10(np.clip(telling, 1e-98, 1e98)) + np.array([-2, 2])
     if objective.model.l2:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gd_explorer.base.arrays import Array
+from gd_explorer.base.arrays import Array, on_unit_circle
 from gd_explorer.base.progress import Progress, part_of
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.objectives.surface import Surface
@@ -108,7 +108,7 @@ def work_of_morph(objective: Regression, scaling: str) -> int:
 
 def _steepest_factor(objective: Regression, surface: Surface) -> Array:
     """F, such that ‖F·z‖² curves as much as the loss ever does. For a squared error it is the loss's own."""
-    data = np.sqrt(objective.steepest_weight) * objective.triangle[:, :-1] @ surface.fit_from_z
+    data = objective.steepest_design @ surface.fit_from_z
     return np.vstack([data, objective.penalty_root(surface)])
 
 
@@ -159,7 +159,7 @@ def _rings(plane: _ScaledPlane, factor: Array, through: Array, progress: Progres
     """Contours round the minimum, one of them through an offset, and their heights."""
     _left, sizes, directions = np.linalg.svd(factor, full_matrices=False)
     angles = np.linspace(0, 2 * np.pi, _RAYS, endpoint=False)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    circle = on_unit_circle(angles)
     rays = np.linalg.norm(factor @ through) * (circle / sizes) @ directions  # in a bowl, they end on that contour
     measured = []
     for index, radius in enumerate(_RADII):

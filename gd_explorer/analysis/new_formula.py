@@ -41,4 +41,4 @@ def _is_in_frame(start: Start, objective: Objective) -> bool:
     point = np.resize(start.w, objective.parameters)
     box = np.array(objective.formula.box)
     is_near = (np.abs(point - box.mean(axis=1)) <= np.ptp(box, axis=1)).all()
-    return bool(is_near and np.isfinite(objective.surface("none").excess(point)))
+    return bool(is_near and objective.is_defined_at(point))

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from gd_explorer.base.arrays import Array
+from gd_explorer.base.arrays import Array, on_unit_circle
 from gd_explorer.engine.runs.trajectory import Trajectory
 
 _FLAT = 1e-13  # of the steepest curvature
@@ -60,7 +60,7 @@ def level_curves(model: NewtonModel, share: float) -> list[Array]:
     reach = np.sqrt(np.abs(height / model.curvatures))
     if model.shape != "saddle":
         angles = np.linspace(0, 2 * np.pi, _SAMPLES)
-        return [model.centre + np.column_stack([np.cos(angles), np.sin(angles)]) * reach @ model.axes]
+        return [model.centre + on_unit_circle(angles) * reach @ model.axes]
     widest = 3 + np.arcsinh(np.nan_to_num(np.abs(offset / reach).max()))
     spread = np.linspace(-widest, widest, _SAMPLES)
     arm = np.column_stack([np.cosh(spread), np.sinh(spread)])

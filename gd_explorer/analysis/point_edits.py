@@ -20,7 +20,7 @@ Features = float | tuple[float, ...]  # of one point
 
 
 def can_edit_points(objective: Regression) -> bool:
-    return objective.rows + len(objective.dataset.test_y) <= MOST_EDITABLE
+    return objective.dataset.all_rows <= MOST_EDITABLE
 
 
 def as_points(solution: Solution) -> Points:

@@ -16,7 +16,3 @@ def math_pieces(text: str) -> list[str]:
     pieces[::2] = [words.replace("\\$", "$") for words in pieces[::2]]
     pieces[1::2] = [" ".join(latex.split()) for latex in pieces[1::2]]
     return pieces
-
-
-def has_maths(text: str) -> bool:
-    return _MATHS.search(text) is not None

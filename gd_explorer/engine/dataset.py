@@ -40,6 +40,11 @@ class Dataset:
     uncoded: "Dataset | None" = None  # the rows that `as_classes` made these of
 
     @property
+    def all_rows(self) -> int:
+        """How many rows there are, for training and for testing."""
+        return len(self.y) + len(self.test_y)
+
+    @property
     def as_given(self) -> "Dataset":
         """The rows with y as the data has it. Only words are coded."""
         return self.uncoded or self
@@ -56,7 +61,7 @@ class Dataset:
     @property
     def suggests_classes(self) -> bool:
         """Whether y has two values, on so many rows that this is no accident."""
-        return len(self.y) + len(self.test_y) > 3 and self.two_values is not None
+        return self.all_rows > 3 and self.two_values is not None
 
     @cached_property
     def as_classes(self) -> "Dataset":

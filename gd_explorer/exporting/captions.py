@@ -9,17 +9,15 @@ from gd_explorer.engine.objectives.notes import name_of_optimum
 from gd_explorer.engine.objectives.polynomial import digits_for
 from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
-from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
-from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS
-from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
+from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.change_words import change_label, changes_in_words
 from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.run_names import rule_title
 from gd_explorer.scene.schema import SCALINGS, Run
+from gd_explorer.scene.setting_words import equations, setting_words
 
 _ABOUT_MORPH = N_("The contours of the loss as the features are scaled, with descent run afresh at each stage.")
 _DIGITS = 6
-_SETTINGS = OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS | LOSS_SETTINGS
 
 
 def caption(solution: Solution) -> str:
@@ -47,32 +45,22 @@ def _in_common(traits: list[list[str]]) -> list[str]:
 
 
 def _run_traits(run: Run, symbols: Symbols) -> list[str]:
-    traits = [rule_title(run)]
+    """Its rule and rate, and the settings that are in effect."""
+    is_told: dict[str, object] = {}
     if run.has_rate:
-        traits += _rate_traits(run, symbols)
-    if run.batch_size:
-        traits.append(_("Batch of {size}").format(size=run.batch_size))
-    if run.batch_size and not run.shuffle:
-        traits.append(_("Rows in order"))
+        is_told = {
+            "learning_rate": True,
+            "schedule": run.has_schedule,
+            **dict.fromkeys(run.settings, True),
+            "warmup": run.warmup,
+            "intercept_rate_factor": run.intercept_rate_factor != 1,
+        }
+    is_told |= {"batch_size": run.batch_size, "shuffle": run.batch_size and not run.shuffle}
+    words = setting_words(run, symbols)
+    traits = [rule_title(run), *(words[key] for key, told in is_told.items() if told)]
     if run.scaling != "none":
         traits.append(_(SCALINGS[run.scaling]))
     return traits
-
-
-def _rate_traits(run: Run, symbols: Symbols) -> list[str]:
-    traits = [f"{symbols.rate} = {number(run.learning_rate)}"]
-    if run.has_schedule:
-        traits.append(_("Schedule: {schedule}").format(schedule=_(SCHEDULES[run.schedule].title)))
-    traits += _equations(run.settings)
-    if run.warmup:
-        traits.append(_("Warm-up: {steps:,}").format(steps=run.warmup))
-    if run.intercept_rate_factor != 1:
-        traits.append(_("Intercept's rate ×{factor}").format(factor=number(run.intercept_rate_factor)))
-    return traits
-
-
-def _equations(settings: dict[str, float]) -> list[str]:
-    return [f"{_SETTINGS[key].symbol.text} = {number(value)}" for key, value in settings.items()]
 
 
 def _objective_traits(solution: Solution) -> list[str]:
@@ -80,7 +68,7 @@ def _objective_traits(solution: Solution) -> list[str]:
         return [_(solution.objective.formula.title)]
     model = solution.scene.model
     rows = solution.objective.rows
-    traits = [_("Loss: {loss}").format(loss=_(LOSSES[model.loss].title)), *_equations(model.settings)]
+    traits = [_("Loss: {loss}").format(loss=_(LOSSES[model.loss].title)), *equations(model.settings).values()]
     if model.degree != 1:
         traits.append(_("degree {degree}").format(degree=model.degree))
     for key, strength in model.penalties.items():

@@ -2,15 +2,11 @@
 
 from itertools import pairwise
 
-from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
-from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS, OPTIMIZERS
-from gd_explorer.rules.schedules import SCHEDULE_SETTINGS, SCHEDULES
 from gd_explorer.scene.notation import Symbols
 from gd_explorer.scene.schema import Run
+from gd_explorer.scene.setting_words import setting_words
 from gd_explorer.scene.stretches import change_between, given_in, stretches_of
-
-_SETTINGS = OPTIMIZER_SETTINGS | SCHEDULE_SETTINGS
 
 
 def changes_in_words(run: Run, symbols: Symbols) -> list[tuple[int, str]]:
@@ -40,18 +36,4 @@ def listed(parts: list[str]) -> str:
 
 def _differences(before: Run, after: Run, symbols: Symbols) -> list[str]:
     changed = given_in(change_between(before, after, 0))
-    words = {"optimizer": _(OPTIMIZERS[after.optimizer].title)}
-    if after.has_rate:
-        words |= {
-            "learning_rate": f"{symbols.rate} = {number(after.learning_rate)}",
-            "schedule": _("Schedule: {schedule}").format(schedule=_(SCHEDULES[after.schedule].title)),
-            "warmup": _("Warm-up: {steps:,}").format(steps=after.warmup),
-            "intercept_rate_factor": _("Intercept's rate ×{factor}").format(factor=number(after.intercept_rate_factor)),
-        }
-    words |= {key: f"{_SETTINGS[key].symbol.text} = {number(value)}" for key, value in after.settings.items()}
-    words |= {
-        "batch_size": _("Batch of {size}").format(size=after.batch_size) if after.batch_size else _("Full batch"),
-        "shuffle": _("Shuffled") if after.shuffle else _("Rows in order"),
-        "seed": _("Seed {seed}").format(seed=after.seed),
-    }
-    return [text for key, text in words.items() if key in changed]
+    return [text for key, text in setting_words(after, symbols).items() if key in changed]

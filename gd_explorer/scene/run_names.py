@@ -1,12 +1,12 @@
 """What runs are called."""
 
-from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
 from gd_explorer.scene.change_words import changes_in_words, listed
 from gd_explorer.scene.notation import USUAL, Symbols
 from gd_explorer.scene.schema import SCALINGS, Run
+from gd_explorer.scene.setting_words import batch_words, rate_words
 
 _MOST_NAMED = 2  # changes
 
@@ -44,8 +44,7 @@ def _traits(run: Run) -> tuple[str, ...]:
     return (
         rule_title(run),
         _(SCALINGS[run.scaling]) if run.scaling != "none" else _("Raw"),
-        _("Batch of {size}").format(size=run.batch_size) if run.batch_size else _("Full batch"),
-        _("Shuffled") if run.shuffle else _("Rows in order"),
+        *batch_words(run).values(),
         _(SCHEDULES[run.schedule].title),
     )
 
@@ -64,4 +63,4 @@ def _telling_traits(run: Run, of_all: list[tuple[str, ...]], symbols: Symbols) -
         return [own[0]]
     if not run.has_rate:
         return telling or [own[0]]
-    return [*telling, f"{symbols.rate} = {number(run.learning_rate)}"]  # a comparison never leaves a rate unsaid
+    return [*telling, rate_words(run, symbols)]  # a comparison never leaves a rate unsaid

@@ -24,7 +24,7 @@ class FactoredRows:
     def __init__(self, dataset: Dataset, degree: int, fixed_b: float | None, progress: Progress) -> None:
         self.source = (dataset, degree, fixed_b)
         self.weights = term_count(dataset.x.shape[1], degree)
-        check_cells(len(dataset.y) + len(dataset.test_y), self.weights)
+        check_cells(dataset.all_rows, self.weights)
         self.basis = basis_for(dataset.x, degree, centered=fixed_b is None)
         self.y_mean = float(dataset.y[0] if (dataset.y == dataset.y[0]).all() else dataset.y.sum() / len(dataset.y))
         deviations = dataset.y - self.y_mean

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from gd_explorer.base.arrays import Array
+from gd_explorer.base.arrays import Array, on_unit_circle
 from gd_explorer.engine.objectives.formula_code import FormulaCode
 
 _FAR = 1e8  # what slides further out has found no bottom
@@ -171,7 +171,7 @@ def _is_on_a_crease(code: FormulaCode, point: Array, tiny: float) -> bool:
     if code.size == 1 or not code.formula.has_kinks:
         return False
     angles = np.linspace(0, 2 * np.pi, 4096)
-    circle = point + 1e-3 * max(np.abs(point).max(), 1.0) * np.column_stack([np.cos(angles), np.sin(angles)])
+    circle = point + 1e-3 * max(np.abs(point).max(), 1.0) * on_unit_circle(angles)
     return bool((_surely_below(code, circle) < code.loss(point) - tiny).any())
 
 

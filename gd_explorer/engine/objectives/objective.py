@@ -67,6 +67,10 @@ class Objective(ABC):
         theta[self.weights :] = start.b
         return theta
 
+    def is_defined_at(self, theta: Array) -> bool:
+        """Whether the loss has a value there, as a formula need not."""
+        return bool(np.isfinite(self.surface("none").excess(theta)))
+
     def start_at(self, theta: Array) -> Start:
         return Start(tuple(theta[: self.weights].tolist()), float(theta[-1]) if self.has_intercept else 0.0)
 

@@ -159,6 +159,11 @@ class Regression(Objective):
         return len(self.dataset.test_y) > 0
 
     @property
+    def steepest_design(self) -> Array:
+        """F, such that ‖F·fit‖² curves as much as the loss of the rows ever does."""
+        return np.asarray(np.sqrt(self.steepest_weight) * self.triangle[:, :-1])
+
+    @property
     def least_squares_fit(self) -> Array:
         """The fit with the least squared error, under no penalty."""
         fit, _w = self.factored.solver().solve(self.triangle[:, :-1], self.triangle[:, -1:])

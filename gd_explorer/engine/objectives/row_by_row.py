@@ -159,7 +159,7 @@ class _RowSurface(Surface):
     def steepest_curvature(self, start: Array, intercept_factor: float) -> float:
         """The most that it curves anywhere."""
         objective = self._objective
-        factor = self._with_penalty(np.sqrt(objective.steepest_weight) * objective.triangle[:, :-1])
+        factor = self._with_penalty(objective.steepest_design)
         return steepest_of(factor, intercept_factor)
 
     def kernel(self, batched: bool = False) -> Kernel:

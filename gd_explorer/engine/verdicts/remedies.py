@@ -155,7 +155,7 @@ def _other_starts(run: Trajectory) -> Iterator[Remedy]:
     if not objective.is_convex or needs_bowl:
         points += [objective.optimum + share_left * (start - objective.optimum) for share_left in (0.5, 0.1, 0.01)]
     for point in points:
-        if np.isfinite(objective.surface("none").excess(point)):  # a formula may be undefined there
+        if objective.is_defined_at(point):
             yield _start_at(run, point)
 
 

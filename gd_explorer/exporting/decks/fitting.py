@@ -47,7 +47,7 @@ class Passage:
 
     @property
     def size(self) -> float:
-        """Of its type."""
+        """The size of its type."""
         return self.parts[0].zoom * (SIZES["title"] if self.blocks[0].kind == "title" else BODY)
 
     @property

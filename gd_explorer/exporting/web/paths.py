@@ -38,12 +38,12 @@ def of_segments(segments: Array) -> str:
     return "".join(pieces)
 
 
-def of_ring(corners: Array, units: int = UNITS) -> str:
-    return f"M{listed(moves_through(corners[:1], units))}l{listed(moves_through(corners, units)[1:])}z"
+def _of_ring(corners: Array) -> str:
+    return f"M{listed(moves_through(corners[:1]))}l{listed(moves_through(corners)[1:])}z"
 
 
 def of_rings(rings: Sequence[Array]) -> str:
-    return "".join(of_ring(ring) for ring in rings if len(ring) > 1)
+    return "".join(_of_ring(ring) for ring in rings if len(ring) > 1)
 
 
 def of_box(rect: QRectF, radius: float = 0.0) -> str:

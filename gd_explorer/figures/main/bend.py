@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gd_explorer.base.arrays import Array
+from gd_explorer.base.arrays import Array, on_unit_circle
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.canvas import Canvas
@@ -44,4 +44,4 @@ def draw_bend(figure: PlaneFigure, canvas: Canvas, step: int) -> bool:
 def _draw_angle(canvas: Canvas, here: Array, ways: tuple[Array, Array], radius: float) -> None:
     first, second = (math.atan2(y, x) for x, y in ways)
     angles = first + np.linspace(0, math.remainder(second - first, math.tau), 16)
-    canvas.curve(here + radius * np.column_stack([np.cos(angles), np.sin(angles)]), canvas.theme.ink, 1.0)
+    canvas.curve(here + radius * on_unit_circle(angles), canvas.theme.ink, 1.0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gd_explorer.base.arrays import Array
+from gd_explorer.base.arrays import Array, on_unit_circle
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.figures.plane import PlaneFigure
@@ -92,7 +92,7 @@ def _draw_diamond(figure: PlaneFigure, canvas: Canvas, regression: Regression, c
     zero_ways = costs.factor[costs.factor.any(axis=1), ::-1] * (1, -1) * canvas.pixels_per_unit
     corners = np.arctan2(zero_ways[:, 1], zero_ways[:, 0])
     angles = np.union1d(np.linspace(0, 2 * np.pi, _RAYS), np.append(corners, corners + np.pi) % (2 * np.pi))
-    rays = np.column_stack([np.cos(angles), np.sin(angles)])
+    rays = on_unit_circle(angles)
     if len(zero_ways) <= 2:  # more do not pass through one spot
         for way in zero_ways / np.hypot(*zero_ways.T)[:, None]:
             canvas.line(centre - _FAR * way, centre + _FAR * way, theme.muted, 1.0)

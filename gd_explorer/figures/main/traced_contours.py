@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gd_explorer.base.arrays import Array
+from gd_explorer.base.arrays import Array, on_unit_circle
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.figures.main.convex_rings import RingTracer
@@ -142,7 +142,7 @@ def _heights_in_view(floor: float, plane: _Plane, centre: Array, margin: float) 
     """The excess loss of the lowest and of the highest contour that the window has room for."""
     highest = plane.height(_CORNERS + (_CORNERS - _SIDE / 2) * margin).max()  # convex, so it peaks at a corner
     angles = np.linspace(0, 2 * np.pi, 8, endpoint=False)
-    lowest = plane.height(centre + _NARROWEST * np.column_stack([np.cos(angles), np.sin(angles)])).max()
+    lowest = plane.height(centre + _NARROWEST * on_unit_circle(angles)).max()
     if not ((centre >= 0) & (centre <= _SIDE)).all():
         lowest = max(lowest, plane.height(_border(40)).min())
     first, last = float(lowest) - floor, float(highest) - floor

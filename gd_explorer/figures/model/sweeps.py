@@ -72,7 +72,7 @@ def unbroken(text: str) -> str:
 def top_degree(objective: Regression, reach: float = 0.0) -> int:
     """The highest degree that can be fitted to these rows, and to x within ±reach."""
     extents = objective.dataset.extent[:-1]
-    rows = objective.rows + len(objective.dataset.test_y)
+    rows = objective.dataset.all_rows
     allowed = min(highest_degree(size, rows) for size in (*(max(-low, high) for low, high in extents), reach))
     if objective.classifies:
         allowed = min(allowed, _MOST_FOR_CLASSES)

@@ -61,7 +61,7 @@ def random_start(objective: Objective, random: np.random.Generator) -> Changes:
     if objective.formula:
         lows, highs = np.transpose(objective.formula.box)
         tried = (_rounded(random.uniform(lows, highs, size=len(lows))) for _attempt in range(200))
-        defined = (point for point in tried if np.isfinite(objective.surface("none").excess(point)))
+        defined = (point for point in tried if objective.is_defined_at(point))
         theta = next(defined, np.array(objective.formula.start))
     elif objective.classifies:
         theta = _random_boundary(objective, random)
