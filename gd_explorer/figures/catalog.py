@@ -16,7 +16,7 @@ def figure_classes() -> dict[str, list[type[Figure]]]:
     """The figures, by the name of their panel. Of one panel's figures, at most one applies to any solution."""
     found: dict[str, list[type[Figure]]] = {name: [] for name in PANELS}
     for room in (main, descent, model):
-        for entry in pkgutil.iter_modules(room.__path__, f"{room.__name__}."):
+        for entry in pkgutil.walk_packages(room.__path__, f"{room.__name__}."):
             for member in vars(import_module(entry.name)).values():
                 defined_here = isinstance(member, type) and member.__module__ == entry.name
                 if defined_here and issubclass(member, Figure) and "panel" in vars(member):

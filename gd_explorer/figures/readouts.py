@@ -4,7 +4,7 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.reported import ReportedParameters
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.main.fit_parts import accuracy_at
+from gd_explorer.figures.main.fits.fit_parts import accuracy_at
 
 _DIGITS = 4
 

@@ -13,7 +13,7 @@ from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure
-from gd_explorer.figures.main.traced_contours import QUICK_WORK
+from gd_explorer.figures.main.maps.traced_contours import QUICK_WORK
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE, elided, wrapped

@@ -1,7 +1,7 @@
 """Which losses a figure may work out afresh in every frame."""
 
 from gd_explorer.engine.objectives.surface import Surface
-from gd_explorer.figures.main.traced_contours import QUICK_WORK
+from gd_explorer.figures.main.maps.traced_contours import QUICK_WORK
 
 
 def is_quick(surface: Surface) -> bool:

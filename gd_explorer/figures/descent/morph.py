@@ -16,7 +16,7 @@ from gd_explorer.engine.solution import MORPH_STAGES, Solution
 from gd_explorer.figures.descent.morph_notes import MorphNotes
 from gd_explorer.figures.figure import Figure, Study
 from gd_explorer.figures.framing.axes_frame import AxesFrame
-from gd_explorer.figures.main.overlays import draw_minimum
+from gd_explorer.figures.main.maps.overlays import draw_minimum
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.contour_map import Band, ContourMap, draw_height_key

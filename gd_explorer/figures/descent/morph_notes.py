@@ -11,7 +11,7 @@ from gd_explorer.analysis.morph import Morph, ScalingStage
 from gd_explorer.base.formatting import number, round_to
 from gd_explorer.base.i18n import _, labeled, ngettext
 from gd_explorer.engine.solution import MORPH_STAGES, Solution
-from gd_explorer.figures.main.primes import primed_features, primed_parameters
+from gd_explorer.figures.main.maps.primes import primed_features, primed_parameters
 from gd_explorer.plotting.axes import around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import elided, wrapped

@@ -12,8 +12,8 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Pointer, Study, under_zoom
 from gd_explorer.figures.framing.axes_frame import equalized
-from gd_explorer.figures.main.ground import MapFigure
-from gd_explorer.figures.main.overlays import draw_minimum
+from gd_explorer.figures.main.maps.ground import MapFigure
+from gd_explorer.figures.main.maps.overlays import draw_minimum
 from gd_explorer.figures.track import Track, with_history
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.canvas import Canvas

@@ -12,7 +12,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.descent.cost import is_quick
 from gd_explorer.figures.framing.panel import Panel
-from gd_explorer.figures.main.profile import Profile
+from gd_explorer.figures.main.maps.profile import Profile
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas

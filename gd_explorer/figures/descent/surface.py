@@ -11,7 +11,7 @@ from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.figures.figure import Path, Study
 from gd_explorer.figures.kept import kept
-from gd_explorer.figures.main.ground import MapFigure
+from gd_explorer.figures.main.maps.ground import MapFigure
 from gd_explorer.figures.track import Track, with_history
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.plotting.axes import Axes, Axis

@@ -15,7 +15,7 @@ from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.descent.cost import is_quick
 from gd_explorer.figures.figure import Figure, Path
 from gd_explorer.figures.handles import AreaHandle, Handle, NearestHandle, PointHandle
-from gd_explorer.figures.main.contour import Contour
+from gd_explorer.figures.main.maps.contour import Contour
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE

@@ -13,7 +13,7 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.figures.handles import REACH, PointHandle, Spot
-from gd_explorer.figures.main.prediction import predicted_at
+from gd_explorer.figures.main.fits.prediction import predicted_at
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes, Axis, nice_step
 from gd_explorer.plotting.canvas import Canvas

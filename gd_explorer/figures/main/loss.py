@@ -10,7 +10,7 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.notes import best_in_words
 from gd_explorer.figures.figure import Path
-from gd_explorer.figures.main.fit_parts import accuracy_at
+from gd_explorer.figures.main.fits.fit_parts import accuracy_at
 from gd_explorer.figures.main.notices import divergence_notice, has_risen
 from gd_explorer.figures.timeline import TimelineFigure
 from gd_explorer.plotting.axes import Axes, Axis

@@ -6,7 +6,7 @@ from functools import partial
 from gd_explorer.base.i18n import N_
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.catalog import figure_for
-from gd_explorer.figures.main.fit_parts import can_threshold, shows_classes
+from gd_explorer.figures.main.fits.fit_parts import can_threshold, shows_classes
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.scene.edits import Changes, read, with_layer
 from gd_explorer.scene.notation import NOTATIONS

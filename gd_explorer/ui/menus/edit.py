@@ -9,7 +9,7 @@ from gd_explorer.analysis.point_edits import can_edit_points
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.main.fit_parts import shows_classes
+from gd_explorer.figures.main.fits.fit_parts import shows_classes
 from gd_explorer.scene.schema import Classes, Generated
 from gd_explorer.teaching.worked_step.copying import worked_latex, worked_text
 from gd_explorer.ui.board.view import BoardView

@@ -11,7 +11,7 @@ from gd_explorer.base.i18n import N_, _
 from gd_explorer.figures.framing.marks import MARKS, marks_on, set_aside_on
 from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.figures.framing.titles import retitled, titles_set_aside
-from gd_explorer.figures.main.prediction import predicted_at
+from gd_explorer.figures.main.fits.prediction import predicted_at
 from gd_explorer.plotting.text import elided, printable
 from gd_explorer.scene.panels import PANELS, TitlePart
 from gd_explorer.scene.schema import Annotation, AnnotationKind

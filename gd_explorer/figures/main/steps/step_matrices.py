@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.main.step import WorkedFigure, fitted_number
-from gd_explorer.figures.main.step_layout import PITCH
+from gd_explorer.figures.main.steps.step import WorkedFigure, fitted_number
+from gd_explorer.figures.main.steps.step_layout import PITCH
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.formula import typeset
 from gd_explorer.plotting.theme import text_width

@@ -10,7 +10,15 @@ from gd_explorer.base.formatting import steady
 from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Pointer
-from gd_explorer.figures.main.step_layout import MOST_ROWS, PITCH, Detail, PlacedStage, StepLayout, StepOutline, lay_out
+from gd_explorer.figures.main.steps.step_layout import (
+    MOST_ROWS,
+    PITCH,
+    Detail,
+    PlacedStage,
+    StepLayout,
+    StepOutline,
+    lay_out,
+)
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import elided, wrapped
 from gd_explorer.plotting.theme import text_width

@@ -14,8 +14,8 @@ from gd_explorer.engine.objectives.notes import what_was_found
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
-from gd_explorer.figures.main.overlays import basin_colour, basin_study, draw_minimum
-from gd_explorer.figures.main.step_pictures import draw_fitted_parabola
+from gd_explorer.figures.main.maps.overlays import basin_colour, basin_study, draw_minimum
+from gd_explorer.figures.main.maps.step_pictures import draw_fitted_parabola
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import DASHED, DOTTED, text_width, translucent

@@ -15,15 +15,15 @@ from gd_explorer.engine.objectives.surface import Surface
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Path, Pointer, Study
 from gd_explorer.figures.handles import Handle, PointHandle
-from gd_explorer.figures.main import overlays
-from gd_explorer.figures.main.bend import draw_bend
-from gd_explorer.figures.main.ground import MapFigure
-from gd_explorer.figures.main.hops import HOPS, draw_hops
+from gd_explorer.figures.main.maps import overlays
+from gd_explorer.figures.main.maps.bend import draw_bend
+from gd_explorer.figures.main.maps.ground import MapFigure
+from gd_explorer.figures.main.maps.hops import HOPS, draw_hops
+from gd_explorer.figures.main.maps.penalty_shapes import draw_penalty, holding_diamond
+from gd_explorer.figures.main.maps.primes import primes_of
+from gd_explorer.figures.main.maps.step_pictures import draw_step_picture
+from gd_explorer.figures.main.maps.traced_contours import TracedContours
 from gd_explorer.figures.main.notices import CornerNotice, divergence_notice, has_risen
-from gd_explorer.figures.main.penalty_shapes import draw_penalty, holding_diamond
-from gd_explorer.figures.main.primes import primes_of
-from gd_explorer.figures.main.step_pictures import draw_step_picture
-from gd_explorer.figures.main.traced_contours import TracedContours
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes, nice_step
 from gd_explorer.plotting.canvas import Canvas

@@ -14,7 +14,7 @@ from gd_explorer.engine.dataset import label_text
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure
-from gd_explorer.figures.main.fit_parts import (
+from gd_explorer.figures.main.fits.fit_parts import (
     accuracy_text,
     drawn_rows,
     note_on_sample,

@@ -8,7 +8,7 @@ import numpy as np
 from gd_explorer.base.arrays import Array, on_unit_circle
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.objectives.surface import Surface
-from gd_explorer.figures.main.convex_rings import RingTracer
+from gd_explorer.figures.main.maps.convex_rings import RingTracer
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.contour_map import ContourMap
 from gd_explorer.plotting.levels import Level, Relief, levels

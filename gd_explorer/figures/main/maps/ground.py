@@ -11,7 +11,7 @@ from gd_explorer.base.progress import unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Study
 from gd_explorer.figures.kept import kept
-from gd_explorer.figures.main.traced_contours import QUICK_WORK, PlaneWindow, TracedContours, trace_contours
+from gd_explorer.figures.main.maps.traced_contours import QUICK_WORK, PlaneWindow, TracedContours, trace_contours
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.canvas import Canvas

@@ -16,8 +16,8 @@ from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure, Path, Pointer
 from gd_explorer.figures.handles import REACH, Handle
-from gd_explorer.figures.main.fit_handles import StartingLine, data_handle
-from gd_explorer.figures.main.fit_parts import earlier_steps, exact_name, faded, line_in_words, shows_classes
+from gd_explorer.figures.main.fits.fit_handles import StartingLine, data_handle
+from gd_explorer.figures.main.fits.fit_parts import earlier_steps, exact_name, faded, line_in_words, shows_classes
 from gd_explorer.plotting.axes import Axes, around
 from gd_explorer.plotting.canvas import CLOUD, Canvas
 from gd_explorer.plotting.legend import Legend, MarkerSwatch

@@ -8,9 +8,9 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Pointer
 from gd_explorer.figures.handles import Handle, NearestHandle, PointHandle
-from gd_explorer.figures.main.class_figure import MOST_RINGED, ClassFigure
-from gd_explorer.figures.main.fit_handles import are_points_movable
-from gd_explorer.figures.main.fit_parts import (
+from gd_explorer.figures.main.fits.class_figure import MOST_RINGED, ClassFigure
+from gd_explorer.figures.main.fits.fit_handles import are_points_movable
+from gd_explorer.figures.main.fits.fit_parts import (
     drawn_rows,
     earlier_steps,
     exact_name,

@@ -12,7 +12,7 @@ import gd_explorer as gd
 from gd_explorer.base.progress import unwatched
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.catalog import figure_for
-from gd_explorer.figures.main.traced_contours import PlaneWindow, trace_contours
+from gd_explorer.figures.main.maps.traced_contours import PlaneWindow, trace_contours
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.odds_map import tints
 from gd_explorer.plotting.theme import LIGHT, THEMES

@@ -10,9 +10,9 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.handles import PointHandle
-from gd_explorer.figures.main.editable_classes import EditableClasses
-from gd_explorer.figures.main.fit_handles import StartingLine, sigmoid_handles
-from gd_explorer.figures.main.fit_parts import accuracy_text, shows_classes
+from gd_explorer.figures.main.fits.editable_classes import EditableClasses
+from gd_explorer.figures.main.fits.fit_handles import StartingLine, sigmoid_handles
+from gd_explorer.figures.main.fits.fit_parts import accuracy_text, shows_classes
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import LINE

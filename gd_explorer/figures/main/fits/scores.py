@@ -5,7 +5,7 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.main.class_figure import ClassFigure, LabelledRows
+from gd_explorer.figures.main.fits.class_figure import ClassFigure, LabelledRows
 from gd_explorer.plotting.axes import Axes, Axis
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import CLASS_MARKERS, DASHED, translucent

@@ -8,8 +8,8 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.handles import PointHandle
-from gd_explorer.figures.main.editable_classes import EditableClasses
-from gd_explorer.figures.main.fit_handles import boundary_handles
+from gd_explorer.figures.main.fits.editable_classes import EditableClasses
+from gd_explorer.figures.main.fits.fit_handles import boundary_handles
 from gd_explorer.plotting.axes import Axes, around
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.legend import RampSwatch

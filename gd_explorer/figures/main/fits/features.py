@@ -14,7 +14,7 @@ from gd_explorer.engine.dataset import truth
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.figure import Figure
-from gd_explorer.figures.main.fit_parts import drawn_rows, note_on_sample
+from gd_explorer.figures.main.fits.fit_parts import drawn_rows, note_on_sample
 from gd_explorer.figures.turning import TurningFigure
 from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import Canvas

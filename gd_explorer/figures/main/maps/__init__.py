@@ -1,0 +1,1 @@
+"""The loss over one parameter or two, with the paths on it."""
