@@ -91,3 +91,9 @@ def test_every_formula_that_is_passed_on_compiles():
         rf"\documentclass{{article}}\usepackage{{amsmath}}\begin{{document}}{body}\end{{document}}"
     )
     assert compiled("pdflatex", "a.tex")
+
+
+def test_a_formula_among_words_is_centred_as_in_the_window():
+    Path("a.toml").write_text('[[pages]]\nshow = "words"\ntext = "So:"\nformulas = ["a = b"]')
+    gd.export("a.toml", "a.tex")
+    assert r"\centerline{$\displaystyle a" in Path("a.tex").read_text()

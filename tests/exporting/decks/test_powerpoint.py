@@ -67,6 +67,13 @@ def test_a_deck_on_a_template_has_its_view_properties(template):
     assert exported(gd.Scene(), template=template).part.part_related_by(RELATIONSHIP_TYPE.VIEW_PROPS).blob
 
 
+@pytest.mark.parametrize("template", ["classic"], indirect=True)
+def test_labels_stand_on_the_templates_paper(template):
+    (slide,) = exported(gd.Scene(), template=template, panels="contour").slides
+    (key,) = plots_of(slide).element.xpath(".//*[local-name()='svgBlip']/@r:embed")
+    assert b'fill="#faf6ee" fill-opacity="0.8"' in slide.part.related_part(key).blob
+
+
 def test_plots_are_svg_and_their_fallback_is_the_same_picture():
     slide = Presentation(*gd.export(SAMPLE, "deck.pptx", size="720p")).slides[2]
     (key,) = plots_of(slide).element.xpath(".//*[local-name()='svgBlip']/@r:embed")
