@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -36,6 +37,12 @@ from gd_explorer.scene.presets import FIRST_SCENE, PRESETS  # noqa: E402
 from gd_explorer.scene.schema import Annotation  # noqa: E402
 
 SINE = PRESETS["A sine, to overfit"]
+FORMULAS = {
+    "A typed formula shows, with its gradient, contours and 3D surface": lambda k: f"x^2 + {10 + k}y^2 + sin(3x)",
+    "The same for Beale's function": lambda k: f"(1.5{k}1 - x + x*y)^2 + (2.25 - x + x*y^2)^2 + (2.625 - x + x*y^3)^2",
+    "The same for Ackley's": lambda k: f"-20exp(-0.2{k}1sqrt(0.5(x^2 + y^2))) - exp(0.5(cos(2pi x) + cos(2pi y))) + 20",
+    "The same for nineteen sines": lambda k: " + ".join(f"sin({k + n}{'xy'[n % 2]})" for n in range(1, 20)),
+}
 MARKS = (
     Annotation("fit", (0.5, 5.0), "a point to note"),
     Annotation("fit", (1.5, 0.0), kind="prediction"),
@@ -142,6 +149,7 @@ def window(options):
     from gd_explorer.analysis.point_edits import with_point_moved
     from gd_explorer.ui.widgets.formula_field import FormulaField
 
+    orange_step = child(options.orange, HERE / "orange_widget.py", 100)["step"] if options.orange else None
     main = gd.show(block=False)
     QTest.qWaitForWindowExposed(main)
 
@@ -167,6 +175,22 @@ def window(options):
     def pull_back(index):
         main.player.moment = 5 + index / 4  # as it does between steps, in play
         main.player.reframed.emit()
+
+    def first_part(scene):
+        main.workspace.open_scene(gd.solve(scene))
+        settle()
+        began = time.perf_counter()
+        main.store.edit({"run.max_steps": 10_000})
+        while main.store.busy and main.board_view.board.solution.run.steps <= scene.run.max_steps:
+            QTest.qWait(1)
+            time.sleep(0.001)  # which lets the worker have Python
+        QApplication.processEvents()
+        taken = time.perf_counter() - began
+        main.store.cancel()
+        return 1e3 * taken
+
+    def drag(what, ours):
+        line(what, ours, "Orange's step", orange_step)
 
     def rates(index):
         return 0.003 * 1.1**index
@@ -205,28 +229,38 @@ def window(options):
         line(f"A new rate for classes in {features}D, 10,000 steps", ours, "least squares", squares)
     for steps in (10_000, 100_000):
         race = editing(scene_of(100, steps, 12), "every_run.start.b", lambda index: index / 100, 15)
-        line(f"A new start for twelve runs of {steps:,} steps", race)
+        drag(f"A new start for twelve runs of {steps:,} steps", race)
     for count in (1000, 10_000):
 
         def move_point(index):
             main.store.edit(with_point_moved(main.store.solution, 0, 0.5, index / 40 - 2), "drag")
 
-        line(f"Moving a point of {count:,}", timed(scene_of(count, 10_000), move_point))
+        drag(f"Moving a point of {count:,}", timed(scene_of(count, 10_000), move_point))
 
-    def type_formula(index):
+    def move_class_point(index):
+        main.store.edit(with_point_moved(main.store.solution, 0, index / 40, 1.0), "drag")
+
+    two_classes = gd.edit(scene_of(1000, 1000), {"model.loss": "logistic"})
+    line("Moving a point of 1,000 in two classes, 1,000 steps", timed(two_classes, move_class_point))
+
+    def typing(formula):
         """Each is new, so it is read, searched, compiled, solved, typeset and drawn."""
-        field = main.findChild(FormulaField)
-        field.setPlainText(f"x^2 + {10 + index}y^2 + sin(3x)")
 
-    line(
-        "A typed formula shows, with its gradient, contours and 3D surface",
-        timed(PRESETS["Your own formula"], type_formula, repeats=15),
-    )
-    line("A new degree", editing(SINE, "model.degree", lambda index: index % 16))
-    line("A new λ", editing(SINE, "model.l2", lambda index: 1e-6 * 1.4**index))
+        def type_in(index):
+            main.findChild(FormulaField).setPlainText(formula(index))
+
+        return timed(PRESETS["Your own formula"], type_in, repeats=15)
+
+    for what, formula in FORMULAS.items():
+        line(what, typing(formula))
+    for loss in ("huber", "logistic"):
+        long_run = gd.edit(scene_of(100_000, 10), {"model.loss": loss})
+        line(f"The first part of 10,000 steps on 100,000 rows, {loss}", first_part(long_run))
+    drag("A new degree", editing(SINE, "model.degree", lambda index: index % 16))
+    drag("A new λ", editing(SINE, "model.l2", lambda index: 1e-6 * 1.4**index))
     for panel, what in (("sweep", "A sweep of 200 rates"), ("surface", "A new 3D surface")):
         line(what, editing(gd.edit(gd.Scene(), {"view.panels": (panel,)}), "data.seed", int, 9))
-    line("Turning the 3D surface", editing(gd.edit(gd.Scene(), {"view.panels": ("surface",)}), "view.turn", float))
+    drag("Turning the 3D surface", editing(gd.edit(gd.Scene(), {"view.panels": ("surface",)}), "view.turn", float))
     resampled = gd.edit(SINE, {"view.panels": ("bias-variance",), "view.data_sets": 1000})
     theirs = median_ms(lambda _: peers.bias_variance_loop(1000, 10), 1)
     line(

@@ -18,6 +18,7 @@ from gd_explorer.ui.state.worker import Worker
 UNNOTICED = 200  # milliseconds for which the old picture may stand in for one that is being worked out
 _KEPT_STUDIES = 12
 _HEAVY = 400_000  # steps and cells, beyond which laying out would be felt
+_PASSES = 5  # over the rows, that a figure may ask for when the loss has no shortcut
 
 
 class BoardLayouts(QObject):
@@ -105,7 +106,10 @@ class BoardLayouts(QObject):
 
 
 def _is_heavy(solution: Solution) -> bool:
+    objective = solution.objective
     cells = solution.regression.dataset.x.size if solution.regression else 0
+    if not objective.is_squared_error:
+        cells = _PASSES * objective.rows * objective.parameters
     return cells + sum(solution.runs[index].steps for index in solution.shown) > _HEAVY
 
 
