@@ -29,7 +29,8 @@ class PointEvidence:
         """What can be said, and the slips that may be named."""
         found = self._search.with_one_slip_at_most(part_of(progress, 0, 2))
         exact = [each for each in found if each.mistakes <= 1 and self._pasted.is_exactly(each.theta)]
-        exact = [each for each in exact if not each.program.truncates]  # any short number may look whole
+        if all(each.mistakes for each in exact) and not all(each.mistakes for each in found):
+            exact = []  # the right numbers, rounded, may happen to be a slip's exactly
         if exact:  # as a step worked by hand on round numbers is: it has no more digits to give
             found = exact
             self._pasted = self._pasted.taken_as_exact()
