@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import gd_explorer as gd
+from gd_explorer.cli import main, streams
 from gd_explorer.files import disk
 
 
@@ -52,3 +53,34 @@ def test_a_computer_with_no_fonts_draws_the_same_picture(tmp_path):
     python(*export, str(tmp_path / "usual.svg"))
     bare, usual = ((tmp_path / name).read_text(encoding="utf-8") for name in ("bare.svg", "usual.svg"))
     assert bare == usual.replace(",'Noto Sans CJK SC'", "").replace(",Noto Sans CJK SC", "")
+
+
+def test_redirected_output_is_utf8_whatever_the_locale():
+    legacy = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "PYTHONIOENCODING": ""}
+    done = python("-m", "gd_explorer", "--language", "zh", "--help", **legacy)
+    assert done.stdout.decode().startswith("用法")
+
+
+def test_a_reader_that_has_gone_is_no_error():
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "gd_explorer", "run"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, cwd=Path(gd.__file__).parents[1])
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "words"),
+    [
+        (lambda: main(["run", "gone.csv"]), 2, ["There is no file"]),
+        (lambda: 1 // 0, 1, ["Traceback"]),
+        (lambda: main(["run"]), 0, []),
+    ],
+)
+def test_with_no_console_a_failure_is_shown(monkeypatch, command, status, words):
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    shown = []
+    assert streams.without_console(command, shown.append) == status
+    assert all(text.startswith(start) for text, start in zip(shown, words, strict=True))

@@ -5,21 +5,22 @@ import locale
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from gd_explorer.base import i18n
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.startup import trim_process
+from gd_explorer.cli import streams
 
 
 def program() -> None:
     """`main` as a whole process."""
     trim_process()
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")  # η must not crash a legacy console
+    streams.use_utf8()
+    command = partial(main, sys.argv[1:])
     try:
-        sys.exit(main(sys.argv[1:]))
+        sys.exit(command() if sys.stderr else streams.without_console(command, streams.message_box))
     finally:
         gc.freeze()  # which spares the exit a walk through all objects
 
@@ -37,14 +38,18 @@ def main(arguments: Sequence[str]) -> int:
         command.add_arguments(parser)
         options = parser.parse_args(arguments)
         options.language = language
-        return int(command.run(options) or 0)
+        status = int(command.run(options) or 0)
+        print(end="", flush=True)  # so that a closed pipe is met here, and not on the way out
+        return status
     except InputError as error:
         print(f"gd-explorer: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("gd-explorer: " + i18n._("Cancelled."), file=sys.stderr)
         return 130
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    except OSError as error:
+        if not streams.is_closed_pipe(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 

@@ -49,6 +49,8 @@ _OVERRIDES: dict[str, dict[str, Any]] = {
     "every_run.tolerance": {"type": float},
 }
 
+_PLACEHOLDERS: dict[object, dict[str, Any]] = {int: {"metavar": "N"}, float: {"metavar": "N"}, str: {"metavar": "TEXT"}}
+
 # What argparse itself says to users. It looks its words up through its module's `_`.
 _ARGPARSE_WORDS = (
     N_("usage: "),
@@ -109,10 +111,8 @@ def add_source(parser: Parser) -> None:
     overrides = parser.add_argument_group(_("overriding the scene, in every run"))
     for key, details in _OVERRIDES.items():
         flag = "--" + key.rpartition(".")[2].replace("_", "-")
-        placeholder = "N" if details.get("type") in (int, float) else None  # with none, the choices are listed
-        if details.get("type") is str:
-            placeholder = "TEXT"
-        overrides.add_argument(flag, dest=key, metavar=placeholder, **details)
+        placeholder = _PLACEHOLDERS.get(details.get("type"), {})  # with none, the choices are listed
+        overrides.add_argument(flag, dest=key, **placeholder, **details)
 
 
 def overrides_of(options: argparse.Namespace) -> dict[str, Any]:
