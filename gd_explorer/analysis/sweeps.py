@@ -82,7 +82,7 @@ def _tried(objective: Objective, runs: list[Run], shape: tuple[int, ...], progre
         progress(index / len(runs))
         walked = descend(objective, run, part_of(progress, index, len(runs)))
         steps = walked.steps if walked.converged_at is None else walked.converged_at
-        is_aimless = objective.is_typed and not objective.has_minimum
+        is_aimless = objective.has_no_floor
         ending = steps, np.nan if is_aimless else walked.excess[-1], verdict_of(walked)
         spec = last_settings(run)
         rows.append((spec.learning_rate, spec.settings.get("beta", 0.0), *ending))

@@ -98,7 +98,7 @@ class ContourMap:
         if not heights:
             return [self.relief.tone(self.lowest) if self.relief else 0.0]
         relief = self.relief or Relief.up_to(heights[0], heights[-1])
-        last = self.lowest if isinstance(relief, EvenRelief) else max(self.lowest, heights[-1] / 2.2)
+        last = relief.lower_edge(heights[-1], self.lowest)
         return [relief.tone(height) for height in (*heights, last)]
 
     def draw(self, canvas: Canvas) -> None:
@@ -151,7 +151,7 @@ class ContourMap:
 
     def _is_labelled(self, level: Level) -> bool:
         """Every other rung of a long ladder, chosen by its height, so that no label blinks as the view pulls back."""
-        if isinstance(self.relief, EvenRelief):
+        if self.relief and not self.relief.has_ladder:
             return True
         is_long = self.levels[0].excess > _LONG_LADDER * self.levels[-1].excess
         return not is_long or round(3 * math.log10(level.excess)) % 2 == 1
@@ -227,7 +227,8 @@ def landscape_map(
     (undefined,) = bands_below(1.0 - is_undefined, [0.99])
     inside = np.stack([across, down], axis=-1)[_deep_inside(is_undefined)]
     middlemost = inside[np.linalg.norm(inside - inside.sum(axis=0) / max(len(inside), 1), axis=1).argsort()]
-    return ContourMap(canvas.rect, bands, found, relief, lowest, undefined, middlemost[:: len(inside) // _PLACES + 1])
+    places = middlemost[:: len(inside) // _PLACES + 1]
+    return ContourMap(canvas.rect, bands, found, relief, lowest, undefined=undefined, in_undefined=places)
 
 
 def _deep_inside(region: Array) -> Array:

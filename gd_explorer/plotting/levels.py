@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from gd_explorer.base.formatting import number
 from gd_explorer.plotting.axes import nice_step
@@ -28,6 +28,8 @@ class Relief:
     bottom: float
     top: float
 
+    has_ladder: ClassVar[bool] = True  # its levels crowd towards the floor
+
     @staticmethod
     def up_to(top: float, lowest: float = 0.0) -> "Relief":
         top = min(max(top, 1e-290), 1e308)
@@ -40,12 +42,21 @@ class Relief:
         share = math.log(excess / self.bottom) / math.log(self.top / self.bottom)
         return _TOP_TONE * share if share <= 1 else 1 - (1 - _TOP_TONE) / share**2
 
+    def lower_edge(self, last_level: float, lowest: float) -> float:
+        """The height whose tone the innermost band takes."""
+        return max(lowest, last_level / 2.2)
+
 
 class EvenRelief(Relief):
     """A scale for ground that has no floor to crowd towards, such as waves or a slope."""
 
+    has_ladder = False
+
     def tone(self, excess: float) -> float:
         return min(max((excess - self.bottom) / (self.top - self.bottom), 0.0), 1.0) * _TOP_TONE
+
+    def lower_edge(self, last_level: float, lowest: float) -> float:
+        return lowest
 
 
 def levels(low: float, high: float, floor: float, fewest: int = 4) -> list[Level]:

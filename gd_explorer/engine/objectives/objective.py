@@ -51,6 +51,11 @@ class Objective(ABC):
         """Whether it is a typed formula, whose minima are only those that a search found."""
         return self.formula is not None and self.formula.is_typed
 
+    @property
+    def has_no_floor(self) -> bool:
+        """Whether it is a typed formula with no minimum, so that its `best_loss` bounds nothing."""
+        return self.is_typed and not self.has_minimum
+
     def parameter_names(self, notation: str = "w") -> tuple[str, ...]:
         """Their names as a formula has them, such as w1 or theta0."""
         return NOTATIONS[notation].parameter_names(self.weights, self.has_intercept)

@@ -122,4 +122,5 @@ def _through(objective: Objective, run: Run, progress: Progress) -> Trajectory:
         points = points.repeat(stays, axis=0)
         excess = excess.repeat(stays)
     spec = Run(start=objective.start_at(points[0]), max_steps=len(points) - 1, path=run.path)
-    return Trajectory(objective, points, excess, ending, (Stretch(0, spec),), run, recorded if has_gaps else None)
+    stretches = (Stretch(0, spec),)
+    return Trajectory(objective, points, excess, ending, stretches, plan=run, recorded=recorded if has_gaps else None)

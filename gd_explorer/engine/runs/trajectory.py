@@ -251,7 +251,15 @@ class Trajectory:
             following = self.recorded[self.recorded.searchsorted(following).clip(max=len(self.recorded) - 1)]
         after = self.z[np.minimum(following, self.steps)]
         unknown = np.full(before.shape, np.nan)
-        return Updates(unknown[:, 0], self.surface.gradient(before), unknown, unknown, after, {}, {})
+        return Updates(
+            rate=unknown[:, 0],
+            gradient=self.surface.gradient(before),
+            effective_rate=unknown,
+            direction=unknown,
+            after=after,
+            memory_before={},
+            memory_after={},
+        )
 
     # Its limits
 

@@ -9,7 +9,9 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.solution import Solution
-from gd_explorer.exporting.formats.script import Blanks, about_objective, filled, script_of
+from gd_explorer.exporting.formats.script import script_of
+from gd_explorer.exporting.formats.script_objective import about_objective
+from gd_explorer.exporting.formats.templates import Blanks, filled
 from gd_explorer.rules.expression.parsing import definition_of
 from gd_explorer.rules.schedules import SCHEDULES, warm_up
 from gd_explorer.rules.update_rule import Optimizer

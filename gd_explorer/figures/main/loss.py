@@ -53,7 +53,7 @@ class LossByStep(TimelineFigure):
     @property
     def _above_best(self) -> bool:
         """Whether the excess is drawn. A log axis could not show a landscape's negative loss."""
-        if self.objective.is_typed and not self.objective.has_minimum:  # there is no best to measure from
+        if self.objective.has_no_floor:  # there is no best to measure from
             return False
         return self.view.above_best or (self.view.log_loss and self.objective.best_loss < 0)
 
@@ -71,9 +71,7 @@ class LossByStep(TimelineFigure):
     def axes(self) -> Axes:
         curves = [self._values(index) for index in self.solution.shown or (self.chosen,)]
         best = 0.0 if self._above_best else self.objective.best_loss
-        if (
-            self.objective.is_typed and not self.objective.has_minimum
-        ):  # follow the fall, as far as the start still shows
+        if self.objective.has_no_floor:  # follow the fall, as far as the start still shows
             deepest = best - 3 * max(abs(curve[0] - best) for curve in curves)
             best = max(min(curve.min() for curve in curves), deepest)
         label = _("loss above the best") if self._above_best else _("loss")

@@ -14,9 +14,9 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _, ngettext, sentences
 from gd_explorer.engine.dataset import Dataset, coding_sentence, split
 from gd_explorer.files.tables.layout.rows import TableRows
+from gd_explorer.files.tables.selection.defaults import DefaultColumns
 from gd_explorer.files.tables.selection.groups import group_values, rows_where
-from gd_explorer.files.tables.selection.names import ColumnNames, folded, listed
-from gd_explorer.files.tables.selection.suggestions import Suggester, is_code
+from gd_explorer.files.tables.selection.names import ColumnNames, listed
 from gd_explorer.files.tables.selection.summaries import summary_rows
 from gd_explorer.files.tables.selection.unused_lines import (
     continued_sentence,
@@ -34,8 +34,6 @@ from gd_explorer.files.tables.values.dates import DAY, iso_date
 from gd_explorer.files.tables.values.forms import DATE, MISSING, NUMBER
 from gd_explorer.files.tables.values.numbers import is_currency
 from gd_explorer.scene.reading import Reading, key_of
-
-_SCATTERS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +102,7 @@ class Table:
         self.variables = TableVariables(
             self._name, self._names, self._columns, points=self._points, ragged=rows.ragged, about=self._about
         )
+        self._defaults = DefaultColumns(self._name, self._names, self.variables, self._points)
         self.names = self._names.all
         self.usable = tuple(self.variables.numeric)
         self.has_short_years = any(column.short_years is not None for column in columns)
@@ -121,28 +120,12 @@ class Table:
     @cached_property
     def scatters(self) -> dict[tuple[str, str], tuple[Array, Array]]:
         """Pairs of columns that are worth a look, the suggested one first, with some points of each."""
-        if len(self.usable) < 3:
-            return {}
-        free = list(self.usable)
-        suggested_x, y = self._completed((), None)
-        x = suggested_x[0]
-        if y not in free:  # words make no scatter
-            y = self._suggester.y_among([name for name in free if name != x], needs_x=False)
-        return {pair: self._suggester.sample(*pair) for pair in self._suggester.pairs(x, y, _SCATTERS)}
-
-    @cached_property
-    def _suggester(self) -> Suggester:
-        return Suggester(self.variables.numeric, self._points, self._names.unnamed, first=self.names[0])
+        return self._defaults.scatters()
 
     def class_column(self, x: Sequence[str | int] = ()) -> str | None:
         """The last column, but for these, that has exactly two values. A flag for the training set comes after all."""
         with blamed_on(self._source):
-            taken = tuple(map(self.variables.find, x))
-        last_first = reversed(self.variables.single)
-        for name in sorted(last_first, key=is_code):
-            if name not in taken and self._has_two_values(name):
-                return name
-        return None
+            return self._defaults.class_column(tuple(map(self.variables.find, x)))
 
     def preview(self, count: int, also: Sequence[int] = ()) -> dict[int, list[str]]:
         """The cells by line, as they are written, of the first rows and of those on the lines in `also`."""
@@ -157,7 +140,7 @@ class Table:
         with blamed_on(self._source):
             if len(x) > limits.FEATURES:
                 raise InputError(_("A fit takes at most {limit} columns as x.").format(limit=limits.FEATURES))
-            return self._completed(tuple(map(find, x)), None if y is None else find(y))
+            return self._defaults.completed(tuple(map(find, x)), None if y is None else find(y))
 
     def select(self, x: Sequence[str | int] = (), y: str | int | None = None) -> TableSelection:
         chosen, y_name = self.suggest(x, y)
@@ -257,38 +240,6 @@ class Table:
         error = SuspectedCodes(sentences(found, advice.format(flags=flags)), key=key_of("missing"), line=lines[0])
         error.codes = tuple(codes)
         raise error
-
-    def _completed(self, x: tuple[str, ...], y: str | None) -> tuple[tuple[str, ...], str]:
-        """x and y, with suggestions for what the user left open."""
-        named = {folded(name): name for name in reversed(self.usable) if name not in x and name != y}
-        if not x and "x" in named:
-            x = (named["x"],)
-        y = y or named.get("y")
-        free = [name for name in self.usable if name not in x and name != y]
-        if not y and len(free) < (1 if x else 2):  # words are suggested only where there are not enough numbers
-            y = next((name for name in reversed(self.variables.two_words) if name not in x), None)
-        if x and y:
-            return x, y
-        if len(free) < (1 if x or y else 2):
-            cause = _("A fit needs two columns of numbers or dates from {name}.").format(name=self._name)
-            advice = _("The row's number can stand for x (--x row).") if self.usable and not x else ""
-            raise self.variables.refusal(sentences(cause, advice))
-        y = y or self._suggested_y(free, needs_x=not x)
-        free = [name for name in free if name != y]
-        if not x and (plane := self._suggester.plane_among(free)) and self._has_two_values(y):
-            return plane, y
-        return x or (self._suggester.x_among(free, y),), y
-
-    def _suggested_y(self, free: list[str], needs_x: bool) -> str:
-        """A last column of two words is the one to predict, if the numbers say little about each other."""
-        y = self._suggester.y_among(free, needs_x)
-        last = self.names[-1]
-        ends_in_classes = last in self.variables.two_words and not is_code(last)
-        return last if needs_x and ends_in_classes and self._suggester.is_unexplained(y, free) else y
-
-    def _has_two_values(self, name: str) -> bool:
-        values = self.variables.column(name).values[self._points]
-        return name not in self.variables.categories and len(np.unique(values[~np.isnan(values)])) == 2
 
     def _axis(self, name: str, kept: Mask) -> tuple[Array, str]:
         column = self.variables.column(name)

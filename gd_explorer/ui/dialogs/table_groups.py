@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from gd_explorer.base.i18n import _
+from gd_explorer.ui.widgets.commands import as_typed
 
 
 class GroupButton(QPushButton):
@@ -26,7 +27,7 @@ class GroupButton(QPushButton):
         self._groups = groups
         self._where = where
         text = ", ".join(where) or _("All rows")
-        self.setText(_literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - 40)))
+        self.setText(as_typed(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - 40)))
 
     def _list_columns(self) -> None:
         for old in self._menu.findChildren(QMenu):
@@ -35,7 +36,7 @@ class GroupButton(QPushButton):
         self._menu.addAction(_("All rows"), partial(self._chosen, None))
         self._menu.addSeparator()
         for column in self._groups:
-            values = QMenu(_literal(column), self._menu)
+            values = QMenu(as_typed(column), self._menu)
             values.setStyleSheet("QMenu { menu-scrollable: 1; }")
             values.aboutToShow.connect(partial(self._list_values, values, column))
             self._menu.addMenu(values)
@@ -44,15 +45,10 @@ class GroupButton(QPushButton):
         menu.clear()
         for value in self._groups[column]:
             condition = f"{column}={value}"
-            action = menu.addAction(_literal(value), partial(self._toggle, condition))
+            action = menu.addAction(as_typed(value), partial(self._toggle, condition))
             action.setCheckable(True)
             action.setChecked(condition in self._where)
 
     def _toggle(self, condition: str) -> None:
         others = tuple(each for each in self._where if each != condition)
         self._chosen((others or None) if condition in self._where else (*others, condition))
-
-
-def _literal(text: str) -> str:
-    """The text with its ampersands kept, which Qt would take for shortcuts."""
-    return text.replace("&", "&&")

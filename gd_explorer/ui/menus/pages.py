@@ -19,7 +19,7 @@ from gd_explorer.ui.state.lecture_draft import LectureDraft, new_page
 from gd_explorer.ui.state.tour import Tour
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets import prompts
-from gd_explorer.ui.widgets.commands import Act
+from gd_explorer.ui.widgets.commands import Act, as_typed
 
 
 class PageCommands:
@@ -52,7 +52,7 @@ class PageCommands:
         window = QApplication.activeWindow() or self._parent
         menu = QMenu(window)
         for name, go in self.entries(tour):
-            menu.addAction(name.replace("&", "&&"), go)
+            menu.addAction(as_typed(name), go)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(window.mapToGlobal(window.rect().center()) - QRect(QPoint(), menu.sizeHint()).center())
         menu.setActiveAction(menu.actions()[self._workspace.lecture.index])

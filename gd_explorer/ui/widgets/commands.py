@@ -26,6 +26,11 @@ _KEYS_ON_MAC = {
 _ROLES = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
 
 
+def as_typed(text: str) -> str:
+    """Text for a menu or a button. Qt would take its ampersands for shortcuts."""
+    return text.replace("&", "&&")
+
+
 @dataclass(frozen=True)
 class Command:
     name: str
@@ -129,7 +134,7 @@ class Commands(QObject):
             built = self._menus[menu.name]
             built.clear()
             for text, act in menu.entries():
-                built.addAction(text.replace("&", "&&"), act)
+                built.addAction(as_typed(text), act)
         for item in menu.items:
             if isinstance(item, Command):
                 action = self.actions[item.name]

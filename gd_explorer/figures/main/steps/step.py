@@ -1,15 +1,12 @@
 """The worked step: each formula, and beneath it the same with the run's own numbers."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, partial
-from itertools import product
 from typing import NamedTuple
 
-from gd_explorer.base.formatting import steady
 from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.figure import Figure, Pointer
+from gd_explorer.figures.main.steps.squeezing import broken_into_rows, fitted_number, fitted_text
 from gd_explorer.figures.main.steps.step_layout import (
     MOST_ROWS,
     PITCH,
@@ -19,23 +16,20 @@ from gd_explorer.figures.main.steps.step_layout import (
     StepOutline,
     lay_out,
 )
+from gd_explorer.figures.main.steps.worked_figure import WorkedFigure
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import elided, wrapped
 from gd_explorer.plotting.theme import text_width
-from gd_explorer.scene.edits import Changes
-from gd_explorer.scene.schema import View
 from gd_explorer.teaching.worked_step.lines import Line, Values, change_of, losses_of, result_of, working_of
 from gd_explorer.teaching.worked_step.matrix_form import shows_matrices
 from gd_explorer.teaching.worked_step.one_line import parameters_by_interest
-from gd_explorer.teaching.worked_step.replays import Replays
 from gd_explorer.teaching.worked_step.rule_stages import short_names
-from gd_explorer.teaching.worked_step.worked import RowsColumn, Worked
+from gd_explorer.teaching.worked_step.worked import RowsColumn
 
 _SIGN = 16.0  # pixels for = or ←
 _ROW_NUMBER = 56.0
 _CELL_GAP = 9.0
 _LEADING = 4.0  # the blank beneath the last line, which may lie in the panel's margin
-_ALONE = ("step",)
 
 _Spot = tuple[float, float]
 
@@ -45,93 +39,6 @@ class _RowsTable(NamedTuple):
     columns: list[RowsColumn]
     left: float
     pitch: float  # from column to column
-
-
-class WorkedFigure(Figure):
-    """What the step's two forms share. A click gives the panel the whole board.
-
-    One figure works one stretch of settings. For a branched run it hands each step to a figure of that stretch.
-    """
-
-    zoomable = False
-    first_step = 0  # of its stretch
-
-    @cached_property
-    def worked(self) -> Worked:
-        return Worked(self.solution, self.first_step)
-
-    @cached_property
-    def _parts(self) -> dict[int, "WorkedFigure"]:
-        return {}
-
-    def _part_at(self, step: int) -> "WorkedFigure":
-        first_step = self.run.during(self.own_step(step)).stretch.first_step
-        if first_step not in self._parts:
-            self._parts[first_step] = type(self)(self.solution)
-            self._parts[first_step].first_step = first_step
-        return self._parts[first_step]
-
-    @property
-    def is_branched(self) -> bool:
-        return len(self.run.stretches) > 1
-
-    def draw_backdrop(self, canvas: Canvas) -> None:
-        if not self.is_branched:
-            self.draw_formulas(canvas)
-
-    def draw_step(self, canvas: Canvas, step: int) -> None:
-        if not self.is_branched:
-            self.draw_numbers(canvas, step)
-            return
-        part = self._part_at(step)
-        part.draw_formulas(canvas)
-        part.draw_numbers(canvas, step)
-
-    def draw_formulas(self, canvas: Canvas) -> None:
-        """Draw what is the same at every step of the stretch."""
-        raise NotImplementedError
-
-    def draw_numbers(self, canvas: Canvas, step: int) -> None:
-        raise NotImplementedError
-
-    def subtitle(self, step: int) -> str:
-        own = self.own_step(step)
-        run = self.run.during(own)
-        caption = Replays(run, run.span).caption(own)
-        if yours := self._given_numbers(step):
-            return f"{caption} · {yours}"
-        return f"{caption} · {self._name}" if self._name else caption
-
-    def _given_numbers(self, step: int) -> str:
-        """Where a user's own path is at the step that this one leads to."""
-        given = [index for index in self.solution.shown if self.solution.runs[index].is_given]
-        if not given:
-            return ""
-        path = self.solution.runs[given[-1]]
-        reached = self._part_at(step).worked.replays.reached(self.own_step(step))
-        if path.clamp(reached) != reached:
-            return ""
-        pairs = zip(self.objective.symbols(self.view.notation), path.theta[reached].tolist(), strict=True)
-        values = ", ".join(f"{name} = {steady(value, 6)}" for name, value in pairs)
-        return _("Yours has {values}.").format(values=values)
-
-    @cached_property
-    def _name(self) -> str:
-        return elided(self.solution.name, 150) if len(self.solution.runs) > 1 else ""
-
-    @property
-    def is_alone(self) -> bool:
-        return self.view.panels == _ALONE
-
-    def click(self, canvas: Canvas, pointer: Pointer) -> Changes:
-        return {"view.panels": View().panels if self.is_alone else _ALONE}
-
-    def hover(self, canvas: Canvas, pointer: Pointer) -> str:
-        return _("Click to show the other panels") if self.is_alone else ""
-
-    def abridged_cue(self, canvas: Canvas) -> str:
-        """Says that something is left out, and on screen what a click does."""
-        return _("Show all ›") if canvas.on_screen and not self.is_alone else _("abridged")
 
 
 class Step(WorkedFigure):
@@ -224,9 +131,9 @@ class Step(WorkedFigure):
         cell = layout.width / block.per_row
         room = cell - left % cell
         write_working = partial(working_of, line, values)
-        result = _fitted(partial(result_of, line, values), layout.digits, room, is_answer)
+        result = fitted_text(partial(result_of, line, values), layout.digits, room, is_answer)
         if block.span > 1:
-            rows = _broken(write_working, layout.digits, "= " + result, room, block.span)
+            rows = broken_into_rows(write_working, layout.digits, "= " + result, room, block.span)
             for index, text in enumerate(rows):
                 canvas.text(text, (left, y + PITCH * index), canvas.theme.ink)
             if rows:
@@ -235,7 +142,7 @@ class Step(WorkedFigure):
                 result = "= " + result
         elif block.detail == Detail.FULL and line.working:
             spare = room - text_width("= " + result, bold=is_answer) - 5
-            if working := _fitted(write_working, layout.digits, spare):
+            if working := fitted_text(write_working, layout.digits, spare):
                 canvas.text(working, (left, y), canvas.theme.ink)
                 left += max(text_width(working), min(layout.working_width + 3, spare)) + 5
                 result = "= " + result
@@ -246,11 +153,11 @@ class Step(WorkedFigure):
         left, y = at
         left += 2 - _SIGN
         right = layout.width - text_width(self._cue(canvas, layout)) - 8
-        losses = _fitted(partial(losses_of, values), layout.digits, right - left)
+        losses = fitted_text(partial(losses_of, values), layout.digits, right - left)
         canvas.text(losses, (left, y), canvas.theme.ink)
         left += max(text_width(losses), 15.5 * layout.digits + 36) + 12
         colour = canvas.theme.alarm if values["change"] > 0 else canvas.theme.muted
-        canvas.text(_fitted(partial(change_of, values), 4, right - left), (left, y), colour)
+        canvas.text(fitted_text(partial(change_of, values), 4, right - left), (left, y), colour)
 
     def _table(self, layout: StepLayout, step: int, values: Values) -> _RowsTable:
         widest_label = _sum_label(self.outline.rows)
@@ -291,15 +198,6 @@ def _sum_label(count: int) -> str:
     return _("Σ of {count}").format(count=count)
 
 
-def fitted_number(value: float, digits: int, room: float, bold: bool = False) -> str:
-    """The number, with fewer digits where leading zeros or a power of ten need the room."""
-    for count in range(digits, 0, -1):
-        text = steady(value, count)
-        if text_width(text, bold=bold) <= room:
-            return text
-    return "…"
-
-
 def _most_telling(columns: list[RowsColumn], count: int) -> list[RowsColumn]:
     """The most important few, in their own order."""
     kept = sorted(range(len(columns)), key=lambda index: -columns[index].importance)[:count]
@@ -312,37 +210,3 @@ def _draw_name(canvas: Canvas, name: str, right: float, y: float) -> None:
     canvas.text(bare, (right, y), canvas.theme.muted, (1, 0.5))
     if bare != name:
         canvas.text("ˆ", (right - text_width(bare) + text_width(bare[0]) / 2, y), canvas.theme.muted, (0.5, 0.5))
-
-
-def _broken(written: Callable[[int], str], digits: int, ending: str, room: float, span: int) -> list[str]:
-    """A working in at most `span` rows, broken before signs, with room after the last for `ending`. Or no rows."""
-    for count, outermost in product(range(digits, 2, -1), (True, False)):
-        rows = [""]
-        for piece in (*_terms(written(count), outermost), ending):
-            if rows[-1] and text_width(f"{rows[-1]} {piece}", bold=piece is ending) > room:
-                rows.append("")
-            if piece is not ending:
-                rows[-1] = f"{rows[-1]} {piece}".lstrip()
-        if rows[0] and len(rows) <= span and max(map(text_width, rows)) <= room:
-            return rows
-    return []
-
-
-def _terms(working: str, outermost: bool) -> list[str]:
-    """Cut before every sign, or only before those that are in no brackets and bind least."""
-    terms = [""]
-    for piece in re.split(r"(?= [+−/] )" if outermost else r"(?= [+−·/] )", working):
-        if outermost and terms[-1].count("(") > terms[-1].count(")"):
-            terms[-1] += piece
-        else:
-            terms.append(piece.lstrip())
-    return terms[1:]
-
-
-def _fitted(written: Callable[[int], str], digits: int, room: float, bold: bool = False) -> str:
-    """The number with fewer digits if need be, and empty rather than cut."""
-    for count in range(digits, 2, -1):
-        text = written(count)
-        if text_width(text, bold=bold) <= room:
-            return text
-    return ""

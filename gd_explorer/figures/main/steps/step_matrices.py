@@ -4,8 +4,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gd_explorer.engine.solution import Solution
-from gd_explorer.figures.main.steps.step import WorkedFigure, fitted_number
+from gd_explorer.figures.main.steps.squeezing import fitted_number
 from gd_explorer.figures.main.steps.step_layout import PITCH
+from gd_explorer.figures.main.steps.worked_figure import WorkedFigure
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.formula import typeset
 from gd_explorer.plotting.theme import text_width
@@ -114,7 +115,8 @@ class MatrixStep(WorkedFigure):
         with canvas.moved((canvas.left, canvas.top), layout.zoom):
             for latex, left, baseline in layout.formulas:
                 canvas.formula(latex, left, baseline, theme.ink)
-            for top in layout.rules[: None if extent.has_code else -1]:
+            rules = layout.rules if extent.has_code else layout.rules[:-1]  # the last one is above the code
+            for top in rules:
                 canvas.rule(0, top, width, 1, theme.grid)
             for term, place in zip(_terms(self._equations(0, extent)), layout.terms, strict=True):
                 _draw_frame(canvas, term, place)

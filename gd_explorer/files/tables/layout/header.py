@@ -53,7 +53,16 @@ def find_header(text: Text, name: str, separator: str, header_row: int | None) -
     upper_rows = [cells for _span, cells in split_rows(text[after_lines(text, above - 3) : start], separator)]
     full_names = _stacked(names, upper_rows)
     continued = range(header_row + 1, own.stop + 1) if may_hide_rows(head.rows[0]) else range(0)
-    return TableHeader(header_row, names, own_width, full_names, rows_start, above + passed + 1, continued, skipped)
+    return TableHeader(
+        line=header_row,
+        names=names,
+        width=own_width,
+        full_names=full_names,
+        start=rows_start,
+        start_line=above + passed + 1,
+        continued=continued,
+        skipped=skipped,
+    )
 
 
 def _stacked(names: list[str], upper_rows: list[list[str]]) -> list[str]:

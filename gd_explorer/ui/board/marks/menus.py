@@ -18,6 +18,7 @@ from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits, units_of
 from gd_explorer.ui.board.marks.marking import Marking
 from gd_explorer.ui.board.marks.shapes import title_rooms
+from gd_explorer.ui.widgets.commands import as_typed
 
 _PARTS: dict[TitlePart, str] = {"heading": N_("Heading"), "x": N_("Horizontal axis"), "y": N_("Vertical axis")}
 _CASCADE = 22  # pixels from one new mark to the next, so that none hides another
@@ -90,7 +91,7 @@ def _name_of(annotation: Annotation) -> str:
 
 
 def _in_menu(text: str) -> str:
-    return elided(printable(text), 220).replace("&", "&&")
+    return as_typed(elided(printable(text), 220))
 
 
 def add_mark_entries(menu: QMenu, marking: Marking, annotation: Annotation) -> None:

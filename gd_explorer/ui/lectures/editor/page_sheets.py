@@ -12,6 +12,7 @@ from gd_explorer.teaching.lectures.lecture import Part, in_language
 from gd_explorer.ui.lectures.editor.sheet import FieldSheet, remover, text_box
 from gd_explorer.ui.lectures.editor.writer import PageWriter
 from gd_explorer.ui.lectures.pictures import choose_picture
+from gd_explorer.ui.widgets.commands import as_typed
 from gd_explorer.ui.widgets.fields import Button, Switch, row_of
 
 
@@ -77,7 +78,7 @@ class ShowSheet(FieldSheet):
     def refresh(self) -> None:
         super().refresh()
         page = self.writer.page
-        self._image.setText(Path(page.image).name.replace("&", "&&") if page.image else _("The plots; choose a file…"))
+        self._image.setText(as_typed(Path(page.image).name) if page.image else _("The plots; choose a file…"))
         self._no_image.setVisible(bool(page.image))
         for part, switch in self._parts.items():
             switch.setChecked(part not in page.hide)
