@@ -50,7 +50,7 @@ class BoardLayouts(QObject):
         """Laid out when first needed, so that several edits between two frames cost one layout."""
         while self._stale and not self._layout_worker.busy:
             self._stale = False
-            solution = self._store.growing or self._store.solution
+            solution = self._store.drawn
             board_with = partial(
                 Board, solution, self.rect, self.theme, self.zoom, on_screen=True, shows_handles=not self.presenting
             )

@@ -45,12 +45,12 @@ class DescentBar(QFrame):
         self._line.setContentsMargins(14, 5, 12, 7)
         self._line.addWidget(self._rate)
         self._line.addLayout(choices)
-        store.solved.connect(self.refresh)
+        store.on_drawn(self.refresh)
         store.failed.connect(self.refresh)  # a refused choice springs back
         self.refresh()
 
     def refresh(self) -> None:
-        solution = self._store.solution
+        solution = self._store.drawn
         for cell in (self._rate, self._optimizer, self._scaling):
             cell.setVisible(bool(cell.control.applies(solution)) and not solution.morphs)
             cell.show_solution(solution)

@@ -184,12 +184,12 @@ class ControlForm(QWidget):
         self.more.setProperty("role", "muted")
         describe(self.more, _("More"), _("Show or hide the less common settings"))
         self.more.toggled.connect(self.refresh)
-        store.solved.connect(self.refresh)
+        store.on_drawn(self.refresh)
         store.failed.connect(self.refresh)  # a refused choice springs back
         self.refresh()
 
     def refresh(self) -> None:
-        solution = self._store.solution
+        solution = self._store.drawn
         applying = [control for control in self._controls if control.applies(solution)]
         in_use = {control.key for control in self.shown if self._in_use(self._rows[control.key])}
         foldable = [control for control in applying if self._folds and control.more and control.key not in in_use]

@@ -19,7 +19,7 @@ _WAIT_PER_STEP = 1e-7  # more for long paths, or drawing them would hold up the 
 
 
 class Growth(QObject):
-    """Its solution is only ever drawn. The document, its history and every export know nothing of it."""
+    """Its solution is only ever shown. The document, its history and every export know nothing of it."""
 
     changed = Signal()
 
@@ -42,6 +42,7 @@ class Growth(QObject):
             nonlocal due
             if monotonic() >= due:
                 solution = so_far()
+                _ahead = solution.notes, solution.run.rate_limit
                 self._worker.post(partial(self._take, solve, solution))
                 due = monotonic() + _WAIT + _WAIT_PER_STEP * sum(run.steps for run in solution.runs)
 

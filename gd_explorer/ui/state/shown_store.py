@@ -23,6 +23,7 @@ class ShownStore(QObject):
     progressed = Signal(float)
     settled = Signal()
     grew = Signal()  # `growing` has changed
+    _part_came = Signal()
     remarked = Signal(str)  # on what an edit changed besides what was asked
 
     def __init__(self, store: Store, parent: QObject) -> None:
@@ -31,6 +32,7 @@ class ShownStore(QObject):
         self._loader = Worker(self)
         self._loader.progressed.connect(self.progressed)
         self._loader.settled.connect(self.settled)
+        self.grew.connect(lambda: self._part_came.emit() if self.growing else None)
         self.follow(store)
 
     def follow(self, store: Store) -> None:
@@ -60,8 +62,18 @@ class ShownStore(QObject):
 
     @property
     def growing(self) -> Solution | None:
-        """The runs of a long solve, as far as they have got. They are for drawing, and for nothing else."""
+        """The runs of a long solve, as far as they have got. They are only ever shown."""
         return self._store.growth.solution
+
+    @property
+    def drawn(self) -> Solution:
+        """What the board draws, and the controls show."""
+        return self.growing or self.solution
+
+    def on_drawn(self, refresh: Then) -> None:
+        """Call back whenever there is a new solution, or a new part of one."""
+        self.solved.connect(refresh)
+        self._part_came.connect(refresh)
 
     @property
     def is_picture_outdated(self) -> bool:

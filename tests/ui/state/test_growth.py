@@ -55,7 +55,7 @@ def parts_of(scene):
 def test_the_board_draws_the_beginning_of_the_very_path(user, window, gate, part):
     assert 0 < part.run.steps < 100_000 and not window.store.is_picture_outdated
     assert user.status == f"Working… {part.run.steps:,} of at most 100,000 steps so far."
-    assert user.sees("cancel-work")
+    assert user.sees("cancel-work") and user.widget("run.learning_rate").text() == "1e-05"
     gate.set()
     user.wait()
     assert window.store.growing is None and window.board_view.board.solution is user.solution
@@ -69,7 +69,7 @@ def test_a_part_is_neither_in_the_document_nor_copied(user, window, part):
     window.store.cancel()
     window.commands.run("copy-picture")
     assert not meanwhile.isNull() and meanwhile == QApplication.clipboard().image()
-    assert window.board_view.board.solution.scene == gd.Scene()
+    assert window.board_view.board.solution.scene == gd.Scene() and user.widget("run.learning_rate").text() == "0.01"
     assert not window.commands.table["undo"].can_run and not window.commands.table["redo"].can_run
 
 
