@@ -11,7 +11,7 @@ from gd_explorer.base.compiling import is_cached, njit
 from gd_explorer.engine.dataset import dataset_of
 from gd_explorer.engine.least_squares.absorbing import absorb
 from gd_explorer.engine.objectives.choosing import regression_of
-from gd_explorer.engine.objectives.formula_objective import FormulaObjective
+from gd_explorer.engine.objectives.formulas.formula_objective import FormulaObjective
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSSES

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gd_explorer.base.progress import Onlooker, Progress, part_of, unseen, unwatched
 from gd_explorer.engine.dataset import Dataset, dataset_of
 from gd_explorer.engine.objectives.choosing import regression_of
-from gd_explorer.engine.objectives.formula_objective import objective_on as objective_on
+from gd_explorer.engine.objectives.formulas.formula_objective import objective_on as objective_on
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import at_its_start, descend
 from gd_explorer.engine.runs.trajectory import Trajectory

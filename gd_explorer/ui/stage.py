@@ -20,9 +20,9 @@ from gd_explorer.ui.controls.descent_bar import DescentBar
 from gd_explorer.ui.controls.readouts import BriefReadouts
 from gd_explorer.ui.controls.status import StatusLine
 from gd_explorer.ui.controls.transport import Transport
-from gd_explorer.ui.lectures.console import Console
 from gd_explorer.ui.lectures.fault_view import FaultView
-from gd_explorer.ui.lectures.presenter import Presenter
+from gd_explorer.ui.lectures.hall.console import Console
+from gd_explorer.ui.lectures.hall.presenter import Presenter
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets.commands import Commands
 from gd_explorer.ui.widgets.fields import Button, hide_in_place, row_of

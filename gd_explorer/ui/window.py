@@ -14,7 +14,7 @@ from gd_explorer.ui.filing.exporter import Exporter
 from gd_explorer.ui.filing.opener import Opener
 from gd_explorer.ui.filing.outside_changes import OutsideChanges
 from gd_explorer.ui.filing.saver import Saver
-from gd_explorer.ui.lectures.presenter import Presenter
+from gd_explorer.ui.lectures.hall.presenter import Presenter
 from gd_explorer.ui.menus.edit import edit_menu
 from gd_explorer.ui.menus.file import file_menu
 from gd_explorer.ui.menus.help import help_menu

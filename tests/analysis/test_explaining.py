@@ -10,7 +10,7 @@ from gd_explorer.analysis.effective_rates import effective_rates
 from gd_explorer.analysis.sweeps import sweep_momentum, sweep_rates, without_rate
 from gd_explorer.analysis.taylor import change, downhill, slope, towards
 from gd_explorer.base.progress import Cancelled, unwatched
-from gd_explorer.engine.objectives.formula_objective import FormulaObjective
+from gd_explorer.engine.objectives.formulas.formula_objective import FormulaObjective
 from gd_explorer.rules.expression.writing import as_code
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.scene.presets import PRESETS

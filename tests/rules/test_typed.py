@@ -8,7 +8,7 @@ import pytest
 
 from gd_explorer.base import limits
 from gd_explorer.base.latex_limits import affordable_latex
-from gd_explorer.engine.objectives.formula_code import FormulaCode
+from gd_explorer.engine.objectives.formulas.formula_code import FormulaCode
 from gd_explorer.rules.expression.pieces import latex_terms
 from gd_explorer.rules.expression.tokens import FormulaError
 from gd_explorer.rules.expression.writing import as_code

@@ -14,10 +14,10 @@ from gd_explorer.engine.least_squares.basis import basis_for
 from gd_explorer.engine.least_squares.factored import FactoredRows
 from gd_explorer.engine.least_squares.solver import triangle_of
 from gd_explorer.engine.least_squares.whitening import rounding_of
-from gd_explorer.engine.objectives.convex_minimum import ConvexProblem, minimum_of
+from gd_explorer.engine.objectives.minima.convex_minimum import ConvexProblem, minimum_of
+from gd_explorer.engine.objectives.minima.separation import parted_rows
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.row_by_row import RowByRow
-from gd_explorer.engine.objectives.separation import parted_rows
 from gd_explorer.rules.expression.operations import sigmoid
 from gd_explorer.scene.schema import Model
 

@@ -9,7 +9,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of, unwatched
-from gd_explorer.engine.objectives.convex_minimum import L1Term
+from gd_explorer.engine.objectives.minima.convex_minimum import L1Term
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.rules.penalties import sizes_for
 from gd_explorer.scene.schema import Model

@@ -12,8 +12,8 @@ from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares import whitening
 from gd_explorer.engine.least_squares.basis import PolynomialBasis, features
 from gd_explorer.engine.least_squares.factored import FactoredRows, squares
-from gd_explorer.engine.objectives.convex_minimum import ConvexProblem, minimum_of
 from gd_explorer.engine.objectives.l1_surface import L1Surface
+from gd_explorer.engine.objectives.minima.convex_minimum import ConvexProblem, minimum_of
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.polynomial import CenteredForm
 from gd_explorer.engine.objectives.surface import Coordinates, Surface

@@ -16,8 +16,8 @@ from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares.factored import FactoredRows
 from gd_explorer.engine.least_squares.solver import Solver, triangle_of
 from gd_explorer.engine.least_squares.whitening import rounding_of
-from gd_explorer.engine.objectives.convex_minimum import ConvexProblem
 from gd_explorer.engine.objectives.lasso import exact_with_l1
+from gd_explorer.engine.objectives.minima.convex_minimum import ConvexProblem
 from gd_explorer.engine.objectives.regression import Regression, curvatures_of, inputs_of, steepest_of
 from gd_explorer.engine.objectives.surface import Coordinates, Surface
 from gd_explorer.rules.expression.parsing import parse

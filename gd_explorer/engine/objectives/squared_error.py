@@ -11,8 +11,8 @@ from gd_explorer.engine.compiled.kernel import EVALUATE, HESSIAN, Kernel, compil
 from gd_explorer.engine.dataset import Dataset
 from gd_explorer.engine.least_squares.factored import FactoredRows, squares
 from gd_explorer.engine.least_squares.solver import triangle_of
-from gd_explorer.engine.objectives.convex_minimum import ConvexProblem
 from gd_explorer.engine.objectives.lasso import exact_with_l1
+from gd_explorer.engine.objectives.minima.convex_minimum import ConvexProblem
 from gd_explorer.engine.objectives.regression import Regression, curvatures_of, inputs_of, on_z, steepest_of
 from gd_explorer.engine.objectives.surface import Bowl, Coordinates, Surface
 from gd_explorer.rules.losses import LOSSES

@@ -19,7 +19,7 @@ class Exporter:
         self._parent = parent
 
     def export_view(self) -> None:
-        from gd_explorer.ui.dialogs.export_dialog import show_export_dialog
+        from gd_explorer.ui.dialogs.exports.export_dialog import show_export_dialog
 
         workspace = self._workspace
         board = self._board
@@ -35,7 +35,7 @@ class Exporter:
         workspace.store.when_solved(show)
 
     def copy_picture(self) -> None:
-        from gd_explorer.ui.dialogs.export_dialog import copy_picture
+        from gd_explorer.ui.dialogs.exports.export_dialog import copy_picture
 
         workspace = self._workspace
         copy_picture(self._parent, workspace.current.still, self._board.theme, self._board.studies, workspace.notify)
@@ -55,7 +55,7 @@ class Exporter:
     def _show_deck(self, source: Lecture | str, name: str, solutions: Iterable[Solution]) -> None:
         """`source` is a lecture, or a lesson's name. The rows of `solutions` are not read again."""
         from gd_explorer.exporting.subjects import HeldTables, LectureDeck
-        from gd_explorer.ui.dialogs.export_deck import DeckDialog
+        from gd_explorer.ui.dialogs.exports.export_deck import DeckDialog
 
         workspace = self._workspace
         workspace.player.pause()

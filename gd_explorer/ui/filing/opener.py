@@ -65,7 +65,7 @@ class Opener:
         elif self._workspace.editing and path.suffix.lower() in IMAGE_SUFFIXES:
             self._add_picture(path)
         elif not self._took_history(path):
-            from gd_explorer.ui.dialogs.table_dialog import choose_columns
+            from gd_explorer.ui.dialogs.tables.table_dialog import choose_columns
 
             table = File(str(path.absolute()))
             choose_columns(self._parent, table, current_theme(), partial(self._begin_from_table, path.name))
@@ -171,13 +171,13 @@ class Opener:
         elif not text.strip():
             self._workspace.notify(_("There is no table or scene on the clipboard."))
         elif not self._took_history(text):
-            from gd_explorer.ui.dialogs.table_dialog import choose_pasted_columns
+            from gd_explorer.ui.dialogs.tables.table_dialog import choose_pasted_columns
 
             begin = partial(self._begin_from_table, N_("Pasted table"))
             choose_pasted_columns(self._parent, text, current_theme(), begin)
 
     def choose_other_columns(self) -> None:
-        from gd_explorer.ui.dialogs.table_dialog import choose_columns
+        from gd_explorer.ui.dialogs.tables.table_dialog import choose_columns
 
         document = self._workspace.current
         old = document.store.scene.data

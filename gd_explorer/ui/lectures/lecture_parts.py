@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QWidget
 
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.ui.board.view import BoardView
+from gd_explorer.ui.lectures.hall.presenter import Presenter
+from gd_explorer.ui.lectures.hall.slide_view import SlideView
+from gd_explorer.ui.lectures.hall.speaker_view import SpeakerView
+from gd_explorer.ui.lectures.hall.task_strip import TaskStrip
 from gd_explorer.ui.lectures.lesson_pane import LessonPane
 from gd_explorer.ui.lectures.live_words import LiveWords
-from gd_explorer.ui.lectures.presenter import Presenter
-from gd_explorer.ui.lectures.slide_view import SlideView
-from gd_explorer.ui.lectures.speaker_view import SpeakerView
-from gd_explorer.ui.lectures.task_strip import TaskStrip
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets.commands import Commands
 from gd_explorer.ui.widgets.fields import hide_in_place

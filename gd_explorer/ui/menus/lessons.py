@@ -6,7 +6,7 @@ from gd_explorer.base.i18n import N_
 from gd_explorer.scene.schema import File
 from gd_explorer.ui.filing.exporter import Exporter
 from gd_explorer.ui.filing.opener import Opener
-from gd_explorer.ui.lectures.presenter import Presenter
+from gd_explorer.ui.lectures.hall.presenter import Presenter
 from gd_explorer.ui.menus.pages import PageCommands
 from gd_explorer.ui.state.tour import Tour
 from gd_explorer.ui.state.workspace import Workspace

@@ -14,7 +14,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 import gd_explorer as gd
 from gd_explorer.engine import solving
-from gd_explorer.engine.objectives.separation import parted_rows
+from gd_explorer.engine.objectives.minima.separation import parted_rows
 from gd_explorer.scene.validation import scene_from
 
 TORCH = json.loads((Path(__file__).parent / "pytorch_logistic.json").read_text())

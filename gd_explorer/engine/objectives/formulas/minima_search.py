@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from gd_explorer.base.arrays import Array, on_unit_circle
-from gd_explorer.engine.objectives.formula_code import FormulaCode
+from gd_explorer.engine.objectives.formulas.formula_code import FormulaCode
 
 _FAR = 1e8  # what slides further out has found no bottom
 _EVEN = {1: 1601, 2: 65}  # spots along each side, by the number of variables

@@ -28,10 +28,10 @@ from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.dataset import coding_sentence
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.schema import Data, File
-from gd_explorer.ui.dialogs.table_cells import TableCells
-from gd_explorer.ui.dialogs.table_options import FIELD_WIDTH, ReadingFields
-from gd_explorer.ui.dialogs.table_pairs import Pair, TablePairs
-from gd_explorer.ui.dialogs.table_preview import TablePreview, TableScatter, preview_of
+from gd_explorer.ui.dialogs.tables.table_cells import TableCells
+from gd_explorer.ui.dialogs.tables.table_options import FIELD_WIDTH, ReadingFields
+from gd_explorer.ui.dialogs.tables.table_pairs import Pair, TablePairs
+from gd_explorer.ui.dialogs.tables.table_preview import TablePreview, TableScatter, preview_of
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.fields import Button, describe
 from gd_explorer.ui.widgets.style import plain_label, set_role

@@ -19,7 +19,7 @@ from gd_explorer.files.tables import ROW, Table, read_table
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.scene.schema import Data, File, Model, Run, Scene, View
 from gd_explorer.scene.validation import check
-from gd_explorer.ui.dialogs.table_pairs import Scatters
+from gd_explorer.ui.dialogs.tables.table_pairs import Scatters
 
 
 @dataclass

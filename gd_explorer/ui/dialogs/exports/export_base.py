@@ -17,8 +17,8 @@ from gd_explorer.exporting.options import FORMATS, ExportOptions
 from gd_explorer.exporting.picture import Look
 from gd_explorer.figures.catalog import figures_of
 from gd_explorer.figures.figure import Study, results_of
-from gd_explorer.ui.dialogs.export_choices import ChoiceForm
-from gd_explorer.ui.dialogs.export_preview import ExportPreview
+from gd_explorer.ui.dialogs.exports.export_choices import ChoiceForm
+from gd_explorer.ui.dialogs.exports.export_preview import ExportPreview
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets import prompts
 from gd_explorer.ui.widgets.style import plain_label

@@ -28,11 +28,11 @@ from gd_explorer.exporting.subjects import HeldTables, OneScene, SolvedScene
 from gd_explorer.exporting.timing import timing_of
 from gd_explorer.figures.figure import Study
 from gd_explorer.plotting.theme import Theme
-from gd_explorer.ui.dialogs.export_base import KnownStudies, PreviewDialog
-from gd_explorer.ui.dialogs.export_choices import theme_name
-from gd_explorer.ui.dialogs.export_form import ExportForm
-from gd_explorer.ui.dialogs.export_job import ExportJob, Notify, confirm, summary
-from gd_explorer.ui.dialogs.export_preview import Drawable
+from gd_explorer.ui.dialogs.exports.export_base import KnownStudies, PreviewDialog
+from gd_explorer.ui.dialogs.exports.export_choices import theme_name
+from gd_explorer.ui.dialogs.exports.export_form import ExportForm
+from gd_explorer.ui.dialogs.exports.export_job import ExportJob, Notify, confirm, summary
+from gd_explorer.ui.dialogs.exports.export_preview import Drawable
 from gd_explorer.ui.widgets import prompts
 
 _QUICK_PIXELS = 3840 * 2160  # one picture up to this size is written on the spot

@@ -15,8 +15,8 @@ from gd_explorer.exporting.subjects import HeldTables, LectureDeck, OneScene
 from gd_explorer.files.lectures import lesson
 from gd_explorer.files.sources import identify
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.ui.dialogs.export_dialog import ExportDialog
-from gd_explorer.ui.dialogs.export_job import ExportJob, export_deck
+from gd_explorer.ui.dialogs.exports.export_dialog import ExportDialog
+from gd_explorer.ui.dialogs.exports.export_job import ExportJob, export_deck
 
 
 @pytest.fixture

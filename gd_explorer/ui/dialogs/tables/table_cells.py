@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
 from gd_explorer.base.i18n import _
 from gd_explorer.plotting.theme import Theme
-from gd_explorer.ui.dialogs.table_preview import TablePreview
+from gd_explorer.ui.dialogs.tables.table_preview import TablePreview
 from gd_explorer.ui.widgets.fields import describe
 
 _ROWS = 40

@@ -14,8 +14,8 @@ from gd_explorer.exporting.options import DECKS, FORMATS, ONLY_FOR, format_of
 from gd_explorer.exporting.subjects import LectureDeck
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
-from gd_explorer.ui.dialogs.export_base import PreviewDialog
-from gd_explorer.ui.dialogs.export_choices import (
+from gd_explorer.ui.dialogs.exports.export_base import PreviewDialog
+from gd_explorer.ui.dialogs.exports.export_choices import (
     THEME_TITLES,
     ChoiceForm,
     choice_row,
@@ -24,7 +24,7 @@ from gd_explorer.ui.dialogs.export_choices import (
     theme_name,
     tick_row,
 )
-from gd_explorer.ui.dialogs.export_job import Notify, export_deck
+from gd_explorer.ui.dialogs.exports.export_job import Notify, export_deck
 from gd_explorer.ui.widgets import prompts
 
 _FORMATS = ("pptx", "pdf", "tex", "html")

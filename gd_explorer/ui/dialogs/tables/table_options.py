@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QSpinBox, QWidget
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.files.tables import SuspectedCodes, spelled
 from gd_explorer.scene.reading import Reading, key_of
-from gd_explorer.ui.dialogs.table_groups import GroupButton
-from gd_explorer.ui.dialogs.table_preview import TablePreview
+from gd_explorer.ui.dialogs.tables.table_groups import GroupButton
+from gd_explorer.ui.dialogs.tables.table_preview import TablePreview
 from gd_explorer.ui.widgets.fields import describe
 from gd_explorer.ui.widgets.style import plain_label, set_role
 

@@ -22,7 +22,7 @@ from gd_explorer.exporting.options import (
 )
 from gd_explorer.figures.catalog import figure_for, figures_of
 from gd_explorer.scene.panels import PANELS
-from gd_explorer.ui.dialogs.export_choices import (
+from gd_explorer.ui.dialogs.exports.export_choices import (
     THEME_TITLES,
     ChoiceForm,
     ExportChoice,

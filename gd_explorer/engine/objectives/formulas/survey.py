@@ -8,8 +8,8 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import round_down
 from gd_explorer.base.i18n import _
-from gd_explorer.engine.objectives.formula_code import FormulaCode
-from gd_explorer.engine.objectives.minima_search import find_minima, grid_of
+from gd_explorer.engine.objectives.formulas.formula_code import FormulaCode
+from gd_explorer.engine.objectives.formulas.minima_search import find_minima, grid_of
 from gd_explorer.rules.landscapes import LossFormula, without_poles
 
 _NEAR = 8.0  # the half width of the square that is searched first

@@ -9,7 +9,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-SAMPLE = Path(__file__).parents[2] / "lecture.toml"
+SAMPLE = Path(__file__).parents[3] / "lecture.toml"
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import numpy as np
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, part_of
 from gd_explorer.engine.least_squares.solver import triangle_of
-from gd_explorer.engine.objectives.lasso_step import lasso_step, lengths_to_zero
+from gd_explorer.engine.objectives.minima.lasso_step import lasso_step, lengths_to_zero
 
 _MOST_STEPS = 2000
 _FLATTEST = 1e-12  # the curvature that a straight stretch is taken to have, so that its step is long but finite

@@ -10,10 +10,10 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.compiled import formula as loops
 from gd_explorer.engine.compiled.kernel import EVALUATE, HESSIAN, Kernel, compiled
-from gd_explorer.engine.objectives.formula_code import FormulaCode
+from gd_explorer.engine.objectives.formulas.formula_code import FormulaCode
+from gd_explorer.engine.objectives.formulas.survey import surveyed
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.surface import Coordinates, Surface
-from gd_explorer.engine.objectives.survey import surveyed
 from gd_explorer.rules.landscapes import LANDSCAPES, LossFormula
 from gd_explorer.scene.notation import NOTATIONS
 from gd_explorer.scene.schema import Landscape, Start

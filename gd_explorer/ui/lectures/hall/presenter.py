@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication, QMouseEvent, QScreen
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gd_explorer.ui.board.view import BoardView
-from gd_explorer.ui.lectures.pen import PenLayer
+from gd_explorer.ui.lectures.hall.pen import PenLayer
 from gd_explorer.ui.state.tour import Tour
 from gd_explorer.ui.state.workspace import Workspace
 

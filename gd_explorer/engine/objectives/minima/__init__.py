@@ -1,0 +1,1 @@
+"""Solvers that find the exact minimum of a convex loss, or that it has none."""

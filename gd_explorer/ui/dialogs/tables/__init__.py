@@ -1,0 +1,1 @@
+"""The dialog that brings a table in, and its parts."""

@@ -1,0 +1,1 @@
+"""Presenting: the slide with its live board, and the speaker's tools."""
