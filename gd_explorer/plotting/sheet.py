@@ -42,7 +42,7 @@ class Sheet:
         self._mesh = np.nan_to_num(mesh)
         self._bottom = bottom
         self._tracer = contourpy.contour_generator(z=mesh[..., 2].T, corner_mask=False, fill_type="ChunkCombinedOffset")
-        lines = sorted(height for height in contours if bottom < height < 0.99)
+        lines = sorted({height for height in contours if bottom < height < 0.99})
         even = bottom + (1 - bottom) * np.linspace(0, 1, _LAYERS + 1)[1:-1] ** 1.5
         apart = [height for height in even if all(abs(height - line) > 0.008 for line in lines)]
         self._layers = self._cut([bottom - 1e-3, *sorted([*lines, *apart]), 1.0], lines)

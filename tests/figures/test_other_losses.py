@@ -93,3 +93,10 @@ def test_no_rate_is_called_best_when_none_takes_a_step():
     figure = figure_of(gd.Scene(gd.Points((1.0, 2.0), (9.0, 8.0)), HUBER, (gd.Run(optimizer="newton"),)), "sweep")
     assert figure.best is None
     assert figure.subtitle(0).startswith("every rate tried ends alike: Stalled")
+
+
+def test_a_sharp_valley_is_drawn_in_3d_though_two_ladders_share_a_contour(tmp_path, qapp):
+    run = gd.Run(learning_rate=0.34, scaling="min-max", max_steps=20)
+    scene = gd.Scene(gd.Classes(n=30, seed=17), gd.Model(loss="logistic", l1=100.0), run)
+    (path,) = gd.export(scene, tmp_path / "surface.svg", panels=["surface"], size="640x480")
+    assert "Loss surface" in path.read_text(encoding="utf-8")
