@@ -1,16 +1,19 @@
 """Changing the model by hand, together with whatever keeps the run converging."""
 
+from msgspec.structs import replace
+
 from gd_explorer.analysis.table_runs import TableRuns
 from gd_explorer.base.formatting import round_down, round_to
 from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.descent import before_first_step
-from gd_explorer.engine.runs.walker import shrinks
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.scene.edits import Changes, edit, with_layer
+from gd_explorer.scene.mismatches import mixes_thresholds
 from gd_explorer.scene.presets import CLOUDS
 from gd_explorer.scene.schema import File, Generated, Model, Points, Run, Scene
+from gd_explorer.scene.stretches import all_stretches
 from gd_explorer.scene.validation import feature_count
 
 _GENTLER = 8  # how many times less the logistic loss curves, at most, than the mean of squares
@@ -77,7 +80,10 @@ def _has_unlike_powers(regression: Regression) -> bool:
 
 
 def _can_whiten(solution: Solution) -> bool:
-    return not shrinks(solution.objective, solution.scene.run)
+    """Whether it could be whitened with several weights, in each of its stretches."""
+    scene = solution.scene
+    whitened = all_stretches(replace(scene.run, scaling="whiten"))
+    return not any(mixes_thresholds(scene.model, spec, weights=2) for _step, spec in whitened)
 
 
 def with_penalty(solution: Solution, strength: float, key: str = "l2") -> Changes:

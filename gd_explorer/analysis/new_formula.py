@@ -24,11 +24,11 @@ def with_formula(scene: Scene, text: str) -> Changes:
 
 def _following(run: Run, old: Objective | None, new: Objective) -> Run:
     assert new.formula
+    if run.path is not None:  # the user's own points, which have no start or rate to suit
+        return run
     is_same_kind = old is not None and old.parameters == new.parameters
     if not (is_same_kind and run.start.w and _is_in_frame(run.start, new)):
         run = replace(run, start=Start())
-    if not is_same_kind:
-        run = replace(run, path=None)
     is_chosen = is_same_kind and old is not None and old.formula is not None and run.learning_rate != old.formula.rate
     if is_chosen or OPTIMIZERS[run.optimizer].own_limit:
         return run

@@ -18,7 +18,14 @@ from gd_explorer.scene.panels import framing_keys
 from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Run, Scene, Start, View
 from gd_explorer.scene.stretches import all_stretches, with_fitting_changes
 from gd_explorer.scene.units import tied_to_old_units
-from gd_explorer.scene.validation import OPTIONAL_RUN_KEYS, PATH_KEYS, check, feature_count, weight_count
+from gd_explorer.scene.validation import (
+    OPTIONAL_RUN_KEYS,
+    PATH_KEYS,
+    check,
+    feature_count,
+    parameter_count,
+    weight_count,
+)
 
 Changes = dict[str, Any]  # new values, by key
 
@@ -78,6 +85,7 @@ def _reconciled(old: Scene, new: Scene, asked: set[str]) -> Scene:
     new = replace(new, model=_fitting_model(old, new, asked))
     if "runs" not in asked:
         new = replace(new, runs=tuple(_fitting_run(run, old, new, asked) for run in new.runs))
+    _check_paths_fit(old, new)
     new = replace(new, view=_fitting_view(old, new, asked))
     if new.view.zooms and "view.zooms" not in asked and new.view.run < len(new.runs):
         kept = tuple(zoom for zoom in new.view.zooms if _framing(old, zoom.panel) == _framing(new, zoom.panel))
@@ -131,6 +139,17 @@ def _fitting_run(run: Run, old: Scene, new: Scene, asked: set[str]) -> Run:
         padded = run.start.w + (0.0,) * weights
         run = replace(run, start=Start(padded[:weights], run.start.b))
     return run
+
+
+def _check_paths_fit(old: Scene, new: Scene) -> None:
+    """A user's own points cannot follow a change in the number of parameters, and are not dropped unasked."""
+    before = [run.path for run in old.runs if run.path is not None]
+    if any(run.path in before for run in new.runs) and parameter_count(new) != parameter_count(old):
+        message = _(
+            "This changes the number of parameters from {old} to {new}, so your own path would no longer fit. "
+            "Remove its run first, or begin a new scene."
+        )
+        raise InputError(message.format(old=parameter_count(old), new=parameter_count(new)), key="run.path")
 
 
 def _fitting_view(old: Scene, new: Scene, asked: set[str]) -> View:

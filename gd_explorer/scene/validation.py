@@ -78,6 +78,11 @@ def weight_count(scene: Scene) -> int:
     return term_count(feature_count(scene.data), scene.model.degree)
 
 
+def parameter_count(scene: Scene) -> int:
+    has_intercept = scene.model.has_intercept and not isinstance(scene.data, Landscape)
+    return weight_count(scene) + has_intercept
+
+
 def start_of(scene: Scene, run: Run) -> Start:
     """Where a run begins. One with a path of its own begins at that path's first row."""
     if run.path is None:
@@ -225,8 +230,7 @@ def _check_path(run: Run, where: str, scene: Scene) -> None:
     for name in run.__struct_fields__:
         if name not in PATH_KEYS and getattr(run, name) != getattr(usual, name):
             raise _not_for(f"{where}.{name}", "path")
-    has_intercept = scene.model.has_intercept and not isinstance(scene.data, Landscape)
-    wanted = weight_count(scene) + has_intercept
+    wanted = parameter_count(scene)
     given = run.path.rows.shape[1]
     if given != wanted:
         message = _("Each row of {key} needs one number for each parameter: {wanted} here, not {given}.")

@@ -117,3 +117,11 @@ def test_a_bad_path_is_refused_with_its_cause(keys, words):
         gd.solve(gd.Scene(runs=(gd.Run(**keys),)))
     with pytest.raises(gd.InputError, match=words):
         gd.edit(gd.Scene(), {f"run.{key}": value for key, value in keys.items()})
+
+
+def test_it_outlives_a_new_formula_and_is_never_dropped_for_one():
+    own = gd.Run(path=[[1.0, 2.0], [0.5, 1.0]], path_steps=10)
+    scene = gd.Scene(gd.Landscape(formula="x^2 + 10y^2"), runs=(gd.Run(), own))
+    assert gd.edit(scene, {"data.formula": "x^2 + y^2"}).runs[1] == own
+    with pytest.raises(gd.InputError, match="from 2 to 1, so your own path would no longer fit"):
+        gd.edit(scene, {"data.formula": "x^2"})

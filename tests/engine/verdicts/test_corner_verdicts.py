@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gd_explorer as gd
+from gd_explorer.analysis.model_changes import with_degree
 from gd_explorer.analysis.races import RACES
 from gd_explorer.analysis.rate_trials import suitable_rate
 from gd_explorer.base.progress import unwatched
@@ -80,3 +81,8 @@ def test_a_cure_does_not_whiten_a_run_that_takes_proximal_steps_elsewhere():
     run = gd.Run(optimizer="proximal", learning_rate=1e-5, max_steps=100, later=gd.Change(5, "gd"))
     scene = gd.Scene(canyon, gd.Model(l1=1e-6), run)
     assert gd.solve(gd.edit(scene, gd.solve(scene).run.cure().changes)).run.verdict == "converged"
+
+
+def test_a_lasso_that_branches_to_proximal_steps_can_become_a_polynomial():
+    scene = gd.Scene(model=gd.Model(l1=0.1), runs=gd.Run(max_steps=20, later=gd.Change(5, "proximal")))
+    assert gd.edit(scene, with_degree(gd.solve(scene), 3)).run.scaling == "standardize"
