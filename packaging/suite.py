@@ -21,6 +21,11 @@ def main(arguments: list[str]) -> int:
     only_for_tests = wine.WORK / "tests.txt"
     only_for_tests.write_text("\n".join(set(locks[0]) - set(locks[1])))
     make.install(_SITE, "--no-deps", "--requirements", only_for_tests)
+    (_SITE / "wine.pth").write_text("import _winapi; del _winapi.CopyFile2")  # Wine 8 lacks it, and shutil copes
+    return _run_tests(arguments)
+
+
+def _run_tests(arguments: list[str]) -> int:
     with wine.running():
         command = (_RUNTIME / "python.exe", "-u", "-m", "pytest", "-p", "no:cacheprovider", *arguments)
         tests = wine.start(*command, cwd=wine.ROOT)
