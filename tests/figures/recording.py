@@ -67,6 +67,7 @@ SCENES = {
 def points_of(element):
     """The coordinates that an SVG element names, as rows."""
     if listed := element.get("d") or element.get("points"):
+        listed = re.sub(r"M(\S+) L\1 Z", "", listed)  # a contour that touches a corner or not, as rounding has it
         return np.array(re.findall(r"-?[\d.]+(?:e[-+]?\d+)?", listed), float).reshape(-1, 2)
     if "cx" in element.attrib:
         return np.array([[element.get("cx"), element.get("cy")]], float)
