@@ -20,9 +20,10 @@ from gd_explorer.engine import solving
 from gd_explorer.engine.dataset import Dataset, check_magnitude
 from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.regression import Regression
-from gd_explorer.engine.runs.descent import descend
+from gd_explorer.engine.runs.descent import before_first_step, descend
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.solved_run import SolvedRun
+from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.array_likes import names_of, require_finite
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.schema import Model, Points, Run, Scene
@@ -233,9 +234,9 @@ def _r2(predicted: Array, actual: Array) -> float:
 
 def _suitable_rate(objective: Regression, spec: Run) -> float:
     """In a round bowl, plain descent at this rate halves the distance at each step."""
-    if spec.scaling == "whiten" and spec.optimizer == "gd" and not spec.batch_size:
+    if spec.scaling == "whiten" and OPTIMIZERS[spec.optimizer].is_plain and not spec.batch_size:
         return 0.25  # whitening makes the curvature 2, so there is no need to measure it
-    unmoved = descend(objective, replace(spec, max_steps=0))
+    unmoved = before_first_step(objective, spec)
     limit = unmoved.settling_limit
     if unmoved.optimizer.sizes_own_steps:
         return 1.0

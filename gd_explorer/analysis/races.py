@@ -192,7 +192,7 @@ def _optimizers(solution: Solution, progress: Progress) -> Changes:
 def _can_race(run: Run, solution: Solution) -> bool:
     model = solution.scene.model
     optimizer = OPTIMIZERS[run.optimizer]
-    if "weight_decay" in run.settings or mismatch(model, run, solution.objective.weights):
+    if optimizer.sits_out or mismatch(model, run, solution.objective.weights):
         return False
     if model.l1:  # the proximal step is made for its corners, of which curvature knows nothing
         return "hessian" not in optimizer.asks_objective
@@ -200,7 +200,7 @@ def _can_race(run: Run, solution: Solution) -> bool:
 
 
 def _remark_on_optimizers(before: Scene, after: Solution) -> str:
-    return _("AdamW sits out: its weight decay pulls towards zero, and without that it is Adam.")
+    return sentences(*(_(each.sits_out) for each in OPTIMIZERS.values() if each.sits_out))
 
 
 @dataclass(frozen=True)

@@ -23,3 +23,7 @@ class InputError(ValueError):
         self.path = path  # of the file at fault
         self.line = line  # of that file, from 1
         self.page = page  # of a lecture, from 1
+
+    def for_pickling(self) -> "InputError":
+        """The same facts in this class, as a subclass may need arguments that pickle would not give it."""
+        return InputError(str(self), key=self.key, path=self.path, line=self.line, page=self.page)

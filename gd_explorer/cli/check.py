@@ -60,7 +60,7 @@ def _result(solution: "Solution", path: Path, name: str, every: int | None) -> d
 
 
 def _table(results: list[dict[str, Any]]) -> str:
-    """In Markdown, which reads well as it is."""
+    """A table in Markdown, which reads well as it is."""
     rows = [[_("File"), _("First difference"), _("Finding")]]
     for result in results:
         step = result["first_difference"]

@@ -95,7 +95,7 @@ def serve() -> None:
             try:
                 outcome = _output_of(solution)
             except InputError as error:
-                outcome = InputError(str(error))
+                outcome = error.for_pickling()
             pickle.dump(outcome, answers)
             answers.flush()
 

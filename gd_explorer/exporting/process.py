@@ -83,6 +83,5 @@ def serve(folder_name: str, language: str) -> None:
     try:
         outcome = make(request, output, lambda fraction: print(round(100 * fraction), flush=True))
     except InputError as error:
-        # A subclass may need arguments that pickle would not give it.
-        outcome = InputError(str(error), key=error.key, path=error.path, line=error.line, page=error.page)
+        outcome = error.for_pickling()
     (folder / _OUTCOME).write_bytes(pickle.dumps(outcome))

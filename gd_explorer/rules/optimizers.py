@@ -142,6 +142,7 @@ _WEIGHT_DECAY = Setting(
     "AdamW",
     memory=("m", "v", "c1", "c2"),
     picture="decay",
+    sits_out=N_("AdamW sits out: its weight decay pulls towards zero, and without that it is Adam."),
     **{**_LIKE_ADAM, "settings": (_WEIGHT_DECAY, *_LIKE_ADAM["settings"])},
 )
 def adamw(theta: float, g: float, memory: Numbers, s: Numbers) -> tuple[float, float]:

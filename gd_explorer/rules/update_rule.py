@@ -73,6 +73,7 @@ class Optimizer:
     has_rate: bool = True  # else it works out `eta` itself, and returns that as its gain
     is_proximal: bool = False  # its gradient leaves out an L1 penalty, and soft-thresholding follows its step
     picture: Literal["", "bowl", "ray", "decay"] = ""  # of one step, where an arrow does not say enough
+    sits_out: str = ""  # why it is left out of the race of all optimizers; marked with N_
     without_step: str = ""  # the verdict's sentence for where its direction is NaN; marked with N_
 
     @property

@@ -77,13 +77,13 @@ def _penalty_times(factor: Callable[[int], float], program: StudentProgram) -> S
 
 
 def _quarter_power(program: StudentProgram) -> StudentProgram | None:
-    if program.run.optimizer != "gd" or not program.run.batch_size:
+    if not program.has_plain_rule or not program.run.batch_size:
         return None
     return replace(program.with_run(schedule="constant"), rate_power=0.25)
 
 
 def _sgd_regressor(program: StudentProgram) -> StudentProgram | None:
-    if program.run.optimizer != "gd" or not program.is_squared_error or program.turns:
+    if not program.has_plain_rule or not program.is_squared_error or program.turns:
         return None
     halved = program.with_model(loss="half-mse", l2=program.model.l2 or _SGD_REGRESSOR_ALPHA / 2)
     one_by_one = halved.with_run(batch_size=1, shuffle=False, schedule="constant")

@@ -34,7 +34,8 @@ def placings(history: History, every: int | None, per_epoch: int, longest: int, 
         strides |= {stride: True for stride in STRIDES if stride <= longest and stride not in strides}
     last = len(history) - 1 if history.counts is None else int(history.counts[-1])
     found = []
-    for is_intercept_first in (False, True)[: 1 + has_intercept]:
+    orders = (False, True) if has_intercept else (False,)
+    for is_intercept_first in orders:
         for stride, is_guessed in strides.items():
             offsets = [0, stride]  # with the start, or after each stride
             if history.counts is None and stride > 1:

@@ -54,9 +54,13 @@ class StudentProgram:
         return not (OPTIMIZERS[self.run.optimizer].sees_whole_point or self.run.later or self.model.l1)
 
     @property
+    def has_plain_rule(self) -> bool:
+        return OPTIMIZERS[self.run.optimizer].is_plain
+
+    @property
     def is_plain(self) -> bool:
         """Whether it is plain descent on all rows."""
-        return self.run.optimizer == "gd" and not self.run.batch_size
+        return self.has_plain_rule and not self.run.batch_size
 
     @property
     def is_squared_error(self) -> bool:

@@ -40,7 +40,7 @@ def printout_of(
     if program.needs_own_loop:
         z = own_path(program, objective, run, steps, patience, progress)
     else:
-        keeps_length = run.schedule == "cosine" and steps <= run.max_steps + 1  # its rates depend on max_steps
+        keeps_length = run.rates_follow_max_steps and steps <= run.max_steps + 1
         length = run.max_steps if keeps_length else steps
         later = tuple(change for change in run.later if change.step < length)
         z = descend(objective, structs.replace(run, max_steps=length, later=later), progress).z

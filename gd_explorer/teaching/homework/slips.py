@@ -47,7 +47,7 @@ def _in_turn(turns: str, program: StudentProgram) -> StudentProgram | None:
         return None
     if turns != "one-by-one" and not program.objective.has_intercept:
         return None
-    return replace(program, turns=turns) if program.run.optimizer == "gd" and program.rows else None
+    return replace(program, turns=turns) if program.has_plain_rule and program.rows else None
 
 
 def _uphill(program: StudentProgram) -> StudentProgram:
@@ -73,7 +73,7 @@ def _penalized_intercept(program: StudentProgram) -> StudentProgram | None:
 
 
 def _not_reset(program: StudentProgram) -> StudentProgram:
-    if program.run.optimizer == "gd":  # momentum that forgets nothing
+    if program.has_plain_rule:  # momentum that forgets nothing
         return replace(program.with_run(optimizer="momentum", beta=1.0), is_endless=True)
     return replace(program, keeps_gradient=True, is_endless=True)
 

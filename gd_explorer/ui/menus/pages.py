@@ -96,7 +96,7 @@ class PageCommands:
         self._enter_editor(lecture)
 
     def take_from_lessons(self) -> None:
-        """With no lecture open, the pages begin one."""
+        """Offer the pages of other lectures. With none open, those that are taken begin one."""
         from gd_explorer.ui.lectures.lender import PageLender
 
         workspace = self._workspace
