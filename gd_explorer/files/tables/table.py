@@ -27,7 +27,7 @@ from gd_explorer.files.tables.selection.unused_lines import (
 )
 from gd_explorer.files.tables.selection.variables import TableVariables
 from gd_explorer.files.tables.sizes import check_size
-from gd_explorer.files.tables.values.cells import Mask
+from gd_explorer.files.tables.values.cells import Indices, Mask
 from gd_explorer.files.tables.values.codes import spelled, suspected_codes
 from gd_explorer.files.tables.values.columns import TableColumn
 from gd_explorer.files.tables.values.dates import DAY, iso_date
@@ -133,6 +133,16 @@ class Table:
         rows = sorted({*np.flatnonzero(self._shown)[:count], *np.flatnonzero(np.isin(lines, also))})
         cells = {int(lines[row]): self._rows.cells(row) for row in rows}
         return {line: [row[index] for index in self._names.places.values()] for line, row in cells.items()}
+
+    def numbers(self) -> tuple[Array, Indices]:
+        """Each usable column's values, with NaN for a gap, and the line of each row. Totals and notes are left out."""
+        if not self.usable:
+            raise self.variables.refusal("")
+        columns = self.variables.numeric.values()
+        self._kept(tuple(name for name in self.usable if self._columns[name].fault))  # which raises the fault
+        has_value = np.logical_or.reduce([np.isin(column.kinds, (MISSING, NUMBER)) for column in columns])
+        kept = (self._points & has_value) | self._rows.ragged
+        return np.column_stack([column.values[kept] for column in columns]), self._rows.lines[kept]
 
     def suggest(self, x: Sequence[str | int] = (), y: str | int | None = None) -> tuple[tuple[str, ...], str]:
         """The names of the columns that `select` would try."""

@@ -118,11 +118,11 @@ def diagnose(solution: Solution, history: History, steps: int | None, progress: 
 
 def _of_path(solution: Solution, history: History, every: int | None, progress: Progress) -> Diagnosis:
     evidence = PathEvidence(solution, history, every, progress)
-    outcome, findings, placing = evidence.weighed()
+    outcome, findings, placing, may_be_loose = evidence.weighed()
     is_right = outcome in (HomeworkOutcome.MATCH, HomeworkOutcome.NEARLY)
     ordered = placing.ordered(history)
     steps = placing.steps_of(history)
-    row, expected = evidence.first_miss(placing, may_be_loose=outcome != HomeworkOutcome.MATCH and not findings)
+    row, expected = evidence.first_miss(placing, may_be_loose)
     is_silent = is_right or (findings and np.ptp(history.values, axis=0).any())
     shown = len(history) - 1 if row is None else row
     return Diagnosis(

@@ -98,12 +98,22 @@ class History:
         return replace(self, units=np.zeros_like(self.units))
 
 
+class HistoryGap(InputError):
+    """A number is missing, and no overflow is to blame, since the rows go on after it."""
+
+    def __init__(self, row: int) -> None:
+        super().__init__(_("Row {row:,} of the history lacks a number.").format(row=row + 1))
+        self.row = row
+
+
 def history_of(values: Array, named: bool = False, counts: Array | None = None) -> History:
     """The rows up to the first that overflowed. How they were rounded is told from the numbers themselves."""
     if len(values) > limits.STEPS + 1:
         raise InputError(_("A history may have at most {limit:,} steps.").format(limit=limits.STEPS))
     is_usable = np.abs(values) <= limits.MAGNITUDE
     rows = len(values) if is_usable.all() else int(is_usable.all(axis=1).argmin())
+    if is_usable[rows:].all(axis=1).any() and not (np.abs(values[rows]) > limits.MAGNITUDE).any():
+        raise HistoryGap(rows)
     if not rows:
         raise overflowed()
     kept = values[:rows]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,7 +42,12 @@ _DOUBLE = 2.0**-48  # and what rounding leaves of float64
 _LEAST_DISTANCE = 10
 _LEAST_TOTAL = 300
 
-Verdict = tuple[HomeworkOutcome, list[SlipFinding], Placing]
+
+class PathVerdict(NamedTuple):
+    outcome: HomeworkOutcome
+    findings: list[SlipFinding]  # that may be named
+    placing: Placing
+    may_be_loose: bool = True  # False where the rows were reproduced more closely than single precision would
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +77,7 @@ class PathEvidence:
         longest = self.right_program.with_run(max_steps=int(stated[0].steps_of(history)[-1])).run
         edit(solution.scene, {"runs": (longest,), "view.run": 0})  # which refuses a run beyond the limits
 
-    def weighed(self) -> Verdict:
+    def weighed(self) -> PathVerdict:
         """What can be said, the slips that may be named, and how the rows are to be read."""
         right = [fit for fit in self._fits([()], self._longest) if not self._mistakes(fit)]
         if right and not right[0].is_loose:
@@ -104,7 +110,7 @@ class PathEvidence:
 
     # Judging
 
-    def _as_right(self, fit: _Fit) -> Verdict:
+    def _as_right(self, fit: _Fit) -> PathVerdict:
         history = self._ordered(fit.placing.is_intercept_first, _WEIGHED_ROWS)
         outcome = HomeworkOutcome.NEARLY if fit.is_loose else HomeworkOutcome.MATCH
         start = self._solution.objective.point(fit.program.run.start)
@@ -112,7 +118,7 @@ class PathEvidence:
             outcome = HomeworkOutcome.START
         elif not history.is_sharp or self._may_be_faster(fit):
             outcome = HomeworkOutcome.TOO_FEW_DIGITS
-        return outcome, [], fit.placing
+        return PathVerdict(outcome, [], fit.placing, may_be_loose=outcome != HomeworkOutcome.MATCH)
 
     def _may_be_faster(self, fit: _Fit) -> bool:
         """Whether one long step gives the same digits as the many short ones that were only guessed."""
@@ -122,18 +128,18 @@ class PathEvidence:
         placing = Placing(1, int(fit.placing.offset > 1), fit.placing.is_intercept_first)
         return self._holds(replace(fit, program=faster, placing=placing), _WEIGHED_ROWS) is not None
 
-    def _as_slips(self, found: list[_Fit]) -> Verdict:
+    def _as_slips(self, found: list[_Fit]) -> PathVerdict:
         by_finding = {self._finding(fit): fit for fit in found}
         fewest = simplest(list(by_finding))
         if not fewest:
-            return HomeworkOutcome.UNEXPLAINED, [], self._likeliest_placing()
+            return PathVerdict(HomeworkOutcome.UNEXPLAINED, [], self._likeliest_placing())
         if any(not by_finding[each].is_loose for each in fewest):
             fewest = [each for each in fewest if not by_finding[each].is_loose]
         best = by_finding[fewest[0]]
         is_ambiguous = any(each.differs_from(fewest[0]) for each in fewest)
         if is_ambiguous or not self._is_clear(best) or self._may_be_faster(best):
-            return HomeworkOutcome.TOO_FEW_DIGITS, [], self._likeliest_placing()
-        return HomeworkOutcome.SLIP, fewest, best.placing
+            return PathVerdict(HomeworkOutcome.TOO_FEW_DIGITS, [], self._likeliest_placing())
+        return PathVerdict(HomeworkOutcome.SLIP, fewest, best.placing, may_be_loose=best.is_loose)
 
     def _mistakes(self, fit: _Fit) -> int:
         return len(fit.slips) + int(fit.placing.is_intercept_first and self._history.named)
@@ -149,7 +155,11 @@ class PathEvidence:
         """Whether each of its slips, and its moving at all, shows in enough digits."""
         history = self._ordered(fit.placing.is_intercept_first, _WEIGHED_ROWS)
         steps = fit.placing.steps_of(history)
-        slack = self._slack(fit.program, history, steps, self._points(fit.program, steps), fit.is_loose)
+        points = self._points(fit.program, steps)
+        # The slack is what rounding could add up to. What it did add up to shows in how closely the program fits.
+        missed = np.maximum.accumulate(np.abs(points - history.values).max(axis=1))[:, None]
+        slack = self._slack(fit.program, history, steps, points, fit.is_loose)
+        slack = np.minimum(slack, 3 * missed + _SINGLE * history.size)
         rivals = [self._program([each for each in fit.slips if each is not slip], fit.placing) for slip in fit.slips]
         places = [self._points(rival, steps) for rival in rivals if rival]
         if not (fit.program.truncates and not history.units.any()):

@@ -1,6 +1,5 @@
-"""Parameters as people type them, or as their programs print them: one point, a log, a list or a table."""
+"""Parameters as people type them, or as their programs print them: one point, a log or a list."""
 
-import io
 import re
 import unicodedata
 from decimal import Decimal
@@ -26,7 +25,8 @@ _LEADING_COUNT = re.compile(r"^[ \t\[]*(\d+)(?:/\d+)?[\]:,| \t]+(?=[^\W\d])", re
 _BARE_LABEL = re.compile(r"(?<!\w)([^\W\d]\w{0,20})(?: is)?[ \t]+(?=[-+]?\.?\d|\[|tensor|array|nan\b|inf\b)")
 _NEXT_ITEM = re.compile(r"(?<=[\])]),\s*(?=[\[(]|array|tensor)")
 _VECTOR = re.compile(r"theta|θ|w|weights|params?|parameters|beta|x")
-_SEPARATORS = "\x1f\t;,|"
+_PUNCTUATION = bytes.maketrans(b"=:,;|/[](){}", b" " * 12)
+_ALIKE = 20  # lines
 _JUDGED = 20_000  # characters, by which the kind of text is told
 
 Record = dict[str, list[str]]  # the numbers after each label
@@ -40,34 +40,48 @@ def example_of(objective: Objective, theta: Array, symbols: Symbols) -> str:
     return f"[{' '.join(texts)}]"
 
 
-def read_printed(text: str, objective: Objective, notation: str = "w") -> History:
-    """Raises InputError."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.replace("×10", "e")).replace("−", "-")
-    text = "\n".join(text.lower().splitlines()) if "\r" in text else text.lower()
-    if re.search(r"(?m)^\s*\.\.\.,?\s*$|, \.\.\.,", text[:_JUDGED]):
+def printed_history(text: str, objective: Objective) -> History | None:
+    """The history in a point, a log or a list. None for anything else, such as a table. Raises InputError."""
+    head = _plain(text[:_JUDGED])
+    if re.search(r"(?m)^\s*\.\.\.,?\s*$|, \.\.\.,", head):
         raise InputError(_("Rows were left out where it says “...”. Print one row at a time, or save the array."))
+    if _is_table(head, objective):  # whatever its title says of w and b
+        return None
     is_short = len(text) < _JUDGED
     found = None
-    if _LABEL.search(text[:_JUDGED]) or _COUNTED.search(text[:_JUDGED]) or is_short:
-        found = _log(_WRAPPING.sub("", text), objective)
+    if not is_short:
+        found = _long_log(text, objective)
+    if not found and (is_short or _LABEL.search(head) or _COUNTED.search(head)):
+        found = _log(_plain(text), objective)
     if not found and is_short:
-        found = _point(_WRAPPING.sub("", text), objective)
-    if not found and re.search(r"[\[(][-+.\d \[\n]", text[:_JUDGED]):
-        found = _list(_WRAPPING.sub("", text), objective)
-    found = found or _table(text, objective)
-    if not found:
-        message = _("Give one number for each of {symbols}. Numbers found: {count}.")
-        symbols = ", ".join(objective.symbols(notation))
-        raise InputError(message.format(symbols=symbols, count=len(_NUMBER.findall(text))))
+        found = _point(head, objective)
+    if not found and re.search(r"[\[(][-+.\d \[\n]", head):
+        found = _list(_plain(text), objective)
     return found
 
 
-def is_log(text: str) -> bool:
-    """Whether it begins as a program's printout does, and no table."""
-    lines = [line for line in text[:_JUDGED].lower().splitlines() if _NUMBER.search(line)]
-    printed = [line for line in lines if _LABEL.search(line) or _COUNTED.search(line) or re.search(r"\[\W*\d", line)]
-    return 2 * len(printed) > len(lines) and "{" not in text[:_JUDGED]
+def wrong_count(text: str, objective: Objective, notation: str) -> InputError:
+    """The error for a text that holds neither a point nor rows."""
+    message = _("Give one number for each of {symbols}. Numbers found: {count}.")
+    symbols = ", ".join(objective.symbols(notation))
+    return InputError(message.format(symbols=symbols, count=len(_NUMBER.findall(_plain(text)))))
+
+
+def _plain(text: str) -> str:
+    """In lower case and ordinary characters, and without what libraries print round a number."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.replace("×10", "e")).replace("−", "-")
+    if "\r" in text:
+        text = "\n".join(text.splitlines())
+    return _WRAPPING.sub("", text.lower())
+
+
+def _is_table(head: str, objective: Objective) -> bool:
+    """Whether most of its lines are numbers alone, and they are more than one point."""
+    lines = [line for line in head.split("\n") if _NUMBER.search(line)]
+    rows = [line for line in lines if not re.search(r"[\w\[\]()]", _NUMBER.sub("", line))]
+    has_brackets = any(line.rstrip(", ").endswith("]") for line in lines[len(lines) // 2 :])
+    return len(rows) > max(len(lines) / 2, objective.parameters) and not has_brackets
 
 
 def _point(text: str, objective: Objective) -> History | None:
@@ -113,6 +127,44 @@ def _log(text: str, objective: Objective) -> History | None:
     values = np.array([numbers for _record, numbers, _named in found], float)
     counts = np.array([each[0]["step"][0] for each in found], float) if found is counted else None
     return history_of(values, named, counts)
+
+
+def _long_log(text: str, objective: Objective) -> History | None:
+    """A log whose lines are all alike. Its first lines show where the numbers stand, and numpy then reads them all."""
+    head = text[:_JUDGED].splitlines()[:-1]
+    shapes = [_shape(line) for line in head]
+    if len(head) < _ALIKE or len(set(shapes[-_ALIKE:])) > 1:
+        return None
+    first = shapes.index(shapes[-1])
+    sample = _log(_plain("\n".join(head[first:])), objective)
+    whole_head = _log(_plain("\n".join(head)), objective)
+    if not (sample and whole_head) or not len(sample) == len(whole_head) == len(head) - first:
+        return None
+    lines = text.encode().translate(_PUNCTUATION).splitlines()[first:]
+    ending = text[-_JUDGED:].splitlines()[-_ALIKE:]
+    while ending and _shape(ending[-1]) != shapes[-1]:  # such as “Done”, or the result once more
+        ending.pop()
+        lines.pop()
+    try:
+        words = np.array([line.decode().split() for line in lines[: len(sample)]]).T
+        columns = [list(map(_float_or_none, column)) for column in words]
+        wanted = [*sample.values.T] if sample.counts is None else [*sample.values.T, sample.counts]
+        places = [columns.index(column.tolist()) for column in wanted]
+        if not ending or len(set(places)) < len(places):
+            return None
+        table = np.loadtxt(lines, usecols=places, comments=None, encoding="utf-8")
+    except ValueError:  # some line is unlike the others after all
+        return None
+    counts = None if sample.counts is None else table[:, -1]
+    return history_of(table[:, : objective.parameters], sample.named, counts)
+
+
+def _shape(line: str) -> str:
+    return _NUMBER.sub("0", line).replace(" ", "")
+
+
+def _float_or_none(word: str) -> float | None:
+    return float(word) if _NUMBER.fullmatch(word) else None
 
 
 def _records(text: str) -> list[Record]:
@@ -167,58 +219,3 @@ def _list(text: str, objective: Objective) -> History | None:
     if not numbers or len(numbers) % objective.parameters:
         return None
     return history_of(np.array(numbers, float).reshape(-1, objective.parameters))
-
-
-def _table(text: str, objective: Objective) -> History | None:
-    text = text.replace('"', "")
-    head = text[:_JUDGED].split("\n")
-    first = next((index for index, line in enumerate(head) if _is_row(line)), None)
-    if first is None:
-        return None
-    sample = "\n".join(head[first:])
-    separator = next((mark for mark in _SEPARATORS if mark in head[first]), None)
-    if separator == "," and re.search(r"\d,\d+ +[-\d]", sample):  # decimal commas between blanks
-        separator = None
-    body = text[sum(len(line) + 1 for line in head[:first]) :]
-    if separator != ",":
-        body = body.replace(",", ".")
-    try:
-        table = np.loadtxt(io.StringIO(body), delimiter=separator, ndmin=2)
-    except ValueError:
-        table = _line_by_line(body, separator, first + 1)
-    if len(table) == 1 and table.shape[1] != objective.parameters and not first:
-        return None
-    above = [line for line in head[:first] if re.search(r"[^\W\d]", line)]
-    return history_in(table, _header(above, separator, table.shape[1]), objective)
-
-
-def _is_row(line: str) -> bool:
-    return bool(_NUMBER.search(line)) and not re.search(r"[\w#]", _NUMBER.sub("", line))
-
-
-def _header(lines: list[str], separator: str | None, width: int) -> list[str]:
-    """The last line above the rows that has a name for each column."""
-    for line in reversed(lines):
-        names = [name for name in line.lstrip("# ").split(separator) if name.strip()]
-        if len(names) == width:
-            return names
-        if len(names) == width - 1 and width > 2:  # as pandas writes its index
-            return ["", *names]
-    return []
-
-
-def _line_by_line(body: str, separator: str | None, first_line: int) -> Array:
-    """Rows among empty cells, comments and a header that comes again. A line that is partly a row is refused."""
-    rows: list[list[float]] = []
-    for number, line in enumerate(body.split("\n"), first_line):
-        cells = [cell.strip() for cell in line.partition("#")[0].split(separator) if cell.strip()]
-        values = [float(cell) for cell in cells if _NUMBER.fullmatch(cell)]
-        if not values:
-            continue
-        if len(values) < len(cells) or (rows and len(values) != len(rows[0])):
-            message = _("Line {line} is not a row of numbers like the others: {text}")
-            raise InputError(message.format(line=number, text=line[:60]), line=number)
-        rows.append(values)
-    if not rows:
-        raise InputError(_("A path must be rows of numbers, all of the same length."))
-    return np.array(rows)

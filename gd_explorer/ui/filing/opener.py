@@ -64,24 +64,35 @@ class Opener:
             self._read(path, self._take_file)
         elif self._workspace.editing and path.suffix.lower() in IMAGE_SUFFIXES:
             self._add_picture(path)
-        elif not self._took_history(path):
-            from gd_explorer.ui.dialogs.tables.table_dialog import choose_columns
+        else:
+            self._take_rows(path, partial(self._choose_columns, path))
 
-            table = File(str(path.absolute()))
-            choose_columns(self._parent, table, current_theme(), partial(self._begin_from_table, path.name))
+    def _choose_columns(self, path: Path) -> None:
+        from gd_explorer.ui.dialogs.tables.table_dialog import choose_columns
 
-    def _took_history(self, source: Path | str) -> bool:
-        """If it is the history of someone's own loop, check it."""
-        from gd_explorer.files.histories import is_history
-        from gd_explorer.ui.dialogs.diagnosis_dialog import DiagnosisDialog
+        table = File(str(path.absolute()))
+        choose_columns(self._parent, table, current_theme(), partial(self._begin_from_table, path.name))
+
+    def _take_rows(self, source: Path | str, take_as_data: Callable[[], None]) -> None:
+        """They are data, or else the history of someone's own loop. Where they may be either, the user says."""
+        from gd_explorer.files.history_or_data import Likeness, likeness_of
 
         store = self._workspace.store
-        if store.fault or not is_history(source, store.solution):
-            return False
-        dialog = DiagnosisDialog(self._parent, store, 1)
+        likeness = Likeness.DATA if store.fault else likeness_of(source, store.solution)
+        if likeness == Likeness.DATA:
+            take_as_data()
+        elif likeness == Likeness.HISTORY:
+            self._check_history(source)
+        else:
+            answers = {_("Data to fit"): take_as_data, _("Steps to check"): partial(self._check_history, source)}
+            prompts.ask(self._parent, _("Are these rows data, or the steps of your own loop?"), answers)
+
+    def _check_history(self, source: Path | str) -> None:
+        from gd_explorer.ui.dialogs.diagnosis_dialog import DiagnosisDialog
+
+        dialog = DiagnosisDialog(self._parent, self._workspace.store, 1)
         dialog.open()
         dialog.take(source)
-        return True
 
     def _add_picture(self, path: Path) -> None:
         lecture = self._workspace.lecture
@@ -170,11 +181,11 @@ class Opener:
             self._take_text(text)
         elif not text.strip():
             self._workspace.notify(_("There is no table or scene on the clipboard."))
-        elif not self._took_history(text):
+        else:
             from gd_explorer.ui.dialogs.tables.table_dialog import choose_pasted_columns
 
             begin = partial(self._begin_from_table, N_("Pasted table"))
-            choose_pasted_columns(self._parent, text, current_theme(), begin)
+            self._take_rows(text, partial(choose_pasted_columns, self._parent, text, current_theme(), begin))
 
     def choose_other_columns(self) -> None:
         from gd_explorer.ui.dialogs.tables.table_dialog import choose_columns

@@ -12,10 +12,10 @@ import gd_explorer as gd
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.progress import Cancelled
 from gd_explorer.engine.solving import solve
+from gd_explorer.files.histories import history_in_text
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.presets import PRESETS
 from gd_explorer.scene.schema import Scene
-from gd_explorer.teaching.homework.printed import read_printed
 from gd_explorer.teaching.homework.search import HomeworkOutcome
 from gd_explorer.teaching.homework.wording import headline, paragraphs
 
@@ -276,7 +276,7 @@ def test_a_run_that_overflows_has_no_expected_numbers():
     ],
 )
 def test_the_forms_that_people_paste(text, has_names):
-    pasted = read_printed(text, LINE.objective)
+    pasted = history_in_text(text, LINE.objective)
     assert (*pasted.values.tolist(), *pasted.units.tolist(), pasted.named) == ([3.01, 4.02], [0.01, 0.01], has_names)
 
 
@@ -299,7 +299,7 @@ def test_bad_input_names_its_cause(text, steps, cause):
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=2, max_size=2), st.integers(0, 8), st.sampled_from("fe"))
 def test_rounded_numbers_fit_their_source_and_not_its_neighbors(theta, digits, style):
-    pasted = read_printed(" ".join(format(value, f".{digits}{style}") for value in theta), LINE.objective)
+    pasted = history_in_text(" ".join(format(value, f".{digits}{style}") for value in theta), LINE.objective)
     assert pasted.fits(np.array(theta))
     assert not pasted.fits(np.array(theta) + 2 * pasted.units + 1e-8 * np.abs(theta).max())
 
@@ -307,7 +307,7 @@ def test_rounded_numbers_fit_their_source_and_not_its_neighbors(theta, digits, s
 @given(st.text("wb=:[], .-e019θ×⁻", max_size=30))
 def test_any_text_is_read_or_refused(text):
     try:
-        assert np.isfinite(read_printed(text, LINE.objective).values).all()
+        assert np.isfinite(history_in_text(text, LINE.objective).values).all()
     except InputError as error:
         assert str(error)
 

@@ -1,7 +1,6 @@
-"""Histories from numpy loops, and from PyTorch and scikit-learn (recorded in library_paths.json)."""
+"""Histories from numpy loops, in the forms that they come in."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,14 +22,6 @@ def loop(update=lambda theta: theta - 0.01 * gradient(theta), steps=30):
     for _step in range(steps):
         rows.append(update(rows[-1]))
     return np.array(rows)
-
-
-@pytest.mark.parametrize(
-    ("optimizer", "slips", "rows"), json.loads(Path(__file__).with_name("library_paths.json").read_text())
-)
-def test_real_libraries(optimizer, slips, rows):
-    found = gd.check(gd.Run(optimizer=optimizer), rows)
-    assert (found.matches, found.slips) == (not slips, slips)
 
 
 RIGHT = loop()

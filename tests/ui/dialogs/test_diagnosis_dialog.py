@@ -50,8 +50,17 @@ def test_a_dropped_history_joins_the_runs_at_its_first_difference(user, tmp_path
     path = tmp_path / "mine.csv"
     path.write_text("w,b\n0,0\n0.159537,0.139622\n0.3,0.2\n")
     user.drop(path)
+    user.answer("Steps to check")
     user.dialog().worker.finish()
     user.wait()
     assert "leaves the right one at step 2" in said(user)
     assert user.solution.runs[1].w.tolist() == [[0], [0.159537], [0.3]]
     assert user.window.workspace.player.step == 1
+
+
+def test_data_with_the_names_of_parameters_can_be_fitted(user, tmp_path):
+    path = tmp_path / "weights.csv"
+    path.write_text("b,weight\n1,61\n2,64\n3,70\n4,71\n")
+    user.drop(path)
+    user.answer("Data to fit")
+    assert type(user.dialog()).__name__ == "TableDialog" and len(user.solution.runs) == 1
