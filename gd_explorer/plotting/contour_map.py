@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -56,27 +57,33 @@ class Ellipses:
                 lowest = max(lowest, (border**2).sum(axis=-1).min())
             return float(lowest), float((stretched**2).sum(axis=-1).max())
 
-    def outline(self, level: float) -> Array:
+    def outline(self, height: float) -> Array:
         """Pixels round the part of one contour that is near the view."""
-        across = math.sqrt(level) / self._steep
-        along = math.sqrt(level) / self._gentle
-        first, last = (math.asin(min(max(end / along, -1), 1)) for end in (self._low[1], self._high[1]))
-        count = int(min(max(3 * math.sqrt(along), 16), 56))
-        angles = first + _there_and_back(count) * (last - first)
-        ring = np.empty((len(angles), 2))
-        ring[:, 0] = across * np.cos(angles)
-        ring[count:-1, 0] *= -1
-        ring[:, 0].clip(self._low[0] - 5e3, self._high[0] + 5e3, out=ring[:, 0])
-        ring[:, 1] = along * np.sin(angles)
-        pixels: Array = ring @ self._axes + self._centre
-        return pixels
+        return self.outlines([height])[0]
+
+    def outlines(self, heights: Sequence[float]) -> list[Array]:
+        """The same for several, which cost little more than one."""
+        if not heights:
+            return []
+        roots = np.sqrt(heights)
+        with np.errstate(all="ignore"):
+            along = roots / self._gentle
+            first, last = np.arcsin(np.clip(np.array([[self._low[1]], [self._high[1]]]) / along, -1, 1))
+            counts = np.clip(3 * np.sqrt(along), 16, 56).astype(int)
+            sizes = 2 * counts + 1
+            across, along, first, last = np.array([roots / self._steep, along, first, last]).repeat(sizes, axis=1)
+            shares, sides = np.concatenate([_there_and_back(count) for count in counts.tolist()], axis=1)
+            angles = first + shares * (last - first)
+            x = np.clip(across * sides * np.cos(angles), self._low[0] - 5e3, self._high[0] + 5e3)
+            pixels = np.column_stack([x, along * np.sin(angles)]) @ self._axes + self._centre
+        return [pixels[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
 
 
 @cache
 def _there_and_back(count: int) -> Array:
-    """Shares from 0 to 1 for one side of a ring, back for the other, and 0 to close it."""
-    there = np.linspace(0, 1, count)
-    return np.concatenate([there, there[::-1], [0]])
+    """Two rows: shares from 0 to 1 for one side of a ring, back for the other and 0 to close it, and their sides."""
+    there = [index / (count - 1) for index in range(count)]
+    return np.array([[*there, *reversed(there), 0], [1] * count + [-1] * count + [1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,7 +183,7 @@ def bowl_map(
     if relief and high > _BEYOND_RELIEF * relief.top:  # the colours follow a view that pulls far back, smoothly
         relief = Relief.up_to(high / _BEYOND_RELIEF)
     found = [level for level in levels(lowest + low, lowest + high, floor) if level.excess > lowest]
-    bands = [[ellipses.outline(level.excess - lowest)] for level in found]
+    bands = [[ring] for ring in ellipses.outlines([level.excess - lowest for level in found])]
     return ContourMap(canvas.rect, bands, found, relief, lowest)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from gd_explorer.figures.framing.panel import Occupied, Panel
 from gd_explorer.plotting.canvas import Canvas
@@ -71,12 +71,11 @@ class LayerCache:
         if key == self._backdrop_key:
             return
         self._backdrop_key = None
-        if panel.theme.transparent:
-            self._backdrop = QImage(rect.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
-            self._backdrop.fill(Qt.GlobalColor.transparent)
-        else:
-            self._backdrop = QImage(rect.size() * ratio, QImage.Format.Format_RGB32)
-            self._backdrop.fill(panel.theme.paper)
+        is_clear = panel.theme.transparent
+        kind = QImage.Format.Format_ARGB32_Premultiplied if is_clear else QImage.Format.Format_RGB32
+        if (self._backdrop.size(), self._backdrop.format()) != (rect.size() * ratio, kind):
+            self._backdrop = QImage(rect.size() * ratio, kind)  # new memory is slow, so the old serves if it can
+        self._backdrop.fill(QColor(Qt.GlobalColor.transparent if is_clear else panel.theme.paper))
         with self._device_on(self._backdrop) as device:
             self._occupied = panel.paint_backdrop(device)
         self._backdrop_key = key

@@ -59,7 +59,7 @@ def _chosen_columns(solution: Solution) -> tuple[tuple[str, ...], str]:
 def _highest_degree(solution: Solution) -> int:
     """The highest that does not need too many weights."""
     features = _features(solution)
-    return max(degree for degree in range(limits.DEGREE + 1) if term_count(features, degree) <= limits.WEIGHTS)
+    return next(degree for degree in range(limits.DEGREE, -1, -1) if term_count(features, degree) <= limits.WEIGHTS)
 
 
 def _landscape(solution: Solution) -> LossFormula:

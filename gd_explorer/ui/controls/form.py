@@ -191,7 +191,7 @@ class ControlForm(QWidget):
     def refresh(self) -> None:
         solution = self._store.drawn
         applying = [control for control in self._controls if control.applies(solution)]
-        in_use = {control.key for control in self.shown if self._in_use(self._rows[control.key])}
+        in_use = {control.key for control in self.shown if control.more and self._in_use(self._rows[control.key])}
         foldable = [control for control in applying if self._folds and control.more and control.key not in in_use]
         folded = {control.key for control in foldable if not is_telling(control, solution)}
         shown = applying if self.more.isChecked() else [control for control in applying if control.key not in folded]

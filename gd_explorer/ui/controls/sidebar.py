@@ -98,9 +98,18 @@ class Sidebar(QScrollArea):
         ]
         if tabbed != self._tabbed:  # rows are made as they are needed, which is not the order that they stand in
             self._tabbed = tabbed
+            self._lay_out_from_outside()
             stops = [widget for widget in tabbed if widget.focusPolicy() & Qt.FocusPolicy.TabFocus]
             for first, second in pairwise(stops):
                 QWidget.setTabOrder(first, second)
+
+    def _lay_out_from_outside(self) -> None:
+        """Qt would begin inside, where rows would first spread over their old room, and all be painted again."""
+        for item in self._order:
+            if isinstance(item, ControlForm) and (section := item.parentWidget()):
+                item.updateGeometry()
+                section.updateGeometry()
+        self._column.activate()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # arrows are for the player, not for scrolling

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
 from gd_explorer.base.formatting import number, power_of_ten, round_down, round_to
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
+from gd_explorer.plotting.primitives import brush_of, pen_of
 from gd_explorer.plotting.theme import DARK, LIGHT, Theme, font, metrics, text_width
 from gd_explorer.ui.widgets.fields import claims
 from gd_explorer.ui.widgets.style import accent
@@ -98,8 +100,8 @@ class Slider(QSlider):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.bar(painter, self._size.inset, self.width() - self._size.inset, theme.faint(theme.rule, 0.8))
             self.paint_scale(painter)
-            painter.setPen(QPen(self.palette().text() if self.hasFocus() else self.palette().base(), 1.5))
-            painter.setBrush(self.palette().highlight())
+            painter.setPen(pen_of(theme.ink if self.hasFocus() else theme.paper, 1.5, ()))
+            painter.setBrush(brush_of(accent(theme)))
             painter.drawEllipse(QPointF(x, self._size.inset), self._size.knob, self._size.knob)
 
     def paint_scale(self, painter: QPainter) -> None:
@@ -108,7 +110,7 @@ class Slider(QSlider):
     def bar(self, painter: QPainter, left: float, right: float, colour: str) -> None:
         track = self._size.track
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
+        painter.setBrush(brush_of(colour))
         painter.drawRoundedRect(QRectF(left, self._size.inset - track / 2, right - left, track), track / 2, track / 2)
 
 
@@ -225,11 +227,13 @@ class LogSlider(Slider):
             """A tick that ends just under the track, and its text where there is room."""
             x = self.x_of(position)
             width = text_width(text, size.text)
-            painter.fillRect(QRectF(round(x - 0.5), size.inset + size.knob - height, thickness, height), colour)
+            painter.fillRect(
+                QRectF(round(x - 0.5), size.inset + size.knob - height, thickness, height), brush_of(colour)
+            )
             room = QRectF(min(max(x - width / 2, 0), self.width() - width), 2 * self._size.inset, width + 5, 16)
             if not any(room.intersects(other) for other in taken):
                 taken.append(room)
-                painter.setPen(colour)
+                painter.setPen(pen_of(colour, 1.0, ()))
                 painter.drawText(QPointF(room.left(), room.top() + ascent), text)
 
         position = self.position_of(self._limit or 0)
@@ -243,12 +247,12 @@ class LogSlider(Slider):
                 2 * size.knob,
                 2,
             )
+        height = size.knob - size.track / 2 - 1
         for position in range(self.minimum(), self.maximum() + 1, self.PER_DECADE):
-            value = self.value_at(position)
-            power = position // self.PER_DECADE
-            mark(
-                position,
-                number(value) if abs(power) < 3 or not value else power_of_ten(power),
-                theme.muted,
-                size.knob - size.track / 2 - 1,
-            )
+            is_zero = self._zero and position == self.minimum()
+            mark(position, "0" if is_zero else _decade_name(position // self.PER_DECADE), theme.muted, height)
+
+
+@cache
+def _decade_name(power: int) -> str:
+    return number(10.0**power) if abs(power) < 3 else power_of_ten(power)
