@@ -1,6 +1,7 @@
 """What import-linter cannot hold."""
 
 import ast
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -26,3 +27,11 @@ def test_objectives_are_asked_what_they_can_do_and_not_what_they_are():
         if ast.unparse(call.func) == "isinstance" and ast.unparse(call.args[1]) in kinds
     ]
     assert askers == ["regression.py"]  # for `with_rows`, through which everyone else asks
+
+
+def test_the_architecture_page_names_only_files_and_rooms_that_exist():
+    root = Path(__file__).parents[1]
+    page = (root / "docs/architecture.md").read_text(encoding="utf-8")
+    named = set(re.findall(r"`([\w/]+(?:/|\.py|\.json|\.po))`", page))
+    assert len(named) > 50
+    assert [name for name in named if not (root / name).exists() and not any((root / "gd_explorer").rglob(name))] == []
