@@ -143,16 +143,21 @@ def _first_window(
 
 
 def _splash() -> "QWidget":
-    from PySide6.QtCore import Qt
-    from PySide6.QtGui import QPixmap
-    from PySide6.QtWidgets import QApplication, QSplashScreen
+    """The notice, on screen. A QSplashScreen waits for a second, and under a window manager is then still unpainted."""
+    from PySide6.QtCore import QDeadlineTimer, Qt, QThread
+    from PySide6.QtWidgets import QApplication, QLabel
 
-    picture = QPixmap(460, 130)
-    picture.fill(Qt.GlobalColor.white)
-    splash = QSplashScreen(picture)
+    splash = QLabel(_("Preparing gd-explorer for this computer.\nThis takes a few seconds, the first time only."))
+    splash.setWindowFlags(Qt.WindowType.SplashScreen)
+    splash.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    splash.setMargin(48)
+    splash.adjustSize()
+    splash.move(splash.screen().geometry().center() - splash.rect().center())
     splash.show()
-    text = _("Preparing gd-explorer for this computer.\nThis takes a few seconds, the first time only.")
-    splash.showMessage(text, Qt.AlignmentFlag.AlignCenter)
+    deadline = QDeadlineTimer(2000)
+    while not (splash.windowHandle().isExposed() or deadline.hasExpired()):
+        QThread.msleep(5)
+        QApplication.processEvents()
     QApplication.processEvents()
     return splash
 
