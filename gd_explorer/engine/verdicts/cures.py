@@ -17,6 +17,7 @@ from gd_explorer.engine.runs.trajectory import Ending, Trajectory
 from gd_explorer.engine.runs.walker import work_per_step
 from gd_explorer.engine.verdicts.remedies import (
     Remedy,
+    for_a_lasso_canyon,
     for_a_long_walk,
     more_steps,
     new_rate,
@@ -95,11 +96,14 @@ def find_cure(run: Trajectory, steps_allowed: int, progress: Progress) -> Cure |
     search = _Search(run, progress)
     ample_steps = max(10 * run.spec.max_steps, _AMPLE_STEPS)
     most_steps = min(ample_steps, _TOO_MANY_STEPS, steps_allowed, search.affordable_steps(run.spec))
-    remedies = remedies_for(run, int(round_down(most_steps)) if most_steps else 0)
+    most_steps = int(round_down(most_steps)) if most_steps else 0
+    remedies = remedies_for(run, most_steps)
     hops = bool(run.batches) or (run.hops_on_corner and verdict_of(run) != "diverged")
     found = search.first_of(_smallest_first(remedies, hops), until=0.45)
     if not found:
-        found = search.first_of(_all_at_once(run, remedies), until=0.7)
+        with_momentum = [_Plan(chosen, tunes_rate=True) for chosen in for_a_lasso_canyon(run, most_steps)]
+        found = search.first_of(with_momentum, until=0.6)
+        found = found or search.first_of(_all_at_once(run, remedies), until=0.7)
         found = found or search.first_of(_with_other_optimizers(run, remedies), until=0.85)
         found = found and search.pruned(found)
     if not found and run.objective.rows and not run.objective.is_quadratic:  # these belong together, so none is pruned

@@ -76,6 +76,20 @@ def other_optimizers(run: Trajectory) -> list[Remedy]:
     return [Remedy("optimizer", name, template, title=OPTIMIZERS[name].title) for name in others]
 
 
+def for_a_lasso_canyon(run: Trajectory, most_steps: int) -> list[tuple[Remedy, ...]]:
+    """Whitening magnifies an L1 penalty's pull, so momentum must cross what standardizing leaves of the canyon."""
+    regression = run.regression
+    if not regression or not regression.penalty.l1 or regression.has_corner_loss or run.batches:
+        return []
+    momentum = Remedy(
+        "optimizer", "momentum", N_("switch the optimizer to {title}"), title=OPTIMIZERS["momentum"].title
+    )
+    needed = tuple(remedy for remedy in (momentum, _STANDARDIZE) if getattr(run.spec, remedy.key) != remedy.value)
+    if most_steps > run.spec.max_steps:
+        return [needed, (*needed, more_steps(most_steps))]
+    return [needed]
+
+
 def for_a_long_walk(run: Trajectory) -> tuple[Remedy, ...]:
     """A bounded slope keeps plain steps short however far there is to go. Adam's can begin as long as the way."""
     distance = float(np.linalg.norm(run.z[0] - run.surface.optimum))

@@ -86,3 +86,12 @@ def test_a_cure_does_not_whiten_a_run_that_takes_proximal_steps_elsewhere():
 def test_a_lasso_that_branches_to_proximal_steps_can_become_a_polynomial():
     scene = gd.Scene(model=gd.Model(l1=0.1), runs=gd.Run(max_steps=20, later=gd.Change(5, "proximal")))
     assert gd.edit(scene, with_degree(gd.solve(scene), 3)).run.scaling == "standardize"
+
+
+@pytest.mark.parametrize("scaling, rate", [("standardize", 0.1), ("none", 0.001)])
+def test_a_lasso_in_a_polynomials_canyon_is_cured_by_momentum(scaling, rate):
+    scene = gd.Scene(model=gd.Model(degree=6, l1=0.001))
+    solution = solved(scene, optimizer="proximal", scaling=scaling, learning_rate=rate)
+    assert solution.cure(0)["run.optimizer"] == "momentum"
+    assert len(solution.cure(0)) <= 3
+    assert cured(solution).verdict == "converged"
