@@ -125,7 +125,7 @@ PRESETS = {
         runs=(Run(learning_rate=0.0006, max_steps=100_000),),
         view=View(panels=("fit", "contour", "loss", "weights"), log_loss=True),
     ),
-    N_("Tumors: a sigmoid"): Scene(_TUMORS, _LOGISTIC, (Run(learning_rate=1.0),), View(panels=USUAL_PANELS)),
+    N_("Tumors: a sigmoid"): Scene(_TUMORS, _LOGISTIC, (Run(learning_rate=0.8),), View(panels=USUAL_PANELS)),
     N_("Exam marks: a decision boundary"): Scene(
         _EXAMS,
         _LOGISTIC,

@@ -142,7 +142,8 @@ class StatusLine(QWidget):
             self._cure_finder.cancel()
         elif not self._cure_finder.busy:
             self._rest.start()
-        self._continue.setVisible(offers_cure and self._finished and self._continue.isEnabled())
+        is_left_short = self._finished and not self._store.solution.run.has_converged
+        self._continue.setVisible(offers_cure and is_left_short and self._continue.isEnabled())
         self._progress.setVisible(busy)
         self._cancel.setVisible(busy)
 

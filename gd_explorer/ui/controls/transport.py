@@ -68,6 +68,11 @@ class Transport(QWidget):
         self._player.playing_changed.connect(self._show_playing)
         self._show_playing(self._player.playing)
 
+    def minimumSizeHint(self) -> QSize:
+        """Buttons that `fit_into` would leave out must not keep a table beside the board from its width."""
+        hint = super().minimumSizeHint()
+        return QSize(min(hint.width(), _ROOM_FOR_BRANCH), hint.height())
+
     def fit_into(self, width: int) -> None:
         """Leave out what there is no room for."""
         self._menus_too.setVisible(width >= _ROOM_FOR_MENUS)

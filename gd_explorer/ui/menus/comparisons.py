@@ -52,7 +52,7 @@ def _morph(store: ShownStore, player: Player) -> Command:
 
     return Command(
         "morph",
-        N_("Watch the scaling"),
+        N_("Watch scaling"),
         toggle,
         ("M",),
         tip=N_("See the canyon turn into a bowl as the features are scaled. Press again to go back"),

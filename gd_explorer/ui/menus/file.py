@@ -45,12 +45,19 @@ def file_menu(workspace: Workspace, opener: Opener, saver: Saver, exporter: Expo
 
 
 def _examples(opener: Opener) -> Menu:
-    with_rows: list[Command] = []
-    with_classes: list[Command] = []
+    lines_and_curves: list[Command] = []
+    classes: list[Command] = []
     landscapes: list[Command] = []
+    typed: list[Command] = []
     for title, scene in PRESETS.items():
-        group = with_classes if LOSSES[scene.model.loss].classifies else with_rows
+        group = classes if LOSSES[scene.model.loss].classifies else lines_and_curves
         if isinstance(scene.data, Landscape):
-            group = landscapes
+            group = typed if scene.data.formula else landscapes
         group.append(Command(f"example-{title}", title, partial(opener.begin_example, scene, title)))
-    return Menu("examples", N_("Examples"), (*with_rows, None, *with_classes, None, *landscapes))
+    return Menu("examples", N_("Examples"), (
+        *lines_and_curves,
+        None,
+        Menu("class-examples", N_("Classification"), classes),
+        Menu("landscape-examples", N_("Hills and valleys"), landscapes),
+        *typed,
+    ))  # fmt: skip

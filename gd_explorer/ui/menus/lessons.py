@@ -25,26 +25,9 @@ def lessons_menu(
     def has_lecture() -> bool:
         return workspace.lecture is not None
 
-    def walk(way: int) -> None:
-        if not presenter.lift_curtain():
-            tour.walk(way)
-
     return Menu("lessons", N_("&Lessons"), (
         Command("gallery", N_("All lessons…"), show_gallery, ("Ctrl+L",)),
-        Command("next", N_("Next stop or page"), partial(walk, 1), ("PgDown",)),
-        Command("previous", N_("Previous stop or page"), partial(walk, -1), ("PgUp",)),
-        Command("next-page", N_("Next page"), partial(tour.turn, 1), ("Ctrl+PgDown",), applies=has_lecture),
-        Command("previous-page", N_("Previous page"), partial(tour.turn, -1), ("Ctrl+PgUp",), applies=has_lecture),
-        Menu("go-to", N_("Go to a page"), entries=partial(pages.entries, tour)),
-        Command("jump", N_("Choose a page from the list…"), partial(pages.offer, tour), ("Ctrl+G",),
-                applies=has_lecture),
-        Command("all-controls", N_("Show all the controls"), workspace.toggle_all_controls,
-                applies=lambda: (has_lecture() or presenter.active) and pages.has_figure(),
-                checked=lambda: workspace.all_controls),
-        Command("restore-page", N_("Restore the page"), pages.restore,
-                tip=N_("Put the scene back as the page has it"), applies=pages.has_trial),
-        Command("close-lecture", N_("Close the lesson or lecture"), opener.close_lecture, ("Ctrl+W",),
-                tip=N_("Close this, and go back to your own scene"), applies=has_lecture),
+        _open_lecture(workspace, tour, presenter, opener, pages),
         None,
         Command("present", N_("Present"), presenter.start, ("F5", "Shift+F5"),
                 tip=N_("Fill the screen, with type for a hall")),
@@ -66,6 +49,33 @@ def lessons_menu(
     ))  # fmt: skip
 
 
+def _open_lecture(workspace: Workspace, tour: Tour, presenter: Presenter, opener: Opener, pages: PageCommands) -> Menu:
+    def has_lecture() -> bool:
+        return workspace.lecture is not None
+
+    def walk(way: int) -> None:
+        if not presenter.lift_curtain():
+            tour.walk(way)
+
+    return Menu("open-lecture", N_("This lesson or lecture"), (
+        Command("next", N_("Next stop or page"), partial(walk, 1), ("PgDown",)),
+        Command("previous", N_("Previous stop or page"), partial(walk, -1), ("PgUp",)),
+        Command("next-page", N_("Next page"), partial(tour.turn, 1), ("Ctrl+PgDown",), applies=has_lecture),
+        Command("previous-page", N_("Previous page"), partial(tour.turn, -1), ("Ctrl+PgUp",), applies=has_lecture),
+        Menu("go-to", N_("Go to a page"), entries=partial(pages.entries, tour)),
+        Command("jump", N_("Choose a page from the list…"), partial(pages.offer, tour), ("Ctrl+G",),
+                applies=has_lecture),
+        None,
+        Command("all-controls", N_("Show all the controls"), workspace.toggle_all_controls,
+                applies=lambda: (has_lecture() or presenter.active) and pages.has_figure(),
+                checked=lambda: workspace.all_controls),
+        Command("restore-page", N_("Restore the page"), pages.restore,
+                tip=N_("Put the scene back as the page has it"), applies=pages.has_trial),
+        Command("close-lecture", N_("Close the lesson or lecture"), opener.close_lecture, ("Ctrl+W",),
+                tip=N_("Close this, and go back to your own scene"), applies=has_lecture),
+    ), applies=has_lecture)  # fmt: skip
+
+
 def _while_presenting(presenter: Presenter, workspace: Workspace) -> Menu:
     in_hall = partial(Command, applies=lambda: presenter.active, yields_keys=True)
     return Menu("presenting", N_("While presenting"), (
@@ -80,7 +90,7 @@ def _while_presenting(presenter: Presenter, workspace: Workspace) -> Menu:
         in_hall("swap-screens", N_("Swap the screens"), presenter.swap_screens, ("W",),
                 applies=lambda: presenter.active and presenter.desk),
         in_hall("leave-presenting", N_("Leave presenting"), presenter.escape, ("Esc",)),
-    ))  # fmt: skip
+    ), applies=lambda: presenter.active)  # fmt: skip
 
 
 def _your_lecture(workspace: Workspace, opener: Opener, pages: PageCommands) -> Menu:
@@ -104,4 +114,4 @@ def _your_lecture(workspace: Workspace, opener: Opener, pages: PageCommands) -> 
         Command("locate-table", N_("Locate the table…"), opener.locate_table,
                 applies=lambda: store.fault and isinstance(store.scene.data, File)),
         Command("retry", N_("Try again"), lambda: workspace.current.retry(), applies=lambda: store.fault),
-    ))  # fmt: skip
+    ), applies=lambda: workspace.lecture or store.fault)  # fmt: skip

@@ -64,6 +64,7 @@ class Menu:
     text: str
     items: Sequence["Command | Menu | None"] = ()  # None is a separator
     entries: Callable[[], list[tuple[str, Act]]] | None = None  # in place of items, asked for as it opens
+    applies: Act | None = None  # as a submenu, it is left out while this does not hold
 
 
 class Commands(QObject):
@@ -144,6 +145,8 @@ class Commands(QObject):
                     action.setText(item.text_now())
             elif item and item.entries:
                 self._menus[item.name].setEnabled(bool(item.entries()))
+            elif item and item.applies:
+                self._menus[item.name].menuAction().setVisible(bool(item.applies()))
 
     def _release_keys(self, menu: Menu) -> None:
         for item in menu.items:

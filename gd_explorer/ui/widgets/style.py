@@ -81,6 +81,7 @@ def sheet_of(theme: Theme) -> str:
         QPlainTextEdit, QTextEdit, QListView {{ border: 1px solid {edge}; background: {theme.paper}; }}
         QPlainTextEdit:focus, QTextEdit:focus, QListView:focus {{ border-color: {blue}; }}
         QMenu {{ border: 1px solid {theme.rule}; background: {mix(theme.paper, theme.data, 0.07)}; padding: 3px 0; }}
+        QMenu::separator {{ height: 1px; margin: 3px 8px; background: {edge}; }}
         QMenu::item {{ padding: 3px 22px 3px 10px; }}
         QMenu::indicator {{ width: 12px; height: 12px; position: relative; left: 6px; }}
         #side QScrollBar {{ width: 8px; background: transparent; }}
