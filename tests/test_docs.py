@@ -12,7 +12,7 @@ from gd_explorer.scene import panels
 from gd_explorer.scene import schema as scene
 
 ROOT = Path(__file__).parents[1]
-PAGES = {page: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {page: page.read_text(encoding="utf-8") for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
 
 
 def blocks(language):
@@ -61,3 +61,9 @@ def test_every_key_and_name_of_a_scene_is_documented():
     tables = (panels.PANELS, panels.LAYERS, scene.OPTIMIZERS, scene.SCHEDULES, scene.LANDSCAPES, scene.SCALINGS)
     names = {name for group in (*(kind.__struct_fields__ for kind in kinds), *tables) for name in group}
     assert names - set(re.findall(r'`"?([\w-]+)"?`', "".join(PAGES.values()))) == set()
+
+
+def test_the_manual_names_all_that_is_public_and_nothing_else():
+    text = "".join(PAGES.values())
+    assert set(re.findall(r"\bgd\.(\w+)", text)) <= set(dir(gd))
+    assert {name for name in gd.__all__ if not re.search(rf"(`|gd\.){name}\b", text)} == set()
