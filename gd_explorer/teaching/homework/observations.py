@@ -113,7 +113,7 @@ def _moves_of(solution: Solution, history: History, steps: Steps, progress: Prog
 
 def _on_all(solution: Solution, moves: _Moves) -> list[str]:
     """What holds for all parameters together."""
-    is_right = moves.is_right().all(axis=1)
+    is_right = np.asarray(moves.is_right().all(axis=1))
     is_telling = np.abs(moves.right).max(axis=1) >= _LEAST_SIGNAL * moves.blur
     if is_right.all():
         return [_("From its first row on, every move is right.")] if is_telling.any() else []

@@ -31,6 +31,7 @@ from gd_explorer.ui.state.lecture_draft import LectureDraft
 from gd_explorer.ui.state.preferences import remember_file
 from gd_explorer.ui.state.scene_document import SceneDocument
 from gd_explorer.ui.state.store import solved_fully
+from gd_explorer.ui.state.worker import Then
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets import prompts
 from gd_explorer.ui.widgets.formula_field import FormulaField
@@ -84,7 +85,10 @@ class Opener:
         elif likeness == Likeness.HISTORY:
             self._check_history(source)
         else:
-            answers = {_("Data to fit"): take_as_data, _("Steps to check"): partial(self._check_history, source)}
+            answers: dict[str, Then] = {
+                _("Data to fit"): take_as_data,
+                _("Steps to check"): partial(self._check_history, source),
+            }
             prompts.ask(self._parent, _("Are these rows data, or the steps of your own loop?"), answers)
 
     def _check_history(self, source: Path | str) -> None:
