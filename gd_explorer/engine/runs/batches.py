@@ -1,13 +1,12 @@
 """Which rows each mini-batch step uses."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-from gd_explorer.engine.compiled.shuffling import bits_of, shuffle_each
 
 _BLOCK_ROWS = 16_384  # shuffled at a time
 _KEPT_ROWS = 200_000
@@ -27,8 +26,12 @@ class Batches:
         self.per_epoch = -(-rows // size)
         self._epochs = -(-_BLOCK_ROWS // max(rows, 16))
         self.per_block = self.per_epoch * self._epochs  # steps
-        self._states = [bits_of(seed or 0)]  # as each block begins
-        self._lock = Lock()  # the window and its workers share the states
+        # On RandomState's bits, a Generator shuffles exactly as RandomState does, and many epochs in one call.
+        self._bits = np.random.MT19937(0)
+        np.random.RandomState(self._bits).seed(seed or 0)
+        self._states: list[Mapping[str, Any]] = [self._bits.state]  # as each block begins
+        self._next_block = 0  # the one that the bits stand before
+        self._lock = Lock()  # the window and its workers share the bits
         self.block = lru_cache(max(2, _KEPT_ROWS // (rows * self._epochs)))(self._block)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -42,13 +45,15 @@ class Batches:
             return self._draw(index)
 
     def _draw(self, index: int) -> NDArray[np.int32]:
-        bits = self._states[index].copy()
-        orders = np.tile(np.arange(self.rows, dtype=np.int32), (self._epochs, 1))
+        if index != self._next_block:
+            self._bits.state = self._states[index]  # type: ignore[assignment]
+        orders = np.tile(np.arange(self.rows), (self._epochs, 1))
         if self.are_shuffled:
-            shuffle_each(orders, bits)
-        if index + 1 == len(self._states):
-            self._states.append(bits)
-        return orders.ravel()
+            np.random.Generator(self._bits).permuted(orders, axis=1, out=orders)
+        self._next_block = index + 1
+        if self._next_block == len(self._states):
+            self._states.append(self._bits.state)
+        return orders.ravel().astype(np.int32)
 
     def place_of(self, step: int) -> tuple[int, int]:
         """The block that the update leaving this step draws from, and where in it the batch begins."""
