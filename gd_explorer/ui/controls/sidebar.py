@@ -71,6 +71,7 @@ class Sidebar(QScrollArea):
         self, title: str, form: ControlForm, above: Sequence[QWidget] = (), below: Sequence[QWidget] = ()
     ) -> QWidget:
         section = QWidget()
+        section.setAttribute(Qt.WidgetAttribute.WA_StaticContents)  # so that a new height does not repaint its top
         layout = QVBoxLayout(section)
         layout.setContentsMargins(0, 5, 0, 0)
         layout.setSpacing(5)
@@ -104,7 +105,7 @@ class Sidebar(QScrollArea):
                 QWidget.setTabOrder(first, second)
 
     def _lay_out_from_outside(self) -> None:
-        """Qt would begin inside, where rows would first spread over their old room, and all be painted again."""
+        """Qt would begin inside, and spread the rows over their old room once for each level."""
         for item in self._order:
             if isinstance(item, ControlForm) and (section := item.parentWidget()):
                 item.updateGeometry()
