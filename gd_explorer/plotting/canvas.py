@@ -179,8 +179,8 @@ class Canvas:
 
     def wash(self, colour: str, opacity: Array, rect: QRectF | None = None) -> None:
         """An image in one colour, from (rows, columns) opacities between 0 and 255."""
-        rgba = np.empty((*opacity.shape, 4), np.uint8)
-        rgba[..., :3] = channels(colour)
+        pixel = np.array([*channels(colour), 0], np.uint8).view(np.uint32)  # filling by threes is ten times as slow
+        rgba = np.full((*opacity.shape, 1), pixel).view(np.uint8)
         rgba[..., 3] = opacity
         self.image(rgba, rect)
 
@@ -215,9 +215,10 @@ class Canvas:
         counts = counts[:-2] + counts[1:-1] + counts[2:]
         counts = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
         self.ink.dots.append(3.0 * np.argwhere(counts[::3, ::3])[:, ::-1] + (self.left - 1, self.top - 1))
-        depth = np.log(np.maximum(counts, 1)) / np.log(max(counts.max(), 2))
+        most = max(int(counts.max()), 2)
+        depths = np.log(np.arange(1, most + 1)) / np.log(most)
+        opacity = np.append(0, 90 + 165 * depths**1.5).astype(np.uint8).take(counts.astype(np.intp))
         rows, columns = counts.shape
-        opacity = np.where(counts > 0, 90 + 165 * depth**1.5, 0)
         self.wash(fill, opacity, QRectF(self.left - 1, self.top - 1, columns, rows))
 
     # Text
