@@ -1,10 +1,11 @@
 """Menus stay short, and what does not apply stays out of the way."""
 
 import pytest
+from driver import User
 from PySide6.QtWidgets import QMenu
 
 import gd_explorer as gd
-from gd_explorer.scene.presets import PRESETS
+from gd_explorer.scene.presets import FIRST_SCENE, PRESETS
 from gd_explorer.ui.controls.step_table import StepTable
 
 
@@ -45,10 +46,12 @@ def test_a_run_that_has_converged_is_not_urged_on(user):
     assert not user.sees("continue")
 
 
-def test_the_table_of_steps_shows_both_parameters_on_a_laptop(user):
+def test_the_table_of_steps_shows_both_parameters_on_a_laptop(open_window):
+    user = User(open_window(FIRST_SCENE))
     user.window.resize(1280, 700)
     user.press("Ctrl+T")
     table = user.window.findChild(StepTable).table
     assert table.columnViewportPosition(3) + table.columnWidth(3) <= table.viewport().width()
+    assert [move.name for move in user.widget("step-line").moves()] == ["w", "b"]
     # The tests' screen is so small that it caps the board's least width, so ask for that without the cap.
     assert user.window.centralWidget().layout().minimumSize().width() + table.parent().width() <= 1280

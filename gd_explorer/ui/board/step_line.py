@@ -23,6 +23,7 @@ _BASELINE = 19
 _MARGIN = 12
 _ARROW = 30
 _MOVE = 300  # the least room for one parameter
+_TIGHT_MOVE = 250  # the same for w and b alone, which belong together
 _LOSSES = 180
 _SPACE = 4
 
@@ -114,7 +115,10 @@ class StepLine(QAbstractButton):
 
     @property
     def _columns(self) -> int:
-        return min(max(int(self._room // _MOVE), 1), self._store.solution.objective.parameters)
+        count = self._store.solution.objective.parameters
+        if count == 2 and self.width() - self._left - _ARROW >= 2 * _TIGHT_MOVE:
+            return 2
+        return min(max(int(self._room // _MOVE), 1), count)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self._theme

@@ -16,7 +16,7 @@ from gd_explorer.ui.widgets.style import glyph
 _SPEEDS = {0.25: "¼×", 0.5: "½×", 1.0: "1×", 2.0: "2×", 4.0: "4×"}
 # In logical pixels:
 _ROOM_FOR_MENUS = 800
-_ROOM_FOR_SPEED = 660
+_ROOM_FOR_SPEED = 720
 _ROOM_FOR_BRANCH = 560
 
 
