@@ -36,6 +36,8 @@ VectorRule = Callable[[Array, Array, SeenObjective, Numbers, Numbers], tuple[flo
 ScalarRule = Callable[[float, Numbers, Numbers], tuple[float, float]]
 # (theta, g, memory, s): the same, with the parameter's value.
 ValuedRule = Callable[[float, float, Numbers, Numbers], tuple[float, float]]
+# (g, rate, memory, s): one parameter's whole move. Only the rules of other libraries, which `check` tries, are so.
+MovingRule = Callable[[float, float, Numbers, Numbers], float]
 Rule = ScalarRule | ValuedRule | VectorRule
 
 _QUESTIONS = {"is_convex", "loss", "slope", "hessian"}  # that SeenObjective answers

@@ -16,14 +16,16 @@ from numba import carray, extending, float64, from_dtype, types
 from gd_explorer.engine.compiled.addresses import call, pointer_to
 from gd_explorer.engine.compiled.kernel import FLOATS, KERNEL, compiled
 from gd_explorer.rules.expression.parsing import source_of
-from gd_explorer.rules.update_rule import Optimizer
+from gd_explorer.rules.update_rule import MovingRule, Optimizer
 
 _numba: Any = extending
 
 
-def compiled_rule(optimizer: Optimizer) -> int:
-    """The address of its `update`."""
+def compiled_rule(optimizer: Optimizer, variant: MovingRule | None = None) -> int:
+    """The address of its `update`, or of that of a variant which has the same settings and memory."""
     keys = tuple(setting.key for setting in optimizer.settings)
+    if variant:
+        return _compiled_rule(_adapt_moving_rule, variant, (), keys, optimizer.memory)
     adapt = _adapt_vector_rule if optimizer.sees_whole_point else _adapt_scalar_rule
     return _compiled_rule(adapt, optimizer.rule, tuple(optimizer.helpers), keys, optimizer.memory)
 
@@ -68,6 +70,22 @@ def _adapt_scalar_rule(rule: Any, source: str) -> Any:
             else:
                 gain, direction = rule(work[j], memories[j], settings)
             _move(j, p, rate * gain, last_factor, direction, point, work)
+        return 0.0
+
+    return update
+
+
+def _adapt_moving_rule(rule: Any, source: str) -> Any:
+    def update(
+        kernel: Any, settings: Any, memory: Any, t: float, rate: float, last_factor: float, point: Any, work: Any
+    ) -> float:
+        _cache_key = source
+        p = kernel.parameters
+        memories = carray(memory, p)
+        for j in range(p):
+            memories[j].t = t
+            own_rate = rate * last_factor if j == p - 1 else rate
+            _move(j, p, 1.0, 1.0, rule(work[j], own_rate, memories[j], settings), point, work)
         return 0.0
 
     return update

@@ -16,6 +16,7 @@ from gd_explorer.engine.runs.batches import Batches, batches
 from gd_explorer.engine.runs.resumed_batches import ResumedBatches
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES, warm_up
+from gd_explorer.rules.update_rule import MovingRule
 from gd_explorer.scene.schema import Run
 
 _CHUNK_WORK = 2_000_000  # multiplications between two looks at `progress`: a few milliseconds
@@ -158,6 +159,13 @@ class Walker:
             return self.first_step, self._first_memory
         return saved_step, self._checkpoints[index]
 
+    def _compiled_rule(self) -> int:
+        return compiled_rule(self._optimizer)
+
+    def _rates(self, first: int, count: int, earlier: Array) -> Array:
+        """At least so many rates from a step on. Those of the chunk before serve again if the rate is steady."""
+        return earlier if self.spec.has_steady_rate and count <= len(earlier) else rates_of(self.spec, first, count)
+
     def _job(self, start: Array, may_stop: bool) -> Array:
         tolerance = self.spec.tolerance if may_stop else 0.0
         arrived = level = None
@@ -165,7 +173,7 @@ class Walker:
             first_excess = float(self._surface.excess(start)) if self._first_excess is None else self._first_excess
             arrived, level = self._objective.resting_point(first_excess)
         job = (
-            compiled_rule(self._optimizer),
+            self._compiled_rule(),
             compiled_shrink() if shrinks(self._objective, self.spec) else 0,
             intercept_factor_of(self._objective, self.spec),
             self._batches.size if self._batches else 0,
@@ -195,8 +203,7 @@ class Walker:
                 block, cursor = self._batches.place_of(step)
                 order = self._batches.block(block)
                 count = min(count, (block + 1) * self._batches.per_block - self._lead - step)
-            if count > len(rates) or not self.spec.has_steady_rate:
-                rates = rates_of(self.spec, step, count)
+            rates = self._rates(step, count, rates)
             last, ending = loop.walk(
                 kernels=kernel.record,
                 jobs=job,
@@ -215,6 +222,21 @@ class Walker:
             if ending != loop.RUNNING or done == total:
                 return done, ending
             progress(done / total)
+
+
+class VariantWalker(Walker):
+    """Walks as another library would: by its variant of the rule, or with the rate divided by a power of t."""
+
+    def __init__(self, objective: Objective, spec: Run, rule: MovingRule | None, rate_power: float) -> None:
+        super().__init__(objective, spec)
+        self._rule = rule
+        self._rate_power = rate_power
+
+    def _compiled_rule(self) -> int:
+        return compiled_rule(self._optimizer, self._rule)
+
+    def _rates(self, first: int, count: int, earlier: Array) -> Array:
+        return np.asarray(rates_of(self.spec, first, count) / (first + np.arange(1, count + 1)) ** self._rate_power)
 
 
 def checkpoint_spacing(objective: Objective, spec: Run) -> int:

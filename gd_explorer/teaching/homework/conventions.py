@@ -6,8 +6,8 @@ from functools import partial
 from math import sqrt
 
 from gd_explorer.base.i18n import N_
-from gd_explorer.rules.update_rule import Numbers
-from gd_explorer.teaching.homework.programs import OwnRule, Slip, StudentProgram
+from gd_explorer.rules.update_rule import MovingRule, Numbers
+from gd_explorer.teaching.homework.programs import Slip, StudentProgram
 
 _KERAS_DEFAULTS = {"epsilon": 1e-7, "rho": 0.9}
 _SGD_REGRESSOR_ALPHA = 1e-4
@@ -19,12 +19,18 @@ def _rate_in_velocity(g: float, rate: float, memory: Numbers, s: Numbers) -> flo
 
 
 def _rate_in_velocity_ahead(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
-    return float(s.beta * _rate_in_velocity(g, rate, memory, s) + rate * g)
+    memory.m = s.beta * memory.m + rate * g
+    return float(s.beta * memory.m + rate * g)
 
 
-def _adagrad_in_root(first: float, g: float, rate: float, memory: Numbers, s: Numbers) -> float:
+def _adagrad_in_root(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
     memory.v += g * g
-    return rate * g / sqrt(first + memory.v + s.epsilon)
+    return rate * g / sqrt(memory.v + s.epsilon)
+
+
+def _adagrad_from_a_tenth(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
+    memory.v += g * g
+    return rate * g / sqrt(0.1 + memory.v + s.epsilon)
 
 
 def _rmsprop_in_root(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
@@ -39,7 +45,7 @@ def _adam_corrected_last(g: float, rate: float, memory: Numbers, s: Numbers) -> 
     return float(rate * correction * memory.m / (sqrt(memory.v) + s.epsilon))
 
 
-def _with_rule(rules: dict[str, OwnRule], program: StudentProgram) -> StudentProgram | None:
+def _with_rule(rules: dict[str, MovingRule], program: StudentProgram) -> StudentProgram | None:
     rule = rules.get(program.run.optimizer)
     return replace(program, own_rule=rule) if rule else None
 
@@ -50,7 +56,7 @@ def _velocity(program: StudentProgram) -> StudentProgram | None:
     return _with_rule({"momentum": _rate_in_velocity, "nesterov": _rate_in_velocity_ahead}, program)
 
 
-def _as_keras(rules: dict[str, OwnRule], program: StudentProgram) -> StudentProgram | None:
+def _as_keras(rules: dict[str, MovingRule], program: StudentProgram) -> StudentProgram | None:
     """With Keras's defaults for the settings that the run leaves open."""
     run = program.run
     defaults = {key: value for key, value in _KERAS_DEFAULTS.items() if getattr(run, key) is None}
@@ -93,7 +99,7 @@ def _sgd_regressor(program: StudentProgram) -> StudentProgram | None:
 _convention = partial(Slip, is_convention=True)
 _LIKE_PYTORCH = N_("The rules here follow PyTorch.")
 _SAME_PENALTY = N_("Convert λ, so that both penalties are the same.")
-_IN_ROOT: dict[str, OwnRule] = {"adagrad": partial(_adagrad_in_root, 0.0), "rmsprop": _rmsprop_in_root}
+_IN_ROOT: dict[str, MovingRule] = {"adagrad": _adagrad_in_root, "rmsprop": _rmsprop_in_root}
 
 CONVENTIONS = (
     _convention(
@@ -164,7 +170,7 @@ CONVENTIONS = (
         "rule",
         N_("Your Adagrad begins its sum at 0.1, as in Keras and TensorFlow."),
         _LIKE_PYTORCH,
-        partial(_as_keras, {"adagrad": partial(_adagrad_in_root, 0.1)}),
+        partial(_as_keras, {"adagrad": _adagrad_from_a_tenth}),
     ),
     _convention(
         "epsilon-before-correction",

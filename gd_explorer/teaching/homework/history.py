@@ -54,9 +54,11 @@ class History:
     def may_be_single(self) -> bool:
         """Whether single precision (float32) could have printed it."""
         values = self.values[:_SAMPLED]
+        units = self.units[:_SAMPLED]
         with np.errstate(over="ignore"):
-            is_single = values.astype(np.float32) == values
-        return bool((is_single | (self.units[:_SAMPLED] >= np.abs(values) * 10.0**-_SINGLE_DIGITS)).all())
+            apart = np.abs(values.astype(np.float32) - values)
+        is_single = apart <= units + np.abs(values) * 10.0 ** (1 - _ALL_DIGITS)  # with more digits than it has
+        return bool((is_single | (units >= np.abs(values) * 10.0**-_SINGLE_DIGITS)).all())
 
     def cells_fit(self, theta: Array, slack: Array | float = 0.0) -> NDArray[np.bool_]:
         """Whether each of these numbers could have been rounded, or cut off, to its value here."""

@@ -9,12 +9,13 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.regression import inputs_of, with_rows
-from gd_explorer.engine.runs.walker import batches_of, intercept_factor_of, rates_of
+from gd_explorer.engine.runs.walker import VariantWalker, batches_of, intercept_factor_of, rates_of
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.schema import Run
 from gd_explorer.teaching.homework.programs import StudentProgram
 
 _ROWS_PER_STEP = 2000  # that cost as much as a step in Python does by itself
+_WORTH_COMPILING = 30_000  # steps
 
 
 class OwnLoop:
@@ -93,9 +94,14 @@ def own_path(
         is_cheap = objective.is_quadratic and not program.lacks_x
         rows = 0 if is_cheap else run.batch_size or objective.rows
         count = min(steps, max(patience // (1 + rows // _ROWS_PER_STEP), 3))
-        loop = OwnLoop(program, objective, run, count)
         path = np.empty((steps + 1, len(start)))
         path[0] = start
+        suits_engine = not (program.turns or program.keeps_gradient or program.lacks_x or program.truncates)
+        if suits_engine and (count > _WORTH_COMPILING or not program.own_rule):
+            walker = VariantWalker(objective, run, program.own_rule, program.rate_power)
+            last, _reason = walker.walk(path[: count + 1], np.empty(count + 1), may_stop=False, progress=progress)
+            return path[: max(last, 0) + 1]
+        loop = OwnLoop(program, objective, run, count)
         for step in range(count):
             if step % 100 == 0:
                 progress(step / count)

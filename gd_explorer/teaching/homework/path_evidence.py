@@ -20,7 +20,7 @@ from gd_explorer.teaching.homework.history import History, Steps
 from gd_explorer.teaching.homework.observations import steady_parameters
 from gd_explorer.teaching.homework.placing import Placing, placings
 from gd_explorer.teaching.homework.programs import Slip, StudentProgram
-from gd_explorer.teaching.homework.replay import printout_of
+from gd_explorer.teaching.homework.replay import PATIENCE, printout_of
 from gd_explorer.teaching.homework.search import (
     PAIRS,
     PATIENCE_FOR_PAIRS,
@@ -35,7 +35,7 @@ from gd_explorer.teaching.homework.slips import ORDER, OTHER_START
 _FIRST_ROWS = 3  # which rule out nearly every guess
 _WEIGHED_ROWS = 200
 _GUESSED_WORK = 3_000_000  # multiplications that the first rows may cost under a guessed stride
-_PATIENCE = 1000  # steps in Python, to reach the first rows
+_PATIENCE = 1000  # steps in Python, to reach the first rows under a guessed stride
 _SINGLE = 2.0**-23  # the relative precision of float32
 _DOUBLE = 2.0**-48  # and what rounding leaves of float64
 # Without any one of its slips, a finding's path must be this many last digits away: at one row, and over all rows.
@@ -162,6 +162,10 @@ class PathEvidence:
         slack = np.minimum(slack, 3 * missed + _SINGLE * history.size)
         rivals = [self._program([each for each in fit.slips if each is not slip], fit.placing) for slip in fit.slips]
         places = [self._points(rival, steps) for rival in rivals if rival]
+        if OTHER_START in fit.slips and (usual := rivals[fit.slips.index(OTHER_START)]):
+            # The first row may be no start at all, but a later step from the usual one.
+            later = [each for each in self._placings(usual, fit.placing.stride) if each.stride == fit.placing.stride]
+            places += [self._points(usual, each.steps_of(history)) for each in later]
         if not (fit.program.truncates and not history.units.any()):
             places.append(self._points(fit.program, steps[:1] * 0))
         is_news = np.append(True, np.diff(history.values, axis=0).any(axis=1))  # a row that repeats proves no more
@@ -221,18 +225,19 @@ class PathEvidence:
 
     def _guesses(self, slips: tuple[Slip, ...], longest: int) -> Iterator[_Fit]:
         """The readings under which a program comes near the first rows."""
-        patience = _PATIENCE if len(slips) < 2 else PATIENCE_FOR_PAIRS
         for is_first in (False, True):
             if OTHER_START in slips or not is_first:
-                program = self._program(slips, Placing(is_intercept_first=is_first))
-                if not program:
+                made = self._program(slips, Placing(is_intercept_first=is_first))
+                if not made:
                     return
+                program = made
                 kind = (program.run.batch_size, longest)
                 if kind not in self._first_steps:
                     readings = self._placings(program, longest)
                     first_rows = self._history.head(_FIRST_ROWS)
                     self._first_steps[kind] = readings, np.array([each.steps_of(first_rows) for each in readings])
                 readings, all_steps = self._first_steps[kind]
+                patience = _patience(readings, all_steps) if len(slips) < 2 else PATIENCE_FOR_PAIRS
                 all_points = self._points(program, all_steps, patience)
             history = self._ordered(is_first, _FIRST_ROWS)
             slack = 2000 * _SINGLE * history.size + 2 * history.units[0]
@@ -275,6 +280,12 @@ class PathEvidence:
             apart = np.abs(self._points(program.with_run(learning_rate=rate), steps) - points).max(axis=1)
             slack = slack + 100 * np.fmax.accumulate(apart)[:, None]
         return slack
+
+
+def _patience(readings: list[Placing], all_steps: Steps) -> int:
+    """The steps in Python to spend on the first rows: more where their spacing is known than where it is guessed."""
+    known = [int(steps[-1]) for reading, steps in zip(readings, all_steps, strict=True) if not reading.is_guessed]
+    return max([_PATIENCE, *(steps for steps in known if steps <= PATIENCE)])
 
 
 def _is_at_a_start(history: History, start: Array) -> bool:

@@ -21,6 +21,7 @@ _WRAPPING = re.compile(
     r"|<?tf\.(?:tensor:?|variable '[^']*')|\d\d:\d\d:\d\d[.,\d]*|\d{4}-\d\d-\d\d"
 )
 _COUNTED = re.compile(rf"(?:(?<!\w)(?:{STEP_WORDS})|第)[ \t#:=\[]*(\d+)(?![\d.]\d)(?:/\d+)?\]?[次步轮]?")
+_COUNT_FIRST = re.compile(rf"(?<!\w)after (\d+) (?:{STEP_WORDS})(?!\w)[ \t:,]*")
 _LEADING_COUNT = re.compile(r"^[ \t\[]*(\d+)(?:/\d+)?[\]:,| \t]+(?=[^\W\d])", re.MULTILINE)
 _BARE_LABEL = re.compile(r"(?<!\w)([^\W\d]\w{0,20})(?: is)?[ \t]+(?=[-+]?\.?\d|\[|tensor|array|nan\b|inf\b)")
 _NEXT_ITEM = re.compile(r"(?<=[\])]),\s*(?=[\[(]|array|tensor)")
@@ -111,6 +112,7 @@ def _measured(numbers: list[str], named: bool) -> History:
 def _log(text: str, objective: Objective) -> History | None:
     if "." not in text and not re.search(r"[\[(]", text):
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    text = _COUNT_FIRST.sub(r"step \1 ", text)
     text = _LEADING_COUNT.sub(r"step=\1, ", _COUNTED.sub(r"step=\1, ", text))
     records = _records(_BARE_LABEL.sub(r"\1=", text))
     if len(records) == 1 and (columns := _as_columns(records[0], objective)):

@@ -10,10 +10,8 @@ from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.squared_error import squares_weight
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
-from gd_explorer.rules.update_rule import Numbers
+from gd_explorer.rules.update_rule import MovingRule
 from gd_explorer.scene.schema import Model, Run
-
-OwnRule = Callable[[float, float, Numbers, Numbers], float]  # (g, rate, memory, s) to what is taken off a parameter
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class StudentProgram:
     lacks_x: bool = False
     truncates: bool = False
     rate_power: float = 0.0  # the rate is divided by the update's number to this power
-    own_rule: OwnRule | None = None
+    own_rule: MovingRule | None = None
     is_endless: bool = False  # it does not end at its loss's minimum
 
     def with_run(self, **changes: Any) -> "StudentProgram":

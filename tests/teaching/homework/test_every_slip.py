@@ -98,3 +98,12 @@ def test_single_precision_is_not_the_first_difference():
     """The rate inside the velocity shows only once the rate has changed."""
     run, rows = next((run, rows) for _library, run, slips, rows in LIBRARIES if slips == ["rate-in-velocity"])
     assert gd.check(gd.Run(**run), rows).first_difference == 2
+
+
+@pytest.mark.parametrize(("slip", "changes", "loop"), [OWN[-1], OWN[-4]], ids=["quarter-power", "rate-in-velocity"])
+def test_a_convention_is_followed_through_a_long_history(slip, changes, loop):
+    rows = history(40_000, **loop)[::1000]
+    scene = gd.edit(gd.Scene(), changes)
+    assert gd.check(scene, rows, every=1000).slips == [slip]
+    rows[-1] += 1e-4
+    assert gd.check(scene, rows, every=1000).slips == []

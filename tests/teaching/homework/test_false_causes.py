@@ -7,6 +7,7 @@ from student_loops import X, Y, history
 
 import gd_explorer as gd
 
+ONCE_FALSE = (191, 197, 229)  # seeds: float32 with ten digits, and a later step taken for another start
 SLIPPED = {
     "half-mean": {"for_w": 1, "for_b": 1},
     "b-lacks-2": {"for_b": 1},
@@ -50,7 +51,7 @@ def judged(seed):
     every = random.choice([1, 1, 10, 100])
     steps = every * random.choice([3, 8, 20])
     dtype = random.choice(["float64", "float32"])
-    rows = history(steps, **{"rate": rate, "dtype": dtype, **loop})[:: every][random.randint(2) :]
+    rows = history(steps, **{"rate": rate, "dtype": dtype, **loop})[::every][random.randint(2) :]
     form = random.choice([f".{digits - 1}e", f".{digits}f"])
     text = "\n".join(f"w={w:{form}} b={b:{form}}" for w, b in rows)
     found = gd.check(gd.Run(learning_rate=rate), text, every=int(every) if random.rand() < 0.5 else None)
@@ -66,7 +67,7 @@ def judged(seed):
 
 
 def test_nothing_false_is_said_and_enough_digits_find_the_truth():
-    results = [judged(seed) for seed in range(64)]
+    results = [judged(seed) for seed in [*range(48), *ONCE_FALSE]]
     assert [result for result in results if result[2] == "false"] == []
     sharp = Counter(said for kind, digits, said, _case in results if kind != "other" and digits >= 6)
     assert sharp["true"] >= 0.9 * sharp.total()

@@ -29,6 +29,7 @@ FORMS = [
     RIGHT[1:, ::-1],
     loop(steps=1000)[::100].round(4),
     str(RIGHT),
+    "\n".join(f"after {t} steps: b {b:.5f} w {w:.5f}" for t, (w, b) in enumerate(RIGHT) if t in (0, 3, 7, 30)),
     str(RIGHT.tolist()),
     "\n".join(f"Epoch [{t}/30], Loss: 1.5, w: tensor([{w:.4f}]), b: {b:.4f}" for t, (w, b) in enumerate(RIGHT[1:])),
     "step;b;w;loss\n" + "\n".join(f"{t};{b:.6f};{w:.6f};1".replace(".", ",") for t, (w, b) in enumerate(RIGHT)),
