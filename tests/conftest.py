@@ -21,3 +21,9 @@ def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GD_EXPLORER_HOME", str(tmp_path_factory.mktemp("home")))
     yield
     i18n.set_language("en")
+
+
+@pytest.fixture(autouse=os.name == "nt")
+def without_symbolic_links(monkeypatch):
+    reason = "Windows lets only administrators make symbolic links, and Wine makes none"
+    monkeypatch.setattr(os, "symlink", lambda *arguments, **options: pytest.skip(reason))

@@ -114,7 +114,7 @@ def test_a_changed_page_keeps_its_form_and_the_next_keeps_its_meaning(tmp_path):
     path, lecture, version = opened(tmp_path, LECTURE)
     saving.save(with_changes(lecture, 1, {"run.learning_rate": 0.3}), path, since=version)
     assert path.read_text() == LECTURE.replace("1e-1", "0.3")
-    path.write_text(LECTURE)
+    path.write_bytes(LECTURE.encode())
     changed = with_changes(lecture, 0, {"model.l2": 0.5})
     saving.save(changed, path, since=version)
     assert lectures.read_lecture(path) == changed
