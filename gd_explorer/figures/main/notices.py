@@ -16,13 +16,13 @@ _INSET = 4
 
 
 class CornerNotice:
-    """Lines of text with their room set aside, in the first corner that is clear or else hides the least."""
+    """Lines of text with their room set aside, in the first corner or side that is clear, or else hides the least."""
 
     def __init__(self, canvas: Canvas, lines: Sequence[str]) -> None:
         width = max(text_width(line, TITLE, bold=True) for line in lines) + 2 * _INSET
         height = _PITCH * len(lines) + 2
         lefts = (canvas.left + _INSET, canvas.right - _INSET - width)
-        tops = (canvas.top + _INSET, canvas.bottom - _INSET - height)
+        tops = (canvas.top + _INSET, canvas.bottom - _INSET - height, (canvas.top + canvas.bottom - height) / 2)
         corners = [QRectF(left, top, width, height) for top in tops for left in lefts]
         self._lines = lines
         clear = next(filter(canvas.is_clear, corners), None)

@@ -12,7 +12,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.figures.figure import Figure, Study
 from gd_explorer.figures.plane import PlaneFigure
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.legend import ArrowSwatch, draw_legend
+from gd_explorer.plotting.legend import ArrowSwatch, draw_legend, free_corner
 from gd_explorer.plotting.theme import DASHED, channels, translucent
 
 _BASIN_OPACITY = 70  # of 255
@@ -69,7 +69,7 @@ def draw_gradients(figure: PlaneFigure, canvas: Canvas, step: int) -> None:
         canvas.arrow(here, here + arrows[0], broad, 6.5, head=21)
         canvas.arrow(here, here + arrows[1], theme.ink, 1.8, head=10)
         entries = [(ArrowSwatch(theme.ink), _("−∇ of the batch")), (ArrowSwatch(broad), _("−∇ of all rows"))]
-        draw_legend(canvas, entries, corner=(1, 1), stacked=True)
+        draw_legend(canvas, entries, free_corner(canvas, entries), stacked=True)
 
 
 def draw_minimum(canvas: Canvas, spot: Array, lowest: bool) -> None:
