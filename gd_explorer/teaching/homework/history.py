@@ -111,7 +111,7 @@ class HistoryGap(InputError):
 def history_of(values: Array, named: bool = False, counts: Array | None = None) -> History:
     """The rows up to the first that overflowed. How they were rounded is told from the numbers themselves."""
     if len(values) > limits.STEPS + 1:
-        raise InputError(_("A history may have at most {limit:,} steps.").format(limit=limits.STEPS))
+        raise too_long()
     is_usable = np.abs(values) <= limits.MAGNITUDE
     rows = len(values) if is_usable.all() else int(is_usable.all(axis=1).argmin())
     if is_usable[rows:].all(axis=1).any() and not (np.abs(values[rows]) > limits.MAGNITUDE).any():
@@ -122,6 +122,10 @@ def history_of(values: Array, named: bool = False, counts: Array | None = None) 
     units = np.column_stack([_units_of(column) for column in kept.T])
     steps = None if counts is None else _checked_counts(counts[:rows])
     return History(kept, units, named, steps, overflows=rows < len(values))
+
+
+def too_long() -> InputError:
+    return InputError(_("A history may have at most {limit:,} steps.").format(limit=limits.STEPS))
 
 
 def overflowed() -> InputError:
@@ -136,7 +140,7 @@ def _checked_counts(counts: Array) -> Steps:
         message = _("The steps must be whole numbers that rise, but row {row:,} has {step:g}. Give one run at a time.")
         raise InputError(message.format(row=row + 1, step=counts[row]))
     if counts[-1] > limits.STEPS:
-        raise InputError(_("A history may have at most {limit:,} steps.").format(limit=limits.STEPS))
+        raise too_long()
     return counts.astype(int)
 
 

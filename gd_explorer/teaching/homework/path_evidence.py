@@ -10,13 +10,12 @@ import numpy as np
 from gd_explorer.base import limits
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress, part_of
 from gd_explorer.engine.runs.walker import work_per_step
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.edits import edit
-from gd_explorer.teaching.homework.history import History, Steps
+from gd_explorer.teaching.homework.history import History, Steps, too_long
 from gd_explorer.teaching.homework.observations import steady_parameters
 from gd_explorer.teaching.homework.placing import Placing, placings
 from gd_explorer.teaching.homework.programs import Slip, StudentProgram
@@ -73,7 +72,7 @@ class PathEvidence:
         self._longest = _GUESSED_WORK // (work * _FIRST_ROWS)
         stated = self._placings(self.right_program, 0)
         if not stated:
-            raise InputError(_("A history may have at most {limit:,} steps.").format(limit=limits.STEPS))
+            raise too_long()
         longest = self.right_program.with_run(max_steps=int(stated[0].steps_of(history)[-1])).run
         edit(solution.scene, {"runs": (longest,), "view.run": 0})  # which refuses a run beyond the limits
 
@@ -166,8 +165,12 @@ class PathEvidence:
             # The first row may be no start at all, but a later step from the usual one.
             later = [each for each in self._placings(usual, fit.placing.stride) if each.stride == fit.placing.stride]
             places += [self._points(usual, each.steps_of(history)) for each in later]
-        if not (fit.program.truncates and not history.units.any()):
+        may_stay = fit.program.truncates and not history.units.any() and OTHER_START not in fit.slips
+        if not may_stay:
             places.append(self._points(fit.program, steps[:1] * 0))
+        objective = self._solution.objective
+        if objective.has_minimum:  # any quick program leaps from its start to there
+            places.append(np.where(steps[:, None] > 0, objective.surface("none").optimum, points))
         is_news = np.append(True, np.diff(history.values, axis=0).any(axis=1))  # a row that repeats proves no more
         is_news[1] = True
         for place in places:
@@ -252,7 +255,10 @@ class PathEvidence:
         history = self._ordered(fit.placing.is_intercept_first, rows)
         steps = fit.placing.steps_of(history)
         points = self._points(fit.program, steps)
-        for is_loose in (False, True)[fit.is_loose : 1 + history.may_be_single]:
+        manners = [] if fit.is_loose else [False]
+        if history.may_be_single:
+            manners.append(True)
+        for is_loose in manners:
             if history.cells_fit(points, self._slack(fit.program, history, steps, points, is_loose)).all():
                 return replace(fit, is_loose=is_loose)
         return None

@@ -7,7 +7,8 @@ from student_loops import X, Y, history
 
 import gd_explorer as gd
 
-ONCE_FALSE = (191, 197, 229)  # seeds: float32 with ten digits, and a later step taken for another start
+# Seeds of float32 with ten digits, and of a later step or the minimum taken for another start.
+ONCE_FALSE = (191, 197, 229, 632, 833)
 SLIPPED = {
     "half-mean": {"for_w": 1, "for_b": 1},
     "b-lacks-2": {"for_b": 1},
@@ -31,7 +32,7 @@ def other_cause(random, rate):
         {"for_w": 2 * near},
         {"y": Y + random.normal(size=len(Y))},
         {"x": X[1:], "y": Y[1:]},
-        {"x": X - np.median(X)},
+        {"x": X - 1.1},
         {"l2": 10 ** random.uniform(-2, 0)},
         {"rule": "momentum"},
         {"batch": 50},
