@@ -16,8 +16,8 @@ from gd_explorer.teaching.homework.history import History, history_of
 STEP_WORDS = "steps?|iterations?|iters?|itr|it|epochs?|步数|步|迭代次数|迭代|轮"
 STEP = re.compile(STEP_WORDS + "|t|i")
 INTERCEPT = re.compile(r"b|c|bias|intercept|截距|偏置")
-WEIGHT = re.compile(r"(w|theta|θ|beta|weight)\d+|w|m|k|a|weights?|slope|coef|斜率|权重")
-_ZEROTH = re.compile(r"(w|theta|θ|beta)0")
+WEIGHT = re.compile(r"(w|theta|θ|beta|weight|[abt])\d+|w|m|k|a|weights?|slope|coef|斜率|权重")
+_ZEROTH = re.compile(r"(w|theta|θ|beta|[abt])0")
 _OTHER = re.compile(r".*(loss|cost|mse|error|grad|rate|time|损失).*|j|l|lr|d[wb]|dj.*")
 _JUDGED_ROWS = 50
 
@@ -57,7 +57,9 @@ def history_in(table: Array, header: Sequence[str], objective: Objective) -> His
     if len(left) == wanted + 1:
         left = _without_loss(table[:_JUDGED_ROWS], left, objective)
     if len(left) != wanted:
-        message = _("A history needs a column for each of {symbols}, and this has {count}. A header can name them.")
+        message = _(
+            "This run has {symbols}, and the history has {count} columns. Choose the same x, or name the columns."
+        )
         raise InputError(message.format(symbols=", ".join(objective.symbols()), count=len(left)))
     return history_of(table if wanted == table.shape[1] else table[:, left], False, counts)
 
@@ -81,19 +83,27 @@ def _without_loss(table: Array, columns: list[int], objective: Objective) -> lis
 
 
 def history_from(given: Any, objective: Objective) -> History:
-    """The history in an array, a DataFrame, a dict of columns, or a list of arrays, tensors or pairs of them."""
+    """The history in an array, a DataFrame, a dict of columns, or a list of dicts, arrays, tensors or pairs."""
     try:
+        if isinstance(given, list | tuple) and given and isinstance(given[0], dict):
+            given = {key: [row[key] for row in given] for key in given[0]}
         if hasattr(given, "keys"):
-            header = [str(key) for key in given.keys()]  # noqa: SIM118 (a DataFrame is no mapping)
-            table = np.column_stack([_rows(given[key]) for key in given.keys()])  # noqa: SIM118
+            columns = [(str(key), _rows(given[key])) for key in given.keys()]  # noqa: SIM118 (a DataFrame is no mapping)
+            header = [name for key, rows in columns for name in _numbered(key, rows.shape[1])]
+            table = np.column_stack([rows for _key, rows in columns])
         else:
             header = []
             table = _rows(given)
-    except (TypeError, ValueError, IndexError):
+    except (TypeError, ValueError, LookupError):
         raise InputError(_("A path must be rows of numbers, all of the same length."), key="run.path") from None
     if table.shape[1] == 1 < objective.parameters == len(table):  # one point
         table = table.T
     return history_in(table, header if len(header) == table.shape[1] else [], objective)
+
+
+def _numbered(name: str, width: int) -> list[str]:
+    """A name for each of a vector's numbers. They count from 1, so that none is taken for the intercept."""
+    return [name] if width == 1 else [f"{name}{index + 1}" for index in range(width)]
 
 
 def _rows(given: Any) -> Array:

@@ -1,6 +1,6 @@
 """Why someone's own numbers differ from the chosen run's, be they one point or a whole history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from msgspec import structs
@@ -21,6 +21,7 @@ from gd_explorer.teaching.homework.placing import Placing
 from gd_explorer.teaching.homework.point_evidence import PointEvidence
 from gd_explorer.teaching.homework.programs import StudentProgram
 from gd_explorer.teaching.homework.replay import diverges
+from gd_explorer.teaching.homework.rewrite_evidence import rewritten
 from gd_explorer.teaching.homework.search import HomeworkOutcome, SlipFinding, SlipSearch
 from gd_explorer.teaching.homework.slips import CONVERGED, ORDER
 
@@ -120,10 +121,20 @@ def _of_path(solution: Solution, history: History, every: int | None, progress: 
     evidence = PathEvidence(solution, history, every, progress)
     outcome, findings, placing, may_be_loose = evidence.weighed()
     is_right = outcome in (HomeworkOutcome.MATCH, HomeworkOutcome.NEARLY)
-    ordered = placing.ordered(history)
     steps = placing.steps_of(history)
-    row, expected = evidence.first_miss(placing, may_be_loose)
     is_silent = is_right or (findings and np.ptp(history.values, axis=0).any())
+    row, expected = evidence.first_miss(placing, may_be_loose)
+    observed: list[str] = []
+    if not is_silent:
+        plain = observations(
+            solution, placing.ordered(history), steps, int(steps[-1 if row is None else row]), progress
+        )
+        found = rewritten(solution, history, steps, progress, by_misprints=not plain.is_whole)
+        observed = found.lines if found else plain.lines
+        if found and found.is_other_order != placing.is_intercept_first:
+            placing = replace(placing, is_intercept_first=found.is_other_order)
+            row, expected = evidence.first_miss(placing, may_be_loose)
+    ordered = placing.ordered(history)
     shown = len(history) - 1 if row is None else row
     return Diagnosis(
         outcome=outcome,
@@ -136,7 +147,7 @@ def _of_path(solution: Solution, history: History, every: int | None, progress: 
         divergence=_divergence(findings, evidence.right_program, solution, part_of(progress, 19, 20)),
         history=history,
         placing=placing,
-        observed=() if is_silent else tuple(observations(solution, ordered, steps, progress)),
+        observed=tuple(observed),
     )
 
 

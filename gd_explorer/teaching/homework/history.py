@@ -60,6 +60,12 @@ class History:
         is_single = apart <= units + np.abs(values) * 10.0 ** (1 - _ALL_DIGITS)  # with more digits than it has
         return bool((is_single | (units >= np.abs(values) * 10.0**-_SINGLE_DIGITS)).all())
 
+    @cached_property
+    def blur(self) -> Array:
+        """What printing and the arithmetic of one step may have done to each value."""
+        precision = 2.0**-22 if self.may_be_single else 1e-12
+        return np.maximum(self.units + precision * np.abs(self.values).max(axis=1)[:, None], 1e-150)
+
     def cells_fit(self, theta: Array, slack: Array | float = 0.0) -> NDArray[np.bool_]:
         """Whether each of these numbers could have been rounded, or cut off, to its value here."""
         room = self.noise + slack

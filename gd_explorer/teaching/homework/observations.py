@@ -16,6 +16,7 @@ from gd_explorer.engine.runs.walker import work_per_step
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.teaching.homework.history import History, Steps
+from gd_explorer.teaching.homework.implied_data import on_other_data
 from gd_explorer.teaching.homework.own_loop import OwnLoop
 from gd_explorer.teaching.homework.search import right_program_of
 
@@ -32,6 +33,7 @@ class _Moves:
     before: Array
     made: Array
     right: Array
+    downhill: Array  # minus the gradient
     blur: Array  # (moves,): what rounding may leave in a move
     steps: Steps  # (moves + 1,)
 
@@ -48,23 +50,42 @@ class _Moves:
         is_sure = np.linalg.matrix_rank(design) == len(causes) and strengths.min() >= _LEAST_SIGNAL
         return factors.tolist() if is_sure and missed <= 2 + 0.05 * np.abs(factors).max() else None
 
+    @property
+    def is_every_step(self) -> bool:
+        return bool(self.steps[-1] - self.steps[0] == len(self.made))
+
     def is_right(self) -> Array:
         return np.asarray(np.abs(self.made - self.right) <= 2 * self.blur[:, None])
 
 
-def observations(solution: Solution, history: History, steps: Steps, progress: Progress) -> list[str]:
+@dataclass(frozen=True)
+class Observed:
     """Sentences that hold for every move that was compared."""
+
+    lines: list[str]
+    is_whole: bool = True  # they leave no parameter's moves unexplained
+
+
+def observations(solution: Solution, history: History, steps: Steps, first_miss: int, progress: Progress) -> Observed:
     if not np.ptp(history.values, axis=0).any():
         if history.fits(solution.objective.point(solution.scene.run.start)):
-            return [_("It never moves. A loop that never stores its update does that too.")]
-        return [_("Every row is the same. If your loop changes an array in place, record a copy of it each time.")]
-    moves = _moves_of(solution, history, steps, progress)
-    if not moves:
-        return []
-    lines = _on_all(solution, moves) or _on_each(solution, moves)
-    if lines and moves.steps[-1] < steps[-1]:
-        lines.append(_("This was compared up to step {step:,}.").format(step=int(moves.steps[-1])))
-    return lines
+            return Observed([_("It never moves. A loop that never stores its update does that too.")])
+        return Observed(
+            [_("Every row is the same. If your loop changes an array in place, record a copy of it each time.")]
+        )
+    on_data = on_other_data(solution, history, steps)
+    # The run's start is only a guess at the loop's, and a wrong one would hide every habit.
+    for from_start in (True, False)[: 1 + int(steps[0] == 1)]:
+        moves = _moves_of(solution, history, steps, progress, from_start)
+        if not moves:
+            continue
+        habits = _on_each(solution, moves)
+        lines = _on_all(solution, moves, first_miss) or on_data or habits.lines
+        if lines and moves.steps[-1] < steps[-1]:
+            lines = [*lines, _("This was compared up to step {step:,}.").format(step=int(moves.steps[-1]))]
+        if lines:
+            return Observed(lines, habits.is_whole)
+    return Observed(on_data, is_whole=False)
 
 
 def steady_parameters(solution: Solution, history: History, steps: Steps) -> int:
@@ -75,7 +96,9 @@ def steady_parameters(solution: Solution, history: History, steps: Steps) -> int
     return sum(bool(moves.factors(index, right)) for index, right in enumerate(moves.right.T))
 
 
-def _moves_of(solution: Solution, history: History, steps: Steps, progress: Progress) -> _Moves | None:
+def _moves_of(
+    solution: Solution, history: History, steps: Steps, progress: Progress, from_start: bool = True
+) -> _Moves | None:
     """None if the right move depends on steps that the history leaves out."""
     program = right_program_of(solution)
     run = program.run
@@ -84,8 +107,8 @@ def _moves_of(solution: Solution, history: History, steps: Steps, progress: Prog
     history = history.head(_MOST_MOVES + 1)
     steps = steps[: len(history)]
     points = history.values
-    units = history.units + (2.0**-22 if history.may_be_single else 1e-12) * np.abs(points).max(axis=1)[:, None]
-    if steps[0] == 1:
+    units = history.blur
+    if steps[0] == 1 and from_start:
         points = np.vstack([objective.point(run.start), points])
         units = np.vstack([units[0], units])
         steps = np.append(0, steps)
@@ -102,16 +125,19 @@ def _moves_of(solution: Solution, history: History, steps: Steps, progress: Prog
         elif program.suits_own_loop and steps[-1] == len(gaps):
             loop = OwnLoop(program, objective, run, len(gaps))
             reached = [loop.after(point, step) for step, point in enumerate(z[:-1])]
+        elif steps[-1] - steps[0] == len(gaps):  # the rule's memory is unknown, but the gradient is not
+            reached = list(np.full_like(z[1:], np.nan))
         else:
             return None
+        downhill = -np.array([surface.gradient(point) for point in z[:-1]])
     except (InputError, OverflowError):  # from points so far out that their loss overflows
         return None
     blur = (units[:count] @ np.abs(surface.z_from_data).T).max(axis=1)
     blur = np.maximum(blur[1:] + blur[:-1], 1e-150)
-    return _Moves(z[:-1], np.diff(z, axis=0), np.array(reached) - z[:-1], blur, steps)
+    return _Moves(z[:-1], np.diff(z, axis=0), np.array(reached) - z[:-1], downhill, blur, steps)
 
 
-def _on_all(solution: Solution, moves: _Moves) -> list[str]:
+def _on_all(solution: Solution, moves: _Moves, first_miss: int) -> list[str]:
     """What holds for all parameters together."""
     is_right = np.asarray(moves.is_right().all(axis=1))
     is_telling = np.abs(moves.right).max(axis=1) >= _LEAST_SIGNAL * moves.blur
@@ -120,18 +146,26 @@ def _on_all(solution: Solution, moves: _Moves) -> list[str]:
     symbols = solution.scene.view.symbols
     factors = [moves.factors(index, right) for index, right in enumerate(moves.right.T)]
     ratios = [each[0] for each in factors if each]
-    is_every_step = moves.steps[-1] - moves.steps[0] == len(moves.made)
-    if len(ratios) == len(factors) and np.ptp(ratios) <= 0.005 * min(ratios) and is_every_step:
+    if len(ratios) == len(factors) and np.ptp(ratios) <= 0.005 * min(ratios) and moves.is_every_step:
         text = _("Every move is {factor} times the right one, as if {s.rate} were {rate}.")
         rate = number(ratios[0] * solution.scene.run.learning_rate, 3)
         if solution.scene.run.has_rate:
             return [text.format(s=symbols, factor=number(ratios[0], 3), rate=rate)]
+    if (
+        OPTIMIZERS[solution.scene.run.optimizer].memory
+        and np.ptp(moves.made, axis=0).max() > _LEAST_SIGNAL * moves.blur.max()
+    ):
+        for causes in (moves.downhill, np.sign(moves.downhill)):
+            if all(moves.factors(index, cause) for index, cause in enumerate(causes.T)):
+                return [_("Your moves remember nothing of earlier steps. Look for an optimizer made inside the loop.")]
     if (~is_right).sum() == 1 and (is_right & is_telling).sum() >= 3:
         text = _("Every move is right but the one to step {step:,}.")
         return [text.format(step=int(moves.steps[is_right.argmin() + 1]))]
     lines = []
-    if is_right[0] and is_telling[0] and not any(factors) and is_right[1]:
-        lines.append(_("Every move is right up to step {step:,}.").format(step=int(moves.steps[is_right.argmin()])))
+    last_right = int(moves.steps[is_right.argmin()])
+    has_drifted = last_right > first_miss > moves.steps[0]  # by errors too small to show in a single move
+    if is_right[:2].all() and is_telling[0] and not any(factors) and not has_drifted:
+        lines.append(_("Every move is right up to step {step:,}.").format(step=last_right))
     if moves.right.shape[1] > 1 and is_telling.sum() >= 3 and not any(factors):
         made = moves.made[is_telling]
         right = moves.right[is_telling]
@@ -146,7 +180,7 @@ def _on_all(solution: Solution, moves: _Moves) -> list[str]:
     return lines
 
 
-def _on_each(solution: Solution, moves: _Moves) -> list[str]:
+def _on_each(solution: Solution, moves: _Moves) -> Observed:
     """A sentence for each group of parameters that do the same."""
     prime = solution.run.surface.prime
     names = [name + prime for name in solution.objective.symbols(solution.scene.view.notation)]
@@ -156,7 +190,7 @@ def _on_each(solution: Solution, moves: _Moves) -> list[str]:
     lines = [habit.replace("{name}", ", ".join(group)) for habit, group in groups.items() if habit]
     if len(lines) < len(groups):
         lines.append(_("{name}: no simple pattern was found.").format(name=", ".join(groups[""])))
-    return lines[:_MOST_LINES] if any(groups) else []
+    return Observed(lines[:_MOST_LINES] if any(groups) else [], is_whole=all(groups))
 
 
 def _habit(solution: Solution, moves: _Moves, index: int, names: list[str]) -> str:
@@ -189,6 +223,11 @@ def _habit(solution: Solution, moves: _Moves, index: int, names: list[str]) -> s
     for other, name in enumerate(names):
         if other != index and moves.factors(index, moves.right[:, other]):
             return filled(_("{name}: follows the gradient for {other}."), other=name)
+    for other, name in enumerate(names):
+        for source in (moves.before[:, other], moves.before[:, other] + moves.made[:, other]):
+            found = moves.factors(index, right, source - before) if other != index else None
+            if found and abs(found[1] - 1) < 0.005:
+                return filled(_("{name}: its update starts from {other}, where its own value belongs."), other=name)
     if by_rows := _by_rows(solution, moves, index):
         return by_rows
     if found := moves.factors(index, right, np.append(0, made[:-1])):
@@ -197,7 +236,8 @@ def _habit(solution: Solution, moves: _Moves, index: int, names: list[str]) -> s
     if found := moves.factors(index, right, before):
         if abs(found[1] + 1) < 0.005:
             return filled(_("{name}: is set to its move, where the move should be added to it."))
-        if abs(found[1]) >= 1e-5:
+        is_otherwise_right = any(abs(found[0] / factor - 1) < 0.002 for factor in (0.5, 1, 2))
+        if abs(found[1]) >= 1e-5 and is_otherwise_right and moves.is_every_step:
             text = _("{name}: is also multiplied by {factor} at each step.")
             return text.format(name="{name}", factor=number(1 + found[1]))
     return ""

@@ -75,6 +75,8 @@ def headline(diagnosis: Diagnosis) -> str:
             return _("These digits cannot be told from the start.")
         case HomeworkOutcome.TOO_FEW_DIGITS:
             return _("Too few digits to tell.")
+        case HomeworkOutcome.UNEXPLAINED if diagnosis.observed:
+            return _("What your moves show:")
         case HomeworkOutcome.UNEXPLAINED:
             return _("No common slip gives these numbers.")
 
@@ -85,8 +87,9 @@ def paragraphs(diagnosis: Diagnosis, symbols: Symbols = USUAL) -> list[str]:
     if not diagnosis.observed:
         return said
     observed = "\n".join("• " + line for line in diagnosis.observed)
-    shown = _("Beside the right move from the same point:") + "\n" + observed
-    return [shown] if diagnosis.outcome == HomeworkOutcome.UNEXPLAINED else [*said, shown]
+    if diagnosis.outcome == HomeworkOutcome.UNEXPLAINED:
+        return [observed]
+    return [*said, _("What your moves show:") + "\n" + observed]
 
 
 def _advice(diagnosis: Diagnosis, symbols: Symbols) -> list[str]:
