@@ -72,6 +72,9 @@ class StatusLine(QWidget):
         self._fade.timeout.connect(self._clear)
         self._slow = QTimer(self, singleShot=True, interval=150)
         self._slow.timeout.connect(self.refresh)
+        self._percent = 0
+        self._next_percent = QTimer(self, singleShot=True, interval=50)  # each value paints the window there and then
+        self._next_percent.timeout.connect(lambda: self._progress.setValue(self._percent))
         self._cure_finder = Worker(self)
         self._rest = QTimer(self, singleShot=True, interval=_REST)
         self._rest.timeout.connect(self._find_cure)
@@ -120,7 +123,9 @@ class StatusLine(QWidget):
             self.refresh()
 
     def _show_progress(self, fraction: float) -> None:
-        self._progress.setValue(round(100 * fraction))
+        self._percent = round(100 * fraction)
+        if not self._next_percent.isActive():
+            self._next_percent.start()
         if self._progress.isHidden() and not self._slow.isActive():
             self._slow.start()
 
