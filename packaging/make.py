@@ -37,7 +37,7 @@ _UNUSED_IN_PYTHON = """
 _UNUSED_IN_PACKAGES = """
     bin pip pip-* .lock *.dist-info/licenses *.dist-info/sboms *.dist-info/direct_url.json *.dist-info/RECORD
     **/tests **/include **/*.pyi **/*.lib **/*.pyx **/*.pxd **/*.h **/*.c **/*.cpp
-    pyqtgraph/examples PIL/_avif* PIL/_imagingtk* lxml/html lxml/includes lxml/isoschematron lxml/objectify*
+    pyqtgraph/examples PIL/_avif* PIL/_imagingtk* lxml/includes lxml/isoschematron lxml/objectify*
     */concrt140.dll */vcamp140.dll */vccorlib140.dll */vcomp140.dll
     PySide6/*.exe PySide6/doc PySide6/glue PySide6/lib PySide6/metatypes PySide6/qml PySide6/resources PySide6/scripts
     PySide6/typesystems PySide6/opengl32sw.dll PySide6/pyside6qml*
