@@ -25,5 +25,8 @@ def own_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=os.name == "nt")
 def without_symbolic_links(monkeypatch):
-    reason = "Windows lets only administrators make symbolic links, and Wine makes none"
-    monkeypatch.setattr(os, "symlink", lambda *arguments, **options: pytest.skip(reason))
+    def skip(_target, link, *_arguments, **_options):
+        if not str(link).endswith("current"):  # pytest's own, to its newest folder, which nothing needs
+            pytest.skip("Windows lets only administrators make symbolic links, and Wine makes none")
+
+    monkeypatch.setattr(os, "symlink", skip)
