@@ -151,3 +151,9 @@ def test_no_other_file_names_the_new_loss_or_rule():
     assert [name for name, text in sources.items() if "huber" in text.lower()] == ["losses.py"]
     naming = {name for name, text in sources.items() if re.search(r"""["']newton["']|def newton\(""", text)}
     assert naming == {"optimizers.py", "presets.py"}  # an example uses it
+
+
+def test_a_path_that_starts_where_a_formula_is_undefined_is_told_so():
+    scene = gd.Scene(gd.Landscape(formula="sqrt(x)"), runs=(gd.Run(path=[[-1.0], [1.0]]),))
+    with pytest.raises(gd.InputError, match="undefined"):
+        gd.solve(scene)

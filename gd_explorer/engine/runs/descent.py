@@ -61,7 +61,7 @@ def descend(
         if reason != loop.RUNNING:
             break
     if steps < 0:
-        raise _too_far_out("run.start")
+        raise InputError(_("The start is so far out that its loss overflows. Start nearer to zero."), key="run.start")
     ending = _ENDINGS[reason]
     can_lack_step = OPTIMIZERS[walked[-1].spec.optimizer].without_step
     if ending == Ending.OVERFLOW and can_lack_step and _lacks_step(walked[-1], z[: steps + 1]):
@@ -91,10 +91,6 @@ def _lacks_step(stretch: Stretch, path: Array) -> bool:
     return bool(np.isnan(update.direction).all() and np.abs(update.gradient).max() < 1e140)
 
 
-def _too_far_out(key: str) -> InputError:
-    return InputError(_("The start is so far out that its loss overflows. Start nearer to zero."), key=key)
-
-
 def _through(objective: Objective, run: Run, progress: Progress) -> Trajectory:
     """The trajectory through a run's own points, as far as their losses are finite."""
     assert run.path is not None
@@ -110,7 +106,7 @@ def _through(objective: Objective, run: Run, progress: Progress) -> Trajectory:
     ending = Ending.OUT_OF_STEPS if is_finite.all() else Ending.OVERFLOW
     count = len(points) if is_finite.all() else int(is_finite.argmin())
     if not count:
-        raise _too_far_out("run.path")
+        raise InputError(_("At the path's first point the loss is undefined, or overflows."), key="run.path")
     points = points[:count]
     excess = excess[:count]
     recorded = (
