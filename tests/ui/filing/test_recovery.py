@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 from driver import User
@@ -98,6 +99,7 @@ def test_points_edited_on_a_page_that_was_left_come_back(user, window, recovery,
     assert other.solution.regression.rows == 101 and other.window.isWindowModified()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not let a locked folder be removed")
 def test_recovery_says_when_it_cannot_write_and_goes_on_when_it_can(user, recovery, launch):
     folder = home() / "recovery"
     shutil.rmtree(folder)
