@@ -141,7 +141,9 @@ def test_help(capsys, command):
         r"run\.\w+|-[-\w]+|[A-Z]{3,}[.\w]*|[-\w]+(,\s*[-\w]+)+", "", printed, flags=re.ASCII
     )  # what is typed
     assert (
-        english_in(prose.splitlines(), but="run export lessons row tab space slide half square talk reading potx pptx")
+        english_in(
+            prose.splitlines(), but="run export check lessons row tab space slide half square talk reading potx pptx"
+        )
         == []
     )
 

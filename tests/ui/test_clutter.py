@@ -2,6 +2,7 @@
 
 import pytest
 from driver import User
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
 import gd_explorer as gd
@@ -55,3 +56,15 @@ def test_the_table_of_steps_shows_both_parameters_on_a_laptop(open_window):
     assert [move.name for move in user.widget("step-line").moves()] == ["w", "b"]
     # The tests' screen is so small that it caps the board's least width, so ask for that without the cap.
     assert user.window.centralWidget().layout().minimumSize().width() + table.parent().width() <= 1280
+
+
+def test_a_remark_and_a_verdict_that_do_not_fit_together_take_turns(open_window, qtbot):
+    user = User(open_window(gd.edit(FIRST_SCENE, {"model.degree": 6, "model.l1": 1e-9, "run.scaling": "whiten"})))
+    user.window.resize(1280, 700)
+    user.type("model.l1", "0.001")
+    qtbot.waitUntil(lambda: user.sees("cure"), timeout=60_000)
+    label = user.widget("status")
+    assert "The optimizer is now" in user.status
+    assert label.heightForWidth(label.width()) <= label.parent().parent().height()
+    label.parent().parent().findChildren(QTimer)[0].start(0)  # the remark's ten seconds
+    qtbot.waitUntil(lambda: "Unfinished" in user.status)

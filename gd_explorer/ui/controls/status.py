@@ -15,6 +15,7 @@ from gd_explorer.ui.widgets.fields import Button
 from gd_explorer.ui.widgets.style import plain_label, set_role
 
 _REST = 200  # milliseconds without an edit, before a cure is looked for
+_MARGINS = 34  # logical pixels of the line that neither the text nor a button has
 _WIDEST_CURE = 0.4  # of the line: a longer cure is told in the text, and the button only applies it
 
 
@@ -142,6 +143,8 @@ class StatusLine(QWidget):
             self.label.setText(self._work_in_words() if busy else self._message or self._remark)
             set_role(self.label, "alarm" if self._message and self._alarming else "")
         self._show_cure(self._known_cure() if offers_cure else None)
+        if tells_verdict and self._remark and not self._has_room_for_text():
+            self._tell_remark_first()
         if not offers_cure or self._store.solution.run.is_cure_known:
             self._rest.stop()
             self._cure_finder.cancel()
@@ -151,6 +154,18 @@ class StatusLine(QWidget):
         self._continue.setVisible(offers_cure and is_left_short and self._continue.isEnabled())
         self._progress.setVisible(busy)
         self._cancel.setVisible(busy)
+
+    def _has_room_for_text(self) -> bool:
+        buttons = sum(button.sizeHint().width() for button in (self._cure, self._continue) if not button.isHidden())
+        return self.label.heightForWidth(self.width() - buttons - _MARGINS) <= self.height()
+
+    def _tell_remark_first(self) -> None:
+        """The verdict follows once the remark has faded. A cure that only the verdict spells out waits with it."""
+        self.label.setText(self._remark)
+        if self._cure.text() == _("Do that"):
+            self._cure.hide()
+        if not self._fade.isActive():
+            self._fade.start()
 
     def _work_in_words(self) -> str:
         growing = self._store.growing
