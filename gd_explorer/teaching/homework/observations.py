@@ -221,7 +221,10 @@ def _habit(solution: Solution, moves: _Moves, index: int, names: list[str]) -> s
     if moves.factors(index, np.cumsum(right)):
         return filled(_("{name}: follows the sum of all gradients so far."))
     for other, name in enumerate(names):
-        if other != index and moves.factors(index, moves.right[:, other]):
+        if other != index and (found := moves.factors(index, moves.right[:, other])):
+            if other == len(names) - 1 and solution.objective.has_intercept and abs(found[0] - 1) > 0.005:
+                text = _("{name}: follows the gradient for {other} times {factor}, as if every row had the same x.")
+                return filled(text, found[0], name)
             return filled(_("{name}: follows the gradient for {other}."), other=name)
     for other, name in enumerate(names):
         for source in (moves.before[:, other], moves.before[:, other] + moves.made[:, other]):

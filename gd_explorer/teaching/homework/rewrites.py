@@ -190,6 +190,7 @@ def misprinted(right: Chain) -> list[Rewrite]:
     error = tree("−", "ŷ", "y")
     for_w = tree("mean", tree("·", error, "x"))
     for_b = tree("mean", error)
+    names = ["x", "y", "ŷ", "1", "z"] if right is LOGISTIC else ["x", "y", "ŷ", "1"]
     found = []
     words = N_("Your prediction acts as {yours}, where {right} belongs.")
     for prediction in predictions:
@@ -200,10 +201,10 @@ def misprinted(right: Chain) -> list[Rewrite]:
     for each in misprints(error, ["y", "ŷ", "1"]):
         found.append(Rewrite(words, replace(right, error=partial(_error, each)), formulas=(each, error)))
     words = N_("Your gradient for {s.slope} follows {yours}, where {right} belongs.")
-    for each in misprints(for_w, ["x", "y", "ŷ", "w", "1"]):
+    for each in misprints(for_w, [*names, "w"]):
         found.append(Rewrite(words, replace(right, for_w=partial(_sum, each, "w")), formulas=(each, for_w)))
     words = N_("Your gradient for {s.intercept} follows {yours}, where {right} belongs.")
-    for each in misprints(for_b, ["x", "y", "ŷ", "b", "1"]):
+    for each in misprints(for_b, [*names, "b"]):
         found.append(Rewrite(words, replace(right, for_b=partial(_sum, each, "b")), formulas=(each, for_b)))
     return found
 
@@ -223,5 +224,6 @@ def _error(formula: Tree, p: Array, y: Array) -> Array:
 
 
 def _sum(formula: Tree, name: str, errors: Array, x: Array, y: Array, own: Array) -> Array:
-    names = {"ŷ": (errors + y)[:, :, None], "x": x[None], "y": y[None, :, None], name: own[:, None]}
+    p = (errors + y)[:, :, None]
+    names = {"ŷ": p, "z": np.log(p / (1 - p)), "x": x[None], "y": y[None, :, None], name: own[:, None]}
     return np.asarray(_spread(formula, names, (len(own), len(x), own.shape[1])).sum(axis=1))

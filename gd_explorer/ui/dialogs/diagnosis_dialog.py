@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -69,6 +69,7 @@ class DiagnosisDialog(QDialog):
         solution = with_rule_chosen(store.solution) if has_rule else store.solution
         self._solution = solution
         self._taken: Path | str = ""  # what the field stands for, until it is edited
+        self._is_aside = False
         self.worker = Worker(self)
         self.setWindowTitle(_("Why don't my numbers match?"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -169,7 +170,15 @@ class DiagnosisDialog(QDialog):
                 step = max((check.first_difference or 0) - 1, 0)
                 store = self._store
                 store.when_solved(lambda: store.edit({"view.step": step}))
+                self._step_aside()
         self._say(lines)
+
+    def _step_aside(self) -> None:
+        """Move off the contour and the worked step, which the answer points to. After that it stays where it is put."""
+        parent = self.parentWidget()
+        if parent and not self._is_aside:
+            self.move(parent.window().geometry().topLeft() + QPoint(8, 36))
+            self._is_aside = True
 
     def _say(self, lines: list[tuple[str, str]]) -> None:
         while item := self._answer.takeAt(0):

@@ -40,6 +40,7 @@ BUGS = {
     "applied twice": (CLASSES, log(twice, 0.5, start=(0.1, 0.5))),
     "σ(w · x) + b, where σ(w · x + b)": (CLASSES, log(lambda w, b: sigmoid(w * X) + b - PASSED, 0.1)),
     "acts as w · x − b": (LINE, log(lambda w, b: w * X - b - Y)),
+    "times 3, as if every row had the same x": (LINE, log(lambda w, b: w * X + b - Y, x=3)),
     "first 2 rows": (LINE, log(lambda w, b: (w * X + b - Y)[:2], x=X[:2])),
     "b: its update starts from w": (LINE, log(lambda w, b: w * X + b - Y, b_from=lambda w, b: w)),
     "Which columns and rows": (LINE, log(lambda w, b: w * X + b - Y / 3)),
