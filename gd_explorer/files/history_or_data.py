@@ -77,6 +77,8 @@ def _of_rows(history: History, solution: Solution, has_header: bool) -> Likeness
         return Likeness.HISTORY
     if has_header:
         return by_names
+    if len(head) == _JUDGED_ROWS and any(_are_alike(column, 0.01) for each in rates for column in each.T):
+        return Likeness.EITHER  # a bug in one parameter leaves the others following the gradient
     is_at_start = head.head(1).fits_in_some_order(solution.objective.point(solution.scene.run.start))
     return Likeness.EITHER if is_at_start or any(_are_alike(each, 0.2) for each in rates) else by_names
 

@@ -64,7 +64,10 @@ class History:
     def blur(self) -> Array:
         """What printing and the arithmetic of one step may have done to each value."""
         precision = 2.0**-22 if self.may_be_single else 1e-12
-        return np.maximum(self.units + precision * np.abs(self.values).max(axis=1)[:, None], 1e-150)
+        # A column that stays at 0.4 shows one digit, but was printed as finely as the others.
+        is_constant = (self.values[:_SAMPLED] == self.values[0]).all(axis=0)
+        units = np.where(is_constant, self.units.min(axis=1)[:, None], self.units)
+        return np.asarray(np.maximum(units + precision * np.abs(self.values).max(axis=1)[:, None], 1e-150))
 
     def cells_fit(self, theta: Array, slack: Array | float = 0.0) -> NDArray[np.bool_]:
         """Whether each of these numbers could have been rounded, or cut off, to its value here."""

@@ -54,6 +54,12 @@ class _Moves:
     def is_every_step(self) -> bool:
         return bool(self.steps[-1] - self.steps[0] == len(self.made))
 
+    def are_apart(self, index: int, other: int) -> bool:
+        """Whether these parameters' right moves are clearly no multiples of each other."""
+        own, others = (self.right[:, [index, other]] / self.blur[:, None]).T
+        with np.errstate(all="ignore"):
+            return bool(np.abs(own - others * (own @ others) / (others @ others)).max() >= _LEAST_SIGNAL)
+
     def is_right(self) -> Array:
         return np.asarray(np.abs(self.made - self.right) <= 2 * self.blur[:, None])
 
@@ -221,7 +227,7 @@ def _habit(solution: Solution, moves: _Moves, index: int, names: list[str]) -> s
     if moves.factors(index, np.cumsum(right)):
         return filled(_("{name}: follows the sum of all gradients so far."))
     for other, name in enumerate(names):
-        if other != index and (found := moves.factors(index, moves.right[:, other])):
+        if moves.are_apart(index, other) and (found := moves.factors(index, moves.right[:, other])):
             if other == len(names) - 1 and solution.objective.has_intercept and abs(found[0] - 1) > 0.005:
                 text = _("{name}: follows the gradient for {other} times {factor}, as if every row had the same x.")
                 return filled(text, found[0], name)

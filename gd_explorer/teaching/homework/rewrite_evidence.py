@@ -3,7 +3,7 @@
 So it matters neither where the loop started, nor which multiple of the loss it descends.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -60,10 +60,10 @@ def rewritten(
     if regression.rows * regression.parameters > _MOST_WORK // 2000:
         return None
     with np.errstate(all="ignore"):
-        return _Search(solution, regression, history, steps, progress).found(by_misprints)
+        return _RewriteSearch(solution, regression, history, steps, progress).found(by_misprints)
 
 
-class _Search:
+class _RewriteSearch:
     def __init__(
         self, solution: Solution, regression: Regression, history: History, steps: Steps, progress: Progress
     ) -> None:
@@ -87,7 +87,8 @@ class _Search:
 
     def found(self, by_misprints: bool) -> Rewritten | None:
         named = partial(rewrites_of, rows=self._regression.rows, weights=self._regression.weights)
-        for candidates, reading in product([named, misprinted] if by_misprints else [named], list(self._readings())):
+        sources: list[Callable[[Chain], list[Rewrite]]] = [named, misprinted] if by_misprints else [named]
+        for candidates, reading in product(sources, list(self._readings())):
             fitting = []
             for rewrite in candidates(reading.right):
                 if self._work > _MOST_WORK:
@@ -210,7 +211,7 @@ class _Search:
 
     def _after(self, rewrite: Rewrite, reading: _Reading, theta: Array, rates: Array) -> Array:
         if not rewrite.row_by_row:
-            return theta - rates * self._gradient(rewrite, reading, theta)
+            return np.asarray(theta - rates * self._gradient(rewrite, reading, theta))
         total = np.zeros_like(theta)
         for row in range(len(self._y)):
             sums = rewrite.chain.sums(theta, reading.x[row : row + 1], self._y[row : row + 1])

@@ -32,7 +32,8 @@ class Chain:
         w = theta[:, :-1]
         b = theta[:, -1:]
         errors = self.error(self.link(self.line(x, w, b)), y)
-        return self.share * np.concatenate([self.for_w(errors, x, y, w), self.for_b(errors, x, y, b)], axis=1)
+        sums: Array = np.concatenate([self.for_w(errors, x, y, w), self.for_b(errors, x, y, b)], axis=1)
+        return self.share * sums
 
 
 LINEAR = Chain()

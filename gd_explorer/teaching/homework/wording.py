@@ -22,6 +22,8 @@ def answer(diagnosis: Diagnosis, solution: Solution) -> list[tuple[str, str]]:
     if diagnosis.first_difference is None:
         return [(headline(diagnosis), "heading"), *body, reading]
     leaves = _("Your path leaves the right one at step {step:,}.").format(step=diagnosis.steps)
+    if diagnosis.steps > 1 and diagnosis.steps - 1 not in diagnosis.placing.steps_of(diagnosis.history):
+        leaves = _("Your path has left the right one by step {step:,}.").format(step=diagnosis.steps)
     yours = _("Yours has {values}.").format(values=written(solution, diagnosis.given))
     both = f"{_ours(diagnosis, solution)}\n{yours}"
     return [(leaves, "heading"), (both, ""), (headline(diagnosis), "heading"), *body, reading]

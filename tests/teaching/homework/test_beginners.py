@@ -57,6 +57,10 @@ def test_a_bug_is_found(words):
     assert "No common slip" not in str(found)
 
 
+def test_rows_far_apart_do_not_claim_the_step_of_the_first_difference():
+    assert "has left the right one by step 11" in str(gd.check(*BUGS["exp(z), where exp(−z)"]))
+
+
 def test_a_random_start_hides_no_habit():
     w = 0.4
     rows = []

@@ -1,3 +1,4 @@
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
@@ -56,6 +57,23 @@ def test_a_dropped_history_joins_the_runs_at_its_first_difference(user, tmp_path
     assert "leaves the right one at step 2" in said(user)
     assert user.solution.runs[1].w.tolist() == [[0], [0.159537], [0.3]]
     assert user.window.workspace.player.step == 1
+
+
+def test_bare_rows_with_a_bug_in_b_can_be_checked_beside_the_plots(user, tmp_path):
+    surface = user.solution.objective.surface("none")
+    theta = np.array([0.3, 0.4])
+    rows = []
+    for step in range(20):
+        theta = np.array([theta[0] - 0.01 * surface.gradient(theta)[0], 0.4])
+        rows.append(f"{step} {theta[0]:.6f} {theta[1]:.6f}")
+    path = tmp_path / "mine.txt"
+    path.write_text("\n".join(rows))
+    user.drop(path)
+    user.answer("Steps to check")
+    user.dialog().worker.finish()
+    user.wait()
+    assert "b: never moves" in said(user)
+    assert user.dialog().x() - user.window.x() < 20
 
 
 def test_data_with_the_names_of_parameters_can_be_fitted(user, tmp_path):
