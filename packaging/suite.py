@@ -28,7 +28,7 @@ def main(arguments: list[str]) -> int:
 def _run_tests(arguments: list[str]) -> int:
     with wine.running():
         command = (_RUNTIME / "python.exe", "-u", "-m", "pytest", "-p", "no:cacheprovider", *arguments)
-        tests = wine.start(*command, cwd=wine.ROOT)
+        tests = wine.start(*command, cwd=wine.ROOT, PYTHONPATH=wine.windows_path(wine.ROOT))
         assert tests.stdout
         for line in tests.stdout:
             print(line.decode(errors="replace").rstrip(), flush=True)

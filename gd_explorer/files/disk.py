@@ -20,6 +20,7 @@ _CAUSES: dict[int | None, str] = {
     errno.ENAMETOOLONG: N_("the name is too long"),
     errno.ELOOP: N_("its symbolic links go round in a loop"),
 }
+_LONGEST_WINDOWS_NAME = 255
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]|conin\$|conout\$) *(\..*)?", re.IGNORECASE)
 _NOT_IN_WINDOWS_NAMES = re.compile(r'[<>:"|?*]')  # with a colon, the data would go into a hidden part of another file
 
@@ -172,6 +173,8 @@ def _status(path: Path) -> os.stat_result | None:
 
 
 def _check_windows_name(path: Path) -> None:
+    if any(len(part) > _LONGEST_WINDOWS_NAME for part in path.parts):  # Windows would say that it is not found
+        raise OSError(errno.ENAMETOOLONG, "")
     if device := _WINDOWS_DEVICE.fullmatch(path.name):
         message = _("Windows keeps the name {name} for a device, so {path} cannot be a file. Choose another name.")
         raise InputError(message.format(name=device[1], path=path), path=path)
