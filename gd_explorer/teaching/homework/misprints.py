@@ -53,7 +53,8 @@ class Tree:
     def written(self, letters: dict[str, str], within: int = 0) -> str:
         """In brackets, if it binds less tightly than `within`."""
         if not self.parts:
-            return letters.get(self.head, self.head)
+            text = letters.get(self.head, self.head)
+            return f"({text})" if within and " " in text else text
         if self.head not in _BINDING:
             return f"{self.head}({self.parts[0].written(letters)})"
         binding = _BINDING[self.head]

@@ -147,6 +147,13 @@ def _on_all(solution: Solution, moves: _Moves, first_miss: int) -> list[str]:
     """What holds for all parameters together."""
     is_right = np.asarray(moves.is_right().all(axis=1))
     is_telling = np.abs(moves.right).max(axis=1) >= _LEAST_SIGNAL * moves.blur
+    if is_right.all() and first_miss > moves.steps[0] and is_telling.any():
+        return [
+            _(
+                "No single move is off by more than its last digit, but the differences add up. "
+                "Give more digits, and look for round() or // in the loop."
+            )
+        ]
     if is_right.all():
         return [_("From its first row on, every move is right.")] if is_telling.any() else []
     symbols = solution.scene.view.symbols

@@ -234,7 +234,7 @@ class _RewriteSearch:
 
     def _lines(self, rewrite: Rewrite, rate: float, reading: _Reading) -> list[str]:
         symbols = self._solution.scene.view.symbols
-        letters = {"w": symbols.slope, "b": symbols.intercept, "z": f"({symbols.slope} · x + {symbols.intercept})"}
+        letters = {"w": symbols.slope, "b": symbols.intercept, "z": f"{symbols.slope} · x + {symbols.intercept}"}
         quoted = dict(zip(("yours", "right"), (each.written(letters) for each in rewrite.formulas), strict=False))
         lines = [
             _(words).format(s=symbols, count=rewrite.count, **quoted)

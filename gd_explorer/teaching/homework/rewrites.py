@@ -38,6 +38,8 @@ class Chain:
 
 LINEAR = Chain()
 LOGISTIC = Chain(link=sigmoid)
+# Each one's slope, from its output
+_ACTIVATIONS: dict[str, Callable[[Array], Array]] = {"σ": lambda p: p * (1 - p), "tanh": lambda p: 1 - p * p}
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,10 @@ def _of_classes(right: Chain) -> Iterator[Rewrite]:
 
 
 def _of_squares(right: Chain, weights: int) -> Iterator[Rewrite]:
+    words = N_("Your model ends in an activation, {yours}. A regression's output needs none.")
+    for name, slope in _ACTIVATIONS.items():
+        output = tree(name, "z")
+        yield Rewrite(words, replace(right, error=partial(_through, output, slope)), formulas=(output,))
     yield Rewrite(
         N_("You descend the root of the squared error."),
         replace(right, error=lambda p, y: (p - y) / (2 * np.sqrt(((p - y) ** 2).mean(axis=1, keepdims=True)))),
@@ -114,10 +120,17 @@ def _of_squares(right: Chain, weights: int) -> Iterator[Rewrite]:
         )
 
 
+def _through(output: Tree, slope: Callable[[Array], Array], z: Array, y: Array) -> Array:
+    """The error as autograd passes it back through an activation."""
+    p = output.value({"z": z})
+    return np.asarray((p - y) * slope(p))
+
+
 def _of_errors(right: Chain) -> Iterator[Rewrite]:
     def error(words: str, part: Callable[[Array, Array], Array]) -> Rewrite:
         return Rewrite(words, replace(right, error=part))
 
+    yield error(N_("Your steps go uphill: a sign is wrong."), lambda p, y: y - p)
     yield error(N_("Your gradient squares the error. Only the loss does that."), lambda p, y: (p - y) ** 2)
     yield error(
         N_("Your gradient takes the error's absolute value, and so loses its sign."), lambda p, y: np.abs(p - y)

@@ -34,7 +34,13 @@ def twice(w, b):
     return (sigmoid(p) - PASSED) * p * (1 - p)
 
 
+def squashed(w, b):
+    p = sigmoid(w * X + b)
+    return (p - Y) * p * (1 - p)
+
+
 BUGS = {
+    "activation, σ(w · x + b)": (LINE, log(squashed, start=(0.5, -0.4))),
     "leaves out b": (LINE, log(lambda w, b: w * X - Y, rate=0.01, start=(0.3, -0.7))),
     "exp(z), where exp(−z)": (CLASSES, log(lambda w, b: sigmoid(-w * X - b) - PASSED, 0.1, every=10)),
     "applied twice": (CLASSES, log(twice, 0.5, start=(0.1, 0.5))),
@@ -59,6 +65,14 @@ def test_a_bug_is_found(words):
 
 def test_rows_far_apart_do_not_claim_the_step_of_the_first_difference():
     assert "has left the right one by step 11" in str(gd.check(*BUGS["exp(z), where exp(−z)"]))
+
+
+def test_floor_division_is_not_called_right():
+    rows = [np.zeros(2)]
+    for _step in range(60):
+        e = rows[-1][0] * X + rows[-1][1] - Y
+        rows.append((rows[-1] - 0.01 * (2 * np.array([e @ X, e.sum()]) // 40)).round(4))
+    assert "round() or //" in str(gd.check(LINE, rows))
 
 
 def test_a_random_start_hides_no_habit():
