@@ -21,7 +21,7 @@ import pptx
 import pypdf
 import pytest
 import wine
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from gd_explorer.exporting.options import FORMATS
 
@@ -185,14 +185,19 @@ def test_a_lesson_becomes_a_deck(suffix):
     assert (COURSE / f"课.{suffix}").stat().st_size > 20_000
 
 
+def stray_ink(picture, other):
+    """How many dark pixels have no ink within two pixels in the other. Each system fits letters to pixels its way."""
+    nearby = np.asarray(other.filter(ImageFilter.MinFilter(5)))
+    return int(((np.asarray(picture) < 110) & (nearby > 200)).sum())
+
+
 @pytest.mark.parametrize("platform", ["windows", "offscreen"])
 def test_a_picture_is_the_one_that_linux_draws(platform):
     arguments = ("export", "canyon", "--page", "1", "--title", "峡谷: ŷ, η and ∂", "--caption", "-o")
     assert re.fullmatch(r"\S+\s*", command(*arguments, f"{platform}.png", WINEQT_QPA_PLATFORM=platform))
     wine.call(sys.executable, "-m", "gd_explorer", *arguments, COURSE / "linux.png")
-    # Shrunk, as each system smooths the edges of letters in its own way.
-    theirs, ours = (Image.open(COURSE / f"{name}.png").convert("L").reduce(8) for name in (platform, "linux"))
-    assert np.abs(np.asarray(theirs, float) - np.asarray(ours)).max() < 48
+    theirs, ours = (Image.open(COURSE / f"{name}.png").convert("L") for name in (platform, "linux"))
+    assert stray_ink(theirs, ours) + stray_ink(ours, theirs) < 20  # less than one letter has
 
 
 def test_the_zip_runs_from_any_folder_and_compiles_nothing():
