@@ -78,5 +78,8 @@ def test_adagrad_s_comparison_keeps_own_points_and_examples_that_serve(scene):
 def test_every_comparison_states_its_rates_and_opens_panels_that_apply(name):
     solution = raced(name, gd.Scene())
     for run, run_name in zip(solution.scene.runs, solution.names, strict=True):
-        assert float(run_name.rpartition("η = ")[2]) == run.learning_rate
+        if run.has_rate:
+            assert float(run_name.rpartition("η = ")[2]) == run.learning_rate
+        else:
+            assert "η" not in run_name
     assert tuple(figures_of(solution)) == solution.scene.view.panels
