@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from PySide6.QtCore import QRectF
@@ -156,6 +157,7 @@ def _broken(group: Sequence[ProseBlock], room: float, size: float) -> list[list[
     return rows
 
 
+@lru_cache(256)
 def _natural_width(block: ProseBlock) -> float:
     """The width of the block on one line, with a little to spare."""
     (piece,) = ProseColumn([block], _UNBOUNDED).pieces
