@@ -60,7 +60,7 @@ class Panel:
         self._box = (_PAD, top, max(width - 2 * _PAD, 10), max(height - top - _PAD, 10))
         self._home = named_axes(figure, axes or figure.axes())
         self._least_left = 0.0
-        self._moment = 0.0
+        self._moment: float | None = None  # that was last followed
         self._frame_with(fitted_frame(self._home, self._box) if self._home else None)
 
     def _frame_with(self, frame: AxesFrame | None) -> None:

@@ -55,6 +55,16 @@ def test_the_view_grows_smoothly_in_a_plot_that_stays_put_and_comes_back():
         assert panel.axes.y.span == pytest.approx(home.y.span, rel=0.05)
 
 
+def test_step_0_is_framed_the_same_before_an_explosion_and_after_it():
+    fresh = board_of(edited(model__loss="sse"))
+    fresh.follow(0)
+    played = board_of(edited(model__loss="sse"))
+    for step in (3, 0):
+        played.follow(step)
+    for name, panel in played.panels.items():
+        assert (fresh.panels[name].canvas.rect, fresh.panels[name].axes) == (panel.canvas.rect, panel.axes)
+
+
 @pytest.mark.parametrize("scene", [gd.Scene(), edited(optimizer="adam", learning_rate=20.0), RACE])
 def test_a_run_that_behaves_keeps_the_frame_still(scene):
     board = board_of(scene)
