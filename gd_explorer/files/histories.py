@@ -24,6 +24,9 @@ from gd_explorer.teaching.homework.report import Check
 
 NPY = b"\x93NUMPY"
 _OVERFLOW = re.compile(r"nan|inf|∞|#num|e\+?[1-9]\d\d|\d{100}", re.IGNORECASE)
+_DECIMAL = re.compile(r"[-+−]?\d*[.,]\d")
+_REPEATED = re.compile(r"([^,;\s]+)(?:[,;\t\x1f]\1)+")  # such as ###,###
+_INTEGER = re.compile(r"[-+−]?\d+")
 
 
 def checked_history(solution: Solution, given: object, every: int | None, progress: Progress = unwatched) -> Check:
@@ -45,7 +48,7 @@ def history_in_text(text: str, objective: Objective, notation: str = "w") -> His
         return printed
     if "\n" not in text.strip():
         raise wrong_count(text, objective, notation)
-    return history_in_table(read_table(text.encode(errors="replace"), _("the table")), objective)
+    return _whole_history(read_table(text.encode(errors="replace"), _("the table")), objective)
 
 
 def _read_history(path: Path, objective: Objective, progress: Progress) -> History:
@@ -71,7 +74,7 @@ def _history_in_file(content: bytes, name: str, objective: Objective, progress: 
         raise _not_plain(name)
     refuse_other_formats(content, name)
     printed = None if is_packed(content) else printed_history(text_of(content, name), objective)
-    return printed or history_in_table(read_table(content, name, progress=progress), objective)
+    return printed or _whole_history(read_table(content, name, progress=progress), objective)
 
 
 def is_packed(content: bytes) -> bool:
@@ -89,17 +92,40 @@ def _not_plain(name: str) -> InputError:
     return InputError(message.format(name=name))
 
 
+def _whole_history(table: Table, objective: Objective) -> History:
+    """The table's history, unless a garbled first row was passed over as its header or its title."""
+    if line := table.reading.header_row:
+        if not _are_names(table.headings):
+            raise _not_a_row(line, " ".join(table.headings))
+    else:
+        line, title = table.title
+        if _DECIMAL.match(title) or _REPEATED.fullmatch(title):
+            raise _not_a_row(line, title)
+    return history_in_table(table, objective)
+
+
+def _are_names(headings: list[str]) -> bool:
+    """Whether they tell columns apart, and hold no numbers but such as count the columns."""
+    cells = [cell for cell in headings if cell]
+    if any(map(_DECIMAL.match, cells)) or len(set(cells)) == 1 < len(cells):
+        return False
+    numbers = list(filter(_INTEGER.fullmatch, cells))
+    countings = [[str(first + index) for index in range(len(numbers))] for first in (0, 1)]
+    return not numbers or (numbers in countings and (len(numbers) > 1 or len(cells) == 1))
+
+
 def history_in_table(table: Table, objective: Objective) -> History:
     """Raises InputError."""
     numbers, lines = table.numbers()
     try:
         history = history_in(numbers, table.usable, objective)
     except HistoryGap as gap:
-        raise _not_a_row(table, int(lines[gap.row])) from None
+        line = int(lines[gap.row])
+        raise _not_a_row(line, _line_of(table, line)) from None
     if history.overflows:
         line = int(lines[len(history)])
         if not _OVERFLOW.search(_line_of(table, line)):  # a last line that was cut short
-            raise _not_a_row(table, line)
+            raise _not_a_row(line, _line_of(table, line))
     return history
 
 
@@ -107,6 +133,6 @@ def _line_of(table: Table, line: int) -> str:
     return " ".join(table.preview(0, [line])[line])
 
 
-def _not_a_row(table: Table, line: int) -> InputError:
+def _not_a_row(line: int, text: str) -> InputError:
     message = _("Line {line} is not a row of numbers like the others: {text}")
-    return InputError(message.format(line=line, text=_line_of(table, line)[:60]), line=line)
+    return InputError(message.format(line=line, text=text[:60]), line=line)

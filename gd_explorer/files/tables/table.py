@@ -104,6 +104,8 @@ class Table:
         )
         self._defaults = DefaultColumns(self._name, self._names, self.variables, self._points)
         self.names = self._names.all
+        self.headings = rows.names  # as they are written
+        self.title = rows.title
         self.usable = tuple(self.variables.numeric)
         self.has_short_years = any(column.short_years is not None for column in columns)
         self.has_layout = True  # whether its cells and names had to be found, as those of JSON need not

@@ -1,6 +1,7 @@
 """Categories, groups, row numbers, and the pair that a table opens on."""
 
 import json
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -133,6 +134,12 @@ def test_a_row_called_a_among_other_letters_is_a_point():
         "x,y,\n1,1,234.5\n2,1,300.5\n3,2,100.0\n",
         "x,y,note\n1,1,234.5,\n2,1,300.5,\n3,2,100.0,\n",
         "x,y,note\n950,5,\n1,234,7\n870,6,\n",
+        "x,y,note\n1,1,234.5\n2,2,345.6\n3,3,456.7\n",
+        "x,y,备注\n1,234,7\n2,345,6\n3,456,9\n",
+        "x,y,z\n1,1,234.5\n2,1,300.5\n3,2,100.0\n",
+        "x,y,z\n1,1,234.5\n2,1,250.5\n3,1,270.0\n",
+        "x,y,z\n1,1,034\n2,2,050\n3,3,070\n",
+        "x,y,city,owner\n1,1,234.5,Rome\n2,2,050.5,Oslo\n3,2,900.0,Bern\n",
     ],
 )
 def test_a_number_that_spills_into_an_empty_column_is_asked_about(text):
@@ -144,6 +151,34 @@ def test_a_number_that_spills_into_an_empty_column_is_asked_about(text):
 @pytest.mark.parametrize("text", ["x,y,area\n1,3,120\n2,2,\n3,4,150.5\n", "x,y,area,\n1,3,120,\n2,2,100,\n3,4,150,\n"])
 def test_a_count_beside_an_area_is_two_cells(text):
     assert table(text).select(["x"], "y").y.tolist() == [3, 2, 4]
+
+
+@pytest.mark.parametrize("count", [8, 20, 300])
+def test_numbers_that_spill_in_every_row_are_hardly_ever_taken_for_two_cells(count):
+    missed = 0
+    for seed in range(50):
+        random = np.random.default_rng(seed)
+        rows = "".join(f"{x:.1f},{60 * x + random.normal(0, 300):,.1f}\n" for x in random.uniform(40, 200, count))
+        with suppress(gd.InputError):
+            table("area,rent,deposit\n" + rows).select(["area"], "rent")
+            missed += 1
+    assert missed <= (2 if count < 50 else 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "size,y,price\n2104,3,399.9\n1600,3,329.9\n2400,3,369.0\n1416,2,232.0\n3000,4,539.9\n",
+        "size,rooms,y,price\n2104,5,45,460\n1416,3,40,232\n1534,3,30,315\n852,2,36,178\n",
+        "id,y,height\n1,25,175.5\n2,31,162.0\n3,47,181.5\n4,19,170.0\n",
+        "y,area,note\n3,120,bright\n2,950,dark\n4,410,new\n",
+        "y,pupil,score\n1,001,85\n1,002,71\n2,003,90\n",
+        "y,sales\n1,150\n2,900\n3,400\n",
+    ],
+)
+def test_three_digits_in_every_row_are_no_reason_to_ask(text):
+    read = table(text)
+    assert read.select([read.names[0] if read.names[0] != "y" else read.names[1]], "y").y.max() < 50
 
 
 @pytest.mark.parametrize("labels", [("no", "yes"), (0, 1)])

@@ -57,6 +57,23 @@ def test_other_bugs_are_described_and_not_named(update, words):
     assert not found.matches and not found.slips and words in str(found)
 
 
+LATER_ROWS = "".join(f"{w:.6f},{b:.6f}\n" for w, b in RIGHT[1:])
+
+
+@pytest.mark.parametrize("first", ["0.0O0,0.000", "oops,0.000", "oops,0", "0.0.0,0.0.0", "###,###", "0.0;0.0", "0.000"])
+def test_a_garbled_first_row_is_no_header(first, tmp_path):
+    (tmp_path / "mine.csv").write_text(text := f"{first}\n{LATER_ROWS}")
+    for given in (text, tmp_path / "mine.csv"):
+        with pytest.raises(gd.InputError, match="Line 1 is not a row of numbers") as refusal:
+            gd.check(gd.Scene(), given)
+        assert refusal.value.line == 1
+
+
+@pytest.mark.parametrize("first", ["w,b", "0,1", "first,second", "Run 3", "lr=0.01", "# 0.01", "2024-05-01"])
+def test_names_and_titles_may_stand_above_a_history(first):
+    assert gd.check(gd.Scene(), f"{first}\n{LATER_ROWS}").matches
+
+
 def test_a_folder_gives_one_table(tmp_path, capsys):
     np.save(tmp_path / "a.npy", RIGHT)
     np.savetxt(tmp_path / "b.txt", loop(lambda theta: theta + 0.01 * gradient(theta)))

@@ -21,6 +21,7 @@ class TableHeader:
     start_line: int  # and its line
     continued: range  # the further lines of the names, if they are to be reported
     skipped: list[int]  # the other lines above the rows that hold something
+    last_skipped: str  # the text of the last of them
 
 
 def find_header(text: Text, name: str, separator: str, header_row: int | None) -> TableHeader:
@@ -62,6 +63,7 @@ def find_header(text: Text, name: str, separator: str, header_row: int | None) -
         start_line=above + passed + 1,
         continued=continued,
         skipped=skipped,
+        last_skipped=lines[skipped[-1] - 1].strip() if skipped else "",
     )
 
 

@@ -29,6 +29,7 @@ class TableRows:
     cells: Callable[[int], list[str]]  # of a row, as they are written; at least one for each column
     skipped: Sequence[int] = ()  # the lines of titles, units and comments
     continued: Sequence[int] = ()  # the lines on which a cell with digits goes on from above
+    title: tuple[int, str] = (0, "")  # the last of the skipped lines above the rows: its number and its text
 
 
 def _cell_finder(text: Text, separator: str, lines: Indices, width: int) -> Callable[[int], list[str]]:
@@ -88,5 +89,14 @@ def read_rows(
                 reader.add(cells)
             progress(start / len(text))
     finder = _cell_finder(text, separator, lines[:count], width)
-    rows = TableRows(header.names, header.full_names, lines[:count], ragged[:count], finder, skipped, continued)
+    rows = TableRows(
+        names=header.names,
+        full_names=header.full_names,
+        lines=lines[:count],
+        ragged=ragged[:count],
+        cells=finder,
+        skipped=skipped,
+        continued=continued,
+        title=(max(header.skipped, default=0), header.last_skipped),
+    )
     return rows, readers
