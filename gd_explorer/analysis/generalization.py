@@ -1,7 +1,7 @@
 """How the exact fit's training and test errors change with the degree and with the penalty."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,8 +19,14 @@ from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.solved_run import SolvedRun
 from gd_explorer.scene.schema import Model
 
-READINGS = {"underfit": N_("underfit"), "about-right": N_("about right"), "overfit": N_("overfit")}
+READINGS = {
+    "underfit": N_("underfit"),
+    "held-back": N_("underfit, as λ is too large"),
+    "about-right": N_("about right"),
+    "overfit": N_("overfit"),
+}
 _ABOUT_RIGHT = 1.1  # times the best test error
+_MOST_LOOSENINGS = 8  # of a penalty, each to a tenth
 _PENALTIES = 61  # along a sweep
 _WORK_AT_ONCE = 20_000_000  # predictions between chances to cancel
 
@@ -34,6 +40,7 @@ class Errors:
     negligible: float  # differences below this are rounding, or a single row
     are_shares: bool = False
     stand_ins: tuple[int, ...] = ()  # the fits that only stand in for a minimum, as their model has none
+    loosened: "Errors | None" = None  # of the best fit that a weaker penalty was found to give
 
     @property
     def best(self) -> int | None:
@@ -47,6 +54,13 @@ class Errors:
         if fit.test <= _ABOUT_RIGHT * self.test[self.best] + self.negligible:
             return "about-right"
         return "overfit" if fit.training <= self.training[self.best] * (1 + 1e-9) else "underfit"
+
+    def is_held_back(self, fit: "Errors") -> bool:
+        """Whether a weaker penalty beats this fit clearly in the test, and in training too."""
+        if self.loosened is None or self.loosened.test is None or fit.test is None:
+            return False
+        is_beaten = fit.test > _ABOUT_RIGHT * self.loosened.test + self.negligible
+        return bool(is_beaten and fit.training > self.loosened.training)
 
 
 def first_lowest(values: Array) -> int:
@@ -111,6 +125,26 @@ def fits_by_degree(
     return np.array(fits)
 
 
+def errors_of_family(
+    family: Regression, model: Model, degrees: Sequence[int], progress: Progress = unwatched
+) -> Errors:
+    """The errors at each degree. A penalty may hold all of them back, so weaker ones are tried while they help."""
+    errors = errors_of(family, fits_by_degree(family, model, degrees, progress))
+    if errors.test is None or errors.best is None or not (model.l1 or model.l2):
+        return errors
+    lowest = errors.test[errors.best]
+    model = replace(model, degree=degrees[errors.best] or max(degrees))
+    for _attempt in range(_MOST_LOOSENINGS):
+        model = replace(model, l1=model.l1 / 10, l2=model.l2 / 10)
+        tried = errors_of(family, family.exact(model, None, lambda _share: progress(1.0))[0])
+        if tried.test is None or tried.test > _ABOUT_RIGHT * lowest + errors.negligible:
+            break
+        if tried.test < lowest:
+            lowest = tried.test
+            errors = dataclasses.replace(errors, loosened=tried)
+    return errors
+
+
 def swept_penalty(model: Model) -> str:
     """The key of the penalty that a sweep over λ varies: "l1" if that is in use, or else "l2"."""
     return "l1" if model.l1 else "l2"
@@ -141,7 +175,7 @@ def penalties_for(objective: Regression) -> tuple[float, ...]:
 def errors_by_degree(dataset: Dataset, model: Model, degrees: tuple[int, ...], progress: Progress) -> Errors:
     """The errors of the exact fit at each of these degrees, under any loss."""
     family = regression_of(dataset, replace(model, degree=max(degrees), l1=0.0), part_of(progress, 0, 2))
-    errors = errors_of(family, fits_by_degree(family, model, degrees, part_of(progress, 1, 2)))
+    errors = errors_of_family(family, model, degrees, part_of(progress, 1, 2))
     if classifier := with_classes(family):
         separable = [classifier.parted(replace(model, degree=degree)).any() for degree in degrees]
         return dataclasses.replace(errors, stand_ins=tuple(np.flatnonzero(separable).tolist()))

@@ -13,8 +13,8 @@ from gd_explorer.analysis.generalization import (
     errors_along,
     errors_by_degree,
     errors_of,
+    errors_of_family,
     first_lowest,
-    fits_by_degree,
     polynomials,
     work_per_fit,
 )
@@ -169,7 +169,9 @@ class _ErrorSweep(SettingSweep):
         reading = self.errors.reading(own)
         if reading is None:
             return _("Training error alone cannot show overfitting: add test rows.")
-        if reading != "about-right" and not self.objective.is_quadratic:
+        if self.errors.is_held_back(own):
+            reading = "held-back"
+        elif reading != "about-right" and not self.objective.is_quadratic:
             # A freer fit need not have a lower squared error in training, when that is not what it minimizes.
             best = self.settings[first_lowest(_test_of(self.errors))]
             reading = "overfit" if self.is_freer_than(best) else "underfit"
@@ -263,7 +265,7 @@ class ErrorsByDegree(DegreeSweep, _ErrorSweep):
         family = self.result
         model = replace(self.scene.model, degree=1)  # so that choosing another degree keeps them
         key = (ErrorsByDegree, weakref.ref(family), model, len(self.settings))
-        return kept(key, lambda: errors_of(family, fits_by_degree(family, model, self.settings)))
+        return kept(key, lambda: errors_of_family(family, model, self.settings.tolist()))
 
     def is_freer_than(self, setting: float) -> bool:
         return self.scene.model.degree > setting

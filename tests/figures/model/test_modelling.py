@@ -85,6 +85,21 @@ def test_the_penalty_is_read_in_words_that_cannot_contradict_the_degree(texts, l
     assert not any(word in text for text in texts for word in ("overfit", "underfit", "about right"))
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [{"model.l2": 0.54}, {"model.l2": 1e4}, {"model.l1": 0.5}, {"model.l2": 0.54, "model.loss": "huber"}],
+)
+@pytest.mark.parametrize("degree", [3, 9])
+def test_no_degree_is_about_right_under_a_penalty_that_flattens_them_all(texts, changes, degree):
+    picture(panel_of(SINE, "by-degree", {**changes, "model.degree": degree}))
+    assert any(text.startswith(f"degree {degree}: underfit, as λ is too large") for text in texts)
+
+
+def test_a_penalty_near_the_best_is_not_blamed(texts):
+    picture(panel_of(SINE, "by-degree", {"model.l2": 1e-4, "model.degree": 9}))
+    assert not any("too large" in text for text in texts)
+
+
 def test_without_test_rows_no_degree_is_called_best(texts):
     picture(panel_of(Scene(), "by-degree"))
     assert "training" in texts
