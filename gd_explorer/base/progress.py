@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 # Long work calls this now and then with the fraction done.
 Progress = Callable[[float], None]
-# Work that arrives in parts calls this now and then with a way to make what there is so far, good during that call.
+# Work that arrives in parts calls this now and then with a way to make what there is so far.
 Onlooker = Callable[[Callable[[], T]], None]
 
 

@@ -5,12 +5,13 @@ from functools import cache, partial
 
 from msgspec.structs import replace
 
-from gd_explorer.base.progress import Onlooker, Progress, part_of, unseen, unwatched
+from gd_explorer.base.progress import Onlooker, Progress, unseen, unwatched
 from gd_explorer.engine.dataset import Dataset, dataset_of
 from gd_explorer.engine.objectives.choosing import regression_of
 from gd_explorer.engine.objectives.formulas.formula_objective import objective_on as objective_on
 from gd_explorer.engine.objectives.objective import Objective
-from gd_explorer.engine.runs.descent import at_its_start, descend
+from gd_explorer.engine.runs.descent import at_its_start
+from gd_explorer.engine.runs.side_by_side import descend_all
 from gd_explorer.engine.runs.trajectory import Trajectory
 from gd_explorer.engine.runs.work_limits import allowed_steps, check_row_work, check_work
 from gd_explorer.engine.solution import Solution
@@ -41,12 +42,15 @@ def solve(
     def show(so_far: Callable[[], Trajectory]) -> None:
         onlooker(lambda: with_growing(so_far()))
 
-    for index, (spec, allowed) in enumerate(zip(specs, allowed_steps(objective, specs), strict=True)):
-        if spec not in known:
-            walked = descend(objective, spec, part_of(progress, index, len(specs)), show)
-            known[spec] = SolvedRun.of(walked, allowed)
-        elif known[spec].steps_allowed != allowed:
-            known[spec] = SolvedRun.of(known[spec], allowed)
+    allowed = dict(zip(specs, allowed_steps(objective, specs), strict=True))
+
+    def keep(spec: Run, walked: Trajectory) -> None:
+        known[spec] = SolvedRun.of(walked, allowed[spec])
+
+    for spec in allowed.keys() & known.keys():
+        if known[spec].steps_allowed != allowed[spec]:
+            keep(spec, known[spec])
+    descend_all(objective, [spec for spec in allowed if spec not in known], progress, show, keep)
     return Solution(scene, objective, tuple(known[spec] for spec in specs))
 
 

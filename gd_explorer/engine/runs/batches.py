@@ -1,12 +1,18 @@
 """Which rows each mini-batch step uses."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import lru_cache
 from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from gd_explorer.base.cores import other_cores
+
+Blocks = Callable[[int], NDArray[np.int32]]  # from a block's index to its rows
 
 _BLOCK_ROWS = 16_384  # shuffled at a time
 _KEPT_ROWS = 200_000
@@ -32,7 +38,8 @@ class Batches:
         self._states: list[Mapping[str, Any]] = [self._bits.state]  # as each block begins
         self._next_block = 0  # the one that the bits stand before
         self._lock = Lock()  # the window and its workers share the bits
-        self.block = lru_cache(max(2, _KEPT_ROWS // (rows * self._epochs)))(self._block)
+        self._kept = max(2, _KEPT_ROWS // (rows * self._epochs))  # blocks
+        self.block = lru_cache(self._kept)(self._block)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return batches, (self.rows, self.size, self._seed)
@@ -54,6 +61,24 @@ class Batches:
         if self._next_block == len(self._states):
             self._states.append(self._bits.state)
         return orders.ravel().astype(np.int32)
+
+    @contextmanager
+    def drawn_ahead(self, first: int, last: int) -> Iterator[Blocks]:
+        """`block` for a walk from one to another, while another core shuffles the next. That takes as long as a step."""
+        are_all_kept = last < len(self._states) - 1 <= self._kept
+        if are_all_kept or last - first < 2 or not self.are_shuffled:
+            yield self.block
+            return
+        with other_cores() as threads:
+            coming: dict[int, Future[NDArray[np.int32]]] = {}
+
+            def block_of(index: int) -> NDArray[np.int32]:
+                rows = coming.pop(index).result() if index in coming else self.block(index)
+                if index < last and not coming:
+                    coming[index + 1] = threads.submit(self.block, index + 1)
+                return rows
+
+            yield block_of
 
     def place_of(self, step: int) -> tuple[int, int]:
         """The block that the update leaving this step draws from, and where in it the batch begins."""

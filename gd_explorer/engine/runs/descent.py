@@ -1,5 +1,7 @@
 """The two ways to a trajectory: walking a run's settings to their end, and taking points as they are given."""
 
+from functools import partial
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -49,7 +51,7 @@ def descend(
         progress((len(walked) - 1 + share) / len(planned))
         first_step = walked[-1].first_step
         known = first_step + round(share * (ends[len(walked) - 1] - first_step)) + 1
-        onlooker(lambda: Trajectory(objective, z[:known], excess[:known], Ending.NOT_YET, tuple(walked), spec))
+        onlooker(partial(Trajectory, objective, z[:known], excess[:known], Ending.NOT_YET, tuple(walked), spec))
 
     for index, (stretch, end) in enumerate(zip(planned, ends, strict=True)):
         walker = Walker(objective, stretch.spec, stretch.first_step, before=walker)

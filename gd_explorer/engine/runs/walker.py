@@ -1,5 +1,6 @@
 """One run's settings, made ready for the compiled loop. It walks a path, and replays any part of it in full."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -8,11 +9,12 @@ import numpy as np
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.engine.compiled.kernel import Kernel
 from gd_explorer.engine.compiled.l1 import compiled_shrink
 from gd_explorer.engine.compiled.updates import compiled_rule
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs import loop
-from gd_explorer.engine.runs.batches import Batches, batches
+from gd_explorer.engine.runs.batches import Batches, Blocks, batches
 from gd_explorer.engine.runs.resumed_batches import ResumedBatches
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES, warm_up
@@ -47,6 +49,13 @@ def batches_of(objective: Objective, spec: Run) -> Batches | None:
     if 0 < spec.batch_size < objective.rows:
         return batches(objective.rows, spec.batch_size, spec.seed if spec.shuffle else None)
     return None
+
+
+def kernel_of(objective: Objective, spec: Run) -> Kernel:
+    """The objective as the compiled loop sees it in this run."""
+    surface = objective.surface(spec.scaling)
+    is_batched = 0 < spec.batch_size < objective.rows
+    return surface.proximal_kernel(is_batched) if OPTIMIZERS[spec.optimizer].is_proximal else surface.kernel(is_batched)
 
 
 def rates_of(spec: Run, first: int, count: int) -> Array:
@@ -124,7 +133,15 @@ class Walker:
             updates = self.first_step + len(z) - self._memory_born
             self._checkpoints = np.zeros((updates // self._spacing + 1, len(self._first_memory)))
         job = self._job(z[0], may_stop)
-        return self._in_chunks(job, self.first_step, z, excess, self._last_memory, _NO_MATRIX, progress)
+        with self._blocks_ahead(last_step=self.first_step + len(z) - 2) as block_of:
+            return self._in_chunks(job, self.first_step, z, excess, self._last_memory, _NO_MATRIX, progress, block_of)
+
+    def _blocks_ahead(self, last_step: int) -> AbstractContextManager[Blocks | None]:
+        if self._batches is None or last_step < self.first_step:
+            return nullcontext()
+        first_block, _cursor = self._batches.place_of(self.first_step)
+        last_block, _cursor = self._batches.place_of(last_step)
+        return self._batches.drawn_ahead(first_block, last_block)
 
     def replay(self, path: Array, first: int, count: int) -> Updates:
         """The updates that leave steps first, first + 1, … of a path that this has walked, by the same loop."""
@@ -185,10 +202,17 @@ class Walker:
         return np.array([job], loop.JOB_TYPE)
 
     def _in_chunks(
-        self, job: Array, first: int, z: Array, excess: Array, memory: Array, trace: Array, progress: Progress
+        self,
+        job: Array,
+        first: int,
+        z: Array,
+        excess: Array,
+        memory: Array,
+        trace: Array,
+        progress: Progress,
+        block_of: Blocks | None = None,
     ) -> tuple[int, int]:
-        kernel_of = self._surface.proximal_kernel if self._optimizer.is_proximal else self._surface.kernel
-        kernel = kernel_of(self._batches is not None)
+        kernel = kernel_of(self._objective, self.spec)
         checkpoints = _NO_MATRIX if len(trace) else self._checkpoints
         total = len(z) - 1
         longest = min(max(1, _CHUNK_WORK // work_per_step(self._objective, self.spec)), _LONGEST_CHUNK)
@@ -201,7 +225,7 @@ class Walker:
             cursor = 0
             if self._batches and count:
                 block, cursor = self._batches.place_of(step)
-                order = self._batches.block(block)
+                order = (block_of or self._batches.block)(block)
                 count = min(count, (block + 1) * self._batches.per_block - self._lead - step)
             rates = self._rates(step, count, rates)
             last, ending = loop.walk(
