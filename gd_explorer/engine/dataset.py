@@ -125,7 +125,7 @@ def _listed(data: Points) -> Dataset:
         labels = (first, second)
         y = np.array([word == second for word in data.y], dtype=float)
     else:
-        y = np.array(data.y, dtype=float)
+        y = np.fromiter(data.y, float, len(data.y))
     dataset = replace(split(x, y, data.x_names, data.y_name, data.test_fraction, data.seed), labels=labels)
     if not data.test_y:
         return dataset

@@ -19,7 +19,7 @@ from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.schema import Classes, Model, Run
 
 _PACKAGE = Path(__file__).parents[1]
-_PLOTTING = ("thinning", "label_spots", "dashes")  # modules that compile as they are imported
+_PLOTTING = ("thinning", "label_spots", "dashes", "sightlines")  # modules that compile as they are imported
 SOURCES = (  # of all compiled code
     "engine/compiled/*.py",
     "engine/least_squares/absorbing.py",

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.base.i18n import language
 from gd_explorer.base.showing import ShowsItself
 from gd_explorer.engine.objectives.classifier import Classifier, with_classes
 from gd_explorer.engine.objectives.notes import notes_on
@@ -56,7 +57,14 @@ class Solution(ShowsItself):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return run_names(self.scene.runs, self.scene.view.symbols)
+        if language() not in self._names:
+            self._names[language()] = run_names(self.scene.runs, self.scene.view.symbols)
+        return self._names[language()]
+
+    @cached_property
+    def _names(self) -> dict[str, tuple[str, ...]]:
+        """By language."""
+        return {}
 
     @property
     def name(self) -> str:

@@ -18,10 +18,17 @@ class TimelineFigure(Figure):
     def by_epochs(self) -> bool:
         return self.view.clock == "epochs" and self.solution.regression is not None
 
+    @cached_property
+    def _counts(self) -> dict[int, Array]:
+        """0, 1, … by their last. Runs that share one array have it laid on the axis once."""
+        return {}
+
     def times(self, index: int) -> Array:
         """The times at which a run reaches each of its steps."""
         run = self.solution.runs[index]
-        steps = np.arange(run.steps + 1.0)
+        if run.steps not in self._counts:
+            self._counts[run.steps] = np.arange(run.steps + 1.0)
+        steps = self._counts[run.steps]
         return run.epochs(steps) if self.by_epochs else steps
 
     def _time(self, index: int, step: int) -> float:

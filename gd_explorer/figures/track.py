@@ -61,7 +61,7 @@ class Track:
     def __init__(self, canvas: Canvas, path: Path, diverges: bool) -> None:
         self.canvas = canvas
         self.path = path
-        self.points = canvas.px(path.x, path.y)
+        self.points = canvas.path_px(path.x, path.y)
         if path.recorded is not None:  # straight from each known point to the next
             steps = np.arange(len(self.points))
             known = self.points[path.recorded]
@@ -139,8 +139,11 @@ class Track:
         steps = np.unique(np.interp(marks, travelled, ends).round().astype(int))
         return steps[self.canvas.holds(self.points[steps])]
 
-    def draw_ahead(self) -> None:
+    def draw_ahead(self, is_travelled: bool = False) -> None:
+        """Draw the whole way faintly, unless it `is_travelled` and the way behind will cover it."""
         self._shows_ahead = True
+        if is_travelled and not (self.dash or self.dense):
+            return
         faint = self.canvas.theme.ahead(self.colour)
         crowded = self.dense or len(self.segments) > DENSE / 4
         self.canvas.stroke(self.segments[: self._strong], faint, 1.6, self.dash, crowded)

@@ -46,6 +46,7 @@ class Canvas:
         self.inked: list[Array] = []  # segments that `label` keeps off
         self.ink = Ink()  # all that is drawn, which `label_along` keeps off
         self.waiting_names: list[CurveName] | None = None  # while a layer is being drawn
+        self._warped_x: tuple[Array, Array] | None = None  # the last path's x, and the same warped
         if axes:
             self.x, self.y = axes.x, axes.y
             x_low, x_high = axes.x.span
@@ -70,6 +71,13 @@ class Canvas:
         points[..., 1] = self.y.warp(y)
         thinning.place(points.reshape(-1, 2), self._placing)
         return points
+
+    def path_px(self, x: Array, y: Array) -> Array:
+        """The same for a long path. Paths over one array of times, as in a race, have it warped once."""
+        if self._warped_x is None or self._warped_x[0] is not x:
+            self._warped_x = x, np.asarray(self.x.warp(x), float)
+        placed: Array = thinning.placed(self._warped_x[1], np.asarray(self.y.warp(y), float), self._placing)
+        return placed
 
     def value(self, point: Point) -> tuple[Any, Any]:
         """The x and y at (..., 2) pixels: numbers for one point, and arrays for several."""
@@ -204,7 +212,7 @@ class Canvas:
                 self._density(counts, fill)
                 return
         points = points[self.holds(points)]
-        self.ink.dots.append(points)
+        self.ink.dots.append(points.take(points[:, 0].argsort(), axis=0))  # a search is quickest among neighbours
         if self.on_screen and len(points) > _FEW_MARKERS:
             self.device.stamps(points, size, shape, translucent(fill, opacity))
         else:
@@ -214,7 +222,7 @@ class Canvas:
         """Darker by the logarithm of the count, and never so pale or small that a lone outlier is lost."""
         counts = counts[:-2] + counts[1:-1] + counts[2:]
         counts = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
-        self.ink.dots.append(3.0 * np.argwhere(counts[::3, ::3])[:, ::-1] + (self.left - 1, self.top - 1))
+        self.ink.dots.append(3.0 * np.argwhere(counts[::3, ::3].T > 0) + (self.left - 1, self.top - 1))
         most = max(int(counts.max()), 2)
         depths = np.log(np.arange(1, most + 1)) / np.log(most)
         opacity = np.append(0, 90 + 165 * depths**1.5).astype(np.uint8).take(counts.astype(np.intp))

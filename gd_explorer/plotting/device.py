@@ -15,11 +15,10 @@ from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting import primitives
 from gd_explorer.plotting.formula import typeset
-from gd_explorer.plotting.primitives import brush_of, draw_marker, pen_of, polygon_of
+from gd_explorer.plotting.primitives import EDGE_OF_MARKER, brush_of, draw_marker, pen_of, polygon_of
 from gd_explorer.plotting.theme import Dash, font
 
 HAIRLINE = 0.0  # a width: one device pixel at any scale
-EDGE_OF_MARKER = 1.4
 # Qt takes seconds over the outline of one long, wide zigzag
 _LONGEST_PIECE = 48
 _PIECES_PER_PATH = 8
@@ -29,8 +28,10 @@ _MOST_DASHED = 400  # segments; a longer dashed line is cut into pieces too, alt
 class Device:
     """A window, an image, an SVG file or a PDF page. Colours are "#rrggbb" or "#aarrggbb", and None paints nothing."""
 
-    def __init__(self, painter: QPainter) -> None:
+    def __init__(self, painter: QPainter, copies_markers: bool = False) -> None:
+        """With `copies_markers`, each is a small bitmap that lies within an eighth of a pixel of its place."""
         self._painter = painter
+        self._copies_markers = copies_markers
 
     @property
     def is_bitmap(self) -> bool:
@@ -137,6 +138,9 @@ class Device:
         self, points: Sequence[Sequence[float]], size: float, shape: str, fill: str | None, edge: str | None = None
     ) -> None:
         """`size` is a radius."""
+        if self._copies_markers:
+            primitives.copy_markers(self._painter, points, size, shape, fill, edge)
+            return
         self._style(fill, edge, EDGE_OF_MARKER)
         for x, y in points:
             draw_marker(self._painter, x, y, size, shape)

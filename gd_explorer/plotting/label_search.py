@@ -71,8 +71,7 @@ class LabelSearch:
                 del others[index]
                 break
         self._others = np.concatenate([np.empty((0, 4)), *others])
-        dots = np.concatenate([np.empty((0, 2)), *ink.dots])
-        self._dots = dots.take(dots[:, 0].argsort(), axis=0)  # `touched` is quickest when neighbours are consecutive
+        self._dots = np.concatenate([np.empty((0, 2)), *ink.dots])
         self._spots = _spots_along(name, self._plot)
 
     def best(self) -> Placement | None:

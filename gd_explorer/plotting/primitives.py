@@ -1,6 +1,7 @@
 """Qt's pens, polygons and marker shapes, made from numpy arrays without a Python loop."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, cast
 
@@ -11,6 +12,9 @@ from shiboken6 import Shiboken
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.theme import Dash
+
+EDGE_OF_MARKER = 1.4
+_PHASES = 4  # places within a pixel, along each side, at which a marker is kept
 
 # pyqtgraph has the like of the next three, but importing it would be a tenth of an export's time.
 
@@ -86,6 +90,40 @@ def draw_marker(painter: QPainter, x: float, y: float, size: float, shape: str) 
 @lru_cache(128)
 def _polygon_of_marker(shape: str, size: float) -> QPolygonF:
     return polygon_of(outline_of(shape, size))
+
+
+def copy_markers(
+    painter: QPainter, points: Sequence[Sequence[float]], size: float, shape: str, fill: str | None, edge: str | None
+) -> None:
+    """Upright markers from kept bitmaps. Qt takes several times as long to outline and fill each anew."""
+    to_pixels = painter.deviceTransform()
+    scale = to_pixels.m11()
+    left = to_pixels.dx()
+    top = to_pixels.dy()
+    for x, y in points:
+        column, across = divmod(round((left + x * scale) * _PHASES), _PHASES)
+        row, down = divmod(round((top + y * scale) * _PHASES), _PHASES)
+        sprite, half = _shifted_sprite(size, shape, fill, edge, scale, across, down)
+        painter.drawPixmap(QPointF((column - half - left) / scale, (row - half - top) / scale), sprite)
+
+
+@lru_cache(4096)
+def _shifted_sprite(
+    size: float, shape: str, fill: str | None, edge: str | None, scale: float, across: int, down: int
+) -> tuple[QPixmap, int]:
+    """A marker so many phases from the middle of a clear square, and half that square's side in pixels."""
+    half = math.ceil((1.5 * size + EDGE_OF_MARKER) * scale) + 1
+    sprite = QPixmap(2 * half, 2 * half)
+    sprite.fill(Qt.GlobalColor.transparent)
+    with QPainter(sprite) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(half + across / _PHASES, half + down / _PHASES)
+        painter.scale(scale, scale)
+        painter.setPen(pen_of(edge, EDGE_OF_MARKER, ()) if edge else Qt.PenStyle.NoPen)
+        painter.setBrush(brush_of(fill) if fill else Qt.BrushStyle.NoBrush)
+        draw_marker(painter, 0, 0, size, shape)
+    sprite.setDevicePixelRatio(scale)
+    return sprite, half
 
 
 @lru_cache(128)

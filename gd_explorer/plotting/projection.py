@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.axes import Axis
 from gd_explorer.plotting.canvas import Canvas
+from gd_explorer.plotting.sightlines import screened
 from gd_explorer.plotting.text import LINE, elided
 from gd_explorer.plotting.theme import text_width
 
@@ -16,10 +17,11 @@ _HEIGHT = 0.7  # of the box, whose floor is 1 by 1
 _WIDEST = 1.7  # how much the picture may be stretched to fill a wide panel
 _TALLEST = 1.5  # and a tall one
 _DEGREES_PER_PIXEL = 0.4
-_GRAZE = 0.004  # of the box's height: a line of sight that dips no deeper into a surface only touches it
 _NOTHING = 1e3  # a depth at which a sheet hides nothing
+_ENDS_AND_MIDDLE = np.array([0, 0.5, 1])
 _NO_PAPER = "#00000000"
 SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])  # the corners of a face of the unit cube, in turn
+_FACES = [np.insert(SQUARE, normal, 0, axis=1) for normal in range(3)]  # those that meet at the origin
 
 
 class Viewpoint(NamedTuple):
@@ -57,7 +59,7 @@ class Camera:
         turn, tilt = np.radians(viewpoint)
         self.towards = np.array([np.cos(turn) * np.cos(tilt), np.sin(turn) * np.cos(tilt), np.sin(tilt)])  # the eye
         right = np.array([-np.sin(turn), np.cos(turn), 0])
-        up = np.cross(self.towards, right)
+        up = np.array([-np.cos(turn) * np.sin(tilt), -np.sin(turn) * np.sin(tilt), np.cos(tilt)])
         heights = [text for _value, text in axes[2].marks(200, lambda text: 2 * LINE)]
         room = rect.adjusted(max(map(text_width, [*heights, "0"])) + 12, LINE / 2, -24, -1.5 * LINE)
         across = max(room.width(), 10) / np.sqrt(2)
@@ -88,18 +90,11 @@ class Camera:
         drift = self.towards[1 - main] / ahead
         rise = self.towards[2] / _HEIGHT / ahead / (len(heights) - 1)
         hidden = np.ones(heights.shape, bool)
-        columns = np.arange(len(heights), dtype=float)
-        drifted = columns + drift
         nearest_first = slice(None, None, -1 if self.towards[main] > 0 else 1)
         rows = np.moveaxis(heights, main, 0)[nearest_first]
         flags = np.moveaxis(hidden, main, 0)[nearest_first]
         for side in (1, -1):
-            walls = np.where(rows > 1, -_NOTHING, side * rows)
-            horizons = np.full(walls.shape, -np.inf)
-            for row in range(len(walls) - 1):
-                highest = np.maximum(horizons[row], walls[row])
-                horizons[row + 1] = np.interp(drifted, columns, highest, -np.inf, -np.inf) - side * rise
-            flags &= horizons > walls + _GRAZE
+            flags &= screened(np.where(rows <= 1, side * rows, -_NOTHING), drift, side * rise)
         return hidden
 
     def draw_walls(self, canvas: Canvas) -> None:
@@ -108,7 +103,7 @@ class Camera:
         far = np.append(np.where(self.towards[:2] < 0, 1.0, 0.0), 0.0)  # the corner where the three meet
         fill = None if theme.transparent else theme.faint(theme.grid, 0.3)
         for normal in range(3):
-            corners = np.insert(SQUARE, normal, far[normal], axis=1)
+            corners = _FACES[normal] + far[normal] * np.eye(3)[normal]
             canvas.polygon(self.project(corners), fill, theme.faint(theme.rule, 0.5))
         near = np.array([1 - far[0], 1 - far[1], 0])
         floor = np.array([(x, y, 0.0) for x, y in product((0, 1), repeat=2)])
@@ -117,38 +112,42 @@ class Camera:
         self._draw_axis(canvas, 0, near, far)
         self._draw_axis(canvas, 1, near, far)
 
-    def _along(self, index: int, point: Array, share: Array | float) -> Array:
-        """The pixels of a point that has been slid to a share of an axis, or to each of several."""
-        return self.project(np.where(np.arange(3) == index, np.asarray(share)[..., None], point))
+    def _along(self, index: int, point: Array, shares: Array) -> Array:
+        """The pixels of a point that has been slid to each of these shares of an axis."""
+        pixel = np.dot(point - 0.5, self._matrix) + self._centre
+        return np.asarray(pixel + (shares - point[index])[:, None] * self._matrix[index])
 
     def _draw_axis(self, canvas: Canvas, index: int, corner: Array, far: Array) -> None:
         """Draw one axis along the edge through `corner`, and its grid lines on the walls."""
         axis = self.axes[index]
         theme = canvas.theme
-        start, end = self._along(index, corner, 0), self._along(index, corner, 1)
+        start, middle, end = self._along(index, corner, _ENDS_AND_MIDDLE)
         length = float(np.hypot(*(end - start)))
         if length < 2 * LINE:  # seen end on
             return
         direction = (end - start) / length
         outward = np.array([direction[1], -direction[0]])
-        if outward @ (self._along(index, corner, 0.5) - self._centre) <= 0:
+        if outward @ (middle - self._centre) <= 0:
             outward = -outward
-        anchor = tuple(0.5 - 0.5 * np.clip(1.6 * outward, -1, 1))
+        anchor = tuple((0.5 - 0.5 * np.clip(1.6 * outward, -1, 1)).tolist())
+
+        across_share, down_share = (np.abs(direction) + 1e-9).tolist()
 
         def room(text: str) -> float:
             """The length of axis that keeps two labels apart, side by side or one above the other."""
-            return float(1.3 * (np.array([text_width(text) + 8, LINE]) / (np.abs(direction) + 1e-9)).min())
+            return float(1.3 * min((text_width(text) + 8) / across_share, LINE / down_share))
 
         canvas.line(start, end, theme.rule)
         begins = self._lift if index == 2 else 0.0
         ticks = axis.marks(length * (1 - begins), room)
         shares = begins + (1 - begins) * axis.share(np.array([value for value, _text in ticks]))
+        in_corner = self._along(index, far, shares)
         for other in {0, 1, 2} - {index}:
             across = np.where(np.arange(3) == other, 1 - far, far)
-            canvas.segments(self._along(index, far, shares), self._along(index, across, shares), theme.grid)
+            canvas.segments(in_corner, self._along(index, across, shares), theme.grid)
         spots = self._along(index, corner, shares)
         canvas.segments(spots, spots + 4 * outward, theme.rule)
-        for spot, (_value, text) in zip(spots + 4 * outward, ticks, strict=True):
+        for spot, (_value, text) in zip((spots + 4 * outward).tolist(), ticks, strict=True):
             canvas.label(text, [spot], theme.muted, anchor, _NO_PAPER)
 
         name = elided(axis.label, canvas.rect.width() / 3)
@@ -158,9 +157,10 @@ class Camera:
         else:  # beyond the ticks
             widest = max((text_width(text) for _value, text in ticks), default=0)
             clear = np.abs(outward) @ (half + np.array([widest + 6, LINE])) + 4
-            places = [(start + end) / 2 + (clear + extra) * outward for extra in (0, 8, 16, 28, -8)]
+            places = [middle + (clear + extra) * outward for extra in (0, 8, 16, 28, -8)]
         low = np.array([canvas.left, canvas.top]) + half + 1
         high = np.array([canvas.right, canvas.bottom]) - half - 1
-        places = [np.clip(place, low, high) for place in places]
-        aside = [places[0] + (shift, 0) for shift in (20, -20, 40, -40, 70, -70)]
-        canvas.label(name, [*places, *aside], theme.ink, paper=_NO_PAPER)
+        inside = np.clip(places, low, high).tolist()
+        x, y = inside[0]
+        aside = [(x + shift, y) for shift in (20, -20, 40, -40, 70, -70)]
+        canvas.label(name, [*inside, *aside], theme.ink, paper=_NO_PAPER)

@@ -14,7 +14,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.contour_map import CONTOUR_WIDTH
 from gd_explorer.plotting.projection import Camera
-from gd_explorer.plotting.theme import translucent
+from gd_explorer.plotting.theme import Theme, translucent
 
 _LAYERS = 24  # besides those that the contours cut
 _OPACITY = 0.86  # so that a near wall shows a little of what it hides
@@ -24,10 +24,17 @@ _FLOOR_STRENGTH = 0.55
 class _Layer(NamedTuple):
     """The part of a sheet between two heights."""
 
-    corners: Array  # (n, 3) in the cube, ring after ring
-    rings: list[slice]  # of the corners
-    lined: Array  # the corners from which a line runs to the next
+    rings: list[slice]  # of its stack's corners
+    lines: slice  # of its stack's lines
     tone: float
+
+
+class _Stack(NamedTuple):
+    """Layers from the lowest up. They share their arrays, so that all are projected at once."""
+
+    corners: Array  # (n, 3) in the cube, ring after ring
+    lines: Array  # (m, 2): the corners between which each line runs
+    layers: list[_Layer]
 
 
 class Sheet:
@@ -47,10 +54,9 @@ class Sheet:
         apart = [height for height in even if all(abs(height - line) > 0.008 for line in lines)]
         self._layers = self._cut([bottom - 1e-3, *sorted([*lines, *apart]), 1.0], lines)
         self._floor = self._cut([-1.0, *lines, 1.0], lines)
-        for band in self._floor:
-            band.corners[:, 2] = 0
+        self._floor.corners[:, 2] = 0
 
-    def _cut(self, heights: list[float], lines: list[float]) -> list[_Layer]:
+    def _cut(self, heights: list[float], lines: list[float]) -> _Stack:
         found: list[tuple[float, float, Array, Array]] = []
         for low, high in pairwise(heights):
             (places,), (offsets,) = cast(
@@ -59,13 +65,14 @@ class Sheet:
             if places is not None and offsets is not None:
                 found.append((low, high, places, offsets))
         if not found:
-            return []
+            return _Stack(np.zeros((0, 3)), np.zeros((0, 2), np.intp), [])
         shares = np.vstack([places for _low, _high, places, _offsets in found]) / (len(self._mesh) - 1)
         corners = height_on(np.moveaxis(self._mesh, -1, 0), shares).T.copy()
         at_wall = np.abs(shares - 0.5) > 0.5 - 1e-9
         along_wall = (at_wall[1:] & (np.abs(np.diff(shares, axis=0)) < 1e-9)).any(axis=1)
         is_level = np.abs(np.diff(corners[:, 2])) < 1e-7
         layers = []
+        starts: list[Array] = []  # of each layer's lines
         first = 0
         for low, high, places, offsets in found:
             last = first + len(places) - 1
@@ -77,27 +84,31 @@ class Sheet:
             lined[offsets[1:-1] - 1] = False  # from one ring to the next
             middle = float(max(low, self._bottom) + high) / 2
             tone = max((middle - self._bottom) / (1 - self._bottom), 0.0) ** 0.75
-            rings = [slice(start, end) for start, end in pairwise(offsets.tolist())]
-            layers.append(_Layer(corners[first : last + 1], rings, np.flatnonzero(lined), tone))
+            rings = [slice(start, end) for start, end in pairwise((first + offsets).tolist())]
+            earlier = sum(map(len, starts))
+            starts.append(first + np.flatnonzero(lined))
+            layers.append(_Layer(rings, slice(earlier, earlier + len(starts[-1])), tone))
             first = last + 1
-        return layers
+        return _Stack(corners, np.concatenate(starts)[:, None] + (0, 1), layers)
 
     def draw(self, canvas: Canvas, camera: Camera) -> None:
-        theme = canvas.theme
         with canvas.as_ground():
-            for band in self._floor:
-                fill = translucent(theme.ground(band.tone), _FLOOR_STRENGTH)
-                _draw_layer(canvas, camera, band, fill, theme.contour(band.tone, band.tone))
-            for layer in self._layers:
-                fill = translucent(theme.ground(layer.tone, vivid=True), _OPACITY)
-                _draw_layer(canvas, camera, layer, fill, theme.contour(layer.tone, layer.tone, vivid=True))
+            _draw_stack(canvas, camera, self._floor, _FLOOR_STRENGTH, vivid=False)
+            _draw_stack(canvas, camera, self._layers, _OPACITY, vivid=True)
 
 
-def _draw_layer(canvas: Canvas, camera: Camera, layer: _Layer, fill: str, line: str) -> None:
-    pixels = camera.project(layer.corners)
-    canvas.rings([pixels[ring] for ring in layer.rings], fill, smooth=False)
-    lines = np.concatenate([pixels[:-1], pixels[1:]], axis=1).take(layer.lined, axis=0)
-    canvas.stroke(lines, line, CONTOUR_WIDTH)
+def _draw_stack(canvas: Canvas, camera: Camera, stack: _Stack, opacity: float, vivid: bool) -> None:
+    pixels = camera.project(stack.corners)
+    lines = pixels.take(stack.lines, axis=0).reshape(-1, 4)
+    for layer in stack.layers:
+        fill, line = _colours(canvas.theme, layer.tone, opacity, vivid)
+        canvas.rings([pixels[ring] for ring in layer.rings], fill, smooth=False)
+        canvas.stroke(lines[layer.lines], line, CONTOUR_WIDTH)
+
+
+def _colours(theme: Theme, tone: float, opacity: float, vivid: bool) -> tuple[str, str]:
+    """A layer's fill, and the colour of its lines."""
+    return translucent(theme.ground(tone, vivid), opacity), theme.contour(tone, tone, vivid)
 
 
 def height_on(heights: Array, shares: Array) -> Array:

@@ -14,6 +14,7 @@ _STRAY = 0.2  # pixels that a dropped point may lie from the line that replaces 
 _SPARSE = 300  # segments; below this, overdrawing costs less than looking for it
 _GROUP = 16  # consecutive marks lie close together, so one look can rule them all out
 _Points = types.Array(float64, 2, "A", readonly=True)
+_Numbers = types.Array(float64, 1, "A", readonly=True)
 _Box = types.UniTuple(float64, 4)
 
 
@@ -26,6 +27,17 @@ def place(points: Array, placing: Array) -> None:
     for i in range(len(points)):
         points[i, 0] = (points[i, 0] - x_low) * across + left
         points[i, 1] = (points[i, 1] - y_low) * up + bottom
+
+
+@njit((_Numbers, _Numbers, float64[:, ::1]), cache=True, nogil=True)
+def placed(x: Array, y: Array, placing: Array) -> Array:
+    """The (n, 2) pixels of values that are given apart."""
+    points = np.empty((len(x), 2))
+    for i in range(len(x)):
+        points[i, 0] = x[i]
+        points[i, 1] = y[i]
+    place(points, placing)
+    return points
 
 
 @njit((_Points, _Box), cache=True, nogil=True)

@@ -14,7 +14,7 @@ _MOST_NAMED = 2  # changes
 def run_names(runs: tuple[Run, ...], symbols: Symbols = USUAL) -> tuple[str, ...]:
     """Each run's own name, or else the settings that set it apart from the others, and its rate."""
     traits = [_traits(run) for run in runs]
-    names = [run.name or _automatic_name(run, traits, symbols) for run in runs]
+    names = [run.name or _automatic_name(run, own, traits, symbols) for run, own in zip(runs, traits, strict=True)]
     numbered = []
     for position, (run, name) in enumerate(zip(runs, names, strict=True), 1):
         is_ambiguous = names.count(name) > 1 and not run.name
@@ -22,10 +22,10 @@ def run_names(runs: tuple[Run, ...], symbols: Symbols = USUAL) -> tuple[str, ...
     return tuple(numbered)
 
 
-def _automatic_name(run: Run, of_all: list[tuple[str, ...]], symbols: Symbols) -> str:
+def _automatic_name(run: Run, own: tuple[str, ...], of_all: list[tuple[str, ...]], symbols: Symbols) -> str:
     if run.path is not None:
         return rule_title(run)
-    name = listed(_telling_traits(run, of_all, symbols))
+    name = listed(_telling_traits(run, own, of_all, symbols))
     changes = changes_in_words(run, symbols)
     if not changes:
         return name
@@ -49,9 +49,8 @@ def _traits(run: Run) -> tuple[str, ...]:
     )
 
 
-def _telling_traits(run: Run, of_all: list[tuple[str, ...]], symbols: Symbols) -> list[str]:
+def _telling_traits(run: Run, own: tuple[str, ...], of_all: list[tuple[str, ...]], symbols: Symbols) -> list[str]:
     """Each trait that tells the run from one that the earlier traits did not."""
-    own = _traits(run)
     rivals = of_all
     telling = []
     for place, trait in enumerate(own):

@@ -155,7 +155,8 @@ def _check_points(data: Points) -> None:
         raise InputError(
             _("Each row of data.x must have 1 to {limit} features.").format(limit=limits.FEATURES), key="data.x"
         )
-    if len({len(row) if isinstance(row, tuple) else None for row in data.x}) > 1:
+    kinds = set(map(type, data.x))
+    if tuple in kinds and (len(kinds) > 1 or len(set(map(len, data.x))) > 1):  # type: ignore[arg-type]
         raise InputError(_("Every row of data.x must have the same number of features."), key="data.x")
     if data.x_names and len(data.x_names) != features:
         raise InputError(_("data.x_names needs one entry for each feature."), key="data.x_names")

@@ -200,7 +200,9 @@ def _monomials(nodes: Array, scales: Array) -> Array:
     """p₁, p₂, … as columns of coefficients on 1, x, x², …"""
     monomials = np.eye(len(nodes) + 1)
     for k, (node, scale) in enumerate(zip(nodes, scales, strict=True)):
-        monomials[:, k + 1] = (np.roll(monomials[:, k], 1) - node * monomials[:, k]) / scale
+        following = -node * monomials[:, k]
+        following[1:] += monomials[:-1, k]
+        monomials[:, k + 1] = following / scale
     return monomials[:, 1:]
 
 

@@ -72,7 +72,7 @@ class Solver:
             stacked[..., rows : rows + penalty.shape[-2], :unknowns] = penalty
             # With the heaviest rows first, a reflection does not drown the light ones.
             order = np.argsort(-np.abs(stacked[..., :unknowns]).max(axis=-1))
-            stacked = np.take_along_axis(stacked, order[..., None], axis=-2)
+            stacked = np.take_along_axis(stacked, order[..., None], axis=-2) if batch else stacked[order]
         reduced = triangle_of(stacked)[..., :unknowns, :]
         v = np.linalg.solve(reduced[..., :unknowns], reduced[..., unknowns:]).swapaxes(-1, -2)
         return v @ self.to_fit.T, v @ self.to_weights.T

@@ -64,7 +64,7 @@ class Batches:
 
     @contextmanager
     def drawn_ahead(self, first: int, last: int) -> Iterator[Blocks]:
-        """`block` for a walk from one to another, while another core shuffles the next. That takes as long as a step."""
+        """`block` for a walk from one to another. Shuffling a row takes as long as a step, so another core does it."""
         are_all_kept = last < len(self._states) - 1 <= self._kept
         if are_all_kept or last - first < 2 or not self.are_shuffled:
             yield self.block

@@ -15,8 +15,9 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.exporting.web import paths
 from gd_explorer.exporting.web.archive import ShapeStyle, StyledShape
 from gd_explorer.exporting.web.paths import OUTLINE_UNITS, UNITS, whole
-from gd_explorer.plotting.device import EDGE_OF_MARKER, Device
+from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.formula import typeset
+from gd_explorer.plotting.primitives import EDGE_OF_MARKER
 from gd_explorer.plotting.theme import Dash, text_width
 
 _Attributes = dict[str, str | float]

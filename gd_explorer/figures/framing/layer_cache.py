@@ -30,12 +30,14 @@ class LayerCache:
         self._occupied = Occupied([], Ink())  # by the backdrop
         self._backdrop = QImage()
         self._runs = QImage()  # the backdrop, and what follows the runs
+        self._serves_any_step = True  # or only the last, which hides the way ahead
         self._travelled = QImage()  # all that, and dense paths as far as `_step`
         self._step = 0
 
     def paint_slow_layers(self, painter: QPainter, panel: Panel, rect: QRect, scale: float, step: int) -> None:
         ratio = painter.device().devicePixelRatioF()
         is_drawn = panel is self._panel and panel.canvas is self._canvas
+        is_drawn = is_drawn and (self._serves_any_step or step == self._step)
         if not is_drawn or scale * ratio != self._zoom or panel.figure.ground_moves:
             self._panel = None  # until it is drawn, which may fail
             self._zoom = scale * ratio
@@ -62,7 +64,7 @@ class LayerCache:
             if panel and panel.tracks and self._step and not panel.is_dense:  # quicker than a copy of the picture
                 painter.setRenderHints(HINTS)
                 painter.scale(self._zoom, self._zoom)
-                panel.paint_behind(Device(painter), 0, self._step)
+                panel.paint_behind(Device(painter, copies_markers=True), 0, self._step)
         finally:
             painter.restore()
 
@@ -83,10 +85,12 @@ class LayerCache:
     def _update_runs(self, panel: Panel, step: int) -> None:
         panel.keep_clear_of(self._occupied)
         self._runs = self._backdrop
+        is_last_step = bool(panel.tracks) and 0 < step == panel.figure.solution.last_step
+        self._serves_any_step = not is_last_step
         if panel.has_runs_layer:
             self._runs = self._backdrop.copy()
             with self._device_on(self._runs) as device:
-                panel.paint_runs(device, step)
+                panel.paint_runs(device, step, is_last_step)
         self._travelled = self._runs
         self._step = 0
 
@@ -104,4 +108,4 @@ class LayerCache:
         with QPainter(image) as painter:
             painter.setRenderHints(HINTS)
             painter.scale(self._zoom, self._zoom)
-            yield Device(painter)
+            yield Device(painter, copies_markers=True)

@@ -181,7 +181,8 @@ class Panel:
     def keep_clear_of(self, backdrop: Occupied) -> None:
         self._under_runs = self._under_step = backdrop
 
-    def paint_runs(self, device: Device, step: int) -> None:
+    def paint_runs(self, device: Device, step: int, is_last_step: bool = False) -> None:
+        """Paint what follows the runs. It serves for every step, unless the ground moves or it `is_last_step`."""
         canvas = self.canvas
         with self._layer(device, self._under_runs):
             canvas.inked = [track.segments for track in self.tracks]
@@ -191,7 +192,7 @@ class Panel:
                     self.figure.draw_under_paths(canvas, step)
                 if self.figure.shows("ahead"):
                     for track in self.tracks:
-                        track.draw_ahead()
+                        track.draw_ahead(is_travelled=is_last_step)
             self.figure.draw_runs(canvas)
             if self.figure.shows("ahead"):
                 for order, track in enumerate(self.tracks):

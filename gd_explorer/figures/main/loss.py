@@ -112,11 +112,9 @@ class LossByStep(TimelineFigure):
             if not canvas.label(text, [(canvas.left + 2, y + 2)], canvas.theme.muted, (0, 0)):
                 canvas.label_along(text, line, canvas.theme.muted, 0.0)
 
-    @property
+    @cached_property
     def _floor(self) -> float:
-        """The least loss that is drawn as it is."""
-        if not self._is_log:
-            return -np.inf
+        """The least loss that a logarithmic axis draws as it is."""
         start = max((float(self._values(index)[0]) for index in self.solution.shown), default=0.0)
         return (start or 1.0) * _DEEPEST
 
@@ -124,7 +122,7 @@ class LossByStep(TimelineFigure):
         labelled = 1 < len(self.solution.shown) <= _MOST_LABELLED
         paths = []
         for index in self.solution.shown:
-            values = np.maximum(self._values(index), self._floor)
+            values = np.maximum(self._values(index), self._floor) if self._is_log else self._values(index)
             paths.append(Path(index, self.times(index), values, self.solution.names[index] if labelled else ""))
         return paths
 

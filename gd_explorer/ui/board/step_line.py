@@ -67,7 +67,8 @@ class StepLine(QAbstractButton):
     def _follow_scene(self) -> None:
         self._widths.clear()
         self.setChecked(_PANEL in self._store.scene.view.panels)
-        self.setToolTip(self._hint)
+        if self.toolTip() != self._hint:
+            self.setToolTip(self._hint)
         self._follow_step()
 
     def _follow_step(self) -> None:

@@ -32,6 +32,7 @@ class StepCounter(QWidget):
         self._store = store
         self._player = player
         self._theme = theme
+        self._painted = ("", "")
         self.setObjectName("counter")
         self.setAccessibleName(_("Step"))
         store.solved.connect(self._make_room)
@@ -46,7 +47,8 @@ class StepCounter(QWidget):
         width = max(text_width(usual, _SIZE), text_width(count_at(solution, solution.last_step), _SIZE))
         self._count_width = round(width)
         self.setMaximumWidth(self._count_width + _GAP + round(text_width("R² 0.000", _SIZE)))
-        self.update()
+        if self.texts() != self._painted:
+            self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(self.maximumWidth(), 0)
@@ -64,7 +66,8 @@ class StepCounter(QWidget):
         return count_at(solution, self._player.step), _fit_at(solution, self._player.step)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        count, fit = self.texts()
+        self._painted = self.texts()
+        count, fit = self._painted
         baseline = (self.height() + metrics(_SIZE).ascent() - metrics(_SIZE).descent()) / 2
         with QPainter(self) as painter:
             device = Device(painter)

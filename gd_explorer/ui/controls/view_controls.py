@@ -252,12 +252,14 @@ VIEW = (
 )
 
 
-def _notations(solution: Solution) -> dict[str, str]:
-    return {name: ", ".join((s.slope, s.intercept, s.loss, s.rate, s.rows)) for name, s in NOTATIONS.items()}
+_NOTATIONS = {name: ", ".join((s.slope, s.intercept, s.loss, s.rate, s.rows)) for name, s in NOTATIONS.items()}
 
 
 NOTATION = Control(
-    "view.notation", N_("Notation"), N_("The letters that your course uses"), field=lambda: Choice(_notations)
+    "view.notation",
+    N_("Notation"),
+    N_("The letters that your course uses"),
+    field=lambda: Choice(lambda solution: _NOTATIONS),
 )
 
 
