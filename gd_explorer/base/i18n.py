@@ -21,7 +21,7 @@ def set_language(code: str) -> None:
 
 
 @cache
-def _catalogue(code: str) -> gettext.NullTranslations:
+def catalogue(code: str) -> gettext.NullTranslations:
     if code == "en":
         return gettext.NullTranslations()
     import polib
@@ -31,11 +31,11 @@ def _catalogue(code: str) -> gettext.NullTranslations:
 
 
 def _(text: str) -> str:
-    return _catalogue(_language).gettext(text) if text else text
+    return catalogue(_language).gettext(text) if text else text
 
 
 def ngettext(one: str, many: str, count: int) -> str:
-    return _catalogue(_language).ngettext(one, many, count)
+    return catalogue(_language).ngettext(one, many, count)
 
 
 def sentences(*parts: str) -> str:

@@ -58,10 +58,11 @@ def _agree(path: Path, other: Path, step: int) -> bool:
 
 
 class Track:
-    def __init__(self, canvas: Canvas, path: Path, diverges: bool) -> None:
+    def __init__(self, canvas: Canvas, path: Path, diverges: bool, replaces: "Track | None" = None) -> None:
+        """It takes over the memory of a track that it `replaces`, which had the same path on another canvas."""
         self.canvas = canvas
         self.path = path
-        self.points = canvas.path_px(path.x, path.y)
+        self.points: Array = canvas.path_px(path.x, path.y, room=replaces.points if replaces else None)
         if path.recorded is not None:  # straight from each known point to the next
             steps = np.arange(len(self.points))
             known = self.points[path.recorded]

@@ -12,6 +12,7 @@ from gd_explorer.base.arrays import Array
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.dashes import dashes_of
+from gd_explorer.plotting.density import Density
 from gd_explorer.plotting.device import HAIRLINE, Device
 from gd_explorer.plotting.label_search import CurveName, Ink, LabelSearch
 from gd_explorer.plotting.text import LINE
@@ -20,6 +21,7 @@ from gd_explorer.plotting.theme import PATH_WIDTH, TEXT, Dash, Theme, channels, 
 DENSE = 1200  # segments; on screen, a line of more is drawn as a hairline, which is clearer and ten times faster
 CLOUD = 4000  # points; more are drawn as a density
 _MARGIN = 12  # pixels kept beyond the plot, so that no cut end shows
+_BLOCK = 32_768  # points
 _FEW_MARKERS = 20  # on screen, more are stamped
 
 Point = Sequence[Any] | Array  # a pair of numbers
@@ -72,12 +74,14 @@ class Canvas:
         thinning.place(points.reshape(-1, 2), self._placing)
         return points
 
-    def path_px(self, x: Array, y: Array) -> Array:
-        """The same for a long path. Paths over one array of times, as in a race, have it warped once."""
-        if self._warped_x is None or self._warped_x[0] is not x:
+    def path_px(self, x: Array, y: Array, room: Array | None = None) -> Array:
+        """The same for a long path, perhaps into the `room` of its earlier pixels, as fresh memory is slow."""
+        assert len(x) == len(y), "compiled code checks no index"
+        if self._warped_x is None or self._warped_x[0] is not x:  # the paths of a race share their times
             self._warped_x = x, np.asarray(self.x.warp(x), float)
-        placed: Array = thinning.placed(self._warped_x[1], np.asarray(self.y.warp(y), float), self._placing)
-        return placed
+        points = np.empty((len(x), 2)) if room is None else room
+        thinning.place_apart(self._warped_x[1], np.asarray(self.y.warp(y), float), self._placing, points)
+        return points
 
     def value(self, point: Point) -> tuple[Any, Any]:
         """The x and y at (..., 2) pixels: numbers for one point, and arrays for several."""
@@ -205,12 +209,8 @@ class Canvas:
             self.device.markers([(x, y)], size, shape, fill, edge)
 
     def scatter(self, points: Array, fill: str, size: float = 3.0, shape: str = "circle", opacity: float = 1.0) -> None:
-        if len(points) > CLOUD:
-            columns, rows = int(self.rect.width()) + 5, int(self.rect.height()) + 5
-            counts = thinning.count(points, self.left - 2, self.top - 2, columns, rows)
-            if counts.sum() > CLOUD:
-                self._density(counts, fill)
-                return
+        if len(points) > CLOUD and self._drew_density([points], fill):
+            return
         points = points[self.holds(points)]
         self.ink.dots.append(points.take(points[:, 0].argsort(), axis=0))  # a search is quickest among neighbours
         if self.on_screen and len(points) > _FEW_MARKERS:
@@ -218,16 +218,29 @@ class Canvas:
         else:
             self.device.markers(points.tolist(), size, shape, translucent(fill, opacity))
 
-    def _density(self, counts: Array, fill: str) -> None:
-        """Darker by the logarithm of the count, and never so pale or small that a lone outlier is lost."""
-        counts = counts[:-2] + counts[1:-1] + counts[2:]
-        counts = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
-        self.ink.dots.append(3.0 * np.argwhere(counts[::3, ::3].T > 0) + (self.left - 1, self.top - 1))
-        most = max(int(counts.max()), 2)
-        depths = np.log(np.arange(1, most + 1)) / np.log(most)
-        opacity = np.append(0, 90 + 165 * depths**1.5).astype(np.uint8).take(counts.astype(np.intp))
-        rows, columns = counts.shape
-        self.wash(fill, opacity, QRectF(self.left - 1, self.top - 1, columns, rows))
+    def scatter_values(
+        self, x: Array, y: Array, fill: str, size: float = 3.0, shape: str = "circle", opacity: float = 1.0
+    ) -> None:
+        """The same for values. They are placed a block at a time, as fresh memory for millions would be felt."""
+
+        def blocks() -> Iterator[Array]:
+            for first in range(0, len(x), _BLOCK):
+                yield self.px(x[first : first + _BLOCK], y[first : first + _BLOCK])
+
+        if len(x) <= CLOUD:
+            self.scatter(self.px(x, y), fill, size, shape, opacity)
+        elif not self._drew_density(blocks(), fill):
+            in_view = [points[self.holds(points)] for points in blocks()]
+            self.scatter(np.concatenate(in_view), fill, size, shape, opacity)
+
+    def _drew_density(self, blocks: Iterable[Array], fill: str) -> bool:
+        """Draw these points as a density, unless too few are in view."""
+        density = Density(blocks, self.rect)
+        if density.in_view <= CLOUD:
+            return False
+        self.ink.dots.append(density.inked_spots())
+        self.wash(fill, density.opacity(), density.rect)
+        return True
 
     # Text
 

@@ -76,7 +76,7 @@ class Camera:
     def project(self, points: Array) -> Array:
         """(..., 2) pixels of points in the cube."""
         with np.errstate(all="ignore"):
-            return np.asarray(np.dot(points - 0.5, self._matrix) + self._centre)
+            return np.asarray((points - 0.5) @ self._matrix + self._centre)  # np.dot would hold the GIL
 
     def hidden(self, heights: Array) -> Array:
         """Where a sheet hides itself, given its (n, n) heights in the cube over an even grid on the floor.

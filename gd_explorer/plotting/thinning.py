@@ -29,15 +29,15 @@ def place(points: Array, placing: Array) -> None:
         points[i, 1] = (points[i, 1] - y_low) * up + bottom
 
 
-@njit((_Numbers, _Numbers, float64[:, ::1]), cache=True, nogil=True)
-def placed(x: Array, y: Array, placing: Array) -> Array:
-    """The (n, 2) pixels of values that are given apart."""
-    points = np.empty((len(x), 2))
-    for i in range(len(x)):
-        points[i, 0] = x[i]
-        points[i, 1] = y[i]
-    place(points, placing)
-    return points
+@njit((_Numbers, _Numbers, float64[:, ::1], float64[:, ::1]), cache=True, nogil=True)
+def place_apart(x: Array, y: Array, placing: Array, points: Array) -> None:
+    """The same for values that are given apart. Their pixels fill `points`."""
+    x_low, y_low = placing[0]
+    across, up = placing[1]
+    left, bottom = placing[2]
+    for i in range(len(points)):
+        points[i, 0] = (x[i] - x_low) * across + left
+        points[i, 1] = (y[i] - y_low) * up + bottom
 
 
 @njit((_Points, _Box), cache=True, nogil=True)
@@ -215,12 +215,11 @@ def touched(boxes: Array, margin: float, marks: Array) -> Array:
     return found
 
 
-@njit((_Points, float64, float64, types.intp, types.intp), cache=True, nogil=True)
-def count(points: Array, left: float, top: float, columns: int, rows: int) -> Array:
-    """How many points fall on each pixel of a box, as (rows, columns)."""
-    counts = np.zeros((rows, columns), np.float32)
+@njit((_Points, float64, float64, types.float32[:, ::1]), cache=True, nogil=True)
+def count(points: Array, left: float, top: float, counts: Array) -> None:
+    """Add each point to the count of its pixel, in the (rows, columns) of a box."""
+    rows, columns = counts.shape
     for i in range(len(points)):
         column, row = points[i, 0] - left, points[i, 1] - top
         if 0 <= column < columns and 0 <= row < rows:
             counts[int(row), int(column)] += 1
-    return counts

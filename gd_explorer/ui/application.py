@@ -90,6 +90,7 @@ def launch(
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal; the scene comes back next time
     gc.freeze()  # so that no collection, in the middle of a drag, walks through everything that was imported
     gc.set_threshold(2000)
+    sys.setswitchinterval(0.001)  # a worker holds the window's thread up this long each time that it wants Python back
     app.exec()
 
 

@@ -85,7 +85,9 @@ class MainWindow(QMainWindow):
         self.theme = style.current_theme()
         QApplication.setPalette(style.palette_of(self.theme))
         self.setPalette(QApplication.palette())
-        self.setStyleSheet(style.sheet_of(self.theme))
+        sheet = style.sheet_of(self.theme)
+        if sheet != self.styleSheet():  # setting it styles every widget anew
+            self.setStyleSheet(sheet)
         self.commands = Commands(self._menus, self)
         self.stage = WindowStage(self.workspace, self.commands, self.presenter, self.board_view, self.theme)
         self.stage.welcoming = welcoming

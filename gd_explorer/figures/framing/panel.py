@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,7 @@ class Panel:
         self._box = (_PAD, top, max(width - 2 * _PAD, 10), max(height - top - _PAD, 10))
         self._home = named_axes(figure, axes or figure.axes())
         self._least_left = 0.0
+        self._tracks: list[Track] = []
         self._moment: float | None = None  # that was last followed
         self._frame_with(fitted_frame(self._home, self._box) if self._home else None)
 
@@ -67,7 +69,7 @@ class Panel:
         self._frame = frame
         self.axes = frame.axes if frame else None
         self.canvas = Canvas(frame.plot if frame else QRectF(*self._box), self.axes, self.theme, self._on_screen)
-        self._tracks: list[Track] | None = None
+        self._are_tracks_laid = False  # on this canvas
         self._under_runs = self._under_step = Occupied([], Ink())
 
     def follow(self, moment: float) -> bool:
@@ -131,12 +133,13 @@ class Panel:
     @property
     def tracks(self) -> list[Track]:
         """Those that diverge come first, to lie underneath, as they cross everything."""
-        if self._tracks is None:
+        if not self._are_tracks_laid:
             paths = sorted(self.paths, key=self._diverges, reverse=True)
             self._tracks = [
-                Track(self.canvas, with_history(path, self.figure.solution, paths), self._diverges(path))
-                for path in paths
+                Track(self.canvas, with_history(path, self.figure.solution, paths), self._diverges(path), earlier)
+                for path, earlier in zip_longest(paths, self._tracks)
             ]
+            self._are_tracks_laid = True
         return self._tracks
 
     @property

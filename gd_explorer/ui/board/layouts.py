@@ -56,7 +56,7 @@ class BoardLayouts(QObject):
             )
             job = partial(_laid_out, board_with, dict(self.studies))
             if self._board and _is_heavy(solution):  # the old picture stays until the new one is ready
-                self._layout_worker.submit(job, self._adopt, self._refuse, patience=0.01)
+                self._layout_worker.submit(job, self._adopt, self._refuse, self._patience(0.01))
             else:
                 self._adopt(job(unwatched))
         assert self._board
@@ -88,7 +88,11 @@ class BoardLayouts(QObject):
             self._missing = missing
             self.refusal = ""
             self._waiting.start()
-            self.study_worker.submit(partial(results_of, missing), self._learn, self._refuse, patience=0.025)
+            self.study_worker.submit(partial(results_of, missing), self._learn, self._refuse, self._patience(0.025))
+
+    def _patience(self, seconds: float) -> float:
+        """How long to wait for work before painting without it. Beside a long solve it would not come in time."""
+        return 0.0 if self._store.busy else seconds
 
     def _learn(self, results: dict[Study, Any]) -> None:
         known = list((self.studies | results).items())

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files.lectures import COURSE
 from gd_explorer.teaching.lectures.lecture import Lecture
 from gd_explorer.ui.board.view import BoardView
+from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.state.workspace import Workspace
 
 
@@ -17,6 +19,7 @@ class Exporter:
         self._workspace = workspace
         self._board = board
         self._parent = parent
+        self._reader = Worker(parent)
 
     def export_view(self) -> None:
         from gd_explorer.ui.dialogs.exports.export_dialog import show_export_dialog
@@ -59,6 +62,13 @@ class Exporter:
 
         workspace = self._workspace
         workspace.player.pause()
-        deck = LectureDeck.of_lesson(source, workspace.notation) if isinstance(source, str) else LectureDeck.of(source)
-        deck = replace(deck, held=HeldTables.of(solutions))
-        DeckDialog(self._parent, deck, name, self._board.theme, workspace.notify).open()
+        notation = workspace.notation
+        held = HeldTables.of(solutions)
+
+        def read(progress: Progress) -> LectureDeck:
+            return LectureDeck.of_lesson(source, notation) if isinstance(source, str) else LectureDeck.of(source)
+
+        def show(deck: LectureDeck) -> None:
+            DeckDialog(self._parent, replace(deck, held=held), name, self._board.theme, workspace.notify).open()
+
+        self._reader.submit(read, show, workspace.store.refuse, patience=0.01)

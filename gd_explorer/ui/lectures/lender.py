@@ -111,4 +111,4 @@ class PageLender(QDialog):
             self.accept()
             self._then(taken)
 
-        self._worker.submit(pages, hand_over, lambda error: self._problem.setText(str(error)), patience=0.2)
+        self._worker.submit(pages, hand_over, lambda error: self._problem.setText(str(error)))

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from gd_explorer.base import limits
-from gd_explorer.base.i18n import LANGUAGES, N_, _, language
+from gd_explorer.base.i18n import LANGUAGES, N_, _, catalogue, language
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.scene.edits import Changes, with_layer
 from gd_explorer.scene.panels import LAYERS, PANELS, panels_in
@@ -17,6 +17,7 @@ from gd_explorer.ui.menus.edit import has_editable_points
 from gd_explorer.ui.state.language import chinese_font_problem, speak
 from gd_explorer.ui.state.preferences import settings
 from gd_explorer.ui.state.shown_store import ShownStore
+from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.commands import Act, Command, Menu
 from gd_explorer.ui.widgets.prompts import complain
 from gd_explorer.ui.widgets.style import APPEARANCES, chosen_appearance
@@ -26,6 +27,7 @@ _ZOOM = 0.7
 
 def view_menu(store: ShownStore, board: BoardView, docks: Docks, rebuild: Act) -> Menu:
     """`rebuild` makes the window afresh, after its language or appearance has changed."""
+    reader = Worker(board)  # of translations
     return Menu("view", N_("&View"), (
         _views(store, docks),
         Menu("panel-menus", N_("Options of a plot"), entries=partial(_panel_menus, board)),
@@ -37,7 +39,7 @@ def view_menu(store: ShownStore, board: BoardView, docks: Docks, rebuild: Act) -
         Command("fit-to-view", N_("Fit to view"), partial(store.edit, {"view.zooms": ()}), ("F",)),
         None,
         Menu("appearance", N_("Appearance"), [_appearance(name, rebuild) for name in APPEARANCES]),
-        Menu("language", N_("Language"), [_language(code, rebuild, board) for code in LANGUAGES]),
+        Menu("language", N_("Language"), [_language(code, rebuild, board, reader) for code in LANGUAGES]),
     ))  # fmt: skip
 
 
@@ -116,8 +118,11 @@ def _appearance(name: str, rebuild: Act) -> Command:
     return Command(f"set_appearance-{name}", APPEARANCES[name], choose, checked=lambda: chosen_appearance() == name)
 
 
-def _language(code: str, rebuild: Act, parent: QWidget) -> Command:
+def _language(code: str, rebuild: Act, parent: QWidget, reader: Worker) -> Command:
     def choose() -> None:
+        reader.submit(lambda progress: catalogue(code), switch, lambda error: complain(parent, str(error)), patience=0)
+
+    def switch(_read: object) -> None:
         if problem := speak(code):
             complain(parent, problem)
         else:

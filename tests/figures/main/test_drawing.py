@@ -144,3 +144,9 @@ def test_every_panel_draws_awkward_scenes_without_nan(name, log_loss, monkeypatc
                 painted(board, step)
     assert written
     assert not [text for text in written if {"nan", "inf"} & set(text.lower().replace("−", " ").split())]
+
+
+def test_the_way_ahead_is_back_when_a_board_that_began_at_its_end_steps_back():
+    board, caches = board_of(gd.Scene(runs=(gd.Run(), gd.Run(optimizer="momentum")))), {}
+    painted(board, board.solution.last_step, caches)
+    assert painted(board, 2, caches) == painted(board, 2, {})

@@ -105,11 +105,12 @@ class Fit(Figure):
             return
         if len(self.dataset.test_y):
             self._draw_test_points(canvas)
-        points = canvas.px(self.dataset.x[:, 0], self.dataset.y)
-        few = len(points) <= _FEW
-        canvas.scatter(points, canvas.theme.data, self._point_size, opacity=0.9 if few else 0.6)
+        x = self.dataset.x[:, 0]
+        y = self.dataset.y
+        few = len(y) <= _FEW
+        canvas.scatter_values(x, y, canvas.theme.data, self._point_size, opacity=0.9 if few else 0.6)
         if few:
-            for point in points:
+            for point in canvas.px(x, y):
                 canvas.reserve(point, 5)
 
     def _draw_test_points(self, canvas: Canvas) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayou
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
+from gd_explorer.base.progress import Progress
 from gd_explorer.exporting.decks.master import Medium
 from gd_explorer.exporting.decks.slides import Slide, drawable
 from gd_explorer.exporting.frames import Frame
@@ -24,6 +26,18 @@ from gd_explorer.ui.widgets import prompts
 from gd_explorer.ui.widgets.style import plain_label
 
 
+def studies_of(frames: Iterable[Frame]) -> list[Study]:
+    """Those that the frames' panels need."""
+    solutions = {id(frame.solution): frame.solution for frame in frames}.values()
+    asked = (figure.study() for solution in solutions for figure in figures_of(solution).values())
+    return [study for study in asked if study]
+
+
+def _load_powerpoint(progress: Progress) -> object:
+    """Importing python-pptx would hold the window for most of a tenth of a second."""
+    return import_module("gd_explorer.exporting.decks.powerpoint")
+
+
 class KnownStudies(QObject):
     """The slow work behind some panels: taken from the screen, or else done in the background."""
 
@@ -36,12 +50,10 @@ class KnownStudies(QObject):
         return replace(Look.of(options), studies=self._results.__getitem__)
 
     def prepare(
-        self, frames: Iterable[Frame], ready: Callable[[], object], failed: Callable[[InputError], object]
+        self, needed: Iterable[Study], ready: Callable[[], object], failed: Callable[[InputError], object]
     ) -> None:
-        """Call `ready` once every study of the frames' panels is done."""
-        solutions = {id(frame.solution): frame.solution for frame in frames}.values()
-        needed = (figure.study() for solution in solutions for figure in figures_of(solution).values())
-        missing = list(dict.fromkeys(study for study in needed if study and study not in self._results))
+        """Call `ready` once these studies are done."""
+        missing = list(dict.fromkeys(study for study in needed if study not in self._results))
 
         def learn(results: dict[Study, object]) -> None:
             self._results.update(results)
@@ -143,7 +155,8 @@ class PreviewDialog(QDialog):
             except InputError as error:
                 self._refuse(error)
 
-        self._studies.prepare(frames, ready, self._refuse)
+        loading = [Study(_load_powerpoint, ())] if self.form.kind == "pptx" else []
+        self._studies.prepare([*loading, *studies_of(frames)], ready, self._refuse)
 
     def _show_progress(self, fraction: float) -> None:
         self._set_ready(False)

@@ -28,7 +28,7 @@ from gd_explorer.exporting.subjects import HeldTables, OneScene, SolvedScene
 from gd_explorer.exporting.timing import timing_of
 from gd_explorer.figures.figure import Study
 from gd_explorer.plotting.theme import Theme
-from gd_explorer.ui.dialogs.exports.export_base import KnownStudies, PreviewDialog
+from gd_explorer.ui.dialogs.exports.export_base import KnownStudies, PreviewDialog, studies_of
 from gd_explorer.ui.dialogs.exports.export_choices import theme_name
 from gd_explorer.ui.dialogs.exports.export_form import ExportForm
 from gd_explorer.ui.dialogs.exports.export_job import ExportJob, Notify, confirm, summary
@@ -66,7 +66,7 @@ def copy_picture(
         else:
             results.deleteLater()
 
-    results.prepare([frame], copy, refuse)
+    results.prepare(studies_of([frame]), copy, refuse)
 
 
 def _copy(picture: Drawable, notify: Notify) -> None:

@@ -151,7 +151,7 @@ class NumberPicker(QDialog):
         def values(progress: Progress) -> dict[int, str]:
             return {index: numbers.fill(text, solution, progress) for index, text in texts.items() if placeholder(text)}
 
-        self._worker.submit(values, self._show_values, lambda error: None, patience=0.1)
+        self._worker.submit(values, self._show_values, lambda error: None)
 
     def _show_values(self, values: dict[int, str]) -> None:
         for index, value in values.items():
