@@ -2,25 +2,35 @@
 
 import gc
 import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 _MOST_THREADS = 3  # more would only queue for the GIL
+_THREADS = ThreadPoolExecutor(min(max((os.cpu_count() or 1) - 1, 1), _MOST_THREADS))  # each begins when first needed
 
 
-@contextmanager
-def other_cores() -> Iterator[ThreadPoolExecutor]:
-    """Threads that begin with the first job and end with the block. Jobs that have not begun by then are dropped.
+class OtherCores:
+    """A `with` block in which work can be offered to them. None of it goes on after the block.
 
-    No garbage is collected meanwhile, as a collection on one of them could destroy widgets there, which aborts.
+    They may all be busy, so whoever needs a result first cancels its future, and does the work if that succeeds.
+    No garbage is collected meanwhile, as a collection on another thread could destroy widgets there, which aborts.
     """
-    was_collecting = gc.isenabled()
-    gc.disable()
-    threads = ThreadPoolExecutor(min(max((os.cpu_count() or 1) - 1, 1), _MOST_THREADS))
-    try:
-        yield threads
-    finally:
-        threads.shutdown(cancel_futures=True)
-        if was_collecting:
+
+    def __enter__(self) -> "OtherCores":
+        self._offered: list[Future[Any]] = []
+        self._was_collecting = gc.isenabled()
+        gc.disable()
+        return self
+
+    def offer(self, work: Callable[..., T], *arguments: object) -> Future[T]:
+        future = _THREADS.submit(work, *arguments)
+        self._offered = [future, *(earlier for earlier in self._offered if not earlier.done())]
+        return future
+
+    def __exit__(self, *error: object) -> None:
+        wait([future for future in self._offered if not future.cancel()])
+        if self._was_collecting:
             gc.enable()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gd_explorer.base.cores import other_cores
+from gd_explorer.base.cores import OtherCores
 
 Blocks = Callable[[int], NDArray[np.int32]]  # from a block's index to its rows
 
@@ -69,13 +69,14 @@ class Batches:
         if are_all_kept or last - first < 2 or not self.are_shuffled:
             yield self.block
             return
-        with other_cores() as threads:
+        with OtherCores() as cores:
             coming: dict[int, Future[NDArray[np.int32]]] = {}
 
             def block_of(index: int) -> NDArray[np.int32]:
-                rows = coming.pop(index).result() if index in coming else self.block(index)
+                offered = coming.pop(index, None)
+                rows = self.block(index) if offered is None or offered.cancel() else offered.result()
                 if index < last and not coming:
-                    coming[index + 1] = threads.submit(self.block, index + 1)
+                    coming[index + 1] = cores.offer(self.block, index + 1)
                 return rows
 
             yield block_of

@@ -1,10 +1,10 @@
 """Several runs walked at once: the caller takes them from the first, and the other cores from the last."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, wait
+from concurrent.futures import wait
 from threading import Event
 
-from gd_explorer.base.cores import other_cores
+from gd_explorer.base.cores import OtherCores
 from gd_explorer.base.progress import Cancelled, Onlooker, Progress, part_of
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import descend
@@ -29,9 +29,9 @@ def descend_all(
             done(spec, descend(objective, spec, part_of(progress, index, len(specs)), onlooker))
         return
     abandoned = Event()
-    with other_cores() as threads:
+    with OtherCores() as cores:
         try:
-            offers = [_Offer(threads, objective, spec, abandoned) for spec in reversed(specs)]
+            offers = [_Offer(cores, objective, spec, abandoned) for spec in reversed(specs)]
             for index, offer in enumerate(reversed(offers)):
                 done(offer.spec, offer.take(part_of(progress, index, len(specs)), onlooker))
         finally:
@@ -41,14 +41,14 @@ def descend_all(
 class _Offer:
     """A run that another thread may walk, unless the caller comes to it first."""
 
-    def __init__(self, threads: Executor, objective: Objective, spec: Run, abandoned: Event) -> None:
+    def __init__(self, cores: OtherCores, objective: Objective, spec: Run, abandoned: Event) -> None:
         self.spec = spec
         self._objective = objective
         self._abandoned = abandoned
         self._share = 0.0
         self._so_far: Callable[[], Trajectory] | None = None
         kernel_of(objective, spec)  # made here, so that no two threads compile the same code
-        self._future = threads.submit(descend, objective, spec, self._note_share, self._note_part)
+        self._future = cores.offer(descend, objective, spec, self._note_share, self._note_part)
 
     def take(self, progress: Progress, onlooker: Onlooker[Trajectory]) -> Trajectory:
         if self._future.cancel():

@@ -8,6 +8,8 @@ import pytest
 
 import gd_explorer as gd
 from gd_explorer.base.progress import Cancelled
+from gd_explorer.engine.runs import side_by_side
+from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.solving import solve
 from gd_explorer.rules.optimizers import OPTIMIZERS
 
@@ -53,15 +55,25 @@ def test_progress_and_parts_come_in_order_on_the_callers_thread():
             np.testing.assert_array_equal(begun.z, run.z[: len(begun.z)])
 
 
-def test_cancelling_leaves_no_thread_at_work_and_collects_garbage_again():
+def test_cancelling_stops_the_other_cores_and_collects_garbage_again(monkeypatch):
     def cancel(so_far):
         raise Cancelled
 
+    def noted(*arguments):
+        ends.append("unfinished")
+        place = len(ends) - 1
+        try:
+            descend(*arguments)
+        except Cancelled:
+            ends[place] = "cancelled"
+            raise
+
+    ends = []
+    monkeypatch.setattr(side_by_side, "descend", noted)
     gc.enable()
-    before = set(threading.enumerate())
     with pytest.raises(Cancelled):
         solve(race(2000, rows=100_000, loss="huber"), onlooker=cancel)
-    assert set(threading.enumerate()) <= before
+    assert set(ends) == {"cancelled"}
     assert gc.isenabled()
 
 
