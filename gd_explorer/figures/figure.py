@@ -151,6 +151,9 @@ class Figure:
     def draw_runs(self, canvas: Canvas) -> None:
         pass
 
+    def draw_endings(self, canvas: Canvas) -> None:
+        """Draw, with the way ahead, where the runs will end. The last step draws over all of it in solid lines."""
+
     def paths(self) -> list[Path]:
         return []
 

@@ -85,8 +85,8 @@ class LayerCache:
     def _update_runs(self, panel: Panel, step: int) -> None:
         panel.keep_clear_of(self._occupied)
         self._runs = self._backdrop
-        is_last_step = bool(panel.tracks) and 0 < step == panel.figure.solution.last_step
-        self._serves_any_step = not is_last_step
+        is_last_step = 0 < step == panel.figure.solution.last_step
+        self._serves_any_step = not (is_last_step and panel.has_runs_layer)
         if panel.has_runs_layer:
             self._runs = self._backdrop.copy()
             with self._device_on(self._runs) as device:

@@ -198,6 +198,8 @@ class Panel:
                         track.draw_ahead(is_travelled=is_last_step)
             self.figure.draw_runs(canvas)
             if self.figure.shows("ahead"):
+                if not is_last_step or self.theme.dashed_runs:
+                    self.figure.draw_endings(canvas)
                 for order, track in enumerate(self.tracks):
                     track.draw_label(order)
             canvas.inked = []

@@ -137,11 +137,14 @@ class Fit(Figure):
         if self.shows_handles and self._start_is_draggable:
             start = self._curves(canvas, self.run.fit(0))
             canvas.curve(start, theme.faint(theme.run(self.chosen), 0.45), 1.0, DASHED)
-        if self.shows("line") and self.shows("ahead"):
-            for index in self.solution.shown:  # where each run will end, so that an edit shows even at step 0
-                run = self.solution.runs[index]
-                if run.verdict != "diverged":
-                    canvas.curve(self._curves(canvas, run.fit(-1)), theme.faint(theme.run(index), 0.35), 1.2)
+
+    def draw_endings(self, canvas: Canvas) -> None:
+        """So that an edit shows even at step 0."""
+        theme = canvas.theme
+        for index in self.solution.shown if self.shows("line") else ():
+            run = self.solution.runs[index]
+            if run.verdict != "diverged":
+                canvas.curve(self._curves(canvas, run.fit(-1)), theme.faint(theme.run(index), 0.35), 1.2)
 
     def _references(self, canvas: Canvas) -> list[_Reference]:
         if canvas not in self._known_references:
