@@ -1,13 +1,16 @@
-"""Formulas that one launch typesets for the next."""
+"""What is made ready before it is needed: the formulas of the last launch, and code that is slow to load."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
 import msgspec
+import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
 from gd_explorer.base.errors import InputError
+from gd_explorer.base.progress import Progress
+from gd_explorer.engine.least_squares.absorbing import absorb
 from gd_explorer.files.disk import replacing
 from gd_explorer.plotting.formula import STROKES
 from gd_explorer.ui.state.preferences import home
@@ -30,5 +33,11 @@ def keep_formulas(parent: QObject) -> Callable[[], None]:
             draft.write_bytes(msgspec.json.encode(dict(list(STROKES.items())[:_KEPT_FORMULAS])))
 
     worker = Worker(parent)
-    QTimer.singleShot(400, worker, lambda: worker.submit_quietly(lambda progress: import_module("ziamath")))
+    QTimer.singleShot(400, worker, lambda: worker.submit_quietly(_load_code))
     return save
+
+
+def _load_code(progress: Progress) -> None:
+    """The typesetter, and what reduces a long table's rows."""
+    import_module("ziamath")
+    absorb(np.eye(1), np.ones((1, 1)))

@@ -283,7 +283,7 @@ def steepest_of(factor: Array, intercept_factor: float) -> float:
         return 0.0
     stretches = np.ones(factor.shape[1])
     stretches[-1] = np.sqrt(intercept_factor)
-    return float(2 * np.linalg.norm(factor * stretches, 2) ** 2)
+    return float(2 * np.linalg.svd(factor * stretches, compute_uv=False)[0] ** 2)
 
 
 def curvatures_of(factor: Array, rank: int) -> tuple[Array, Array]:

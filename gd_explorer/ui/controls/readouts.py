@@ -32,7 +32,8 @@ class StepCounter(QWidget):
         self._store = store
         self._player = player
         self._theme = theme
-        self._painted = ("", "")
+        self._shown: object = None  # the solution and the step of `_texts`
+        self._texts = self._painted = ("", "")
         self.setObjectName("counter")
         self.setAccessibleName(_("Step"))
         store.solved.connect(self._make_room)
@@ -63,7 +64,11 @@ class StepCounter(QWidget):
         if growing := self._store.growing:
             return _("step {step:,}").format(step=self._player.step_in(growing)), ""
         solution = self._store.solution
-        return count_at(solution, self._player.step), _fit_at(solution, self._player.step)
+        shown = (solution, self._player.step)
+        if shown != self._shown:
+            self._shown = shown
+            self._texts = count_at(*shown), _fit_at(*shown)
+        return self._texts
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._painted = self.texts()
