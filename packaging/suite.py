@@ -1,39 +1,101 @@
-"""Run the test suite under Wine, on the trimmed Python that make.py has left. Arguments go to pytest.
+"""Run the test suite under Wine, on the trimmed Python that make.py has left. Other arguments go to pytest.
 
-python run.py dev python packaging/suite.py
+python run.py dev python packaging/suite.py [--resume]
+
+With --resume, the tests that passed or were skipped last time are not run again.
 """
 
+import argparse
 import shutil
+import subprocess
 import sys
+from collections import Counter
 
+import ledger
 import make
 import wine
 
 _RUNTIME = wine.WORK / "suite"
 _SITE = _RUNTIME / "Lib" / "site-packages"
+_READERS = wine.WORK / "readers"  # of exports, independent of ours
+_PATIENCE = 600  # seconds for one test
+_PYTEST = f"""
+    -u -m pytest -q --tb=short -p no:cacheprovider -p ledger --continue-on-collection-errors
+    -o faulthandler_timeout={_PATIENCE} -o faulthandler_exit_on_timeout=true
+"""
+_GOOD = ("passed", "skipped")
 
 
-def main(arguments: list[str]) -> int:
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--resume", action="store_true")
+    options, for_pytest = parser.parse_known_args()
+    if options.resume:
+        kept = [entry for entry in ledger.read().values() if entry.outcome in _GOOD]
+    else:
+        kept = []
+        _make_runtime()
+    ledger.PATH.write_text("")
+    for entry in kept:
+        ledger.write(entry)
+    status = _run_past_crashes(for_pytest)
+    return _report() or status
+
+
+def _make_runtime() -> None:
     shutil.rmtree(_RUNTIME, ignore_errors=True)
     # Without the app and what isolates it, as the tests are of the checkout.
-    shutil.copytree(make.BUNDLE / "runtime", _RUNTIME, ignore=shutil.ignore_patterns("gd_explorer*", "*._pth"))
+    left_out = shutil.ignore_patterns("gd_explorer*", "*._pth", "sitecustomize.*")
+    shutil.copytree(make.BUNDLE / "runtime", _RUNTIME, ignore=left_out)
     locks = [(wine.ROOT / "requirements" / name).read_text().splitlines() for name in ("dev.txt", "app.txt")]
     only_for_tests = wine.WORK / "tests.txt"
     only_for_tests.write_text("\n".join(set(locks[0]) - set(locks[1])))
     make.install(_SITE, "--no-deps", "--requirements", only_for_tests)
     (_SITE / "wine.pth").write_text("import _winapi; del _winapi.CopyFile2")  # Wine 8 lacks it, and shutil copes
-    return _run_tests(arguments)
+    wine.conda(_READERS, "poppler")
 
 
-def _run_tests(arguments: list[str]) -> int:
+def _run_past_crashes(arguments: list[str]) -> int:
+    """Start pytest anew for as long as a test brings it down. Returns its last status."""
+    while True:
+        crashed_before = _outcomes()["crashed"]
+        status = _run_pytest(arguments)
+        if _outcomes()["crashed"] == crashed_before:
+            return status
+
+
+def _run_pytest(arguments: list[str]) -> int:
+    importable = [wine.windows_path(folder) for folder in (wine.ROOT, wine.ROOT / "packaging")]
+    variables = {
+        "PYTHONPATH": ";".join(importable),
+        "WINEPATH": wine.windows_path(_READERS / "Library" / "bin"),
+        "NUMBA_CPU_NAME": "generic",  # as in the download
+    }
     with wine.running():
-        command = (_RUNTIME / "python.exe", "-u", "-m", "pytest", "-p", "no:cacheprovider", *arguments)
-        tests = wine.start(*command, cwd=wine.ROOT, PYTHONPATH=wine.windows_path(wine.ROOT))
-        assert tests.stdout
-        for line in tests.stdout:
-            print(line.decode(errors="replace").rstrip(), flush=True)
-        return tests.wait()
+        tests = wine.start(_RUNTIME / "python.exe", *_PYTEST.split(), *arguments, cwd=wine.ROOT, **variables)
+        # Not read here, as what a crashed test has started may hold the pipe open until Wine is stopped.
+        echo = subprocess.Popen(["cat"], stdin=tests.stdout)
+        status = tests.wait()
+    echo.wait()
+    return status
+
+
+def _outcomes() -> Counter[str]:
+    return Counter(entry.outcome for entry in ledger.read().values())
+
+
+def _report() -> bool:
+    """Sum up all the starts of pytest. Returns whether any test went wrong."""
+    entries = ledger.read().values()
+    skipped = Counter(entry.reason for entry in entries if entry.outcome == "skipped")
+    for reason, count in skipped.most_common():
+        print(f"{count:5} skipped: {reason}")
+    wrong = [entry for entry in entries if entry.outcome not in _GOOD]
+    for entry in wrong:
+        print(f"{entry.outcome.upper()} {entry.test}")
+    print(", ".join(f"{count} {outcome}" for outcome, count in _outcomes().most_common()))
+    return bool(wrong)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())
