@@ -13,7 +13,8 @@ from gd_explorer.exporting.options import FORMATS, options_from
 from gd_explorer.exporting.subjects import OneScene
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(gd.__file__).parents[1])}
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, file limits and fontconfig")
+NO_DISPLAY = {"QT_QPA_PLATFORM": "", "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+LONG_EXPORT = [sys.executable, "-m", "gd_explorer", "export", "-o", "a.gif", "--seconds", "600", "--progress"]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,7 @@ def python(code, **environment):
     return ran.stdout
 
 
-@linux_only
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on the size of files")
 def test_a_write_that_fails_midway_is_named_in_every_format():
     for suffix in FORMATS:
         Path(f"a.{suffix}").write_text("mine")
@@ -101,31 +102,37 @@ def test_a_write_that_fails_midway_is_named_in_every_format():
     assert [file.read_text() for file in Path().iterdir()] == ["mine"] * len(FORMATS)
 
 
-@linux_only
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
-def test_killing_the_command_leaves_no_draft(name, tmp_path_factory):
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals to send")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_cancels_the_command_and_leaves_no_draft(name, tmp_path_factory):
     def heed_signals():  # whatever started the tests may ignore them
         for number in (signal.SIGINT, signal.SIGHUP):
             signal.signal(number, signal.SIG_DFL)
 
     scratch = tmp_path_factory.mktemp("scratch")
     Path("a.gif").write_text("mine")
-    command = [sys.executable, "-m", "gd_explorer", "export", "-o", "a.gif", "--seconds", "600", "--progress"]
     environment = ENVIRONMENT | {"TMPDIR": str(scratch)}
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, preexec_fn=heed_signals) as process:
+    with subprocess.Popen(LONG_EXPORT, env=environment, stderr=subprocess.PIPE, preexec_fn=heed_signals) as process:
         process.stderr.read(10)
         assert list(scratch.glob("*/a.gif"))
         process.send_signal(signal.Signals[name])
         said = process.stderr.read()
     assert [file.read_text() for file in Path().iterdir()] == ["mine"]
-    if name != "SIGKILL":
-        assert b"Cancelled" in said
-        assert not list(scratch.iterdir())
+    assert b"Cancelled" in said
+    assert not list(scratch.iterdir())
 
 
-@linux_only
-def test_libraries_load_only_when_used_and_a_missing_font_is_named(folder):
-    Path("fonts.conf").write_text(f"<fontconfig><cachedir>{folder}</cachedir></fontconfig>")
+def test_killing_the_command_leaves_no_draft(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("scratch")
+    Path("a.gif").write_text("mine")
+    with subprocess.Popen(LONG_EXPORT, env=ENVIRONMENT | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE) as process:
+        process.stderr.read(10)
+        process.kill()
+    assert list(scratch.glob("*/a.gif"))
+    assert [file.read_text() for file in Path().iterdir()] == ["mine"]
+
+
+def test_libraries_load_only_when_used():
     output = python(
         """if True:
         import sys, gd_explorer as gd
@@ -133,18 +140,26 @@ def test_libraries_load_only_when_used_and_a_missing_font_is_named(folder):
             for name in names:
                 gd.export(gd.Scene(), name)
             print([library for library in ("PySide6", "av", "pptx", "PIL") if library in sys.modules])
+        """,
+        **NO_DISPLAY,
+    )
+    assert output.splitlines() == ["[]", "['PySide6']"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only fontconfig can be told to hide every font")
+def test_a_missing_font_is_named(folder):
+    Path("fonts.conf").write_text(f"<fontconfig><cachedir>{folder}</cachedir></fontconfig>")
+    refusal = python(
+        """if True:
+        import gd_explorer as gd
         try:
             gd.export(gd.Scene(), "b.png", title="梯度")
         except gd.InputError as error:
             print(error)
         """,
         FONTCONFIG_FILE=str(folder / "fonts.conf"),
-        QT_QPA_PLATFORM="",
-        DISPLAY="",
-        WAYLAND_DISPLAY="",
+        **NO_DISPLAY,
     )
-    numbers, picture, refusal = output.splitlines()
-    assert (numbers, picture) == ("[]", "['PySide6']")
     assert "Noto Sans CJK SC" in refusal
     assert not Path("b.png").exists()
 

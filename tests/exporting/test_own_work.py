@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import zipfile
 from pathlib import Path
 
@@ -16,7 +15,6 @@ HOUSES = "area,price\n50,150\n60,185\n75,220\n90,280\n"
 SHORT = ("--max-steps", "5", "--size", "320x180")
 # The file that people also edit, and the arguments that write it.
 EDITABLE = {"a.csv": ("-o", "a.csv"), "a.py": ("-o", "a.py"), "a.tex": ("-o", "a.pdf", "--beamer")}
-needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege")
 
 # As they were written before exports had a checksum.
 EARLIER_TABLE = (
@@ -118,12 +116,12 @@ def test_the_table_that_a_scene_came_from_is_kept():
     assert list(pd.read_csv("houses.csv").columns[:4]) == ["run", "step", "w", "b"]
 
 
-@needs_links
 @pytest.mark.parametrize("name", ["houses.csv", "soft.csv", "hard.csv"])
 def test_the_table_being_fitted_is_never_replaced(command, name):
     Path("houses.csv").write_text(HOUSES)
-    os.symlink("houses.csv", "soft.csv")
     os.link("houses.csv", "hard.csv")
+    if name == "soft.csv":
+        os.symlink("houses.csv", "soft.csv")
     assert_refused(command, ("houses.csv", "-o", name, "--force"), "being fitted")
 
 
@@ -134,7 +132,6 @@ def test_one_read_only_target_keeps_them_all_and_is_blamed(command):
     assert_refused(command, ("-o", "a.png", "--steps", "0,1,2", "--force", *SHORT), "a-2.png is read-only")
 
 
-@needs_links
 @pytest.mark.parametrize("target", ["loop.csv", "loop.csv/a.png"])
 def test_a_loop_of_links_is_named(command, target):
     os.symlink("loop.csv", "loop.csv")

@@ -87,8 +87,9 @@ def test_a_change_is_known_by_content(targets):
 )
 def test_an_impossible_name_gets_a_message_on_every_way_in(stem, cause, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for name in ("loop", "loop.toml", "loop.csv"):
-        Path(name).symlink_to(name)
+    if stem.startswith("loop"):
+        for name in ("loop", "loop.toml", "loop.csv"):
+            Path(name).symlink_to(name)
     Path("points.toml").write_text(f"data = {{ kind = 'file', path = '{stem}.csv' }}")
     for attempt in (
         lambda: gd.load(f"{stem}.toml"),

@@ -72,16 +72,19 @@ def with_changes(lecture, index, changes):
     return with_page(lecture, index, replace(page, scene=gd.edit(page.scene, changes)))
 
 
-def test_an_outside_edit_is_not_overwritten_unasked(tmp_path):
+@pytest.mark.parametrize("is_through_a_link", [False, True])
+def test_an_outside_edit_is_not_overwritten_unasked(tmp_path, is_through_a_link):
     path, lecture, version = opened(tmp_path, LECTURE)
     version = saving.save(replace(lecture, title="Mine"), path, since=version).version
     version = saving.save(lecture, path, since=version).version
     path.write_text(LECTURE + "# Added in an editor\n")
-    (tmp_path / "link.toml").symlink_to(path)
-    for name in (path, tmp_path / "link.toml"):
-        with pytest.raises(FileChanged) as refusal:
-            saving.save(lecture, name, since=version)
-        assert refusal.value.path == name
+    name = path
+    if is_through_a_link:
+        name = tmp_path / "link.toml"
+        name.symlink_to(path)
+    with pytest.raises(FileChanged) as refusal:
+        saving.save(lecture, name, since=version)
+    assert refusal.value.path == name
     saving.save(replace(lecture, title="Mine"), path, since=version, overwrite=True)
     assert path.read_text() == LECTURE.replace("Rates", "Mine") + "# Added in an editor\n"
 

@@ -107,7 +107,7 @@ def test_format_1_with_other_data_opens_whole(name, optimum):
     ],
 )
 def test_a_bad_scene_is_refused_by_name(text, named, tmp_path):
-    (tmp_path / "bad.toml").write_text(text)
+    (tmp_path / "bad.toml").write_text(text, encoding="utf-8")
     with pytest.raises(gd.InputError) as refusal:
         gd.solve(gd.load(tmp_path / "bad.toml"))
     assert named in str(refusal.value)

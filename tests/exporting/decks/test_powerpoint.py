@@ -9,6 +9,7 @@ import av
 import numpy as np
 import pytest
 from lxml import etree
+from outside import needs
 from PIL import Image
 from pptx import Presentation
 from pptx.opc.constants import RELATIONSHIP_TYPE
@@ -74,6 +75,7 @@ def test_labels_stand_on_the_templates_paper(template):
     assert b'fill="#faf6ee" fill-opacity="0.8"' in slide.part.related_part(key).blob
 
 
+@needs("rsvg-convert")
 def test_plots_are_svg_and_their_fallback_is_the_same_picture():
     slide = Presentation(*gd.export(SAMPLE, "deck.pptx", size="720p")).slides[2]
     (key,) = plots_of(slide).element.xpath(".//*[local-name()='svgBlip']/@r:embed")

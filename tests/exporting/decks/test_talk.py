@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from outside import needs
 from PIL import Image
 from pptx import Presentation
 from pypdf import PdfReader
@@ -111,7 +112,9 @@ def test_plots_keep_their_shape_and_their_type(name, layout):
             assert placed.figure.box.height() >= 350
 
 
-@pytest.mark.parametrize("suffix", ["pdf", "pptx", "tex"])
+@pytest.mark.parametrize(
+    "suffix", [pytest.param("pdf", marks=needs("pdftoppm")), "pptx", pytest.param("tex", marks=needs("pdftoppm"))]
+)
 def test_pages_of_words_or_of_an_image_are_one_slide_each(suffix):
     Image.new("RGB", (40, 20), "#ff0000").save("red.png")
     source = written('[[pages]]\nshow = "words"\ntext = "Only words"\nsteps = [0, 1]\n[[pages]]\nimage = "red.png"')

@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from outside import needs
 from PIL import Image, ImageFilter
 from pypdf import PdfReader
 from PySide6.QtCore import QRect
@@ -29,10 +29,6 @@ ORANGE = (213, 94, 0)
 def pixels(path, mode="RGB"):
     with Image.open(path) as image:
         return np.array(image.convert(mode)).astype(int)
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
 def svg_texts(path):
