@@ -8,6 +8,8 @@ from zlib import crc32
 import numpy as np
 
 from gd_explorer.base.compiling import is_cached, njit
+from gd_explorer.engine.compiled.quirks import compiled_quirks
+from gd_explorer.engine.compiled.updates import compiled_rule
 from gd_explorer.engine.dataset import dataset_of
 from gd_explorer.engine.least_squares.absorbing import absorb
 from gd_explorer.engine.objectives.choosing import regression_of
@@ -16,6 +18,7 @@ from gd_explorer.engine.runs.descent import descend
 from gd_explorer.rules.landscapes import LANDSCAPES
 from gd_explorer.rules.losses import LOSSES
 from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.rules.variants import VARIANTS
 from gd_explorer.scene.schema import Classes, Model, Run
 
 _PACKAGE = Path(__file__).parents[1]
@@ -26,6 +29,7 @@ SOURCES = (  # of all compiled code
     "engine/runs/loop.py",
     "rules/optimizers.py",
     "rules/ray_search.py",
+    "rules/variants.py",
     *(f"plotting/{name}.py" for name in _PLOTTING),
 )
 
@@ -50,6 +54,10 @@ def compile_everything() -> None:
     landscape = FormulaObjective(next(iter(LANDSCAPES.values())))
     for optimizer in OPTIMIZERS:
         descend(landscape, Run(optimizer=optimizer, max_steps=1))
+    for optimizer, variants in VARIANTS.items():
+        for variant in variants:
+            compiled_rule(OPTIMIZERS[optimizer], variant)
+    compiled_quirks()
     njit((), cache=True)(_seal())
 
 

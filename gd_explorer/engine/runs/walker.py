@@ -18,7 +18,6 @@ from gd_explorer.engine.runs.batches import Batches, Blocks, batches
 from gd_explorer.engine.runs.resumed_batches import ResumedBatches
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES, warm_up
-from gd_explorer.rules.update_rule import MovingRule
 from gd_explorer.scene.schema import Run
 
 _CHUNK_WORK = 2_000_000  # multiplications between two looks at `progress`: a few milliseconds
@@ -179,6 +178,9 @@ class Walker:
     def _compiled_rule(self) -> int:
         return compiled_rule(self._optimizer)
 
+    def _kernel(self) -> Kernel:
+        return kernel_of(self._objective, self.spec)
+
     def _rates(self, first: int, count: int, earlier: Array) -> Array:
         """At least so many rates from a step on. Those of the chunk before serve again if the rate is steady."""
         return earlier if self.spec.has_steady_rate and count <= len(earlier) else rates_of(self.spec, first, count)
@@ -212,7 +214,7 @@ class Walker:
         progress: Progress,
         block_of: Blocks | None = None,
     ) -> tuple[int, int]:
-        kernel = kernel_of(self._objective, self.spec)
+        kernel = self._kernel()
         checkpoints = _NO_MATRIX if len(trace) else self._checkpoints
         total = len(z) - 1
         longest = min(max(1, _CHUNK_WORK // work_per_step(self._objective, self.spec)), _LONGEST_CHUNK)
@@ -246,21 +248,6 @@ class Walker:
             if ending != loop.RUNNING or done == total:
                 return done, ending
             progress(done / total)
-
-
-class VariantWalker(Walker):
-    """Walks as another library would: by its variant of the rule, or with the rate divided by a power of t."""
-
-    def __init__(self, objective: Objective, spec: Run, rule: MovingRule | None, rate_power: float) -> None:
-        super().__init__(objective, spec)
-        self._rule = rule
-        self._rate_power = rate_power
-
-    def _compiled_rule(self) -> int:
-        return compiled_rule(self._optimizer, self._rule)
-
-    def _rates(self, first: int, count: int, earlier: Array) -> Array:
-        return np.asarray(rates_of(self.spec, first, count) / (first + np.arange(1, count + 1)) ** self._rate_power)
 
 
 def checkpoint_spacing(objective: Objective, spec: Run) -> int:

@@ -3,46 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from math import sqrt
 
 from gd_explorer.base.i18n import N_
-from gd_explorer.rules.update_rule import MovingRule, Numbers
+from gd_explorer.rules import variants
+from gd_explorer.rules.update_rule import MovingRule
 from gd_explorer.teaching.homework.programs import Slip, StudentProgram
 
 _KERAS_DEFAULTS = {"epsilon": 1e-7, "rho": 0.9}
 _SGD_REGRESSOR_ALPHA = 1e-4
-
-
-def _rate_in_velocity(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
-    memory.m = s.beta * memory.m + rate * g
-    return float(memory.m)
-
-
-def _rate_in_velocity_ahead(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
-    memory.m = s.beta * memory.m + rate * g
-    return float(s.beta * memory.m + rate * g)
-
-
-def _adagrad_in_root(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
-    memory.v += g * g
-    return rate * g / sqrt(memory.v + s.epsilon)
-
-
-def _adagrad_from_a_tenth(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
-    memory.v += g * g
-    return rate * g / sqrt(0.1 + memory.v + s.epsilon)
-
-
-def _rmsprop_in_root(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
-    memory.v = s.rho * memory.v + (1 - s.rho) * g * g
-    return rate * g / sqrt(memory.v + s.epsilon)
-
-
-def _adam_corrected_last(g: float, rate: float, memory: Numbers, s: Numbers) -> float:
-    memory.m = s.beta1 * memory.m + (1 - s.beta1) * g
-    memory.v = s.beta2 * memory.v + (1 - s.beta2) * g * g
-    correction = sqrt(1 - s.beta2**memory.t) / (1 - s.beta1**memory.t)
-    return float(rate * correction * memory.m / (sqrt(memory.v) + s.epsilon))
 
 
 def _with_rule(rules: dict[str, MovingRule], program: StudentProgram) -> StudentProgram | None:
@@ -53,7 +21,7 @@ def _with_rule(rules: dict[str, MovingRule], program: StudentProgram) -> Student
 def _velocity(program: StudentProgram) -> StudentProgram | None:
     if program.run.has_steady_rate:  # it is then the very same path
         return None
-    return _with_rule({"momentum": _rate_in_velocity, "nesterov": _rate_in_velocity_ahead}, program)
+    return _with_rule({"momentum": variants.rate_in_velocity, "nesterov": variants.rate_in_velocity_ahead}, program)
 
 
 def _as_keras(rules: dict[str, MovingRule], program: StudentProgram) -> StudentProgram | None:
@@ -99,7 +67,7 @@ def _sgd_regressor(program: StudentProgram) -> StudentProgram | None:
 _convention = partial(Slip, is_convention=True)
 _LIKE_PYTORCH = N_("The rules here follow PyTorch.")
 _SAME_PENALTY = N_("Convert λ, so that both penalties are the same.")
-_IN_ROOT: dict[str, MovingRule] = {"adagrad": _adagrad_in_root, "rmsprop": _rmsprop_in_root}
+_IN_ROOT: dict[str, MovingRule] = {"adagrad": variants.adagrad_in_root, "rmsprop": variants.rmsprop_in_root}
 
 CONVENTIONS = (
     _convention(
@@ -163,21 +131,21 @@ CONVENTIONS = (
         "rule",
         N_("Your RMSprop is that of Keras: ε is inside the square root, and by default ρ is 0.9."),
         _LIKE_PYTORCH,
-        partial(_as_keras, {"rmsprop": _rmsprop_in_root}),
+        partial(_as_keras, {"rmsprop": variants.rmsprop_in_root}),
     ),
     _convention(
         "adagrad-from-0.1",
         "rule",
         N_("Your Adagrad begins its sum at 0.1, as in Keras and TensorFlow."),
         _LIKE_PYTORCH,
-        partial(_as_keras, {"adagrad": _adagrad_from_a_tenth}),
+        partial(_as_keras, {"adagrad": variants.adagrad_from_a_tenth}),
     ),
     _convention(
         "epsilon-before-correction",
         "rule",
         N_("Your Adam adds ε before the bias correction, as in Keras and TensorFlow."),
         _LIKE_PYTORCH,
-        partial(_as_keras, {"adam": _adam_corrected_last}),
+        partial(_as_keras, {"adam": variants.adam_corrected_last}),
     ),
     _convention(
         "quarter-power",

@@ -8,16 +8,17 @@ from msgspec import structs
 from gd_explorer.base.arrays import Array
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import _
+from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.base.progress import Progress, unwatched
+from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.objectives.regression import inputs_of
 from gd_explorer.engine.runs.descent import descend
-from gd_explorer.engine.runs.walker import work_per_step
+from gd_explorer.engine.runs.walker import Walker, work_per_step
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.optimizers import OPTIMIZERS
+from gd_explorer.scene.schema import Run
 from gd_explorer.teaching.homework.history import History, Steps
 from gd_explorer.teaching.homework.implied_data import on_other_data
-from gd_explorer.teaching.homework.own_loop import OwnLoop
 from gd_explorer.teaching.homework.search import right_program_of
 
 _MOST_MOVES = 300
@@ -129,8 +130,7 @@ def _moves_of(
             runs = [structs.replace(run, start=start, max_steps=gap) for start, gap in zip(starts, gaps, strict=True)]
             reached = [descend(objective, each, progress).z[-1] for each in runs]
         elif program.suits_own_loop and steps[-1] == len(gaps):
-            loop = OwnLoop(program, objective, run, len(gaps))
-            reached = [loop.after(point, step) for step, point in enumerate(z[:-1])]
+            reached = _one_step_from_each(objective, run, z[:-1])
         elif steps[-1] - steps[0] == len(gaps):  # the rule's memory is unknown, but the gradient is not
             reached = list(np.full_like(z[1:], np.nan))
         else:
@@ -141,6 +141,18 @@ def _moves_of(
     blur = (units[:count] @ np.abs(surface.z_from_data).T).max(axis=1)
     blur = np.maximum(blur[1:] + blur[:-1], 1e-150)
     return _Moves(z[:-1], np.diff(z, axis=0), np.array(reached) - z[:-1], downhill, blur, steps)
+
+
+def _one_step_from_each(objective: Objective, run: Run, points: Array) -> list[Array]:
+    """Where the run goes from each point, as its steps 0, 1, 2, …, with the memory that the earlier points leave."""
+    reached = []
+    walker = None
+    for step, point in enumerate(points):
+        walker = Walker(objective, run, step, walker)
+        path = np.array([point, np.full_like(point, np.nan)])
+        walker.walk(path, np.empty(2), may_stop=False, progress=unwatched)
+        reached.append(path[1])
+    return reached
 
 
 def _on_all(solution: Solution, moves: _Moves, first_miss: int) -> list[str]:
@@ -200,14 +212,19 @@ def _on_each(solution: Solution, moves: _Moves) -> Observed:
     groups: dict[str, list[str]] = {}
     for index, name in enumerate(names):
         groups.setdefault(_habit(solution, moves, index, names), []).append(name)
-    lines = [habit.replace("{name}", ", ".join(group)) for habit, group in groups.items() if habit]
+    lines = []
+    for habit, group in groups.items():
+        if habit and len(group) > 1:
+            habit = _habit(solution, moves, names.index(group[0]), names, len(group))
+        if habit:
+            lines.append(habit.replace("{name}", ", ".join(group)))
     if len(lines) < len(groups):
         lines.append(_("{name}: no simple pattern was found.").format(name=", ".join(groups[""])))
     return Observed(lines[:_MOST_LINES] if any(groups) else [], is_whole=all(groups))
 
 
-def _habit(solution: Solution, moves: _Moves, index: int, names: list[str]) -> str:
-    """What one parameter does, with {name} still to be filled in. Empty if nothing simple describes it."""
+def _habit(solution: Solution, moves: _Moves, index: int, names: list[str], count: int = 1) -> str:
+    """What one parameter does, as said of `count` of them, with {name} still to be filled in. Empty if not simple."""
     made = moves.made[:, index]
     right = moves.right[:, index]
     before = moves.before[:, index]
@@ -220,46 +237,107 @@ def _habit(solution: Solution, moves: _Moves, index: int, names: list[str]) -> s
     if moves.is_right()[:, index].all():
         return filled(_("{name}: right throughout."))
     if not made.any():
-        return filled(_("{name}: never moves."))
+        return filled(ngettext("{name}: never moves.", "{name}: never move.", count))
     if found := moves.factors(index, right):
         if found[0] < 0:
-            return filled(_("{name}: moves the wrong way, {factor} times as far as it should."), -found[0])
+            return filled(
+                ngettext(
+                    "{name}: moves the wrong way, {factor} times as far as it should.",
+                    "{name}: move the wrong way, {factor} times as far as they should.",
+                    count,
+                ),
+                -found[0],
+            )
         if found[0] > 1:
-            return filled(_("{name}: moves {factor} times too far."), found[0])
-        return filled(_("{name}: moves only {factor} times as far as it should."), found[0])
+            return filled(
+                ngettext("{name}: moves {factor} times too far.", "{name}: move {factor} times too far.", count),
+                found[0],
+            )
+        return filled(
+            ngettext(
+                "{name}: moves only {factor} times as far as it should.",
+                "{name}: move only {factor} times as far as they should.",
+                count,
+            ),
+            found[0],
+        )
     if moves.factors(index, np.ones(len(made))):
-        return filled(_("{name}: makes the same move every time, as if the gradient were never worked out again."))
+        return filled(
+            ngettext(
+                "{name}: makes the same move every time, as if the gradient were never worked out again.",
+                "{name}: make the same move every time, as if the gradient were never worked out again.",
+                count,
+            )
+        )
     if moves.factors(index, np.sign(right)):
-        return filled(_("{name}: moves equally far every time, following only the sign of the gradient."))
+        return filled(
+            ngettext(
+                "{name}: moves equally far every time, following only the sign of the gradient.",
+                "{name}: move equally far every time, following only the sign of the gradient.",
+                count,
+            )
+        )
     if moves.factors(index, np.cumsum(right)):
-        return filled(_("{name}: follows the sum of all gradients so far."))
+        return filled(
+            ngettext(
+                "{name}: follows the sum of all gradients so far.",
+                "{name}: follow the sum of all gradients so far.",
+                count,
+            )
+        )
     for other, name in enumerate(names):
         if moves.are_apart(index, other) and (found := moves.factors(index, moves.right[:, other])):
             if other == len(names) - 1 and solution.objective.has_intercept and abs(found[0] - 1) > 0.005:
-                text = _("{name}: follows the gradient for {other} times {factor}, as if every row had the same x.")
+                text = ngettext(
+                    "{name}: follows the gradient for {other} times {factor}, as if every row had the same x.",
+                    "{name}: follow the gradient for {other} times {factor}, as if every row had the same x.",
+                    count,
+                )
                 return filled(text, found[0], name)
-            return filled(_("{name}: follows the gradient for {other}."), other=name)
+            return filled(
+                ngettext(
+                    "{name}: follows the gradient for {other}.", "{name}: follow the gradient for {other}.", count
+                ),
+                other=name,
+            )
     for other, name in enumerate(names):
         for source in (moves.before[:, other], moves.before[:, other] + moves.made[:, other]):
             found = moves.factors(index, right, source - before) if other != index else None
             if found and abs(found[1] - 1) < 0.005:
-                return filled(_("{name}: its update starts from {other}, where its own value belongs."), other=name)
-    if by_rows := _by_rows(solution, moves, index):
+                return filled(
+                    ngettext(
+                        "{name}: its update starts from {other}, where its own value belongs.",
+                        "{name}: their updates start from {other}, where their own values belong.",
+                        count,
+                    ),
+                    other=name,
+                )
+    if by_rows := _by_rows(solution, moves, index, count):
         return by_rows
     if found := moves.factors(index, right, np.append(0, made[:-1])):
         text = _("{name}: each move keeps {factor} of the one before, as momentum or a sum that is not reset does.")
         return filled(text, found[1])
     if found := moves.factors(index, right, before):
         if abs(found[1] + 1) < 0.005:
-            return filled(_("{name}: is set to its move, where the move should be added to it."))
+            return filled(
+                ngettext(
+                    "{name}: is set to its move, where the move should be added to it.",
+                    "{name}: are set to their moves, where the moves should be added to them.",
+                    count,
+                )
+            )
         is_otherwise_right = any(abs(found[0] / factor - 1) < 0.002 for factor in (0.5, 1, 2))
         if abs(found[1]) >= 1e-5 and is_otherwise_right and moves.is_every_step:
-            text = _("{name}: is also multiplied by {factor} at each step.")
+            text = ngettext(
+                "{name}: is also multiplied by {factor} at each step.",
+                "{name}: are also multiplied by {factor} at each step.",
+                count,
+            )
             return text.format(name="{name}", factor=number(1 + found[1]))
     return ""
 
 
-def _by_rows(solution: Solution, moves: _Moves, index: int) -> str:
+def _by_rows(solution: Solution, moves: _Moves, index: int, count: int) -> str:
     """What a parameter does, if the first or the last row of the data has a part of its own in it."""
     regression = solution.regression
     if not regression or not right_program_of(solution).is_plain:
@@ -272,9 +350,18 @@ def _by_rows(solution: Solution, moves: _Moves, index: int) -> str:
     first, last = (-slopes * inputs[:, index]).T
     right = moves.right[:, index]
     if moves.factors(index, last):
-        return _("{name}: follows the last row of the data alone. Look for = where += belongs.")
+        return ngettext(
+            "{name}: follows the last row of the data alone. Look for = where += belongs.",
+            "{name}: follow the last row of the data alone. Look for = where += belongs.",
+            count,
+        )
     one_row = solution.scene.run.learning_rate * regression.loss.share(regression.rows)
-    texts = (_("{name}: leaves out the first row of the data."), _("{name}: leaves out the last row of the data."))
+    texts = (
+        ngettext(
+            "{name}: leaves out the first row of the data.", "{name}: leave out the first row of the data.", count
+        ),
+        ngettext("{name}: leaves out the last row of the data.", "{name}: leave out the last row of the data.", count),
+    )
     for pull, text in zip((first, last), texts, strict=True):
         found = moves.factors(index, right, pull)
         if found and abs(found[1] / (found[0] * one_row) + 1) < 0.05:

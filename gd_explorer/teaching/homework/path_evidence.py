@@ -34,7 +34,7 @@ from gd_explorer.teaching.homework.slips import ORDER, OTHER_START
 _FIRST_ROWS = 3  # which rule out nearly every guess
 _WEIGHED_ROWS = 200
 _GUESSED_WORK = 3_000_000  # multiplications that the first rows may cost under a guessed stride
-_PATIENCE = 1000  # steps in Python, to reach the first rows under a guessed stride
+_PATIENCE = 1000  # steps of a loop of its own, to reach the first rows under a guessed stride
 _SINGLE = 2.0**-23  # the relative precision of float32
 _DOUBLE = 2.0**-48  # and what rounding leaves of float64
 # Without any one of its slips, a finding's path must be this many last digits away: at one row, and over all rows.
@@ -289,7 +289,7 @@ class PathEvidence:
 
 
 def _patience(readings: list[Placing], all_steps: Steps) -> int:
-    """The steps in Python to spend on the first rows: more where their spacing is known than where it is guessed."""
+    """The steps to spend on the first rows: more where their spacing is known than where it is guessed."""
     known = [int(steps[-1]) for reading, steps in zip(readings, all_steps, strict=True) if not reading.is_guessed]
     return max([_PATIENCE, *(steps for steps in known if steps <= PATIENCE)])
 

@@ -27,7 +27,7 @@ class StudentProgram:
     reports_scaled: bool = False
     penalizes_b: bool = False
     targets: str = ""  # what it fits in place of y
-    # What the engine's own loop cannot do
+    # What no run's settings can do
     keeps_gradient: bool = False
     lacks_x: bool = False
     truncates: bool = False

@@ -18,7 +18,7 @@ from gd_explorer.scene.schema import Run
 from gd_explorer.teaching.homework.own_loop import own_path
 from gd_explorer.teaching.homework.programs import StudentProgram
 
-PATIENCE = 20_000  # steps of a loop in Python that a mere guess may take
+PATIENCE = 20_000  # steps that a mere guess may take, of a program that needs its own loop
 
 
 @dataclass(frozen=True, eq=False)

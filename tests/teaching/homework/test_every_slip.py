@@ -8,6 +8,7 @@ import pytest
 from student_loops import X, Y, history, in_data_units
 
 import gd_explorer as gd
+from gd_explorer.engine.runs.quirky_walker import QuirkyWalker
 from gd_explorer.teaching.homework.slips import OTHER_START, SLIPS
 
 STANDARD = (X - X.mean()) / X.std()
@@ -107,3 +108,35 @@ def test_a_convention_is_followed_through_a_long_history(slip, changes, loop):
     assert gd.check(scene, rows, every=1000).slips == [slip]
     rows[-1] += 1e-4
     assert gd.check(scene, rows, every=1000).slips == []
+
+
+@pytest.mark.parametrize(
+    ("slip", "changes", "loop"),
+    [
+        ("gradient-not-reset", {"run.optimizer": "adam"}, {"rule": "adam", "keeps": True}),
+        ("missing-x", {"run.optimizer": "adam"}, {"rule": "adam", "has_x": False}),
+        ("w-then-b", {"run.batch_size": 10, "run.shuffle": False}, {"batch": 10, "first": 0}),
+    ],
+)
+def test_a_slip_in_the_loop_itself_is_replayed_by_the_compiled_loop(slip, changes, loop, monkeypatch):
+    walked = []
+    walk = QuirkyWalker.walk
+
+    def counted(walker, path, *others, **named):
+        walked.append(len(path))
+        return walk(walker, path, *others, **named)
+
+    monkeypatch.setattr(QuirkyWalker, "walk", counted)
+    assert gd.check(gd.edit(gd.Scene(), changes), history(steps=300, **loop)).slips == [slip]
+    assert max(walked) == 301
+
+
+@pytest.mark.parametrize("loss", ["mse", "huber"])
+def test_a_missing_x_is_named_beside_a_fixed_intercept_and_a_penalty(loss):
+    slope_of = {"mse": lambda r: 2 * r, "huber": lambda r: np.clip(r, -1, 1)}[loss]
+    path = [0.0]
+    for _step in range(30):
+        w = path[-1]
+        path.append(w - 0.05 * (slope_of(w * X + 4 - Y).mean() + 2 * 0.1 * w))
+    changes = {"model.fixed_b": 4.0, "model.l2": 0.1, "model.loss": loss, "run.learning_rate": 0.05}
+    assert gd.check(gd.edit(gd.Scene(), changes), np.array(path)[:, None]).slips == ["missing-x"]

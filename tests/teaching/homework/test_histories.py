@@ -49,7 +49,7 @@ def test_a_right_history_matches_in_any_form(form):
         (lambda theta: theta - 0.01 * gradient(0 * theta), "the same move every time"),
         (lambda theta: theta - 0.0001 * gradient(theta, X[-1], Y[-1]), "last row of the data alone"),
         (lambda theta: theta - 0.0099 * gradient(theta, X[1:], Y[1:]), "leaves out the first row"),
-        (lambda theta: -0.01 * gradient(theta), "is set to its move"),
+        (lambda theta: -0.01 * gradient(theta), "w, b: are set to their moves"),
     ],
 )
 def test_other_bugs_are_described_and_not_named(update, words):
