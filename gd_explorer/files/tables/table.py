@@ -107,6 +107,7 @@ class Table:
         self.headings = rows.names  # as they are written
         self.title = rows.title
         self.usable = tuple(self.variables.numeric)
+        self.has_dates = any(column.kind == DATE for column in columns)
         self.has_short_years = any(column.short_years is not None for column in columns)
         self.has_layout = True  # whether its cells and names had to be found, as those of JSON need not
         self.rows = int(np.count_nonzero(shown))

@@ -38,6 +38,12 @@ def test_an_ambiguous_table_waits_for_the_user_to_decide(user, tmp_path):
     assert user.solution.objective.optimum == pytest.approx((1, 1))
 
 
+def test_no_date_order_is_offered_for_a_table_without_dates(user, tmp_path):
+    (tmp_path / "plain.csv").write_text("x,y,z\n1,2,7\n2,4,1\n3,5,2\n")
+    user.drop(tmp_path / "plain.csv")
+    assert (user.sees("decimal"), user.sees("date_order")) == (True, False)
+
+
 def test_cells_pasted_from_a_spreadsheet_are_fitted_and_count_as_unsaved(user, window):
     QApplication.clipboard().setText("size\tprice\n1\t300\n2\t500\n3\t700\n")
     user.press("Ctrl+V")

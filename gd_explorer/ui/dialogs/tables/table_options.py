@@ -89,6 +89,7 @@ class ReadingFields:
                 box.addItem(text, value)
             box.setCurrentIndex(box.findData(chosen) if chosen else 0)
         self._form.setRowVisible(self._boxes["sheet"], is_workbook or bool(self.reading.sheet))
+        self._form.setRowVisible(self._boxes["date_order"], bool(table and table.has_dates or self.reading.date_order))
         self._form.setRowVisible(self._boxes["first_year"], bool(table and table.has_short_years))
         self._form.setRowVisible(self._boxes["separator"], has_layout and not is_workbook)
         self._form.setRowVisible(self._boxes["encoding"], has_layout and not is_workbook and not self._is_pasted)

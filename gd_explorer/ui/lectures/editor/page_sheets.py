@@ -66,7 +66,7 @@ class ShowSheet(FieldSheet):
         tip = _("How it ends. It appears at the last stop")
         self.add_words_box("page-ending", _("Ending"), tip, ("ending",), preview="ending")
 
-        self.add_controls("page-controls", _("Controls"))
+        self.add_controls("page-controls")
         labels: dict[Part, str] = {"readouts": _("Readouts"), "verdict": _("Verdict"), "timeline": _("Timeline")}
         self._parts = {part: Switch(label) for part, label in labels.items()}
         for part, switch in self._parts.items():

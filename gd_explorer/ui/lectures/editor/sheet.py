@@ -142,21 +142,29 @@ class FieldSheet(QWidget):
         self._showers.append(lambda: button.setText(", ".join(offered().get(key, key) for key in get()) or _("None")))
         return button
 
-    def add_controls(self, name: str, label: str) -> None:
+    def control_labels(self, chosen: Collection[str]) -> dict[str, str]:
+        """By key, the labels of the controls that apply to the page's figure or are chosen all the same."""
+        solution = self.writer.lecture.store.solution
+        listed = (control for control in CONTROLS.values() if control.key in chosen or control.applies(solution))
+        return {control.key: control.label_in(solution.scene.view.symbols) for control in listed}
+
+    def add_controls(self, name: str) -> None:
         """The row that chooses which controls the page shows."""
         writer = self.writer
 
         def offered() -> dict[str, str]:
-            solution = writer.lecture.store.solution
-            chosen = writer.page.controls
-            listed = (control for control in CONTROLS.values() if control.key in chosen or control.applies(solution))
-            return {control.key: control.label_in(solution.scene.view.symbols) for control in listed}
+            return self.control_labels(writer.page.controls)
 
         def put(keys: tuple[str, ...]) -> None:
-            writer.change({("controls",): keys})
+            page = writer.page
+            changes: dict[Place, object] = {("controls",): keys}
+            if page.task and page.task.may_change is not None:  # or using a new control would fail the task
+                added = [key for key in keys if key not in page.controls]
+                changes["task", "may_change"] = tuple(dict.fromkeys((*page.task.may_change, *added)))
+            writer.change(changes)
 
         tip = _("The controls that this page offers to readers and in a hall")
-        self.add_row(label, self.ticks(name, tip, offered, lambda: writer.page.controls, put))
+        self.add_row(_("Controls"), self.ticks(name, tip, offered, lambda: writer.page.controls, put))
 
 
 class OptionalSheet(FieldSheet):

@@ -137,7 +137,10 @@ class _TaskFields(FieldSheet):
         self.add_words_box("task-text", _("Task"), _("What to try"), ("task", "text"))
         self.add_words_line("task-hint", _("Hint"), _("Shown on request"), ("task", "hint"))
         self.add_words_line("task-success", _("Once it is done"), _("With the student's numbers"), ("task", "success"))
-        self.add_controls("task-controls", _("Students change"))
+        self.add_controls("task-controls")
+        tip = _("A change to anything else keeps the task from being done")
+        allowed = self.ticks("task-may-change", tip, self._changeable, self._allowed, self._allow)
+        self.add_row(_("Students may change"), allowed)
         more = Button(_("Add a condition"), _("All of them must hold"), self._add_condition)
         more.setObjectName("add-condition")
         self.column.addWidget(row_of(plain_label(_("It is done when"), "muted"), None, more))
@@ -148,6 +151,19 @@ class _TaskFields(FieldSheet):
         self._finding.setObjectName("task-finding")
         self.column.addWidget(self._finding)
         writer.words.changed.connect(self._show_answer)
+
+    def _allowed(self) -> tuple[str, ...]:
+        return self.writer.page.controls if self._task.may_change is None else self._task.may_change
+
+    def _changeable(self) -> dict[str, str]:
+        wholes = {"data": _("All of the data"), "model": _("All of the model"), "runs": _("All runs, and their number")}
+        allowed = self._allowed()
+        listed = wholes | self.control_labels(allowed)
+        return listed | {key: key for key in allowed if key not in listed}  # a file may name any key
+
+    def _allow(self, keys: tuple[str, ...]) -> None:
+        is_as_offered = set(keys) == set(self.writer.page.controls)
+        self.writer.change({("task", "may_change"): None if is_as_offered else keys})
 
     def _add_column(self) -> QVBoxLayout:
         column = QVBoxLayout()
