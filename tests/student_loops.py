@@ -50,7 +50,7 @@ def history(steps=30, x=X, y=Y, rate=0.01, rule="", power=0, batch=0, first=None
         move, m, v = moved(rule, g, rate / t**power, m, v, t, epsilon)
         if first is not None:
             theta[first] -= move[first]
-            move = rate * gradient(*theta, x, y, **more)
+            move = rate * gradient(*theta, x[part], y[part], **more)
             move[first] = 0
         theta[:] = theta - move
         rows.append(theta.copy())

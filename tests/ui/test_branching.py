@@ -18,6 +18,23 @@ def dot(user):
     return user.solution.run.theta[user.solution.own_step(user.window.player.step)].tolist()
 
 
+def test_branch_is_offered_once_there_is_a_path_and_moves_nothing(user):
+    scrubber = user.widget("scrubber")
+    at_first = scrubber.geometry()
+    assert not user.sees("branch")
+    user.click("forward")
+    assert user.sees("branch") and scrubber.geometry() == at_first
+    user.click("first")
+    assert not user.sees("branch")
+
+
+def test_views_and_export_stay_beside_the_table_of_steps(user):
+    user.window.resize(1280, 700)
+    user.press("Ctrl+T")
+    assert user.window.width() == 1280
+    assert user.sees("views") and user.sees("export") and user.widget("scrubber").width() >= 80
+
+
 def test_one_key_keeps_the_path_and_the_controls_edit_what_follows(user):
     at_step(user, 20)
     here = dot(user)

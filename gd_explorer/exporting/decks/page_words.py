@@ -63,6 +63,7 @@ def page_slide(
         words,
         panels=len(scene.view.panels) if page.has_figure else 0,
         spreads=spreads(scene),
+        has_key=len(scene.runs) > 1,
         image=page.picture_path,
         notes=_notes(page, now, words),
         wordings=[wording(moment) for moment in moments],

@@ -36,6 +36,7 @@ class Slide:
     frame: Frame | None = None
     panels: int = 0  # that it has room for, whether or not their frame is given
     spreads: bool = False  # its one panel has parts side by side, so it can use any width
+    has_key: bool = False  # to several runs, above the panels
     image: Path | None = None  # in place of panels
     notes: Sequence[ProseBlock] = ()  # for the speaker
     footer: str = ""

@@ -112,6 +112,22 @@ def test_plots_keep_their_shape_and_their_type(name, layout):
             assert placed.figure.box.height() >= 350
 
 
+@pytest.mark.parametrize("runs", ["{}", "{}, {learning_rate = 0.1}"])
+@pytest.mark.parametrize("template", ["classic"], indirect=True)
+def test_three_plots_keep_their_type_on_a_narrow_template(template, runs, monkeypatch):
+    sizes = []
+    paint = Picture.paint
+
+    def measured(picture, painter):
+        sizes.append(TEXT * picture.board.scale / (2 * picture.look.fixed_zoom))
+        paint(picture, painter)
+
+    monkeypatch.setattr(Picture, "paint", measured)
+    scene = f'scene.view.panels = ["fit", "contour", "loss"]\nscene.runs = [{runs}]'
+    gd.export(written(f'[[pages]]\ntitle = "Three"\nline = "Downhill."\n{scene}'), "a.pptx", template=template)
+    assert sizes and min(sizes) >= 14
+
+
 @pytest.mark.parametrize(
     "suffix", [pytest.param("pdf", marks=needs("pdftoppm")), "pptx", pytest.param("tex", marks=needs("pdftoppm"))]
 )

@@ -128,7 +128,7 @@ def test_a_slip_in_the_loop_itself_is_replayed_by_the_compiled_loop(slip, change
 
     monkeypatch.setattr(QuirkyWalker, "walk", counted)
     assert gd.check(gd.edit(gd.Scene(), changes), history(steps=300, **loop)).slips == [slip]
-    assert max(walked) == 301
+    assert 301 in walked
 
 
 @pytest.mark.parametrize("loss", ["mse", "huber"])

@@ -169,9 +169,16 @@ def test_what_a_student_may_change_is_ticked_and_takes_in_new_controls(user, tmp
     assert lecture_of(user).pages[0].task.may_change is None
     tick(user, "task-may-change", "All of the data")
     tick(user, "task-controls", "Optimizer")
-    assert saved(user, tmp_path / "mine.toml").pages[0].task.may_change == ("run.learning_rate", "data", "run.optimizer")
+    assert saved(user, tmp_path / "mine.toml").pages[0].task.may_change == (
+        "run.learning_rate",
+        "data",
+        "run.optimizer",
+    )
     page = gd.load_lecture(tmp_path / "mine.toml").pages[0]
-    assert [page.is_done(gd.edit(page.scene, change)) for change in ({"data.n": 30}, {"model.l2": 0.1})] == [True, False]
+    assert [page.is_done(gd.edit(page.scene, change)) for change in ({"data.n": 30}, {"model.l2": 0.1})] == [
+        True,
+        False,
+    ]
 
 
 def test_an_ending_stops_controls_and_readouts_have_fields(user):

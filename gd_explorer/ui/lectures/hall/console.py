@@ -23,7 +23,7 @@ class Console(QFrame):
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self._workspace = workspace
         self._forms: list[ControlForm] = []
-        self._transport = Transport(workspace.store, workspace.player, commands, theme)
+        self._transport = Transport(workspace.store, workspace.player, commands, theme, in_hall=True)
         self._grid = QGridLayout()
         self._grid.setContentsMargins(10, 0, 10, 0)
         self._grid.setHorizontalSpacing(24)
