@@ -1,6 +1,7 @@
 """A plot's axes as they are drawn: the ticks, the labels, and the plot area that these leave."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -9,7 +10,7 @@ from PySide6.QtCore import QRectF
 
 from gd_explorer.plotting.axes import Axes, Axis, Ticks
 from gd_explorer.plotting.canvas import Canvas
-from gd_explorer.plotting.text import LINE, elided
+from gd_explorer.plotting.text import LINE, elided, wrapped
 from gd_explorer.plotting.theme import TEXT, text_width
 
 
@@ -51,10 +52,24 @@ class AxesFrame:
         x_label = elided(self.axes.x.label, self.plot.width())
         canvas.text(x_label, (centre.x(), canvas.bottom + LINE + 7), ink, (0.5, 0))
         turn = -90 if text_width(self.axes.y.label) > LINE + 4 else 0  # a lone symbol reads better upright
-        y_label = elided(self.axes.y.label, self.plot.height() + 2 * LINE)
-        middle = max(centre.y(), self.plot.top() + text_width(y_label) / 2)  # a long one keeps off the heading
+        lines = _y_label_lines(self.axes.y.label, self.plot.height())
+        middle = max(centre.y(), self.plot.top() + max(map(text_width, lines)) / 2)  # a long one keeps off the heading
         with canvas.moved((self.room.left() + TEXT / 2, middle), turn=turn):
-            canvas.text(y_label, (0, 0), ink, (0.5, 0.5))
+            for index, line in enumerate(lines):
+                canvas.text(line, (0, LINE * index), ink, (0.5, 0.5))
+
+
+def _y_label_lines(label: str, plot_height: float) -> tuple[str, ...]:
+    """The label on one line or, if it is too long, on two. They part before a bracket if they can."""
+    length = plot_height + 2 * LINE
+    label = " ".join(label.splitlines())
+    if text_width(label) <= length:
+        return (label,)
+    first = next(iter(wrapped(label, length)), "")
+    if bracket := re.search(r"(?<=.)[(（]", first):
+        first = first[: bracket.start()].rstrip()
+    rest = label.lstrip().removeprefix(first).strip()
+    return first, elided(rest, length)
 
 
 @lru_cache(64)  # most edits leave most axes as they were
@@ -62,9 +77,9 @@ def fitted_frame(asked: Axes, box: tuple[float, float, float, float], least_left
     """The frame that fills a box, which is given as left, top, width and height. The plot begins no further left."""
     room = QRectF(*box)
     under = LINE + 4 + (LINE if asked.x.label else 0)
-    label_width = LINE + 2 if asked.y.label else 0
     plot = room.adjusted(0, 0, -12, -under)
     plot.setHeight(max(plot.height(), 10))
+    label_width = LINE * len(_y_label_lines(asked.y.label, plot.height())) + 2 if asked.y.label else 0
     margin = 0.0
     for _attempt in range(3):  # equal axes tie the y range to the width, which depends on the y ticks
         y_ticks = equalized(asked, plot).y.marks(plot.height(), lambda text: 2 * LINE)

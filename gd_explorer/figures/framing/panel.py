@@ -103,13 +103,15 @@ class Panel:
     def _place_subtitle(self) -> tuple[float, int]:
         """Where the subtitle begins, and how many lines it takes under the heading: none if it fits beside it."""
         first = self.figure.subtitle(0)
-        last = self.figure.subtitle(self.figure.solution.resting_step)
-        longest = max(first, last, key=text_width)
+        solution = self.figure.solution
+        ends = sorted({solution.resting_step, solution.last_step})  # a run that explodes goes on past its rest
+        later = [self.figure.subtitle(step) for step in ends]
+        longest = max(first, *later, key=text_width)
         beside = 2 * _PAD + text_width(self.heading, TITLE, bold=True) + 6 if self.heading else _PAD
-        slack = 0 if first == last else 24  # for the steps in between
+        slack = 0 if first == later[0] else 24  # for the steps in between
         if beside + text_width(longest) + slack + _PAD + self.corner <= self.width:
             return beside, 0
-        return _PAD, min(len(wrapped(longest, self.width - 2 * _PAD)), _MOST_SUBTITLE_LINES)
+        return _PAD, min(len(wrapped(longest, self.width - 2 * _PAD - slack)), _MOST_SUBTITLE_LINES)
 
     @property
     def zoomable(self) -> bool:
