@@ -1,40 +1,25 @@
-"""The longest time for which each command, and some heavy edits, keep a freshly started window from answering."""
+"""The longest time for which each command, each lesson and some heavy edits keep a new window from answering."""
 
 import json
 import os
 import sys
-import time
 
-from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from gd_explorer.cli import program
 
 
 def measure(app):
+    from heartbeat import felt
+
     import gd_explorer as gd
-    from gd_explorer.ui.state.worker import Worker
+    from gd_explorer.files.lectures import lesson_paths
     from gd_explorer.ui.window import MainWindow
 
     window = next(widget for widget in app.topLevelWidgets() if isinstance(widget, MainWindow))
 
     def freeze(action, least=0.15):
-        beats, loop, heart = [time.perf_counter()], QEventLoop(), QTimer(interval=2)
-
-        def beat():
-            beats.append(time.perf_counter())
-            if any(worker.busy for worker in window.findChildren(Worker)):
-                beat.quiet_from = len(beats)
-            elif beats[-1] - beats[0] > least and len(beats) > beat.quiet_from + 10:
-                loop.quit()
-
-        beat.quiet_from = 0
-        heart.timeout.connect(beat)
-        heart.start()
-        QTimer.singleShot(0, action)
-        loop.exec()
-        heart.stop()
-        return 1e3 * max(later - earlier for earlier, later in zip(beats, beats[1:], strict=False))  # noqa: RUF007
+        return felt(window, action, least).freeze
 
     def restore():
         for dialog in window.findChildren(QDialog):
@@ -52,6 +37,12 @@ def measure(app):
             freeze(restore, 0)
     for code in ("zh", "en"):
         found[f"set_language-{code}"] = freeze(lambda: window.commands.run(f"set_language-{code}"))
+    for lesson in lesson_paths():
+        found[f"lesson {lesson}"] = freeze(lambda: window.opener.open_lesson(lesson))
+        for page in range(1, len(window.workspace.lecture.content.pages)):
+            turn = freeze(lambda: window.tour.jump(page), 0)
+            found[f"lesson {lesson}"] = max(found[f"lesson {lesson}"], turn)
+        freeze(window.workspace.close_lectures, 0)
     endless = {"run.max_steps": 2_000_000, "run.tolerance": 0.0}
     heavy = {
         "2,000,000 rows": {"data.n": 2_000_000},

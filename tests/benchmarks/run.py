@@ -1,6 +1,6 @@
 """Time every feature through Python, the window and the command line, with the peers beside it in the same run.
 
-    python tests/benchmarks/run.py [engine] [logistic] [window] [start] [first] [commands]
+    python tests/benchmarks/run.py [engine] [logistic] [window] [start] [first] [commands] [features]
                                    [--orange PYTHON] [--jax PYTHON]
 
 Run it on a display, such as Xvfb's. It prints Markdown tables. Start and memory are measured on Linux only.
@@ -57,7 +57,7 @@ def line(what, ours, peer="", theirs=None, unit="ms"):
     def amount(value):
         return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
 
-    against = f"{peer}: {amount(theirs)} | {theirs / ours:,.1f}×" if theirs else " |"
+    against = f"{peer}: {amount(theirs)} | {theirs / ours:,.{2 if theirs < 2 * ours else 1}f}×" if theirs else " |"
     print(f"| {what} | {amount(ours)} | {against} |", flush=True)
 
 
@@ -143,13 +143,13 @@ def logistic(options):
 
 
 def window(options):
+    from drags import Hand
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
     from gd_explorer.analysis.point_edits import with_point_moved
     from gd_explorer.ui.widgets.formula_field import FormulaField
 
-    orange_step = child(options.orange, HERE / "orange_widget.py", 100)["step"] if options.orange else None
     main = gd.show(block=False)
     QTest.qWaitForWindowExposed(main)
 
@@ -189,9 +189,6 @@ def window(options):
         main.store.cancel()
         return 1e3 * taken
 
-    def drag(what, ours):
-        line(what, ours, "Orange's step", orange_step)
-
     def rates(index):
         return 0.003 * 1.1**index
 
@@ -227,15 +224,20 @@ def window(options):
     for features in (1, 2):
         ours = editing(gd.edit(classes, {"data.features": features}), "run.learning_rate", rates)
         line(f"A new rate for classes in {features}D, 10,000 steps", ours, "least squares", squares)
-    for steps in (10_000, 100_000):
-        race = editing(scene_of(100, steps, 12), "every_run.start.b", lambda index: index / 100, 15)
-        drag(f"A new start for twelve runs of {steps:,} steps", race)
-    for count in (1000, 10_000):
-
-        def move_point(index):
-            main.store.edit(with_point_moved(main.store.solution, 0, 0.5, index / 40 - 2), "drag")
-
-        drag(f"Moving a point of {count:,}", timed(scene_of(count, 10_000), move_point))
+    orange_step = child(options.orange, HERE / "orange_widget.py", 100)["step"] if options.orange else None
+    hand = Hand(main, settle)
+    drags = {
+        "the start of twelve runs of 10,000 steps": hand.start(scene_of(100, 10_000, 12)),
+        "a point of 1,000": hand.point(scene_of(1000, 10_000)),
+        "a point of 10,000": hand.point(scene_of(10_000, 10_000)),
+        "the degree": hand.slider(SINE, "model.degree"),
+        "λ": hand.slider(gd.edit(SINE, {"model.l2": 1e-3}), "model.l2"),
+        "the 3D view": hand.turn(gd.edit(gd.Scene(), {"view.panels": ("surface",)})),
+    }
+    for what, ours in drags.items():
+        line(f"Dragging {what}", ours, "Orange's step", orange_step)
+    race = editing(scene_of(100, 100_000, 12), "every_run.start.b", lambda index: index / 100, 15)
+    line("A new start for twelve runs of 100,000 steps", race)
 
     def move_class_point(index):
         main.store.edit(with_point_moved(main.store.solution, 0, index / 40, 1.0), "drag")
@@ -256,11 +258,8 @@ def window(options):
     for loss in ("huber", "logistic"):
         long_run = gd.edit(scene_of(100_000, 10), {"model.loss": loss})
         line(f"The first part of 10,000 steps on 100,000 rows, {loss}", first_part(long_run))
-    drag("A new degree", editing(SINE, "model.degree", lambda index: index % 16))
-    drag("A new λ", editing(SINE, "model.l2", lambda index: 1e-6 * 1.4**index))
     for panel, what in (("sweep", "A sweep of 200 rates"), ("surface", "A new 3D surface")):
         line(what, editing(gd.edit(gd.Scene(), {"view.panels": (panel,)}), "data.seed", int, 9))
-    drag("Turning the 3D surface", editing(gd.edit(gd.Scene(), {"view.panels": ("surface",)}), "view.turn", float))
     resampled = gd.edit(SINE, {"view.panels": ("bias-variance",), "view.data_sets": 1000})
     theirs = median_ms(lambda _: peers.bias_variance_loop(1000, 10), 1)
     line(
@@ -296,7 +295,7 @@ def start(options):
     line("Its peak memory", ours["memory"], unit="MB")
     done = subprocess.run([sys.executable, HERE / "freezes.py"], capture_output=True, text=True, check=True)
     freezes = sorted(json.loads(done.stdout).items(), key=lambda item: -item[1])
-    line(f"The longest freeze in {len(freezes)} commands and heavy edits ({freezes[0][0]})", freezes[0][1])
+    line(f"The longest freeze in {len(freezes)} commands, lessons and heavy edits ({freezes[0][0]})", freezes[0][1])
     line(f"The next longest ({freezes[1][0]})", freezes[1][1])
 
 
@@ -353,8 +352,16 @@ def commands(options):
         line("Its size", (FOLDER / "out.html").stat().st_size / 1000, unit="KB")
 
 
+def features(options):
+    main = gd.show(block=False)
+    from features import print_table
+
+    print_table(main, FOLDER)
+    main.close_without_asking()
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, logistic, window, start, first, commands)}
+    parts = {part.__name__: part for part in (engine, logistic, window, start, first, commands, features)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--orange", metavar="PYTHON", help="a Python that has Orange3 and Orange3-Educational")
