@@ -4,8 +4,12 @@ Typesetting takes milliseconds, so keep changing numbers out of a formula. Keep 
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
+from threading import Lock
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPainterPath
@@ -44,6 +48,22 @@ class Formula:
 
 # Each formula's strokes, as in an SVG path. The app keeps these between launches, as ziamath is slow to load.
 STROKES: dict[str, str] = {}
+_TYPESETTER = Lock()  # it reads its font through one file position
+_is_hurried = ContextVar("is_hurried", default=False)
+
+
+class NotTypeset(Exception):
+    """A new formula was asked for `in_a_hurry`."""
+
+
+@contextmanager
+def in_a_hurry() -> Iterator[None]:
+    """Refuse new formulas, which can take a third of a second, so that the caller can give the work to a worker."""
+    token = _is_hurried.set(True)
+    try:
+        yield
+    finally:
+        _is_hurried.reset(token)
 
 
 @lru_cache(512)
@@ -53,7 +73,10 @@ def typeset(latex: str) -> Formula:
     moves = {"M": "moveTo", "L": "lineTo", "Q": "quadTo", "C": "cubicTo", "Z": "closeSubpath", "R": "addRect"}
     latex = latex.replace(":=", r"\coloneq ")  # one sign, and not two that are spaced apart
     if latex not in STROKES:
-        STROKES[latex] = _strokes(latex)
+        if _is_hurried.get():
+            raise NotTypeset
+        with _TYPESETTER:
+            STROKES[latex] = _strokes(latex)
     for stroke, numbers in re.findall(r"([MLQCZR])([^MLQCZR]*)", STROKES[latex]):
         getattr(outline, moves[stroke])(*map(float, numbers.replace(",", " ").split()))
     return Formula.around(outline)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol, cast
 
@@ -152,6 +153,16 @@ def typeset_with_words(latex: str, inline: bool = False) -> formula.Formula:
             outline.addPath(shape.outline.translated(left, 0))
             left += shape.width + 4
     return formula.Formula.around(outline)
+
+
+def typeset_ahead(block: Paragraph) -> None:
+    """Typeset its maths, perhaps on another thread, so that setting it will be quick."""
+    if block.kind == "formula":
+        with suppress(Exception):  # which is shown when it is set
+            typeset_with_words(block.text)
+    else:
+        for span in block.spans:
+            list(_with_maths_typeset(span))
 
 
 def _in_text_style(latex: str) -> str:

@@ -8,6 +8,7 @@ Run it on a display, such as Xvfb's. It prints Markdown tables. Start and memory
 
 import argparse
 import compileall
+import gc
 import json
 import os
 import re
@@ -356,6 +357,7 @@ def features(options):
     main = gd.show(block=False)
     from features import print_table
 
+    gc.freeze()  # as the app's own process does
     print_table(main, FOLDER)
     main.close_without_asking()
 

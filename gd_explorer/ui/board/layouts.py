@@ -11,9 +11,12 @@ from gd_explorer.base.progress import Progress, unwatched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.figure import Study, results_of
+from gd_explorer.plotting.formula import NotTypeset, in_a_hurry
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.ui.state.shown_store import ShownStore
-from gd_explorer.ui.state.worker import Worker
+from gd_explorer.ui.state.worker import Job, Worker
+
+_LaidOut = tuple[Board, list[Study]]  # a board, and the studies that it asked for
 
 UNNOTICED = 200  # milliseconds for which the old picture may stand in for one that is being worked out
 _KEPT_STUDIES = 12
@@ -55,10 +58,11 @@ class BoardLayouts(QObject):
                 Board, solution, self.rect, self.theme, self.zoom, on_screen=True, shows_handles=not self.presenting
             )
             job = partial(_laid_out, board_with, dict(self.studies))
-            if self._board and _is_heavy(solution):  # the old picture stays until the new one is ready
+            laid_out = _done_at_once(job, solution) if self._board else job(unwatched)
+            if laid_out:
+                self._adopt(laid_out)
+            else:  # the old picture stays until the new one is ready
                 self._layout_worker.submit(job, self._adopt, self._refuse, self._patience(0.01))
-            else:
-                self._adopt(job(unwatched))
         assert self._board
         return self._board
 
@@ -74,7 +78,7 @@ class BoardLayouts(QObject):
         self._stale = True
         self.changed.emit()
 
-    def _adopt(self, laid_out: tuple[Board, list[Study]]) -> None:
+    def _adopt(self, laid_out: _LaidOut) -> None:
         self._board, wanted = laid_out
         missing = []
         for study in wanted:
@@ -109,6 +113,17 @@ class BoardLayouts(QObject):
             self.changed.emit()
 
 
+def _done_at_once(job: Job[_LaidOut], solution: Solution) -> _LaidOut | None:
+    """The layout, unless it would be felt: for its many steps or rows, or for a formula that is new."""
+    if _is_heavy(solution):
+        return None
+    try:
+        with in_a_hurry():
+            return job(unwatched)
+    except NotTypeset:
+        return None
+
+
 def _is_heavy(solution: Solution) -> bool:
     objective = solution.objective
     cells = solution.regression.dataset.x.size if solution.regression else 0
@@ -117,10 +132,8 @@ def _is_heavy(solution: Solution) -> bool:
     return cells + sum(solution.runs[index].steps for index in solution.shown) > _HEAVY
 
 
-def _laid_out(
-    board_with: Callable[..., Board], results: dict[Study, Any], progress: Progress
-) -> tuple[Board, list[Study]]:
-    """The board with its paths thinned, and the studies that it asked for."""
+def _laid_out(board_with: Callable[..., Board], results: dict[Study, Any], progress: Progress) -> _LaidOut:
+    """The board with its paths thinned and its formulas typeset."""
     wanted: list[Study] = []
 
     def result_of(study: Study) -> Any:

@@ -8,12 +8,13 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
-from gd_explorer.base.progress import Progress
+from gd_explorer.base.progress import Progress, watched
 from gd_explorer.engine.solution import Solution
+from gd_explorer.plotting.prose_column import typeset_ahead
 from gd_explorer.teaching.lectures.following import following, has_new_numbers
 from gd_explorer.teaching.lectures.lecture import Page, changed
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, without_numbers
-from gd_explorer.teaching.lectures.prose import ProseBlock, line
+from gd_explorer.teaching.lectures.prose import ProseBlock, body_of, line
 from gd_explorer.teaching.lectures.tasks import feedback_on, outcome
 from gd_explorer.ui.controls.catalog import ALL_CONTROLS
 from gd_explorer.ui.state.lecture_document import LectureDocument
@@ -48,6 +49,8 @@ class LiveWords(QObject):
         self.reading = PageReading(Page())
         self.preview: Preview = "step"
         self.worker = Worker(self)
+        self._typesetter = Worker(self)
+        self._prepared_from: tuple[Page, ...] = ()
         self._workspace = workspace
         self._worked_on: tuple[Page, Solution | None, bool] | None = None
         # Not at once: the store speaks before the page has turned, and the scene may be another page's.
@@ -85,9 +88,18 @@ class LiveWords(QObject):
             return
         self._worked_on = page, shown, lecture.editing
         job = partial(_read, page, shown, lecture.numbers, lecture.editing)
-        self.worker.submit(job, self._take, partial(self._refuse, lecture, page), patience=0.03)
+        self.worker.submit(job, self._take, partial(self._refuse, lecture, page), patience=0.015)
         if self.worker.busy:
             self._take(PageReading(without_numbers(page)))
+        self._prepare_neighbours(lecture)
+
+    def _prepare_neighbours(self, lecture: LectureDocument) -> None:
+        """Typeset the next page and the one before, so that turning to either is not felt."""
+        pages = lecture.content.pages
+        near = tuple(pages[index] for index in (lecture.index + 1, lecture.index - 1) if 0 <= index < len(pages))
+        if near != self._prepared_from:
+            self._prepared_from = near
+            self._typesetter.submit_quietly(partial(_typeset_pages, near))
 
     def cancel(self) -> None:
         """Leave the page's numbers out."""
@@ -109,6 +121,12 @@ class LiveWords(QObject):
         self._take(PageReading(without_numbers(page), (line(str(error), tone="wrong"),)))
         if not (lecture.store.fault or lecture.index in lecture.draft.trials):  # a fault is on show already
             self._workspace.store.refuse(error)
+
+
+def _typeset_pages(pages: tuple[Page, ...], progress: Progress) -> None:
+    blocks = [block for page in pages for block in body_of(without_numbers(page))]
+    for block in watched(blocks, progress):
+        typeset_ahead(block)
 
 
 def _read(

@@ -14,12 +14,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit, QVBoxLayout, QWidget
 
 from gd_explorer.base.errors import InputError
+from gd_explorer.base.progress import Progress, watched
 from gd_explorer.engine.solution import Solution
-from gd_explorer.plotting.formula import STROKES, typeset
+from gd_explorer.plotting.formula import typeset
 from gd_explorer.rules.expression.pieces import latex_terms
 from gd_explorer.rules.expression.symbols import spelling
 from gd_explorer.rules.expression.tokens import FormulaError
 from gd_explorer.rules.landscapes import typed_formula
+from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.style import plain_label
 
 _PAUSE = 3000  # milliseconds without a keystroke, after which the next one begins a new step to undo
@@ -166,8 +168,9 @@ class TypesetLoss(QWidget):
         super().__init__()
         self.equations: list[list[str]] = []  # the LaTeX of each one's pieces
         self._placed: list[tuple[str, float, float, float]] = []  # LaTeX, left, baseline, scale
-        self._next_piece = QTimer(self, singleShot=True, interval=0)
-        self._next_piece.timeout.connect(self._place)
+        self._typesetter = Worker(self)
+        self._after_plots = QTimer(self, singleShot=True, interval=0)
+        self._after_plots.timeout.connect(self._typeset)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_loss(self, solution: Solution) -> None:
@@ -181,16 +184,19 @@ class TypesetLoss(QWidget):
         equations = [[name + " =", *latex_terms(side, symbols)] for name, side in sides]
         if equations != self.equations:
             self.equations = equations
-            self._next_piece.start()
+            self._typesetter.cancel()
+            self._after_plots.start()
+
+    def _typeset(self) -> None:
+        pieces = [latex for equation in self.equations for latex in equation]
+
+        def typeset_all(progress: Progress) -> None:
+            for latex in watched(pieces, progress):
+                typeset(latex)
+
+        self._typesetter.submit(typeset_all, lambda _done: self._place(), lambda error: None, patience=0)
 
     def _place(self) -> None:
-        """Typeset one new piece at a time, between keystrokes and frames, and then show them all."""
-        new = [latex for pieces in self.equations for latex in pieces if latex not in STROKES]
-        if new:
-            typeset(new[0])
-        if len(new) > 1:
-            self._next_piece.start()
-            return
         self._placed = []
         top = 0.0
         for pieces in self.equations:
@@ -220,7 +226,8 @@ class TypesetLoss(QWidget):
         return self.minimumSize()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.size().width() != event.oldSize().width():
+        is_typeset = not (self._after_plots.isActive() or self._typesetter.busy)
+        if is_typeset and event.size().width() != event.oldSize().width():
             self._place()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -43,6 +43,16 @@ class WorkedFigure(Figure):
     def is_branched(self) -> bool:
         return len(self.run.stretches) > 1
 
+    def prepare(self, canvas: Canvas) -> None:
+        """Laying out typesets the formulas. A branched run has those of its first and its last stretch."""
+        ends = (self._part_at(0), self._part_at(self.solution.last_step)) if self.is_branched else (self,)
+        for part in ends:
+            part.layout(canvas)
+
+    def layout(self, canvas: Canvas) -> object:
+        """Where its parts go on this canvas."""
+        raise NotImplementedError
+
     def draw_backdrop(self, canvas: Canvas) -> None:
         if not self.is_branched:
             self.draw_formulas(canvas)
