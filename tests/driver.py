@@ -32,6 +32,7 @@ class User:
         while True:
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # of what a worker's answer has replaced
             busy = [worker for worker in self.window.findChildren(Worker) if worker.busy]
             if not busy:
                 return
