@@ -1,6 +1,7 @@
 """Numbers as people read them."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -57,3 +58,9 @@ def steady(value: float, digits: int) -> str:
     """Always so many digits, unless the number is exact with few, as a setting is: 0.999 must never read 1."""
     is_exact = math.isclose(value, round_to(value, 5), rel_tol=1e-14)  # but for the rounding of a few sums
     return number(value) if is_exact else number(value, digits, zeros=True)
+
+
+def in_columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A line for each row, with its cells set to the right of columns that are two spaces apart."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in rows]

@@ -9,7 +9,7 @@ A figure is made anew for each solution, so it may cache freely. It knows no wid
 of changes for `scene.edits.edit`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
@@ -218,3 +218,8 @@ class Figure:
             for run in runs
         ]
         return {"runs": tuple(moved)}
+
+
+def studies_needed_by(figures: Iterable[Figure]) -> list[Study]:
+    """The slow work that these figures need, each piece once."""
+    return list(dict.fromkeys(study for figure in figures if (study := figure.study())))

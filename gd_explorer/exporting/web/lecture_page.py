@@ -19,7 +19,7 @@ from gd_explorer.exporting.web.scene_page import slider_of
 from gd_explorer.exporting.web.trials import Trials, trials_of
 from gd_explorer.exporting.web.words import Record
 from gd_explorer.plotting.image_file import read_image
-from gd_explorer.teaching.lectures.following import following, has_new_numbers
+from gd_explorer.teaching.lectures.following import CAUTION, following, has_new_numbers
 from gd_explorer.teaching.lectures.lecture import Page, Prediction, Text, in_language, on_page
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
 from gd_explorer.teaching.lectures.prose import blocks_of, body_of, choices_of, line
@@ -98,9 +98,7 @@ def _trial_words(page: Page, trials: Trials, numbers: LectureNumbers) -> list[Re
     wordings = [_wording(following(page, solution, numbers, unwatched)) for solution in trials.solutions]
     for wording, solution in zip(wordings, trials.solutions, strict=True):
         if has_new_numbers(page, solution.scene):
-            wording["caution"] = _(
-                "The numbers follow your changes, but the words were written for the page's own figure."
-            )
+            wording["caution"] = _(CAUTION)
     outcomes = [outcome(page, solution, numbers) for solution in trials.solutions] if page.task else []
     if any(found.done for found in outcomes):
         for wording, found, solution in zip(wordings, outcomes, trials.solutions, strict=True):

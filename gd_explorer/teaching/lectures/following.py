@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from gd_explorer.base.i18n import _, sentences
+from gd_explorer.base.i18n import N_, _, sentences
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.engine.verdicts.verdict import VERDICTS
@@ -12,6 +12,8 @@ from gd_explorer.scene.schema import Scene
 from gd_explorer.teaching.lectures.lecture import Page, Text, in_language
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, placeholders_in, with_texts
 from gd_explorer.teaching.lectures.tasks import is_tried
+
+CAUTION = N_("The numbers follow your changes, but the words were written for the page's own figure.")
 
 _CLAIMS = ("line", "ending_line", "text", "ending")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")

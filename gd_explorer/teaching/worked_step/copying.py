@@ -1,6 +1,6 @@
 """The worked step in full, as text or LaTeX to paste elsewhere."""
 
-from gd_explorer.base.formatting import steady
+from gd_explorer.base.formatting import in_columns, steady
 from gd_explorer.base.i18n import _, labeled
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.expression.symbols import spelling
@@ -25,8 +25,7 @@ def _table_of(numbers: list[int], columns: list[RowsColumn]) -> list[list[str]]:
 
 
 def _aligned(table: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
-    return ["".join(map(str.rjust, row, widths)).rstrip() for row in table]
+    return [f"  {line}".rstrip() for line in in_columns(table)]
 
 
 def _observed_text(solution: Solution, own: int) -> str:

@@ -1,6 +1,6 @@
 """The step's matrix form, as text or LaTeX to paste elsewhere."""
 
-from gd_explorer.base.formatting import steady
+from gd_explorer.base.formatting import in_columns, steady
 from gd_explorer.base.i18n import labeled
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.expression.writing import number_as_latex
@@ -32,9 +32,7 @@ def _written(term: Matrix) -> list[list[str]]:
 
 def _term_text(term: Matrix, height: int) -> list[str]:
     """Its name, and `height` lines beneath, all of one width."""
-    rows = _written(term)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+    lines = in_columns(_written(term))
     if not term.is_scalar:
         lines = [f"[{line}]" for line in lines]
     lines = [term.name.text, *lines, *("" for _row in range(height - len(lines)))]

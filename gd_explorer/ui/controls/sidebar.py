@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from gd_explorer.base.i18n import N_, _, sentences
 from gd_explorer.plotting.theme import Theme
@@ -18,20 +18,18 @@ from gd_explorer.ui.controls.view_controls import NOTATION
 from gd_explorer.ui.state.preferences import settings
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.commands import Commands
-from gd_explorer.ui.widgets.fields import row_of
+from gd_explorer.ui.widgets.fields import BareScrollArea, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
 WIDTH = 256
 
 
-class Sidebar(QScrollArea):
+class Sidebar(BareScrollArea):
     def __init__(self, store: ShownStore, commands: Commands, theme: Theme) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__()
         self._store = store
         button = commands.button
         menu_button = commands.menu_button
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         content = QWidget()
         self._column = QVBoxLayout(content)

@@ -29,7 +29,7 @@ from gd_explorer.teaching.homework.wording import written
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets import prompts
-from gd_explorer.ui.widgets.fields import Button, describe, parse_whole, row_of
+from gd_explorer.ui.widgets.fields import Button, describe, make_default, parse_whole, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
 _WIDTH = 520
@@ -53,7 +53,7 @@ class _NumbersField(QPlainTextEdit):
             super().keyPressEvent(event)
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        files = [Path(url.toLocalFile()) for url in source.urls() if url.isLocalFile()]
+        files = prompts.files_in(source)
         text = source.text()
         if files or "\n" in text.strip() or len(text) > _SHOWN:
             self._take(files[0] if files else text)
@@ -91,8 +91,7 @@ class DiagnosisDialog(QDialog):
         self._progress = QProgressBar(maximum=100, textVisible=False)
         self._progress.hide()
         compare = Button(_("Compare"), _("Try each common slip, to see which gives your numbers"), self._compare)
-        compare.setProperty("primary", True)
-        compare.setDefault(True)
+        make_default(compare)
         column = QVBoxLayout(self)
         column.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         column.setContentsMargins(16, 14, 16, 14)
@@ -115,7 +114,7 @@ class DiagnosisDialog(QDialog):
         self._compare()
 
     def _choose(self) -> None:
-        prompts.choose_file(self, _("Open"), [f"{_('All files')} (*)"], self.take)
+        prompts.choose_file(self, _("Open"), [prompts.all_files()], self.take)
 
     def _show_example(self) -> None:
         """The run's own numbers at the step asked for, so that the example is one that works."""

@@ -213,7 +213,8 @@ class Saver(QObject):
         else:
             title = _("Save the scene")
             kind = _("Scenes")
-        prompts.choose_file(self._parent, title, [f"{kind} (*.toml)"], then, prompts.file_name(name, ".toml"))
+        filters = [prompts.files_of_kind(kind, ".toml")]
+        prompts.choose_file(self._parent, title, filters, then, prompts.file_name(name, ".toml"))
 
     def _write(self, document: Document, path: Path, then: Then, overwrite: bool = False) -> None:
         again = partial(self._write, document, path, then, overwrite)

@@ -6,20 +6,20 @@ from typing import Any
 
 from PySide6.QtCore import QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QDialog, QFrame, QGridLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QVBoxLayout, QWidget
 
 from gd_explorer.base.i18n import _, language
 from gd_explorer.base.progress import Progress, watched
 from gd_explorer.engine.solution import Solution
 from gd_explorer.figures.board import Board
 from gd_explorer.figures.catalog import figures_of
-from gd_explorer.figures.figure import Study
+from gd_explorer.figures.figure import Study, results_of, studies_needed_by
 from gd_explorer.files import lectures, sources
 from gd_explorer.plotting.text import LINE, elided, wrapped
 from gd_explorer.plotting.theme import TITLE, Theme, font
 from gd_explorer.teaching.lectures.lecture import Lecture, in_language
 from gd_explorer.ui.state.worker import Worker
-from gd_explorer.ui.widgets.fields import describe, row_of
+from gd_explorer.ui.widgets.fields import BareScrollArea, describe, row_of
 from gd_explorer.ui.widgets.style import accent, plain_label
 
 _WIDTH = 272  # of a card, in logical pixels
@@ -44,9 +44,9 @@ def read_lessons(notation: str, progress: Progress) -> None:
 def _prepared(lesson: Lecture, progress: Progress) -> Prepared:
     """All the arithmetic of a thumbnail, which may be done on any thread."""
     solution = sources.solve(lesson.page().still, None, progress)
-    figures = list(figures_of(solution).items())[:2]
-    studies = {study: study.run(progress) for _name, figure in figures if (study := figure.study())}
-    return solution.with_view(panels=tuple(name for name, _figure in figures)), studies
+    figures = dict(list(figures_of(solution).items())[:2])
+    studies = results_of(studies_needed_by(figures.values()), progress)
+    return solution.with_view(panels=tuple(figures)), studies
 
 
 def _thumbnail(solution: Solution, studies: dict[Study, Any], theme: Theme) -> QImage:
@@ -144,11 +144,9 @@ class Gallery(QDialog):
             self._grids.append((grid, list(cards)))
             column.addSpacing(_GAP)
         column.addStretch()
-        self._scroll = scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(content)
-        QVBoxLayout(self).addWidget(scroll)
+        self._scroll = BareScrollArea()
+        self._scroll.setWidget(content)
+        QVBoxLayout(self).addWidget(self._scroll)
         for card, name in zip(self.cards, names, strict=True):
             card.clicked.connect(partial(self._choose, name))
             card.steered.connect(partial(self._steer, card))

@@ -19,7 +19,7 @@ from gd_explorer.ui.lectures.page_list import page_names
 from gd_explorer.ui.lectures.still_slide import StillSlide
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets import prompts
-from gd_explorer.ui.widgets.fields import Button, row_of
+from gd_explorer.ui.widgets.fields import Button, make_default, row_of
 from gd_explorer.ui.widgets.style import current_theme, plain_label
 
 _Offer = tuple[LectureNumbers, int]  # a lecture, and the index of one of its pages
@@ -42,8 +42,7 @@ class PageLender(QDialog):
         self._preview = StillSlide(current_theme())
         self._preview.say(_("Tick the pages that you want. They become your own copies."))
         self._take = Button(_("Add the pages"), _("Put the ticked pages after the current one"), self._lend)
-        self._take.setProperty("primary", True)
-        self._take.setDefault(True)
+        make_default(self._take)
         self._take.setEnabled(False)
         self._problem = plain_label(role="alarm", wrap=True)
         for number, name in enumerate(lectures.lesson_paths(), 1):
@@ -74,7 +73,7 @@ class PageLender(QDialog):
         return group
 
     def _choose_file(self) -> None:
-        prompts.choose_file(self, _("Open"), [f"{_('Lectures')} (*.toml)"], self._add_file)
+        prompts.choose_file(self, _("Open"), [prompts.files_of_kind(_("Lectures"), ".toml")], self._add_file)
 
     def _add_file(self, path: Path) -> None:
         try:

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPalette, QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.files import lectures
@@ -18,7 +18,7 @@ from gd_explorer.ui.lectures.page_view import PageView
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets.commands import Commands
-from gd_explorer.ui.widgets.fields import Button, row_of
+from gd_explorer.ui.widgets.fields import BareScrollArea, Button, row_of
 from gd_explorer.ui.widgets.prose_view import zoom_all
 from gd_explorer.ui.widgets.style import plain_label
 
@@ -27,13 +27,11 @@ _BESIDE_HEADING = 112  # pixels, for the page's number and the closing button
 _UNNOTICED = 400  # milliseconds for which numbers may be worked out with no word of it
 
 
-class _Reader(QScrollArea):
+class _Reader(BareScrollArea):
     """A page whose type shrinks to fit before it scrolls, because a clicker cannot scroll."""
 
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        super().__init__()
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.largest = 1.0

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.plotting.theme import Theme
+from gd_explorer.teaching.lectures.following import CAUTION
 from gd_explorer.teaching.lectures.lecture import Page, Task, in_language
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
 from gd_explorer.ui.lectures.live_words import CONTROLS, LiveWords, PageReading
@@ -135,8 +136,7 @@ def task_buttons(words: LiveWords) -> tuple[Button, Button]:
 
 
 def _caution_on(reading: PageReading) -> list[ProseBlock]:
-    caution = _("The numbers follow your changes, but the words were written for the page's own figure.")
-    return [line(caution, tone="muted")] if reading.has_new_numbers else []
+    return [line(_(CAUTION), tone="muted")] if reading.has_new_numbers else []
 
 
 def _opening_of(page: Page) -> list[ProseBlock]:

@@ -21,6 +21,5 @@ def choose_picture(parent: QWidget, then: prompts.PathChosen) -> None:
         else:
             then(path.absolute())
 
-    patterns = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
-    filters = [f"{_('Pictures')} ({patterns})", f"{_('All files')} (*)"]
+    filters = [prompts.files_of_kind(_("Pictures"), *IMAGE_SUFFIXES), prompts.all_files()]
     prompts.choose_file(parent, _("Choose a picture"), filters, chosen)

@@ -12,7 +12,7 @@ from gd_explorer.exporting.decks.painting import slide_image
 from gd_explorer.exporting.decks.slides import Slide
 from gd_explorer.exporting.picture import Look
 from gd_explorer.figures.catalog import figures_of
-from gd_explorer.figures.figure import Study
+from gd_explorer.figures.figure import Study, results_of, studies_needed_by
 from gd_explorer.plotting.theme import Theme
 from gd_explorer.ui.state.worker import Job, Worker
 
@@ -36,8 +36,7 @@ class StillSlide(QWidget):
         def studied(progress: Progress) -> tuple[Slide, dict[Study, object]]:
             slide = job(progress)
             figures = figures_of(slide.frame.solution).values() if slide.frame else []
-            studies = filter(None, (figure.study() for figure in figures))
-            return slide, {study: study.run(progress) for study in studies}
+            return slide, results_of(studies_needed_by(figures), progress)
 
         def draw(made: tuple[Slide, dict[Study, object]]) -> None:
             slide, studies = made

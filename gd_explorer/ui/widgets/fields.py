@@ -9,9 +9,11 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QFrame,
     QHBoxLayout,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QTableView,
     QWidget,
@@ -204,6 +206,21 @@ class Button(QPushButton):
 
     def event(self, event: QEvent) -> bool:
         return claims(event, Qt.Key.Key_Space) or super().event(event)
+
+
+def make_default(button: QPushButton) -> None:
+    """Make it the one that stands out in its dialog, and that Enter presses."""
+    button.setProperty("primary", True)
+    button.setDefault(True)
+
+
+class BareScrollArea(QScrollArea):
+    """It has no frame, sizes its content, and is no stop for Tab."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
 def row_of(*widgets: QWidget | None) -> QWidget:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from gd_explorer.base.i18n import _
@@ -54,6 +54,22 @@ def file_name(name: str, suffix: str) -> str:
     """A name to suggest for a new file, which any system takes."""
     stem = re.sub(r"\.\w+$", "", name)
     return re.sub(r'[<>:"/\\|?*]', "", stem) + suffix
+
+
+def files_of_kind(kind: str, *suffixes: str) -> str:
+    """A filter for `choose_file`."""
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    return f"{kind} ({patterns})"
+
+
+def all_files() -> str:
+    """The filter that lets any file through."""
+    return f"{_('All files')} (*)"
+
+
+def files_in(offered: QMimeData) -> list[Path]:
+    """The local files among what was pasted or dropped."""
+    return [Path(url.toLocalFile()) for url in offered.urls() if url.isLocalFile()]
 
 
 def choose_file(parent: QWidget, title: str, filters: list[str], then: PathChosen, save_as: str = "") -> None:

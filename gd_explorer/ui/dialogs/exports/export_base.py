@@ -18,19 +18,19 @@ from gd_explorer.exporting.frames import Frame
 from gd_explorer.exporting.options import FORMATS, ExportOptions
 from gd_explorer.exporting.picture import Look
 from gd_explorer.figures.catalog import figures_of
-from gd_explorer.figures.figure import Study, results_of
+from gd_explorer.figures.figure import Study, results_of, studies_needed_by
 from gd_explorer.ui.dialogs.exports.export_choices import ChoiceForm
 from gd_explorer.ui.dialogs.exports.export_preview import ExportPreview
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets import prompts
+from gd_explorer.ui.widgets.fields import make_default
 from gd_explorer.ui.widgets.style import plain_label
 
 
 def studies_of(frames: Iterable[Frame]) -> list[Study]:
     """Those that the frames' panels need."""
     solutions = {id(frame.solution): frame.solution for frame in frames}.values()
-    asked = (figure.study() for solution in solutions for figure in figures_of(solution).values())
-    return [study for study in asked if study]
+    return studies_needed_by(figure for solution in solutions for figure in figures_of(solution).values())
 
 
 def _load_powerpoint(progress: Progress) -> object:
@@ -89,8 +89,7 @@ class PreviewDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.export_button = buttons.addButton(_("Export…"), QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.addButton(_("Close"), QDialogButtonBox.ButtonRole.RejectRole)
-        self.export_button.setProperty("primary", True)
-        self.export_button.setDefault(True)
+        make_default(self.export_button)
 
         column = QVBoxLayout()
         column.addWidget(self.form)
@@ -173,6 +172,6 @@ class PreviewDialog(QDialog):
 
     def _choose_file(self) -> None:
         kind = self.form.kind
-        filters = [f"{_(FORMATS[kind])} (*.{kind})"]
+        filters = [prompts.files_of_kind(_(FORMATS[kind]), f".{kind}")]
         suggested = prompts.file_name(self._name, f".{kind}")
         prompts.choose_file(self, _("Export"), filters, self._confirm, save_as=suggested)

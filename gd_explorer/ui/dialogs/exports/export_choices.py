@@ -124,7 +124,7 @@ def template_row() -> ExportChoice:
     field.setAccessibleName(_("Template"))
 
     def choose() -> None:
-        filters = [f"{_('PowerPoint templates')} (*.potx *.pptx)"]
+        filters = [prompts.files_of_kind(_("PowerPoint templates"), ".potx", ".pptx")]
         prompts.choose_file(field.window(), _("Template"), filters, lambda path: field.setText(str(path)))
 
     button = Button(_("Choose…"), _("Build the slides on your own master"), choose)

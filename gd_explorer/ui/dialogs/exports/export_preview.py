@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker, QSizeF, Qt
 from PySide6.QtGui import QBrush, QFontDatabase, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QSlider, QStackedWidget, QVBoxLayout, QWidget
 
-from gd_explorer.base.formatting import number
+from gd_explorer.base.formatting import in_columns, number
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.exporting.decks.layout import lay_out
@@ -119,8 +119,7 @@ class ExportPreview(QWidget):
 def _first_rows(solution: Solution) -> str:
     """The beginning of the table of steps, in aligned columns."""
     rows = [list(map(_cell, row)) for row in islice(step_rows(solution), _LINES)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+    return "\n".join(in_columns(rows))
 
 
 def _cell(value: object) -> str:

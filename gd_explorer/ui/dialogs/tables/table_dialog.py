@@ -33,7 +33,7 @@ from gd_explorer.ui.dialogs.tables.table_options import FIELD_WIDTH, ReadingFiel
 from gd_explorer.ui.dialogs.tables.table_pairs import Pair, TablePairs
 from gd_explorer.ui.dialogs.tables.table_preview import TablePreview, TableScatter, preview_of
 from gd_explorer.ui.state.worker import Worker
-from gd_explorer.ui.widgets.fields import Button, describe
+from gd_explorer.ui.widgets.fields import Button, describe, make_default
 from gd_explorer.ui.widgets.style import plain_label, set_role
 
 # Messages name the command line's options in brackets, which would only distract here.
@@ -70,8 +70,7 @@ class TableDialog(QDialog):
         self.message = plain_label(wrap=True)
         self._progress = QProgressBar(maximum=100, textVisible=False)
         self.fit = Button(_("Fit these columns"), _("Open the table with settings that converge"), self._fit)
-        self.fit.setProperty("primary", True)
-        self.fit.setDefault(True)
+        make_default(self.fit)
         grid = QGridLayout(self)
         form = self._column_form()
         grid.addLayout(form, 0, 0, 3, 1)

@@ -6,11 +6,9 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QPalette
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QFrame,
     QLineEdit,
     QListWidget,
     QPlainTextEdit,
-    QScrollArea,
     QSizePolicy,
     QTabWidget,
 )
@@ -29,7 +27,7 @@ from gd_explorer.ui.lectures.live_words import LiveWords
 from gd_explorer.ui.lectures.page_list import show_pages
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.widgets.commands import Commands
-from gd_explorer.ui.widgets.fields import Button, describe, row_of
+from gd_explorer.ui.widgets.fields import BareScrollArea, Button, describe, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
 
@@ -153,10 +151,8 @@ def _insert(field: TypedField, text: str) -> None:
     field.setFocus()
 
 
-def _scrolling(sheet: FieldSheet) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+def _scrolling(sheet: FieldSheet) -> BareScrollArea:
+    area = BareScrollArea()
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setBackgroundRole(QPalette.ColorRole.Base)
     sheet.setContentsMargins(0, 6, 2, 2)

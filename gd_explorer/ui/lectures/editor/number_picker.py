@@ -23,7 +23,7 @@ from gd_explorer.teaching.lectures.placeholders import LectureNumbers, placehold
 from gd_explorer.teaching.lectures.quantity_titles import QuantityTitle, titled_quantities
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.worker import Worker
-from gd_explorer.ui.widgets.fields import Button, Switch, describe, row_of
+from gd_explorer.ui.widgets.fields import Button, Switch, describe, make_default, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
 _USUAL_DIGITS = 4
@@ -85,8 +85,7 @@ class NumberPicker(QDialog):
         }
         run = self._option("run", _("Run"), self._run)
         insert = Button(_("Insert"), _("Put this into the page"), self._take)
-        insert.setProperty("primary", True)
-        insert.setDefault(True)
+        make_default(insert)
         column = QVBoxLayout(self)
         column.addWidget(self._search)
         column.addWidget(self._list, 1)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTime, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QListWidget, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QListWidget, QWidget
 
 from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
@@ -24,7 +24,7 @@ from gd_explorer.ui.lectures.still_slide import StillSlide
 from gd_explorer.ui.state.tour import Stop, Tour
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets.commands import Commands
-from gd_explorer.ui.widgets.fields import Button, describe, row_of
+from gd_explorer.ui.widgets.fields import BareScrollArea, Button, describe, row_of
 from gd_explorer.ui.widgets.prose_view import ProseView
 from gd_explorer.ui.widgets.style import plain_label
 
@@ -82,9 +82,7 @@ class SpeakerView(QWidget):
         button = partial(self._commands.button, hides=False)
         restart = Button(_("Restart"), _("Count the time from now"), self._restart_clock)
         restart.setObjectName("restart-clock")
-        notes = QScrollArea(widgetResizable=True)
-        notes.setFrameShape(QFrame.Shape.NoFrame)
-        notes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        notes = BareScrollArea()
         notes.setWidget(self._notes)
         onward = button("next", _("Next"))
         onward.setProperty("primary", True)
