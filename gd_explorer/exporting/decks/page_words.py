@@ -35,19 +35,16 @@ def page_slide(
     ended: bool = True,
     chosen: int | None = None,
     live: bool = False,
-    feedback: Sequence[ProseBlock] = (),
 ) -> Slide:
     """The slide of a page whose numbers are filled in, with room for a frame. It solves nothing.
 
-    A `live` slide is shown by the app, where things can be dragged and a task gets its `feedback`.
+    A `live` slide is shown by the app, where things can be dragged.
     """
     has_picture = page.has_figure or page.picture_path is not None
     is_talk = style == "talk" and has_picture
 
     def wording(moment: _Moment) -> Wording:
         groups = _rows(page, moment, live) if is_talk else _columns(page, moment)
-        if not moment.asking:
-            groups[-1] += feedback
         kept = (group if live else without_dragging(group) for group in groups)
         return tuple(tuple(group) for group in kept if group)
 

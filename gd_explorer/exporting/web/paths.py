@@ -18,9 +18,9 @@ def whole(pixels: float) -> int:
     return round(pixels * UNITS)
 
 
-def moves_through(points: Array, units: int = UNITS) -> Array:
+def moves_through(points: Array) -> Array:
     """(n, 2) whole moves to each point from the one before, the first from the origin."""
-    places: Array = np.rint(points * units).astype(np.int64)
+    places: Array = np.rint(points * UNITS).astype(np.int64)
     places[1:] -= places[:-1].copy()
     return places
 

@@ -10,7 +10,7 @@ import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
-from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QMenu, QWidget
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QMenu
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.figures.board import Board
@@ -36,8 +36,8 @@ _REST = 150  # milliseconds without a change, after which the plots are describe
 class BoardView(pg.GraphicsView):  # type: ignore[misc]
     menu_wanted = Signal(str, QPoint)  # for a panel, at a point of the screen
 
-    def __init__(self, store: ShownStore, player: Player, theme: Theme, parent: QWidget | None = None) -> None:
-        super().__init__(parent, background=None)
+    def __init__(self, store: ShownStore, player: Player, theme: Theme) -> None:
+        super().__init__(background=None)
         self._store = store
         self._player = player
         self.layouts = BoardLayouts(store, theme, self)
