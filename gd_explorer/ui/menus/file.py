@@ -31,7 +31,7 @@ def file_menu(workspace: Workspace, opener: Opener, saver: Saver, exporter: Expo
         _examples(opener),
         Command("reload", N_("Reload from the file"), lambda: opener.reload(workspace.current),
                 applies=lambda: workspace.current.path),
-        Command("columns", N_("Choose columns…"), opener.choose_other_columns,
+        Command("columns", N_("Choose columns…"), opener.tables.choose_other_columns,
                 tip=N_("Choose other columns, or change how the table is read"),
                 applies=lambda: has_table() and not store.fault),
         None,

@@ -111,7 +111,7 @@ def _your_lecture(workspace: Workspace, opener: Opener, pages: PageCommands) -> 
                 applies=lambda: pages.has_beyond(1) or pages.has_beyond(-1)),
         Command("save-view", N_("Save this view as a scene…"), pages.save_view, applies=has_page_figure),
         None,
-        Command("locate-table", N_("Locate the table…"), opener.locate_table,
+        Command("locate-table", N_("Locate the table…"), opener.tables.locate_table,
                 applies=lambda: store.fault and isinstance(store.scene.data, File)),
         Command("retry", N_("Try again"), lambda: workspace.current.retry(), applies=lambda: store.fault),
     ), applies=lambda: workspace.lecture or store.fault)  # fmt: skip
