@@ -27,7 +27,7 @@ _HEADROOM = 1.22  # for the legend
 _CUT = 1.04  # times the highest error shown: where a taller stack ends
 
 
-class _Stack(EnsembleFigure, SettingSweep):
+class _ErrorStack(EnsembleFigure, SettingSweep):
     """The parts over all the data sets drawn, however few are shown: the mean of a few wild fits passes for bias."""
 
     result: Parts
@@ -97,7 +97,7 @@ class _Stack(EnsembleFigure, SettingSweep):
                 canvas.arrowhead((x, y - 8), (0, -1), canvas.theme.muted, 7)
 
 
-class StackByDegree(_Stack, DegreeSweep):
+class StackByDegree(_ErrorStack, DegreeSweep):
     panel = "bias-variance"
 
     @cached_property
@@ -122,7 +122,7 @@ class StackByDegree(_Stack, DegreeSweep):
         self.draw_marks(canvas)
 
 
-class StackByPenalty(_Stack, PenaltySweep):
+class StackByPenalty(_ErrorStack, PenaltySweep):
     panel = "bias-variance-lambda"
 
     @classmethod
