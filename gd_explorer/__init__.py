@@ -17,19 +17,8 @@ if TYPE_CHECKING:
     from gd_explorer.engine.solved_run import SolvedRun
     from gd_explorer.estimator import ConvergenceWarning, LinearRegression
     from gd_explorer.scene.reading import Reading
-    from gd_explorer.scene.schema import (
-        Change,
-        Classes,
-        File,
-        Generated,
-        Landscape,
-        Model,
-        Points,
-        Run,
-        Scene,
-        Start,
-        View,
-    )
+    from gd_explorer.scene.schema import Change, Classes, File, Generated, Landscape, Model, Points, Run, Scene, Start
+    from gd_explorer.scene.view import View
 
 __all__ = [
     "Change",
@@ -59,7 +48,7 @@ __all__ = [
     "solve",
 ]
 
-_HOMES = ("base.errors", "scene.schema", "api", "estimator", "engine.solution")
+_HOMES = ("base.errors", "scene.schema", "scene.view", "api", "estimator", "engine.solution")
 
 
 def __getattr__(name: str) -> Any:

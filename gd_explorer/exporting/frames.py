@@ -12,7 +12,7 @@ from gd_explorer.exporting.timing import Timing, chosen_steps, timing_of
 from gd_explorer.figures.catalog import figure_for, figures_of
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.panels import layers_drawn_by
-from gd_explorer.scene.schema import View
+from gd_explorer.scene.view import View
 
 _USUAL_PANELS = ("fit", "contour", "loss")
 # A layer that is not revealed by name comes with the one that it belongs to.

@@ -12,7 +12,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.fields import Section, Steps
-from gd_explorer.scene.schema import LayerName, Panels
+from gd_explorer.scene.view import LayerName, Panels
 from gd_explorer.teaching.lectures.lecture import SlideStyle
 
 FORMATS = {

@@ -27,7 +27,7 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import Dash
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.panels import PANELS
-from gd_explorer.scene.schema import Zoom
+from gd_explorer.scene.view import Zoom
 
 
 @dataclass(frozen=True)

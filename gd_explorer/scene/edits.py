@@ -15,7 +15,7 @@ from gd_explorer.rules.losses import LOSS_SETTINGS, LOSSES
 from gd_explorer.scene.conversion import convert, plain
 from gd_explorer.scene.mismatches import mixes_thresholds
 from gd_explorer.scene.panels import framing_keys
-from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Run, Scene, Start, View
+from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Run, Scene, Start
 from gd_explorer.scene.stretches import all_stretches, with_fitting_changes
 from gd_explorer.scene.units import tied_to_old_units
 from gd_explorer.scene.validation import (
@@ -26,6 +26,7 @@ from gd_explorer.scene.validation import (
     parameter_count,
     weight_count,
 )
+from gd_explorer.scene.view import View
 
 Changes = dict[str, Any]  # new values, by key
 

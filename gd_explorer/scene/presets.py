@@ -14,8 +14,9 @@ from gd_explorer.scene.example_names import (
     SECOND_EXAM,
     TUMOR_SIZE,
 )
-from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Points, Run, Scene, Start, View
+from gd_explorer.scene.schema import Classes, Generated, Landscape, Model, Points, Run, Scene, Start
 from gd_explorer.scene.validation import feature_count
+from gd_explorer.scene.view import View
 
 # Combat power before and after evolving, from Hung-yi Lee's machine-learning course.
 _POKEMON = Points(

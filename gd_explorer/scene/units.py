@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from gd_explorer.base.formatting import subscript
 from gd_explorer.scene.panels import PANELS, TitlePart
-from gd_explorer.scene.schema import Annotation, Data, File, Landscape, Points, Scene, Titles, View
+from gd_explorer.scene.schema import Data, File, Landscape, Points, Scene
 from gd_explorer.scene.validation import feature_count, weight_count
+from gd_explorer.scene.view import Annotation, Titles, View
 
 Tied = TypeVar("Tied", Annotation, Titles)
 

@@ -12,23 +12,10 @@ from gd_explorer.rules.losses import LOSS_SETTINGS
 from gd_explorer.rules.optimizers import OPTIMIZER_SETTINGS
 from gd_explorer.scene.conversion import convert, plain, shown
 from gd_explorer.scene.mismatches import mismatch
-from gd_explorer.scene.schema import (
-    FORMAT,
-    TWO_ENDED,
-    Annotation,
-    Classes,
-    Data,
-    File,
-    Generated,
-    Landscape,
-    Model,
-    Points,
-    Run,
-    Scene,
-    Start,
-)
+from gd_explorer.scene.schema import FORMAT, Classes, Data, File, Generated, Landscape, Model, Points, Run, Scene, Start
 from gd_explorer.scene.stretches import RULE_KEYS, all_stretches
 from gd_explorer.scene.terms import term_count
+from gd_explorer.scene.view import TWO_ENDED, Annotation
 
 OPTIONAL_RUN_KEYS = RULE_KEYS
 PATH_KEYS = ("name", "hidden", "path", "path_steps")  # all that a run with a path of its own can have

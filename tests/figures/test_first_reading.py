@@ -13,7 +13,7 @@ from gd_explorer.figures.figure import Pointer
 from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.scene.schema import Zoom
+from gd_explorer.scene.view import Zoom
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

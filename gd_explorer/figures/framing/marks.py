@@ -20,8 +20,8 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.text_block import TextBlock
 from gd_explorer.plotting.theme import DASHED, mix, translucent
-from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits
+from gd_explorer.scene.view import Annotation, AnnotationKind
 
 _GAP = 7.0  # between a spot and its text
 _FAR = 1e15  # pixels

@@ -20,7 +20,7 @@ from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.label_search import Ink
 from gd_explorer.plotting.text import LINE, elided, wrapped
 from gd_explorer.plotting.theme import TITLE, Theme, text_width
-from gd_explorer.scene.schema import Zoom
+from gd_explorer.scene.view import Zoom
 
 _PAD = 10.0
 _MOST_SUBTITLE_LINES = 3

@@ -10,8 +10,9 @@ from gd_explorer.plotting.axes import Axes
 from gd_explorer.plotting.text import printable
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.panels import TitlePart
-from gd_explorer.scene.schema import Scene, Titles
+from gd_explorer.scene.schema import Scene
 from gd_explorer.scene.units import part_suits, suits, units_of
+from gd_explorer.scene.view import Titles
 
 _PARTS: tuple[TitlePart, ...] = get_args(TitlePart)
 

@@ -12,7 +12,7 @@ from gd_explorer.figures.figure import Pointer
 from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.panels import PANELS
-from gd_explorer.scene.schema import Zoom
+from gd_explorer.scene.view import Zoom
 from gd_explorer.ui.board.layouts import BoardLayouts
 from gd_explorer.ui.state.shown_store import ShownStore
 

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsSceneWh
 
 from gd_explorer.base.arrays import Array
 from gd_explorer.figures.framing.panel import Panel
-from gd_explorer.scene.schema import Zoom
+from gd_explorer.scene.view import Zoom
 from gd_explorer.ui.board.handle_items import ITEM_FOR, BoardHandle, HandleItem, pixel_of
 
 _FLAG = QGraphicsItem.GraphicsItemFlag

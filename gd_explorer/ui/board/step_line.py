@@ -9,7 +9,7 @@ from gd_explorer.base.i18n import _
 from gd_explorer.figures.catalog import figure_for
 from gd_explorer.plotting.device import Device
 from gd_explorer.plotting.theme import Theme, text_width
-from gd_explorer.scene.schema import View
+from gd_explorer.scene.view import View
 from gd_explorer.teaching.worked_step.one_line import Move, OneLine
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from gd_explorer.analysis.races import RACES, Race
 from gd_explorer.base import limits
 from gd_explorer.base.i18n import N_
-from gd_explorer.scene.schema import View
+from gd_explorer.scene.view import View
 from gd_explorer.ui.state.player import Player
 from gd_explorer.ui.state.shown_store import ShownStore
 from gd_explorer.ui.widgets.commands import Command, Menu

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from gd_explorer.base.progress import Onlooker
 from gd_explorer.engine.solution import Solution
-from gd_explorer.scene.schema import View
+from gd_explorer.scene.view import View
 from gd_explorer.ui.state.worker import Worker
 
 # In seconds:

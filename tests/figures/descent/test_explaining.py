@@ -18,7 +18,8 @@ from gd_explorer.plotting.formula import typeset
 from gd_explorer.plotting.theme import LIGHT, TEXT, text_width
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.scene.schema import Generated, Points, Scene, View
+from gd_explorer.scene.schema import Generated, Points, Scene
+from gd_explorer.scene.view import View
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

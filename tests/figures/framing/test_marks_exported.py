@@ -17,8 +17,8 @@ from gd_explorer.figures.framing.titles import own_title, retitled, titles_set_a
 from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.scene.schema import TWO_ENDED, Annotation, Titles
 from gd_explorer.scene.units import suits
+from gd_explorer.scene.view import TWO_ENDED, Annotation, Titles
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

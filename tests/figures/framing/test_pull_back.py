@@ -15,7 +15,7 @@ from gd_explorer.exporting.timing import timing_of
 from gd_explorer.figures.board import Board
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.theme import LIGHT
-from gd_explorer.scene.schema import Zoom
+from gd_explorer.scene.view import Zoom
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

@@ -16,7 +16,7 @@ from gd_explorer.plotting.contour_map import Ellipses
 from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.scene.schema import Zoom
+from gd_explorer.scene.view import Zoom
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

@@ -17,7 +17,8 @@ from gd_explorer.plotting.theme import LIGHT
 from gd_explorer.scene.edits import edit
 from gd_explorer.scene.panels import LAYERS, PANELS
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.scene.schema import SCALINGS, Generated, Landscape, Model, Points, Run, Scene, Start, View
+from gd_explorer.scene.schema import SCALINGS, Generated, Landscape, Model, Points, Run, Scene, Start
+from gd_explorer.scene.view import View
 
 pytestmark = [pytest.mark.usefixtures("qapp"), pytest.mark.filterwarnings("error")]
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 import gd_explorer as gd
 from gd_explorer.scene.presets import PRESETS
-from gd_explorer.scene.schema import Zoom
+from gd_explorer.scene.view import Zoom
 
 NO_BUTTON = Qt.MouseButton.NoButton
 

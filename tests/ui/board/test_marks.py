@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 import gd_explorer as gd
 from gd_explorer.base import limits
-from gd_explorer.scene.schema import Annotation
+from gd_explorer.scene.view import Annotation
 
 THREE = ("fit", "contour", "loss")
 ARROW = Annotation("contour", (3.0, 4.0), "the minimum", "arrow", (1.0, 6.0))

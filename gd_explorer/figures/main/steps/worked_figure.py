@@ -8,7 +8,7 @@ from gd_explorer.figures.figure import Figure, Pointer
 from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.text import elided
 from gd_explorer.scene.edits import Changes
-from gd_explorer.scene.schema import View
+from gd_explorer.scene.view import View
 from gd_explorer.teaching.worked_step.replays import Replays
 from gd_explorer.teaching.worked_step.worked import Worked
 

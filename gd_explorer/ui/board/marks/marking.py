@@ -21,8 +21,8 @@ from gd_explorer.figures.framing.titles import own_title, retitled
 from gd_explorer.figures.handles import REACH
 from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.panels import TitlePart
-from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits, units_of
+from gd_explorer.scene.view import Annotation, AnnotationKind
 from gd_explorer.ui.board.handle_items import ShapeHandle
 from gd_explorer.ui.board.layouts import BoardLayouts
 from gd_explorer.ui.board.marks.shapes import disc_at, outline_of, title_rooms

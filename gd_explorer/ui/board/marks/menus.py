@@ -14,8 +14,8 @@ from gd_explorer.figures.framing.titles import retitled, titles_set_aside
 from gd_explorer.figures.main.fits.prediction import predicted_at
 from gd_explorer.plotting.text import elided, printable
 from gd_explorer.scene.panels import PANELS, TitlePart
-from gd_explorer.scene.schema import Annotation, AnnotationKind
 from gd_explorer.scene.units import suits, units_of
+from gd_explorer.scene.view import Annotation, AnnotationKind
 from gd_explorer.ui.board.marks.marking import Marking
 from gd_explorer.ui.board.marks.shapes import title_rooms
 from gd_explorer.ui.widgets.commands import as_typed

@@ -17,8 +17,9 @@ from gd_explorer.figures.board import Board, LayerCaches
 from gd_explorer.files import sources
 from gd_explorer.files.tables import ROW, Table, read_table
 from gd_explorer.plotting.theme import Theme
-from gd_explorer.scene.schema import Data, File, Model, Run, Scene, View
+from gd_explorer.scene.schema import Data, File, Model, Run, Scene
 from gd_explorer.scene.validation import check
+from gd_explorer.scene.view import View
 from gd_explorer.ui.dialogs.tables.table_pairs import Scatters
 
 
