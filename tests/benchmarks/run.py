@@ -35,7 +35,7 @@ from gd_explorer.engine.objectives.choosing import regression_of  # noqa: E402
 from gd_explorer.engine.runs.descent import descend  # noqa: E402
 from gd_explorer.rules.optimizers import OPTIMIZERS  # noqa: E402
 from gd_explorer.scene.presets import FIRST_SCENE, PRESETS  # noqa: E402
-from gd_explorer.scene.view import Annotation
+from gd_explorer.scene.view import Annotation  # noqa: E402
 
 SINE = PRESETS["A sine, to overfit"]
 FORMULAS = {
