@@ -13,6 +13,7 @@ from collections import Counter
 
 import ledger
 import make
+import pytest
 import wine
 
 _RUNTIME = wine.WORK / "suite"
@@ -39,7 +40,10 @@ def main() -> int:
     for entry in kept:
         ledger.write(entry)
     status = _run_past_crashes(for_pytest)
-    return _report() or status
+    _report()
+    outcomes = set(_outcomes())
+    has_ended = status in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)  # as when none was left to run
+    return 0 if has_ended and outcomes and outcomes.issubset(_GOOD) else 1
 
 
 def _make_runtime() -> None:
@@ -84,17 +88,16 @@ def _outcomes() -> Counter[str]:
     return Counter(entry.outcome for entry in ledger.read().values())
 
 
-def _report() -> bool:
-    """Sum up all the starts of pytest. Returns whether any test went wrong."""
+def _report() -> None:
+    """Sum up all the starts of pytest."""
     entries = ledger.read().values()
     skipped = Counter(entry.reason for entry in entries if entry.outcome == "skipped")
     for reason, count in skipped.most_common():
         print(f"{count:5} skipped: {reason}")
-    wrong = [entry for entry in entries if entry.outcome not in _GOOD]
-    for entry in wrong:
-        print(f"{entry.outcome.upper()} {entry.test}")
+    for entry in entries:
+        if entry.outcome not in _GOOD:
+            print(f"{entry.outcome.upper()} {entry.test}")
     print(", ".join(f"{count} {outcome}" for outcome, count in _outcomes().most_common()))
-    return bool(wrong)
 
 
 if __name__ == "__main__":
