@@ -39,6 +39,17 @@ def test_a_name_that_only_looks_like_a_devices_is_written(windows_names, tmp_pat
     assert (tmp_path / name).is_file()
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="other systems replace a file that is open")
+def test_a_file_that_another_program_has_open_is_said_to_be_and_replaced_once_closed(tmp_path):
+    (table := tmp_path / "a.csv").write_text("mine")
+    with table.open(), pytest.raises(gd.InputError, match="open in another program") as refusal:
+        gd.export(gd.Scene(), table, force=True)
+    assert refusal.value.path == table
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+    gd.export(gd.Scene(), table, force=True)
+    assert table.read_bytes() != b"mine"
+
+
 def test_a_script_prints_any_name_under_a_legacy_encoding(tmp_path):
     gd.export(gd.Scene(runs=(gd.Run(name="η = 小"),)), tmp_path / "a.py")
     done = python(str(tmp_path / "a.py"), PYTHONIOENCODING="cp1252")

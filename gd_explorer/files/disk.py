@@ -23,6 +23,9 @@ _CAUSES: dict[int | None, str] = {
 _LONGEST_WINDOWS_NAME = 255
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]|conin\$|conout\$) *(\..*)?", re.IGNORECASE)
 _NOT_IN_WINDOWS_NAMES = re.compile(r'[<>:"|?*]')  # with a colon, the data would go into a hidden part of another file
+_RIGHT_TO_REPLACE = 0x10000  # Windows's DELETE
+_SHARE_ALL = 7
+_SHARING_VIOLATION = 32
 
 
 class FileChanged(InputError):
@@ -82,6 +85,9 @@ def check_writable(path: Path) -> None:
             raise InputError(_("{path} is read-only. Choose another name.").format(path=path), path=path)
         if not os.access(folder, os.W_OK):
             raise InputError(_("The folder {path} cannot be written to.").format(path=folder), path=path)
+        if status and _is_held_open(path):
+            message = _("{path} is open in another program. Close it there, or choose another name.")
+            raise InputError(message.format(path=path), path=path)
 
 
 @contextmanager
@@ -181,6 +187,19 @@ def _check_windows_name(path: Path) -> None:
     if character := _NOT_IN_WINDOWS_NAMES.search(path.name):
         message = _("On Windows a file's name cannot hold {character}, as {path} does.")
         raise InputError(message.format(character=character[0], path=path), path=path)
+
+
+def _is_held_open(path: Path) -> bool:
+    """Windows does not replace a file that PowerPoint or Excel has open, and says only that access is denied."""
+    if sys.platform == "win32":
+        import _winapi
+
+        try:
+            handle = _winapi.CreateFile(str(path), _RIGHT_TO_REPLACE, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, 0, 0)
+        except OSError as error:
+            return error.winerror == _SHARING_VIOLATION
+        _winapi.CloseHandle(handle)
+    return False
 
 
 @contextmanager
