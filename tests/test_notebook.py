@@ -36,6 +36,7 @@ def assert_drawn(bundle):
     assert len(np.unique(np.asarray(picture.convert("L")))) > 100
 
 
+@pytest.mark.filterwarnings("ignore:Proactor event loop:RuntimeWarning")  # zmq's, on Windows
 def test_the_example_runs_in_a_kernel_with_no_display_and_no_fonts(tmp_path, monkeypatch):
     notebook = nbformat.read(ROOT / "docs" / "example.ipynb", as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)

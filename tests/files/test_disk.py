@@ -102,4 +102,4 @@ def test_an_impossible_name_gets_a_message_on_every_way_in(stem, cause, tmp_path
         with pytest.raises(gd.InputError, match=cause):
             attempt()
     assert main(["run", stem]) == 2
-    assert stem in capsys.readouterr().err
+    assert str(Path(stem)) in capsys.readouterr().err
