@@ -44,7 +44,7 @@ _LEAST_NARROWED = 560  # points, which a key and a heading need
 _ROOM_FOR_THREE = 820  # side by side
 _ROOM_FOR_A_STACK = 440  # of two, which are flat in less
 _LEAST_FOR_THREE = 646  # in which they keep type of full size side by side,
-_LEAST_FOR_A_STACK = 400  # and in which a stack does, under a key
+_LEAST_FOR_A_STACK = 342  # and in which a stack does
 _THREE_IN_A_ROW = 2.62  # the shape from which a board sets them so
 _KEY_ROW = 24  # the least that a key takes off the panels
 _STOP_SIZE = 14
@@ -250,8 +250,8 @@ def _figure_box(room: QRectF, slide: Slide) -> QRectF:
     if not slide.panels:
         return room.adjusted(0, 6, 0, -4)
     box = room.adjusted(-_BLEED, 0, _BLEED, 0)
-    if slide.panels == 3 and _suits_a_row_of_three(box):
-        key = _KEY_ROW if slide.has_key else 0
+    key = _KEY_ROW if slide.has_key else 0
+    if slide.panels == 3 and _suits_a_row_of_three(box, key):
         box.setHeight(min(box.height(), box.width() / _THREE_IN_A_ROW + key))
         return box.translated(0, (room.height() - box.height()) / 3)
     cells = _cells(slide.panels, box)
@@ -263,11 +263,11 @@ def _figure_box(room: QRectF, slide: Slide) -> QRectF:
     return _narrowed(box, max(box.width() * _WIDEST_PANEL / aspect, _LEAST_NARROWED))
 
 
-def _suits_a_row_of_three(box: QRectF) -> bool:
+def _suits_a_row_of_three(box: QRectF, key: float) -> bool:
     """Whether a stack would be flat where a row is roomy, or would shrink its type where a row need not."""
     if box.width() >= _ROOM_FOR_THREE:
         return box.height() < _ROOM_FOR_A_STACK
-    return box.width() >= _LEAST_FOR_THREE and box.height() < _LEAST_FOR_A_STACK
+    return box.width() >= _LEAST_FOR_THREE and box.height() < _LEAST_FOR_A_STACK + 2 * key  # it may take two rows
 
 
 def _cells(panels: int, box: QRectF) -> list[QRect]:
