@@ -43,8 +43,8 @@ class NewFigure:
         def begin(solution: Solution) -> None:
             if workspace.lecture:
                 workspace.close_lectures()
-            _replace_figure(workspace.scene, solution, chosen)
-            workspace.scene.detach(title)
+            _trust_tables(workspace.scene, solution, chosen)
+            workspace.scene.begin_anew(solution, title)
             if not has_source:
                 workspace.scene.mark_unsaved()
             if chosen:
@@ -59,7 +59,8 @@ class NewFigure:
         document = self._workspace.current
 
         def give() -> None:
-            _replace_figure(document, solution, chosen)
+            _trust_tables(document, solution, chosen)
+            document.replace_figure(solution)
             news = _("This is now the page's figure. “Add this view” makes it a new page instead.")
             self._workspace.notify(news)
 
@@ -107,7 +108,6 @@ def _solved_table(scene: Scene, previous: Solution | None, progress: Progress) -
     return solved_fully(runs.opened(scene), scaled, progress)
 
 
-def _replace_figure(document: Document, solution: Solution, chosen: bool) -> None:
+def _trust_tables(document: Document, solution: Solution, chosen: bool) -> None:
     if chosen:
         document.chosen_tables.update(sources.tables_in(solution.scene))
-    document.replace_figure(solution)

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QSignalBlocker
 
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
@@ -112,6 +112,14 @@ class SceneDocument(Document):
 
     def replace_figure(self, solution: Solution) -> None:
         self._change_to(at_step(solution.scene, None))
+        self.store.adopt(solution)
+        self.changed.emit()
+
+    def begin_anew(self, solution: Solution, title: str) -> None:
+        """Replace the figure and `detach`, as one change, so that the title never calls it unsaved in between."""
+        with QSignalBlocker(self):
+            self._change_to(at_step(solution.scene, None))
+            self.detach(title)
         self.store.adopt(solution)
         self.changed.emit()
 
