@@ -14,6 +14,7 @@ from gd_explorer.ui.state.shown_store import ShownStore
 
 _SIZE = 13
 _GAP = 14  # pixels between the count and R²
+_ZEROS = str.maketrans("123456789", "0" * 9)  # all digits are as wide, and a width that is known is not measured again
 
 
 def _fit_at(solution: Solution, step: int) -> str:
@@ -45,7 +46,8 @@ class StepCounter(QWidget):
         """Grow as wide as the last step needs, and seldom change, so that the scrubber holds still."""
         solution = self._store.solution
         usual = _("step {step:,} of {last:,}").format(step=10_000, last=10_000)
-        width = max(text_width(usual, _SIZE), text_width(count_at(solution, solution.last_step), _SIZE))
+        last = count_at(solution, solution.last_step).translate(_ZEROS)
+        width = max(text_width(usual, _SIZE), text_width(last, _SIZE))
         self._count_width = round(width)
         self.setMaximumWidth(self._count_width + _GAP + round(text_width("R² 0.000", _SIZE)))
         if self.texts() != self._painted:

@@ -22,6 +22,7 @@ from gd_explorer.ui.widgets.fields import BareScrollArea, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
 WIDTH = 256
+_NOT_BY_TAB = (Qt.FocusPolicy.NoFocus, Qt.FocusPolicy.ClickFocus)
 
 
 class Sidebar(BareScrollArea):
@@ -98,7 +99,7 @@ class Sidebar(BareScrollArea):
         if tabbed != self._tabbed:  # rows are made as they are needed, which is not the order that they stand in
             self._tabbed = tabbed
             self._lay_out_from_outside()
-            stops = [widget for widget in tabbed if widget.focusPolicy() & Qt.FocusPolicy.TabFocus]
+            stops = [widget for widget in tabbed if widget.focusPolicy() not in _NOT_BY_TAB]
             for first, second in pairwise(stops):
                 QWidget.setTabOrder(first, second)
 

@@ -218,39 +218,49 @@ class LogSlider(Slider):
 
     def paint_scale(self, painter: QPainter) -> None:
         theme = self.theme
-        taken: list[QRectF] = []
         size = self._size
-        ascent = metrics(size.text).ascent()
-        painter.setFont(font(size.text))
-
-        def mark(position: float, text: str, colour: str, height: float, thickness: int = 1) -> None:
-            """A tick that ends just under the track, and its text where there is room."""
-            x = self.x_of(position)
-            width = text_width(text, size.text)
-            painter.fillRect(
-                QRectF(round(x - 0.5), size.inset + size.knob - height, thickness, height), brush_of(colour)
-            )
-            room = QRectF(min(max(x - width / 2, 0), self.width() - width), 2 * self._size.inset, width + 5, 16)
-            if not any(room.intersects(other) for other in taken):
-                taken.append(room)
-                painter.setPen(pen_of(colour, 1.0, ()))
-                painter.drawText(QPointF(room.left(), room.top() + ascent), text)
-
-        position = self.position_of(self._limit or 0)
+        width = self.width()
+        first = self.minimum()
+        last = self.maximum()
         super().paint_scale(painter)
-        if self._limit and self.minimum() <= position <= self.maximum():
-            self.bar(painter, self.x_of(position), self.width() - self._size.inset, theme.faint(theme.alarm, 0.45))
-            mark(
-                position,
-                _("stable below {rate}").format(rate=number(self._limit)),
-                theme.alarm,
-                2 * size.knob,
-                2,
-            )
-        height = size.knob - size.track / 2 - 1
-        for position in range(self.minimum(), self.maximum() + 1, self.PER_DECADE):
-            is_zero = self._zero and position == self.minimum()
-            mark(position, "0" if is_zero else _decade_name(position // self.PER_DECADE), theme.muted, height)
+        marks = []
+        position = self.position_of(self._limit or 0)
+        if self._limit and first <= position <= last:
+            x = self.x_of(position)
+            self.bar(painter, x, width - size.inset, theme.faint(theme.alarm, 0.45))
+            text = _("stable below {rate}").format(rate=number(self._limit))
+            marks.append(_ScaleMark(x, text, theme.alarm, height=2 * size.knob, thickness=2))
+        for position in range(first, last + 1, self.PER_DECADE):
+            text = "0" if self._zero and position == first else _decade_name(position // self.PER_DECADE)
+            x = size.inset + (position - first) / max(last - first, 1) * (width - 2 * size.inset)
+            marks.append(_ScaleMark(x, text, theme.muted, height=size.knob - size.track / 2 - 1))
+        _paint_marks(painter, marks, size, width)
+
+
+class _ScaleMark(NamedTuple):
+    """A tick that ends just under the track, and its text."""
+
+    x: float
+    text: str
+    colour: str
+    height: float
+    thickness: int = 1
+
+
+def _paint_marks(painter: QPainter, marks: list[_ScaleMark], size: _Size, width: int) -> None:
+    """A text is left out where an earlier one has the room."""
+    baseline = 2 * size.inset + metrics(size.text).ascent()
+    painter.setFont(font(size.text))
+    taken: list[tuple[float, float]] = []
+    for x, text, colour, height, thickness in marks:
+        painter.fillRect(QRectF(round(x - 0.5), size.inset + size.knob - height, thickness, height), brush_of(colour))
+        length = text_width(text, size.text)
+        left = min(max(x - length / 2, 0), width - length)
+        right = left + length + 5
+        if all(right <= start or end <= left for start, end in taken):
+            taken.append((left, right))
+            painter.setPen(pen_of(colour, 1.0, ()))
+            painter.drawText(QPointF(left, baseline), text)
 
 
 @cache
