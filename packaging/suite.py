@@ -9,7 +9,9 @@ import argparse
 import shutil
 import subprocess
 import sys
+import time
 from collections import Counter
+from contextlib import suppress
 
 import ledger
 import make
@@ -79,9 +81,19 @@ def _run_pytest(arguments: list[str]) -> int:
         tests = wine.start(_RUNTIME / "python.exe", *_PYTEST.split(), *arguments, cwd=wine.ROOT, **variables)
         # Not read here, as what a crashed test has started may hold the pipe open until Wine is stopped.
         echo = subprocess.Popen(["cat"], stdin=tests.stdout)
-        status = tests.wait()
+        status = _wait_for(tests)
     echo.wait()
     return status
+
+
+def _wait_for(tests: subprocess.Popen[bytes]) -> int:
+    """pytest's status. It ends a test that hangs by itself, but may also hang before the first or after the last."""
+    started = time.time()
+    while time.time() < max(started, ledger.PATH.stat().st_mtime) + _PATIENCE + 10:
+        with suppress(subprocess.TimeoutExpired):
+            return tests.wait(timeout=5)
+    print("pytest does not end, and is stopped.", flush=True)
+    return pytest.ExitCode.INTERRUPTED
 
 
 def _outcomes() -> Counter[str]:
