@@ -37,6 +37,8 @@ class Ellipses:
     def __init__(self, canvas: Canvas, factor: Array, centre: Array) -> None:
         self._centre = canvas.px(*centre)
         _, sizes, self._axes = np.linalg.svd(np.vstack([factor / canvas.pixels_per_unit, np.zeros((2, 2))]))
+        if sizes[1] > sizes[0] * (1 - 1e-9):  # rounding would choose a circle's axes, and so where its labels go
+            self._axes = np.eye(2)
         self._steep = float(sizes[0])
         self._gentle = float(max(sizes[1], sizes[0] * 1e-12))
         left, top, right, bottom = canvas.box

@@ -2,8 +2,8 @@
 
     python run.py dev python tests/figures/recording.py > tests/figures/recorded.json
 
-It runs as a process of its own with no system fonts. Qt then uses the font that comes with the typesetter, so the
-record is the same whatever is installed.
+It runs as a process of its own with no system fonts. Only the app's own are used, so the record is the same whatever
+is installed, and on every system.
 """
 
 import json
@@ -19,6 +19,7 @@ import numpy as np
 
 import gd_explorer as gd
 
+SIZE = (1280, 720)
 SINE = gd.Generated(truth="sine", n=10, spacing="even", x_range=(-1.0, 1.0), noise=0.3, seed=0, n_test=50)
 USUAL = gd.View().layers
 RACE = (gd.Run(learning_rate=0.1), gd.Run(optimizer="adam", learning_rate=0.1), gd.Run(learning_rate=0.5))
@@ -76,7 +77,7 @@ def points_of(element):
 
 
 def record_of(svg):
-    """The words, and for each ink the corners of the box round its marks, then their middle."""
+    """The words, and for each ink the corners of the box round its marks, then the middle of those in sight."""
     words, inks = [], defaultdict(list)
     for group in ElementTree.parse(svg).iterfind(".//{*}g[@transform]"):
         matrix = np.array(group.get("transform")[len("matrix(") : -1].split(","), float).reshape(3, 2)
@@ -90,7 +91,9 @@ def record_of(svg):
     record = {"words": " | ".join(sorted(words))}
     for ink, marks in inks.items():
         points = np.vstack(marks)
-        summary = np.concatenate([points.min(axis=0), points.max(axis=0), points.mean(axis=0)])
+        in_sight = ((points >= 0) & (points <= SIZE)).all(axis=1)  # beyond, a contour is only sketched
+        middle = (points[in_sight] if in_sight.any() else points).mean(axis=0)
+        summary = np.concatenate([points.min(axis=0), points.max(axis=0), middle])
         record[ink] = " ".join(f"{value:z.0f}" for value in summary)
     return record
 
@@ -103,7 +106,7 @@ def main():
         records, svg = {}, Path(folder, "panel.svg")
         for name, (scene, panels) in SCENES.items():
             for panel in panels.split():
-                gd.export(gd.edit(scene, {"view.step": 3}), svg, panels=[panel], size="1280x720")
+                gd.export(gd.edit(scene, {"view.step": 3}), svg, panels=[panel], size="{}x{}".format(*SIZE))
                 records[f"{name}: {panel}"] = record_of(svg)
     json.dump(records, sys.stdout, indent=0, sort_keys=True)
 

@@ -14,8 +14,6 @@ from gd_explorer.scene.panels import PANELS
 HERE = Path(__file__).parent
 RECORDED = json.loads((HERE / "recorded.json").read_text())
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only fontconfig can be told to hide every font")
-
 
 @pytest.fixture(scope="module")
 def drawn():

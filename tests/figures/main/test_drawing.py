@@ -62,6 +62,15 @@ def test_standardizing_turns_the_canyon_into_a_round_bowl():
     assert width == pytest.approx(height, rel=0.02)
 
 
+def test_a_round_bowl_is_drawn_the_same_however_a_computer_rounds():
+    canvas = board_of(gd.Scene(), run__scaling="standardize").places["contour"].panel.canvas
+    errors = np.random.default_rng(0).normal(scale=1e-15, size=(5, 2, 2))
+    factors = (np.eye(2) + errors) * canvas.pixels_per_unit
+    first, *others = (Ellipses(canvas, factor, np.array([2.0, 7.0])).outline(50.0**2) for factor in factors)
+    for other in others:
+        np.testing.assert_allclose(other, first, atol=1e-3)
+
+
 @pytest.mark.parametrize("rate", [0.05, 0.4, 0.5, 1000.0])
 def test_the_first_step_is_drawn_where_it_goes_even_if_the_run_overflows(rate):
     board = board_of(gd.Scene(), run__learning_rate=rate, view__layers=("path",), view__panels=("contour",))
