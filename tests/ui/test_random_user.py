@@ -373,7 +373,7 @@ class RandomAuthor(RandomUser):
     def put_back_files(self):
         for name, text in (("talk.toml", TALK), ("pay.csv", "age,pay\n20,31\n30,41\n40,52\n")):
             if not (self.folder / name).exists():
-                (self.folder / name).write_text(text)
+                (self.folder / name).write_text(text, encoding="utf-8")
 
     def new_mark(self):
         self.made += 1
@@ -390,7 +390,7 @@ class RandomAuthor(RandomUser):
         return self.found_in([repr(to_builtins(held, enc_hook=repr))])  # a scene's own repr leaves out most points
 
     def on_disk(self):
-        return self.found_in(path.read_text() for path in self.folder.glob("*.toml"))
+        return self.found_in(path.read_text(encoding="utf-8") for path in self.folder.glob("*.toml"))
 
     def step(self):
         workspace = self.window.workspace
@@ -420,7 +420,7 @@ class RandomAuthor(RandomUser):
 
     def check_files(self):
         for path in self.folder.glob("*.toml"):
-            text = path.read_text()
+            text = path.read_text(encoding="utf-8")
             for mark in self.by_hand | {"zq0z"}:
                 if re.search(rf'title = "[^"]*{mark}', text):
                     assert f"# about {mark}" in text, self.done[-25:]
@@ -444,7 +444,7 @@ class RandomAuthor(RandomUser):
             self.plan.insert(0, self.turn_the_rate)
         if not (self.window.workspace.lecture and self.window.workspace.lecture.path):
             self.put_back_files()
-            if "[[pages]]" in (self.folder / "talk.toml").read_text():
+            if "[[pages]]" in (self.folder / "talk.toml").read_text(encoding="utf-8"):
                 self.drop(self.folder / "talk.toml")
         elif self.window.workspace.editing == (change == "try a rate"):
             self.menu("edit-lecture")
@@ -459,11 +459,11 @@ class RandomAuthor(RandomUser):
     def edit_by_hand(self, path):
         self.done.append("edit by hand")
         self.by_hand.add(mark := self.new_mark())
-        if "[[pages]]" in (text := path.read_text()):
+        if "[[pages]]" in (text := path.read_text(encoding="utf-8")):
             page = f'[[pages]]\ntitle = "{mark}"  # about {mark}\ncontrols = ["run.learning_rate"]'
-            path.write_text(f"{text}\n{page}\n")
+            path.write_text(f"{text}\n{page}\n", encoding="utf-8")
         else:
-            path.write_text(f"# {mark}\n{text}")
+            path.write_text(f"# {mark}\n{text}", encoding="utf-8")
 
     def turn_the_rate(self):
         if self.sees("run.learning_rate"):
@@ -492,7 +492,7 @@ class RandomAuthor(RandomUser):
     def open_something(self):
         self.put_back_files()
         name = self.pick(["example", "lesson", "talk.toml", *sorted(each.name for each in self.folder.glob("*.toml"))])
-        is_lecture = name == "lesson" or (name != "example" and "[[pages]]" in (self.folder / name).read_text())
+        is_lecture = name == "lesson" or (name != "example" and b"[[pages]]" in (self.folder / name).read_bytes())
         if self.window.workspace.editing and not is_lecture:
             self.done.append("replace the figure")
         if name == "example":
@@ -514,7 +514,7 @@ class RandomAuthor(RandomUser):
         elif what == "delete":
             path.unlink()
         elif path.suffix == ".csv":
-            path.write_text(path.read_text() + "50,60\n")
+            path.write_text(path.read_text(encoding="utf-8") + "50,60\n", encoding="utf-8")
         else:
             self.edit_by_hand(path)
 
@@ -531,7 +531,7 @@ class RandomAuthor(RandomUser):
     def check_recovery(self):
         self.recovery.keep()
         self.wait()
-        kept = self.found_in(path.read_text() for path in (home() / "recovery").glob("*.json"))
+        kept = self.found_in(path.read_text(encoding="utf-8") for path in (home() / "recovery").glob("*.json"))
         assert self.marks <= set(kept + self.on_disk()), self.done[-25:]
 
     def save_all_and_quit(self):
