@@ -30,13 +30,16 @@ class User:
     def wait(self):
         """Until no work is pending and the picture is painted."""
         while True:
+            awaited = self._busy_workers()
+            for worker in awaited[:1]:
+                worker.finish()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             QApplication.processEvents()
-            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # of what a worker's answer has replaced
-            busy = [worker for worker in self.window.findChildren(Worker) if worker.busy]
-            if not busy:
+            if not (awaited or self._busy_workers()):
                 return
-            busy[0].finish()
+
+    def _busy_workers(self):
+        return [worker for worker in self.window.findChildren(Worker) if worker.busy]
 
     def widget(self, name):
         found = [widget for widget in self.window.findChildren(QWidget, name) if widget.isVisible()]

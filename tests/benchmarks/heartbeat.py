@@ -5,10 +5,26 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
 
 from gd_explorer.ui.state.worker import Worker
 
 _QUIET_BEATS = 10  # with no work in hand, that show that it is over
+
+
+def settler(window):
+    """A function that returns once the last edit is solved, laid out and painted."""
+    workers = window.board_view.layouts.findChildren(Worker)
+
+    def settle():
+        window.store.finish()
+        QApplication.processEvents()
+        while busy := [worker for worker in workers if worker.busy]:
+            busy[0].finish()
+            QApplication.processEvents()
+        QApplication.processEvents()
+
+    return settle
 
 
 class Felt(NamedTuple):

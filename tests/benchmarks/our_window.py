@@ -29,14 +29,10 @@ def measure(app):
     app.processEvents()
     painted = time.time()
 
+    from heartbeat import settler
     from timing import report
 
-    def settle():
-        window.store.finish()
-        app.processEvents()
-        app.processEvents()
-
-    report(painted=painted, **(choices if SOURCE == "choices" else data_and_steps)(window, settle))
+    report(painted=painted, **(choices if SOURCE == "choices" else data_and_steps)(window, settler(window)))
     window.close_without_asking()
     os._exit(0)
 

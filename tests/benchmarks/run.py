@@ -145,6 +145,7 @@ def logistic(options):
 
 def window(options):
     from drags import Hand
+    from heartbeat import settler
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
@@ -153,12 +154,7 @@ def window(options):
 
     main = gd.show(block=False)
     QTest.qWaitForWindowExposed(main)
-
-    def settle():
-        main.store.finish()
-        QApplication.processEvents()
-        main.board_view.layouts.study_worker.finish()
-        QApplication.processEvents()
+    settle = settler(main)
 
     def timed(scene, action, step=0, repeats=40):
         main.workspace.open_scene(gd.solve(scene))
