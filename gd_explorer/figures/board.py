@@ -102,7 +102,7 @@ class Board:
                 caches[name] = LayerCache()
             caches[name].paint_slow_layers(painter, panel, rect, self.scale, step)
         with self.inside(painter, rect):
-            device = Device(painter, copies_markers=caches is not None)
+            device = panel.device_for(painter)
             if caches is None:
                 panel.paint(device, step)
             else:

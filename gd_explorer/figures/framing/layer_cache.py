@@ -64,7 +64,7 @@ class LayerCache:
             if panel and panel.tracks and self._step and not panel.is_dense:  # quicker than a copy of the picture
                 painter.setRenderHints(HINTS)
                 painter.scale(self._zoom, self._zoom)
-                panel.paint_behind(Device(painter, copies_markers=True), 0, self._step)
+                panel.paint_behind(panel.device_for(painter), 0, self._step)
         finally:
             painter.restore()
 
@@ -78,7 +78,7 @@ class LayerCache:
         if (self._backdrop.size(), self._backdrop.format()) != (rect.size() * ratio, kind):
             self._backdrop = QImage(rect.size() * ratio, kind)  # new memory is slow, so the old serves if it can
         self._backdrop.fill(QColor(Qt.GlobalColor.transparent if is_clear else panel.theme.paper))
-        with self._device_on(self._backdrop) as device:
+        with self._device_on(panel, self._backdrop) as device:
             self._occupied = panel.paint_backdrop(device)
         self._backdrop_key = key
 
@@ -89,7 +89,7 @@ class LayerCache:
         self._serves_any_step = not (is_last_step and panel.has_runs_layer)
         if panel.has_runs_layer:
             self._runs = self._backdrop.copy()
-            with self._device_on(self._runs) as device:
+            with self._device_on(panel, self._runs) as device:
                 panel.paint_runs(device, step, is_last_step)
         self._travelled = self._runs
         self._step = 0
@@ -100,12 +100,12 @@ class LayerCache:
         if not 0 < since < step:
             self._travelled = self._runs.copy()
             since = 0
-        with self._device_on(self._travelled) as device:
+        with self._device_on(panel, self._travelled) as device:
             panel.paint_behind(device, since, step)
 
     @contextmanager
-    def _device_on(self, image: QImage) -> Iterator[Device]:
+    def _device_on(self, panel: Panel, image: QImage) -> Iterator[Device]:
         with QPainter(image) as painter:
             painter.setRenderHints(HINTS)
             painter.scale(self._zoom, self._zoom)
-            yield Device(painter, copies_markers=True)
+            yield panel.device_for(painter)
