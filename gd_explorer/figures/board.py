@@ -102,7 +102,7 @@ class Board:
                 caches[name] = LayerCache()
             caches[name].paint_slow_layers(painter, panel, rect, self.scale, step)
         with self.inside(painter, rect):
-            device = panel.device_for(painter)
+            device = Device(painter, copies_markers=panel.canvas.on_screen)
             if caches is None:
                 panel.paint(device, step)
             else:

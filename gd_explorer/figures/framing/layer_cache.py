@@ -64,7 +64,7 @@ class LayerCache:
             if panel and panel.tracks and self._step and not panel.is_dense:  # quicker than a copy of the picture
                 painter.setRenderHints(HINTS)
                 painter.scale(self._zoom, self._zoom)
-                panel.paint_behind(panel.device_for(painter), 0, self._step)
+                panel.paint_behind(Device(painter, copies_markers=panel.canvas.on_screen), 0, self._step)
         finally:
             painter.restore()
 
@@ -108,4 +108,4 @@ class LayerCache:
         with QPainter(image) as painter:
             painter.setRenderHints(HINTS)
             painter.scale(self._zoom, self._zoom)
-            yield panel.device_for(painter)
+            yield Device(painter, copies_markers=panel.canvas.on_screen)

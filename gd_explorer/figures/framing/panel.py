@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
 
 from gd_explorer.figures.figure import Figure, Path
 from gd_explorer.figures.framing.axes_frame import AxesFrame, fitted_frame
@@ -165,10 +164,6 @@ class Panel:
         figure = self.figure
         frame = (type(figure), self.width, self.height, self.canvas.rect, self.axes, self.heading, self.theme)
         return frame, figure.view.layers, figure.view.notation, figure.backdrop_key()
-
-    def device_for(self, painter: QPainter) -> Device:
-        """On screen, speed counts for more than a marker's last fraction of a pixel."""
-        return Device(painter, copies_markers=self._on_screen)
 
     def paint(self, device: Device, step: int) -> None:
         self.paint_backdrop(device)
