@@ -91,7 +91,13 @@ def bottom_of(words: Sequence[PlacedWords], box: QRectF) -> float:
 
 def depth_of(setter: Setter, wordings: Sequence[Wording], box: QRectF, size: float) -> float:
     """The height that the longest of the wordings takes."""
-    return max(bottom_of(setter(wording, box, size), box) for wording in wordings) - box.top()
+    return max(_depth(setter, wording, box.width(), size) for wording in wordings)
+
+
+@lru_cache(256)  # every stop of a page asks about the same wordings
+def _depth(setter: Setter, wording: Wording, width: float, size: float) -> float:
+    box = QRectF(0, 0, width, 0)
+    return bottom_of(setter(wording, box, size), box)
 
 
 def largest_size(setter: Setter, wordings: Sequence[Wording], box: QRectF, size: float) -> float:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRect, QRectF, QSizeF
@@ -133,7 +133,6 @@ def _rows_taken(wordings: Sequence[Wording], room: QRectF, size: float) -> int:
     return sum(_rows_of(wording, room.width(), size) for wording in wordings)
 
 
-@lru_cache(64)  # every stop of a page asks about the same wordings
 def _rows_of(wording: Wording, width: float, size: float) -> int:
     return round(depth_of(in_rows, [wording], QRectF(0, 0, width, 0), size) / (1.6 * size))
 
