@@ -16,6 +16,7 @@ from gd_explorer.ui.lectures.page_list import page_names
 from gd_explorer.ui.lectures.pictures import choose_picture
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.lecture_draft import LectureDraft, new_page
+from gd_explorer.ui.state.store import at_step
 from gd_explorer.ui.state.tour import Tour
 from gd_explorer.ui.state.workspace import Workspace
 from gd_explorer.ui.widgets import prompts
@@ -134,7 +135,7 @@ class PageCommands:
         elif workspace.lecture:
             self._apply(self._add_to)
         else:
-            self._begin([new_page(workspace.scene.still.scene)])
+            self._begin([new_page(at_step(workspace.store.solution.scene, workspace.scene.step_for_page))])
 
     def _begin(self, pages: list[Page]) -> None:
         workspace = self._workspace

@@ -77,6 +77,11 @@ class Document(QObject):
         """The figure at the current step, for saving and exporting."""
         return self.store.solution.with_view(step=self.step)
 
+    @property
+    def step_for_page(self) -> int | None:
+        """The current step, or None at the run's end. A page that shows the end goes on doing so if the run changes."""
+        return None if 0 < self.step == self.store.solution.resting_step else self.step
+
     def mark_saved(self, version: FileVersion) -> None:
         """The document is now just what this file holds."""
         self.version = version

@@ -184,11 +184,15 @@ class LectureDocument(Document):
 
         A figure that was changed after the page's last word was written is being set up for the new page. Giving
         the page its earlier one back is a change of its own, so one Undo leaves the changed figure on both.
+        But a page that only repeated the one before was still waiting for its figure, and keeps it.
         """
         old_index = self.index
         earlier = self.draft.earlier_figure
-        is_restored = earlier is not None and earlier != self.page.scene
-        self.change(self.draft.without_trial().with_pages_inserted([new_page(at_step(self.draft.figure, self.step))]))
+        was_repeat = old_index > 0 and earlier == self.content.pages[old_index - 1].scene
+        is_restored = earlier is not None and earlier != self.page.scene and not was_repeat
+        self.change(
+            self.draft.without_trial().with_pages_inserted([new_page(at_step(self.draft.figure, self.step_for_page))])
+        )
         if is_restored:
             self._enter(self.draft.at(old_index).with_page(scene=earlier).at(self.index), None)
         return is_restored
@@ -204,7 +208,7 @@ class LectureDocument(Document):
 
     def update_page(self) -> None:
         """Make the figure on screen, at this step, the page's."""
-        self.change(self.draft.with_page(scene=at_step(self.draft.figure, self.step)).without_trial())
+        self.change(self.draft.with_page(scene=at_step(self.draft.figure, self.step_for_page)).without_trial())
 
     def reload(self, lecture: Lecture, version: FileVersion) -> None:
         """Take what its file now holds. Undo brings back what the window had."""
