@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QRectF
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.plotting import thinning
 from gd_explorer.plotting.canvas import Canvas, Point
 from gd_explorer.plotting.text import elided, printable, wrapped
 from gd_explorer.plotting.theme import TEXT, TITLE, text_width, translucent
@@ -35,6 +37,12 @@ class TextBlock:
         room = self.rect.adjusted(-margin, -margin, margin, margin)
         inside = (points >= (room.left(), room.top())) & (points <= (room.right(), room.bottom()))
         return int(inside.all(axis=1).sum())
+
+    def is_crossed_by(self, segments: Array) -> bool:
+        """Whether any of the rows (x₀, y₀, x₁, y₁) passes through it."""
+        rect = self.rect
+        box = (rect.left(), rect.top(), rect.right(), rect.bottom())
+        return bool(thinning.crosses(np.ascontiguousarray(segments), box))
 
     def draw(self, canvas: Canvas, colour: str) -> None:
         if not canvas.theme.bare_labels:

@@ -13,7 +13,7 @@ from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import N_, _
 from gd_explorer.figures.framing.panel import Panel
 from gd_explorer.figures.handles import REACH, PointHandle, Spot
-from gd_explorer.figures.main.fits.prediction import predicted_at
+from gd_explorer.figures.main.fits.prediction import lines_over, predicted_at
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes, Axis, nice_step
 from gd_explorer.plotting.canvas import Canvas
@@ -26,6 +26,8 @@ from gd_explorer.scene.view import Annotation, AnnotationKind
 _GAP = 7.0  # between a spot and its text
 _FAR = 1e15  # pixels
 _MOST_TO_AVOID = 500  # points
+_CURVE_POINTS = 60
+_CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
 _SHARES = Axes(Axis(0, 1), Axis(0, 1))
 
 
@@ -40,6 +42,8 @@ class Mark:
         self.canvas = canvas_for_marks(panel)
         self.figure = panel.figure
         self.colour = panel.theme.ink
+        self.earlier: list[Mark] = []  # the marks that lie under it
+        self.guides: list[Array] = []  # the strokes of all the marks on its panel
 
     def _pixel(self, spot: Spot) -> Array:
         return self.canvas.px(*spot).clip(-_FAR, _FAR)
@@ -210,6 +214,7 @@ class PredictionMark(VerticalMark):
 
     def __init__(self, annotation: Annotation, panel: Panel, step: int) -> None:
         super().__init__(annotation, panel, step)
+        self._step = step
         self.predicted = predicted_at(self.figure, annotation.at[0], step, panel.theme)
         if self.predicted:
             self.colour = self.predicted.colour
@@ -243,20 +248,40 @@ class PredictionMark(VerticalMark):
 
     @cached_property
     def block(self) -> TextBlock | None:
-        """The text at the guide's foot, where it stays put, unless it would lie under a handle or cover more points."""
+        """The text at the guide's foot, where it stays put, unless another place is clearer."""
         spot = self.text_spot
         regression = self.figure.solution.regression
         if spot is None or regression is None:
             return None
         foot = np.array([spot[0], self.canvas.bottom])
-        places = [(foot, (1, -1)), (foot, (-1, -1)), *((spot, side) for side in ((-1, -1), (1, -1), (1, 1), (-1, 1)))]
+        top = np.array([spot[0], self.canvas.top])
+        places = [(foot, (1, -1)), (foot, (-1, -1)), *((spot, side) for side in _CORNERS)]
+        for at, down in (((foot + spot) / 2, 0), (spot - (0, 2 * _GAP), -1), (spot - (0, 4 * _GAP), -1), (top, 1)):
+            places += [(at, (1, down)), (at, (-1, down))]
         blocks = [TextBlock.beside(self.text, at, side, _GAP, self.canvas.rect) for at, side in places]
         dataset = regression.dataset
         stride = math.ceil(len(dataset.y) / _MOST_TO_AVOID)
         points = self.canvas.px(dataset.x[::stride, 0], dataset.y[::stride])
         handles = [each.at for each in self.figure.handles(self.canvas, 0, False) if isinstance(each, PointHandle)]
         halos = self.canvas.px(*np.reshape(handles, (-1, 2)).T)
-        return min(blocks, key=lambda block: (block.count_under(halos, REACH), block.count_under(points)))
+        texts = [mark.block.rect for mark in self.earlier if mark.block]
+        lines = [*self._fit_lines(), *self.guides]
+
+        def clutter(block: TextBlock) -> tuple[int, ...]:
+            return (
+                block.count_under(halos, REACH),
+                sum(map(block.rect.intersects, texts)),
+                sum(map(block.is_crossed_by, lines)),
+                block.count_under(points),
+            )
+
+        return min(blocks, key=clutter)
+
+    def _fit_lines(self) -> list[Array]:
+        """Rows (x₀, y₀, x₁, y₁) for each of the figure's lines."""
+        x = np.linspace(self.canvas.x.low, self.canvas.x.high, _CURVE_POINTS)
+        curves = [self.canvas.px(x, y).clip(-_FAR, _FAR) for y in lines_over(self.figure, x, self._step)]
+        return [np.hstack([curve[:-1], curve[1:]]) for curve in curves if np.isfinite(curve).all()]
 
     def _draw_shape(self) -> None:
         super()._draw_shape()
@@ -284,11 +309,16 @@ def canvas_for_marks(panel: Panel) -> Canvas:
 def marks_on(panel: Panel, step: int) -> list[Mark]:
     """Those that show at this step, the topmost last."""
     scene = panel.figure.scene
-    return [
+    marks = [
         MARKS[annotation.kind](annotation, panel, step)
         for annotation in scene.view.annotations
         if annotation.panel == panel.figure.panel and annotation.from_step <= step and suits(annotation, scene)
     ]
+    guides = [mark.strokes for mark in marks]
+    for order, mark in enumerate(marks):
+        mark.earlier = marks[:order]
+        mark.guides = guides
+    return marks
 
 
 def set_aside_on(panel: Panel) -> list[Annotation]:

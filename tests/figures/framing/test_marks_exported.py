@@ -145,6 +145,20 @@ def test_a_prediction_s_text_keeps_off_the_starting_line_s_handles():
         assert not any(mark.block.rect.adjusted(-8, -8, 8, 8).contains(*spot) for spot in handles)
 
 
+@pytest.mark.parametrize("step", [0, 2, 8, 1000])
+@pytest.mark.parametrize("places", [(0.2,), (1.0,), (1.8,), (0.6, 1.2)])
+def test_no_line_or_other_text_runs_through_a_prediction_s_text(places, step):
+    solution = gd.solve(marked(*(Annotation("fit", (x, 0.0), kind="prediction") for x in places)))
+    panel = Board(solution, QRect(0, 0, 1000, 400), LIGHT).panels["fit"]
+    marks = marks_on(panel, step)
+    x = np.linspace(-0.1, 2.1, 500)
+    lines = [panel.canvas.px(x, w * x + b) for w, b in solution.run.theta[[0, step, -1]]]
+    lines += [np.linspace(row[:2], row[2:], 200) for mark in marks for row in mark.strokes]
+    for mark in marks:
+        assert mark.block.count_under(np.vstack(lines), margin=0) == 0
+        assert not any(mark.block.rect.intersects(other.block.rect) for other in marks if other is not mark)
+
+
 def test_marks_outlive_the_editing_of_points():
     scene = marked(NOTE)
     edited = gd.edit(scene, with_point_added(gd.solve(scene), 1.0, 1.0))
