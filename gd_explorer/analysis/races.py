@@ -46,11 +46,12 @@ def _plain(solution: Solution, scaling: str | None = None) -> Run:
 
 
 def _tuned(solution: Solution, runs: list[Run], progress: Progress) -> tuple[Run, ...]:
-    """The runs, each at its suitable rate."""
-    return tuple(
-        replace(run, learning_rate=suitable_rate(solution.objective, run, part_of(progress, index, len(runs))))
-        for index, run in enumerate(runs)
-    )
+    """The runs, each at the quickest rate that was tried. A gentler one would be a handicap, and change who wins."""
+    tuned = []
+    for index, run in enumerate(runs):
+        rate = suitable_rate(solution.objective, run, part_of(progress, index, len(runs)), slack=1.0)
+        tuned.append(replace(run, learning_rate=rate))
+    return tuple(tuned)
 
 
 def _rates(solution: Solution, progress: Progress) -> Changes:
@@ -200,7 +201,8 @@ def _can_race(run: Run, solution: Solution) -> bool:
 
 
 def _remark_on_optimizers(before: Scene, after: Solution) -> str:
-    return sentences(*(_(each.sits_out) for each in OPTIMIZERS.values() if each.sits_out))
+    absent = (_(each.sits_out) for each in OPTIMIZERS.values() if each.sits_out)
+    return sentences(_("Each run is at the best of the rates that were tried for it."), *absent)
 
 
 @dataclass(frozen=True)

@@ -35,8 +35,8 @@ def _score_of(trial: Trajectory) -> _Score:
     return _Score(is_wild, True, float(last_tenth.max()))
 
 
-def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
-    """The gentlest rate that is nearly as quick as the quickest, or else the one that gets furthest."""
+def suitable_rate(objective: Objective, run: Run, progress: Progress, slack: float = 1.3) -> float:
+    """The gentlest rate that takes at most `slack` times the fewest steps, or else the one that gets furthest."""
     spec = last_settings(run)
     if not spec.has_rate:
         return spec.learning_rate
@@ -58,7 +58,7 @@ def suitable_rate(objective: Objective, run: Run, progress: Progress) -> float:
         for index, rate in enumerate(watched(rates, progress))
     ]
     best = min(scores)
-    good_enough = best if best.is_unsettled else best._replace(cost=1.3 * best.cost)
+    good_enough = best if best.is_unsettled else best._replace(cost=slack * best.cost)
     return next(rate for rate, score in zip(rates, scores, strict=True) if score <= good_enough)
 
 
