@@ -126,6 +126,10 @@ class Figure:
         axes = self.axes() if zoom and self.zoomable else None
         return None if zoom is None or axes is None else under_zoom(axes, zoom)
 
+    def inset_axes(self) -> Axes | None:
+        """The axes that its small plots share, if it is made of several."""
+        return None
+
     def kept_in_view(self) -> list[Path]:
         """What the axes grow to hold, step by step, when the runs explode."""
         return self.paths() if self.zoomable else []

@@ -29,6 +29,7 @@ class PointHandle:
     moved: Callable[[float, float], Changes]
     colour: str
     arrows: Arrows = ""  # drawn in the halo, where the figure has no mark of its own
+    inset: Canvas | None = None  # the small plot whose axes it lies on, in a panel of several
 
 
 @dataclass(frozen=True)

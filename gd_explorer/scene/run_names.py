@@ -1,5 +1,6 @@
 """What runs are called."""
 
+from gd_explorer.base.formatting import number
 from gd_explorer.base.i18n import _
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
@@ -20,6 +21,15 @@ def run_names(runs: tuple[Run, ...], symbols: Symbols = USUAL) -> tuple[str, ...
         is_ambiguous = names.count(name) > 1 and not run.name
         numbered.append(f"{name} ({position})" if is_ambiguous else name)
     return tuple(numbered)
+
+
+def split_rate(run: Run, name: str, symbols: Symbols) -> tuple[str, str]:
+    """A run's name without its rate, and its rate. One that changes on the way, or has no rate, keeps its name."""
+    if run.later or not run.has_rate:
+        return name, ""
+    rate = f"{symbols.rate} = {number(run.learning_rate)}"
+    before, _rate, after = name.partition(rate)
+    return (before.rstrip(", ，") + after).strip(", ，"), rate
 
 
 def _automatic_name(run: Run, own: tuple[str, ...], of_all: list[tuple[str, ...]], symbols: Symbols) -> str:

@@ -124,6 +124,12 @@ class Panel:
             x, y = np.clip(self.canvas.value(corners), -1e300, 1e300).tolist()
         return Zoom(name, tuple(x), tuple(y))
 
+    def held_frame(self, name: str) -> Zoom | None:
+        """The zoom that keeps it framed as it is now, if a zoom can."""
+        if inset := self.figure.inset_axes():
+            return Zoom(name, (float(inset.x.low), float(inset.x.high)), (float(inset.y.low), float(inset.y.high)))
+        return self.zoom_to(name, self.canvas.rect) if self.zoomable else None
+
     def _diverges(self, path: Path) -> bool:
         return self.figure.solution.runs[path.run].verdict == "diverged"
 

@@ -43,7 +43,7 @@ class Gestures:
             self._drag = None
             return
         held: tuple[Zoom, ...] = ()
-        if holds_frames and PANELS[name].holds_still and panel.zoomable:
+        if holds_frames and PANELS[name].holds_still and panel.held_frame(name):
             held = self._frames_of(record.name for record in PANELS.values() if record.holds_still)
         self._drag = _HandleDrag(scene.view.zooms, held)
 
@@ -93,8 +93,8 @@ class Gestures:
         """Zooms that keep these panels as they are framed now. One that the user has zoomed needs no other."""
         zoomed = {zoom.panel for zoom in self._store.scene.view.zooms if not zoom.yields}
         panels = self._layouts.board.panels
-        free = [name for name in names if name in panels and name not in zoomed and panels[name].zoomable]
-        return tuple(panels[name].zoom_to(name, panels[name].canvas.rect) for name in free)
+        frames = (panels[name].held_frame(name) for name in names if name in panels and name not in zoomed)
+        return tuple(frame for frame in frames if frame)
 
 
 def _overlaid(zooms: tuple[Zoom, ...], frames: tuple[Zoom, ...]) -> tuple[Zoom, ...]:

@@ -125,6 +125,9 @@ class _Halo(HandleItem[HandleKind], pg.TargetItem):  # type: ignore[misc]
 class PointItem(_Halo[PointHandle]):
     waits_for_pointer = False
 
+    def stand_for(self, handle: PointHandle, canvas: Canvas, magnification: float, pointer: Array | None) -> None:
+        super().stand_for(handle, handle.inset or canvas, magnification, pointer)
+
     def settle(self) -> None:
         self._show_at(self.canvas.px(*self.handle.at), self.handle.colour)
 

@@ -30,7 +30,6 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.contour_map import draw_height_key
 from gd_explorer.plotting.text import LINE
 from gd_explorer.plotting.theme import text_width
-from gd_explorer.scene.edits import Changes
 from gd_explorer.scene.panels import PANELS
 from gd_explorer.scene.schema import SCALINGS
 
@@ -267,18 +266,13 @@ class Contour(MapFigure):
     # Gestures
 
     def handles(self, canvas: Canvas, step: int, editing_points: bool) -> list[Handle]:
-        if self.fold and not self.surface.bowl:  # a spot does not say where the start would be
+        if not self.can_place_start:
             return []
         starts = {index: self.spot(index, 0) for index in self.distinct_starts()}
         return [
-            PointHandle((x, y), partial(self._start_at, index), canvas.theme.run(index))
+            PointHandle((x, y), partial(self.start_at, index), canvas.theme.run(index))
             for index, (x, y) in starts.items()
         ]
-
-    def _start_at(self, index: int, x: float, y: float) -> Changes:
-        place = self.fold.point_at if self.fold else self.completed
-        start = place(np.array([x, y]), self.point(index, 0))
-        return self.move_start(self.surface.to_data(start), index)
 
     def hover(self, canvas: Canvas, pointer: Pointer) -> str:
         spot = self.spot(self.chosen, self.own_step(pointer.step))  # on the head, read what the player does

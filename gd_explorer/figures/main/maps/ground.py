@@ -18,6 +18,7 @@ from gd_explorer.plotting.canvas import Canvas
 from gd_explorer.plotting.contour_map import ContourMap, bowl_map, landscape_map
 from gd_explorer.plotting.field import draw_field, field_spots
 from gd_explorer.plotting.levels import Relief
+from gd_explorer.scene.edits import Changes
 
 _WIDENING = 2.0  # how much of their size equal axes may gain at each end, to fill a long panel
 
@@ -37,6 +38,17 @@ class MapFigure(PlaneFigure):
     def is_slow(self) -> bool:
         """Whether the contours must be traced, and that would be felt."""
         return not (self.is_bowl or self.objective.formula) and self.surface.work_per_point > QUICK_WORK
+
+    @property
+    def can_place_start(self) -> bool:
+        """Whether a spot on the map says where the start would be."""
+        return not self.fold or bool(self.surface.bowl)
+
+    def start_at(self, index: int, x: float, y: float) -> Changes:
+        """Move a run's start to a spot on the map."""
+        place = self.fold.point_at if self.fold else self.completed
+        start = place(np.array([x, y]), self.point(index, 0))
+        return self.move_start(self.surface.to_data(start), index)
 
     def tracing(self, axes: Axes) -> Study:
         """The study that finds slow contours."""

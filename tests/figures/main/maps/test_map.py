@@ -74,7 +74,7 @@ def test_a_falling_loss_never_climbs_the_colours(scene, loss):
 
 def test_the_start_of_many_parameters_lands_where_it_is_dragged():
     panel, _image = drawn(TWO_SCALES)
-    moved, _image = drawn(gd.edit(TWO_SCALES, panel.figure._start_at(0, 0.2, 3.0)))
+    moved, _image = drawn(gd.edit(TWO_SCALES, panel.figure.start_at(0, 0.2, 3.0)))
     assert moved.figure.spot(0, 0) == pytest.approx((0.2, 3.0))
 
 
