@@ -57,7 +57,8 @@ def __getattr__(name: str) -> Any:
         for home in _HOMES:
             module = import_module(f"{__name__}.{home}")
             if hasattr(module, name):
-                return getattr(module, name)
+                globals()[name] = getattr(module, name)
+                return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

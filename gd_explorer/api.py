@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _KEPT_CELLS = 1_000_000
 _last: Solution | None = None
+_edited: Scene | None = None  # the last that `edit` made, which need not be checked again
 
 
 def load(
@@ -69,7 +70,14 @@ def load_lecture(source: str | Path) -> FilledLecture:
 
 def edit(scene: SceneLike, changes: Mapping[str, Any]) -> Scene:
     """A changed copy, such as `edit(scene, {"run.learning_rate": 0.1, "data.n": 20})`."""
-    return sources.edited(checked_scene(scene), changes)
+    global _edited
+    _edited = edited = sources.edited(_checked(scene), changes)
+    return edited
+
+
+def _checked(scene: SceneLike | None) -> Scene:
+    edited = _edited
+    return edited if edited is not None and scene is edited else checked_scene(scene)
 
 
 def solve(scene: SceneLike | None = None) -> Solution:
@@ -77,7 +85,7 @@ def solve(scene: SceneLike | None = None) -> Solution:
     global _last
     if solved := solution_in(scene):
         return solved
-    solution = sources.solve(checked_scene(scene), _last)
+    solution = sources.solve(_checked(scene), _last)
     # A script that tries many rates on one data set reads its rows once. A table may change on disk, so it is not kept.
     regression = solution.regression
     is_table = isinstance(solution.scene.data, File)

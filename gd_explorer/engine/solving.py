@@ -1,7 +1,6 @@
 """From a scene to its solution, doing again only what an edit has outdated."""
 
 from collections.abc import Callable
-from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -33,11 +32,14 @@ def solve(
     check_work(objective, scene.runs)
     known = {run.plan: run for run in previous.runs} if previous and previous.objective is objective else {}
     specs = [_essence(spec) for spec in scene.runs]
-    start_of = cache(partial(at_its_start, objective))
+    starts: dict[Run, SolvedRun] = {}
 
     def with_growing(growing: Trajectory) -> Solution:
-        begun = {**known, growing.plan: SolvedRun.of(growing, 0)}
-        return Solution(scene, objective, tuple(begun.get(spec) or SolvedRun.of(start_of(spec), 0) for spec in specs))
+        begun = {**starts, **known, growing.plan: SolvedRun.of(growing, 0)}
+        for spec in specs:
+            if spec not in begun:
+                begun[spec] = starts[spec] = SolvedRun.of(at_its_start(objective, spec), 0)
+        return Solution(scene, objective, tuple(begun[spec] for spec in specs))
 
     def show(so_far: Callable[[], Trajectory]) -> None:
         onlooker(lambda: with_growing(so_far()))
