@@ -23,7 +23,7 @@ def typeset_by(monkeypatch):
     return threads
 
 
-def test_a_typed_formula_reaches_the_worked_step_and_the_sidebar_by_way_of_a_worker(open_window, typeset_by):
+def test_a_typed_formula_reaches_the_worked_step_and_the_sidebar_by_way_of_a_worker(open_window, typeset_by, qtbot):
     user = User(open_window(gd.edit(PRESETS["Your own formula"], {"view.panels": ("contour", "step")})))
     user.wait()
     typeset_by.clear()
@@ -35,7 +35,7 @@ def test_a_typed_formula_reaches_the_worked_step_and_the_sidebar_by_way_of_a_wor
     panel = user.window.board_view.board.panels["step"]
     drawn = [latex for block in panel.figure.layout(panel.canvas).blocks for latex, *_place in block.formulas]
     assert any("4321" in latex and latex in typeset_by for latex in drawn)
-    assert any("8765" in latex for latex, *_place in field.typeset._placed)
+    qtbot.waitUntil(lambda: any("8765" in latex for latex, *_place in field.typeset._placed))
     assert threading.main_thread() not in typeset_by.values()
 
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit, QVBoxLayou
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.progress import Progress, watched
 from gd_explorer.engine.solution import Solution
-from gd_explorer.plotting.formula import typeset
+from gd_explorer.plotting.formula import STROKES, typeset
 from gd_explorer.rules.expression.pieces import latex_terms
 from gd_explorer.rules.expression.symbols import spelling
 from gd_explorer.rules.expression.tokens import FormulaError
@@ -25,6 +25,7 @@ from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.widgets.style import plain_label
 
 _PAUSE = 3000  # milliseconds without a keystroke, after which the next one begins a new step to undo
+_LULL = 200  # milliseconds before new formulas are typeset, which would slow the answer to the next keystroke
 _LINES = (2, 6)  # the fewest and the most that are shown
 _GAP = 5.0  # pixels between pieces, and between rows
 _INDENT = 16.0
@@ -169,8 +170,8 @@ class TypesetLoss(QWidget):
         self.equations: list[list[str]] = []  # the LaTeX of each one's pieces
         self._placed: list[tuple[str, float, float, float]] = []  # LaTeX, left, baseline, scale
         self._typesetter = Worker(self)
-        self._after_plots = QTimer(self, singleShot=True, interval=0)
-        self._after_plots.timeout.connect(self._typeset)
+        self._lull = QTimer(self, singleShot=True)
+        self._lull.timeout.connect(self._typeset)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_loss(self, solution: Solution) -> None:
@@ -185,7 +186,8 @@ class TypesetLoss(QWidget):
         if equations != self.equations:
             self.equations = equations
             self._typesetter.cancel()
-            self._after_plots.start()
+            is_known = all(latex in STROKES for equation in equations for latex in equation)
+            self._lull.start(0 if is_known else _LULL)
 
     def _typeset(self) -> None:
         pieces = [latex for equation in self.equations for latex in equation]
@@ -226,7 +228,7 @@ class TypesetLoss(QWidget):
         return self.minimumSize()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_typeset = not (self._after_plots.isActive() or self._typesetter.busy)
+        is_typeset = not (self._lull.isActive() or self._typesetter.busy)
         if is_typeset and event.size().width() != event.oldSize().width():
             self._place()
 
