@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 from heartbeat import felt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QPushButton
 
 import gd_explorer as gd
 
@@ -93,6 +93,13 @@ def opened(window, path, scene=None):
     return felt(window, partial(window.opener.open, path), least=0)
 
 
+def checked(window, path, scene):
+    """From the answer to the window's question, whether the rows are data or steps."""
+    opened(window, path, scene)
+    (answer,) = (each for each in window.findChildren(QPushButton) if each.isVisible() and "Steps to" in each.text())
+    return felt(window, answer.click, least=0)
+
+
 def time_scene(make, window, folder, times):
     path = folder / "scene.toml"
     gd.save(make(folder, times), path)
@@ -111,7 +118,7 @@ def time_history(window, folder, times):
     return (
         seconds(lambda: gd.check(scene, slipped)),
         seconds(partial(command, "check", folder / "set.toml", "--path", folder / "mine.csv")),
-        opened(window, folder / "mine.csv", scene),
+        checked(window, folder / "mine.csv", scene),
     )
 
 
