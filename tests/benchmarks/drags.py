@@ -1,22 +1,65 @@
 """Drags as a hand makes them: the pointer goes down on a handle or a slider, and each move is timed to its picture."""
 
 import math
+import statistics
+import subprocess
+from pathlib import Path
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider
+from timed_scenes import SINE, scene_of
 from timing import median_ms
 
 import gd_explorer as gd
 from gd_explorer.analysis.point_edits import as_points
 
 LEFT = Qt.MouseButton.LeftButton
+TURNS = 21
 MOVES = 59  # with the one that warms up, a whole number of sweeps over the degrees
 
 
+def time_drags(window, settle, orange_python):
+    """Each drag's milliseconds, and those of Orange's step in the same seconds."""
+    orange = _Orange(orange_python) if orange_python else None
+
+    def timer(move, moves):
+        """The machine's pace changes from second to second, so the two programs take turns."""
+        ours = []
+        theirs = []
+        for _turn in range(TURNS):
+            window.raise_()
+            ours.append(median_ms(move, moves))
+            theirs.append(orange.step_ms() if orange else 0.0)
+        return statistics.median(ours), statistics.median(theirs)
+
+    hand = Hand(window, settle, timer)
+    return {
+        "The start of twelve runs of 10,000 steps": hand.start(scene_of(100, 10_000, 12)),
+        "A point of 1,000": hand.point(scene_of(1000, 10_000)),
+        "A point of 10,000": hand.point(scene_of(10_000, 10_000)),
+        "The degree": hand.slider(SINE, "model.degree"),
+        "λ": hand.slider(gd.edit(SINE, {"model.l2": 1e-3}), "model.l2"),
+        "The 3D view": hand.turn(gd.edit(gd.Scene(), {"view.panels": ("surface",)})),
+    }
+
+
+class _Orange:
+    """Its widget, which stays open until this process ends."""
+
+    def __init__(self, python):
+        command = [python, Path(__file__).with_name("orange_widget.py"), "100", "turns"]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.step_ms()
+
+    def step_ms(self):
+        print(file=self._process.stdin, flush=True)
+        return float(self._process.stdout.readline())
+
+
 class Hand:
-    def __init__(self, window, settle, timer=median_ms):
+    def __init__(self, window, settle, timer):
         self._window = window
         self._settle = settle
         self._timer = timer

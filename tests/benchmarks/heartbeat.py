@@ -1,5 +1,7 @@
 """How long something takes in a window, and for how long at a stretch it keeps the window from answering."""
 
+import os
+import sys
 import time
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,8 +14,15 @@ from gd_explorer.ui.state.worker import Worker
 _QUIET_BEATS = 10  # with no work in hand, that show that it is over
 
 
+def _give_up(*error):
+    """The window survives an error in painting, and a picture that is not drawn would count as quick."""
+    sys.__excepthook__(*error)
+    os._exit(1)
+
+
 def settler(window):
     """A function that returns once the last edit is solved, laid out and painted."""
+    sys.excepthook = _give_up
     workers = window.board_view.layouts.findChildren(Worker)
 
     def settle():

@@ -1,4 +1,7 @@
-"""Orange's Gradient Descent widget, alone. Run by Orange's own Python: orange_widget.py ROWS."""
+"""Orange's Gradient Descent widget, alone. Run by Orange's own Python: orange_widget.py ROWS [turns].
+
+With `turns`, it times its steps anew for each line that it reads.
+"""
 
 import os
 import sys
@@ -38,5 +41,11 @@ painted = time.time()
 data = show(int(sys.argv[1]))
 widget.alpha = 0.01
 widget.change_alpha()
-report(painted=painted, data=data, step=median_ms(step, 100))
+if "turns" in sys.argv:
+    for _line in sys.stdin:
+        widget.raise_()
+        widget.restart()
+        print(median_ms(step, 100), flush=True)
+else:
+    report(painted=painted, data=data, step=median_ms(step, 100))
 os._exit(0)

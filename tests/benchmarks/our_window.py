@@ -1,6 +1,6 @@
 """The app as its command starts it, doing what orange_widget.py does: our_window.py ROWS, or a table's path.
 
-With `choices` in their place, it chooses each optimizer and each loss instead.
+With `choices` in their place, it chooses each optimizer and each loss instead, and with `drags` it makes those.
 """
 
 import os
@@ -32,7 +32,8 @@ def measure(app):
     from heartbeat import settler
     from timing import report
 
-    report(painted=painted, **(choices if SOURCE == "choices" else data_and_steps)(window, settler(window)))
+    job = {"choices": choices, "drags": drags}.get(SOURCE, data_and_steps)
+    report(painted=painted, **job(window, settler(window)))
     window.close_without_asking()
     os._exit(0)
 
@@ -50,6 +51,13 @@ def choices(window, settle):
             settle()
             times.append(time.perf_counter() - began)
     return {"choice": 1e3 * max(times)}
+
+
+def drags(window, settle):
+    from drags import time_drags
+
+    rest(1000)
+    return {"drags": time_drags(window, settle, os.environ.get("ORANGE"))}
 
 
 def data_and_steps(window, settle):

@@ -1,6 +1,6 @@
 """Time every feature through Python, the window and the command line, with the peers beside it in the same run.
 
-    python tests/benchmarks/run.py [engine] [logistic] [window] [start] [first] [commands] [features]
+    python tests/benchmarks/run.py [engine] [logistic] [window] [drags] [start] [first] [commands] [features]
                                    [--orange PYTHON] [--jax PYTHON]
 
 Run it on a display, such as Xvfb's. It prints Markdown tables. Start and memory are measured on Linux only.
@@ -27,17 +27,16 @@ sys.path.insert(0, str(HERE.parents[1]))
 
 import numpy as np  # noqa: E402
 import peers  # noqa: E402
-from timing import child, class_rows, launched, median_ms, medians, rows  # noqa: E402
+from timed_scenes import SINE, scene_of  # noqa: E402
+from timing import by_turns, child, class_rows, launched, median_ms, medians, rows  # noqa: E402
 
 import gd_explorer as gd  # noqa: E402
 from gd_explorer.engine.dataset import split  # noqa: E402
 from gd_explorer.engine.objectives.choosing import regression_of  # noqa: E402
 from gd_explorer.engine.runs.descent import descend  # noqa: E402
-from gd_explorer.rules.optimizers import OPTIMIZERS  # noqa: E402
 from gd_explorer.scene.presets import FIRST_SCENE, PRESETS  # noqa: E402
 from gd_explorer.scene.view import Annotation  # noqa: E402
 
-SINE = PRESETS["A sine, to overfit"]
 FORMULAS = {
     "A typed formula shows, with its gradient, contours and 3D surface": lambda k: f"x^2 + {10 + k}y^2 + sin(3x)",
     "The same for Beale's function": lambda k: f"(1.5{k}1 - x + x*y)^2 + (2.25 - x + x*y^2)^2 + (2.625 - x + x*y^3)^2",
@@ -66,14 +65,6 @@ def heading(title):
     print(f"\n| {title} | gd-explorer | Peer | Ratio |\n|---|--:|---|--:|")
 
 
-def scene_of(count, steps, runs=1, seed=0, **settings):
-    names = [name for name, each in OPTIMIZERS.items() if not each.sees_whole_point] if runs > 1 else ["gd"]
-    each = (gd.Run(optimizer=names[i % len(names)], max_steps=steps, tolerance=0.0, **settings) for i in range(runs))
-    return gd.Scene(
-        gd.Generated(n=count, seed=seed, w=(1.7,), b=-2.2, noise=0.6, x_range=(-1.0, 2.0)), runs=tuple(each)
-    )
-
-
 def engine(options):
     from sklearn.linear_model import LinearRegression
 
@@ -90,12 +81,14 @@ def engine(options):
     line("The same at 100,000 rows, given the rows as the loop is", ours, "textbook loop", theirs)
     ours = median_ms(lambda index: gd.solve(gd.edit(scene, {"run.learning_rate": 0.01 + index / 1000})).runs[0].loss)
     line("The same again with another rate", ours, "textbook loop", theirs)
-    for count, epochs in ((1000, 100), (100_000, 10)):
+    for count, epochs in ((100, 1000), (1000, 100), (100_000, 10)):
         x, y = rows(count)
-        theirs = median_ms(lambda seed: peers.sgd_regressor(x, y, epochs, seed), 7)
         scene = scene_of(count, count * epochs, batch_size=1)
-        ours = median_ms(lambda seed: gd.solve(gd.edit(scene, {"run.seed": seed})), 7)  # with fresh shuffles
-        what = f"One-sample descent, {count:,} rows, {epochs} epochs, per sample"
+        ours, theirs = by_turns(
+            lambda seed: gd.solve(gd.edit(scene, {"run.seed": seed})),  # with fresh shuffles
+            lambda seed: peers.sgd_regressor(x, y, epochs, seed),
+        )
+        what = f"One-sample descent, {count:,} rows, {epochs:,} epochs, per sample"
         line(what, 1e6 * ours / count / epochs, "SGDRegressor", 1e6 * theirs / count / epochs, "ns")
     for count, steps in ((100, 10_000), (100_000, 100)):
         x, y = rows(count)
@@ -144,7 +137,6 @@ def logistic(options):
 
 
 def window(options):
-    from drags import Hand
     from heartbeat import settler
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
@@ -221,18 +213,6 @@ def window(options):
     for features in (1, 2):
         ours = editing(gd.edit(classes, {"data.features": features}), "run.learning_rate", rates)
         line(f"A new rate for classes in {features}D, 10,000 steps", ours, "least squares", squares)
-    orange_step = child(options.orange, HERE / "orange_widget.py", 100)["step"] if options.orange else None
-    hand = Hand(main, settle)
-    drags = {
-        "the start of twelve runs of 10,000 steps": hand.start(scene_of(100, 10_000, 12)),
-        "a point of 1,000": hand.point(scene_of(1000, 10_000)),
-        "a point of 10,000": hand.point(scene_of(10_000, 10_000)),
-        "the degree": hand.slider(SINE, "model.degree"),
-        "λ": hand.slider(gd.edit(SINE, {"model.l2": 1e-3}), "model.l2"),
-        "the 3D view": hand.turn(gd.edit(gd.Scene(), {"view.panels": ("surface",)})),
-    }
-    for what, ours in drags.items():
-        line(f"Dragging {what}", ours, "Orange's step", orange_step)
     race = editing(scene_of(100, 100_000, 12), "every_run.start.b", lambda index: index / 100, 15)
     line("A new start for twelve runs of 100,000 steps", race)
 
@@ -267,6 +247,13 @@ def window(options):
     )
     line("Copying a 1080p still", timed(gd.Scene(), lambda _: main.commands.run("copy-picture"), 10, 9))
     main.close_without_asking()
+
+
+def drags(options):
+    heading("Dragging, to the repainted picture")
+    figures = launched(sys.executable, HERE / "our_window.py", "drags", ORANGE=options.orange or "")
+    for what, (ours, theirs) in figures["drags"].items():
+        line(what, ours, "Orange's step", theirs)
 
 
 def big_table():
@@ -359,7 +346,7 @@ def features(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, logistic, window, start, first, commands, features)}
+    parts = {part.__name__: part for part in (engine, logistic, window, drags, start, first, commands, features)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--orange", metavar="PYTHON", help="a Python that has Orange3 and Orange3-Educational")

@@ -21,6 +21,16 @@ def median_ms(action, repeats=15):
     return 1e3 * statistics.median(times)
 
 
+def by_turns(*actions, turns=9, repeats=7):
+    """The median milliseconds of each. They take turns, so that a change in the machine's pace slows all alike."""
+    times = [[] for _action in actions]
+    for turn in range(turns):
+        first = turn * (repeats + 1)
+        for action, own in zip(actions, times, strict=True):
+            own.append(median_ms(lambda index: action(first + index), repeats))
+    return [statistics.median(own) for own in times]
+
+
 def rows(count, seed=0):
     random = np.random.RandomState(1000 + seed)
     x = random.uniform(-1, 2, count)
