@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gd_explorer.engine.runs.batches import Batches
 
@@ -23,6 +24,9 @@ class ResumedBatches(Batches):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._whole, self._first_step, self._drawn)
+
+    def block(self, index: int) -> NDArray[np.int32]:
+        return self._whole.block(index)
 
     def place_of(self, step: int) -> tuple[int, int]:
         if step >= self._next_epoch:

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import gd_explorer as gd
 from gd_explorer.base.progress import Cancelled
 from gd_explorer.engine.runs import side_by_side
+from gd_explorer.engine.runs.batches import Batches
 from gd_explorer.engine.runs.descent import descend
 from gd_explorer.engine.solving import solve
 from gd_explorer.rules.optimizers import OPTIMIZERS
@@ -95,3 +97,15 @@ def test_batches_that_are_shuffled_ahead_are_numpys():
         for batch in np.split(random.permutation(rows), range(size, rows, size)):
             theta -= run.learning_rate * 2 * (design[batch] @ theta - dataset.y[batch]) @ design[batch] / len(batch)
     np.testing.assert_allclose(solution.run.theta[-1], theta, rtol=1e-12)
+
+
+@pytest.mark.parametrize("rows", [100, 9000, 45_000, 130_000])
+def test_blocks_are_numpys_in_whatever_order_threads_ask_for_them(rows):
+    shared = Batches(rows, 1, 5)
+    epochs = shared.per_block // rows
+    random = np.random.RandomState(5)
+    expected = [np.concatenate([random.permutation(rows) for _epoch in range(epochs)]) for _block in range(24)]
+    asked = np.random.RandomState(rows).randint(24, size=60).tolist()
+    with ThreadPoolExecutor(3) as threads:
+        for index, block in zip(asked, threads.map(shared.block, asked), strict=True):
+            np.testing.assert_array_equal(block, expected[index])
