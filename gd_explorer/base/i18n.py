@@ -2,7 +2,7 @@
 
 import gettext
 import io
-from functools import cache
+from functools import cache, lru_cache
 
 from gd_explorer.base.resources import RESOURCES
 
@@ -31,7 +31,12 @@ def catalogue(code: str) -> gettext.NullTranslations:
 
 
 def _(text: str) -> str:
-    return catalogue(_language).gettext(text) if text else text
+    return _translated(text, _language)
+
+
+@lru_cache(4096)  # a frame asks for a hundred
+def _translated(text: str, code: str) -> str:
+    return catalogue(code).gettext(text) if text else text
 
 
 def ngettext(one: str, many: str, count: int) -> str:

@@ -43,8 +43,7 @@ class Pointer:
         return bool(np.hypot(*(point - self.position)) <= REACH)
 
 
-@dataclass(frozen=True)
-class Path:
+class Path(NamedTuple):
     """A line that a run travels along, one point per step."""
 
     run: int  # index, which gives the colour and the marker
@@ -117,13 +116,17 @@ class Figure:
         """The ranges to show. A figure of text has none, and lays itself out in `canvas.rect`."""
         return None
 
+    def blank_axes(self) -> Axes | None:
+        """The axes' names and scales, over any ranges. A zoom needs no more, and holds the frame in every drag."""
+        return self.axes()
+
     def zoom_of(self, name: str) -> Zoom | None:
         return next((zoom for zoom in self.view.zooms if zoom.panel == name), None)
 
     def zoomed_axes(self, name: str) -> Axes | None:
         """The axes as the user has zoomed this panel, or None if there is no zoom."""
         zoom = self.zoom_of(name)
-        axes = self.axes() if zoom and self.zoomable else None
+        axes = self.blank_axes() if zoom and self.zoomable else None
         return None if zoom is None or axes is None else under_zoom(axes, zoom)
 
     def inset_axes(self) -> Axes | None:

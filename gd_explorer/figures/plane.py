@@ -1,5 +1,6 @@
 """A figure over a plane: that of two parameters, in the coordinates that the chosen run works in, or a fold of all."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 from weakref import ref
@@ -160,8 +161,12 @@ class PlaneFigure(Figure):
             low, high = kept(("frame", *self.plane_key, points.tobytes()), lambda: self._corners_round(points))
         if self.falls_for_ever:  # there is nothing to frame but the paths
             low, high = self._corners_round_paths() or (low, high)
-        names = self._axis_names()
-        x, y = (Axis(0, 1, name).spanning(*ends) for name, *ends in zip(names, low, high, strict=True))
+        blank = self.plane_axes()
+        return replace(blank, x=blank.x.spanning(low[0], high[0]), y=blank.y.spanning(low[1], high[1]))
+
+    def plane_axes(self) -> Axes:
+        """The two axes, with no ranges yet."""
+        x, y = (Axis(0, 1, name) for name in self._axis_names())
         return Axes(x, y, equal=self.solution.equal_axes(self.surface.scaling), grid=False)
 
     def _corners_round_paths(self) -> tuple[Array, Array] | None:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
@@ -38,7 +37,7 @@ def with_history(path: Path, solution: Solution, beside: Sequence[Path] = ()) ->
     """The path with its run's gaps and changes, and with where it forks from an earlier run's path `beside` it."""
     run = solution.runs[path.run]
     if run.recorded is not None:
-        return replace(path, recorded=run.recorded)
+        return path._replace(recorded=run.recorded)
     if len(run.stretches) == 1:
         return path
     changes = changes_in_words(run.plan, solution.scene.view.symbols)[: len(run.stretches) - 1]
@@ -48,13 +47,18 @@ def with_history(path: Path, solution: Solution, beside: Sequence[Path] = ()) ->
     fork = max((step for step, _words in changes if any(_agree(path, other, step) for other in elders)), default=0)
     is_told = fork and path.label == solution.names[path.run] and not solution.scene.runs[path.run].name
     label = "" if is_told else path.label  # its mark says all that its name would
-    return replace(path, label=label, fork=fork, changes=tuple(change for change in changes if change[0] >= fork))
+    return path._replace(label=label, fork=fork, changes=tuple(change for change in changes if change[0] >= fork))
 
 
 def _agree(path: Path, other: Path, step: int) -> bool:
     """Whether two paths are the same up to a step."""
     so_far = slice(step + 1)
     return np.array_equal(path.x[so_far], other.x[so_far]) and np.array_equal(path.y[so_far], other.y[so_far])
+
+
+def _added(steps: Array, since: int, step: int) -> slice:
+    """Those of these rising steps that come after `since`, up to `step`."""
+    return slice(*steps.searchsorted((since, step), side="right").tolist())
 
 
 class Track:
@@ -89,6 +93,7 @@ class Track:
         self._specks = _NO_STEPS  # the steps that are only specks
         if path.tangles:
             self._untangle()
+        self._dots = self._dotted_steps()
 
     def _thinned(self, may_end_early: bool) -> Array:
         """The line's segments. Of a long tangle only the beginning is kept, so the rest need not be thinned."""
@@ -115,18 +120,14 @@ class Track:
         length = diagonals * math.hypot(self.canvas.rect.width(), self.canvas.rect.height())
         return int(np.hypot(*moves.T).cumsum().searchsorted(length)) + 1
 
-    @cached_property
-    def _dots(self) -> Array:
-        """The steps that get a dot."""
+    def _dotted_steps(self) -> Array:
         if self.dense or not self.path.dots:
             return _NO_STEPS
         if self.path.recorded is not None:
             steps = self.path.recorded[:_DOTTED_STEPS]
-            steps = steps[thinning.hops(self.points[steps], _DOT_GAP)]
-        else:
-            fork = self.path.fork
-            steps = fork + thinning.hops(self.points[fork : fork + _DOTTED_STEPS], _DOT_GAP)
-        return np.asarray(steps[self.canvas.holds(self.points[steps])])
+            return np.asarray(steps[self.canvas.hops(self.points[steps], _DOT_GAP)])
+        fork = self.path.fork
+        return fork + self.canvas.hops(self.points[fork : fork + _DOTTED_STEPS], _DOT_GAP)
 
     @cached_property
     def _badges(self) -> Array:
@@ -148,26 +149,25 @@ class Track:
         faint = self.canvas.theme.ahead(self.colour)
         crowded = self.dense or len(self.segments) > DENSE / 4
         self.canvas.stroke(self.segments[: self._strong], faint, 1.6, self.dash, crowded)
-        self.canvas.scatter(self.points[self._dots], faint, 2.0, self.shape)
+        self.canvas.dots(self.points[self._dots], faint, 2.0, self.shape)
 
     def draw_behind(self, since: int, step: int) -> None:
         """Draw what the steps after `since`, up to `step`, add."""
-        first, last = self._ends.searchsorted((since, step), side="right")
-        strong = self.segments[first : min(last, self._strong)]
+        strong = self.segments[: self._strong][_added(self._ends, since, step)]
         self.canvas.stroke(strong, self.colour, PATH_WIDTH, self.dash, self.dense)
-        first, last = self._dots.searchsorted((since, step), side="right")
-        if first < last:
-            self.canvas.scatter(self.points[self._dots[first:last]], self.colour, 3.2, self.shape)
-        first, last = self._specks.searchsorted((since, step), side="right")
-        if first < last:
-            self.canvas.scatter(self.points[self._specks[first:last]], self.colour, 1.5, opacity=0.6)
+        if len(self._dots):
+            dots = self._dots[_added(self._dots, since, step)]
+            self.canvas.dots(self.points.take(dots, axis=0), self.colour, 3.2, self.shape)
+        if len(self._specks):
+            specks = self._specks[_added(self._specks, since, step)]
+            self.canvas.scatter(self.points[specks], self.colour, 1.5, opacity=0.6)
 
     def draw_head(self, step: int) -> None:
         canvas = self.canvas
         for badge in self._badges.tolist():
             if badge < step:
                 canvas.marker(self.points[badge], canvas.theme.paper, 3.6, self.shape, self.colour)
-        if step and not self.dense:
+        if 0 < step < len(self.points) - 1 and not self.dense:
             self._draw_part_segment(step)
         if len(self._specks):
             self._draw_tail(step)
@@ -175,10 +175,9 @@ class Track:
             if change <= step or self._shows_ahead:
                 canvas.marker(self.points[change], canvas.theme.paper, _CHANGE + 1.5, "diamond")
                 canvas.marker(self.points[change], canvas.theme.paper, _CHANGE, "diamond", self.colour)
-        here = self.points[step]
-        if canvas.holds(here):
-            with canvas.unclipped():
-                canvas.marker(here, self.colour, 5.5, self.shape, canvas.theme.paper)
+        x, y = self.points[step].tolist()
+        if canvas.holds_spot(x, y):
+            canvas.whole_marker(x, y, self.colour, 5.5, self.shape, canvas.theme.paper)
         else:
             self._point_out(step)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -95,6 +95,16 @@ class Canvas:
         """Which of (..., 2) pixels lie in the plot area."""
         inside: Array = thinning.inside(points.reshape(-1, 2).astype(float, copy=False), self._plot)
         return inside.reshape(points.shape[:-1])[()]
+
+    def holds_spot(self, x: float, y: float) -> bool:
+        """The same for one spot, in a tenth of the time."""
+        left, top, right, bottom = self._plot
+        return left <= x <= right and top <= y <= bottom
+
+    def hops(self, points: Array, least: float) -> Array:
+        """The indices of the pixels in the plot area that lie at least so far from the one before."""
+        found: Array = thinning.hops(points, least, self._plot)
+        return found
 
     def moved(self, origin: Point, scale: float = 1.0, turn: float = 0.0) -> AbstractContextManager[None]:
         """Draw from a new origin, enlarged by `scale` and turned clockwise by `turn` degrees."""
@@ -208,15 +218,30 @@ class Canvas:
             self.ink.dots.append(np.array([(x, y)]))
             self.device.markers([(x, y)], size, shape, fill, edge)
 
+    def whole_marker(self, x: float, y: float, fill: str, size: float, shape: str, edge: str) -> None:
+        """The same, overhanging the plot area if it lies at the edge."""
+        is_clear_of_edge = min(x - self.left, self.right - x, y - self.top, self.bottom - y) > _MARGIN
+        with nullcontext() if is_clear_of_edge else self.unclipped():
+            self.marker((x, y), fill, size, shape, edge)
+
     def scatter(self, points: Array, fill: str, size: float = 3.0, shape: str = "circle", opacity: float = 1.0) -> None:
         if len(points) > CLOUD and self._drew_density([points], fill):
             return
         points = points[self.holds(points)]
         self.ink.dots.append(points.take(points[:, 0].argsort(), axis=0))  # a search is quickest among neighbours
+        self._mark_each(points, translucent(fill, opacity), size, shape)
+
+    def dots(self, points: Array, fill: str, size: float, shape: str) -> None:
+        """The same for a few points along a path, which are known to lie in the plot area."""
+        if len(points):
+            self.ink.dots.append(points)
+            self._mark_each(points, fill, size, shape)
+
+    def _mark_each(self, points: Array, fill: str, size: float, shape: str) -> None:
         if self.on_screen and len(points) > _FEW_MARKERS:
-            self.device.stamps(points, size, shape, translucent(fill, opacity))
+            self.device.stamps(points, size, shape, fill)
         else:
-            self.device.markers(points.tolist(), size, shape, translucent(fill, opacity))
+            self.device.markers(points.tolist(), size, shape, fill)
 
     def scatter_values(
         self, x: Array, y: Array, fill: str, size: float = 3.0, shape: str = "circle", opacity: float = 1.0

@@ -16,6 +16,13 @@ from gd_explorer.plotting.theme import Dash
 EDGE_OF_MARKER = 1.4
 _PHASES = 4  # places within a pixel, along each side, at which a marker is kept
 
+
+def _address_of(rows: Array) -> int:
+    """`rows.ctypes` would go through an import each time."""
+    address: int = rows.__array_interface__["data"][0]
+    return address
+
+
 # pyqtgraph has the like of the next three, but importing it would be a tenth of an export's time.
 
 
@@ -23,14 +30,14 @@ def draw_lines(painter: QPainter, segments: Array) -> None:
     """Rows of x, y, x, y, which Qt reads where they lie."""
     rows = np.ascontiguousarray(segments, np.float64)
     if len(rows):
-        painter.drawLines(cast(QLineF, Shiboken.wrapInstance(rows.ctypes.data, QLineF)), len(rows))
+        painter.drawLines(cast(QLineF, Shiboken.wrapInstance(_address_of(rows), QLineF)), len(rows))
 
 
 def draw_stamps(painter: QPainter, stamps: Array, sprite: QPixmap) -> None:
     """Rows of the ten fields of a `PixmapFragment`."""
     rows = np.ascontiguousarray(stamps, np.float64)
     if len(rows):
-        first = Shiboken.wrapInstance(rows.ctypes.data, QPainter.PixmapFragment)
+        first = Shiboken.wrapInstance(_address_of(rows), QPainter.PixmapFragment)
         painter.drawPixmapFragments(cast(QPainter.PixmapFragment, first), len(rows), sprite)
 
 

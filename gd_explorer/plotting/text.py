@@ -17,6 +17,7 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", "\n".join(text.splitlines()))
 
 
+@lru_cache(256)
 def elided(text: str, width: float, size: int = TEXT, bold: bool = False, middle: bool = False) -> str:
     """The text on one line, cut short with an ellipsis at its end or in its middle if it is wider than `width`."""
     text = " ".join(text.splitlines())

@@ -74,6 +74,33 @@ def _clipped(ax: float, ay: float, bx: float, by: float, box: Box) -> tuple[bool
     return enter < leave, ax + enter * dx, ay + enter * dy, ax + leave * dx, ay + leave * dy
 
 
+@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+def _end_of_straight(points: Array, anchor: int) -> int:
+    """The last point up to which the line from `anchor` is straight, as far as pixels can show."""
+    ax, ay = points[anchor, 0], points[anchor, 1]
+    later = points[anchor + 1 :]  # counted from 0, which spares each index the test for a negative one
+    first = len(later)  # that is far enough away to give a direction
+    for index in range(len(later)):
+        dx, dy = later[index, 0] - ax, later[index, 1] - ay
+        if not dx * dx + dy * dy <= 0.5:
+            first = index
+            break
+    if first == len(later):
+        return len(points) - 1
+    if not dx * dx + dy * dy < 1e12:
+        return anchor + max(first, 1)
+    reach = sqrt(dx * dx + dy * dy)
+    ux, uy = dx / reach, dy / reach
+    rest = later[first + 1 :]
+    for index in range(len(rest)):
+        dx, dy = rest[index, 0] - ax, rest[index, 1] - ay
+        along = dx * ux + dy * uy
+        if not (abs(dx * uy - dy * ux) <= _STRAY and reach - 0.5 <= along < 1e6):
+            return anchor + 1 + first + index
+        reach = max(reach, along)
+    return len(points) - 1
+
+
 @njit(cache=True, nogil=True, inline="always")
 def _after_bounces(points: Array, one: int, other: int) -> int:
     """The last point, from `other` on, up to which the line only goes to and fro between these two."""
@@ -102,28 +129,8 @@ def thin(points: Array, box: Box) -> Array:
     anchor = 0
     while anchor < len(points) - 1:
         ax, ay = points[anchor, 0], points[anchor, 1]
-        end = anchor + 1
-        ux = 0.0
-        uy = 0.0
-        reach = 0.0
-        for index in range(anchor + 1, len(points)):
-            dx, dy = points[index, 0] - ax, points[index, 1] - ay
-            if not reach:  # no direction yet
-                squared = dx * dx + dy * dy
-                if not squared < 1e12:
-                    end = max(index - 1, anchor + 1)
-                    break
-                if squared > 0.5:
-                    reach = sqrt(squared)
-                    ux, uy = dx / reach, dy / reach
-                end = index
-            else:
-                along = dx * ux + dy * uy
-                if not (abs(dx * uy - dy * ux) <= _STRAY and reach - 0.5 <= along < 1e6):
-                    break
-                end = index
-                reach = max(reach, along)
-        anchor = _after_bounces(points, anchor, end) if count >= _SPARSE else end
+        end = _end_of_straight(points, anchor)
+        anchor = _after_bounces(points, anchor, end)
         shows, x0, y0, x1, y1 = _clipped(ax, ay, points[end, 0], points[end, 1], box)
         if shows and count >= _SPARSE:
             if not len(inked):
@@ -170,14 +177,16 @@ def crosses(segments: Array, box: Box) -> bool:
     return False
 
 
-@njit((_Points, float64), cache=True, nogil=True)
-def hops(points: Array, least: float) -> Array:
-    """The indices of the points that lie at least so far from the one before, across or down."""
+@njit((_Points, float64, _Box), cache=True, nogil=True)
+def hops(points: Array, least: float, box: Box) -> Array:
+    """The indices of the points in the box that lie at least so far from the one before, across or down."""
     found = np.empty(len(points), np.intp)
     count = 0
     for i in range(1, len(points)):
+        x, y = points[i, 0], points[i, 1]
+        is_apart = abs(x - points[i - 1, 0]) >= least or abs(y - points[i - 1, 1]) >= least
         found[count] = i
-        count += abs(points[i, 0] - points[i - 1, 0]) >= least or abs(points[i, 1] - points[i - 1, 1]) >= least
+        count += is_apart and box[0] <= x <= box[2] and box[1] <= y <= box[3]
     return found[:count]
 
 

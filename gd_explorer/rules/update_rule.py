@@ -7,6 +7,7 @@ So it uses only assignments, the operations of `expression.operations`, and help
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from gd_explorer.base.arrays import Array
@@ -86,16 +87,16 @@ class Optimizer:
     def sees_own_value(self) -> bool:
         return "theta" in self._arguments and not self.sees_whole_point
 
-    @property
+    @cached_property
     def _arguments(self) -> tuple[str, ...]:
         return self.rule.__code__.co_varnames[: self.rule.__code__.co_argcount]
 
-    @property
+    @cached_property
     def helpers(self) -> list[Callable[..., Any]]:
         """The helpers that its rule calls."""
         return [HELPERS[name] for name in self.rule.__code__.co_names if name in HELPERS]
 
-    @property
+    @cached_property
     def asks_objective(self) -> set[str]:
         """The names of what its rule and its helpers ask of the objective."""
         functions = (self.rule, *self.helpers)

@@ -18,6 +18,8 @@ def names_of(values: object) -> tuple[str, ...]:
 
 def as_tuple(values: Any) -> tuple[Any, ...]:
     """The entries of a list or an array, or a lone one, so that a section is frozen all through."""
+    if type(values) is tuple:  # as in every copy of a section
+        return values
     if hasattr(values, "tolist"):
         values = values.tolist()
     is_many = isinstance(values, Iterable) and not isinstance(values, str | dict)

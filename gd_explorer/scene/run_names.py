@@ -1,19 +1,29 @@
 """What runs are called."""
 
+from functools import lru_cache
+
+from msgspec.structs import replace
+
 from gd_explorer.base.formatting import number
-from gd_explorer.base.i18n import _
+from gd_explorer.base.i18n import _, language
 from gd_explorer.rules.optimizers import OPTIMIZERS
 from gd_explorer.rules.schedules import SCHEDULES
 from gd_explorer.scene.change_words import changes_in_words, listed
 from gd_explorer.scene.notation import USUAL, Symbols
-from gd_explorer.scene.schema import SCALINGS, Run
+from gd_explorer.scene.schema import SCALINGS, Run, Start
 from gd_explorer.scene.setting_words import batch_words, rate_words
 
 _MOST_NAMED = 2  # changes
+_ANY_START = Start()
 
 
 def run_names(runs: tuple[Run, ...], symbols: Symbols = USUAL) -> tuple[str, ...]:
     """Each run's own name, or else the settings that set it apart from the others, and its rate."""
+    return _names(tuple(replace(run, start=_ANY_START) for run in runs), symbols, language())
+
+
+@lru_cache(2)  # a start is in no name, so they last while it is dragged
+def _names(runs: tuple[Run, ...], symbols: Symbols, _language: str) -> tuple[str, ...]:
     traits = [_traits(run) for run in runs]
     names = [run.name or _automatic_name(run, own, traits, symbols) for run, own in zip(runs, traits, strict=True)]
     numbered = []

@@ -50,7 +50,7 @@ class Trajectory:
     recorded: NDArray[np.int_] | None = None  # the steps that are known, if not all are. Each holds until the next
     _focus: int = field(default=-1, kw_only=True)  # the stretch that `spec` is about
 
-    @property
+    @cached_property
     def steps(self) -> int:
         return len(self.z) - 1
 

@@ -37,7 +37,7 @@ def fallen_at(run: Trajectory) -> int | None:
 def level_at(run: Trajectory) -> int:
     """The step from which the loss looks level, on a linear axis that shows its start."""
     with np.errstate(all="ignore"):
-        to_go = np.abs(run.excess - run.excess[-1])
-        moving = np.flatnonzero(to_go > _LEVEL * to_go[0])
-    level = int(moving[-1]) + 1 if len(moving) else 0
+        to_go = run.excess - run.excess[-1]
+        is_moving = np.abs(to_go, out=to_go) > _LEVEL * to_go[0]
+    level = is_moving.tobytes().rfind(1) + 1  # numpy has no quick search from the end
     return max(level, run.clamp(2 * run.stretch.first_step))  # a change is given time to tell

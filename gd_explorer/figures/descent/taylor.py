@@ -51,7 +51,7 @@ class Taylor(Contour):
         return self.view.taylor_radius or round_down(max(axis.high - axis.low for axis in (axes.x, axes.y)) / 5)
 
     def axes(self) -> Axes:
-        """Equal axes, or the circle would not be one, and wide enough for it."""
+        """Wide enough for the circle."""
         axes = super().axes()
         start = self.run.z[0, self.pair]
         reach = 1.15 * self.radius
@@ -59,7 +59,11 @@ class Taylor(Contour):
             axis.spanning(min(axis.low, centre - reach), max(axis.high, centre + reach))
             for axis, centre in zip((axes.x, axes.y), start, strict=True)
         )
-        return replace(axes, x=x, y=y, equal=True)
+        return replace(self.blank_axes(), x=x, y=y)
+
+    def blank_axes(self) -> Axes:
+        """Equal axes, or the circle would not be one."""
+        return replace(self.plane_axes(), equal=True)
 
     def _point(self, step: int) -> Array:
         return self.point(self.chosen, self.own_step(step))

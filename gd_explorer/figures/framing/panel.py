@@ -224,10 +224,11 @@ class Panel:
         """Paint what moves. `subtitle` stands in for the figure's own, as when the pointer asks about a spot."""
         with self._layer(device, self._under_step):
             self.figure.draw_step(self.canvas, step)
+            names_move = not self.figure.shows("ahead")
             for order, track in enumerate(self.tracks):
                 own = self.figure.solution.step_of(track.path.run, step)
                 track.draw_head(own)
-                if not self.figure.shows("ahead"):
+                if names_move:
                     track.draw_label(order, own)
         self._draw_subtitle(subtitle or self.figure.subtitle(step))
 

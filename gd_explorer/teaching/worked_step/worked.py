@@ -1,17 +1,22 @@
 """One step of the chosen run in real numbers. The gradient, the rates and the move are the engine's own, replayed."""
 
-from functools import partial
+from collections.abc import Hashable
+from functools import cached_property, partial
 from typing import Any, NamedTuple
+from weakref import ref
 
 import numpy as np
+from msgspec.structs import replace
 
 from gd_explorer.base.arrays import Array
+from gd_explorer.base.i18n import language
 from gd_explorer.engine.least_squares.basis import features
 from gd_explorer.engine.objectives.regression import Regression
 from gd_explorer.engine.runs.walker import shrinks
 from gd_explorer.engine.solution import Solution
 from gd_explorer.rules.expression.operations import sigmoid
 from gd_explorer.rules.expression.symbols import Spelling, spelling
+from gd_explorer.scene.schema import Start
 from gd_explorer.teaching.worked_step.lines import Values, WorkedStage
 from gd_explorer.teaching.worked_step.notation import Notation
 from gd_explorer.teaching.worked_step.objective_stages import RowStages, landscape_stages
@@ -65,9 +70,15 @@ class Worked:
         self._rate_factors[-1] = self.run.intercept_factor
         self.replays = Replays(self.run, self.run.span)
         self._inputs: tuple[bytes, Array, Array] | None = None
-        self.stages = self._stages()
 
-    def _stages(self) -> tuple[WorkedStage, ...]:
+    @property
+    def stages_key(self) -> Hashable:
+        """Whatever the stages depend on. They name the start and the rate, and so last while either is dragged."""
+        settings = replace(self.run.spec, start=Start(), learning_rate=1.0)
+        return ref(self.run.surface), settings, self.replays.has_step, self.notation.symbols, language()
+
+    @cached_property
+    def stages(self) -> tuple[WorkedStage, ...]:
         notation = self.notation
         names_gradient = not self._rule.is_plain
         if self._regression:

@@ -33,11 +33,20 @@ from gd_explorer.ui.widgets.fields import claims
 _REST = 150  # milliseconds without a change, after which the plots are described anew
 
 
+class _BoardScene(pg.GraphicsScene):  # type: ignore[misc]
+    def sendHoverEvents(self, event: QEvent, exitOnly: bool = False) -> None:
+        """In a drag no item may answer, and the search for them would take its time at every move."""
+        if not self.dragButtons:
+            super().sendHoverEvents(event, exitOnly)
+
+
 class BoardView(pg.GraphicsView):  # type: ignore[misc]
     menu_wanted = Signal(str, QPoint)  # for a panel, at a point of the screen
 
     def __init__(self, store: ShownStore, player: Player, theme: Theme) -> None:
         super().__init__(background=None)
+        self.sceneObj = _BoardScene(parent=self)
+        self.setScene(self.sceneObj)
         self._store = store
         self._player = player
         self.layouts = BoardLayouts(store, theme, self)

@@ -1,6 +1,7 @@
 """Sliders that jump to the pointer and paint their own scale."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,6 +17,9 @@ from gd_explorer.plotting.primitives import brush_of, pen_of
 from gd_explorer.plotting.theme import DARK, LIGHT, Theme, font, metrics, text_width
 from gd_explorer.ui.widgets.fields import claims
 from gd_explorer.ui.widgets.style import accent
+
+_DECADE = (10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
+_ROUND_COUNTS = (*range(1, 10), *(count * 10**power for power in range(6) for count in _DECADE))
 
 
 class _Size(NamedTuple):
@@ -151,8 +155,6 @@ class LinearSlider(Slider):
 class CountSlider(Slider):
     """Over 1, 2, … 10, 15, 20, … within `span`. With `zero_is_all`, a value of 0 stands at the far right."""
 
-    _DECADE = (10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
-
     def __init__(self, span: Callable[[Solution], tuple[int, int]], zero_is_all: bool = False) -> None:
         super().__init__()
         self._span = span
@@ -168,8 +170,8 @@ class CountSlider(Slider):
         low, high = self._span(solution)
         if self._zero_is_all and not value:
             value = high
-        round_counts = (*range(1, 10), *(count * 10**power for power in range(6) for count in self._DECADE))
-        self._counts = sorted({value, high, *(count for count in round_counts if low <= count <= high)})
+        within = _ROUND_COUNTS[bisect_left(_ROUND_COUNTS, low) : bisect_right(_ROUND_COUNTS, high)]
+        self._counts = sorted({value, high, *within})
         self.setRange(0, len(self._counts) - 1)
         self.setValue(self._counts.index(value))
 

@@ -18,7 +18,8 @@ from gd_explorer.figures.figure import Figure, Path, Pointer
 from gd_explorer.figures.handles import REACH, Handle
 from gd_explorer.figures.main.fits.fit_handles import StartingLine, data_handle
 from gd_explorer.figures.main.fits.fit_parts import earlier_steps, exact_name, faded, line_in_words, shows_classes
-from gd_explorer.plotting.axes import Axes, around
+from gd_explorer.figures.main.fits.run_lines import draw_run_lines
+from gd_explorer.plotting.axes import Axes, Axis, around
 from gd_explorer.plotting.canvas import CLOUD, Canvas
 from gd_explorer.plotting.legend import Legend, MarkerSwatch
 from gd_explorer.plotting.text import LINE
@@ -75,9 +76,11 @@ class Fit(Figure):
         room = 1.5 * (y_high - y_low or abs(y_high) or 1)
         start = self.objective.predict(self.run.fit(0), np.array([[x_low], [x_high]]))
         start = start[(y_low - room <= start) & (start <= y_high + room)]
-        x = around([x_low, x_high], shown_name(self.dataset.x_names[0]))
-        y = around([y_low, y_high, *start], shown_name(self.dataset.y_name))
-        return Axes(x, y)
+        blank = self.blank_axes()
+        return Axes(around([x_low, x_high], blank.x.label), around([y_low, y_high, *start], blank.y.label))
+
+    def blank_axes(self) -> Axes:
+        return Axes(Axis(0, 1, shown_name(self.dataset.x_names[0])), Axis(0, 1, shown_name(self.dataset.y_name)))
 
     def kept_in_view(self) -> list[Path]:
         """Each run's fit at both ends of the data."""
@@ -192,11 +195,9 @@ class Fit(Figure):
             self._label_end(canvas)
         if own > 0 and self._alone and self.shows("earlier"):
             self._draw_earlier(canvas, own)
-        for index in self.solution.shown:
-            fit = self.solution.runs[index].fit(self.solution.step_of(index, step))
-            curve = self._curves(canvas, fit)
-            canvas.curve(curve, canvas.theme.run(index), PATH_WIDTH + 0.4, canvas.theme.dash(index))
-            self._draw_sign(canvas, curve, index)
+        if shown := self.solution.shown:
+            fits = [self.solution.runs[index].fit(self.solution.step_of(index, step)) for index in shown]
+            draw_run_lines(canvas, shown, self._curves(canvas, np.array(fits)))
         if own == 0 and self.shows_handles and self._start_is_draggable:
             self._label_handle_at_edge(canvas)
 
@@ -218,25 +219,6 @@ class Fit(Figure):
         if handle.arrows != "up-down":
             x, y = canvas.px(*handle.at)
             canvas.label(_("starting line"), [(x - REACH - 2, y)], handle.colour, (1, 0.5))
-
-    def _draw_sign(self, canvas: Canvas, curve: Array, index: int) -> None:
-        """Draw the run's marker on its line, or an arrow to where the line is when it is out of view."""
-        theme = canvas.theme
-        several = len(self.solution.shown) > 1
-        share = 0.4 + 0.035 * index if several else 0.5
-        x = canvas.left + canvas.rect.width() * share
-        # A line too steep to be drawn is judged by where it is at the sign.
-        heights = curve[:, 1] if np.abs(curve[:, 1]).min() < 1e12 else np.interp([x], *curve.T)
-        above = (heights < canvas.top).all()
-        below = (heights > canvas.bottom).all()
-        if above or below:
-            y = canvas.top + 2 if above else canvas.bottom - 2
-            inward = 1 if above else -1
-            canvas.arrow((x, y + 22 * inward), (x, y), theme.run(index), PATH_WIDTH, 11)
-            if not several:
-                canvas.label(_("out of view"), [(x + 8, y + 12 * inward)], theme.run(index), (0, 0.5))
-        elif several:
-            canvas.marker((x, np.interp(x, *curve.T)), theme.run(index), 4.5, theme.marker(index), theme.paper)
 
     def _draw_residuals(self, canvas: Canvas, fit: Array) -> None:
         colour = canvas.theme.run(self.chosen)

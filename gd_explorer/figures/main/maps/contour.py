@@ -120,6 +120,9 @@ class Contour(MapFigure):
     def axes(self) -> Axes:
         return holding_diamond(self, super().axes()) if self.shows("penalty") else super().axes()
 
+    def blank_axes(self) -> Axes:
+        return self.plane_axes()
+
     def _held(self, step: int) -> Array | None:
         return self.point(self.chosen, self.own_step(step)) if self.sliced else None
 
@@ -174,10 +177,16 @@ class Contour(MapFigure):
     def paths(self) -> list[Path]:
         return [self.path_of(index) for index in self.drawn_runs]
 
+    @property
+    def _starts_on_top(self) -> list[int]:
+        """The drawn runs, without those whose start lies under that of a later one."""
+        on_top = {self.solution.runs[index].spec.start: index for index in self.drawn_runs}
+        return [index for index in self.drawn_runs if index in on_top.values()]
+
     def draw_runs(self, canvas: Canvas) -> None:
         theme = canvas.theme
         self._paths_drawn = list(canvas.inked)
-        starts = {index: self._pixel(canvas, index, 0) for index in self.drawn_runs if self.shows("path")}
+        starts = {index: self._pixel(canvas, index, 0) for index in self._starts_on_top if self.shows("path")}
         for index, start in starts.items():
             canvas.marker(start, theme.paper, 6.5, edge=theme.run(index))
             canvas.reserve(start, 8)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gd_explorer.base.i18n import _, ngettext
 from gd_explorer.engine.solution import Solution
+from gd_explorer.figures.kept import kept
 from gd_explorer.figures.main.steps.squeezing import broken_into_rows, fitted_number, fitted_text
 from gd_explorer.figures.main.steps.step_layout import (
     MOST_ROWS,
@@ -52,7 +53,8 @@ class Step(WorkedFigure):
     def outline(self) -> StepOutline:
         run = self.worked.run
         rows = run.batches.size if run.batches else self.objective.rows
-        return StepOutline(self.worked.stages, parameters_by_interest(self.solution), rows, short_names(run))
+        stages = kept(self.worked.stages_key, lambda: self.worked.stages)
+        return StepOutline(stages, parameters_by_interest(self.solution), rows, short_names(run))
 
     def backdrop_key(self) -> object:
         return None if self.is_branched else (self.outline, self.is_alone)
@@ -200,8 +202,8 @@ def _sum_label(count: int) -> str:
 
 def _most_telling(columns: list[RowsColumn], count: int) -> list[RowsColumn]:
     """The most important few, in their own order."""
-    kept = sorted(range(len(columns)), key=lambda index: -columns[index].importance)[:count]
-    return [columns[index] for index in sorted(kept)]
+    chosen = sorted(range(len(columns)), key=lambda index: -columns[index].importance)[:count]
+    return [columns[index] for index in sorted(chosen)]
 
 
 def _draw_name(canvas: Canvas, name: str, right: float, y: float) -> None:
