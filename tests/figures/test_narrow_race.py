@@ -59,3 +59,11 @@ def test_the_results_keep_rates_that_alone_tell_runs_apart(words_of):
 def test_small_maps_lose_their_rates_before_their_optimizers(race, words_of):
     assert set(words_of(race, "race", 290)) >= OPTIMIZERS
     assert "η = 0.4" in words_of(race, "race", 700)
+
+
+@pytest.mark.parametrize(("width", "is_defined"), [(600, True), (215, False)])
+def test_scaled_parameters_are_defined_only_where_that_hides_nothing(words_of, width, is_defined):
+    scaled = gd.Scene(runs=(gd.Run(scaling="standardize", learning_rate=0.1),))
+    words = words_of(scaled, "contour", width)
+    assert "minimum" in words
+    assert any(word.startswith("w′ = ") for word in words) == is_defined

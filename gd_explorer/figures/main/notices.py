@@ -19,11 +19,7 @@ class CornerNotice:
     """Lines of text with their room set aside, in the first corner or side that is clear, or else hides the least."""
 
     def __init__(self, canvas: Canvas, lines: Sequence[str]) -> None:
-        width = max(text_width(line, TITLE, bold=True) for line in lines) + 2 * _INSET
-        height = _PITCH * len(lines) + 2
-        lefts = (canvas.left + _INSET, canvas.right - _INSET - width)
-        tops = (canvas.top + _INSET, canvas.bottom - _INSET - height, (canvas.top + canvas.bottom - height) / 2)
-        corners = [QRectF(left, top, width, height) for top in tops for left in lefts]
+        corners = _rooms_for(canvas, lines)
         self._lines = lines
         clear = next(filter(canvas.is_clear, corners), None)
         self._room = clear or min(corners, key=lambda corner: _area_taken(canvas, corner))
@@ -34,6 +30,19 @@ class CornerNotice:
         for row, line in enumerate(self._lines):
             at = (self._room.left() + _INSET, self._room.top() + 2 + _PITCH * row)
             canvas.text(line, at, colour, (0, 0), TITLE, bold=True)
+
+
+def has_clear_corner(canvas: Canvas, lines: Sequence[str]) -> bool:
+    """Whether a notice would hide no path, mark or label."""
+    return any(canvas.rect.contains(room) and canvas.is_clear(room) for room in _rooms_for(canvas, lines))
+
+
+def _rooms_for(canvas: Canvas, lines: Sequence[str]) -> list[QRectF]:
+    width = max(text_width(line, TITLE, bold=True) for line in lines) + 2 * _INSET
+    height = _PITCH * len(lines) + 2
+    lefts = (canvas.left + _INSET, canvas.right - _INSET - width)
+    tops = (canvas.top + _INSET, canvas.bottom - _INSET - height, (canvas.top + canvas.bottom - height) / 2)
+    return [QRectF(left, top, width, height) for top in tops for left in lefts]
 
 
 def _area_taken(canvas: Canvas, room: QRectF) -> float:

@@ -23,7 +23,7 @@ from gd_explorer.figures.main.maps.penalty_shapes import draw_penalty, holding_d
 from gd_explorer.figures.main.maps.primes import primes_of
 from gd_explorer.figures.main.maps.step_pictures import draw_step_picture
 from gd_explorer.figures.main.maps.traced_contours import TracedContours
-from gd_explorer.figures.main.notices import CornerNotice, divergence_notice, has_risen
+from gd_explorer.figures.main.notices import CornerNotice, divergence_notice, has_clear_corner, has_risen
 from gd_explorer.plotting import thinning
 from gd_explorer.plotting.axes import Axes, nice_step
 from gd_explorer.plotting.canvas import Canvas
@@ -190,7 +190,8 @@ class Contour(MapFigure):
         for index, start in starts.items():
             canvas.marker(start, theme.paper, 6.5, edge=theme.run(index))
             canvas.reserve(start, 8)
-        if self.surface.scaling != "none" and not self.fold and (primes := primes_of(self.solution, self.surface)):
+        primes = [] if self.surface.scaling == "none" or self.fold else primes_of(self.solution, self.surface)
+        if primes and has_clear_corner(canvas, primes):  # on a small map, the path matters more
             CornerNotice(canvas, primes).write(canvas, theme.ink)
         self._divergence = divergence_notice(self, canvas)
         if self.shows("optimum") and self.solution.regression and len(self.minima):
