@@ -12,6 +12,7 @@ from gd_explorer.plotting.prose_column import BODY, LEADING, SIZES, Paragraph, P
 from gd_explorer.teaching.lectures.prose import ProseBlock
 
 GUTTER = 24  # between columns
+_STOPS = tuple(".?!:;。？！：；")
 _ROW_GAP = 4
 _UNBOUNDED = 100_000
 
@@ -150,7 +151,7 @@ def _broken(group: Sequence[ProseBlock], room: float, size: float) -> list[list[
         width = min(_natural_width(block) * size / BODY, room)
         if rows[-1]:
             follows_formula = rows[-1][-1][0].kind == "formula"
-            gap = size * (1.4 if block.marker or follows_formula else 0.3)
+            gap = size * (0.3 if _leads_on(rows[-1][-1][0]) and not block.marker else 1.4)
             if left + gap + width <= room:
                 left += gap
             elif block.kind == "formula" and follows_formula:
@@ -161,6 +162,11 @@ def _broken(group: Sequence[ProseBlock], room: float, size: float) -> list[list[
         rows[-1].append((block, left, width))
         left += width
     return rows
+
+
+def _leads_on(block: ProseBlock) -> bool:
+    """Whether words may follow after a mere space. They would run on from a line that has no stop."""
+    return block.kind == "label" or (block.kind != "formula" and block.text.rstrip().endswith(_STOPS))
 
 
 @lru_cache(256)

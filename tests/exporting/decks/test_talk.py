@@ -8,9 +8,11 @@ from outside import needs
 from PIL import Image
 from pptx import Presentation
 from pypdf import PdfReader
+from PySide6.QtCore import QRectF
 
 import gd_explorer as gd
 from gd_explorer.cli import main
+from gd_explorer.exporting.decks.fitting import in_rows
 from gd_explorer.exporting.decks.layout import lay_out
 from gd_explorer.exporting.decks.master import Medium
 from gd_explorer.exporting.decks.page_words import without_dragging
@@ -20,7 +22,7 @@ from gd_explorer.exporting.picture import Look, Picture
 from gd_explorer.files import lectures, sources
 from gd_explorer.plotting.theme import LIGHT, TEXT
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers
-from gd_explorer.teaching.lectures.prose import blocks_of
+from gd_explorer.teaching.lectures.prose import blocks_of, line
 
 SAMPLE = Path(__file__).parents[2] / "lecture.toml"
 PRIVATE = ("Ask which way", "Watch the red mark", "does it", "Notes for the speaker")
@@ -152,3 +154,10 @@ def test_pages_of_words_or_of_an_image_are_one_slide_each(suffix):
 def test_a_missing_image_is_named_with_its_page():
     with pytest.raises(gd.InputError, match=r"Page 2.*gone\.png"):
         gd.export(written('[[pages]]\n[[pages]]\nimage = "gone.png"'), "a.pdf")
+
+
+@pytest.mark.parametrize(("said", "is_apart"), [("The rate sets the step", True), ("The rate sets the step.", False)])
+def test_a_question_stands_apart_from_a_line_with_no_stop(qapp, said, is_apart):
+    first, question = in_rows(((line(said), line("What will the loss do?")),), QRectF(0, 0, 900, 100), 20)
+    assert question.box.top() == first.box.top()
+    assert (question.box.left() - first.box.right() > 20) == is_apart
