@@ -33,6 +33,12 @@ def complain(parent: QWidget | None, text: str, details: str = "") -> QMessageBo
     return box
 
 
+def inform(parent: QWidget, text: str) -> None:
+    box = _box(parent, QMessageBox.Icon.Information, text)
+    box.addButton(_("OK"), QMessageBox.ButtonRole.AcceptRole)
+    box.open()
+
+
 def ask(parent: QWidget, text: str, answers: Mapping[str, Then], cautious: bool = False) -> None:
     """Cancel is always offered. It is the default if `cautious`, and otherwise the first answer is."""
     box = _box(parent, QMessageBox.Icon.Question, text)

@@ -38,8 +38,9 @@ def export_deck(parent: QWidget, request: ExportRequest, notify: Notify) -> None
     def finished(report: ExportReport) -> None:
         notify(summary(target, report))
         if report.tables:  # of pages that may never have been viewed, so the status line would not do
-            lines = [_("The slides show data from these tables:"), *map(str, report.tables)]
-            prompts.complain(parent, "\n".join(lines))
+            done = _("Exported {path}").format(path=target)
+            lines = [done, "", _("The slides show data from these tables:"), *map(str, report.tables)]
+            prompts.inform(parent, "\n".join(lines))
 
     files = files_of(target, request.options, frames=1)
     confirm(parent, request, lambda agreed: ExportJob(parent, agreed, finished), files)

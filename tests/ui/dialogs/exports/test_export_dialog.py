@@ -228,6 +228,8 @@ def test_a_deck_names_the_table_of_a_page_that_was_never_viewed(qtbot, user, tmp
     export_lecture(user.window, identify(lecture), tmp_path / "deck.pdf", said.append)
     finished(qtbot, user)
     assert str(tmp_path / "salaries.csv") in user.dialog().text()
+    assert user.dialog().text().startswith(f"Exported {tmp_path / 'deck.pdf'}")
+    assert user.dialog().icon() == user.dialog().Icon.Information
     assert "deck.pdf" in said[0]
     assert len(PdfReader(tmp_path / "deck.pdf").pages) == 2
 
