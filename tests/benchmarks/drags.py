@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider
 from timed_scenes import SINE, scene_of
-from timing import median_ms
+from timing import mean_ms
 
 import gd_explorer as gd
 from gd_explorer.analysis.point_edits import as_points
@@ -30,7 +30,7 @@ def time_drags(window, settle, orange_python):
         theirs = []
         for _turn in range(TURNS):
             window.raise_()
-            ours.append(median_ms(move, moves))
+            ours.append(mean_ms(move, moves))
             theirs.append(orange.step_ms() if orange else 0.0)
         return statistics.median(ours), statistics.median(theirs)
 

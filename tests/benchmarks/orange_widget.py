@@ -11,7 +11,7 @@ from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
 from Orange.data import ContinuousVariable, Domain, Table
 from orangecontrib.educational.widgets.owgradientdescent import OWGradientDescent
-from timing import median_ms, report, rows
+from timing import mean_ms, median_ms, report, rows
 
 app = QApplication([])
 widget = OWGradientDescent()
@@ -45,7 +45,7 @@ if "turns" in sys.argv:
     for _line in sys.stdin:
         widget.raise_()
         widget.restart()
-        print(median_ms(step, 100), flush=True)
+        print(mean_ms(step, 100), flush=True)
 else:
     report(painted=painted, data=data, step=median_ms(step, 100))
 os._exit(0)

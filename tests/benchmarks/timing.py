@@ -21,6 +21,15 @@ def median_ms(action, repeats=15):
     return 1e3 * statistics.median(times)
 
 
+def mean_ms(action, repeats):
+    """The same as a mean, which also counts work that is done only every few times."""
+    action(repeats)
+    began = time.perf_counter()
+    for index in range(repeats):
+        action(index)
+    return 1e3 * (time.perf_counter() - began) / repeats
+
+
 def by_turns(*actions, turns=9, repeats=7):
     """The median milliseconds of each. They take turns, so that a change in the machine's pace slows all alike."""
     times = [[] for _action in actions]
