@@ -60,7 +60,7 @@ class MainWindow(QMainWindow):
         self._restore_layout()
         for signal in (self.workspace.turned, self.store.fault_changed, self.presenter.toggled):
             signal.connect(self._arrange)
-        self.store.solved.connect(self._follow_document)
+        self.store.to_describe.connect(self._follow_document)
         self.workspace.changed.connect(self._show_title)
         self.workspace.said.connect(self._say)
         self.board_view.menu_wanted.connect(self._show_panel_menu)

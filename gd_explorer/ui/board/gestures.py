@@ -46,6 +46,7 @@ class Gestures:
         if holds_frames and PANELS[name].holds_still and panel.held_frame(name):
             held = self._frames_of(record.name for record in PANELS.values() if record.holds_still)
         self._drag = _HandleDrag(scene.view.zooms, held)
+        self._store.pace.slow_down()
 
     def carry_handle(self, changes: Changes, let_go: bool) -> None:
         drag = self._drag
@@ -62,6 +63,7 @@ class Gestures:
             self._store.edit({"view.zooms": (*own, *kept)}, drag)
         if let_go:
             self._drag = None
+            self._store.pace.catch_up()
 
     def click(self, panel: Panel, pointer: Pointer) -> None:
         changes = panel.figure.click(panel.canvas, pointer)

@@ -23,7 +23,7 @@ class RunList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.currentRowChanged.connect(self._choose)
         self.itemChanged.connect(self._show_or_hide)
-        store.solved.connect(self.refresh)
+        store.to_describe.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:

@@ -63,7 +63,7 @@ class Sidebar(BareScrollArea):
         self._column.addWidget(notation)
         self._order.append(notation)
         self.setWidget(content)
-        store.solved.connect(self.refresh)
+        store.to_describe.connect(self.refresh)
         self.refresh()
 
     def _section(

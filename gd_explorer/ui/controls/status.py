@@ -70,7 +70,8 @@ class StatusLine(QWidget):
         self._cures = True
         self._has_played = self._player.step > 0
         self._fade = QTimer(self, singleShot=True, interval=10_000)
-        self._fade.timeout.connect(self._clear)
+        self._fade.timeout.connect(self._forget)
+        self._fade.timeout.connect(self.refresh)
         self._slow = QTimer(self, singleShot=True, interval=150)
         self._slow.timeout.connect(self.refresh)
         self._percent = 0
@@ -80,7 +81,8 @@ class StatusLine(QWidget):
         self._rest = QTimer(self, singleShot=True, interval=_REST)
         self._rest.timeout.connect(self._find_cure)
         self._store.solved.connect(self._cure_finder.cancel)
-        self._store.solved.connect(self._clear)
+        self._store.solved.connect(self._forget)
+        self._store.to_describe.connect(self.refresh)
         self._store.remarked.connect(self._take_remark)
         self._store.progressed.connect(self._show_progress)
         self._store.settled.connect(self.refresh)
@@ -108,11 +110,10 @@ class StatusLine(QWidget):
         self._remark = remark
         self.refresh()
 
-    def _clear(self) -> None:
+    def _forget(self) -> None:
         self._remark = ""
         self._message = ""
         self._fade.stop()
-        self.refresh()
 
     def _at_end(self) -> bool:
         solution = self._store.solution

@@ -9,6 +9,7 @@ from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
 from gd_explorer.engine.solution import Solution
 from gd_explorer.scene.schema import Scene
+from gd_explorer.ui.state.reading_pace import ReadingPace
 from gd_explorer.ui.state.store import SlowEdit, Store
 from gd_explorer.ui.state.worker import Failed, Job, Then, Worker
 
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 class ShownStore(QObject):
     solved = Signal()  # also when another document comes on screen
+    to_describe = Signal()  # follows `solved`, at the `pace` of reading
     failed = Signal(InputError)
     fault_changed = Signal()
     step_wanted = Signal(int)
@@ -29,6 +31,8 @@ class ShownStore(QObject):
     def __init__(self, store: Store, parent: QObject) -> None:
         super().__init__(parent)
         self._relays: list[QMetaObject.Connection] = []
+        self.pace = ReadingPace(self)
+        self.pace.due.connect(self.to_describe)
         self._loader = Worker(self)
         self._loader.progressed.connect(self.progressed)
         self._loader.settled.connect(self.settled)
@@ -40,7 +44,7 @@ class ShownStore(QObject):
             QObject.disconnect(relay)
         self._store = store
         self._relays = [
-            store.solved.connect(self.solved),
+            store.solved.connect(self._tell_solved),
             store.failed.connect(self.failed),
             store.fault_changed.connect(self.fault_changed),
             store.step_wanted.connect(self.step_wanted),
@@ -48,8 +52,12 @@ class ShownStore(QObject):
             store.worker.progressed.connect(self.progressed),
             store.worker.settled.connect(self.settled),
         ]
-        self.solved.emit()
+        self._tell_solved()
         self.settled.emit()
+
+    def _tell_solved(self) -> None:
+        self.solved.emit()
+        self.pace.tell()
 
     @property
     def solution(self) -> Solution:
@@ -71,8 +79,8 @@ class ShownStore(QObject):
         return self.growing or self.solution
 
     def on_drawn(self, refresh: Then) -> None:
-        """Call back whenever there is a new solution, or a new part of one."""
-        self.solved.connect(refresh)
+        """Call back whenever there is a new solution to describe, or a new part of one."""
+        self.to_describe.connect(refresh)
         self._part_came.connect(refresh)
 
     @property

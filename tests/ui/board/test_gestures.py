@@ -157,6 +157,31 @@ def test_frames_hold_still_while_the_start_is_dragged_and_it_undoes_as_one(user)
     assert user.scene == gd.Scene()
 
 
+def test_the_words_follow_a_dragged_start_before_it_is_let_go(user, qtbot):
+    user.unfold()
+    shown = []
+
+    def has_caught_up():
+        assert float(user.widget("run.start.b").text()) == pytest.approx(user.scene.run.start.b, rel=1e-3)
+        assert f"Converged in {user.solution.run.converged_at:,} steps" in user.status
+
+    def note_words():
+        qtbot.waitUntil(has_caught_up)
+        shown.append(user.widget("run.start.b").text())
+
+    user.drag(user.spot("contour", 0, 0), user.spot("contour", 3, 3.5), during=note_words)
+    assert len(set(shown)) == 3
+
+
+def test_the_words_are_up_to_date_as_the_start_is_let_go_and_at_each_edit_after(user):
+    user.unfold()
+    user.drag(user.spot("contour", 0, 0), user.spot("contour", 3, 3.5))
+    assert float(user.widget("run.start.b").text()) == pytest.approx(3.5, abs=0.05)
+    user.window.store.edit({"run.start.b": 1.0})
+    user.window.store.finish()
+    assert user.widget("run.start.b").text() == "1"
+
+
 def test_a_handle_grows_with_a_presentation(user):
     view = user.window.board_view
     view.set_look(view.theme, 1.8)
