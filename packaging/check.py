@@ -29,6 +29,8 @@ INSTALLED = wine.PROFILE / "AppData/Local/Programs/gd-explorer"
 SETTINGS = wine.PROFILE / "AppData/Local/gd-explorer"
 SHORTCUT = wine.PROFILE / "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/gd-explorer.lnk"
 LISTING = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\gd-explorer"
+OPEN_WITH = r"HKCU\Software\Classes\.toml\OpenWithProgids"
+OPEN_COMMAND = r"HKCU\Software\Classes\gd-explorer.file\shell\open\command"
 COURSE = wine.PROFILE / "Documents" / "我的 course"
 SEEN = wine.WORK / "seen"
 TABLE = "面积,价格\n1,3.1\n2,4.9\n3,7.2\n4,8.8\n5,11\n"
@@ -130,6 +132,18 @@ def test_the_window_opens_a_lesson_in_chinese():
     assert app.wait(PATIENCE) == 0
 
 
+def test_the_command_offered_for_saved_files_opens_one():
+    assert "gd-explorer.file" in wine.run("reg", "query", OPEN_WITH)
+    program = INSTALLED / "gd-explorer.exe"
+    assert f'"{wine.windows_path(program)}" "%1"' in wine.run("reg", "query", OPEN_COMMAND, "/ve")
+    talk = COURSE / "my talk.toml"
+    talk.write_text('[[pages]]\ntitle = "One"\n')
+    app = double_click(program, wine.windows_path(talk))
+    focus("my talk.*gd-explorer")
+    xdotool("key", "ctrl+q")
+    assert app.wait(PATIENCE) == 0
+
+
 def test_with_no_console_a_bad_file_is_reported():
     app = double_click(INSTALLED / "gd-explorer.exe", "gone.csv")
     focus("^gd-explorer$")
@@ -220,11 +234,15 @@ def test_an_upgrade_removes_old_files_and_uninstalling_leaves_only_the_users():
     wine.run(make.INSTALLER, "/S")
     assert not (INSTALLED / "runtime/old.py").exists()
 
+    wine.run("reg", "add", OPEN_WITH, "/v", "editor.file", "/f")
     wine.run(INSTALLED / "uninstall-gd-explorer.exe", "/S")  # which hands over to a copy of itself
     wait_until(lambda: not SHORTCUT.exists())
     time.sleep(2)
     assert list(INSTALLED.iterdir()) == [INSTALLED / "mine.toml"]
     assert "DisplayName" not in wine.run("reg", "query", LISTING, status=1)
+    wine.run("reg", "query", OPEN_COMMAND, status=1)
+    offered = wine.run("reg", "query", OPEN_WITH)
+    assert "editor.file" in offered and "gd-explorer" not in offered
     assert SETTINGS.exists()
 
 

@@ -11,6 +11,7 @@ OutFile "${OUTPUT}"
 BrandingText "gd-explorer ${VERSION}"
 InstallDir "$LOCALAPPDATA\Programs\gd-explorer"  ; numba reads compiled code only where it could write
 !define LISTING "Software\Microsoft\Windows\CurrentVersion\Uninstall\gd-explorer"
+!define FILE_KIND "gd-explorer.file"
 InstallDirRegKey HKCU "${LISTING}" InstallLocation
 
 !include MUI2.nsh
@@ -95,7 +96,11 @@ Section
 
     SetOutPath "$DOCUMENTS"  ; where the shortcut starts, and so where files are first offered to be saved
     CreateShortcut "$SMPROGRAMS\gd-explorer.lnk" "$INSTDIR\gd-explorer.exe"
+    ; Offered under "Open with", and not made the default: most .toml files are other programs'.
+    WriteRegStr HKCU "Software\Classes\${FILE_KIND}\shell\open\command" "" '"$INSTDIR\gd-explorer.exe" "%1"'
+    WriteRegStr HKCU "Software\Classes\.toml\OpenWithProgids" "${FILE_KIND}" ""
     WriteRegStr HKCU "${LISTING}" DisplayName gd-explorer
+    WriteRegStr HKCU "${LISTING}" Publisher gd-explorer
     WriteRegStr HKCU "${LISTING}" DisplayVersion "${VERSION}"
     WriteRegStr HKCU "${LISTING}" DisplayIcon "$INSTDIR\gd-explorer.exe"
     WriteRegStr HKCU "${LISTING}" InstallLocation "$INSTDIR"
@@ -113,6 +118,10 @@ Section Uninstall
     Delete "$INSTDIR\uninstall-gd-explorer.exe"
     RMDir "$INSTDIR"
     Delete "$SMPROGRAMS\gd-explorer.lnk"
+    DeleteRegKey HKCU "Software\Classes\${FILE_KIND}"
+    DeleteRegValue HKCU "Software\Classes\.toml\OpenWithProgids" "${FILE_KIND}"
+    DeleteRegKey /ifempty HKCU "Software\Classes\.toml\OpenWithProgids"
+    DeleteRegKey /ifempty HKCU "Software\Classes\.toml"
     DeleteRegKey HKCU "${LISTING}"
     ${If} ${FileExists} "$LOCALAPPDATA\gd-explorer"
         MessageBox MB_YESNO|MB_ICONQUESTION|MB_DEFBUTTON2 "$(Forget)" /SD IDNO IDNO +2
