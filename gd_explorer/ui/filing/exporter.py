@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from gd_explorer.base.i18n import _
 from gd_explorer.base.progress import Progress
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files.lectures import COURSE
@@ -31,9 +32,11 @@ class Exporter:
             document = workspace.current
             if not document.store.fault:
                 workspace.player.pause()
-                show_export_dialog(
+                dialog = show_export_dialog(
                     self._parent, document.still, document.name, board.theme, board.studies, workspace.notify
                 )
+                if workspace.lecture:
+                    dialog.offer_instead(_("Export all the pages instead…"), self.export_lecture)
 
         workspace.store.when_solved(show)
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from gd_explorer.base.errors import InputError
 from gd_explorer.base.i18n import _
@@ -91,7 +91,7 @@ class PreviewDialog(QDialog):
         buttons.addButton(_("Close"), QDialogButtonBox.ButtonRole.RejectRole)
         make_default(self.export_button)
 
-        column = QVBoxLayout()
+        self._column = column = QVBoxLayout()
         column.addWidget(self.form)
         column.addStretch(1)
         column.addWidget(self.remark)
@@ -105,6 +105,14 @@ class PreviewDialog(QDialog):
         self.setWindowTitle(_("Export"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(min(self._parent.width() - 60, 1400), min(self._parent.height() - 140, 680))
+
+    def offer_instead(self, text: str, other_export: Callable[[], object]) -> None:
+        """Put a button above the choices, which leaves this dialog for another."""
+        button = QPushButton(text, autoDefault=False)
+        button.setObjectName("export-instead")
+        button.clicked.connect(self.reject)
+        button.clicked.connect(other_export)
+        self._column.insertWidget(0, button)
 
     def done(self, result: int) -> None:
         self._studies.worker.stop()
