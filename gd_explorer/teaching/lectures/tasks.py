@@ -63,7 +63,7 @@ def feedback_on(
 def is_tried(page: Page, scene: Scene) -> bool:
     """Whether the student has made an attempt. Looking around is none, unless it is with the page's own controls."""
     views = (key for key in _different_keys("view", page.scene.view, scene.view) if key in page.controls)
-    return any(_differences(page.scene, scene)) or any(views)
+    return any(differences(page.scene, scene)) or any(views)
 
 
 def strays(page: Page, scene: Scene) -> tuple[str, ...]:
@@ -76,11 +76,12 @@ def strays(page: Page, scene: Scene) -> tuple[str, ...]:
         free += _FOLLOWERS.get(key, ())
     if page.scene.run.later and any(f"run.{key}" in allowed for key in CHANGEABLE):
         free.append("run.later")  # which is what the controls edit once a run has branched
-    changed_keys = dict.fromkeys(_differences(page.scene, scene))
+    changed_keys = dict.fromkeys(differences(page.scene, scene))
     return tuple(key for key in changed_keys if not any(f"{key}.".startswith(f"{prefix}.") for prefix in free))
 
 
-def _differences(old: Scene, new: Scene) -> Iterator[str]:
+def differences(old: Scene, new: Scene) -> Iterator[str]:
+    """The keys of the data, the model and the runs in which two scenes differ."""
     yield from _different_keys("data", old.data, new.data)
     yield from _different_keys("model", old.model, new.model)
     if len(old.runs) != len(new.runs):

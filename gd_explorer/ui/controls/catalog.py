@@ -8,6 +8,7 @@ from gd_explorer.ui.controls.run_controls import OPTIMIZER, RATE, RUN, SCALING
 from gd_explorer.ui.controls.view_controls import NOTATION, VIEW
 
 ALL_CONTROLS = (*DATA, *MODEL, OPTIMIZER, RATE, SCALING, *RUN, *VIEW, NOTATION)
+CONTROL_BY_KEY = {control.key: control for control in ALL_CONTROLS}
 
 # Folded controls that shape the picture, and the values at which they do not.
 _NEUTRAL = {

@@ -85,7 +85,7 @@ class NewFigure:
             scene = document.store.scene
             text = _("To suit this table, {s.rate} was set to {rate} and the scaling to {scaling}.")
             if scene.run.scaling == "none":
-                text = _("To suit this table, {s.rate} was set to {rate}. It is in its own units.")
+                text = _("To suit this table, {s.rate} was set to {rate}. The data keeps its own units.")
             rate = number(scene.run.learning_rate)
             self._workspace.notify(text.format(s=scene.view.symbols, rate=rate, scaling=_(SCALINGS[scene.run.scaling])))
 

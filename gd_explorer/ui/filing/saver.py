@@ -1,6 +1,6 @@
 """Saving any document, and asking before its work is lost."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.i18n import _, ngettext, sentences
+from gd_explorer.base.i18n import _, sentences
 from gd_explorer.engine.solution import Solution
 from gd_explorer.files import saving
 from gd_explorer.files.disk import FileChanged, FileVersion, is_file
@@ -18,6 +18,7 @@ from gd_explorer.files.sources import scenes_in
 from gd_explorer.files.toml_text import read_text
 from gd_explorer.scene.schema import Points
 from gd_explorer.teaching.lectures.lecture import Lecture
+from gd_explorer.ui.filing.trial_words import changes_by_page, trials_text
 from gd_explorer.ui.state.document import Document
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.preferences import remember_file
@@ -58,7 +59,7 @@ class Saver(QObject):
     def _question_about(self, document: Document) -> str:
         if isinstance(document, LectureDocument):
             question = _("Save the changes to the lecture {name}?").format(name=document.name)
-            cause = _trials_text(document.unsaved_trials)
+            cause = trials_text(document.unsaved_trials)
         elif self._workspace.lecture:
             question = _("Save the changes to {name}, the scene that you had open before?").format(name=document.name)
             cause = ""
@@ -140,8 +141,10 @@ class Saver(QObject):
             then()
 
         if lecture.draft.trials:
-            question = sentences(_trials_text(lecture.draft.trials), _("Keep that in the lecture?"))
-            prompts.ask(self._parent, question, {_("Keep"): keep, _("Discard"): discard})
+            question = sentences(trials_text(lecture.draft.trials), _("Keep that in the lecture?"))
+            question += "\n\n" + changes_by_page(lecture.draft)
+            # Enter must choose neither: one may lose work, and the other write a demonstration into the talk.
+            prompts.ask(self._parent, question, {_("Keep"): keep, _("Discard"): discard}, cautious=True)
         else:
             then()
 
@@ -288,13 +291,3 @@ def _merger(document: Document) -> Then:
     text = read_text(known.path)
     check_builds_on(text, known.text, document.wording)
     return document.merger(FileVersion.of(known.path, text))
-
-
-def _trials_text(indices: Collection[int]) -> str:
-    pages = [str(index + 1) for index in sorted(indices)]
-    if not pages:
-        return ""
-    text = ngettext(
-        "You have changed the figure on page {pages}.", "You have changed the figures on pages {pages}.", len(pages)
-    )
-    return text.format(pages=", ".join(pages))

@@ -16,12 +16,10 @@ from gd_explorer.teaching.lectures.lecture import Page, changed
 from gd_explorer.teaching.lectures.placeholders import LectureNumbers, without_numbers
 from gd_explorer.teaching.lectures.prose import ProseBlock, body_of, line
 from gd_explorer.teaching.lectures.tasks import feedback_on, outcome
-from gd_explorer.ui.controls.catalog import ALL_CONTROLS
+from gd_explorer.ui.controls.catalog import CONTROL_BY_KEY
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.state.worker import Worker
 from gd_explorer.ui.state.workspace import Workspace
-
-CONTROLS = {control.key: control for control in ALL_CONTROLS}
 
 Preview = Literal["step", "question", "ending"]  # the moment of its page that the editor shows
 
@@ -155,8 +153,8 @@ def _feedback_on(
     if not found.strayed:
         return found.done, feedback_on(page, found, solution, numbers, progress)
     key = found.strayed[0]
-    if key in CONTROLS:
-        setting = CONTROLS[key].label_in(solution.scene.view.symbols)
+    if key in CONTROL_BY_KEY:
+        setting = CONTROL_BY_KEY[key].label_in(solution.scene.view.symbols)
         text = _('This task keeps "{setting}" as it was. Restore the page to go on.').format(setting=setting)
     elif key.startswith("data"):
         text = _("This task keeps the data as it was. Restore the page to go on.")

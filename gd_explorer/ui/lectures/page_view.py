@@ -11,7 +11,8 @@ from gd_explorer.plotting.theme import Theme
 from gd_explorer.teaching.lectures.following import CAUTION
 from gd_explorer.teaching.lectures.lecture import Page, Task, in_language
 from gd_explorer.teaching.lectures.prose import ProseBlock, blocks_of, body_of, choices_of, line
-from gd_explorer.ui.lectures.live_words import CONTROLS, LiveWords, PageReading
+from gd_explorer.ui.controls.catalog import CONTROL_BY_KEY
+from gd_explorer.ui.lectures.live_words import LiveWords, PageReading
 from gd_explorer.ui.state.lecture_document import LectureDocument
 from gd_explorer.ui.widgets.fields import Button, hide_in_place, row_of
 from gd_explorer.ui.widgets.prose_view import ProseView
@@ -39,7 +40,7 @@ class PageView(QWidget):
         self._column.setSpacing(5)
         page = lecture.page
         self._add("page-text", _opening_of)
-        if unknown := [key for key in page.controls if key not in CONTROLS]:
+        if unknown := [key for key in page.controls if key not in CONTROL_BY_KEY]:
             fault = line(_("There is no control {key}.").format(key=unknown[0]), tone="wrong")
             self._add("page-fault", lambda page: [fault])
         if page.prediction:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from gd_explorer.base.errors import InputError
-from gd_explorer.base.i18n import _
+from gd_explorer.base.i18n import _, sentences
 from gd_explorer.teaching.lectures.edits import extended
 from gd_explorer.teaching.lectures.lecture import Lecture, Page
 from gd_explorer.ui.filing.saver import Saver
@@ -143,14 +143,21 @@ class PageCommands:
         lecture.trust_as(workspace.scene)
         lecture.mark_unsaved()
         workspace.open_lecture(lecture)
-        self._notify_when_shown(_("This is page 1 of a new lecture."))
+        self._announce_page(_("This is page 1 of a new lecture."))
 
     def _add_to(self, lecture: LectureDocument) -> None:
         news = _("Added this view as page {new}.")
         if lecture.add_page():
             news = _("The changed figure is page {new}'s, and page {old} has its own again. Undo gives it to both.")
         self._enter_editor(lecture)
-        self._notify_when_shown(news.format(new=lecture.index + 1, old=lecture.index))
+        self._announce_page(news.format(new=lecture.index + 1, old=lecture.index))
+
+    def _announce_page(self, news: str) -> None:
+        """A page that was added before its run was played makes a slide on which nothing has happened yet."""
+        lecture = self._workspace.lecture
+        if lecture and lecture.page.still.view.step == 0:
+            news = sentences(news, _("Its slide shows step 0. For another, go to that step and choose Update view."))
+        self._notify_when_shown(news)
 
     def _enter_editor(self, lecture: LectureDocument) -> None:
         if not lecture.editing:

@@ -290,7 +290,7 @@ def test_adding_a_view_always_says_what_happened(user, tmp_path):
     user.window.opener.open_lesson("first", 1)
     user.wait()
     user.press("Ctrl+M")  # while a question is open
-    assert user.status == "Added this view as page 3."
+    assert user.status.startswith("Added this view as page 3.")
     user.press("Ctrl+W")
     user.answer("Don't save")
     (path := tmp_path / "gap.toml").write_text('[[pages]]\nscene.data = { kind = "file", path = "gone.csv" }')
@@ -304,3 +304,13 @@ def test_another_theme_keeps_the_editor_and_its_slide(user, window):
     user.write("page-title", "Kept")
     user.menu("set_appearance-dark")
     assert on_slide(user).startswith("Kept") and window.board_view.parent() is user.widget("slide")
+
+
+def test_a_page_added_before_the_run_is_played_says_how_to_show_more(user):
+    user.press("Ctrl+M")
+    assert "Its slide shows step 0" in user.status
+    user.press("Right", "Right")
+    user.click("update-page")
+    assert lecture_of(user).pages[0].scene.view.step == 2
+    user.press("Ctrl+M")
+    assert user.status == "Added this view as page 2."

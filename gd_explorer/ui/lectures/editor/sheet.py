@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QVB
 
 from gd_explorer.base.i18n import _
 from gd_explorer.teaching.lectures.lecture import in_language
+from gd_explorer.ui.controls.catalog import CONTROL_BY_KEY
 from gd_explorer.ui.lectures.editor.writer import PageWriter, Place, TypedField
-from gd_explorer.ui.lectures.live_words import CONTROLS, Preview
+from gd_explorer.ui.lectures.live_words import Preview
 from gd_explorer.ui.widgets.fields import Button, Choice, describe, row_of
 from gd_explorer.ui.widgets.style import plain_label
 
@@ -145,7 +146,7 @@ class FieldSheet(QWidget):
     def control_labels(self, chosen: Collection[str]) -> dict[str, str]:
         """By key, the labels of the controls that apply to the page's figure or are chosen all the same."""
         solution = self.writer.lecture.store.solution
-        listed = (control for control in CONTROLS.values() if control.key in chosen or control.applies(solution))
+        listed = (control for control in CONTROL_BY_KEY.values() if control.key in chosen or control.applies(solution))
         return {control.key: control.label_in(solution.scene.view.symbols) for control in listed}
 
     def add_controls(self, name: str) -> None:

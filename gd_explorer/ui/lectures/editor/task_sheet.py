@@ -10,12 +10,12 @@ from gd_explorer.base.i18n import _
 from gd_explorer.engine.verdicts.verdict import VERDICTS
 from gd_explorer.teaching.lectures.lecture import Condition, Task, with_changes
 from gd_explorer.teaching.lectures.placeholders import placeholder
+from gd_explorer.ui.controls.catalog import CONTROL_BY_KEY
 from gd_explorer.ui.controls.control import Control
 from gd_explorer.ui.controls.form import Field
 from gd_explorer.ui.lectures.editor.number_picker import NumberPicker, title_of
 from gd_explorer.ui.lectures.editor.sheet import FieldSheet, OptionalSheet, Put, remover
 from gd_explorer.ui.lectures.editor.writer import PageWriter, Place
-from gd_explorer.ui.lectures.live_words import CONTROLS
 from gd_explorer.ui.widgets.fields import Button, Switch, TextField, parse_number, row_of, typed
 from gd_explorer.ui.widgets.style import plain_label, set_role
 
@@ -209,13 +209,14 @@ class _TaskFields(FieldSheet):
         if not (page.task and answered):
             self._finding.clear()
             return
-        shown = [CONTROLS[key] for key in page.controls if key in CONTROLS and CONTROLS[key].applies(answered)]
+        controls = [CONTROL_BY_KEY[key] for key in page.controls if key in CONTROL_BY_KEY]
+        shown = [control for control in controls if control.applies(answered)]
         for control in shown:
             if control.key not in self._answers:
                 self._add_answer(control)
             self._answers[control.key][1].show_value(control.value(answered), answered)
         for key, (row, _field) in self._answers.items():
-            row.setVisible(CONTROLS[key] in shown)
+            row.setVisible(CONTROL_BY_KEY[key] in shown)
 
         is_sound = reading.answer_passes and not reading.is_done
         set_role(self._finding, "muted" if is_sound or not (page.task.answer or reading.is_done) else "alarm")

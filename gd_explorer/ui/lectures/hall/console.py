@@ -28,13 +28,15 @@ class Console(QFrame):
         self._grid.setContentsMargins(10, 0, 10, 0)
         self._grid.setHorizontalSpacing(24)
         self._pages = commands.menu_button("go-to", "", _("Go to any page"))
+        restore = commands.button("restore-page", _("Restore the page"))
+        hide_in_place(restore, belongs=True, hidden=True)  # it comes and goes in mid-talk, and must move no other
         buttons = row_of(
             None,
+            restore,
             commands.button("previous", _("Back")),
             commands.button("next", _("Next")),
             self._pages,
             commands.button("pen"),
-            commands.button("restore-page", _("Restore the page")),
             commands.button("all-controls", _("All controls")),
             commands.button("leave-presenting", _("Leave")),
         )

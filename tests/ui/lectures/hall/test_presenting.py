@@ -4,9 +4,11 @@ import pytest
 from driver import LEFT
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
 
 import gd_explorer as gd
 from gd_explorer.teaching.lectures.lecture import Lecture, Page
+from gd_explorer.ui.dialogs.exports.export_deck import DeckDialog
 from gd_explorer.ui.lectures.page_list import page_names
 
 LECTURE = """
@@ -132,3 +134,35 @@ def test_any_page_can_be_jumped_to(reader, window, qapp, keys):
     reader.press(*keys, "Ctrl+G")
     reader.pick_in(qapp.activePopupWidget(), "3. Do")
     assert window.workspace.lecture.index == 2
+
+
+def test_enter_alone_never_saves_a_demonstration_into_the_talk(reader, tmp_path):
+    reader.press("F5", "C")
+    reader.type("run.learning_rate", "0.9")
+    reader.press("Ctrl+PgDown", "Esc", "Ctrl+S")
+    assert reader.dialog().text().endswith("Page 1: Learning rate η")
+    QTest.keyClick(reader.dialog(), Qt.Key.Key_Return)
+    reader.wait()
+    assert (tmp_path / "talk.toml").read_text() == LECTURE
+    reader.press("Ctrl+S")
+    reader.answer("Keep")
+    assert gd.load_lecture(tmp_path / "talk.toml").pages[0].scene.run.learning_rate == 0.9
+
+
+def test_no_button_moves_when_the_figure_is_changed(reader):
+    reader.press("F5", "C")
+
+    def places():
+        return [reader.widget(name).mapToGlobal(QPointF()) for name in ("previous", "next", "pen", "scrubber")]
+
+    before = places()
+    assert not reader.sees("restore-page")
+    reader.type("run.learning_rate", "0.02")
+    assert reader.sees("restore-page") and places() == before
+
+
+def test_the_export_dialog_leads_to_the_whole_talk(reader, qtbot):
+    reader.press("Ctrl+E")
+    QTest.mouseClick(reader.dialog().findChild(QPushButton, "export-instead"), LEFT)
+    qtbot.waitUntil(lambda: any(dialog.isVisible() for dialog in reader.window.findChildren(DeckDialog)))
+    assert isinstance(reader.dialog(), DeckDialog)
