@@ -10,6 +10,7 @@ from gd_explorer.plotting.theme import DASHED, text_width
 
 HOPS = 3
 _SHORTEST = 40  # pixels
+_HEAD = 13  # pixels
 _BOW = 0.085  # of its hop: the oldest bow's height, and how much higher each later one is
 _REVERSED = -0.9  # the cosine between two hops, under which the second goes back along the first
 
@@ -43,8 +44,26 @@ def _draw_bow(canvas: Canvas, start: Array, hop: Array, rise: Array) -> None:
     """Dashed, as the run is never anywhere on it, and broken where it would cross a label."""
     shares = np.linspace(0, 1, 61)[:, None]
     points = start + shares * hop + 4 * shares * (1 - shares) * rise
-    canvas.arrowhead(points[45], points[45] - points[44], canvas.theme.ink, 13)
-    for room in canvas.taken:
-        is_inside = (points >= (room.left(), room.top())) & (points <= (room.right(), room.bottom()))
-        points[is_inside.all(axis=1)] = np.nan
+    _draw_head(canvas, points)
+    points[_is_near_label(canvas, points, 0)] = np.nan
     canvas.curve(points, canvas.theme.ink, 1.5, DASHED)
+
+
+def _draw_head(canvas: Canvas, bow: Array) -> None:
+    """As near to three quarters of the way as it covers no label, or nowhere."""
+    ways = np.diff(bow, axis=0)
+    tips = bow[1:]
+    middles = tips - _HEAD / 2 * ways / np.hypot(*ways.T)[:, None]
+    clear = np.flatnonzero(~_is_near_label(canvas, middles, _HEAD / 2))
+    if len(clear):
+        best = clear[np.abs(clear + 1 - 0.75 * len(tips)).argmin()]
+        canvas.arrowhead(tips[best], ways[best], canvas.theme.ink, _HEAD)
+
+
+def _is_near_label(canvas: Canvas, points: Array, margin: float) -> Array:
+    is_near = np.zeros(len(points), bool)
+    for room in canvas.taken:
+        low = (room.left() - margin, room.top() - margin)
+        high = (room.right() + margin, room.bottom() + margin)
+        is_near |= ((points >= low) & (points <= high)).all(axis=1)
+    return is_near
