@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gd_explorer.base.formatting import round_down
-from gd_explorer.base.progress import Progress, part_of, watched
+from gd_explorer.base.progress import Progress, between, part_of, watched
 from gd_explorer.engine.objectives.objective import Objective
 from gd_explorer.engine.runs.descent import before_first_step, descend
 from gd_explorer.engine.runs.trajectory import Ending, Trajectory
@@ -16,6 +16,8 @@ from gd_explorer.scene.schema import Run
 from gd_explorer.scene.stretches import ending_with, last_settings, stretches_of
 
 _TRIAL_STEPS = 5000
+# Each changes the rounding and nothing else. Luck can hold one time in ten, so one repeat is too few.
+_NUDGES = [1 - count * 1e-12 for count in range(1, 6)]
 
 
 class _Score(NamedTuple):
@@ -53,13 +55,26 @@ def suitable_rate(objective: Objective, run: Run, progress: Progress, slack: flo
         if limit:  # in a round bowl, half the limit gets there in one step
             tried.append(max(top / 2, bottom))
         rates = sorted(set(map(round_down, tried)))
-    scores = [
-        _score_of(descend(objective, ending_with(trial, learning_rate=rate), part_of(progress, index, len(rates))))
-        for index, rate in enumerate(watched(rates, progress))
-    ]
-    best = min(scores)
+
+    def score_at(rate: float, share: Progress) -> _Score:
+        return _score_of(descend(objective, ending_with(trial, learning_rate=rate), share))
+
+    trying = between(progress, 0, 0.95)
+    scores = {}
+    for index, rate in enumerate(watched(rates, trying)):
+        scores[rate] = score_at(rate, part_of(trying, index, len(rates)))
+    # An unstable run can come to rest by luck of rounding, and would not on another computer. A winner must repeat.
+    for rate in sorted(rates, key=scores.__getitem__):
+        if scores[rate].is_unsettled:
+            break
+        repeats = (score_at(rate * nudge, between(progress, 0.95, 0.95)) for nudge in _NUDGES)
+        failure = next((score for score in repeats if score.is_unsettled), None)
+        if failure is None:
+            break
+        scores[rate] = failure
+    best = min(scores.values())
     good_enough = best if best.is_unsettled else best._replace(cost=slack * best.cost)
-    return next(rate for rate, score in zip(rates, scores, strict=True) if score <= good_enough)
+    return next(rate for rate in rates if scores[rate] <= good_enough)
 
 
 def diverging_rate(objective: Objective, run: Run, right: float) -> float:
