@@ -37,6 +37,28 @@ def _score_of(trial: Trajectory) -> _Score:
     return _Score(is_wild, True, float(last_tenth.max()))
 
 
+def _scores_by_rate(objective: Objective, trial: Run, rates: list[float], progress: Progress) -> dict[float, _Score]:
+    """The best score is one that repeats: an unstable run can come to rest by luck of rounding."""
+
+    def score_at(rate: float, share: Progress) -> _Score:
+        return _score_of(descend(objective, ending_with(trial, learning_rate=rate), share))
+
+    trying = between(progress, 0, 0.95)
+    repeating = between(progress, 0.95, 0.95)  # it stands still, as the number of repeats is not known
+    scores = {}
+    for index, rate in enumerate(watched(rates, trying)):
+        scores[rate] = score_at(rate, part_of(trying, index, len(rates)))
+    for rate in sorted(rates, key=lambda rate: scores[rate]):
+        if scores[rate].is_unsettled:
+            break
+        repeats = [score_at(rate * nudge, repeating) for nudge in _NUDGES]
+        failures = [score for score in repeats if score.is_unsettled]
+        if not failures:
+            break
+        scores[rate] = failures[0]
+    return scores
+
+
 def suitable_rate(objective: Objective, run: Run, progress: Progress, slack: float = 1.3) -> float:
     """The gentlest rate that takes at most `slack` times the fewest steps, or else the one that gets furthest."""
     spec = last_settings(run)
@@ -55,23 +77,7 @@ def suitable_rate(objective: Objective, run: Run, progress: Progress, slack: flo
         if limit:  # in a round bowl, half the limit gets there in one step
             tried.append(max(top / 2, bottom))
         rates = sorted(set(map(round_down, tried)))
-
-    def score_at(rate: float, share: Progress) -> _Score:
-        return _score_of(descend(objective, ending_with(trial, learning_rate=rate), share))
-
-    trying = between(progress, 0, 0.95)
-    scores = {}
-    for index, rate in enumerate(watched(rates, trying)):
-        scores[rate] = score_at(rate, part_of(trying, index, len(rates)))
-    # An unstable run can come to rest by luck of rounding, and would not on another computer. A winner must repeat.
-    for rate in sorted(rates, key=scores.__getitem__):
-        if scores[rate].is_unsettled:
-            break
-        repeats = (score_at(rate * nudge, between(progress, 0.95, 0.95)) for nudge in _NUDGES)
-        failure = next((score for score in repeats if score.is_unsettled), None)
-        if failure is None:
-            break
-        scores[rate] = failure
+    scores = _scores_by_rate(objective, trial, rates, progress)
     best = min(scores.values())
     good_enough = best if best.is_unsettled else best._replace(cost=slack * best.cost)
     return next(rate for rate in rates if scores[rate] <= good_enough)
